@@ -1,0 +1,3 @@
+//! The `crownhead` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Boards, rules, positions and moves of the checkers family.

@@ -1,0 +1,1 @@
+//! Reads and writes checkers game records in Portable Draughts Notation.

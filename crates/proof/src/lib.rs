@@ -1,0 +1,1 @@
+//! Certificates of checkers positions, and their checker.

@@ -1,0 +1,1 @@
+//! Slow, obvious checkers rules and solver: the oracle for crownhead.

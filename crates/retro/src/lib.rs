@@ -1,0 +1,1 @@
+//! Generates checkers endgame tables by retrograde analysis on bit matrices.

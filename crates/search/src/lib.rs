@@ -1,0 +1,1 @@
+//! Proves checkers positions beyond the endgame tables.

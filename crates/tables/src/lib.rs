@@ -1,0 +1,1 @@
+//! Probes crownhead's compressed checkers endgame tables.
