@@ -1,1 +1,34 @@
 //! Boards, rules, positions and moves of the checkers family.
+//!
+//! A [`Variant`] is a [`Board`] and a set of [`Rules`], both plain data. A [`Position`] is valid by
+//! construction, and knows its variant.
+//!
+//! ```
+//! use crownhead_core::{Position, Variant};
+//!
+//! let start = Position::start(Variant::English);
+//! let moves = start.moves();
+//! assert_eq!(moves.len(), 7);
+//! assert_eq!(start.play(moves[0]).moves().len(), 7);
+//! ```
+
+mod board;
+mod color;
+mod material;
+mod movegen;
+mod moves;
+mod position;
+mod rules;
+mod square;
+mod value;
+mod variant;
+
+pub use board::{Board, Direction};
+pub use color::Color;
+pub use material::{Force, Material, ParseMaterialError};
+pub use moves::{Move, MoveList};
+pub use position::{Position, Setup, SetupError};
+pub use rules::{Crowning, KingRange, Priority, Rules};
+pub use square::{Square, SquareSet, Squares};
+pub use value::Value;
+pub use variant::{ParseVariantError, Variant};
