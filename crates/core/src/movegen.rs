@@ -3,7 +3,7 @@
 mod captures;
 
 use self::captures::Jumper;
-use crate::{Color, Direction, Move, MoveList, Position, Square, SquareSet, Variant};
+use crate::{Color, Direction, Duplicates, Move, MoveList, Position, Square, SquareSet, Variant};
 
 /// One side's view of a position. Every method is inlined, so that where the variant and the
 /// colour are constants, the rules and the board fold into the code.
@@ -127,13 +127,35 @@ impl View {
     }
 
     #[inline(always)]
-    fn push_moves(&self, position: &Position, moves: &mut MoveList) {
+    fn count_quiet_moves(&self, direction: Direction) -> u32 {
+        let board = self.variant.board();
+        let movers = if board.is_backward(direction, self.color) {
+            self.kings
+        } else {
+            self.kings | self.men
+        };
+        let mut count = (board.step(movers, direction) & self.empty).len();
+        if self.variant.rules().kings_fly() {
+            let mut reached = board.step(self.kings, direction) & self.empty;
+            while !reached.is_empty() {
+                reached = board.step(reached, direction) & self.empty;
+                count += reached.len();
+            }
+        }
+        count
+    }
+
+    #[inline(always)]
+    fn is_drawn_by_rule(&self, position: &Position) -> bool {
+        self.variant.rules().one_against_one_draws && position.is_one_against_one_by_rule()
+    }
+
+    #[inline(always)]
+    fn push_moves(&self, position: &Position, duplicates: Duplicates, moves: &mut MoveList) {
         let capturers = self.capturers();
         if !capturers.is_empty() {
-            self.push_captures(capturers, moves);
-        } else if !(self.variant.rules().one_against_one_draws
-            && position.is_one_against_one_by_rule())
-        {
+            self.push_captures(capturers, duplicates, moves);
+        } else if !self.is_drawn_by_rule(position) {
             let [a, b, c, d] = Direction::ALL;
             self.push_quiet_moves(a, moves);
             self.push_quiet_moves(b, moves);
@@ -142,14 +164,32 @@ impl View {
         }
     }
 
-    fn push_captures(self, capturers: SquareSet, moves: &mut MoveList) {
+    #[inline(always)]
+    fn count_moves(&self, position: &Position, duplicates: Duplicates) -> u32 {
+        let capturers = self.capturers();
+        if !capturers.is_empty() {
+            let mut moves = MoveList::default();
+            self.push_captures(capturers, duplicates, &mut moves);
+            moves.len() as u32
+        } else if self.is_drawn_by_rule(position) {
+            0
+        } else {
+            let [a, b, c, d] = Direction::ALL;
+            self.count_quiet_moves(a)
+                + self.count_quiet_moves(b)
+                + self.count_quiet_moves(c)
+                + self.count_quiet_moves(d)
+        }
+    }
+
+    fn push_captures(self, capturers: SquareSet, duplicates: Duplicates, moves: &mut MoveList) {
         let mut best_rank = 0;
         Jumper::each_capture(self, capturers, &mut |capture, rank, _| {
             if rank > best_rank {
                 best_rank = rank;
                 moves.0.clear();
             }
-            if rank == best_rank && !moves.contains(&capture) {
+            if rank == best_rank && (duplicates == Duplicates::Kept || !moves.contains(&capture)) {
                 moves.0.push(capture);
             }
         });
@@ -167,9 +207,21 @@ impl Position {
     }
 
     /// As [`moves`](Self::moves), replacing the contents of a list that the caller keeps.
+    #[inline]
     pub fn fill_moves(&self, moves: &mut MoveList) {
+        self.fill_counted_moves(Duplicates::Merged, moves);
+    }
+
+    /// The legal moves, each as often as a perft convention counts it.
+    pub(crate) fn fill_counted_moves(&self, duplicates: Duplicates, moves: &mut MoveList) {
         moves.0.clear();
-        with_view!(self, self.turn(), |view| view.push_moves(self, moves));
+        with_view!(self, self.turn(), |view| view
+            .push_moves(self, duplicates, moves));
+    }
+
+    /// The length of the list that `fill_counted_moves` would give.
+    pub(crate) fn count_moves(&self, duplicates: Duplicates) -> u32 {
+        with_view!(self, self.turn(), |view| view.count_moves(self, duplicates))
     }
 
     /// Whether a colour could capture if it were to move.
