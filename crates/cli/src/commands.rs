@@ -1,0 +1,30 @@
+//! The subcommands, one file each.
+
+mod completions;
+mod perft;
+mod variants;
+
+use crate::failure::Outcome;
+use crate::globals::Globals;
+
+/// What to do.
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Count the move paths from a position
+    Perft(perft::Args),
+    /// List the games and their rules
+    Variants,
+    /// Print a completion script for a shell
+    Completions(completions::Args),
+}
+
+impl Command {
+    /// Runs the command.
+    pub fn run(self, globals: &Globals) -> Outcome {
+        match self {
+            Command::Perft(args) => perft::run(&args, globals),
+            Command::Variants => variants::run(globals),
+            Command::Completions(args) => completions::run(&args),
+        }
+    }
+}
