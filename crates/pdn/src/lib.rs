@@ -1,1 +1,45 @@
-//! Reads and writes checkers game records in Portable Draughts Notation.
+//! Game records in Portable Draughts Notation: PDN 3.0, and what real files do besides.
+//!
+//! A [`Reader`] yields each [`Record`] as it is written. [`Record::replay`] turns its main line
+//! into legal moves, and its `Display` writes it back.
+//!
+//! ```
+//! use crownhead_core::Variant;
+//! use crownhead_pdn::Reader;
+//!
+//! let file = "[Event \"Club night\"]\n1. 11-15 22-18 {the Single Corner} 2. 15-22 1/2-1/2";
+//! for record in Reader::new(file.as_bytes()) {
+//!     let record = record?;
+//!     let game = record.replay(Variant::English)?;
+//!     assert_eq!(record.tag("Event"), Some("Club night"));
+//!     assert!(game.plies[2].played.is_capture());
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod decode;
+mod error;
+mod game_type;
+mod lexer;
+mod main_line;
+mod notation;
+mod parser;
+mod reader;
+mod record;
+mod replay;
+mod score;
+mod text;
+mod writer;
+
+pub use error::{Cause, Fault, ReadError, UnknownEncoding};
+pub use notation::Notation;
+pub use reader::Reader;
+pub use record::{Item, Record, Tag, WrittenMove};
+pub use replay::{Game, Ply};
+pub use score::Score;
+
+/// The most text that one record may have, as UTF-8.
+pub const MAX_RECORD_BYTES: usize = 1 << 20;
+
+/// How deep variations may be nested.
+pub const MAX_NESTING: usize = 100;

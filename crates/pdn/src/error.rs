@@ -1,0 +1,130 @@
+use std::{fmt, io};
+
+use crownhead_core::{FenError, MoveError, Variant};
+
+use crate::text::excerpt;
+use crate::{MAX_NESTING, MAX_RECORD_BYTES, Record};
+
+/// Why a [`Reader`](crate::Reader) has no record to give.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReadError {
+    /// The file could not be read. The kind is `InvalidData` if it is not text.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// One record is damaged.
+    #[error("{fault}")]
+    Damaged {
+        /// Its first fault.
+        fault: Fault,
+        /// What could be read, with the damaged text as comments. Of a record that is too large,
+        /// only tags remain.
+        salvage: Box<Record>,
+    },
+}
+
+/// A label that names no encoding.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("unknown encoding {0:?}; give a label such as windows-1251 or utf-16le")]
+pub struct UnknownEncoding(pub(crate) String);
+
+/// What is wrong with a record, and where.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fault {
+    /// The record's place in the file, from 1.
+    pub record: u64,
+    /// The start of its Event tag.
+    pub event: Option<String>,
+    /// The line in the file.
+    pub line: u64,
+    /// The ply of a faulty move, from 1.
+    pub ply: Option<u32>,
+    /// What is wrong.
+    pub cause: Box<Cause>,
+    /// For a record whose tags name no game: the other variants in which it replays.
+    pub replays_as: Vec<Variant>,
+}
+
+/// The cause of a [`Fault`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Cause {
+    /// The record is longer than [`MAX_RECORD_BYTES`].
+    #[error("the record is longer than the limit of {MAX_RECORD_BYTES} bytes")]
+    TooLarge,
+    /// Variations are nested deeper than [`MAX_NESTING`].
+    #[error("variations are nested deeper than the limit of {MAX_NESTING}")]
+    TooDeep,
+    /// A tag lacks a quote or its closing bracket.
+    #[error("a tag does not have the form [Name \"value\"]")]
+    MalformedTag,
+    /// A `{` has no `}`.
+    #[error("a comment is opened with {{ and never closed")]
+    UnclosedComment,
+    /// A `(` has no `)`.
+    #[error("a variation is opened with ( and never closed")]
+    UnclosedVariation,
+    /// A `)` has no `(`.
+    #[error("a ) closes no variation")]
+    UnopenedVariation,
+    /// A `/FEN` has no closing `/`.
+    #[error("a /FEN command is not closed with / on its line")]
+    UnclosedSetup,
+    /// A GameType or Variant tag names a game that is not supported.
+    #[error("the tags name a game that is not supported: {0:?}")]
+    UnsupportedGame(String),
+    /// The tags name two games.
+    #[error("the tags name two games, {0} and {1}")]
+    TwoGames(Variant, Variant),
+    /// The Result tag holds no result.
+    #[error("{0:?} is not a result; write 1-0, 0-1, 1/2-1/2 or *")]
+    UnknownResult(String),
+    /// The record gives two results.
+    #[error("the record gives two results, {0} and {1}")]
+    TwoResults(crate::Score, crate::Score),
+    /// A FEN is not a position.
+    #[error(transparent)]
+    Fen(FenError),
+    /// A move is unreadable or illegal, or ambiguous even in the light of later moves.
+    #[error(transparent)]
+    Move(MoveError),
+}
+
+impl Fault {
+    pub(crate) fn new(record: &Record, line: u64, cause: Cause) -> Fault {
+        let event = record.tag("Event").filter(|event| !event.is_empty());
+        Fault {
+            record: record.number,
+            event: event.map(excerpt),
+            line,
+            ply: None,
+            cause: Box::new(cause),
+            replays_as: Vec::new(),
+        }
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "game {}", self.record)?;
+        if let Some(event) = &self.event {
+            write!(f, " ({event})")?;
+        }
+        write!(f, ", line {}", self.line)?;
+        if let Some(ply) = self.ply {
+            write!(f, ", ply {ply}")?;
+        }
+        write!(f, ": {}", self.cause)?;
+        if let [first, others @ ..] = &self.replays_as[..] {
+            write!(f, "; the record replays with --variant {first}")?;
+            let others: Vec<_> = others.iter().map(|other| other.name()).collect();
+            if !others.is_empty() {
+                write!(f, " (or {})", others.join(", "))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Fault {}

@@ -1,0 +1,146 @@
+use std::io::{self, Read};
+
+use encoding_rs::Encoding;
+
+use crate::decode::Source;
+use crate::lexer::{Lexer, count_lines, starts_tag_line};
+use crate::parser::{Parsed, Parser};
+use crate::{Cause, Fault, MAX_RECORD_BYTES, ReadError, Record, UnknownEncoding};
+
+/// The text kept ahead of the parser: any record within the limit, and what follows it.
+const WINDOW_BYTES: usize = MAX_RECORD_BYTES + (1 << 16);
+
+/// Reads the records of a PDN file one at a time, in constant memory.
+///
+/// A damaged record is an error in its place, and reading goes on. An I/O error is the last item.
+pub struct Reader<R> {
+    source: Source<R>,
+    text: String,
+    /// How much of `text` has been read.
+    offset: usize,
+    line: u64,
+    records: u64,
+    is_inside_refused_record: bool,
+    has_failed: bool,
+}
+
+impl<R: Read> Reader<R> {
+    /// Reads UTF-8, UTF-16, or a code page that is guessed from the text. It does its own buffering.
+    pub fn new(input: R) -> Reader<R> {
+        Reader {
+            source: Source::new(input),
+            text: String::new(),
+            offset: 0,
+            line: 1,
+            records: 0,
+            is_inside_refused_record: false,
+            has_failed: false,
+        }
+    }
+
+    /// Names the encoding of text that is not UTF-8, such as `windows-1251`, in place of a guess.
+    ///
+    /// # Errors
+    /// If the WHATWG Encoding Standard has no such label.
+    pub fn with_encoding(mut self, label: &str) -> Result<Reader<R>, UnknownEncoding> {
+        let encoding = Encoding::for_label_no_replacement(label.as_bytes());
+        let encoding = encoding.ok_or_else(|| UnknownEncoding(label.to_owned()))?;
+        self.source.set_encoding(encoding);
+        Ok(self)
+    }
+
+    fn rest(&self) -> &str {
+        &self.text[self.offset..]
+    }
+
+    fn advance(&mut self, bytes: usize) {
+        self.line += count_lines(&self.rest()[..bytes]);
+        self.offset += bytes;
+    }
+
+    fn fill_window(&mut self) -> io::Result<()> {
+        while self.rest().len() < WINDOW_BYTES && !self.source.is_finished() {
+            // Dropping read text only in large pieces keeps the copying linear.
+            if self.offset > WINDOW_BYTES / 4 {
+                self.text.drain(..self.offset);
+                self.offset = 0;
+            }
+            self.source.read_into(&mut self.text)?;
+        }
+        Ok(())
+    }
+
+    /// Skips to the first line of tags after a line that is something else.
+    fn skip_refused_record(&mut self) -> io::Result<()> {
+        let mut has_left_tags = false;
+        loop {
+            self.fill_window()?;
+            let rest = self.rest();
+            let is_tag = starts_tag_line(rest);
+            if rest.is_empty() || is_tag && has_left_tags {
+                return Ok(());
+            }
+            has_left_tags |= !is_tag;
+            self.advance(rest.find('\n').map_or(rest.len(), |end| end + 1));
+        }
+    }
+
+    fn skip_space(&mut self) -> io::Result<()> {
+        loop {
+            self.fill_window()?;
+            match self.rest().len() - self.rest().trim_start().len() {
+                0 => return Ok(()),
+                space => self.advance(space),
+            }
+        }
+    }
+
+    fn read(&mut self) -> io::Result<Option<Parsed>> {
+        if std::mem::take(&mut self.is_inside_refused_record) {
+            self.skip_refused_record()?;
+        }
+        self.skip_space()?;
+        let (rest, line) = (self.rest(), self.line);
+        let mut parser = Parser::new(Lexer::new(rest, line));
+        let parsed = parser.record(self.source.is_finished());
+        let length = rest.len() - parser.lexer.rest.len();
+        self.is_inside_refused_record = length == rest.len() && !self.source.is_finished();
+        self.advance(length);
+        if length <= MAX_RECORD_BYTES {
+            return Ok(parsed);
+        }
+        let mut record = parsed.map(|parsed| parsed.record).unwrap_or_default();
+        record.line = line;
+        record.body.clear();
+        record.tags.retain(|tag| tag.value.len() < 256);
+        record.tags.truncate(64);
+        let fault = Some((line, Cause::TooLarge));
+        Ok(Some(Parsed { record, fault }))
+    }
+}
+
+impl<R: Read> Iterator for Reader<R> {
+    type Item = Result<Record, ReadError>;
+
+    fn next(&mut self) -> Option<Result<Record, ReadError>> {
+        if self.has_failed {
+            return None;
+        }
+        let Parsed { mut record, fault } = match self.read() {
+            Ok(parsed) => parsed?,
+            Err(error) => {
+                self.has_failed = true;
+                return Some(Err(error.into()));
+            }
+        };
+        self.records += 1;
+        record.number = self.records;
+        Some(match fault {
+            None => Ok(record),
+            Some((line, cause)) => Err(ReadError::Damaged {
+                fault: Fault::new(&record, line, cause),
+                salvage: Box::new(record),
+            }),
+        })
+    }
+}

@@ -1,0 +1,77 @@
+use std::io::ErrorKind;
+
+use crownhead_pdn::{ReadError, Reader};
+use encoding_rs::{SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
+
+use crate::{comments, one, records};
+
+const RUSSIAN: &str =
+    "[Event \"Первенство города по шашкам\"]\n\n1. c3-d4 {хороший ход}\nb6-a5 *\n";
+
+fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(bytes).collect()
+}
+
+#[test]
+fn every_way_to_save_a_file_gives_the_same_records() {
+    // Long enough for characters and line ends to straddle the reader's chunks.
+    let plain = RUSSIAN.repeat(3001);
+    let expected = records(&plain);
+    assert_eq!(expected[3000].line, 12001);
+    for line_end in ["\n", "\r\n", "\r"] {
+        let text = plain.replace('\n', line_end);
+        let marked = format!("\u{feff}{text}");
+        let files = [
+            text.trim_end().as_bytes().to_vec(),
+            format!("{marked}\u{1a}").into_bytes(),
+            WINDOWS_1251.encode(&text).0.into_owned(),
+            utf16(&marked, u16::to_le_bytes),
+            utf16(&marked, u16::to_be_bytes),
+            utf16(&text, u16::to_le_bytes),
+            utf16(&text, u16::to_be_bytes),
+        ];
+        for (index, file) in files.iter().enumerate() {
+            assert!(records(file) == expected, "file {index}, {line_end:?}");
+        }
+    }
+}
+
+#[test]
+fn code_pages_are_guessed_or_named() {
+    let western = WINDOWS_1252
+        .encode("[Event \"Trophée de Besançon\"] 9-13")
+        .0;
+    assert_eq!(one(&western).tag("Event"), Some("Trophée de Besançon"));
+    // The second byte of this character is a backslash.
+    let japanese = SHIFT_JIS.encode("[Event \"表\"] 9-13").0;
+    let mut reader = Reader::new(&*japanese).with_encoding("shift_jis").unwrap();
+    assert_eq!(reader.next().unwrap().unwrap().tag("Event"), Some("表"));
+    assert!(Reader::new(&b""[..]).with_encoding("klingon").is_err());
+}
+
+#[test]
+fn joined_files_may_differ_in_encoding() {
+    let file = [&WINDOWS_1251.encode(RUSSIAN).0, RUSSIAN.as_bytes()].concat();
+    let [first, second] = records(file).try_into().unwrap();
+    assert_eq!(first.tag("Event"), second.tag("Event"));
+}
+
+#[test]
+fn a_long_line_is_not_cut_inside_a_character() {
+    let prose = "ж高".repeat(40_000);
+    assert!(comments(&one(format!("9-13 {{{prose}}}"))) == [prose]);
+}
+
+#[test]
+fn control_characters_do_not_pass() {
+    let record = one("[Event \"\u{1b}[2J\u{9b}\u{202e}\"] 9-13 {\u{7}\u{8}}");
+    assert_eq!(record.tag("Event"), Some("\u{fffd}[2J\u{fffd}\u{fffd}"));
+    assert_eq!(comments(&record), ["\u{fffd}\u{fffd}"]);
+}
+
+#[test]
+fn binary_data_is_refused_once() {
+    let results: Vec<_> = Reader::new(std::io::repeat(0)).collect();
+    assert!(matches!(&results[..], [Err(ReadError::Io(error))]
+        if error.kind() == ErrorKind::InvalidData));
+}

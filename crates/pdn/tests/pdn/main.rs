@@ -1,0 +1,44 @@
+//! Tests of the reader, the writer and replay, on samples written for them.
+
+mod encodings;
+mod limits;
+mod replay;
+mod syntax;
+mod writing;
+
+use crownhead_pdn::{Fault, Item, ReadError, Reader, Record};
+
+fn read(bytes: impl AsRef<[u8]>) -> Vec<Result<Record, Fault>> {
+    let fault = |error| match error {
+        ReadError::Damaged { fault, .. } => fault,
+        other => panic!("{other}"),
+    };
+    let records = Reader::new(bytes.as_ref());
+    records.map(|record| record.map_err(fault)).collect()
+}
+
+fn records(bytes: impl AsRef<[u8]>) -> Vec<Record> {
+    read(bytes).into_iter().map(Result::unwrap).collect()
+}
+
+fn one(bytes: impl AsRef<[u8]>) -> Record {
+    let [record] = records(bytes).try_into().unwrap();
+    record
+}
+
+/// The main line's moves, joined by spaces.
+fn moves(record: &Record) -> String {
+    let texts = record.body.iter().filter_map(|item| match item {
+        Item::Move(written) => Some(written.text()),
+        _ => None,
+    });
+    texts.collect::<Vec<_>>().join(" ")
+}
+
+fn comments(record: &Record) -> Vec<&str> {
+    let texts = record.body.iter().filter_map(|item| match item {
+        Item::Comment(text) => Some(&**text),
+        _ => None,
+    });
+    texts.collect()
+}
