@@ -103,10 +103,6 @@ fn is_counter(field: &str) -> bool {
     !digits.is_empty() && digits.bytes().all(|digit| digit.is_ascii_digit())
 }
 
-fn is_separator(character: char) -> bool {
-    character == ',' || character.is_whitespace()
-}
-
 struct Reader {
     setup: Setup,
     /// Whether the squares so far were coordinates.
@@ -149,7 +145,7 @@ impl Reader {
 
     fn read_list(&mut self, color: Color, mut list: &str) -> Result<(), FenFault> {
         loop {
-            list = list.trim_start_matches(is_separator);
+            list = list.trim_start_matches(|c: char| c == ',' || c.is_whitespace());
             if list.is_empty() {
                 return Ok(());
             }
@@ -178,8 +174,14 @@ impl Reader {
             squares = self.range(first, last)?;
             rest = after;
         }
-        if !rest.is_empty() && !rest.starts_with(is_separator) {
-            return Err(fault(rest));
+        let next = rest.trim_start();
+        if !next.is_empty() && !next.starts_with(',') {
+            // A number after a mere space may be a piece, or another column of a table.
+            return Err(if next.len() < rest.len() {
+                FenFault::MissingComma(excerpt(next))
+            } else {
+                fault(next)
+            });
         }
         self.place(color, prefix, squares)?;
         Ok(rest)

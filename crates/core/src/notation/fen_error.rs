@@ -26,6 +26,8 @@ pub enum FenFault {
     RepeatedSide(Color),
     /// A character has no meaning at the start of this part of a list.
     Stray(char, String),
+    /// Only a space stands between a piece and this text.
+    MissingComma(String),
     /// A piece's letter or a range's dash is followed by no square.
     Unfinished(String),
     /// The board has no square of this name.
@@ -99,6 +101,9 @@ impl fmt::Display for FenError {
                     "character"
                 };
                 write!(f, "stray {kind} {stray:?} in {item:?}")
+            }
+            FenFault::MissingComma(rest) => {
+                write!(f, "{rest:?} follows a piece without a comma")
             }
             FenFault::Unfinished(item) => write!(f, "a square is missing after {item:?}"),
             FenFault::NoSuchSquare(name) => write!(
