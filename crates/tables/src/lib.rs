@@ -1,1 +1,42 @@
 //! Probes crownhead's compressed checkers endgame tables.
+//!
+//! [`Tables`] maps a directory of table files and answers from any number of threads. It settles
+//! every legal position of the materials present, captures and threats included.
+//!
+//! ```
+//! use crownhead_core::{Position, Variant};
+//! use crownhead_tables::Tables;
+//!
+//! let tables = Tables::open("tables", Variant::English)?;
+//! // No table holds 24 pieces, so the answer is "unknown".
+//! assert_eq!(tables.probe(&Position::start(Variant::English))?, None);
+//! # Ok::<(), crownhead_tables::Error>(())
+//! ```
+
+mod cache;
+mod codec;
+mod count;
+mod distance;
+mod error;
+mod file;
+mod index;
+mod info;
+mod resolve;
+mod set;
+
+pub use count::position_count;
+pub use distance::Distance;
+pub use error::{Error, Fault};
+pub use info::{Counts, Metric, TableInfo};
+pub use set::{Stored, Tables};
+
+/// The most pieces that a table can hold.
+pub const MAX_PIECES: u32 = 12;
+
+/// The index and the encoder, shared with the generator of the same version. Not a stable API.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::codec::{CellBits, Encoder, HOLE, PageBytes, STRETCH_CELLS, stores_threats};
+    pub use crate::file::{Header, Mapping, ShardBytes, TableFile, table_path, write_table};
+    pub use crate::index::{Chunking, KingIndex, PageOrder, Placement, SideIndex};
+}

@@ -1,0 +1,153 @@
+//! How the cells of a page become compressed blocks, and back.
+
+mod distances;
+mod encoder;
+mod runs;
+mod tokeniser;
+pub(crate) mod varint;
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use crownhead_core::Variant;
+pub use encoder::{Encoder, PageBytes};
+pub use tokeniser::CellBits;
+
+use crate::{Fault, Metric};
+
+/// Marks a cell of a distance page that is not stored.
+pub const HOLE: u16 = u16::MAX;
+
+/// The most cells in a block. A larger page is encoded in stretches of this size, in parallel.
+pub const STRETCH_CELLS: u64 = 1 << 22;
+
+/// The most bytes that a block's content can have.
+const MOST_CONTENT: usize = 1 << 16;
+
+const BAD_BLOCK: Fault = Fault::Damaged("a block");
+
+/// Whether a table stores the positions in which only the opponent could capture.
+///
+/// Leaving them out saves a third of the size, at the price of a small search. Flying kings would
+/// make that search large, and distances cannot cut it short.
+#[inline]
+pub fn stores_threats(variant: Variant, metric: Metric) -> bool {
+    metric != Metric::Wdl || variant.rules().kings_fly()
+}
+
+/// How a block is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Packing {
+    /// Every cell has this value, and the block has no bytes.
+    Constant(u16),
+    /// This many bytes: the content, then its checksum.
+    Plain(u32),
+    /// This many bytes: a zstd frame of the content, then the frame's checksum.
+    Zstd(u32),
+}
+
+impl Packing {
+    pub(crate) fn code(self) -> u64 {
+        match self {
+            Packing::Constant(cell) => u64::from(cell) << 2,
+            Packing::Plain(bytes) => u64::from(bytes) << 2 | 1,
+            Packing::Zstd(bytes) => u64::from(bytes) << 2 | 2,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn from_code(code: u64) -> Option<Packing> {
+        let size = || {
+            u32::try_from(code >> 2)
+                .ok()
+                .filter(|&size| size as usize <= MOST_CONTENT + 4)
+        };
+        match code & 3 {
+            0 => u16::try_from(code >> 2).ok().map(Packing::Constant),
+            1 => size().map(Packing::Plain),
+            2 => size().map(Packing::Zstd),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn bytes(self) -> usize {
+        match self {
+            Packing::Constant(_) => 0,
+            Packing::Plain(bytes) | Packing::Zstd(bytes) => bytes as usize,
+        }
+    }
+}
+
+thread_local! {
+    static INFLATER: RefCell<(zstd::bulk::Decompressor<'static>, Vec<u8>)> =
+        RefCell::new((zstd::bulk::Decompressor::default(), Vec::with_capacity(MOST_CONTENT)));
+}
+
+/// A block checked and decompressed, ready for look-ups. It is one allocation, as the cache wants.
+#[derive(Clone, Debug)]
+pub(crate) struct Block(Arc<[u8]>);
+
+impl Block {
+    /// A block's stored bytes without their checksum, if it holds.
+    pub(crate) fn checked_payload(bytes: &[u8]) -> Result<&[u8], Fault> {
+        let (payload, checksum) = bytes.split_last_chunk().ok_or(BAD_BLOCK)?;
+        if crc32fast::hash(payload) == u32::from_le_bytes(*checksum) {
+            Ok(payload)
+        } else {
+            Err(BAD_BLOCK)
+        }
+    }
+
+    /// Decodes the stored `bytes` of a block of `cells` cells.
+    pub(crate) fn decode(
+        metric: Metric,
+        packing: Packing,
+        bytes: &[u8],
+        cells: u32,
+    ) -> Result<Block, Fault> {
+        let payload = Block::checked_payload(bytes)?;
+        INFLATER.with_borrow_mut(|(inflater, content)| {
+            content.clear();
+            if let Packing::Zstd(_) = packing {
+                inflater
+                    .decompress_to_buffer(payload, content)
+                    .map_err(|_| BAD_BLOCK)?;
+            } else {
+                content.extend_from_slice(payload);
+            }
+            let sound = content.len() <= MOST_CONTENT
+                && match metric {
+                    Metric::Wdl => runs::add_signposts(content, cells),
+                    Metric::Dtw => distances::is_sound(content, cells),
+                };
+            if sound {
+                Ok(Block(Arc::from(&content[..])))
+            } else {
+                Err(BAD_BLOCK)
+            }
+        })
+    }
+
+    /// The value of one of the block's `cells` cells.
+    #[inline]
+    pub(crate) fn cell(&self, metric: Metric, cell: u32, cells: u32) -> u16 {
+        match metric {
+            Metric::Wdl => runs::cell(&self.0, cell),
+            Metric::Dtw => distances::cell(&self.0, cell, cells),
+        }
+    }
+
+    /// Visits all `cells` cells in order, as runs: a length and a value.
+    pub(crate) fn for_each_run(&self, metric: Metric, cells: u32, mut visit: impl FnMut(u32, u16)) {
+        match metric {
+            Metric::Wdl => runs::for_each_run(&self.0, visit),
+            Metric::Dtw => {
+                (0..cells).for_each(|cell| visit(1, distances::cell(&self.0, cell, cells)))
+            }
+        }
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.0.len()
+    }
+}

@@ -1,0 +1,157 @@
+//! Finds the runs of a stretch of cells with word operations, and writes them as tokens.
+
+use super::runs::{self, KEEP_LONG, KEEP_MEDIUM, MEDIUM_RUN, SHORT_RUN, THEN_BACK, THEN_THIRD};
+
+/// A stretch of a win/draw/loss page, one bit a cell in each plane.
+#[derive(Clone, Copy, Debug)]
+pub struct CellBits<'a> {
+    /// The cells that the table stores. The others are holes, and may take any value.
+    pub stored: &'a [u64],
+    /// The cells that the mover wins.
+    pub wins: &'a [u64],
+    /// The cells that the mover does not lose.
+    pub holds: &'a [u64],
+    /// The number of cells. No later bit of `stored` is set.
+    pub cells: u32,
+}
+
+/// One plane, with each hole given the last stored bit before it.
+struct Filler {
+    carry: bool,
+}
+
+impl Filler {
+    /// The stored cells of a word whose bit differs from that of the stored cell before them.
+    #[inline(always)]
+    fn changes(&mut self, bits: u64, stored: u64) -> u64 {
+        // In this sum a stored one generates a carry, a hole passes it on and a stored zero ends
+        // it, so the carry into each place is the last stored bit.
+        let (generate, propagate) = (bits & stored, bits | !stored);
+        let (partial, first) = generate.overflowing_add(propagate);
+        let (sum, second) = partial.overflowing_add(u64::from(self.carry));
+        self.carry = first | second;
+        (sum ^ generate ^ propagate ^ bits) & stored
+    }
+}
+
+impl CellBits<'_> {
+    #[inline(always)]
+    fn value(&self, word: usize, bit: u32) -> u8 {
+        ((self.wins[word] >> bit & 1) + (self.holds[word] >> bit & 1)) as u8
+    }
+
+    /// The value of the first stored cell, or a draw if there is none.
+    pub(super) fn first_value(&self) -> u8 {
+        let word = self.stored.iter().position(|&stored| stored != 0);
+        word.map_or(1, |word| {
+            self.value(word, self.stored[word].trailing_zeros())
+        })
+    }
+
+    /// For each word, the stored cells whose value differs from the stored cell before them.
+    #[inline(always)]
+    fn changes(&self) -> impl Iterator<Item = u64> {
+        let first = self.first_value();
+        let (mut wins, mut holds) = (Filler { carry: first == 2 }, Filler { carry: first >= 1 });
+        let words = self.stored.iter().zip(self.wins).zip(self.holds);
+        words.map(move |((&stored, &win), &hold)| {
+            wins.changes(win, stored) | holds.changes(hold, stored)
+        })
+    }
+
+    /// How often the value changes, which predicts the encoded size.
+    #[inline(always)]
+    pub fn count_changes(&self) -> u64 {
+        self.changes()
+            .map(|changes| u64::from(changes.count_ones()))
+            .sum()
+    }
+}
+
+/// A stored cell that starts a run.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Change {
+    /// The first of the holes that lead up to it. The run may start anywhere from here to `latest`.
+    earliest: u32,
+    /// The cell, times four, plus its value.
+    latest_and_value: u32,
+}
+
+/// Lists the changes of value, in a buffer that only grows. Returns their number.
+#[inline(always)]
+pub(super) fn find_changes(bits: &CellBits<'_>, found: &mut Vec<Change>) -> usize {
+    let (mut count, mut after_last_stored) = (0, 0);
+    for (word, mut changes) in bits.changes().enumerate() {
+        let (stored, base) = (bits.stored[word], word as u32 * 64);
+        if changes != 0 && found.len() < count + 64 {
+            found.resize(2 * count + 64, Change::default());
+        }
+        while changes != 0 {
+            let bit = changes.trailing_zeros();
+            let stored_before = stored & !(u64::MAX << bit);
+            let in_word = base + 64 - stored_before.leading_zeros();
+            found[count] = Change {
+                earliest: std::hint::select_unpredictable(
+                    stored_before != 0,
+                    in_word,
+                    after_last_stored,
+                ),
+                latest_and_value: (base + bit) << 2 | u32::from(bits.value(word, bit)),
+            };
+            count += 1;
+            changes &= changes - 1;
+        }
+        let after = base + 64 - stored.leading_zeros();
+        after_last_stored = std::hint::select_unpredictable(stored != 0, after, after_last_stored);
+    }
+    count
+}
+
+/// The number from `least` to `most` with the most trailing zeros. Preferring round lengths makes
+/// a few tokens very common, which is where the freedom of the holes turns into bits saved.
+#[inline(always)]
+fn roundest(least: u32, most: u32) -> u32 {
+    most & (u32::MAX << ((least - 1) ^ most).ilog2())
+}
+
+#[inline(always)]
+fn push_run(tokens: &mut Vec<u8>, length: u32, then: u8) {
+    let mut spare = length - 1;
+    while spare >= MEDIUM_RUN {
+        let count = (spare / MEDIUM_RUN).min(64);
+        tokens.push(KEEP_LONG + (count - 1) as u8);
+        spare -= count * MEDIUM_RUN;
+    }
+    // Whether a run is short cannot be predicted, so write both tokens and keep those needed.
+    let (medium, last) = (spare / SHORT_RUN, then + (spare % SHORT_RUN) as u8);
+    let first = std::hint::select_unpredictable(medium > 0, KEEP_MEDIUM - 1 + medium as u8, last);
+    tokens.extend_from_slice(&[first, last]);
+    tokens.truncate(tokens.len() - usize::from(medium == 0));
+}
+
+/// Writes the tokens of a stretch with at least one change, and returns its first state.
+#[inline(always)]
+pub(super) fn write_tokens(bits: &CellBits<'_>, changes: &[Change], tokens: &mut Vec<u8>) -> u8 {
+    let value_of = |change: &Change| change.latest_and_value as u8 & 3;
+    let (mut current, mut before) = (bits.first_value(), value_of(&changes[0]));
+    let (first_state, mut start) = (runs::state(current, before), 0);
+    tokens.clear();
+    for change in changes {
+        let length = roundest(
+            change.earliest - start,
+            (change.latest_and_value >> 2) - start,
+        );
+        push_run(
+            tokens,
+            length,
+            if value_of(change) == before {
+                THEN_BACK
+            } else {
+                THEN_THIRD
+            },
+        );
+        (start, before, current) = (start + length, current, value_of(change));
+    }
+    push_run(tokens, bits.cells - start, THEN_BACK);
+    first_state
+}

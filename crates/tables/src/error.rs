@@ -1,0 +1,103 @@
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fmt, io};
+
+use crownhead_core::{Material, Variant};
+
+use crate::Metric;
+
+/// What is wrong with a table file.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Fault {
+    /// The system could not read it.
+    #[error("cannot be read: {0}")]
+    Io(Arc<io::Error>),
+    /// It does not start as a table does.
+    #[error("is not a crownhead table")]
+    Foreign,
+    /// It has this format version, which is later than any that this program reads.
+    #[error("has format version {0}, which is newer than this program reads")]
+    NewerFormat(u32),
+    /// It is a sound table, but not the one that its name says. The text describes it.
+    #[error("holds another table, {0}")]
+    Misplaced(String),
+    /// It is shorter than its header says.
+    #[error("is truncated")]
+    Truncated,
+    /// The part named fails its checksum, or makes no sense.
+    #[error("is damaged in {0}")]
+    Damaged(&'static str),
+}
+
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Fault {
+        Fault::Io(Arc::new(error))
+    }
+}
+
+/// A file that cannot be used. The message names the file, the fault and the cure.
+#[derive(Clone, Debug)]
+pub struct Error(Arc<Details>);
+
+#[derive(Debug)]
+struct Details {
+    path: PathBuf,
+    fault: Fault,
+    table: Option<(Variant, Material, Metric)>,
+}
+
+impl Error {
+    pub(crate) fn new(
+        path: &Path,
+        table: Option<(Variant, Material, Metric)>,
+        fault: Fault,
+    ) -> Error {
+        Error(Arc::new(Details {
+            path: path.to_owned(),
+            fault,
+            table,
+        }))
+    }
+
+    /// The file or directory at fault.
+    pub fn path(&self) -> &Path {
+        &self.0.path
+    }
+
+    /// What is wrong with it.
+    pub fn fault(&self) -> &Fault {
+        &self.0.fault
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.path().display(), self.fault())?;
+        let Some((variant, material, metric)) = self.0.table else {
+            return Ok(());
+        };
+        let upgrade = matches!(self.fault(), Fault::NewerFormat(_));
+        f.write_str(if upgrade {
+            "; upgrade crownhead, or"
+        } else {
+            ";"
+        })?;
+        write!(
+            f,
+            " rebuild it with `crownhead generate --material {material}"
+        )?;
+        if variant != Variant::English {
+            write!(f, " --variant {variant}")?;
+        }
+        if metric != Metric::Wdl {
+            write!(f, " --metric {metric}")?;
+        }
+        match self.path().parent().and_then(Path::parent) {
+            Some(db) if !db.as_os_str().is_empty() => write!(f, " --db {db:?}`"),
+            _ => f.write_str("`"),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

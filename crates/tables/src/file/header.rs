@@ -1,0 +1,204 @@
+use crownhead_core::{Color, Force, Material, Position, Setup, SquareSet, Variant};
+
+use crate::{Counts, Fault, Metric};
+
+const MAGIC: [u8; 8] = *b"CROWNTBL";
+const FORMAT_VERSION: u32 = 1;
+const NAME_BYTES: usize = 21;
+const FIXED_BYTES: usize = 144;
+const ENTRY_BYTES: usize = 16;
+const BAD_HEADER: Fault = Fault::Damaged("its header");
+
+/// What a table says about itself.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Header {
+    /// The game.
+    pub variant: Variant,
+    /// The pieces.
+    pub material: Material,
+    /// What is stored.
+    pub metric: Metric,
+    /// The hash of all values.
+    pub digest: u64,
+    /// All positions.
+    pub counts: Counts,
+    /// The positions in which the mover has no capture.
+    pub no_capture: Counts,
+    /// The longest win of a distance table, with White to move.
+    pub longest_win: Option<(u32, Position)>,
+}
+
+/// Where a shard lies. Its blocks follow its index.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ShardEntry {
+    pub(super) offset: u64,
+    pub(super) index_bytes: u32,
+    pub(super) index_checksum: u32,
+}
+
+/// Reads little-endian fields in order.
+struct Fields<'a>(&'a [u8]);
+
+impl Fields<'_> {
+    fn array<const N: usize>(&mut self) -> Result<[u8; N], Fault> {
+        let (field, rest) = self.0.split_first_chunk().ok_or(Fault::Truncated)?;
+        self.0 = rest;
+        Ok(*field)
+    }
+
+    fn u32(&mut self) -> Result<u32, Fault> {
+        self.array().map(u32::from_le_bytes)
+    }
+
+    fn u64(&mut self) -> Result<u64, Fault> {
+        self.array().map(u64::from_le_bytes)
+    }
+
+    fn counts(&mut self) -> Result<Counts, Fault> {
+        Ok(Counts {
+            wins: self.u64()?,
+            draws: self.u64()?,
+            losses: self.u64()?,
+        })
+    }
+
+    fn longest_win(&mut self, variant: Variant) -> Result<Option<(u32, Position)>, Fault> {
+        let (plies, mut setup) = (self.u32()?, Setup::empty(variant, Color::White));
+        for squares in [
+            &mut setup.white,
+            &mut setup.black,
+            &mut setup.kings,
+            &mut setup.royals,
+        ] {
+            *squares = SquareSet(self.u64()?);
+        }
+        (plies > 0)
+            .then(|| Ok((plies, setup.position().map_err(|_| BAD_HEADER)?)))
+            .transpose()
+    }
+}
+
+impl Header {
+    /// The bytes before the first shard, in a file with this many shards.
+    pub(super) fn size(shards: usize) -> usize {
+        FIXED_BYTES + shards * ENTRY_BYTES + 4
+    }
+
+    pub(super) fn to_bytes(&self, directory: &[ShardEntry], file_bytes: u64) -> Vec<u8> {
+        let mut bytes = MAGIC.to_vec();
+        bytes.extend(FORMAT_VERSION.to_le_bytes());
+        bytes.extend((directory.len() as u32).to_le_bytes());
+        bytes.extend(file_bytes.to_le_bytes());
+        bytes.extend(
+            self.variant
+                .name()
+                .bytes()
+                .chain([0; NAME_BYTES])
+                .take(NAME_BYTES),
+        );
+        bytes.push(self.metric as u8);
+        for force in [self.material.mover, self.material.opponent] {
+            bytes.extend([force.men, force.kings, force.royals]);
+        }
+        let (plies, setup) = match self.longest_win {
+            Some((plies, position)) => (plies, position.setup()),
+            None => (0, Setup::empty(self.variant, Color::White)),
+        };
+        bytes.extend(plies.to_le_bytes());
+        let squares =
+            [setup.white, setup.black, setup.kings, setup.royals].map(|squares| squares.0);
+        let counts =
+            [self.counts, self.no_capture].map(|counts| [counts.wins, counts.draws, counts.losses]);
+        for number in squares
+            .iter()
+            .chain([&self.digest])
+            .chain(counts.as_flattened())
+        {
+            bytes.extend(number.to_le_bytes());
+        }
+        for entry in directory {
+            bytes.extend(entry.offset.to_le_bytes());
+            bytes.extend(entry.index_bytes.to_le_bytes());
+            bytes.extend(entry.index_checksum.to_le_bytes());
+        }
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        bytes
+    }
+
+    /// Reads and checks the header and the directory of a whole file.
+    pub(super) fn parse(file: &[u8]) -> Result<(Header, Vec<ShardEntry>), Fault> {
+        let (mut fields, shards) = checked_fields(file)?;
+        let name: [u8; NAME_BYTES] = fields.array()?;
+        let name = name.split(|&byte| byte == 0).next().unwrap_or_default();
+        let known = Variant::ALL
+            .iter()
+            .find(|variant| variant.name().as_bytes() == name);
+        let variant = *known
+            .ok_or_else(|| Fault::Misplaced(format!("of the game {}", name.escape_ascii())))?;
+        let [
+            metric,
+            men,
+            kings,
+            royals,
+            other_men,
+            other_kings,
+            other_royals,
+        ] = fields.array()?;
+        let header = Header {
+            variant,
+            metric: *Metric::ALL.get(usize::from(metric)).ok_or(BAD_HEADER)?,
+            material: Material {
+                mover: Force::new(men, kings).with_royal(royals != 0),
+                opponent: Force::new(other_men, other_kings).with_royal(other_royals != 0),
+            },
+            longest_win: fields.longest_win(variant)?,
+            digest: fields.u64()?,
+            counts: fields.counts()?,
+            no_capture: fields.counts()?,
+        };
+        let entry = |_| {
+            Ok(ShardEntry {
+                offset: fields.u64()?,
+                index_bytes: fields.u32()?,
+                index_checksum: fields.u32()?,
+            })
+        };
+        Ok((
+            header,
+            (0..shards).map(entry).collect::<Result<_, Fault>>()?,
+        ))
+    }
+}
+
+/// Checks the magic, version, checksum and length. Returns the fields after those, and the number
+/// of shards.
+fn checked_fields(file: &[u8]) -> Result<(Fields<'_>, usize), Fault> {
+    if !file.iter().zip(MAGIC).all(|(&byte, magic)| byte == magic) {
+        return Err(Fault::Foreign);
+    }
+    let mut fields = Fields(file);
+    fields.array::<8>()?;
+    match fields.u32()? {
+        0 => return Err(BAD_HEADER),
+        FORMAT_VERSION => {}
+        newer => return Err(Fault::NewerFormat(newer)),
+    }
+    let (shards, file_bytes) = (fields.u32()? as usize, fields.u64()?);
+    let is_short = (file.len() as u64) < file_bytes;
+    let whole = file
+        .get(..Header::size(shards.min(file.len())))
+        .and_then(<[u8]>::split_last_chunk);
+    match whole {
+        None if is_short => Err(Fault::Truncated),
+        Some((covered, checksum)) if crc32fast::hash(covered) == u32::from_le_bytes(*checksum) => {
+            if is_short {
+                Err(Fault::Truncated)
+            } else if file.len() as u64 > file_bytes {
+                Err(Fault::Damaged("its length, with bytes after its end"))
+            } else {
+                Ok((fields, shards))
+            }
+        }
+        _ => Err(BAD_HEADER),
+    }
+}

@@ -1,0 +1,309 @@
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::{fmt, fs, io};
+
+use crownhead_core::{Force, Material, Position, Value, Variant};
+
+use crate::cache::BlockCache;
+use crate::codec::{Packing, stores_threats};
+use crate::file::{TableFile, table_path};
+use crate::index::SideIndex;
+use crate::{Error, MAX_PIECES, Metric, TableInfo};
+
+const DEFAULT_CACHE_BYTES: usize = 256 << 20;
+/// A block's key is its table's number above its offset in the file.
+const OFFSET_BITS: u32 = 48;
+
+/// What a table holds for a position, before any search.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stored {
+    /// The value for the side to move.
+    Value(Value),
+    /// The table leaves the position out, because a side could capture. Its successors settle it.
+    Hole,
+    /// No table has these pieces.
+    NoTable,
+}
+
+struct Entry {
+    material: Material,
+    metric: Metric,
+    file: OnceLock<Result<TableFile, Error>>,
+}
+
+/// The tables of one variant in a database directory.
+///
+/// It sees the files that were there when it was opened, and opens each on first use. Share one
+/// between threads by reference.
+pub struct Tables {
+    db: PathBuf,
+    variant: Variant,
+    entries: Vec<Entry>,
+    /// For each [`slot_of`] a table, its place in `entries`, or a place beyond them.
+    slots: Vec<u16>,
+    max_pieces: u32,
+    sides: Mutex<HashMap<Force, Arc<SideIndex>>>,
+    cache: BlockCache,
+}
+
+const SIDE_LIMIT: usize = MAX_PIECES as usize;
+
+/// A number for each table of up to [`MAX_PIECES`] pieces whose sides both have a piece.
+#[inline]
+fn slot_of(material: Material, metric: Metric) -> Option<usize> {
+    let Material { mover, opponent } = material;
+    let possible = material.pieces() <= MAX_PIECES && mover.pieces() > 0 && opponent.pieces() > 0;
+    let counts = [mover.men, opponent.men, mover.kings, opponent.kings];
+    possible.then(|| {
+        counts.iter().fold(metric as usize, |slot, &count| {
+            slot * SIDE_LIMIT + usize::from(count)
+        })
+    })
+}
+
+/// The table that a file's name stands for.
+fn table_named(name: &str, variant: Variant) -> Option<(Material, Metric)> {
+    let (label, extension) = name.split_once('.')?;
+    let metric = Metric::ALL
+        .into_iter()
+        .find(|metric| metric.name() == extension)?;
+    let material = label.parse::<Material>().ok()?.in_variant(variant);
+    (material.to_string() == label && slot_of(material, metric).is_some())
+        .then_some((material, metric))
+}
+
+fn list_tables(directory: &Path, variant: Variant) -> io::Result<Vec<(Material, Metric)>> {
+    let mut tables = Vec::new();
+    match fs::read_dir(directory) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+        listing => {
+            for entry in listing? {
+                tables.extend(
+                    entry?
+                        .file_name()
+                        .to_str()
+                        .and_then(|name| table_named(name, variant)),
+                );
+            }
+        }
+    }
+    tables.sort_by_key(|&(material, metric)| (material.pieces(), material, metric));
+    Ok(tables)
+}
+
+impl Tables {
+    /// Finds a variant's tables in a database directory. A missing directory has none.
+    ///
+    /// # Errors
+    /// If the directory exists but cannot be listed.
+    pub fn open(db: impl AsRef<Path>, variant: Variant) -> Result<Tables, Error> {
+        let directory = db.as_ref().join(variant.name());
+        let found = list_tables(&directory, variant)
+            .map_err(|error| Error::new(&directory, None, error.into()))?;
+        let entry = |(material, metric)| Entry {
+            material,
+            metric,
+            file: OnceLock::new(),
+        };
+        let tables = Tables {
+            db: db.as_ref().to_owned(),
+            variant,
+            entries: found.into_iter().map(entry).collect(),
+            slots: Vec::new(),
+            max_pieces: 0,
+            sides: Mutex::default(),
+            cache: BlockCache::new(DEFAULT_CACHE_BYTES),
+        };
+        Ok(tables.with_piece_limit(MAX_PIECES))
+    }
+
+    /// Keeps at most this many bytes of decoded blocks. The default is 256 MiB.
+    #[must_use]
+    pub fn with_cache_bytes(self, bytes: usize) -> Tables {
+        Tables {
+            cache: BlockCache::new(bytes),
+            ..self
+        }
+    }
+
+    /// Ignores the tables with more pieces than this.
+    #[must_use]
+    pub fn with_piece_limit(mut self, pieces: u32) -> Tables {
+        // The entries are sorted by pieces, so those kept keep their numbers in the cache.
+        self.entries
+            .retain(|entry| entry.material.pieces() <= pieces);
+        self.max_pieces = self
+            .entries
+            .last()
+            .map_or(0, |entry| entry.material.pieces());
+        self.slots = vec![u16::MAX; Metric::ALL.len() * SIDE_LIMIT.pow(4)];
+        for (number, entry) in self.entries.iter().enumerate() {
+            if let Some(slot) = slot_of(entry.material, entry.metric) {
+                self.slots[slot] = number as u16;
+            }
+        }
+        self
+    }
+
+    /// The game.
+    pub fn variant(&self) -> Variant {
+        self.variant
+    }
+
+    /// The most pieces in any table, or 0. Some materials of that size may be missing.
+    pub fn max_pieces(&self) -> u32 {
+        self.max_pieces
+    }
+
+    /// The materials that have a table, fewest pieces first.
+    pub fn materials(&self, metric: Metric) -> Vec<Material> {
+        self.entries
+            .iter()
+            .filter(|entry| entry.metric == metric)
+            .map(|entry| entry.material)
+            .collect()
+    }
+
+    /// Whether a material has a table.
+    #[inline]
+    pub fn has(&self, material: Material, metric: Metric) -> bool {
+        self.number(material, metric).is_some()
+    }
+
+    #[inline]
+    fn number(&self, material: Material, metric: Metric) -> Option<usize> {
+        let number = usize::from(self.slots[slot_of(material, metric)?]);
+        (number < self.entries.len() && material == material.in_variant(self.variant))
+            .then_some(number)
+    }
+
+    #[inline]
+    fn file(&self, number: usize) -> Result<&TableFile, Error> {
+        let Entry {
+            material,
+            metric,
+            file,
+        } = &self.entries[number];
+        let open = || {
+            let sides = [material.mover, material.opponent].map(|force| {
+                let mut sides = self.sides.lock().unwrap_or_else(PoisonError::into_inner);
+                Arc::clone(
+                    sides
+                        .entry(force)
+                        .or_insert_with(|| Arc::new(SideIndex::new(self.variant, force))),
+                )
+            });
+            TableFile::open(
+                &table_path(&self.db, self.variant, *material, *metric),
+                self.variant,
+                *metric,
+                sides,
+            )
+        };
+        file.get_or_init(open).as_ref().map_err(Error::clone)
+    }
+
+    /// What a table's header says, if the table is there.
+    ///
+    /// # Errors
+    /// If the file cannot be read or its header is damaged.
+    pub fn info(&self, material: Material, metric: Metric) -> Result<Option<TableInfo>, Error> {
+        let Some(number) = self.number(material, metric) else {
+            return Ok(None);
+        };
+        let file = self.file(number)?;
+        let header = file.header();
+        Ok(Some(TableInfo {
+            material,
+            metric,
+            path: table_path(&self.db, self.variant, material, metric),
+            bytes: file.size(),
+            digest: header.digest,
+            counts: header.counts,
+            no_capture: header.no_capture,
+            longest_win: header.longest_win,
+        }))
+    }
+
+    /// Checks every checksum of a table, and decodes every block.
+    ///
+    /// # Errors
+    /// If the table is missing or damaged.
+    pub fn verify(&self, material: Material, metric: Metric) -> Result<(), Error> {
+        let Some(number) = self.number(material, metric) else {
+            let path = table_path(&self.db, self.variant, material, metric);
+            let missing = io::Error::from(io::ErrorKind::NotFound).into();
+            return Err(Error::new(
+                &path,
+                Some((self.variant, material, metric)),
+                missing,
+            ));
+        };
+        self.file(number)?.verify(true)
+    }
+
+    /// What the win/draw/loss tables store for a position, with no search. A position of another
+    /// variant has no table here.
+    ///
+    /// # Errors
+    /// If the part of the file that it reads is damaged.
+    pub fn probe_raw(&self, position: &Position) -> Result<Stored, Error> {
+        let Some(number) = self.table_of(position, Metric::Wdl) else {
+            return Ok(Stored::NoTable);
+        };
+        if position.can_capture(position.turn()) || self.is_left_out_as_threat(position) {
+            return Ok(Stored::Hole);
+        }
+        self.stored_value(number, position).map(Stored::Value)
+    }
+
+    #[inline]
+    pub(crate) fn is_left_out_as_threat(&self, position: &Position) -> bool {
+        !stores_threats(self.variant, Metric::Wdl) && position.can_capture(!position.turn())
+    }
+
+    /// The number of the table that has a position's material.
+    #[inline]
+    pub(crate) fn table_of(&self, position: &Position, metric: Metric) -> Option<usize> {
+        self.number(position.material(), metric)
+            .filter(|_| position.variant() == self.variant)
+    }
+
+    #[inline]
+    pub(crate) fn stored_value(&self, number: usize, position: &Position) -> Result<Value, Error> {
+        Ok(
+            [Value::Loss, Value::Draw, Value::Win]
+                [usize::from(self.stored_cell(number, position)?)],
+        )
+    }
+
+    /// The cell of a position that is no hole in the table with this number.
+    pub(crate) fn stored_cell(&self, number: usize, position: &Position) -> Result<u16, Error> {
+        let file = self.file(number)?;
+        let (entry, cell) = file.locate(position)?;
+        if let Packing::Constant(value) = entry.packing {
+            return Ok(value);
+        }
+        let (key, metric) = (
+            (number as u64) << OFFSET_BITS | entry.offset,
+            file.header().metric,
+        );
+        self.cache.read(
+            key,
+            || file.decode(entry),
+            |block| block.cell(metric, cell, entry.cells),
+        )
+    }
+}
+
+impl fmt::Debug for Tables {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut summary = f.debug_struct("Tables");
+        summary
+            .field("db", &self.db)
+            .field("variant", &self.variant)
+            .field("tables", &self.entries.len());
+        summary.finish_non_exhaustive()
+    }
+}
