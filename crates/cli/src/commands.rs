@@ -2,6 +2,8 @@
 
 mod completions;
 mod perft;
+mod query;
+mod stats;
 mod variants;
 
 use crate::failure::Outcome;
@@ -10,6 +12,10 @@ use crate::globals::Globals;
 /// What to do.
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Value positions, and each of their moves
+    Query(query::Args),
+    /// Print the wins, draws and losses of each material
+    Stats,
     /// Count the move paths from a position
     Perft(perft::Args),
     /// List the games and their rules
@@ -22,6 +28,8 @@ impl Command {
     /// Runs the command.
     pub fn run(self, globals: &Globals) -> Outcome {
         match self {
+            Command::Query(args) => query::run(&args, globals),
+            Command::Stats => stats::run(globals),
             Command::Perft(args) => perft::run(&args, globals),
             Command::Variants => variants::run(globals),
             Command::Completions(args) => completions::run(&args),

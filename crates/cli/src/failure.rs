@@ -87,6 +87,12 @@ impl Failure {
     }
 }
 
+impl From<crownhead_tables::Error> for Failure {
+    fn from(error: crownhead_tables::Error) -> Failure {
+        Failure::fault(error)
+    }
+}
+
 impl Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)

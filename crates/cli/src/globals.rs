@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::path::PathBuf;
 
 use crownhead_core::{ParsePositionError, Position, Variant};
+use crownhead_tables::Tables;
 
 use crate::failure::Failure;
 use crate::output;
@@ -44,6 +45,11 @@ impl Globals {
             .or_else(|| from_environment().map(PathBuf::from))
             .or_else(|| Some(dirs::data_dir()?.join("crownhead")))
             .ok_or_else(|| Failure::usage("there is no home directory: give --db DIR"))
+    }
+
+    /// The tables of a variant that the directory has now.
+    pub fn open_tables(&self, variant: Variant) -> Result<Tables, Failure> {
+        Ok(Tables::open(self.db_dir()?, variant)?)
     }
 
     /// Reads a FEN, `start`, or a line of moves.

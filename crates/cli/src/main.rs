@@ -2,10 +2,13 @@
 
 #![allow(dead_code)]
 
+mod census;
 mod commands;
+mod diagram;
 mod failure;
 mod globals;
 mod output;
+mod position_list;
 mod progress;
 mod units;
 

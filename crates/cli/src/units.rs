@@ -15,6 +15,12 @@ pub fn exact(number: impl Into<u128>) -> String {
     grouped
 }
 
+/// A number of things: `1 table`, `155 tables`.
+pub fn count(number: u64, noun: &str) -> String {
+    let plural = if number == 1 { "" } else { "s" };
+    format!("{} {noun}{plural}", exact(number))
+}
+
 /// A number to about three figures: `2.57 billion`.
 pub fn rough(number: f64) -> String {
     let names = ["", " thousand", " million", " billion", " trillion"];

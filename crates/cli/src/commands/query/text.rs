@@ -1,0 +1,53 @@
+//! An answer for people.
+
+use super::answer::{Answer, Verdict};
+use crate::diagram;
+
+/// The board, the value and every move, with the commands that would settle an open position.
+pub fn page(answer: &Answer, commands: &[String]) -> String {
+    let position = &answer.position;
+    let board = diagram::draw(position);
+    let (turn, worth) = (position.turn(), worth(answer.verdict));
+    let mut page = format!("{position}\n\n{board}\n\n{turn} to move: {worth}\n");
+    if answer.moves.is_empty() {
+        page += "The game is over.\n";
+    }
+    page += &move_list(answer);
+    if !commands.is_empty() {
+        page += &format!("\n{}\n", advice(commands));
+    }
+    page
+}
+
+/// Names the commands that would settle a position.
+pub fn advice(commands: &[String]) -> String {
+    let commands = commands.join("\nor\n  ");
+    format!("The position is beyond the tables. To settle it, run\n  {commands}")
+}
+
+fn move_list(answer: &Answer) -> String {
+    let moves = answer.moves.iter();
+    let texts: Vec<_> = moves.map(|m| answer.position.move_text(m.played)).collect();
+    let width = texts.iter().map(String::len).max().unwrap_or(0);
+    let only_move = answer.only_move();
+    let mut list = String::new();
+    for (rated, text) in answer.moves.iter().zip(texts) {
+        let mark = match answer.moves.len() {
+            1 => "  (forced)",
+            _ if only_move == Some(rated.played) => "  * only move",
+            _ => "",
+        };
+        list += &format!("  {text:<width$}  {}{mark}\n", worth(rated.verdict));
+    }
+    list
+}
+
+fn worth(verdict: Verdict) -> String {
+    let value = verdict.bounds.name().replace("-draw", " a draw");
+    let value = value.replace('-', " ");
+    match verdict.plies() {
+        None | Some(0) => value,
+        Some(1) => format!("{value} in 1 ply"),
+        Some(plies) => format!("{value} in {plies} plies"),
+    }
+}

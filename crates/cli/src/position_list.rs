@@ -1,0 +1,129 @@
+//! Lists of positions, one a line, however an editor or a spreadsheet saved them.
+
+mod columns;
+mod lines;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use crownhead_core::{Position, Variant};
+
+use self::columns::Layout;
+use self::lines::{Line, Lines};
+use crate::failure::Failure;
+use crate::globals::Globals;
+
+/// The most lines of title and header that are skipped before the first position.
+const MOST_TITLE_LINES: usize = 5;
+
+/// A position of a list, or why its line gives none.
+pub type Item = Result<Position, Failure>;
+
+/// A file of positions, read a piece at a time.
+pub struct PositionList<'a> {
+    name: String,
+    lines: Lines<Box<dyn Read>>,
+    globals: &'a Globals,
+    layout: Layout,
+    /// The lines skipped so far as a title or header, until the first item.
+    titles: Option<Vec<Line>>,
+}
+
+impl<'a> PositionList<'a> {
+    /// Opens a file, or standard input for `-`.
+    pub fn open(path: &Path, globals: &'a Globals) -> Result<PositionList<'a>, Failure> {
+        let (name, input): (_, Box<dyn Read>) = if path == Path::new("-") {
+            ("standard input".to_owned(), Box::new(io::stdin()))
+        } else {
+            let file = File::open(path).map_err(|error| Failure::io(path, &error))?;
+            (path.display().to_string(), Box::new(file))
+        };
+        Ok(PositionList {
+            name,
+            lines: Lines::new(input),
+            globals,
+            layout: Layout::default(),
+            titles: Some(Vec::new()),
+        })
+    }
+
+    /// The items that have arrived, or `None` at the end. It never waits for more input than one
+    /// line, so a program can ask and be answered in turn over a pipe.
+    pub fn next_batch(&mut self) -> Result<Option<Vec<Item>>, Failure> {
+        let lines = self.lines.next_batch().map_err(|error| {
+            let is_input = error.kind() == io::ErrorKind::InvalidData;
+            let failure = if is_input {
+                Failure::usage
+            } else {
+                Failure::fault
+            };
+            failure(error).at(&self.name)
+        })?;
+        let Some(lines) = lines else {
+            // With no position after them, the lines were no title.
+            let titles = self.titles.take().filter(|titles| !titles.is_empty());
+            return Ok(titles.map(|lines| lines.iter().map(|line| self.item(line)).collect()));
+        };
+        let mut items = Vec::new();
+        for line in lines.into_iter().filter(|line| !is_blank(&line.text)) {
+            if !self.skips_as_title(&line) {
+                self.end_titles();
+                items.push(self.item(&line));
+            }
+        }
+        Ok(Some(items))
+    }
+
+    fn variant(&self) -> Variant {
+        self.globals.variant()
+    }
+
+    fn skips_as_title(&mut self, line: &Line) -> bool {
+        let variant = self.variant();
+        if line.is_cut || columns::may_hold_position(&line.text, variant) {
+            return false;
+        }
+        let header = Layout::from_header(&line.text);
+        let is_title = match &mut self.titles {
+            Some(titles) if titles.len() < MOST_TITLE_LINES => {
+                titles.extend(header.is_none().then(|| line.clone()));
+                true
+            }
+            // Joined files repeat their header.
+            _ => header.is_some(),
+        };
+        self.layout = header.unwrap_or(self.layout);
+        is_title
+    }
+
+    fn end_titles(&mut self) {
+        for title in self.titles.take().unwrap_or_default() {
+            let place = self.place(&title);
+            self.globals.note(format!("{place}: skipped as a title"));
+        }
+    }
+
+    fn item(&self, line: &Line) -> Item {
+        let text = if line.is_cut {
+            Err(format!("the line is over {} bytes", lines::LONGEST))
+        } else {
+            self.layout.position_text(&line.text, self.variant())
+        };
+        text.map_err(Failure::usage)
+            .and_then(|text| self.globals.parse_position(text))
+            .map_err(|failure| failure.at(self.place(line)))
+    }
+
+    fn place(&self, line: &Line) -> String {
+        format!("{}, line {}", self.name, line.number)
+    }
+}
+
+/// An empty line, an empty row of a spreadsheet, or a comment.
+fn is_blank(line: &str) -> bool {
+    let is_filler = |c: char| c.is_whitespace() || "\u{feff}\u{1a},;|\"".contains(c);
+    let text = line.trim_start_matches(is_filler);
+    let is_comment = line.trim_start().starts_with(['#', '%']) && !columns::is_numbered_row(line);
+    text.is_empty() || is_comment
+}
