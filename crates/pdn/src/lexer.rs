@@ -164,7 +164,9 @@ impl<'a> Lexer<'a> {
             return Some(Token::Damaged(self.take_until(rest), Cause::UnclosedSetup));
         };
         self.take_until(rest);
-        Some(Token::Setup(fen.trim_matches([' ', '"', '\n'])))
+        Some(Token::Setup(
+            fen.trim_matches(|edge| edge == ' ' || QUOTES.contains(&edge)),
+        ))
     }
 
     /// A comment runs to the first `}`. If it passes a line of tags and then meets another `{`, its

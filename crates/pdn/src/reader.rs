@@ -135,12 +135,15 @@ impl<R: Read> Iterator for Reader<R> {
         };
         self.records += 1;
         record.number = self.records;
-        Some(match fault {
-            None => Ok(record),
-            Some((line, cause)) => Err(ReadError::Damaged {
-                fault: Fault::new(&record, line, cause),
-                salvage: Box::new(record),
-            }),
-        })
+        let Some((line, cause)) = fault else {
+            return Some(Ok(record));
+        };
+        let fault = Fault::new(&record, line, cause);
+        if record.tags.is_empty() {
+            // Written without a tag, the remains could read back as a title, or as nothing.
+            record.set_tag("Event", "?");
+        }
+        let salvage = Box::new(record);
+        Some(Err(ReadError::Damaged { fault, salvage }))
     }
 }

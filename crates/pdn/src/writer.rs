@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Write};
 
+use crate::lexer::{Lexer, Token};
 use crate::text::inert;
 use crate::{Item, Record, Score, Tag};
 
@@ -62,7 +63,7 @@ fn write_tag(f: &mut fmt::Formatter<'_>, tag: &Tag) -> fmt::Result {
 /// Adds the pieces of text between which a line may break.
 fn push_words(words: &mut Vec<String>, items: &[Item]) {
     let mut follows_number = false;
-    for item in items {
+    for (index, item) in items.iter().enumerate() {
         match item {
             Item::Number { number, second } => {
                 words.push(format!("{number}{}", if *second { "..." } else { "." }));
@@ -74,8 +75,9 @@ fn push_words(words: &mut Vec<String>, items: &[Item]) {
             Item::Glyph(glyph) => words.push(format!("${glyph}")),
             Item::Comment(text) => words.push(comment(text)),
             Item::Setup { fen, .. } => {
-                let fits = |character: &char| !matches!(character, '/' | '"' | '\n');
-                let fen: String = fen.chars().map(inert).filter(fits).collect();
+                // Dropping a stray character could turn a damaged FEN into another position.
+                let fen: String = fen.chars().map(inert).collect();
+                let fen = fen.replace('\n', " ").replace('/', "?").replace('"', "'");
                 words.push(format!("/FEN \"{fen}\"/"));
             }
             Item::Variation(items) => {
@@ -87,8 +89,17 @@ fn push_words(words: &mut Vec<String>, items: &[Item]) {
                 }
             }
         }
+        // The halves of a broken move must not join into a sound one.
+        if is_broken_move(item) && !matches!(items.get(index + 1), Some(Item::Comment(_))) {
+            words.push(comment("not a move"));
+        }
         follows_number = matches!(item, Item::Number { .. });
     }
+}
+
+fn is_broken_move(item: &Item) -> bool {
+    let is_move = |text| matches!(Lexer::new(text, 0).next_token(), Token::Move { .. });
+    matches!(item, Item::Move(written) if !is_move(written.text()))
 }
 
 fn comment(text: &str) -> String {

@@ -1,5 +1,5 @@
 use crownhead_core::{Position, Value, Variant};
-use crownhead_pdn::{Item, Notation, Record};
+use crownhead_pdn::{Item, Notation, ReadError, Reader, Record};
 
 use crate::{comments, moves, one};
 
@@ -85,4 +85,33 @@ fn a_result_is_written_once() {
     let tagged = one("[Result \"2-0\"] 32-28 2-0").to_string();
     assert_eq!(tagged, "[Result \"2-0\"]\n\n32-28 *\n\n");
     assert_eq!(one("11-15 0-1").to_string(), "11-15 0-1\n\n");
+}
+
+/// Found by fuzzing.
+#[test]
+fn writing_neither_mends_nor_breaks_a_record() {
+    for (text, is_sound) in [
+        ("11-15 /FEN \"W:WK1\":BK32\"/ 1-5", false),
+        ("11-15 /FEN \"W:WK1:BK32\"./ 1-5", true),
+        ("11-15 22- .18", false),
+        ("11-15 22- ½", false),
+    ] {
+        let record = one(text);
+        assert_eq!(record.replay(Variant::English).is_ok(), is_sound, "{text}");
+        let again = one(record.to_string());
+        assert_eq!(again.replay(Variant::English).is_ok(), is_sound, "{text}");
+        assert_eq!(again.terminator, record.terminator);
+    }
+}
+
+/// Found by fuzzing.
+#[test]
+fn the_remains_of_a_damaged_record_read_back_as_one() {
+    for text in ["[Event \"A\n\n5! (9-14\n9-13) *", "{open"] {
+        let Some(Err(ReadError::Damaged { salvage, .. })) = Reader::new(text.as_bytes()).next()
+        else {
+            panic!("{text} is damaged");
+        };
+        assert_eq!(moves(&one(salvage.to_string())), moves(&salvage));
+    }
 }
