@@ -1,0 +1,261 @@
+//! The exact distance to conversion, from win/draw/loss tables alone.
+//!
+//! A depth-first search asks whether the winner can force a conversion that keeps the win within
+//! some number of plies, and deepens until it can. One good move answers for the winner and one
+//! stubborn defence for the loser, so it visits a small part of the tile that a retrograde sweep
+//! would visit whole. Bounds on a distance do not depend on the path to a position, so all are kept.
+
+use crownhead_core::{Color, Move, MoveList, Position, Value};
+use crownhead_tables::Tables;
+
+use crate::Error;
+use crate::bounds::{Bounds, BoundsTable, Key, NEVER};
+
+/// Several times the longest distance known in any game. Only false tables reach it.
+const MOST_PLIES: u16 = 2000;
+/// With fewer plies left, a search is cheaper than the probe that might make it needless.
+const PROBE_FIRST_PLIES: u16 = 6;
+const REPORT_EVERY: u64 = 1 << 16;
+
+/// A move within the tile, waiting to be searched.
+#[derive(Clone, Copy)]
+struct Candidate {
+    played: Move,
+    /// A lower bound on the distance after it.
+    lower: u16,
+    promise: i64,
+}
+
+pub(crate) struct ConversionSearch<'a> {
+    tables: &'a Tables,
+    pub(crate) progress: Option<&'a dyn Fn(u64)>,
+    bounds: BoundsTable,
+    winner: Color,
+    /// The candidates of every position on the current path.
+    stack: Vec<Candidate>,
+    moves: MoveList,
+    nodes: u64,
+}
+
+impl<'a> ConversionSearch<'a> {
+    pub(crate) fn new(tables: &'a Tables) -> ConversionSearch<'a> {
+        ConversionSearch {
+            tables,
+            progress: None,
+            bounds: BoundsTable::new(),
+            winner: Color::White,
+            stack: Vec::new(),
+            moves: MoveList::default(),
+            nodes: 0,
+        }
+    }
+
+    /// The distance of a position that `winner` wins.
+    pub(crate) fn distance(&mut self, position: &Position, winner: Color) -> Result<u32, Error> {
+        let distance = self.distance_within(position, winner, MOST_PLIES.into())?;
+        distance.ok_or(Error::Inconsistent(*position))
+    }
+
+    /// The distance of a position that `winner` wins, if it is at most `limit`.
+    pub(crate) fn distance_within(
+        &mut self,
+        position: &Position,
+        winner: Color,
+        limit: u32,
+    ) -> Result<Option<u32>, Error> {
+        self.bounds.enter(position);
+        self.stack.clear();
+        self.winner = winner;
+        let mut plies = 0;
+        while u32::from(plies) <= limit.min(MOST_PLIES.into()) {
+            match self.search(position, plies)? {
+                lower if lower > plies => plies = lower,
+                _ => return Ok(Some(plies.into())),
+            }
+        }
+        Ok(None)
+    }
+
+    /// An upper bound on the distance if that is within `plies`, else a lower bound beyond it.
+    ///
+    /// With the winner to move, the position is assumed to be won. With the loser to move it is
+    /// probed before it counts as lost, which vouches for all its successors.
+    fn search(&mut self, position: &Position, plies: u16) -> Result<u16, Error> {
+        let is_winners_turn = position.turn() == self.winner;
+        if position.can_capture(position.turn()) {
+            let holds = is_winners_turn || plies == 0 || self.is_lost(position)?;
+            return Ok(if holds { 1 } else { NEVER });
+        }
+        let key = Key::of(position, self.winner);
+        let mut bounds = self.bounds.get(key);
+        if bounds.lower > plies {
+            return Ok(bounds.lower);
+        } else if bounds.upper <= plies {
+            return Ok(bounds.upper);
+        }
+        self.count_node();
+        let base = self.stack.len();
+        let found = match is_winners_turn {
+            true => self.attack(position, plies, &mut bounds)?,
+            false => self.defend(position, plies, &mut bounds)?,
+        };
+        self.stack.truncate(base);
+        if found > plies {
+            bounds.lower = found;
+        } else {
+            bounds.upper = found;
+        }
+        self.bounds.narrow(key, bounds);
+        Ok(found)
+    }
+
+    /// The winner needs one move that is quick enough.
+    fn attack(
+        &mut self,
+        position: &Position,
+        plies: u16,
+        bounds: &mut Bounds,
+    ) -> Result<u16, Error> {
+        if plies == 0 {
+            return Ok(1);
+        }
+        position.fill_moves(&mut self.moves);
+        if !std::mem::replace(&mut bounds.is_probed, true) {
+            for &played in self.moves.iter() {
+                if position.is_conversion(played) && self.is_lost(&position.play(played))? {
+                    return Ok(1);
+                }
+            }
+        }
+        let base = self.stack.len();
+        self.push_candidates(position, plies);
+        let mut quickest = NEVER;
+        for index in base..self.stack.len() {
+            let found = self.search_candidate(position, index, plies)?;
+            if found <= plies {
+                return Ok(found);
+            }
+            quickest = quickest.min(found);
+        }
+        Ok(quickest)
+    }
+
+    /// The loser needs one move that is slow enough.
+    fn defend(
+        &mut self,
+        position: &Position,
+        plies: u16,
+        bounds: &mut Bounds,
+    ) -> Result<u16, Error> {
+        position.fill_moves(&mut self.moves);
+        if self.moves.is_empty() {
+            return Ok(0);
+        }
+        let can_wait = self
+            .moves
+            .iter()
+            .any(|&played| !position.is_conversion(played));
+        let mut slowest = 1 + u16::from(can_wait);
+        if slowest > plies {
+            return Ok(slowest);
+        }
+        if plies >= PROBE_FIRST_PLIES && !self.confirm_loss(position, bounds)? {
+            return Ok(NEVER);
+        }
+        let base = self.stack.len();
+        self.push_candidates(position, plies);
+        for index in base..self.stack.len() {
+            slowest = slowest.max(self.search_candidate(position, index, plies)?);
+            if slowest > plies {
+                return Ok(slowest);
+            }
+        }
+        Ok(if self.confirm_loss(position, bounds)? {
+            slowest
+        } else {
+            NEVER
+        })
+    }
+
+    fn search_candidate(
+        &mut self,
+        position: &Position,
+        index: usize,
+        plies: u16,
+    ) -> Result<u16, Error> {
+        let Candidate { played, lower, .. } = self.stack[index];
+        let after = match lower >= plies {
+            true => lower,
+            false => self.search(&position.play(played), plies - 1)?,
+        };
+        Ok(after.saturating_add(1))
+    }
+
+    /// Stacks the moves that stay in the tile, the most promising first.
+    fn push_candidates(&mut self, position: &Position, plies: u16) {
+        let (base, is_winners_turn) = (self.stack.len(), position.turn() == self.winner);
+        for &played in self
+            .moves
+            .iter()
+            .filter(|&&played| !position.is_conversion(played))
+        {
+            let after = position.play(played);
+            let known = match after.can_capture(after.turn()) {
+                true => Bounds {
+                    lower: 1,
+                    upper: 1,
+                    is_probed: false,
+                },
+                false => self.bounds.get(Key::of(&after, self.winner)),
+            };
+            let approach = approach(position, played);
+            let promise = match is_winners_turn {
+                true if known.upper < plies => i64::MAX,
+                true => approach,
+                false if known.upper < plies => i64::MIN,
+                false => (i64::from(known.lower) << 32) - approach,
+            };
+            let lower = known.lower;
+            self.stack.push(Candidate {
+                played,
+                lower,
+                promise,
+            });
+        }
+        self.stack[base..].sort_unstable_by_key(|candidate| std::cmp::Reverse(candidate.promise));
+    }
+
+    /// A position that was probed and is not lost has the bound `NEVER`, and is not searched again.
+    fn confirm_loss(&self, position: &Position, bounds: &mut Bounds) -> Result<bool, Error> {
+        Ok(std::mem::replace(&mut bounds.is_probed, true) || self.is_lost(position)?)
+    }
+
+    fn is_lost(&self, position: &Position) -> Result<bool, Error> {
+        let value = self.tables.probe(position)?;
+        Ok(value.ok_or_else(|| Error::Missing(position.material()))? == Value::Loss)
+    }
+
+    fn count_node(&mut self) {
+        self.nodes += 1;
+        if let Some(progress) = self
+            .progress
+            .filter(|_| self.nodes.is_multiple_of(REPORT_EVERY))
+        {
+            progress(self.nodes);
+        }
+    }
+}
+
+/// How much nearer a move brings its piece to the opponent's pieces.
+fn approach(position: &Position, played: Move) -> i64 {
+    let board = position.variant().board();
+    let remoteness = |square| -> i64 {
+        let enemies = position.pieces(!position.turn()).into_iter();
+        let gap = |enemy| {
+            let rows = board.row(square).abs_diff(board.row(enemy));
+            i64::from(rows.max(board.column(square).abs_diff(board.column(enemy))))
+        };
+        enemies.map(|enemy| gap(enemy).pow(2)).sum()
+    };
+    remoteness(played.from()) - remoteness(played.to())
+}

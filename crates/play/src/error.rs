@@ -1,0 +1,16 @@
+use crownhead_core::{Material, Position};
+
+/// Why play cannot be followed.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A table cannot be read.
+    #[error(transparent)]
+    Table(#[from] crownhead_tables::Error),
+    /// Play reaches this material, which the tables do not settle.
+    #[error("best play leads through material {0}, for which a table is missing")]
+    Missing(Material),
+    /// The tables give this position a value that its moves do not bear out.
+    #[error("the tables contradict themselves at {0}; `crownhead verify --full` finds the file")]
+    Inconsistent(Position),
+}

@@ -1,0 +1,29 @@
+//! Best play in the positions that endgame tables settle.
+//!
+//! Values alone make no progress: in a won ending most moves "win". A [`Player`] follows distance
+//! tables where they exist, and otherwise works out the exact distance to conversion, which is the
+//! next capture or man's move.
+//!
+//! ```
+//! use crownhead_core::{Position, Value, Variant};
+//! use crownhead_play::Player;
+//! use crownhead_tables::Tables;
+//!
+//! let tables = Tables::open("tables", Variant::English)?;
+//! let position = Position::from_fen(Variant::English, "B:W14,22:B10")?;
+//! let play = Player::new(&tables).best_play(&position)?.expect("captures need no table");
+//! assert_eq!((play.value, play.plies), (Value::Win, Some(1)));
+//! assert_eq!(position.move_text(play.line[0].played), "10x17x26");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod best_play;
+mod bounds;
+mod conversion;
+mod drawn;
+mod error;
+mod player;
+
+pub use best_play::{BestPlay, Ending, Measure, RatedMove, Step};
+pub use error::Error;
+pub use player::Player;
