@@ -1,5 +1,6 @@
 //! The subcommands, one file each.
 
+mod analyze;
 mod completions;
 mod perft;
 mod query;
@@ -18,6 +19,8 @@ pub enum Command {
     Stats,
     /// Count the move paths from a position
     Perft(perft::Args),
+    /// Audit the games and problems of a PDN file
+    Analyze(analyze::Args),
     /// List the games and their rules
     Variants,
     /// Print a completion script for a shell
@@ -31,6 +34,7 @@ impl Command {
             Command::Query(args) => query::run(&args, globals),
             Command::Stats => stats::run(globals),
             Command::Perft(args) => perft::run(&args, globals),
+            Command::Analyze(args) => analyze::run(&args, globals),
             Command::Variants => variants::run(globals),
             Command::Completions(args) => completions::run(&args),
         }

@@ -2,12 +2,14 @@
 
 #![allow(dead_code)]
 
+mod bounds;
 mod census;
 mod commands;
 mod diagram;
 mod failure;
 mod globals;
 mod output;
+mod pdn_file;
 mod position_list;
 mod progress;
 mod units;

@@ -2,20 +2,24 @@
 
 mod answer;
 mod json;
+mod line;
 mod needs;
 mod text;
 
 use std::path::PathBuf;
 
 use clap::ArgGroup;
+use crownhead_play::Player;
 use crownhead_tables::Tables;
 use rayon::prelude::*;
 
 use self::answer::{Answer, Oracle};
 use crate::failure::{Failure, Outcome, Status};
 use crate::globals::Globals;
-use crate::output;
+use crate::pdn_file::PdnFile;
 use crate::position_list::{Item, PositionList};
+use crate::progress::Progress;
+use crate::{output, units};
 
 /// The arguments of `query`.
 #[derive(clap::Args)]
@@ -27,6 +31,12 @@ pub struct Args {
     /// Read one position a line from a file, or from standard input for "-"
     #[arg(long, group = "input")]
     file: Option<PathBuf>,
+    /// Give a line of best play, and the distance of every move
+    #[arg(long)]
+    line: bool,
+    /// Save the lines as PDN. It implies --line
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
     /// Use only the tables that are there. Otherwise up to 3 billion positions are built
     #[arg(long)]
     no_build: bool,
@@ -34,15 +44,17 @@ pub struct Args {
 
 /// Values each position and each of its moves.
 pub fn run(args: &Args, globals: &Globals) -> Outcome {
+    let create = |path| PdnFile::create(path, args.file.as_deref());
     let mut session = Session {
         args,
         globals,
         tables: globals.open_tables(globals.variant())?,
+        out: args.out.as_deref().map(create).transpose()?,
         status: Status::Done,
     };
     if let Some(path) = &args.file {
         let mut list = PositionList::open(path, globals)?;
-        while !output::is_closed()
+        while session.is_wanted()
             && let Some(batch) = list.next_batch()?
         {
             session.answer_all(&batch)?;
@@ -54,6 +66,7 @@ pub fn run(args: &Args, globals: &Globals) -> Outcome {
             .map(|text| globals.parse_position(text));
         session.answer_all(&items.collect::<Vec<_>>())?;
     }
+    session.out.map(PdnFile::finish).transpose()?;
     Ok(session.status)
 }
 
@@ -61,13 +74,19 @@ struct Session<'a> {
     args: &'a Args,
     globals: &'a Globals,
     tables: Tables,
+    out: Option<PdnFile>,
     status: Status,
 }
 
 impl Session<'_> {
+    /// Whether anything still takes the answers.
+    fn is_wanted(&self) -> bool {
+        self.out.is_some() || !output::is_closed()
+    }
+
     fn answer_all(&mut self, items: &[Item]) -> Result<(), Failure> {
         let answers = self.look_up(items);
-        for answer in answers.iter().take_while(|_| !output::is_closed()) {
+        for answer in &answers {
             let status = match answer {
                 Ok(answer) => self.print(answer)?,
                 Err(failure) => failure.report_item(self.globals.json)?,
@@ -79,7 +98,14 @@ impl Session<'_> {
 
     fn look_up(&self, items: &[Item]) -> Vec<Result<Answer, Failure>> {
         let oracle = Oracle::new(&self.tables);
-        let answer = |item: &Item| oracle.answer(&item.clone()?);
+        let progress = Progress::new(self.globals, "Finding best play", "positions");
+        let answer = |item: &Item| {
+            let mut answer = oracle.answer(&item.clone()?)?;
+            if self.args.line || self.args.out.is_some() {
+                self.add_line(&mut answer, &progress)?;
+            }
+            Ok(answer)
+        };
         match items {
             // One position is not worth starting the threads.
             [only] => vec![answer(only)],
@@ -87,7 +113,25 @@ impl Session<'_> {
         }
     }
 
-    fn print(&self, answer: &Answer) -> Outcome {
+    fn add_line(&self, answer: &mut Answer, progress: &Progress) -> Result<(), Failure> {
+        let position = answer.position;
+        let report = |searched| {
+            let searched = units::rough(searched as f64);
+            progress.status(format_args!("{position}, {searched} positions searched"));
+        };
+        let play = Player::new(&self.tables)
+            .with_progress(&report)
+            .best_play(&position);
+        if let Some(play) = play.map_err(Failure::fault)? {
+            answer.follow(play);
+        }
+        Ok(())
+    }
+
+    fn print(&mut self, answer: &Answer) -> Outcome {
+        if let (Some(out), Some(play)) = (&mut self.out, &answer.play) {
+            out.write(&line::record(&answer.position, play))?;
+        }
         let (status, advice) = match answer.verdict.bounds.exact() {
             Some(_) => (Status::Done, Vec::new()),
             None => {

@@ -1,78 +1,20 @@
 //! What the tables say about a position and each of its moves.
 
 use std::cmp::Reverse;
-use std::ops::Neg;
 
 use crownhead_core::{Move, Position, Value};
+use crownhead_play::{BestPlay, Measure};
 use crownhead_tables::{Distance, Metric, Tables};
 
+use crate::bounds::Bounds;
 use crate::failure::Failure;
-
-/// The least and the greatest that a value can be. The more promising compares greater.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Bounds {
-    least: Value,
-    most: Value,
-}
-
-impl Bounds {
-    const UNKNOWN: Bounds = Bounds {
-        least: Value::Loss,
-        most: Value::Win,
-    };
-
-    /// The value, if it is known.
-    pub fn exact(self) -> Option<Value> {
-        (self.least == self.most).then_some(self.least)
-    }
-
-    /// The word for it in JSON.
-    pub fn name(self) -> &'static str {
-        match (self.least, self.most) {
-            (Value::Win, _) => "win",
-            (_, Value::Loss) => "loss",
-            (Value::Draw, Value::Draw) => "draw",
-            (Value::Draw, Value::Win) => "at-least-draw",
-            (Value::Loss, Value::Draw) => "at-most-draw",
-            (Value::Loss, Value::Win) => "unknown",
-        }
-    }
-
-    /// What a player has who may choose either.
-    fn either(self, other: Bounds) -> Bounds {
-        Bounds {
-            least: self.least.max(other.least),
-            most: self.most.max(other.most),
-        }
-    }
-}
-
-impl From<Value> for Bounds {
-    fn from(value: Value) -> Bounds {
-        Bounds {
-            least: value,
-            most: value,
-        }
-    }
-}
-
-impl Neg for Bounds {
-    type Output = Bounds;
-
-    fn neg(self) -> Bounds {
-        Bounds {
-            least: -self.most,
-            most: -self.least,
-        }
-    }
-}
 
 /// What is known of a position or a move. The better compares greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Verdict {
     /// The value, for the side to move or the side that makes the move.
     pub bounds: Bounds,
-    /// The plies to the end of the game, where distance tables give them. A move counts itself.
+    /// The plies by [`Answer::measure`], where they are known. A move counts itself.
     pub distance: Option<Distance>,
 }
 
@@ -99,9 +41,33 @@ pub struct Answer {
     pub verdict: Verdict,
     /// Every legal move, best first.
     pub moves: Vec<RatedMove>,
+    /// Best play, if it was asked for and the tables settle the position.
+    pub play: Option<BestPlay>,
 }
 
 impl Answer {
+    /// What the distances count, if there are any.
+    pub fn measure(&self) -> Option<Measure> {
+        let from_tables = self.verdict.distance.map(|_| Measure::ToWin);
+        self.play.as_ref().map(|play| play.measure).or(from_tables)
+    }
+
+    /// Takes over the distances of best play, and its order of the moves.
+    pub fn follow(&mut self, play: BestPlay) {
+        let distance = |value, plies: Option<u32>| match value? {
+            Value::Win => plies.map(Distance::Win),
+            Value::Draw => Some(Distance::Draw),
+            Value::Loss => plies.map(Distance::Loss),
+        };
+        self.verdict.distance = distance(Some(play.value), play.plies);
+        let place = |played| play.moves.iter().position(|ranked| ranked.played == played);
+        self.moves.sort_by_key(|rated| place(rated.played));
+        for (rated, ranked) in self.moves.iter_mut().zip(&play.moves) {
+            rated.verdict.distance = distance(ranked.value, ranked.plies);
+        }
+        self.play = Some(play);
+    }
+
     /// Whether the position and every move have a value.
     pub fn is_complete(&self) -> bool {
         let mut verdicts = self.moves.iter().map(|rated| rated.verdict);
@@ -168,6 +134,7 @@ impl<'a> Oracle<'a> {
             position: *position,
             verdict,
             moves,
+            play: None,
         })
     }
 

@@ -1,5 +1,6 @@
 //! An answer for scripts.
 
+use crownhead_play::BestPlay;
 use serde::Serialize;
 
 use super::answer::Answer;
@@ -10,10 +11,37 @@ pub struct Object<'a> {
     fen: String,
     value: &'static str,
     plies: Option<u32>,
-    metric: Option<&'static str>,
+    metric: Option<String>,
     moves: Vec<MoveObject>,
+    #[serde(flatten)]
+    line: Option<LineFields>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     settle_with: &'a [String],
+}
+
+#[derive(Serialize)]
+struct LineFields {
+    line: Vec<String>,
+    /// The plies of `line`, from 1, that are only moves.
+    only_plies: Vec<usize>,
+    exceeds_move_limit: bool,
+}
+
+fn line_fields(play: &BestPlay) -> LineFields {
+    let texts = play
+        .line
+        .iter()
+        .map(|step| step.before.move_text(step.played));
+    let only_moves = play
+        .line
+        .iter()
+        .zip(1..)
+        .filter(|(step, _)| step.is_only_move);
+    LineFields {
+        line: texts.collect(),
+        only_plies: only_moves.map(|(_, ply)| ply).collect(),
+        exceeds_move_limit: play.exceeds_move_limit,
+    }
 }
 
 #[derive(Serialize)]
@@ -38,8 +66,9 @@ pub fn object<'a>(answer: &Answer, advice: &'a [String]) -> Object<'a> {
         fen: answer.position.fen(),
         value: answer.verdict.bounds.name(),
         plies: answer.verdict.plies(),
-        metric: answer.verdict.distance.map(|_| "dtw"),
+        metric: answer.measure().map(|measure| measure.to_string()),
         moves: moves.collect(),
+        line: answer.play.as_ref().map(line_fields),
         settle_with: advice,
     }
 }

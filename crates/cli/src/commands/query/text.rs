@@ -1,18 +1,24 @@
 //! An answer for people.
 
+use crownhead_play::Measure;
+
 use super::answer::{Answer, Verdict};
+use super::line;
 use crate::diagram;
 
 /// The board, the value and every move, with the commands that would settle an open position.
 pub fn page(answer: &Answer, commands: &[String]) -> String {
     let position = &answer.position;
     let board = diagram::draw(position);
-    let (turn, worth) = (position.turn(), worth(answer.verdict));
+    let (turn, worth) = (position.turn(), worth(answer.verdict, answer.measure()));
     let mut page = format!("{position}\n\n{board}\n\n{turn} to move: {worth}\n");
     if answer.moves.is_empty() {
         page += "The game is over.\n";
     }
     page += &move_list(answer);
+    if let Some(play) = answer.play.as_ref().filter(|play| !play.line.is_empty()) {
+        page += &format!("\n{}\n", line::text(position, play));
+    }
     if !commands.is_empty() {
         page += &format!("\n{}\n", advice(commands));
     }
@@ -37,16 +43,21 @@ fn move_list(answer: &Answer) -> String {
             _ if only_move == Some(rated.played) => "  * only move",
             _ => "",
         };
-        list += &format!("  {text:<width$}  {}{mark}\n", worth(rated.verdict));
+        list += &format!(
+            "  {text:<width$}  {}{mark}\n",
+            worth(rated.verdict, answer.measure())
+        );
     }
     list
 }
 
-fn worth(verdict: Verdict) -> String {
+fn worth(verdict: Verdict, measure: Option<Measure>) -> String {
     let value = verdict.bounds.name().replace("-draw", " a draw");
     let value = value.replace('-', " ");
+    let is_to_conversion = measure == Some(Measure::ToConversion);
     match verdict.plies() {
         None | Some(0) => value,
+        Some(plies) if is_to_conversion => format!("{value}, dtc {plies}"),
         Some(1) => format!("{value} in 1 ply"),
         Some(plies) => format!("{value} in {plies} plies"),
     }

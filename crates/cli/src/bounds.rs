@@ -1,0 +1,67 @@
+//! A value that may be known only in part.
+
+use std::ops::Neg;
+
+use crownhead_core::Value;
+
+/// The least and the greatest that a value can be. The more promising compares greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Bounds {
+    /// The least.
+    pub least: Value,
+    /// The greatest.
+    pub most: Value,
+}
+
+impl Bounds {
+    /// Any value.
+    pub const UNKNOWN: Bounds = Bounds {
+        least: Value::Loss,
+        most: Value::Win,
+    };
+
+    /// The value, if it is known.
+    pub fn exact(self) -> Option<Value> {
+        (self.least == self.most).then_some(self.least)
+    }
+
+    /// The word for it in JSON.
+    pub fn name(self) -> &'static str {
+        match (self.least, self.most) {
+            (Value::Win, _) => "win",
+            (_, Value::Loss) => "loss",
+            (Value::Draw, Value::Draw) => "draw",
+            (Value::Draw, Value::Win) => "at-least-draw",
+            (Value::Loss, Value::Draw) => "at-most-draw",
+            (Value::Loss, Value::Win) => "unknown",
+        }
+    }
+
+    /// What a player has who may choose either.
+    pub fn either(self, other: Bounds) -> Bounds {
+        Bounds {
+            least: self.least.max(other.least),
+            most: self.most.max(other.most),
+        }
+    }
+}
+
+impl From<Value> for Bounds {
+    fn from(value: Value) -> Bounds {
+        Bounds {
+            least: value,
+            most: value,
+        }
+    }
+}
+
+impl Neg for Bounds {
+    type Output = Bounds;
+
+    fn neg(self) -> Bounds {
+        Bounds {
+            least: -self.most,
+            most: -self.least,
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Writes findings into a record. Those that it already holds are not repeated.
+
+use crownhead_pdn::{Fault, Item, Record};
+
+use super::audit::{Audit, Verdict};
+use super::report;
+use crate::bounds::Bounds;
+
+/// The standard glyph for `?`.
+const POOR_MOVE: u32 = 2;
+
+fn comment(text: &str) -> Item {
+    Item::Comment(format!("crownhead: {text}"))
+}
+
+/// Adds the verdict, and behind each mistake a glyph, a comment and the better moves as variations.
+pub fn findings(record: &mut Record, audit: &Audit) {
+    let game = audit.game;
+    // Backwards, so that an insertion moves no item that is still to be found.
+    for mistake in audit.mistakes.iter().rev() {
+        let remark = comment(&format!("This {}", report::consequence(audit, mistake)));
+        let place = mistake.ply.item + 1;
+        if record.body.get(place + 1) != Some(&remark) {
+            let variation =
+                |&better| Item::Variation(vec![game.notation.item(&mistake.ply.before, better)]);
+            let notes = [Item::Glyph(POOR_MOVE), remark].into_iter();
+            record.body.splice(
+                place..place,
+                notes.chain(mistake.better.iter().map(variation)),
+            );
+        }
+    }
+    if audit.worth != Bounds::UNKNOWN {
+        let verdict = match audit.verdict() {
+            Verdict::Confirmed => "Confirmed. ",
+            Verdict::Refuted => "Refuted. ",
+            Verdict::Unknown => "",
+        };
+        let solutions = report::solutions(audit).unwrap_or_default();
+        let text = format!("{verdict}{} {solutions}", report::comparison(audit));
+        let place = if audit.is_problem {
+            0
+        } else {
+            record.body.len()
+        };
+        insert_once(record, place, comment(text.trim_end()));
+    }
+    if record.variant() == Ok(None) {
+        record.set_variant(game.start.variant());
+    }
+}
+
+/// Says why the record is invalid. Line numbers are left out: the new file has others.
+pub fn fault(record: &mut Record, fault: &Fault) {
+    let place = fault
+        .ply
+        .map(|ply| format!(" at ply {ply}"))
+        .unwrap_or_default();
+    insert_once(
+        record,
+        0,
+        comment(&format!("Invalid{place}: {}.", fault.cause)),
+    );
+}
+
+fn insert_once(record: &mut Record, place: usize, remark: Item) {
+    if !record.body.contains(&remark) {
+        record.body.insert(place, remark);
+    }
+}

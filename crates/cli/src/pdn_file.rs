@@ -1,0 +1,69 @@
+//! A PDN file that appears whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use crownhead_pdn::Record;
+use tempfile::TempPath;
+
+use crate::failure::Failure;
+
+/// Records on their way into a file. Dropping it leaves any older file as it was.
+pub struct PdnFile {
+    path: PathBuf,
+    writer: BufWriter<File>,
+    /// `None` for a pipe or a device, which is written directly.
+    draft: Option<TempPath>,
+}
+
+impl PdnFile {
+    /// Starts the file, which must not be the command's input.
+    pub fn create(path: &Path, input: Option<&Path>) -> Result<PdnFile, Failure> {
+        let existing = fs::canonicalize(path).ok();
+        if existing.is_some() && existing == input.and_then(|input| fs::canonicalize(input).ok()) {
+            return Err(
+                Failure::usage("--out would overwrite the input; give another name")
+                    .at(path.display()),
+            );
+        }
+        let path = existing.unwrap_or_else(|| path.to_owned());
+        let (file, draft) = start(&path).map_err(|error| Failure::io(&path, &error))?;
+        Ok(PdnFile {
+            path,
+            writer: BufWriter::new(file),
+            draft,
+        })
+    }
+
+    /// Adds a record.
+    pub fn write(&mut self, record: &Record) -> Result<(), Failure> {
+        write!(self.writer, "{record}").map_err(|error| Failure::io(&self.path, &error))
+    }
+
+    /// Puts the file in its place.
+    pub fn finish(mut self) -> Result<(), Failure> {
+        let finished = self.writer.flush().and_then(|()| match self.draft {
+            Some(draft) => {
+                self.writer.get_ref().sync_all()?;
+                Ok(draft.persist(&self.path)?)
+            }
+            None => Ok(()),
+        });
+        finished.map_err(|error| Failure::io(&self.path, &error))
+    }
+}
+
+fn start(path: &Path) -> io::Result<(File, Option<TempPath>)> {
+    if path.exists() && !path.is_file() {
+        return Ok((File::create(path)?, None));
+    }
+    let directory = path.parent().unwrap_or(Path::new("."));
+    // Created as any file is, and not readable by its owner alone.
+    let draft = tempfile::Builder::new().make_in(directory, |draft| File::create_new(draft))?;
+    let (file, draft) = draft.into_parts();
+    if let Ok(older) = fs::metadata(path) {
+        file.set_permissions(older.permissions())?;
+    }
+    Ok((file, Some(draft)))
+}
