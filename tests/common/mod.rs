@@ -1,0 +1,146 @@
+//! Runs the real program on a directory of its own.
+
+#![allow(dead_code, reason = "each test program uses some of these")]
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// The program under test.
+pub const PROGRAM: &str = env!("CARGO_BIN_EXE_crownhead");
+
+/// A directory of tables, removed when it is dropped.
+pub struct Db(TempDir);
+
+impl Db {
+    pub fn empty() -> Db {
+        Db(TempDir::new().expect("a temporary directory"))
+    }
+
+    /// A directory after `generate` with these space-separated arguments.
+    #[track_caller]
+    pub fn generated(arguments: &str) -> Db {
+        let db = Db::empty();
+        db.run(&format!("generate {arguments}")).exits(0);
+        db
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    /// A command on this directory, with space-separated arguments.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(PROGRAM);
+        command.args(arguments.split_whitespace());
+        command.env("CROWNHEAD_DB", self.path());
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Run {
+        Run::of(&mut self.command(arguments))
+    }
+
+    pub fn run_with_input(&self, arguments: &str, input: impl Into<Vec<u8>>) -> Run {
+        let mut command = assert_cmd::Command::from_std(self.command(arguments));
+        let output = command.write_stdin(input).output();
+        output.expect("the program starts").into()
+    }
+
+    /// The `query` objects of some positions, all of which the tables must settle.
+    #[track_caller]
+    pub fn answers(&self, options: &str, positions: &[&str]) -> Vec<Value> {
+        let arguments = format!("query --json --no-build --file - {options}");
+        let run = self.run_with_input(&arguments, positions.join("\n"));
+        let answers = run.exits(0).json();
+        assert_eq!(answers.len(), positions.len());
+        answers
+    }
+
+    /// Every file that has any content, by its path within the directory.
+    pub fn files(&self) -> BTreeMap<PathBuf, Vec<u8>> {
+        let (mut files, mut open) = (BTreeMap::new(), vec![self.path().to_owned()]);
+        while let Some(path) = open.pop() {
+            if path.is_dir() {
+                open.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
+            } else {
+                let name = path.strip_prefix(self.path()).unwrap().to_owned();
+                files.insert(name, fs::read(&path).unwrap());
+            }
+        }
+        files.retain(|_, content| !content.is_empty());
+        files
+    }
+
+    #[track_caller]
+    pub fn assert_same_files(&self, expected: &Db) {
+        let (ours, theirs) = (self.files(), expected.files());
+        assert!(!theirs.is_empty());
+        assert_eq!(Vec::from_iter(ours.keys()), Vec::from_iter(theirs.keys()));
+        for (name, content) in &ours {
+            assert!(*content == theirs[name], "{} differs", name.display());
+        }
+    }
+}
+
+/// A finished process.
+#[derive(Debug)]
+pub struct Run {
+    /// None after a signal.
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl From<Output> for Run {
+    fn from(output: Output) -> Run {
+        Run {
+            status: output.status.code(),
+            stdout: String::from_utf8(output.stdout).expect("UTF-8 results"),
+            stderr: String::from_utf8(output.stderr).expect("UTF-8 messages"),
+        }
+    }
+}
+
+impl Run {
+    pub fn of(command: &mut Command) -> Run {
+        command.output().expect("the program starts").into()
+    }
+
+    #[track_caller]
+    pub fn exits(&self, status: i32) -> &Run {
+        assert_eq!(self.status, Some(status), "{}", self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn prints(&self, text: &str) -> &Run {
+        assert!(self.stdout.contains(text), "no {text:?} in {}", self.stdout);
+        self
+    }
+
+    /// Asserts that standard error has some text.
+    #[track_caller]
+    pub fn says(&self, text: &str) -> &Run {
+        assert!(self.stderr.contains(text), "no {text:?} in {}", self.stderr);
+        self
+    }
+
+    /// The objects of standard output, which must have nothing else.
+    #[track_caller]
+    pub fn json(&self) -> Vec<Value> {
+        let parse =
+            |line| serde_json::from_str(line).unwrap_or_else(|_| panic!("not JSON: {line}"));
+        self.stdout.lines().map(parse).collect()
+    }
+}
+
+/// The rows of a tab-separated table, under its header.
+pub fn rows(table: &str) -> Vec<Vec<&str>> {
+    let rows = table.lines().skip(1);
+    rows.map(|row| row.split('\t').collect()).collect()
+}
