@@ -13,7 +13,7 @@ use crate::failure::Failure;
 pub struct PdnFile {
     path: PathBuf,
     writer: BufWriter<File>,
-    /// `None` for a pipe or a device, which is written directly.
+    /// `None` for a link, a pipe or a device, which is written directly.
     draft: Option<TempPath>,
 }
 
@@ -27,10 +27,9 @@ impl PdnFile {
                     .at(path.display()),
             );
         }
-        let path = existing.unwrap_or_else(|| path.to_owned());
-        let (file, draft) = start(&path).map_err(|error| Failure::io(&path, &error))?;
+        let (file, draft) = start(path).map_err(|error| Failure::io(path, &error))?;
         Ok(PdnFile {
-            path,
+            path: path.to_owned(),
             writer: BufWriter::new(file),
             draft,
         })
@@ -55,7 +54,7 @@ impl PdnFile {
 }
 
 fn start(path: &Path) -> io::Result<(File, Option<TempPath>)> {
-    if path.exists() && !path.is_file() {
+    if fs::symlink_metadata(path).is_ok_and(|found| !found.is_file()) {
         return Ok((File::create(path)?, None));
     }
     let directory = path.parent().unwrap_or(Path::new("."));
