@@ -1,6 +1,7 @@
 //! Legal moves, from the board and the rules as data.
 
 mod captures;
+mod hops;
 
 use self::captures::Jumper;
 use crate::{Color, Direction, Duplicates, Move, MoveList, Position, Square, SquareSet, Variant};
@@ -182,7 +183,23 @@ impl View {
         }
     }
 
-    fn push_captures(self, capturers: SquareSet, duplicates: Duplicates, moves: &mut MoveList) {
+    #[inline(always)]
+    fn push_captures(&self, capturers: SquareSet, duplicates: Duplicates, moves: &mut MoveList) {
+        if self.only_hops() {
+            for from in capturers {
+                self.push_hops(from, duplicates, moves);
+            }
+        } else {
+            self.push_ranked_captures(capturers, duplicates, moves);
+        }
+    }
+
+    fn push_ranked_captures(
+        self,
+        capturers: SquareSet,
+        duplicates: Duplicates,
+        moves: &mut MoveList,
+    ) {
         let mut best_rank = 0;
         Jumper::each_capture(self, capturers, &mut |capture, rank, _| {
             if rank > best_rank {
