@@ -28,6 +28,9 @@ pub enum Fault {
     /// The part named fails its checksum, or makes no sense.
     #[error("is damaged in {0}")]
     Damaged(&'static str),
+    /// Its checksums hold, but solving again gave other values for this many positions.
+    #[error("holds wrong values for {0} positions")]
+    WrongValues(u64),
 }
 
 impl From<io::Error> for Fault {

@@ -84,8 +84,9 @@ impl TableFile {
         self.bytes.len() as u64
     }
 
+    /// A fault of this file, as an error that names it.
     #[cold]
-    fn error(&self, fault: Fault) -> Error {
+    pub fn error(&self, fault: Fault) -> Error {
         let Header {
             variant,
             material,

@@ -1,0 +1,43 @@
+//! Large working memory, mapped directly so that it is aligned and goes back to the system when dropped.
+#![allow(unsafe_code)]
+
+use std::sync::atomic::AtomicU64;
+
+use memmap2::MmapMut;
+
+use crate::Error;
+
+/// Words that are used again and again, since fresh pages cost more than the work done in them.
+#[derive(Debug, Default)]
+pub(crate) struct Arena(Option<MmapMut>);
+
+impl Arena {
+    pub(crate) fn bytes(&self) -> u64 {
+        self.0.as_ref().map_or(0, |map| map.len() as u64)
+    }
+
+    /// That many words, holding whatever was left in them.
+    pub(crate) fn words(&mut self, words: usize) -> Result<&mut [u64], Error> {
+        let bytes = 8 * words;
+        let map = match self.0.take().filter(|map| map.len() >= bytes) {
+            Some(map) => map,
+            None => {
+                let map = MmapMut::map_anon(bytes).map_err(|_| Error::OutOfMemory(bytes as u64))?;
+                // Only a hint: without huge pages the work is slower, but the same.
+                #[cfg(target_os = "linux")]
+                map.advise(memmap2::Advice::HugePage).ok();
+                map
+            }
+        };
+        Ok(bytemuck::cast_slice_mut(&mut self.0.insert(map)[..bytes]))
+    }
+}
+
+/// Lets threads write to interleaved parts of the same words. Each word has one writer between
+/// joins, so relaxed loads and stores do, and those are plain moves.
+pub(crate) fn shared(words: &mut [u64]) -> &[AtomicU64] {
+    assert!(words.as_ptr().cast::<AtomicU64>().is_aligned());
+    // SAFETY: `AtomicU64` has the size and validity of `u64`, the alignment was checked, and the
+    // exclusive borrow rules out any other access for as long as the result lives.
+    unsafe { std::slice::from_raw_parts(words.as_mut_ptr().cast(), words.len()) }
+}

@@ -1,0 +1,17 @@
+//! Runs a build: plans its units, schedules them within the memory ceiling, and keeps their results.
+
+mod budget;
+mod estimate;
+mod generate;
+mod machine;
+mod part;
+mod plan;
+mod publisher;
+mod recount;
+mod schedule;
+mod scratch;
+
+pub use estimate::{Estimate, estimate, missing_positions};
+pub use generate::{Report, generate};
+pub use recount::{Recount, recount};
+pub(crate) use scratch::Saved;

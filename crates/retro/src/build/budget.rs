@@ -1,0 +1,139 @@
+//! Shares out the memory ceiling.
+
+use crownhead_tables::Metric;
+
+use super::machine;
+use super::plan::{Plan, Stage};
+use crate::side::Catalogue;
+use crate::unit::Unit;
+use crate::{Error, Options, score};
+
+/// The program, its stacks and its allocator.
+const BASE_BYTES: u64 = 12 << 20;
+/// The plan's and the scheduler's records of a unit.
+const BYTES_PER_UNIT: u64 = 512;
+/// Early stages stay in memory, unsaved, while their matrices total less than this. That is also
+/// the most work that a resumed build repeats: well under a minute.
+const MOST_RESIDENT_BYTES: u64 = 3 << 29;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Budget {
+    pub(super) ceiling: u64,
+    /// The least ceiling under which the plan runs.
+    least: u64,
+    /// What is not for the units at work.
+    reserved: u64,
+    /// The stages of up to this many pieces stay in memory.
+    resident_pieces: u32,
+}
+
+/// The memory that a unit takes beyond its arena: the masks of its levels, and its encoded shards.
+pub(super) fn side_bytes(catalogue: &Catalogue, unit: Unit, metric: Metric) -> u64 {
+    let plane_words = unit
+        .shards()
+        .map(|shard| shard.plane_words(catalogue))
+        .fold(0, u64::saturating_add);
+    let encoded = plane_words.saturating_mul(if metric == Metric::Wdl { 6 } else { 64 });
+    unit.0
+        .iter()
+        .map(|&id| catalogue.column_bytes(id))
+        .fold(encoded, u64::saturating_add)
+}
+
+pub(super) fn arena_bytes(catalogue: &Catalogue, unit: Unit, metric: Metric) -> u64 {
+    unit.working_words(catalogue, metric).saturating_mul(8)
+}
+
+fn unit_bytes(catalogue: &Catalogue, unit: Unit, metric: Metric) -> u64 {
+    arena_bytes(catalogue, unit, metric).saturating_add(side_bytes(catalogue, unit, metric))
+}
+
+impl Budget {
+    pub(super) fn new(
+        catalogue: &Catalogue,
+        plan: &Plan,
+        metric: Metric,
+        options: &Options,
+    ) -> Budget {
+        let ceiling = options.memory.unwrap_or_else(|| machine::memory() / 3 * 2);
+        let per_thread = plan
+            .units()
+            .map(|unit| unit.thread_bytes(catalogue, metric))
+            .max()
+            .unwrap_or(0);
+        let records = plan.units().count() as u64 * BYTES_PER_UNIT
+            + 16 * catalogue.level_count().pow(2) as u64;
+        let fixed = (BASE_BYTES + records + per_thread * rayon::current_num_threads() as u64)
+            .saturating_add(catalogue.lasting_bytes());
+        let least = fixed.saturating_add(
+            plan.units()
+                .map(|unit| unit_bytes(catalogue, unit, metric))
+                .max()
+                .unwrap_or(0),
+        );
+        let allowance = MOST_RESIDENT_BYTES.min(ceiling.saturating_sub(least));
+        // A stage that deletes saved matrices as it goes must save its own.
+        let first_saved = plan
+            .inherited
+            .iter()
+            .map(|shard| shard.material(catalogue).pieces())
+            .min()
+            .unwrap_or(u32::MAX);
+        let (mut resident, mut resident_pieces) = (0u64, 0);
+        for stage in plan
+            .stages
+            .iter()
+            .take_while(|stage| stage.pieces < first_saved)
+        {
+            let with_stage = resident.saturating_add(
+                stage
+                    .plane_words
+                    .saturating_mul(8 * score::planes(metric) as u64),
+            );
+            if with_stage > allowance {
+                break;
+            }
+            (resident, resident_pieces) = (with_stage, stage.pieces);
+        }
+        Budget {
+            ceiling,
+            least,
+            reserved: fixed.saturating_add(resident),
+            resident_pieces,
+        }
+    }
+
+    pub(super) fn check(&self) -> Result<(), Error> {
+        if self.least <= self.ceiling {
+            Ok(())
+        } else {
+            Err(Error::NotEnoughMemory {
+                needed: self.least,
+                allowed: self.ceiling,
+            })
+        }
+    }
+
+    /// What the units at work may take together.
+    pub(super) fn for_units(&self) -> u64 {
+        self.ceiling.saturating_sub(self.reserved)
+    }
+
+    pub(super) fn is_resident(&self, stage: &Stage) -> bool {
+        stage.pieces <= self.resident_pieces
+    }
+
+    /// The most memory that the plan can take, or the least that it needs if that is over the ceiling.
+    pub(super) fn peak(&self, catalogue: &Catalogue, plan: &Plan, metric: Metric) -> u64 {
+        let mut units: Vec<_> = plan
+            .units()
+            .map(|unit| unit_bytes(catalogue, unit, metric))
+            .collect();
+        units.sort_unstable();
+        let at_once = units.into_iter().rev().take(rayon::current_num_threads());
+        at_once
+            .fold(self.reserved, u64::saturating_add)
+            .min(self.ceiling)
+            .max(self.least)
+    }
+}

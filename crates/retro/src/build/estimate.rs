@@ -1,0 +1,191 @@
+//! What a build will take, before it starts.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use crownhead_core::{Material, Variant};
+use crownhead_tables::{Metric, Tables, position_count};
+
+use super::generate::Job;
+use super::machine;
+use super::plan::{positions_in, successors};
+use crate::matrix::ShardId;
+use crate::side::Catalogue;
+use crate::{Error, Goal, Options, score};
+
+/// What a build is expected to take. Time and sizes come from rates measured on one machine
+/// (`docs/benchmarks.md`), so they are rough.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// The positions of the goal.
+    pub positions: u128,
+    /// The positions of the materials that lack a file.
+    pub missing_positions: u128,
+    /// The files of the goal.
+    pub tables: usize,
+    /// The files that it lacks.
+    pub missing_tables: usize,
+    /// The time on the current rayon pool.
+    pub seconds: f64,
+    /// The peak memory, or the least that would do if the ceiling is lower.
+    pub memory_bytes: u64,
+    /// The size of the missing files.
+    pub table_bytes: u64,
+    /// The most that the build adds to the disk at any time, scratch included.
+    pub peak_disk_bytes: u64,
+    /// Why the build cannot run here, if it cannot.
+    pub obstacle: Option<Error>,
+}
+
+/// CPU-nanoseconds a position.
+fn nanoseconds(variant: Variant, metric: Metric) -> f64 {
+    match (metric, variant.rules().kings_fly()) {
+        (Metric::Wdl, false) => 4.0,
+        (Metric::Wdl, true) => 12.0,
+        (_, false) => 25.0,
+        (_, true) => 40.0,
+    }
+}
+
+/// Even materials compress worst: in lopsided ones nearly every position has the same value.
+fn table_bytes(variant: Variant, material: Material, metric: Metric) -> f64 {
+    let lead = material.mover.pieces().abs_diff(material.opponent.pieces());
+    let positions_a_byte = if metric == Metric::Wdl {
+        30.0 * 1.8f64.powi(lead.min(6) as i32)
+    } else {
+        3.0
+    };
+    position_count(variant, material) as f64 / positions_a_byte
+}
+
+/// The most bytes of matrices that are saved at one time, beyond those saved already.
+fn peak_scratch_bytes(catalogue: &Catalogue, job: &Job) -> f64 {
+    let Job {
+        plan,
+        budget,
+        metric,
+        ..
+    } = job;
+    let bytes =
+        |shard: ShardId| shard.plane_words(catalogue) as f64 * (8 * score::planes(*metric)) as f64;
+    let mut saved: HashSet<_> = plan.inherited.iter().copied().collect();
+    let (mut readers_left, mut level, mut peak): (HashMap<_, _>, f64, f64) =
+        (plan.readers.clone(), 0.0, 0.0);
+    for stage in plan
+        .stages
+        .iter()
+        .filter(|stage| !budget.is_resident(stage))
+    {
+        let is_spent = |shard| !plan.is_captured_into_after(catalogue, shard, stage.pieces);
+        for shard in stage.units.iter().flat_map(|unit| unit.shards()) {
+            if plan.is_read(catalogue, shard) && saved.insert(shard) {
+                level += bytes(shard);
+                peak = peak.max(level);
+            }
+            for input in successors(catalogue, shard).into_iter().flatten() {
+                let left = readers_left.entry(input).or_default();
+                *left -= 1;
+                if *left == 0 && is_spent(input) && saved.remove(&input) {
+                    level -= bytes(input);
+                }
+            }
+        }
+        let spent = saved.extract_if(|&shard| {
+            shard.material(catalogue).pieces() <= stage.pieces && is_spent(shard)
+        });
+        level -= spent.map(bytes).sum::<f64>();
+    }
+    peak
+}
+
+pub(super) fn forecast(db: &Path, goal: &Goal, catalogue: &Catalogue, jobs: &[Job]) -> Estimate {
+    let (variant, mut seconds, mut memory_bytes) = (goal.variant, 0.0, 0);
+    let (mut tables, mut peak_disk, mut unsaved) = (0.0, 0.0f64, 0.0);
+    for job in jobs {
+        let positions: f64 = job
+            .plan
+            .units()
+            .map(|unit| positions_in(catalogue, unit))
+            .sum();
+        seconds += positions * nanoseconds(variant, job.metric)
+            / 1e9
+            / rayon::current_num_threads() as f64;
+        memory_bytes = memory_bytes.max(job.budget.peak(catalogue, &job.plan, job.metric));
+        let sizes = job
+            .missing
+            .iter()
+            .map(|&material| table_bytes(variant, material, job.metric));
+        let (all, largest) = (sizes.clone().sum::<f64>(), sizes.fold(0.0, f64::max));
+        tables += all;
+        unsaved += (all - job.saved_part_bytes(catalogue) as f64).max(0.0);
+        // A table is on disk twice while it is put together from its parts.
+        peak_disk = peak_disk.max(unsaved + largest + peak_scratch_bytes(catalogue, job));
+    }
+    let (needed, free) = (peak_disk as u64, machine::free_disk(db).unwrap_or(u64::MAX));
+    let no_disk = (needed > free).then(|| Error::NotEnoughDisk {
+        needed,
+        free,
+        path: db.to_owned(),
+    });
+    let materials: HashSet<_> = jobs.iter().flat_map(|job| &job.missing).collect();
+    Estimate {
+        positions: goal.positions(),
+        missing_positions: materials
+            .into_iter()
+            .map(|&material| position_count(variant, material))
+            .sum(),
+        tables: goal.all_materials().len() * goal.metrics().count(),
+        missing_tables: jobs.iter().map(|job| job.missing.len()).sum(),
+        seconds,
+        memory_bytes,
+        table_bytes: tables as u64,
+        peak_disk_bytes: needed,
+        obstacle: jobs
+            .iter()
+            .find_map(|job| job.budget.check().err())
+            .or(no_disk),
+    }
+}
+
+/// What [`generate`](crate::generate) would take. It writes nothing, and trusts the files that are there.
+///
+/// # Errors
+/// If the directory cannot be listed.
+pub fn estimate(db: impl AsRef<Path>, goal: &Goal, options: &Options) -> Result<Estimate, Error> {
+    let (db, catalogue) = (db.as_ref(), Catalogue::new(goal.variant, &goal.forces()));
+    let present = Tables::open(db, goal.variant)?;
+    let missing = |metric| {
+        (
+            metric,
+            goal.all_materials()
+                .iter()
+                .copied()
+                .filter(|&material| !present.has(material, metric))
+                .collect::<Vec<_>>(),
+        )
+    };
+    let unfinished = goal
+        .metrics()
+        .map(missing)
+        .filter(|(_, materials)| !materials.is_empty());
+    let jobs: Vec<_> = unfinished
+        .map(|missing| Job::new(db, goal, &catalogue, missing, options, false))
+        .collect();
+    Ok(forecast(db, goal, &catalogue, &jobs))
+}
+
+/// The positions of a goal's materials that lack a file. It only lists the directory.
+///
+/// # Errors
+/// If the directory cannot be listed.
+pub fn missing_positions(db: impl AsRef<Path>, goal: &Goal) -> Result<u128, Error> {
+    let present = Tables::open(db, goal.variant)?;
+    let missing = goal
+        .all_materials()
+        .iter()
+        .filter(|&&material| goal.metrics().any(|metric| !present.has(material, metric)));
+    Ok(missing
+        .map(|&material| position_count(goal.variant, material))
+        .sum())
+}

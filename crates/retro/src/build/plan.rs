@@ -1,0 +1,182 @@
+//! Which units a build must solve, in what order, and how long each matrix is needed.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use crownhead_core::{Force, Material};
+use crownhead_tables::position_count;
+
+use crate::forces;
+use crate::matrix::ShardId;
+use crate::side::Catalogue;
+use crate::unit::Unit;
+
+/// The units with one number of pieces. Their captures lead only into earlier stages.
+pub(super) struct Stage {
+    pub(super) pieces: u32,
+    /// The units to solve, each after those that its men's moves lead to.
+    pub(super) units: Vec<Unit>,
+    /// The words in one plane of all its shards, whether or not they are to be solved.
+    pub(super) plane_words: u64,
+}
+
+pub(super) struct Plan {
+    pub(super) stages: Vec<Stage>,
+    /// For each matrix, how many shards to be solved have a man's move into it.
+    pub(super) readers: HashMap<ShardId, u32>,
+    /// For each material that captures lead into, the pieces of the last stage that has them.
+    captured_until: HashMap<Material, u32>,
+    /// The matrices that are needed, and that an earlier run left.
+    pub(super) inherited: Vec<ShardId>,
+}
+
+/// The shards of a material, in the order of its file.
+pub(super) fn shards_of(
+    catalogue: &Catalogue,
+    material: Material,
+) -> impl Iterator<Item = ShardId> + use<> {
+    let opponents = catalogue.side(material.opponent).ids();
+    catalogue
+        .side(material.mover)
+        .ids()
+        .flat_map(move |columns| opponents.clone().map(move |rows| ShardId { rows, columns }))
+}
+
+/// The matrices that a step and a crowning by the side of a shard's rows lead to.
+pub(super) fn successors(catalogue: &Catalogue, shard: ShardId) -> [Option<ShardId>; 2] {
+    catalogue
+        .successors(shard.rows)
+        .map(|rows| rows.map(|rows| ShardId { rows, ..shard }))
+}
+
+/// About the number of positions in a unit: its share of the cells of its materials.
+pub(super) fn positions_in(catalogue: &Catalogue, unit: Unit) -> f64 {
+    let share = |id| {
+        catalogue.slots(id) as f64
+            / catalogue
+                .level(id)
+                .0
+                .ids()
+                .map(|id| catalogue.slots(id) as f64)
+                .sum::<f64>()
+    };
+    let positions = unit
+        .shards()
+        .map(|shard| position_count(catalogue.variant, shard.material(catalogue)) as f64);
+    positions.sum::<f64>() * share(unit.0[0]) * share(unit.0[1])
+}
+
+impl Plan {
+    /// Plans the least work that gives the `wanted` shards of some materials, which must include all
+    /// that they lead to. `is_saved` tells whether a matrix can be had without solving it.
+    pub(super) fn new(
+        catalogue: &Catalogue,
+        materials: &[Material],
+        wanted: impl Fn(ShardId) -> bool,
+        is_saved: impl Fn(ShardId) -> bool,
+    ) -> Plan {
+        let mut plan = Plan {
+            stages: Vec::new(),
+            readers: HashMap::new(),
+            captured_until: HashMap::new(),
+            inherited: Vec::new(),
+        };
+        let mut capturing = HashSet::new();
+        // Going backwards, every reader of a unit is known by the time that the unit is reached.
+        for (pieces, mut units) in units_by_pieces(catalogue, materials).into_iter().rev() {
+            let plane_words = units
+                .iter()
+                .flat_map(|unit| unit.shards())
+                .map(|shard| shard.plane_words(catalogue));
+            let plane_words = plane_words.fold(0, u64::saturating_add);
+            units.reverse();
+            units.retain(|unit| {
+                let read: Vec<_> = unit
+                    .shards()
+                    .filter(|&shard| plan.is_read(catalogue, shard))
+                    .collect();
+                if !unit.shards().any(&wanted) && read.iter().all(|&shard| is_saved(shard)) {
+                    plan.inherited.extend(read);
+                    return false;
+                }
+                for shard in unit.shards() {
+                    successors(catalogue, shard)
+                        .into_iter()
+                        .flatten()
+                        .for_each(|next| *plan.readers.entry(next).or_default() += 1);
+                    let Material {
+                        mover: victims,
+                        opponent: capturers,
+                    } = shard.material(catalogue);
+                    if capturing.insert((capturers, victims)) {
+                        plan.note_captures(capturers, victims, pieces);
+                    }
+                }
+                true
+            });
+            units.reverse();
+            plan.stages.push(Stage {
+                pieces,
+                units,
+                plane_words,
+            });
+        }
+        plan.stages.reverse();
+        plan
+    }
+
+    fn note_captures(&mut self, capturers: Force, victims: Force, pieces: u32) {
+        for opponent in [capturers].into_iter().chain(forces::crowned(capturers)) {
+            for mover in forces::remainders(victims) {
+                self.captured_until
+                    .entry(Material { mover, opponent })
+                    .or_insert(pieces);
+            }
+        }
+    }
+
+    /// Whether any unit to be solved reads a matrix.
+    pub(super) fn is_read(&self, catalogue: &Catalogue, shard: ShardId) -> bool {
+        self.readers.contains_key(&shard) || self.is_captured_into_after(catalogue, shard, 0)
+    }
+
+    /// Whether a stage of more than these pieces has captures into a matrix.
+    pub(super) fn is_captured_into_after(
+        &self,
+        catalogue: &Catalogue,
+        shard: ShardId,
+        pieces: u32,
+    ) -> bool {
+        self.captured_until
+            .get(&shard.material(catalogue))
+            .is_some_and(|&last| last > pieces)
+    }
+
+    pub(super) fn units(&self) -> impl Iterator<Item = Unit> {
+        self.stages
+            .iter()
+            .flat_map(|stage| stage.units.iter().copied())
+    }
+}
+
+/// All units of some materials. Within a split of the pieces they go by the steps that the men have
+/// left, across materials, so that only a thin wave of matrices is needed at any time.
+fn units_by_pieces(catalogue: &Catalogue, materials: &[Material]) -> BTreeMap<u32, Vec<Unit>> {
+    let mut stages = BTreeMap::<_, Vec<_>>::new();
+    for &material in materials {
+        let leading = shards_of(catalogue, material).filter(|shard| shard.rows >= shard.columns);
+        stages
+            .entry(material.pieces())
+            .or_default()
+            .extend(leading.map(Unit::of));
+    }
+    for units in stages.values_mut() {
+        units.sort_by_cached_key(|&unit| {
+            let [first, second] = unit
+                .0
+                .map(|id| (catalogue.force(id).pieces(), catalogue.steps_left(id)));
+            let larger = first.max(second);
+            (larger.0, first.1 + second.1, larger.1, unit)
+        });
+    }
+    stages
+}

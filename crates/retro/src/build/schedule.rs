@@ -1,0 +1,331 @@
+//! Runs a plan. A unit starts as soon as those that it reads are done and there is memory for it, so
+//! threads wait for each other only at the end of a stage. Idle threads help the units at work.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crownhead_tables::Metric;
+
+use super::budget::{self, Budget};
+use super::plan::{Plan, Stage, positions_in, successors};
+use super::scratch::{Item, Scratch};
+use crate::arena::Arena;
+use crate::matrix::{Matrix, ShardId, SmallerMatrices};
+use crate::options::Observer;
+use crate::side::Catalogue;
+use crate::unit::{Solved, Solver, Unit, Wanted};
+use crate::vector::{self, Cpu};
+use crate::{Error, Event, VectorLevel};
+
+/// Receives the values of a build.
+pub(super) trait Sink: Sync {
+    fn wanted(&self, shard: ShardId) -> Wanted<'_>;
+
+    /// Takes a wanted shard. Unless it `is_resident`, it must be saved before this returns.
+    fn accept(&self, solved: Solved<'_>, is_resident: bool) -> Result<(), Error>;
+}
+
+/// A plan, and all that running it needs.
+pub(super) struct Run<'a> {
+    pub(super) catalogue: &'a Catalogue,
+    pub(super) metric: Metric,
+    pub(super) plan: &'a Plan,
+    pub(super) budget: Budget,
+    pub(super) scratch: &'a Scratch,
+    pub(super) sink: &'a dyn Sink,
+    pub(super) observer: Observer<'a>,
+}
+
+#[derive(Default)]
+struct State {
+    /// The matrices that are still to be read.
+    matrices: HashMap<ShardId, Arc<Matrix>>,
+    readers_left: HashMap<ShardId, u32>,
+    /// For each unit of the stage, by its place: how many of the matrices it reads are unsolved.
+    unsolved_inputs: Vec<u32>,
+    /// Taking the earliest first keeps the wave of matrices thin.
+    ready: BinaryHeap<Reverse<usize>>,
+    running: usize,
+    /// The memory of the units at work.
+    running_bytes: u64,
+    idle_arenas: Vec<Arena>,
+    done: u64,
+    total: u64,
+    failure: Option<Error>,
+}
+
+struct StageRun<'a, C> {
+    run: &'a Run<'a>,
+    stage: &'a Stage,
+    solver: Solver<'a, C>,
+    /// For each matrix that the stage solves, the places of the units that read it.
+    waiting: HashMap<ShardId, Vec<usize>>,
+    state: &'a Mutex<State>,
+}
+
+fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
+    state.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Run<'_> {
+    pub(super) fn execute(&self, level: Option<VectorLevel>) -> Result<(), Error> {
+        let level = level.unwrap_or_else(VectorLevel::best);
+        let result = match level {
+            VectorLevel::Portable => Some(self.execute_on(vector::Portable)),
+            #[cfg(target_arch = "x86_64")]
+            VectorLevel::Avx2 => vector::Avx2::detect().map(|cpu| self.execute_on(cpu)),
+            #[cfg(target_arch = "x86_64")]
+            VectorLevel::Avx512 => vector::Avx512::detect().map(|cpu| self.execute_on(cpu)),
+            #[cfg(not(target_arch = "x86_64"))]
+            _ => None,
+        };
+        result.ok_or(Error::UnavailableVectorLevel(level))?
+    }
+
+    fn execute_on<C: Cpu>(&self, cpu: C) -> Result<(), Error> {
+        let total = self
+            .plan
+            .units()
+            .map(|unit| positions_in(self.catalogue, unit).round() as u64)
+            .sum();
+        let mut state = State {
+            readers_left: self.plan.readers.clone(),
+            total,
+            ..State::default()
+        };
+        for &shard in &self.plan.inherited {
+            state.matrices.insert(
+                shard,
+                Arc::new(Matrix::Saved(self.scratch.open(&self.name(shard))?)),
+            );
+        }
+        (self.observer)(Event::Progress { done: 0, total });
+        let state = Mutex::new(state);
+        for stage in &self.plan.stages {
+            self.execute_stage(cpu, stage, &state);
+            let mut state = lock(&state);
+            state.failure.take().map_or(Ok(()), Err)?;
+            let is_spent = |&shard: &ShardId, _: &mut _| {
+                shard.material(self.catalogue).pieces() <= stage.pieces
+                    && !self
+                        .plan
+                        .is_captured_into_after(self.catalogue, shard, stage.pieces)
+            };
+            state
+                .matrices
+                .extract_if(is_spent)
+                .for_each(|(shard, matrix)| self.discard(shard, &matrix));
+        }
+        Ok(())
+    }
+
+    fn execute_stage<C: Cpu>(&self, cpu: C, stage: &Stage, state: &Mutex<State>) {
+        let mut starting = lock(state);
+        let smaller = starting
+            .matrices
+            .iter()
+            .filter(|(shard, _)| shard.material(self.catalogue).pieces() < stage.pieces);
+        let smaller: Vec<_> = smaller
+            .map(|(&shard, matrix)| (shard, Arc::clone(matrix)))
+            .collect();
+        let smaller = SmallerMatrices::new(self.catalogue, &smaller);
+        let mut waiting = HashMap::<_, Vec<_>>::new();
+        starting.unsolved_inputs.clear();
+        for (place, &unit) in stage.units.iter().enumerate() {
+            let unsolved: Vec<_> = self
+                .inputs(unit)
+                .filter(|input| !starting.matrices.contains_key(input))
+                .collect();
+            unsolved
+                .iter()
+                .for_each(|&input| waiting.entry(input).or_default().push(place));
+            starting.unsolved_inputs.push(unsolved.len() as u32);
+            starting
+                .ready
+                .extend(unsolved.is_empty().then_some(Reverse(place)));
+        }
+        drop(starting);
+        let solver = Solver::new(cpu, self.catalogue, self.metric, &smaller);
+        let run = StageRun {
+            run: self,
+            stage,
+            solver,
+            waiting,
+            state,
+        };
+        rayon::scope(|scope| run.start_ready(scope, &mut lock(state)));
+    }
+
+    fn inputs(&self, unit: Unit) -> impl Iterator<Item = ShardId> {
+        unit.shards()
+            .flat_map(|shard| successors(self.catalogue, shard))
+            .flatten()
+    }
+
+    fn name(&self, shard: ShardId) -> String {
+        Item::Matrix.name(self.catalogue, shard)
+    }
+
+    fn discard(&self, shard: ShardId, matrix: &Matrix) {
+        if let Matrix::Saved(_) = matrix {
+            self.scratch.remove(&self.name(shard));
+        }
+    }
+}
+
+impl State {
+    /// An arena for a unit, and the memory charged for both, if the `allowed` memory has room.
+    fn admit(&mut self, arena_bytes: u64, side_bytes: u64, allowed: u64) -> Option<(Arena, u64)> {
+        let room = allowed.saturating_sub(self.running_bytes + side_bytes);
+        if self.running > 0 && arena_bytes > room {
+            return None;
+        }
+        self.idle_arenas.sort_by_key(Arena::bytes);
+        let fitting = self
+            .idle_arenas
+            .iter()
+            .position(|arena| (arena_bytes..=room).contains(&arena.bytes()));
+        let arena = match fitting {
+            Some(place) => self.idle_arenas.remove(place),
+            None => {
+                // A new arena takes the place of an old one, so there are never more than threads.
+                self.idle_arenas.pop();
+                Arena::default()
+            }
+        };
+        let arena_bytes = arena_bytes.max(arena.bytes());
+        while self.idle_arenas.iter().map(Arena::bytes).sum::<u64>()
+            > room.saturating_sub(arena_bytes)
+        {
+            self.idle_arenas.pop();
+        }
+        self.running += 1;
+        self.running_bytes += arena_bytes + side_bytes;
+        Some((arena, arena_bytes + side_bytes))
+    }
+}
+
+impl<C: Cpu> StageRun<'_, C> {
+    fn start_ready<'scope>(&'scope self, scope: &rayon::Scope<'scope>, state: &mut State) {
+        let Run {
+            catalogue,
+            metric,
+            budget,
+            ..
+        } = *self.run;
+        while let Some(&Reverse(place)) = state.ready.peek()
+            && state.failure.is_none()
+            && state.running < rayon::current_num_threads()
+        {
+            let unit = self.stage.units[place];
+            let needs = (
+                budget::arena_bytes(catalogue, unit, metric),
+                budget::side_bytes(catalogue, unit, metric),
+            );
+            let Some((mut arena, charged)) = state.admit(needs.0, needs.1, budget.for_units())
+            else {
+                break;
+            };
+            state.ready.pop();
+            scope.spawn(move |scope| {
+                let result = self
+                    .solve(unit, &mut arena)
+                    .map(|matrices| self.complete(unit, matrices));
+                let mut state = lock(self.state);
+                state.failure = state.failure.take().or(result.err());
+                state.running -= 1;
+                state.running_bytes -= charged;
+                state.idle_arenas.push(arena);
+                self.start_ready(scope, &mut state);
+            });
+        }
+    }
+
+    /// Solves a unit and hands on its values. Returns those of its matrices that will be read.
+    fn solve(&self, unit: Unit, arena: &mut Arena) -> Result<Vec<(ShardId, Arc<Matrix>)>, Error> {
+        let Run {
+            catalogue,
+            plan,
+            scratch,
+            sink,
+            ..
+        } = *self.run;
+        let fetch = |input: Option<ShardId>| {
+            input.map(|input| Arc::clone(&lock(self.state).matrices[&input]))
+        };
+        let inputs: Vec<_> = unit
+            .shards()
+            .map(|shard| successors(catalogue, shard).map(fetch))
+            .collect();
+        let inputs: Vec<_> = inputs
+            .iter()
+            .map(|pair| {
+                pair.each_ref()
+                    .map(|input| input.as_deref().map_or(&[][..], Matrix::words))
+            })
+            .collect();
+        let wanted: Vec<_> = unit.shards().map(|shard| sink.wanted(shard)).collect();
+        let (is_resident, mut matrices) = (self.run.budget.is_resident(self.stage), Vec::new());
+        for (solved, wanted) in self
+            .solver
+            .solve(unit, &inputs, &wanted, arena)?
+            .into_iter()
+            .zip(&wanted)
+        {
+            if plan.is_read(catalogue, solved.id) {
+                let matrix = if is_resident {
+                    Matrix::Resident(solved.matrix.to_vec())
+                } else {
+                    scratch.save(
+                        &self.run.name(solved.id),
+                        bytemuck::cast_slice(solved.matrix),
+                    )?;
+                    Matrix::Saved(scratch.open(&self.run.name(solved.id))?)
+                };
+                matrices.push((solved.id, Arc::new(matrix)));
+            }
+            if !matches!(wanted, Wanted::Nothing) {
+                sink.accept(solved, is_resident)?;
+            }
+        }
+        Ok(matrices)
+    }
+
+    /// Offers a unit's matrices to their readers, and lets go of those that it was the last to read.
+    /// Its own results are saved by now, so a kill at any point loses only the units at work.
+    fn complete(&self, unit: Unit, matrices: Vec<(ShardId, Arc<Matrix>)>) {
+        let Run {
+            catalogue,
+            plan,
+            observer,
+            ..
+        } = *self.run;
+        let (mut state, mut spent) = (lock(self.state), Vec::new());
+        for (shard, matrix) in matrices {
+            state.matrices.insert(shard, matrix);
+            for &place in self.waiting.get(&shard).into_iter().flatten() {
+                state.unsolved_inputs[place] -= 1;
+                if state.unsolved_inputs[place] == 0 {
+                    state.ready.push(Reverse(place));
+                }
+            }
+        }
+        for input in self.run.inputs(unit) {
+            let left = state.readers_left.entry(input).or_default();
+            *left -= 1;
+            if *left == 0 && !plan.is_captured_into_after(catalogue, input, self.stage.pieces) {
+                spent.extend(state.matrices.remove_entry(&input));
+            }
+        }
+        state.done += positions_in(catalogue, unit).round() as u64;
+        observer(Event::Progress {
+            done: state.done,
+            total: state.total,
+        });
+        drop(state);
+        spent
+            .into_iter()
+            .for_each(|(shard, matrix)| self.run.discard(shard, &matrix));
+    }
+}

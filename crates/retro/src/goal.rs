@@ -1,0 +1,137 @@
+use std::collections::BTreeSet;
+
+use crownhead_core::{Force, Material, Position, Variant};
+use crownhead_tables::{MAX_PIECES, Metric, position_count};
+
+use crate::{Error, forces};
+
+/// The tables that a build is to leave: some materials, and every one that play leads to from them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Goal {
+    pub(crate) variant: Variant,
+    pub(crate) metric: Metric,
+    materials: Vec<Material>,
+}
+
+impl Goal {
+    /// Every material of up to `pieces` pieces, with at most `max_per_side` on either side.
+    ///
+    /// # Errors
+    /// If that is no material at all, or more pieces than a table holds.
+    pub fn pieces(variant: Variant, pieces: u32, max_per_side: Option<u32>) -> Result<Goal, Error> {
+        let most = max_per_side
+            .unwrap_or(u32::MAX)
+            .min(variant.pieces_per_side());
+        if pieces.min(2 * most) > MAX_PIECES {
+            return Err(Error::TooManyPieces(pieces));
+        }
+        let counts = (0..=most as u8)
+            .flat_map(|men| (0..=most as u8).map(move |kings| Force::new(men, kings)));
+        let forces = counts
+            .map(|force| force.with_royal(variant.rules().royal))
+            .filter(|force| (1..=most).contains(&force.pieces()));
+        let pairs = forces.clone().flat_map(|mover| {
+            forces
+                .clone()
+                .map(move |opponent| Material { mover, opponent })
+        });
+        let materials: Vec<_> = pairs
+            .filter(|material| material.pieces() <= pieces)
+            .collect();
+        if materials.is_empty() {
+            return Err(Error::TooFewPieces);
+        }
+        Goal::materials(variant, &materials)
+    }
+
+    /// These materials with either side to move. In a game with royal pieces, those are added.
+    ///
+    /// # Errors
+    /// If a side has no piece or more than the game gives it, or a table cannot hold so many.
+    pub fn materials(variant: Variant, materials: &[Material]) -> Result<Goal, Error> {
+        let mut unvisited: Vec<_> = materials
+            .iter()
+            .map(|material| material.in_variant(variant))
+            .collect();
+        for &material in &unvisited {
+            let possible = |force: Force| (1..=variant.pieces_per_side()).contains(&force.pieces());
+            if !possible(material.mover) || !possible(material.opponent) {
+                return Err(Error::ImpossibleMaterial(material, variant));
+            }
+            if material.pieces() > MAX_PIECES {
+                return Err(Error::TooManyPieces(material.pieces()));
+            }
+        }
+        let mut found = BTreeSet::new();
+        while let Some(material) = unvisited.pop() {
+            if found.insert((material.pieces(), material)) {
+                let changes = [forces::crowned, forces::without_man, forces::without_king];
+                let changed = changes
+                    .into_iter()
+                    .filter_map(|change| change(material.mover));
+                unvisited.extend(
+                    changed
+                        .map(|mover| Material { mover, ..material })
+                        .chain([material.swapped()]),
+                );
+            }
+        }
+        Ok(Goal {
+            variant,
+            metric: Metric::Wdl,
+            materials: found.into_iter().map(|(_, material)| material).collect(),
+        })
+    }
+
+    /// The tables that settle a position and all play from it. A finished game needs none.
+    ///
+    /// # Errors
+    /// If it has more pieces than a table holds.
+    pub fn position(position: &Position) -> Result<Goal, Error> {
+        let (variant, material) = (position.variant(), position.material());
+        let is_over = material.mover.pieces() == 0
+            || material.opponent.pieces() == 0
+            || material != material.in_variant(variant);
+        Goal::materials(
+            variant,
+            if is_over {
+                &[]
+            } else {
+                std::slice::from_ref(&material)
+            },
+        )
+    }
+
+    /// Asks for this metric. Distance tables come with the win/draw/loss tables of the same materials.
+    #[must_use]
+    pub fn with_metric(self, metric: Metric) -> Goal {
+        Goal { metric, ..self }
+    }
+
+    /// Every material, fewest pieces first.
+    pub fn all_materials(&self) -> &[Material] {
+        &self.materials
+    }
+
+    /// The positions of all its materials.
+    pub fn positions(&self) -> u128 {
+        self.materials
+            .iter()
+            .map(|&material| position_count(self.variant, material))
+            .sum()
+    }
+
+    /// The metrics to build, in order.
+    pub(crate) fn metrics(&self) -> impl Iterator<Item = Metric> + use<> {
+        [Metric::Wdl]
+            .into_iter()
+            .chain(Some(self.metric).filter(|&metric| metric != Metric::Wdl))
+    }
+
+    pub(crate) fn forces(&self) -> BTreeSet<Force> {
+        self.materials
+            .iter()
+            .map(|material| material.mover)
+            .collect()
+    }
+}

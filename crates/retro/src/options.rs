@@ -1,0 +1,37 @@
+use crownhead_core::Material;
+use crownhead_tables::Metric;
+
+use crate::VectorLevel;
+
+/// How to run a build. No option changes the files that it writes.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// A ceiling in bytes on the memory that the system cannot take back: anonymous memory and dirty
+    /// mapped pages. By default it is two thirds of what the machine or its cgroup has.
+    pub memory: Option<u64>,
+    /// The instructions to use. By default, the best that the CPU has.
+    pub vector_level: Option<VectorLevel>,
+}
+
+/// What a build reports as it goes, from any of its threads.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// Another build is at work in the directory, and this one waits for it to end.
+    WaitingForLock,
+    /// A file is unusable, and will be built again.
+    Rebuilding(&'a crownhead_tables::Error),
+    /// Positions solved in this run. Each metric starts again from 0.
+    Progress {
+        /// Those solved so far.
+        done: u64,
+        /// All that it has to solve, counting smaller tables that it needs in full.
+        total: u64,
+    },
+    /// A table is complete and can be probed.
+    TableFinished(Material, Metric),
+}
+
+/// Receives [`Event`]s.
+pub(crate) type Observer<'a> = &'a (dyn Fn(Event<'_>) + Sync);

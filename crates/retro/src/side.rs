@@ -1,0 +1,12 @@
+//! One side's placements, as the rows and as the columns of a matrix.
+//!
+//! Squares are always those of the side that makes the rows, whose men move towards square 0.
+
+mod catalogue;
+mod columns;
+mod king_moves;
+mod king_sets;
+
+pub(crate) use catalogue::{Catalogue, LevelId, Side};
+pub(crate) use columns::{Columns, Kind, Removal};
+pub(crate) use king_moves::{KingMoves, RAY_START};

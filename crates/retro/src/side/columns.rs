@@ -1,0 +1,246 @@
+use std::sync::Arc;
+
+use crownhead_core::{Direction, Square, SquareSet};
+
+use super::king_sets::KingSets;
+use super::{Catalogue, LevelId, Side};
+use crate::forces;
+
+/// The kind of a piece.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Man,
+    King,
+    Royal,
+}
+
+/// One word of the columns that have a victim on a square.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Deposit {
+    pub(crate) mask: u64,
+    pub(crate) word: u32,
+    /// The number of such columns in earlier words.
+    pub(crate) before: u32,
+}
+
+/// Taking one piece off one square.
+///
+/// Both levels are in colexicographic order, so the columns that have the victim correspond, in
+/// order, to the columns of the smaller level that are left when it is gone.
+#[derive(Debug)]
+pub(crate) struct Removal {
+    pub(crate) victim: Kind,
+    pub(crate) deposits: Vec<Deposit>,
+    /// The smaller level and those columns of it, unless the capture ends the game.
+    pub(crate) remainder: Option<(Arc<Columns>, Vec<u64>)>,
+}
+
+/// One level of a side as the columns of a matrix: a bit for each slot.
+#[derive(Debug)]
+pub(crate) struct Columns {
+    pub(crate) id: LevelId,
+    pub(crate) words: usize,
+    /// The men of each frame, seen from this side's own end.
+    pub(crate) frames: Vec<SquareSet>,
+    /// For each square, the real placements that leave it free.
+    empty: Vec<u64>,
+    removals: Vec<Vec<Removal>>,
+    /// The most words of any level that a capture of one piece leads to, then of two, and so on.
+    pub(crate) remainder_words: Vec<usize>,
+}
+
+/// Builds masks over the slots of a level, a frame at a time.
+struct Masks<'a> {
+    sets: &'a KingSets,
+    stride: usize,
+    words: usize,
+}
+
+impl<'a> Masks<'a> {
+    fn new(side: &'a Side, frames: usize) -> Masks<'a> {
+        Masks {
+            sets: side.king_sets(),
+            stride: side.stride(),
+            words: (frames * side.stride()).div_ceil(64),
+        }
+    }
+
+    /// Adds to `mask` the ranks of a frame that `ranks` gives for each of its words.
+    #[inline]
+    fn add(&self, mask: &mut [u64], frame: usize, ranks: impl Fn(usize) -> u64) {
+        let first = frame * self.stride;
+        for (word, target) in mask[first / 64..][..self.stride.div_ceil(64)]
+            .iter_mut()
+            .enumerate()
+        {
+            *target |= ranks(word) << (first % 64);
+        }
+    }
+
+    /// The placements in which no two pieces share a square.
+    fn real(&self, frames: &[SquareSet]) -> Vec<u64> {
+        let mut real = vec![0; self.words];
+        for (frame, men) in frames.iter().enumerate() {
+            self.add(&mut real, frame, |word| {
+                let on_men = men.into_iter().map(|man| self.sets.on(man.index()));
+                on_men.fold(self.sets.real[word], |real, (kings, royals)| {
+                    real & !(kings[word] | royals[word])
+                })
+            });
+        }
+        real
+    }
+
+    /// The `real` placements with a piece of one kind on a square.
+    fn with(&self, victim: Kind, square: Square, frames: &[SquareSet], real: &[u64]) -> Vec<u64> {
+        let (mut mask, (kings, royals)) = (vec![0; self.words], self.sets.on(square.index()));
+        for (frame, men) in frames.iter().enumerate() {
+            match victim {
+                Kind::Man if men.contains(square) => {
+                    self.add(&mut mask, frame, |word| self.sets.real[word])
+                }
+                Kind::Man => {}
+                Kind::King => self.add(&mut mask, frame, |word| kings[word]),
+                Kind::Royal => self.add(&mut mask, frame, |word| royals[word]),
+            }
+        }
+        mask.iter_mut()
+            .zip(real)
+            .for_each(|(mask, real)| *mask &= real);
+        mask
+    }
+}
+
+fn deposits(mask: &[u64]) -> Vec<Deposit> {
+    let mut before = 0;
+    let used = mask.iter().enumerate().filter(|(_, mask)| **mask != 0);
+    used.map(|(word, &mask)| {
+        let deposit = Deposit {
+            mask,
+            word: word as u32,
+            before,
+        };
+        before += mask.count_ones();
+        deposit
+    })
+    .collect()
+}
+
+impl Columns {
+    pub(super) fn new(catalogue: &Catalogue, id: LevelId) -> Columns {
+        let ((side, level), board) = (catalogue.level(id), catalogue.variant.board());
+        let frames: Vec<_> = (0..side.index.frames(level))
+            .map(|frame| side.index.men_at(level, frame))
+            .collect();
+        let masks = Masks::new(side, frames.len());
+        let (real, force) = (masks.real(&frames), side.force());
+        let kinds = [
+            (Kind::Man, force.men),
+            (Kind::King, force.kings),
+            (Kind::Royal, force.royals),
+        ];
+        let (mut empty, mut removals) = (Vec::new(), Vec::new());
+        for square in board.squares() {
+            let own_square = board
+                .rotate(square.set())
+                .first()
+                .expect("a square turns into a square");
+            let has_both_neighbours = |direction: Direction| {
+                board
+                    .neighbour(square, direction)
+                    .and(board.neighbour(square, direction.reverse()))
+                    .is_some()
+            };
+            let (mut free, mut here) = (real.clone(), Vec::new());
+            for (victim, _) in kinds.into_iter().filter(|&(_, count)| count > 0) {
+                let mask = masks.with(victim, own_square, &frames, &real);
+                free.iter_mut()
+                    .zip(&mask)
+                    .for_each(|(free, mask)| *free &= !mask);
+                let deposits = deposits(&mask);
+                if !deposits.is_empty() && Direction::ALL.into_iter().any(has_both_neighbours) {
+                    let remainder =
+                        remainder(catalogue, side, &frames, victim, (own_square, square));
+                    here.push(Removal {
+                        victim,
+                        deposits,
+                        remainder,
+                    });
+                }
+            }
+            empty.extend(free);
+            removals.push(here);
+        }
+        let remainder_words = remainder_words(&removals);
+        Columns {
+            id,
+            words: masks.words,
+            frames,
+            empty,
+            removals,
+            remainder_words,
+        }
+    }
+
+    /// The real placements that leave a square free.
+    #[inline(always)]
+    pub(crate) fn empty(&self, square: Square) -> &[u64] {
+        &self.empty[square.index() * self.words..][..self.words]
+    }
+
+    /// The ways to lose a piece on a square.
+    #[inline(always)]
+    pub(crate) fn removals(&self, square: Square) -> &[Removal] {
+        &self.removals[square.index()]
+    }
+}
+
+fn remainder_words(removals: &[Vec<Removal>]) -> Vec<usize> {
+    let mut most = Vec::new();
+    for (smaller, _) in removals
+        .iter()
+        .flatten()
+        .filter_map(|removal| removal.remainder.as_ref())
+    {
+        most.resize(most.len().max(smaller.remainder_words.len() + 1), 0);
+        let words = [&smaller.words].into_iter().chain(&smaller.remainder_words);
+        most.iter_mut()
+            .zip(words)
+            .for_each(|(most, &words)| *most = words.max(*most));
+    }
+    most
+}
+
+/// The level left when a piece is taken, and the columns of it that can be left. The square is
+/// given as its owner sees it, and as the capturing side does.
+fn remainder(
+    catalogue: &Catalogue,
+    side: &Side,
+    frames: &[SquareSet],
+    victim: Kind,
+    (own_square, square): (Square, Square),
+) -> Option<(Arc<Columns>, Vec<u64>)> {
+    let smaller_side = catalogue.side(match victim {
+        Kind::Man => forces::without_man(side.force())?,
+        Kind::King => forces::without_king(side.force())?,
+        Kind::Royal => return None,
+    });
+    let has_victim = |men: &&SquareSet| men.contains(own_square) == (victim == Kind::Man);
+    let mut left = frames
+        .iter()
+        .filter(has_victim)
+        .map(|&men| smaller_side.index.locate(men & !own_square.set()))
+        .peekable();
+    let level = left.peek().expect("some column has the victim").0;
+    let smaller = catalogue.columns(smaller_side.id(level).expect("a frame's level exists"));
+    let masks = Masks::new(smaller_side, smaller.frames.len());
+    let mut sources = vec![0; smaller.words];
+    left.for_each(|(_, frame)| {
+        masks.add(&mut sources, frame as usize, |word| masks.sets.real[word])
+    });
+    sources
+        .iter_mut()
+        .zip(smaller.empty(square))
+        .for_each(|(source, empty)| *source &= empty);
+    Some((smaller, sources))
+}

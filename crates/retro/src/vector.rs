@@ -1,0 +1,180 @@
+//! Vector code, written once over [`Cpu`] and [`Lane`] and chosen at run time.
+
+mod portable;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+use std::fmt;
+use std::str::FromStr;
+
+pub(crate) use portable::Portable;
+#[cfg(target_arch = "x86_64")]
+pub(crate) use x86::{Avx2, Avx512};
+
+use crate::Error;
+
+/// The instructions that the generator uses. Every level writes the same files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum VectorLevel {
+    /// Whatever every CPU of the target has.
+    Portable,
+    /// AVX2 with BMI2.
+    Avx2,
+    /// AVX-512 with BMI2.
+    Avx512,
+}
+
+impl VectorLevel {
+    const ALL: [VectorLevel; 3] = [
+        VectorLevel::Portable,
+        VectorLevel::Avx2,
+        VectorLevel::Avx512,
+    ];
+
+    /// The levels that this CPU can run, slowest first.
+    pub fn available() -> Vec<VectorLevel> {
+        VectorLevel::ALL
+            .into_iter()
+            .filter(|level| level.is_available())
+            .collect()
+    }
+
+    /// The fastest level that this CPU can run.
+    pub fn best() -> VectorLevel {
+        VectorLevel::available()
+            .pop()
+            .unwrap_or(VectorLevel::Portable)
+    }
+
+    pub(crate) fn is_available(self) -> bool {
+        #[cfg(target_arch = "x86_64")]
+        return match self {
+            VectorLevel::Portable => true,
+            VectorLevel::Avx2 => Avx2::detect().is_some(),
+            VectorLevel::Avx512 => Avx512::detect().is_some(),
+        };
+        #[cfg(not(target_arch = "x86_64"))]
+        return self == VectorLevel::Portable;
+    }
+
+    const fn name(self) -> &'static str {
+        match self {
+            VectorLevel::Portable => "portable",
+            VectorLevel::Avx2 => "avx2",
+            VectorLevel::Avx512 => "avx512",
+        }
+    }
+}
+
+impl fmt::Display for VectorLevel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for VectorLevel {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<VectorLevel, Error> {
+        let found = VectorLevel::ALL
+            .into_iter()
+            .find(|level| level.name().eq_ignore_ascii_case(text.trim()));
+        found.ok_or_else(|| Error::UnknownVectorLevel(text.to_owned()))
+    }
+}
+
+/// Proof that the CPU has a level's instructions. Only detection makes one, and only one makes lanes.
+pub(crate) trait Cpu: Copy + Send + Sync {
+    /// 64 columns.
+    type Narrow: Lane<1, Cpu = Self>;
+    /// 256 columns.
+    type Medium: Lane<4, Cpu = Self>;
+    /// 512 columns.
+    type Wide: Lane<8, Cpu = Self>;
+
+    /// Runs `work` with the level's instructions enabled. They reach only code that is inlined into
+    /// it, so the closure and whatever it calls in a hot loop are `#[inline(always)]`.
+    fn run<R>(self, work: impl FnOnce() -> R) -> R;
+
+    /// Packs the bits under `mask` into the low end of a word.
+    fn extract(self, bits: u64, mask: u64) -> u64;
+
+    /// Spreads the low bits of a word over the places of `mask`.
+    fn deposit(self, bits: u64, mask: u64) -> u64;
+}
+
+/// `N` words of one row.
+pub(crate) trait Lane<const N: usize>: Copy {
+    type Cpu: Cpu;
+
+    fn load(cpu: Self::Cpu, words: &[u64; N]) -> Self;
+    fn words(self) -> [u64; N];
+    fn and(self, other: Self) -> Self;
+    fn or(self, other: Self) -> Self;
+    fn xor(self, other: Self) -> Self;
+    /// The bits of `self` that `other` lacks.
+    fn without(self, other: Self) -> Self;
+    /// Shifts each word towards its high end.
+    fn shift_up(self, bits: u32) -> Self;
+    /// Shifts each word towards its low end.
+    fn shift_down(self, bits: u32) -> Self;
+    fn any(self) -> bool;
+
+    #[inline(always)]
+    fn splat(cpu: Self::Cpu, word: u64) -> Self {
+        Self::load(cpu, &[word; N])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check_lane<const N: usize, L: Lane<N>>(cpu: L::Cpu, random: &mut fastrand::Rng) {
+        let [a, b] = [(); 2].map(|()| std::array::from_fn::<u64, N, _>(|_| random.u64(..)));
+        let (x, y, bits) = (L::load(cpu, &a), L::load(cpu, &b), random.u32(..64));
+        let each = |word: &dyn Fn(u64, u64) -> u64| std::array::from_fn(|i| word(a[i], b[i]));
+        assert_eq!(x.and(y).words(), each(&|a, b| a & b));
+        assert_eq!(x.or(y).words(), each(&|a, b| a | b));
+        assert_eq!(x.xor(y).words(), each(&|a, b| a ^ b));
+        assert_eq!(x.without(y).words(), each(&|a, b| a & !b));
+        assert_eq!(x.shift_up(bits).words(), each(&|a, _| a << bits));
+        assert_eq!(x.shift_down(bits).words(), each(&|a, _| a >> bits));
+        let mut one_bit = [0; N];
+        assert!(!L::load(cpu, &one_bit).any());
+        one_bit[random.usize(..N)] = 1 << bits;
+        assert!(L::load(cpu, &one_bit).any());
+    }
+
+    fn check_cpu<C: Cpu>(cpu: C) {
+        let mut random = fastrand::Rng::with_seed(1);
+        for round in 0..500 {
+            check_lane::<1, C::Narrow>(cpu, &mut random);
+            check_lane::<4, C::Medium>(cpu, &mut random);
+            check_lane::<8, C::Wide>(cpu, &mut random);
+            let bits = random.u64(..);
+            let mask = [0, u64::MAX]
+                .get(round)
+                .copied()
+                .unwrap_or_else(|| random.u64(..));
+            let places = (0..64).filter(|place| mask >> place & 1 != 0);
+            let packed = places
+                .enumerate()
+                .map(|(i, place)| (bits >> place & 1) << i)
+                .sum();
+            assert_eq!(cpu.extract(bits, mask), packed);
+            assert_eq!(cpu.deposit(packed, mask), bits & mask);
+        }
+    }
+
+    #[test]
+    fn every_level_of_this_cpu_matches_plain_words() {
+        check_cpu(Portable);
+        #[cfg(target_arch = "x86_64")]
+        {
+            Avx2::detect().into_iter().for_each(check_cpu);
+            Avx512::detect().into_iter().for_each(check_cpu);
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! The AVX2 and AVX-512 levels.
+//!
+//! Every `unsafe` here has one reason: an intrinsic needs a CPU feature. A level's value exists only
+//! once its features were detected, and a lane is made only from such a value.
+#![allow(unsafe_code)]
+
+use std::arch::x86_64::*;
+use std::marker::PhantomData;
+
+use bytemuck::cast;
+
+use super::portable::Words;
+use super::{Cpu, Lane};
+
+macro_rules! level {
+    ($name:ident, $wide:ty, $($feature:tt),+) => {
+        #[derive(Clone, Copy, Debug)]
+        pub(crate) struct $name(());
+
+        impl $name {
+            pub(crate) fn detect() -> Option<$name> {
+                ($(is_x86_feature_detected!($feature))&&+).then_some($name(()))
+            }
+        }
+
+        impl Cpu for $name {
+            type Narrow = Words<$name, 1>;
+            type Medium = Ymm<$name, 1>;
+            type Wide = $wide;
+
+            #[inline(always)]
+            fn run<R>(self, work: impl FnOnce() -> R) -> R {
+                $(#[target_feature(enable = $feature)])+
+                fn enabled<R>(work: impl FnOnce() -> R) -> R {
+                    work()
+                }
+                // SAFETY: `self` shows that these features were detected.
+                unsafe { enabled(work) }
+            }
+
+            #[inline(always)]
+            fn extract(self, bits: u64, mask: u64) -> u64 {
+                // SAFETY: `self` shows that BMI2 was detected.
+                unsafe { _pext_u64(bits, mask) }
+            }
+
+            #[inline(always)]
+            fn deposit(self, bits: u64, mask: u64) -> u64 {
+                // SAFETY: `self` shows that BMI2 was detected.
+                unsafe { _pdep_u64(bits, mask) }
+            }
+        }
+
+        impl HasAvx2 for $name {}
+    };
+}
+
+level!(Avx2, Ymm<Avx2, 2>, "avx2", "bmi1", "bmi2", "lzcnt", "popcnt");
+level!(Avx512, Zmm<Avx512, 1>, "avx512f", "avx512vl", "avx2", "bmi1", "bmi2", "lzcnt", "popcnt");
+
+/// The levels that may make a [`Ymm`].
+pub(crate) trait HasAvx2: Cpu {}
+/// The levels that may make a [`Zmm`].
+pub(crate) trait HasAvx512: Cpu {}
+impl HasAvx512 for Avx512 {}
+
+/// A lane of `R` 256-bit registers.
+#[derive(Clone, Copy)]
+pub(crate) struct Ymm<C, const R: usize>([__m256i; R], PhantomData<C>);
+
+/// A lane of `R` 512-bit registers.
+#[derive(Clone, Copy)]
+pub(crate) struct Zmm<C, const R: usize>([__m512i; R], PhantomData<C>);
+
+/// Sets each register `$i` of `$lane` to the result of an intrinsic. A closure would not do: it
+/// might not be inlined.
+macro_rules! each_register {
+    ($lane:ident, |$i:ident| $intrinsic:expr) => {{
+        let mut result = $lane;
+        for $i in 0..result.0.len() {
+            // SAFETY: the lane shows that its level was detected.
+            result.0[$i] = unsafe { $intrinsic };
+        }
+        result
+    }};
+}
+
+macro_rules! lane {
+    ($lane:ident<$registers:literal>: $bound:ident, $words:literal words, $and:ident, $or:ident,
+     $xor:ident, $and_not:ident, $up:ident, $down:ident, $test:ident == $none:literal) => {
+        impl<C: $bound> Lane<$words> for $lane<C, $registers> {
+            type Cpu = C;
+
+            #[inline(always)]
+            fn load(_: C, words: &[u64; $words]) -> Self {
+                $lane(cast(*words), PhantomData)
+            }
+
+            #[inline(always)]
+            fn words(self) -> [u64; $words] {
+                cast(self.0)
+            }
+
+            #[inline(always)]
+            fn and(self, other: Self) -> Self {
+                each_register!(self, |i| $and(self.0[i], other.0[i]))
+            }
+
+            #[inline(always)]
+            fn or(self, other: Self) -> Self {
+                each_register!(self, |i| $or(self.0[i], other.0[i]))
+            }
+
+            #[inline(always)]
+            fn xor(self, other: Self) -> Self {
+                each_register!(self, |i| $xor(self.0[i], other.0[i]))
+            }
+
+            #[inline(always)]
+            fn without(self, other: Self) -> Self {
+                each_register!(self, |i| $and_not(other.0[i], self.0[i]))
+            }
+
+            #[inline(always)]
+            fn shift_up(self, bits: u32) -> Self {
+                each_register!(self, |i| $up(self.0[i], _mm_cvtsi32_si128(bits as i32)))
+            }
+
+            #[inline(always)]
+            fn shift_down(self, bits: u32) -> Self {
+                each_register!(self, |i| $down(self.0[i], _mm_cvtsi32_si128(bits as i32)))
+            }
+
+            #[inline(always)]
+            fn any(self) -> bool {
+                // SAFETY: the lane shows that its level was detected.
+                unsafe {
+                    let all = $or(self.0[0], self.0[$registers - 1]);
+                    $test(all, all) != $none
+                }
+            }
+        }
+    };
+}
+
+lane!(Ymm<1>: HasAvx2, 4 words, _mm256_and_si256, _mm256_or_si256, _mm256_xor_si256,
+      _mm256_andnot_si256, _mm256_sll_epi64, _mm256_srl_epi64, _mm256_testz_si256 == 1);
+lane!(Ymm<2>: HasAvx2, 8 words, _mm256_and_si256, _mm256_or_si256, _mm256_xor_si256,
+      _mm256_andnot_si256, _mm256_sll_epi64, _mm256_srl_epi64, _mm256_testz_si256 == 1);
+lane!(Zmm<1>: HasAvx512, 8 words, _mm512_and_si512, _mm512_or_si512, _mm512_xor_si512,
+      _mm512_andnot_si512, _mm512_sll_epi64, _mm512_srl_epi64, _mm512_test_epi64_mask == 0);
