@@ -2,10 +2,12 @@
 
 mod analyze;
 mod completions;
+mod generate;
 mod perft;
 mod query;
 mod stats;
 mod variants;
+mod verify;
 
 use crate::failure::Outcome;
 use crate::globals::Globals;
@@ -13,10 +15,14 @@ use crate::globals::Globals;
 /// What to do.
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Build what is missing of a set of tables
+    Generate(generate::Args),
     /// Value positions, and each of their moves
     Query(query::Args),
     /// Print the wins, draws and losses of each material
     Stats,
+    /// Check the table files
+    Verify(verify::Args),
     /// Count the move paths from a position
     Perft(perft::Args),
     /// Audit the games and problems of a PDN file
@@ -31,8 +37,10 @@ impl Command {
     /// Runs the command.
     pub fn run(self, globals: &Globals) -> Outcome {
         match self {
+            Command::Generate(args) => generate::run(&args, globals),
             Command::Query(args) => query::run(&args, globals),
             Command::Stats => stats::run(globals),
+            Command::Verify(args) => verify::run(&args, globals),
             Command::Perft(args) => perft::run(&args, globals),
             Command::Analyze(args) => analyze::run(&args, globals),
             Command::Variants => variants::run(globals),

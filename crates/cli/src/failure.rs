@@ -93,6 +93,16 @@ impl From<crownhead_tables::Error> for Failure {
     }
 }
 
+impl From<crownhead_retro::Error> for Failure {
+    fn from(error: crownhead_retro::Error) -> Failure {
+        if error.is_usage() {
+            Failure::usage(error)
+        } else {
+            Failure::fault(error)
+        }
+    }
+}
+
 impl Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)

@@ -3,6 +3,7 @@
 #![allow(dead_code)]
 
 mod bounds;
+mod build;
 mod census;
 mod commands;
 mod diagram;

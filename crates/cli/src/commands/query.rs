@@ -9,6 +9,7 @@ mod text;
 use std::path::PathBuf;
 
 use clap::ArgGroup;
+use crownhead_core::Position;
 use crownhead_play::Player;
 use crownhead_tables::Tables;
 use rayon::prelude::*;
@@ -85,7 +86,17 @@ impl Session<'_> {
     }
 
     fn answer_all(&mut self, items: &[Item]) -> Result<(), Failure> {
-        let answers = self.look_up(items);
+        let wants_line = self.args.line || self.args.out.is_some();
+        let mut answers = self.look_up(items, false);
+        let incomplete = answers.iter().flatten().filter(|a| !a.is_complete());
+        let open: Vec<Position> = incomplete.map(|answer| answer.position).collect();
+        let has_built = !self.args.no_build && needs::build(&open, self.globals)?;
+        if has_built {
+            self.tables = self.globals.open_tables(self.globals.variant())?;
+        }
+        if has_built || wants_line {
+            answers = self.look_up(items, wants_line);
+        }
         for answer in &answers {
             let status = match answer {
                 Ok(answer) => self.print(answer)?,
@@ -96,12 +107,12 @@ impl Session<'_> {
         Ok(())
     }
 
-    fn look_up(&self, items: &[Item]) -> Vec<Result<Answer, Failure>> {
+    fn look_up(&self, items: &[Item], with_line: bool) -> Vec<Result<Answer, Failure>> {
         let oracle = Oracle::new(&self.tables);
         let progress = Progress::new(self.globals, "Finding best play", "positions");
         let answer = |item: &Item| {
             let mut answer = oracle.answer(&item.clone()?)?;
-            if self.args.line || self.args.out.is_some() {
+            if with_line {
                 self.add_line(&mut answer, &progress)?;
             }
             Ok(answer)
