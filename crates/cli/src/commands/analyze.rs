@@ -18,7 +18,7 @@ use self::judge::Judge;
 use self::summary::Summary;
 use crate::failure::{Failure, Outcome};
 use crate::globals::Globals;
-use crate::pdn_file::PdnFile;
+use crate::out_file::OutFile;
 use crate::progress::Progress;
 use crate::{output, units};
 
@@ -47,7 +47,7 @@ pub fn run(args: &Args, globals: &Globals) -> Outcome {
     let mut out = args
         .out
         .as_deref()
-        .map(|path| PdnFile::create(path, Some(&args.file)))
+        .map(|path| OutFile::create(path, Some(&args.file)))
         .transpose()?;
     let progress = Progress::new(globals, "Analysing", "records");
     let mut run = Run {
@@ -63,7 +63,7 @@ pub fn run(args: &Args, globals: &Globals) -> Outcome {
             Err(error) => return Err(unreadable(&args.file, error)),
         };
         match &mut out {
-            Some(out) => out.write(&record)?,
+            Some(out) => out.write_bytes(record.to_string().as_bytes())?,
             None if output::is_closed() => break,
             None => {}
         }
@@ -71,7 +71,7 @@ pub fn run(args: &Args, globals: &Globals) -> Outcome {
     if run.summary.is_empty() {
         return Err(Failure::usage("it holds no game and no problem").at(args.file.display()));
     }
-    out.map(PdnFile::finish).transpose()?;
+    out.map(OutFile::finish).transpose()?;
     let text = run.summary.text(globals, args.time.is_some());
     match globals.json {
         true => progress.note(text),

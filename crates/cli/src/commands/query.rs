@@ -17,7 +17,7 @@ use rayon::prelude::*;
 use self::answer::{Answer, Oracle};
 use crate::failure::{Failure, Outcome, Status};
 use crate::globals::Globals;
-use crate::pdn_file::PdnFile;
+use crate::out_file::OutFile;
 use crate::position_list::{Item, PositionList};
 use crate::progress::Progress;
 use crate::{output, units};
@@ -45,7 +45,7 @@ pub struct Args {
 
 /// Values each position and each of its moves.
 pub fn run(args: &Args, globals: &Globals) -> Outcome {
-    let create = |path| PdnFile::create(path, args.file.as_deref());
+    let create = |path| OutFile::create(path, args.file.as_deref());
     let mut session = Session {
         args,
         globals,
@@ -67,7 +67,7 @@ pub fn run(args: &Args, globals: &Globals) -> Outcome {
             .map(|text| globals.parse_position(text));
         session.answer_all(&items.collect::<Vec<_>>())?;
     }
-    session.out.map(PdnFile::finish).transpose()?;
+    session.out.map(OutFile::finish).transpose()?;
     Ok(session.status)
 }
 
@@ -75,7 +75,7 @@ struct Session<'a> {
     args: &'a Args,
     globals: &'a Globals,
     tables: Tables,
-    out: Option<PdnFile>,
+    out: Option<OutFile>,
     status: Status,
 }
 
@@ -141,7 +141,7 @@ impl Session<'_> {
 
     fn print(&mut self, answer: &Answer) -> Outcome {
         if let (Some(out), Some(play)) = (&mut self.out, &answer.play) {
-            out.write(&line::record(&answer.position, play))?;
+            out.write_bytes(line::record(&answer.position, play).to_string().as_bytes())?;
         }
         let (status, advice) = match answer.verdict.bounds.exact() {
             Some(_) => (Status::Done, Vec::new()),

@@ -1,25 +1,24 @@
-//! A PDN file that appears whole or not at all.
+//! An output file that appears whole or not at all.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use crownhead_pdn::Record;
 use tempfile::TempPath;
 
 use crate::failure::Failure;
 
-/// Records on their way into a file. Dropping it leaves any older file as it was.
-pub struct PdnFile {
+/// Output on its way into a file. Dropping it leaves any older file as it was.
+pub struct OutFile {
     path: PathBuf,
     writer: BufWriter<File>,
     /// `None` for a link, a pipe or a device, which is written directly.
     draft: Option<TempPath>,
 }
 
-impl PdnFile {
+impl OutFile {
     /// Starts the file, which must not be the command's input.
-    pub fn create(path: &Path, input: Option<&Path>) -> Result<PdnFile, Failure> {
+    pub fn create(path: &Path, input: Option<&Path>) -> Result<OutFile, Failure> {
         let existing = fs::canonicalize(path).ok();
         if existing.is_some() && existing == input.and_then(|input| fs::canonicalize(input).ok()) {
             return Err(
@@ -28,16 +27,18 @@ impl PdnFile {
             );
         }
         let (file, draft) = start(path).map_err(|error| Failure::io(path, &error))?;
-        Ok(PdnFile {
+        Ok(OutFile {
             path: path.to_owned(),
             writer: BufWriter::new(file),
             draft,
         })
     }
 
-    /// Adds a record.
-    pub fn write(&mut self, record: &Record) -> Result<(), Failure> {
-        write!(self.writer, "{record}").map_err(|error| Failure::io(&self.path, &error))
+    /// Adds to the file.
+    pub fn write_bytes(&mut self, bytes: &[u8]) -> Result<(), Failure> {
+        self.writer
+            .write_all(bytes)
+            .map_err(|error| Failure::io(&self.path, &error))
     }
 
     /// Puts the file in its place.
