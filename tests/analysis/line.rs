@@ -1,0 +1,80 @@
+use crownhead_core::{Position, Variant};
+use serde_json::Value;
+
+use crate::common::Db;
+use crate::four_pieces;
+
+const FIRST_POSITION: &str = "W:W6,11:B3,K25";
+
+fn end_of_line(fen: &str, answer: &Value) -> Position {
+    let line = answer["line"].as_array().unwrap();
+    assert_eq!(line[0], answer["moves"][0]["move"]);
+    let moves: Vec<_> = line.iter().map(|text| text.as_str().unwrap()).collect();
+    let start = Position::from_fen(Variant::English, fen).unwrap();
+    start.play_line(&moves.join(" ")).unwrap()
+}
+
+#[test]
+fn a_won_line_ends_the_game_in_either_metric() {
+    let db = four_pieces();
+    let plain = &db.answers("", &[FIRST_POSITION])[0];
+    assert!(plain["metric"].is_null() && plain.get("line").is_none());
+
+    let answer = &db.answers("--line", &[FIRST_POSITION])[0];
+    assert_eq!(
+        (&answer["metric"], &answer["plies"]),
+        (&"dtc".into(), &1.into())
+    );
+    assert!(end_of_line(FIRST_POSITION, answer).moves().is_empty());
+    assert_eq!(answer["line"].as_array().unwrap().len() % 2, 1);
+    db.run(&format!("query --line {FIRST_POSITION}"))
+        .prints("distance to conversion")
+        .prints("White wins.");
+
+    db.run("generate --pieces 4 --metric dtw").exits(0);
+    let answer = &db.answers("--line", &[FIRST_POSITION])[0];
+    assert_eq!(
+        (&answer["metric"], &answer["plies"]),
+        (&"dtw".into(), &93.into())
+    );
+    assert_eq!(answer["line"].as_array().unwrap().len(), 93);
+    assert!(end_of_line(FIRST_POSITION, answer).moves().is_empty());
+    assert_eq!(answer["exceeds_move_limit"], false);
+}
+
+#[test]
+fn saved_lines_are_confirmed_without_a_mistake() {
+    let db = four_pieces();
+    let out = db.path().join("lines.pdn");
+    let positions = [FIRST_POSITION, "B:WK19,K23:B12,K28", "B:WK26,K27:B21,K25"];
+    let answers = db.answers(&format!("--out {}", out.display()), &positions);
+    let audits = db
+        .run(&format!("analyze --json {}", out.display()))
+        .exits(0)
+        .json();
+    assert_eq!(audits.len(), 3);
+    for ((answer, audit), value) in answers.iter().zip(&audits).zip(["win", "draw", "loss"]) {
+        assert_eq!(
+            (&audit["claimed"], &audit["verdict"]),
+            (&value.into(), &"confirmed".into())
+        );
+        assert_eq!(
+            audit["plies_played"],
+            answer["line"].as_array().unwrap().len()
+        );
+        assert!(audit["plies_played"] != 0 && audit["mistakes"] == Value::Array(Vec::new()));
+    }
+    let stars = |answer: &Value| answer["only_plies"].as_array().unwrap().len();
+    let stars: usize = answers.iter().map(stars).sum();
+    assert!(stars > 0);
+    assert_eq!(
+        std::fs::read_to_string(out).unwrap().matches("$7").count(),
+        stars
+    );
+}
+
+#[test]
+fn a_position_beyond_the_tables_has_no_line() {
+    let run = Db::empty().run("query --line --json start");
+    assert!(run.exits(3).json()[0].get("line").is_none());
+}

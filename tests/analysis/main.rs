@@ -1,0 +1,13 @@
+//! `analyze` and `query --line`, through the real program.
+
+mod analyze;
+#[path = "../common/mod.rs"]
+mod common;
+mod line;
+
+use common::Db;
+
+/// English win/draw/loss tables of up to 4 pieces.
+fn four_pieces() -> Db {
+    Db::generated("--pieces 4")
+}
