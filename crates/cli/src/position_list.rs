@@ -62,7 +62,10 @@ impl<'a> PositionList<'a> {
         })?;
         let Some(lines) = lines else {
             // With no position after them, the lines were no title.
-            let titles = self.titles.take().filter(|titles| !titles.is_empty());
+            let titles = self.titles.take();
+            if titles.as_ref().is_some_and(Vec::is_empty) {
+                self.globals.note(format!("{} has no positions", self.name));
+            }
             return Ok(titles.map(|lines| lines.iter().map(|line| self.item(line)).collect()));
         };
         let mut items = Vec::new();
@@ -120,10 +123,10 @@ impl<'a> PositionList<'a> {
     }
 }
 
-/// An empty line, an empty row of a spreadsheet, or a comment.
+/// An empty line, an empty row of a spreadsheet, a rule or fence, or a comment.
 fn is_blank(line: &str) -> bool {
-    let is_filler = |c: char| c.is_whitespace() || "\u{feff}\u{1a},;|\"".contains(c);
+    let is_filler = |c: char| c.is_whitespace() || "\u{feff}\u{1a},;|\"-=".contains(c);
     let text = line.trim_start_matches(is_filler);
     let is_comment = line.trim_start().starts_with(['#', '%']) && !columns::is_numbered_row(line);
-    text.is_empty() || is_comment
+    text.is_empty() || is_comment || line.starts_with("```")
 }

@@ -37,11 +37,10 @@ impl Layout {
     pub fn position_text<'a>(&self, row: &'a str, variant: Variant) -> Result<&'a str, String> {
         let named = cells(row, self.delimiter);
         let is_regular = named.len() == self.column + 1 + self.columns_after;
+        let is_bare_fen = is_fen_like(row) && !is_quoted(row, &named);
         match self.delimiter {
+            Some(',') if self.columns_after > 0 && is_bare_fen => self.unquoted_fen(row, variant),
             Some(_) if is_regular => Ok(fen_within(named[self.column])),
-            Some(',') if self.columns_after > 0 && !is_quoted(row, &named) => {
-                self.unquoted_fen(row, variant)
-            }
             _ => guess_cell(row, variant).map(fen_within),
         }
     }
@@ -68,11 +67,11 @@ pub fn is_numbered_row(line: &str) -> bool {
     number.starts_with(|c: char| c.is_ascii_digit()) && is_fen_like(line)
 }
 
+/// Whether a quote marks the end of a FEN among the cells of a row.
 fn is_quoted(row: &str, cells: &[&str]) -> bool {
-    row.contains('"')
-        && cells
-            .iter()
-            .any(|cell| is_fen_like(cell) && cell.contains(','))
+    let fen = cells.iter().find(|cell| is_fen_like(cell));
+    let after = fen.and_then(|fen| row.split_once(fen));
+    after.is_some_and(|(_, rest)| rest.trim_start().starts_with('"'))
 }
 
 /// Splits a line at a delimiter outside quotes, and strips each cell of spaces and quotes.

@@ -1,0 +1,136 @@
+//! Lists of positions, however they were saved.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
+use crate::common::Db;
+
+const QUERY: &str = "query --json --file -";
+const ONE: &str = "W:WK6,K9:BK15";
+const TWO: &str = "B:W30:B12,K25";
+
+/// A list in which `ONE` and `TWO` stand for the positions.
+fn list(form: &str) -> String {
+    form.replace("ONE", ONE).replace("TWO", TWO)
+}
+
+#[test]
+fn every_form_of_a_list_gives_the_same_answers() {
+    let db = Db::generated("--pieces 3");
+    let expected = db.answers("", &[ONE, TWO]);
+    let forms = [
+        "ONE\nTWO\n",
+        "\u{feff}ONE\r\nTWO\r\n",
+        "ONE\rTWO\r",
+        "\n  ONE \n\n;;\n\t\nTWO\n\n",
+        "# endings\nONE # easy\n% more\nTWO",
+        "Endings: White to move, 2024-01-02\n\nONE\nTWO",
+        "fen\nONE\nFEN\nTWO",
+        "fen\tvalue\tplies\nONE\twin\t9\nTWO\twin\t7",
+        "7\tONE\t1-0\n8\tTWO\t0-1",
+        "Name;FEN;Plies\nA, first;ONE;9\nB;TWO;7",
+        "name,fen,plies\nA,\"ONE\",9\n\"B, \"\"2\"\"\",\"TWO\",7",
+        "name,fen,value,plies\nA,ONE,win,9\nB,TWO,win,7",
+        "id,fen\n1,ONE\n2,TWO",
+        "\"ONE\",9\n\"TWO\",7",
+        "ONE,win\nTWO,win",
+        "1. ONE White wins\n#2 TWO (Black wins)",
+        "| fen | note |\n|---|---|\n| ONE | 7 |\n| TWO | 8 |",
+        "```text\nONE\nTWO\n```",
+        "[FEN \"ONE\"]\n[FEN \"TWO\"]",
+        "fen\tnext\nONE\tTWO\nTWO\tONE",
+    ];
+    let mut files = Vec::from(forms.map(|form| list(form).into_bytes()));
+    files.push(list("ONE\nTWO").to_lowercase().into_bytes());
+    files.push([b"Probl\xe8mes\n", list("ONE\nTWO").as_bytes()].concat());
+    for form in ["\u{feff}ONE\r\nTWO", "ONE\nTWO"] {
+        files.push(
+            list(form)
+                .encode_utf16()
+                .flat_map(u16::to_le_bytes)
+                .collect(),
+        );
+        files.push(
+            list(form)
+                .encode_utf16()
+                .flat_map(u16::to_be_bytes)
+                .collect(),
+        );
+    }
+    for file in files {
+        let run = db.run_with_input(QUERY, file.clone());
+        assert_eq!(run.json(), expected, "{}", String::from_utf8_lossy(&file));
+        run.exits(0);
+    }
+}
+
+#[test]
+fn lines_of_moves_and_algebraic_positions_are_found_too() {
+    let file = "Openings\nstart\n1. c3-d4 b6-c5 2. d4:b6\tan exchange\n3\tB: WKa1, c3: BKh6\tdraw";
+    let run = Db::empty().run_with_input(&format!("{QUERY} --variant russian --no-build"), file);
+    let answers = run.exits(3).json();
+    let pieces = |answer: &serde_json::Value| answer["fen"].to_string().matches(',').count() + 2;
+    assert_eq!(Vec::from_iter(answers.iter().map(pieces)), [24, 23, 3]);
+}
+
+#[test]
+fn an_ambiguous_line_is_refused_with_its_number_and_cause() {
+    let db = Db::generated("--pieces 3");
+    for (form, cause) in [
+        (
+            "ONE\nW:WK6:B12;K28",
+            "\"K28\" may be a piece or another column",
+        ),
+        ("fen,plies\nONE,9", "\"9\" may be a piece or another column"),
+        ("fen,plies\nTWO", "\"K25\" may be a piece or another column"),
+        ("ONE\nONE 9", "without a comma"),
+        ("ONE\nONE\tTWO", "several columns"),
+        ("ONE\nW:WK6:B12, king 28", "stray"),
+        ("ONE\nhello", "not a position"),
+        ("Endings\nW6,9:B15", "side to move is missing"),
+    ] {
+        let run = db.run_with_input(QUERY, list(&format!("{form}\n\"TWO\",7")));
+        let answers = run.exits(2).says("line 2: ").says(cause).json();
+        assert_eq!(answers.last().unwrap()["fen"], TWO);
+    }
+}
+
+#[test]
+fn what_is_no_list_is_refused() {
+    let db = Db::empty();
+    db.run_with_input(QUERY, "Dear Sir,\nhello")
+        .exits(2)
+        .says("line 1");
+    db.run_with_input(QUERY, *b"PK\x03\x04\0\0\0\0")
+        .exits(2)
+        .says("binary");
+    db.run("query --file missing.txt")
+        .exits(1)
+        .says("missing.txt");
+    let long = format!("{}\nB:W32:B28", "W:W".repeat(1 << 18));
+    let answers = db
+        .run_with_input(QUERY, long)
+        .exits(2)
+        .says("over 65536 bytes")
+        .json();
+    assert_eq!(answers[1]["value"], "loss");
+}
+
+#[test]
+fn a_pipe_is_answered_line_by_line() {
+    let db = Db::empty();
+    let mut command = db.command(QUERY);
+    let mut query = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut questions = query.stdin.take().unwrap();
+    let mut answers = BufReader::new(query.stdout.take().unwrap()).lines();
+    for fen in ["B:W32:B28", "B:W18:B"] {
+        writeln!(questions, "{fen}").unwrap();
+        assert!(answers.next().unwrap().unwrap().contains(fen));
+    }
+    drop(questions);
+    assert!(query.wait().unwrap().success());
+}

@@ -1,0 +1,14 @@
+//! The program end to end: building, querying and checking tables.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod damage;
+mod english;
+mod generate;
+#[cfg(unix)]
+mod interruption;
+mod lists;
+mod query;
+mod usage;
+mod variants;
