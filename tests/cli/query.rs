@@ -156,6 +156,14 @@ fn a_batch_goes_on_past_a_bad_item() {
 }
 
 #[test]
+fn a_line_of_moves_without_quotes_gets_a_hint() {
+    Db::empty()
+        .run("query 11-15 22-18")
+        .exits(2)
+        .says("in quotes: \"11-15 22-18\"");
+}
+
+#[test]
 fn each_board_is_drawn_in_its_own_orientation() {
     let db = Db::empty();
     let page = |arguments| db.run(&format!("query --no-build {arguments}")).stdout;

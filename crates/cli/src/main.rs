@@ -1,7 +1,5 @@
 //! The `crownhead` command.
 
-#![allow(dead_code)]
-
 mod bounds;
 mod build;
 mod census;

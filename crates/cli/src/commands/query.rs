@@ -66,6 +66,12 @@ pub fn run(args: &Args, globals: &Globals) -> Outcome {
             .iter()
             .map(|text| globals.parse_position(text));
         session.answer_all(&items.collect::<Vec<_>>())?;
+        let joined = args.positions.join(" ");
+        if session.status == Status::Usage && globals.parse_position(&joined).is_ok() {
+            globals.note(format!(
+                "To give one position, put it in quotes: {joined:?}"
+            ));
+        }
     }
     session.out.map(OutFile::finish).transpose()?;
     Ok(session.status)
