@@ -130,6 +130,17 @@ impl BoundsTable {
             .map_or(Bounds::UNKNOWN, |index| self.slots[index].1)
     }
 
+    /// Reads the keys' slots together, so that their cache misses overlap.
+    #[inline]
+    pub(crate) fn prefetch(&self, keys: impl Iterator<Item = Key>) {
+        let firsts = keys.map(|key| {
+            self.slots[key.hash() as usize & (self.slots.len() - 1)]
+                .1
+                .lower
+        });
+        std::hint::black_box(firsts.fold(0, |sum, lower| sum ^ lower));
+    }
+
     /// Adds to what is known of a position.
     pub(crate) fn narrow(&mut self, key: Key, bounds: Bounds) {
         if self.used > self.slots.len() / 2 && self.slots.len() < MOST_SLOTS {

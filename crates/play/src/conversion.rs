@@ -5,11 +5,14 @@
 //! stubborn defence for the loser, so it visits a small part of the tile that a retrograde sweep
 //! would visit whole. Bounds on a distance do not depend on the path to a position, so all are kept.
 
+use std::cmp::Reverse;
+
 use crownhead_core::{Color, Move, MoveList, Position, Value};
 use crownhead_tables::Tables;
 
 use crate::Error;
 use crate::bounds::{Bounds, BoundsTable, Key, NEVER};
+use crate::ordering::{Formations, attacking_promise};
 
 /// Several times the longest distance known in any game. Only false tables reach it.
 const MOST_PLIES: u16 = 2000;
@@ -23,7 +26,7 @@ struct Candidate {
     played: Move,
     /// A lower bound on the distance after it.
     lower: u16,
-    promise: i64,
+    promise: i32,
 }
 
 pub(crate) struct ConversionSearch<'a> {
@@ -33,7 +36,10 @@ pub(crate) struct ConversionSearch<'a> {
     winner: Color,
     /// The candidates of every position on the current path.
     stack: Vec<Candidate>,
+    formations: Formations,
+    /// Scratch for one position at a time, as is `keys`.
     moves: MoveList,
+    keys: Vec<(Move, Key)>,
     nodes: u64,
 }
 
@@ -45,7 +51,9 @@ impl<'a> ConversionSearch<'a> {
             bounds: BoundsTable::new(),
             winner: Color::White,
             stack: Vec::new(),
+            formations: Formations::new(),
             moves: MoveList::default(),
+            keys: Vec::new(),
             nodes: 0,
         }
     }
@@ -184,45 +192,61 @@ impl<'a> ConversionSearch<'a> {
         plies: u16,
     ) -> Result<u16, Error> {
         let Candidate { played, lower, .. } = self.stack[index];
-        let after = match lower >= plies {
-            true => lower,
-            false => self.search(&position.play(played), plies - 1)?,
-        };
-        Ok(after.saturating_add(1))
+        if lower >= plies {
+            return Ok(lower.saturating_add(1));
+        }
+        let after = position.play(played);
+        let rest = self.search(&after, plies - 1)?;
+        if rest >= plies && position.turn() != self.winner {
+            self.formations.reward(&after);
+        }
+        Ok(rest.saturating_add(1))
     }
 
-    /// Stacks the moves that stay in the tile, the most promising first.
+    /// Stacks the moves that stay in the tile, the most promising first. It stops at one that is
+    /// known to answer the question.
     fn push_candidates(&mut self, position: &Position, plies: u16) {
         let (base, is_winners_turn) = (self.stack.len(), position.turn() == self.winner);
+        self.keys.clear();
         for &played in self
             .moves
             .iter()
             .filter(|&&played| !position.is_conversion(played))
         {
             let after = position.play(played);
-            let known = match after.can_capture(after.turn()) {
-                true => Bounds {
+            if !after.can_capture(after.turn()) {
+                self.keys.push((played, Key::of(&after, self.winner)));
+            } else if is_winners_turn {
+                // One probe settles a sacrifice. The loser's would be the quickest way to lose.
+                self.stack.push(Candidate {
+                    played,
                     lower: 1,
-                    upper: 1,
-                    is_probed: false,
-                },
-                false => self.bounds.get(Key::of(&after, self.winner)),
-            };
-            let approach = approach(position, played);
+                    promise: i32::MAX - 1,
+                });
+            }
+        }
+        self.bounds.prefetch(self.keys.iter().map(|&(_, key)| key));
+        for &(played, key) in &self.keys {
+            let Bounds { lower, upper, .. } = self.bounds.get(key);
+            let (is_quick, is_slow) = (upper < plies, lower >= plies);
             let promise = match is_winners_turn {
-                true if known.upper < plies => i64::MAX,
-                true => approach,
-                false if known.upper < plies => i64::MIN,
-                false => (i64::from(known.lower) << 32) - approach,
+                _ if (is_quick || is_slow) && is_quick == is_winners_turn => i32::MAX,
+                _ if is_quick || is_slow => i32::MIN,
+                true => attacking_promise(position, played),
+                false => self
+                    .formations
+                    .defending_promise(&position.play(played), lower),
             };
-            let lower = known.lower;
             self.stack.push(Candidate {
                 played,
                 lower,
                 promise,
             });
+            if promise == i32::MAX {
+                break;
+            }
         }
-        self.stack[base..].sort_unstable_by_key(|candidate| std::cmp::Reverse(candidate.promise));
+        self.stack[base..].sort_unstable_by_key(|candidate| Reverse(candidate.promise));
     }
 
     /// A position that was probed and is not lost has the bound `NEVER`, and is not searched again.
@@ -244,18 +268,4 @@ impl<'a> ConversionSearch<'a> {
             progress(self.nodes);
         }
     }
-}
-
-/// How much nearer a move brings its piece to the opponent's pieces.
-fn approach(position: &Position, played: Move) -> i64 {
-    let board = position.variant().board();
-    let remoteness = |square| -> i64 {
-        let enemies = position.pieces(!position.turn()).into_iter();
-        let gap = |enemy| {
-            let rows = board.row(square).abs_diff(board.row(enemy));
-            i64::from(rows.max(board.column(square).abs_diff(board.column(enemy))))
-        };
-        enemies.map(|enemy| gap(enemy).pow(2)).sum()
-    };
-    remoteness(played.from()) - remoteness(played.to())
 }

@@ -22,6 +22,7 @@ mod bounds;
 mod conversion;
 mod drawn;
 mod error;
+mod ordering;
 mod player;
 
 pub use best_play::{BestPlay, Ending, Measure, RatedMove, Step};

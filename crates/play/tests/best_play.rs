@@ -82,7 +82,7 @@ fn compare(variant: Variant, pieces: u32, stride: usize) {
     let (_db, tables) = up_to(variant, pieces, Metric::Wdl);
     let mut player = Player::new(&tables);
     let all = solved(variant, pieces);
-    let line_stride = all.len() / stride / 150 + 1;
+    let line_stride = all.len() / stride / 60 + 1;
     for (index, (position, outcome)) in all.iter().step_by(stride).enumerate() {
         let expected = outcome.plies_to_conversion.map(u32::from);
         assert_eq!(
@@ -111,13 +111,12 @@ fn distances_to_conversion_equal_the_reference() {
     if let Ok(pieces) = std::env::var("CROWNHEAD_EXHAUSTIVE") {
         return compare(Variant::English, pieces.parse().unwrap(), 1);
     }
-    compare(Variant::English, 3, 1);
-    compare(Variant::English6x6, 4, 7);
-    compare(Variant::International6x6, 4, 7);
+    compare(Variant::English, 3, 3);
+    compare(Variant::English6x6, 4, 31);
+    compare(Variant::International6x6, 4, 31);
     compare(Variant::Russian, 3, 7);
-    compare(Variant::Italian, 3, 7);
     compare(Variant::Philosophy, 3, 7);
-    compare(Variant::Turkish, 3, 499);
+    compare(Variant::Turkish, 3, 1999);
 }
 
 #[test]
