@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::sync::atomic::AtomicU64;
+use std::sync::{Mutex, PoisonError};
 
 use memmap2::MmapMut;
 
@@ -40,4 +41,31 @@ pub(crate) fn shared(words: &mut [u64]) -> &[AtomicU64] {
     // SAFETY: `AtomicU64` has the size and validity of `u64`, the alignment was checked, and the
     // exclusive borrow rules out any other access for as long as the result lives.
     unsafe { std::slice::from_raw_parts(words.as_mut_ptr().cast(), words.len()) }
+}
+
+/// Buffers that threads take and put back.
+pub(crate) struct Pool<T>(Mutex<Vec<T>>);
+
+impl<T> Default for Pool<T> {
+    fn default() -> Pool<T> {
+        Pool(Mutex::default())
+    }
+}
+
+impl<T> Pool<T> {
+    /// Lends a buffer to `work`, making a `new` one if none is free.
+    pub(crate) fn with<R>(
+        &self,
+        new: impl FnOnce() -> Result<T, Error>,
+        work: impl FnOnce(&mut T) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        let taken = self.0.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let mut buffer = taken.map_or_else(new, Ok)?;
+        let result = work(&mut buffer);
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push(buffer);
+        result
+    }
 }

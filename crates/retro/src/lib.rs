@@ -15,6 +15,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+// Iterator adapters such as `zip` are not always inlined into code with other CPU features, and then
+// cost more than the work. So the hot loops index.
+#![allow(clippy::needless_range_loop)]
+
 #[cfg(target_endian = "big")]
 compile_error!("the generator reads bit planes as little-endian words");
 

@@ -11,6 +11,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::build::Saved;
 use crate::side::{Catalogue, LevelId};
 
+const DIGEST_TASK_WORDS: usize = 1 << 16;
+
 /// Names a shard, and its matrix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct ShardId {
@@ -50,17 +52,20 @@ impl ShardId {
     pub(crate) fn digest(self, catalogue: &Catalogue, words: &[u64]) -> u64 {
         let [mover, opponent] = self.levels(catalogue).map(u64::from);
         let row_words = words.len() / catalogue.slots(self.rows) as usize;
-        let rows = words
-            .par_chunks(row_words)
+        let task_rows = DIGEST_TASK_WORDS.div_ceil(row_words);
+        let hash_rows = |(task, words): (usize, &[u64])| {
+            let seeds = (mover << 56 | opponent << 48 | (task * task_rows) as u64)..;
+            let hashes = words
+                .chunks(row_words)
+                .zip(seeds)
+                .map(|(row, seed)| xxh3_64_with_seed(bytemuck::cast_slice(row), seed));
+            hashes.fold(0, u64::wrapping_add)
+        };
+        words
+            .par_chunks(task_rows * row_words)
             .enumerate()
-            .with_min_len((1 << 16) / row_words + 1);
-        rows.map(|(row, words)| {
-            xxh3_64_with_seed(
-                bytemuck::cast_slice(words),
-                mover << 56 | opponent << 48 | row as u64,
-            )
-        })
-        .reduce(|| 0, u64::wrapping_add)
+            .map(hash_rows)
+            .reduce(|| 0, u64::wrapping_add)
     }
 }
 

@@ -5,15 +5,18 @@
 
 mod captures;
 mod priority;
+mod row;
+mod spread;
 
-use crownhead_core::{Color, Direction, SquareSet};
+use crownhead_core::{Color, Direction, Square, SquareSet};
 use crownhead_tables::internal::Placement;
 use rayon::prelude::*;
 
 use self::captures::Captures;
 use self::priority::Priorities;
+use self::row::Row;
 use crate::matrix::SmallerMatrices;
-use crate::score::{self, DTW_PLANES, Scores, WDL_PLANES};
+use crate::score::{DTW_PLANES, WDL_PLANES};
 use crate::side::{Catalogue, Columns, Side};
 use crate::vector::Cpu;
 
@@ -23,8 +26,6 @@ pub(crate) const FLAG_PLANES: usize = 2;
 
 /// About this many words of one plane make a task.
 const TASK_WORDS: usize = 1 << 12;
-/// A man has at most three moves, and a side at most eleven men.
-const MOST_STEPS: usize = 33;
 
 /// One level of the side to move, as rows, against one level of its opponent, as columns.
 pub(crate) struct Seeder<'a, C> {
@@ -44,11 +45,12 @@ struct Movers<'a> {
     crowned: Option<&'a Side>,
 }
 
-/// The men's moves of one frame.
-#[derive(Default)]
-struct Steps {
-    /// The square entered, whether that crowns, and the frame after the move.
-    moves: Vec<(SquareSet, bool, usize)>,
+/// A man's move out of the level.
+struct Step {
+    to: SquareSet,
+    crowns: bool,
+    /// The frame after the move.
+    frame: usize,
 }
 
 impl<C: Cpu> Seeder<'_, C> {
@@ -105,12 +107,13 @@ impl<C: Cpu> Seeder<'_, C> {
     ) {
         let (words, stride) = (self.columns.words, movers.side.stride());
         let king_sets = &movers.side.king_sets().placements;
-        let (mut frame, mut rank, mut steps) =
-            (first_row / stride, first_row % stride, Steps::default());
-        let rows = scores
-            .chunks_exact_mut(V * words)
-            .zip(flags.chunks_exact_mut(FLAG_PLANES * words));
-        for (row, (scores, flags)) in rows.enumerate() {
+        let (mut frame, mut rank) = (first_row / stride, first_row % stride);
+        let (mut steps, mut step_rows) = (Vec::new(), Vec::new());
+        let pieces = movers.side.force().pieces() + self.catalogue.force(self.columns.id).pieces();
+        let is_drawn = pieces == 2 && self.catalogue.variant.rules().one_against_one_draws;
+        for row in 0..flags.len() / (FLAG_PLANES * words) {
+            let scores = &mut scores[row * V * words..][..V * words];
+            let flags = &mut flags[row * FLAG_PLANES * words..][..FLAG_PLANES * words];
             let men = self.movers.frames[frame];
             if row == 0 || rank == 0 {
                 self.list_steps(movers, men, &mut steps);
@@ -120,8 +123,26 @@ impl<C: Cpu> Seeder<'_, C> {
                     if !men.intersects(kings | royal) && !kings.intersects(royal) =>
                 {
                     let pieces = Placement { men, kings, royal };
-                    self.best_step::<V>(movers, &steps, pieces, rank, scores);
-                    self.finish_row::<V, P>(pieces, captures.best(pieces, frame), scores, flags);
+                    step_rows.clear();
+                    for step in &steps {
+                        if !step.is_possible(pieces) {
+                            continue;
+                        }
+                        let row = step.row(movers, pieces, rank);
+                        step_rows.push(
+                            &self.successors[usize::from(step.crowns)][row * V * words..]
+                                [..V * words],
+                        );
+                    }
+                    let (occupied, captures) = (pieces.occupied(), captures.best(pieces, frame));
+                    Row::<V, P> {
+                        columns: self.columns,
+                        occupied,
+                        steps: &step_rows,
+                        captures,
+                        is_drawn,
+                    }
+                    .write(self.cpu, scores, flags);
                 }
                 _ => {
                     scores.fill(0);
@@ -135,148 +156,54 @@ impl<C: Cpu> Seeder<'_, C> {
         }
     }
 
-    /// Lists the men's moves that leave the level.
     #[inline(always)]
-    fn list_steps(&self, movers: Movers<'_>, men: SquareSet, steps: &mut Steps) {
+    fn list_steps(&self, movers: Movers<'_>, men: SquareSet, steps: &mut Vec<Step>) {
         let board = self.catalogue.variant.board();
-        steps.moves.clear();
-        for from in men {
-            for direction in Direction::ALL {
-                let Some(to) = board.neighbour(from, direction) else {
-                    continue;
-                };
-                if board.row(to) >= board.row(from) || men.contains(to) {
-                    continue;
-                }
-                let others = men ^ from.set();
-                match movers.crowned {
-                    Some(crowned) if board.crowning_row(Color::White).contains(to) => {
-                        steps
-                            .moves
-                            .push((to.set(), true, crowned.index.locate(others).1 as usize));
-                    }
-                    _ if movers.side.index.has_single_level() => {}
-                    _ => steps.moves.push((
-                        to.set(),
-                        false,
-                        movers.side.index.locate(others | to.set()).1 as usize,
-                    )),
-                }
-            }
-        }
-    }
-
-    /// Sets a row to the best score among its men's moves.
-    #[inline(always)]
-    fn best_step<const V: usize>(
-        &self,
-        movers: Movers<'_>,
-        steps: &Steps,
-        pieces: Placement,
-        rank: usize,
-        best: &mut [u64],
-    ) {
-        let (mut rows, mut count) = ([&[][..]; MOST_STEPS], 0);
-        for &(to, crowns, frame) in &steps.moves {
-            if to.intersects(pieces.occupied()) {
-                continue;
-            }
-            let row = match movers.crowned {
-                Some(side) if crowns => {
-                    frame * side.stride()
-                        + side.index.kings().rank(pieces.kings | to, pieces.royal) as usize
-                }
-                _ => frame * movers.side.stride() + rank,
-            };
-            rows[count] = &self.successors[usize::from(crowns)][row * best.len()..][..best.len()];
-            count += 1;
-        }
-        let Some((first, others)) = rows[..count].split_first() else {
-            return best.fill(0);
-        };
-        best.copy_from_slice(first);
-        let words = best.len() / V;
-        for other in others {
-            if V == WDL_PLANES {
-                best.iter_mut()
-                    .zip(*other)
-                    .for_each(|(best, other)| *best |= other);
-                continue;
-            }
-            for word in 0..words {
-                let mut scores = read::<V>(best, words, word);
-                score::raise(&mut scores, &read(other, words, word));
-                (0..V).for_each(|plane| best[plane * words + word] = scores[plane]);
-            }
-        }
-    }
-
-    /// Puts captures in the place of quiet moves wherever there are any, and sets the flags.
-    #[inline(always)]
-    fn finish_row<const V: usize, const P: usize>(
-        &self,
-        pieces: Placement,
-        captures: Option<&[Scores<P>]>,
-        scores: &mut [u64],
-        flags: &mut [u64],
-    ) {
-        let words = self.columns.words;
-        let (quiet, valid) = flags.split_at_mut(words);
-        for (count, square) in pieces.occupied().into_iter().enumerate() {
-            let unset = if count == 0 { u64::MAX } else { 0 };
-            valid
-                .iter_mut()
-                .zip(self.columns.empty(square))
-                .for_each(|(valid, empty)| *valid = (*valid | unset) & empty);
-        }
-        match captures {
-            None => quiet.copy_from_slice(valid),
-            Some(captures) => {
-                for ((quiet, valid), capture) in quiet.iter_mut().zip(&*valid).zip(captures) {
-                    *quiet = valid & !captures::exist::<V, P>(capture);
-                }
-            }
-        }
-        for (plane, scores) in scores.chunks_exact_mut(words).enumerate().take(V) {
-            scores
-                .iter_mut()
-                .zip(&*quiet)
-                .for_each(|(score, quiet)| *score &= quiet);
-            for ((score, valid), capture) in scores
-                .iter_mut()
-                .zip(&*valid)
-                .zip(captures.unwrap_or_default())
+        steps.clear();
+        for direction in Direction::ALL
+            .into_iter()
+            .filter(|way| board.is_backward(way.reverse(), Color::White))
+        {
+            for to in (board.step(men, direction) & !men)
+                .into_iter()
+                .map(Square::set)
             {
-                *score |= capture[plane] & valid;
+                let others = men ^ board.step(to, direction.reverse());
+                let crowns = board.crowning_row(Color::White).intersects(to);
+                let (_, frame) = match movers.crowned {
+                    Some(crowned) if crowns => crowned.index.locate(others),
+                    _ if movers.side.index.has_single_level() => continue,
+                    _ => movers.side.index.locate(others | to),
+                };
+                steps.push(Step {
+                    to,
+                    crowns,
+                    frame: frame as usize,
+                });
             }
         }
-        if self.is_drawn_by_rule(pieces) {
-            for (plane, scores) in scores.chunks_exact_mut(words).enumerate() {
-                let draw = if plane == V - 1 { u64::MAX } else { 0 };
-                scores
-                    .iter_mut()
-                    .zip(&*quiet)
-                    .for_each(|(score, quiet)| *score = *score & !quiet | draw & quiet);
-            }
-        }
-    }
-
-    /// Whether the game ends here in a draw unless the mover captures. With every quiet cell seeded
-    /// as a draw none can be lost, so none can be won either.
-    #[inline(always)]
-    fn is_drawn_by_rule(&self, pieces: Placement) -> bool {
-        self.catalogue.variant.rules().one_against_one_draws
-            && pieces.occupied().len() == 1
-            && self.catalogue.force(self.columns.id).pieces() == 1
     }
 }
 
-/// One word of each plane of a row.
-#[inline(always)]
-fn read<const V: usize>(row: &[u64], words: usize, word: usize) -> Scores<V> {
-    let mut scores = [0; V];
-    for (plane, score) in scores.iter_mut().enumerate() {
-        *score = row[plane * words + word];
+impl Step {
+    /// A step onto the mover's own king leads to a row of zeros, so only a crowning needs the check.
+    #[inline(always)]
+    fn is_possible(&self, pieces: Placement) -> bool {
+        !(self.crowns && self.to.intersects(pieces.occupied()))
     }
-    scores
+
+    /// The row after the step, from the row of these pieces, whose kings have this rank.
+    #[inline(always)]
+    fn row(&self, movers: Movers<'_>, pieces: Placement, rank: usize) -> usize {
+        match movers.crowned {
+            Some(side) if self.crowns => {
+                self.frame * side.stride()
+                    + side
+                        .index
+                        .kings()
+                        .rank(pieces.kings | self.to, pieces.royal) as usize
+            }
+            _ => self.frame * movers.side.stride() + rank,
+        }
+    }
 }

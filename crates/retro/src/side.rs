@@ -4,9 +4,11 @@
 
 mod catalogue;
 mod columns;
+mod jumps;
 mod king_moves;
 mod king_sets;
 
 pub(crate) use catalogue::{Catalogue, LevelId, Side};
 pub(crate) use columns::{Columns, Kind, Removal};
+pub(crate) use jumps::Jump;
 pub(crate) use king_moves::{KingMoves, RAY_START};

@@ -1,8 +1,6 @@
 //! Solves a unit: one level of each side, with either to move. That is two shards, or one where
 //! both sides are the same level.
 
-use std::sync::{Mutex, PoisonError};
-
 use crownhead_core::{Color, Position, Setup, SquareSet};
 use crownhead_tables::Metric;
 use crownhead_tables::internal::{
@@ -10,7 +8,7 @@ use crownhead_tables::internal::{
 };
 use rayon::prelude::*;
 
-use crate::arena::{Arena, shared};
+use crate::arena::{Arena, Pool, shared};
 use crate::matrix::{ShardId, SmallerMatrices};
 use crate::page::{Comparison, Desk, Differences, Page};
 use crate::seed::{FLAG_PLANES, Seeder};
@@ -125,32 +123,6 @@ struct SolvedPage {
     mover_is_inner: bool,
     bytes: PageBytes,
     comparison: Comparison,
-}
-
-/// Buffers that threads take and put back.
-struct Pool<T>(Mutex<Vec<T>>);
-
-impl<T> Default for Pool<T> {
-    fn default() -> Pool<T> {
-        Pool(Mutex::default())
-    }
-}
-
-impl<T> Pool<T> {
-    fn with<R>(
-        &self,
-        new: impl FnOnce() -> Result<T, Error>,
-        work: impl FnOnce(&mut T) -> Result<R, Error>,
-    ) -> Result<R, Error> {
-        let taken = self.0.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        let mut buffer = taken.map_or_else(new, Ok)?;
-        let result = work(&mut buffer);
-        self.0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .push(buffer);
-        result
-    }
 }
 
 /// What every unit of a stage shares.
@@ -409,47 +381,15 @@ impl<'s, C: Cpu> Solver<'s, C> {
         match seeded.wanted[shard] {
             Wanted::Nothing => {}
             Wanted::Encoded => {
-                let inner = self
-                    .desks
-                    .with(Desk::new, |desk| Ok(page.prefers_mover_inner(desk)))?;
-                let encode = |cells| {
-                    self.desks
-                        .with(Desk::new, |desk| page.encode(inner, &cells, desk))
-                };
-                let stretches: Vec<_> = page
-                    .stretches(inner)
-                    .into_par_iter()
-                    .map(encode)
-                    .collect::<Result<_, _>>()?;
-                stretches
-                    .iter()
-                    .for_each(|stretch| solved.bytes.append(stretch));
-                solved.mover_is_inner = inner;
+                (solved.mover_is_inner, solved.bytes) =
+                    page.encode(summary.no_capture, &self.desks)?
             }
             Wanted::ComparedWith(file) => {
-                let levels = ShardId {
+                let id = ShardId {
                     rows: seeded.unit.0[shard],
                     columns: seeded.unit.0[1 - shard],
-                }
-                .levels(self.catalogue);
-                let compare = |cells| {
-                    self.desks.with(Desk::new, |desk| {
-                        Ok(page.compare(file, levels, &cells, desk))
-                    })
                 };
-                match file.mover_is_inner(levels, page.chunks) {
-                    Err(damage) => solved.comparison = Err(damage),
-                    Ok(inner) => {
-                        let stretches: Vec<_> = page
-                            .stretches(inner)
-                            .into_par_iter()
-                            .map(compare)
-                            .collect::<Result<_, _>>()?;
-                        stretches.into_iter().for_each(|stretch| {
-                            Differences::merge(&mut solved.comparison, stretch)
-                        });
-                    }
-                }
+                solved.comparison = page.compare(file, id.levels(self.catalogue), &self.desks)?;
             }
         }
         Ok(solved)

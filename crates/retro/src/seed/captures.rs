@@ -5,14 +5,15 @@
 //! or ends in a solved matrix. The scores found there are then spread back over the columns that
 //! had the victim.
 
-use crownhead_core::{Color, Crowning, Direction, KingRange, Square, SquareSet};
+use crownhead_core::{Color, Crowning, Direction, KingRange, Rules, Square, SquareSet};
 use crownhead_tables::internal::Placement;
 
 use super::priority::Priorities;
-use super::{Movers, Seeder, read};
+use super::spread::{pack, spread, spread_word};
+use super::{Movers, Seeder};
 use crate::bits::broadcast;
 use crate::score::{Scores, masked, raise};
-use crate::side::{Columns, Kind, Removal};
+use crate::side::{Columns, Jump, Kind, LevelId, Removal};
 use crate::vector::Cpu;
 
 /// The buffers that one jump holds while the route goes on.
@@ -29,20 +30,26 @@ pub(super) fn exist<const V: usize, const P: usize>(scores: &Scores<P>) -> u64 {
 struct Flight {
     at: Square,
     is_king: bool,
+    /// A man was crowned in a game where that ends the move.
+    must_stop: bool,
     /// The mover's other pieces, and victims that are still on the board.
     blocked: SquareSet,
-    heading: Option<Direction>,
-    /// The piece flew on past the square behind its victim, which already covers a jump straight on.
-    overshot: bool,
+    /// The squares that this piece's next jump must not cross: those, and the way straight back.
+    barred: SquareSet,
     victims: u32,
     king_victims: u64,
 }
+
+/// Where the mover's pieces stand if the capture ends here: a level, and a row of it.
+type Landing = (LevelId, usize);
 
 /// Follows the routes of one piece.
 struct Jumper<'a, C, const V: usize, const P: usize> {
     seeder: &'a Seeder<'a, C>,
     movers: Movers<'a>,
     priorities: &'a Priorities,
+    rules: Rules,
+    crowning_row: SquareSet,
     /// The row's frame, which only a man's capture changes.
     frame: usize,
     /// The row without the piece.
@@ -67,10 +74,13 @@ impl<'a, C: Cpu, const V: usize, const P: usize> Captures<'a, C, V, P> {
             .remainder_words
             .iter()
             .map(|words| BUFFERS_PER_JUMP * (words + 1));
+        let variant = seeder.catalogue.variant;
         let jumper = Jumper {
             seeder,
             movers,
             priorities,
+            rules: *variant.rules(),
+            crowning_row: variant.board().crowning_row(Color::White),
             frame: 0,
             others: Placement::default(),
             piece: Kind::Man,
@@ -81,39 +91,65 @@ impl<'a, C: Cpu, const V: usize, const P: usize> Captures<'a, C, V, P> {
         }
     }
 
-    /// The priority and score of each column's best capture, or `None` if no column has one.
-    /// Columns that overlap the row hold rubbish.
+    /// The priority and score of each column's best capture. Columns that overlap the row hold rubbish.
     #[inline(always)]
-    pub(super) fn best(&mut self, pieces: Placement, frame: usize) -> Option<&[Scores<P>]> {
-        let (jumper, mut found) = (&mut self.jumper, false);
-        let columns = jumper.seeder.columns;
+    pub(super) fn best(&mut self, pieces: Placement, frame: usize) -> &[Scores<P>] {
+        let (columns, jumper) = (self.jumper.seeder.columns, &mut self.jumper);
         let (best, spare) = self.buffers.split_at_mut(columns.words);
+        clear(best);
         jumper.frame = frame;
-        for at in pieces.occupied() {
-            let rest = !at.set();
-            jumper.others = Placement {
-                men: pieces.men & rest,
-                kings: pieces.kings & rest,
-                royal: pieces.royal & rest,
-            };
-            jumper.piece = match (pieces.men.contains(at), pieces.kings.contains(at)) {
-                (true, _) => Kind::Man,
-                (_, true) => Kind::King,
-                _ => Kind::Royal,
-            };
-            let (is_king, blocked) = (jumper.piece != Kind::Man, jumper.others.occupied());
-            let flight = Flight {
-                at,
-                is_king,
-                blocked,
-                heading: None,
-                overshot: false,
-                victims: 0,
-                king_victims: 0,
-            };
-            found = jumper.jump_on(columns, &flight, best, found, spare);
+        for (squares, piece) in [
+            (pieces.men, Kind::Man),
+            (pieces.kings, Kind::King),
+            (pieces.royal, Kind::Royal),
+        ] {
+            for at in squares {
+                let (rest, is_king) = (!at.set(), piece != Kind::Man);
+                let blocked = pieces.occupied() & rest;
+                let flight = Flight {
+                    at,
+                    is_king,
+                    must_stop: false,
+                    blocked,
+                    barred: blocked,
+                    victims: 0,
+                    king_victims: 0,
+                };
+                jumper.piece = piece;
+                if let Some(last) = columns.last_piece {
+                    raise(&mut best[0], &jumper.take_last(columns, last, &flight));
+                } else {
+                    jumper.others = Placement {
+                        men: pieces.men & rest,
+                        kings: pieces.kings & rest,
+                        royal: pieces.royal & rest,
+                    };
+                    jumper.jump_on(columns, &flight, best, true, spare);
+                }
+            }
         }
-        found.then_some(best)
+        best
+    }
+}
+
+/// Most buffers are a word or two, for which a call to fill memory is the larger part of the work.
+#[inline(always)]
+fn clear<const P: usize>(scores: &mut [Scores<P>]) {
+    match scores {
+        [only] => *only = [0; P],
+        [first, second] => (*first, *second) = ([0; P], [0; P]),
+        _ => scores.fill([0; P]),
+    }
+}
+
+impl Flight {
+    #[inline(always)]
+    fn with_victim(&self, victim: Kind) -> Flight {
+        Flight {
+            victims: self.victims + 1,
+            king_victims: self.king_victims << 1 | u64::from(victim != Kind::Man),
+            ..*self
+        }
     }
 }
 
@@ -128,59 +164,56 @@ impl<C: Cpu, const V: usize, const P: usize> Jumper<'_, C, V, P> {
         mut found: bool,
         spare: &mut [Scores<P>],
     ) -> bool {
-        let variant = self.seeder.catalogue.variant;
-        let (board, rules) = (variant.board(), variant.rules());
-        for direction in Direction::ALL {
-            if !flight.is_king
-                && !rules.men_capture_backward
-                && board.is_backward(direction, Color::White)
-                || flight.heading == Some(direction.reverse())
-                || flight.overshot && flight.heading == Some(direction)
-            {
+        for jump in columns.jumps(flight.at, flight.is_king) {
+            if jump.path.intersects(flight.barred) {
                 continue;
             }
-            let free_after = |square| {
-                board
-                    .neighbour(square, direction)
-                    .filter(|&next| !flight.blocked.contains(next))
-            };
-            let (mut passed, mut next) = (SquareSet::EMPTY, free_after(flight.at));
-            while let Some(victim) = next
-                && let Some(behind) = free_after(victim)
-            {
-                for removal in columns.removals(victim) {
-                    let takes_king = removal.victim != Kind::Man;
-                    if takes_king && !flight.is_king && !rules.men_capture_kings {
-                        continue;
+            if !std::mem::replace(&mut found, true) {
+                clear(best);
+            }
+            let landed = self.after(flight, jump);
+            let landing = self.landing(&landed);
+            for removal in columns.removals_of(jump) {
+                let landed = landed.with_victim(removal.victim);
+                let Some((smaller, sources)) = &removal.remainder else {
+                    self.take_royal(columns, jump, removal, &landed, best);
+                    continue;
+                };
+                match smaller.last_piece {
+                    Some(last) if !self.flies_on(&landed) => {
+                        let scores = self.land_by_last(smaller, last, jump, &landed, landing);
+                        spread_word(self.seeder.cpu, scores, sources[0], removal, best);
                     }
-                    if !std::mem::replace(&mut found, true) {
-                        best.fill([0; P]);
-                    }
-                    let landed = Flight {
-                        at: behind,
-                        is_king: flight.is_king,
-                        blocked: if rules.victims_leave_at_once {
-                            flight.blocked
-                        } else {
-                            flight.blocked | victim.set()
-                        },
-                        heading: Some(direction),
-                        overshot: false,
-                        victims: flight.victims + 1,
-                        king_victims: flight.king_victims << 1 | u64::from(takes_king),
-                    };
-                    match &removal.remainder {
-                        None => self.end_game(columns, removal, &landed, passed, best),
-                        Some((smaller, sources)) => {
-                            self.jump(removal, (smaller, sources), &landed, passed, best, spare)
-                        }
-                    }
+                    _ => self.jump(jump, removal, &landed, landing, best, spare),
                 }
-                passed |= victim.set();
-                next = (flight.is_king && rules.kings_fly()).then_some(behind);
             }
         }
         found
+    }
+
+    /// The flight on the square behind a jump's victim, which is not counted yet.
+    #[inline(always)]
+    fn after(&self, flight: &Flight, jump: &Jump) -> Flight {
+        let barred = flight.blocked | jump.victim.set();
+        let crowned = !flight.is_king && self.crowning_row.contains(jump.behind);
+        Flight {
+            at: jump.behind,
+            is_king: flight.is_king | crowned & (self.rules.crowning == Crowning::ContinuesAsKing),
+            must_stop: crowned & (self.rules.crowning == Crowning::Stops),
+            blocked: if self.rules.victims_leave_at_once {
+                flight.blocked
+            } else {
+                barred
+            },
+            barred,
+            ..*flight
+        }
+    }
+
+    /// Whether a piece may land further behind its victim. A man that was just crowned is at the edge.
+    #[inline(always)]
+    fn flies_on(&self, landed: &Flight) -> bool {
+        self.rules.king_range == KingRange::Flying && landed.is_king
     }
 
     /// Scores that hold only the priority of a capture that ends here.
@@ -198,45 +231,91 @@ impl<C: Cpu, const V: usize, const P: usize> Jumper<'_, C, V, P> {
         scores
     }
 
-    /// A jump that takes the last piece or the royal wins at once.
     #[inline(always)]
-    fn end_game(
+    fn win_at_once(&self, flight: &Flight) -> Scores<P> {
+        let mut win = self.priority(flight);
+        win[..V].fill(u64::MAX);
+        win
+    }
+
+    /// The scores of taking a side's last piece. Most routes end here, so it has no branch to mispredict.
+    #[inline(always)]
+    fn take_last(&self, columns: &Columns, last: Kind, flight: &Flight) -> Scores<P> {
+        let mut taken = 0;
+        for jump in columns.jumps(flight.at, flight.is_king) {
+            taken |= std::hint::select_unpredictable(
+                jump.path.intersects(flight.barred),
+                0,
+                jump.final_columns,
+            );
+        }
+        masked(
+            self.win_at_once(&flight.with_victim(last)),
+            if flight.must_stop { 0 } else { taken },
+        )
+    }
+
+    #[inline(always)]
+    fn take_royal(
         &self,
         columns: &Columns,
+        jump: &Jump,
         removal: &Removal,
         landed: &Flight,
-        passed: SquareSet,
         best: &mut [Scores<P>],
     ) {
-        let mut win = self.priority(landed);
-        win[..V].fill(u64::MAX);
         for deposit in &removal.deposits {
-            let word = deposit.word as usize;
-            let open = all_empty(columns, passed, word, columns.empty(landed.at)[word]);
-            raise(&mut best[word], &masked(win, deposit.mask & open));
+            let (word, needed) = (deposit.word as usize, jump.passed | landed.at.set());
+            raise(
+                &mut best[word],
+                &masked(
+                    self.win_at_once(landed),
+                    all_empty(columns, needed, word, deposit.mask),
+                ),
+            );
         }
     }
 
-    /// Raises `best` by one jump, which `passed` some squares on its way to the victim.
-    #[inline(never)]
+    /// The scores of a jump with one landing square that leaves one piece.
+    #[inline(always)]
+    fn land_by_last(
+        &self,
+        columns: &Columns,
+        last: Kind,
+        jump: &Jump,
+        landed: &Flight,
+        landing: Landing,
+    ) -> Scores<P> {
+        let stop =
+            with_priority::<V, P>(self.row(columns, 1, landing), 1, 0, self.priority(landed));
+        let scores = onward_else::<V, P>(&self.take_last(columns, last, landed), stop);
+        masked(
+            scores,
+            all_empty(columns, jump.passed, 0, columns.empty(landed.at)[0]),
+        )
+    }
+
+    /// Raises `best` by one jump of any other kind. The recursion passes through here.
+    #[inline(always)]
     fn jump(
         &self,
+        jump: &Jump,
         removal: &Removal,
-        (smaller, sources): (&Columns, &[u64]),
         landed: &Flight,
-        passed: SquareSet,
+        landing: Landing,
         best: &mut [Scores<P>],
         spare: &mut [Scores<P>],
     ) {
         let cpu = self.seeder.cpu;
         cpu.run(
             #[inline(always)]
-            || {
+            move || {
+                let Some((smaller, sources)) = &removal.remainder else {
+                    return;
+                };
                 let (packed, spare) = spare.split_at_mut(smaller.words + 1);
-                if landed.is_king
-                    && self.seeder.catalogue.variant.rules().king_range == KingRange::Flying
-                {
-                    self.land_flying(smaller, landed, passed, &mut packed[..smaller.words], spare);
+                if self.flies_on(landed) {
+                    self.land_flying(smaller, jump, landed, &mut packed[..smaller.words], spare);
                     pack(
                         cpu,
                         sources,
@@ -245,55 +324,32 @@ impl<C: Cpu, const V: usize, const P: usize> Jumper<'_, C, V, P> {
                         |packed, word| packed[word],
                     );
                 } else {
-                    self.land(smaller, sources, landed, passed, packed, spare);
+                    let words = sources.len();
+                    let (row, priority) =
+                        (self.row(smaller, words, landing), self.priority(landed));
+                    let (free, (onward, spare)) = (
+                        &smaller.empty(landed.at)[..words],
+                        spare.split_at_mut(words),
+                    );
+                    let goes_on =
+                        !landed.must_stop && self.jump_on(smaller, landed, onward, false, spare);
+                    pack(
+                        cpu,
+                        sources,
+                        packed,
+                        #[inline(always)]
+                        |_, word| {
+                            let stop = with_priority::<V, P>(row, words, word, priority);
+                            let scores = if goes_on {
+                                onward_else::<V, P>(&onward[word], stop)
+                            } else {
+                                stop
+                            };
+                            masked(scores, all_empty(smaller, jump.passed, word, free[word]))
+                        },
+                    );
                 }
                 spread(cpu, packed, removal, best);
-            },
-        );
-    }
-
-    /// Packs the scores of a jump with one landing square.
-    #[inline(always)]
-    fn land(
-        &self,
-        columns: &Columns,
-        sources: &[u64],
-        landed: &Flight,
-        passed: SquareSet,
-        packed: &mut [Scores<P>],
-        spare: &mut [Scores<P>],
-    ) {
-        let variant = self.seeder.catalogue.variant;
-        let (mut flight, mut may_go_on) = (*landed, true);
-        if !flight.is_king
-            && variant
-                .board()
-                .crowning_row(Color::White)
-                .contains(flight.at)
-        {
-            flight.is_king = variant.rules().crowning == Crowning::ContinuesAsKing;
-            may_go_on = variant.rules().crowning != Crowning::Stops;
-        }
-        let (row, priority, landing) = (
-            self.row_after(columns, &flight),
-            self.priority(&flight),
-            columns.empty(flight.at),
-        );
-        let (onward, spare) = spare.split_at_mut(columns.words);
-        let goes_on = may_go_on && self.jump_on(columns, &flight, onward, false, spare);
-        pack(
-            self.seeder.cpu,
-            sources,
-            packed,
-            #[inline(always)]
-            |_, word| {
-                let stop = with_priority::<V, P>(row, columns.words, word, priority);
-                let scores = if goes_on {
-                    onward_else::<V, P>(&onward[word], stop)
-                } else {
-                    stop
-                };
-                masked(scores, all_empty(columns, passed, word, landing[word]))
             },
         );
     }
@@ -304,20 +360,25 @@ impl<C: Cpu, const V: usize, const P: usize> Jumper<'_, C, V, P> {
     fn land_flying(
         &self,
         columns: &Columns,
+        jump: &Jump,
         landed: &Flight,
-        mut passed: SquareSet,
         best: &mut [Scores<P>],
         spare: &mut [Scores<P>],
     ) {
-        let board = self.seeder.catalogue.variant.board();
         let (stops, spare) = spare.split_at_mut(columns.words);
         let (onward, spare) = spare.split_at_mut(columns.words);
-        let (mut flight, priority) = (*landed, self.priority(landed));
-        best.fill([0; P]);
-        stops.fill([0; P]);
+        let (mut flight, priority, mut passed) = (*landed, self.priority(landed), jump.passed);
+        clear(best);
+        clear(stops);
         loop {
-            let row = self.row_after(columns, &flight);
-            let goes_on = self.jump_on(columns, &flight, onward, false, spare);
+            let row = self.row(columns, columns.words, self.landing(&flight));
+            let goes_on = match columns.last_piece {
+                Some(last) => {
+                    onward[0] = self.take_last(columns, last, &flight);
+                    true
+                }
+                None => self.jump_on(columns, &flight, onward, false, spare),
+            };
             passed |= flight.at.set();
             for word in 0..columns.words {
                 let open = all_empty(columns, passed, word, u64::MAX);
@@ -332,44 +393,43 @@ impl<C: Cpu, const V: usize, const P: usize> Jumper<'_, C, V, P> {
                     raise(&mut best[word], &masked(onward[word], open));
                 }
             }
-            match flight
-                .heading
-                .and_then(|direction| board.neighbour(flight.at, direction))
-            {
-                Some(at) if !flight.blocked.contains(at) => {
-                    flight = Flight {
-                        at,
-                        overshot: true,
-                        ..flight
-                    }
-                }
-                _ => break,
-            }
+            let Some(further) = self.fly_further(&flight, jump.direction) else {
+                break;
+            };
+            flight = further;
         }
         best.iter_mut()
             .zip(stops)
             .for_each(|(best, stop)| *best = onward_else::<V, P>(best, *stop));
     }
 
-    /// The solved row of the mover's pieces if the capture ends here.
+    /// The flight on the next landing square. It must turn there: the first landing square has
+    /// already found every jump straight on.
     #[inline(always)]
-    fn row_after(&self, columns: &Columns, flight: &Flight) -> &[u64] {
+    fn fly_further(&self, flight: &Flight, direction: Direction) -> Option<Flight> {
+        let board = self.seeder.catalogue.variant.board();
+        let at = board
+            .neighbour(flight.at, direction)
+            .filter(|&at| !flight.blocked.contains(at))?;
+        Some(Flight {
+            at,
+            barred: flight.blocked | flight.at.set() | board.step(at.set(), direction),
+            ..*flight
+        })
+    }
+
+    #[inline(always)]
+    fn landing(&self, flight: &Flight) -> Landing {
         let (mut pieces, mut side, at) = (self.others, self.movers.side, flight.at.set());
-        let crowning_row = self
-            .seeder
-            .catalogue
-            .variant
-            .board()
-            .crowning_row(Color::White);
         match (self.piece, self.movers.crowned) {
-            (Kind::Man, Some(crowned)) if flight.is_king || crowning_row.intersects(at) => {
+            (Kind::Man, Some(crowned)) if flight.is_king || self.crowning_row.intersects(at) => {
                 (side, pieces.kings) = (crowned, pieces.kings | at);
             }
             (Kind::Man, _) => pieces.men |= at,
             (Kind::King, _) => pieces.kings |= at,
             (Kind::Royal, _) => pieces.royal = at,
         }
-        let (rows, frame) = if self.piece == Kind::Man {
+        let (level, frame) = if self.piece == Kind::Man {
             let (level, frame) = side.index.locate(pieces.men);
             (
                 side.id(level).expect("a frame's level exists"),
@@ -378,9 +438,16 @@ impl<C: Cpu, const V: usize, const P: usize> Jumper<'_, C, V, P> {
         } else {
             (self.seeder.movers.id, self.frame)
         };
-        let row =
-            frame * side.stride() + side.index.kings().rank(pieces.kings, pieces.royal) as usize;
-        &self.seeder.smaller.get(rows, columns.id)[row * V * columns.words..][..V * columns.words]
+        (
+            level,
+            frame * side.stride() + side.index.kings().rank(pieces.kings, pieces.royal) as usize,
+        )
+    }
+
+    /// The solved row of a landing, against a level of this many `words`.
+    #[inline(always)]
+    fn row(&self, columns: &Columns, words: usize, (level, row): Landing) -> &[u64] {
+        &self.seeder.smaller.get(level, columns.id)[row * V * words..][..V * words]
     }
 }
 
@@ -393,15 +460,18 @@ fn all_empty(columns: &Columns, squares: SquareSet, word: usize, mut open: u64) 
     open
 }
 
+/// One word of each plane of a solved row, below a priority.
 #[inline(always)]
 fn with_priority<const V: usize, const P: usize>(
     row: &[u64],
     words: usize,
     word: usize,
-    mut priority: Scores<P>,
+    mut scores: Scores<P>,
 ) -> Scores<P> {
-    priority[..V].copy_from_slice(&read::<V>(row, words, word));
-    priority
+    for (plane, score) in scores[..V].iter_mut().enumerate() {
+        *score = row[plane * words + word];
+    }
+    scores
 }
 
 /// A capture must go on in the columns where it can.
@@ -410,55 +480,4 @@ fn onward_else<const V: usize, const P: usize>(onward: &Scores<P>, stop: Scores<
     let mut scores = masked(stop, !exist::<V, P>(onward));
     (0..P).for_each(|plane| scores[plane] |= onward[plane]);
     scores
-}
-
-/// Packs the scores of the `sources` columns end to end. Word `i` is asked for before anything at
-/// or beyond `packed[i]` is written, so `scores` may read it from there.
-#[inline(always)]
-fn pack<C: Cpu, const P: usize>(
-    cpu: C,
-    sources: &[u64],
-    packed: &mut [Scores<P>],
-    scores: impl Fn(&[Scores<P>], usize) -> Scores<P>,
-) {
-    let (mut partial, mut filled) = ([0; P], 0);
-    for (word, &source) in sources.iter().enumerate() {
-        let (scores, shift, end) = (
-            scores(packed, word),
-            filled % 64,
-            filled + source.count_ones() as usize,
-        );
-        let target = &mut packed[filled / 64];
-        for plane in 0..P {
-            let bits = cpu.extract(scores[plane], source);
-            target[plane] = partial[plane] | bits << shift;
-            let spilled = bits >> 1 >> (63 - shift);
-            partial[plane] =
-                std::hint::select_unpredictable(end / 64 > filled / 64, spilled, target[plane]);
-        }
-        filled = end;
-    }
-    packed[filled / 64] = partial;
-}
-
-/// Raises the columns that had the victim by the packed scores of what they leave.
-#[inline(always)]
-fn spread<C: Cpu, const P: usize>(
-    cpu: C,
-    packed: &[Scores<P>],
-    removal: &Removal,
-    best: &mut [Scores<P>],
-) {
-    for deposit in &removal.deposits {
-        let (pair, shift) = (
-            &packed[deposit.before as usize / 64..][..2],
-            deposit.before % 64,
-        );
-        let mut scores = [0; P];
-        for (plane, score) in scores.iter_mut().enumerate() {
-            let bits = pair[0][plane] >> shift | pair[1][plane] << 1 << (63 - shift);
-            *score = cpu.deposit(bits, deposit.mask);
-        }
-        raise(&mut best[deposit.word as usize], &scores);
-    }
 }

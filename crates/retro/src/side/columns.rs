@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use crownhead_core::{Direction, Square, SquareSet};
 
+use super::jumps::{self, Jump};
 use super::king_sets::KingSets;
 use super::{Catalogue, LevelId, Side};
 use crate::forces;
@@ -29,6 +30,7 @@ pub(crate) struct Deposit {
 /// order, to the columns of the smaller level that are left when it is gone.
 #[derive(Debug)]
 pub(crate) struct Removal {
+    pub(super) square: Square,
     pub(crate) victim: Kind,
     pub(crate) deposits: Vec<Deposit>,
     /// The smaller level and those columns of it, unless the capture ends the game.
@@ -44,7 +46,11 @@ pub(crate) struct Columns {
     pub(crate) frames: Vec<SquareSet>,
     /// For each square, the real placements that leave it free.
     empty: Vec<u64>,
-    removals: Vec<Vec<Removal>>,
+    /// By square, then by kind.
+    pub(super) removals: Vec<Removal>,
+    jumps: Vec<[Box<[Jump]>; 2]>,
+    /// The kind of the side's piece, if it has only one. The level is then a single word.
+    pub(crate) last_piece: Option<Kind>,
     /// The most words of any level that a capture of one piece leads to, then of two, and so on.
     pub(crate) remainder_words: Vec<usize>,
 }
@@ -151,7 +157,7 @@ impl Columns {
                     .and(board.neighbour(square, direction.reverse()))
                     .is_some()
             };
-            let (mut free, mut here) = (real.clone(), Vec::new());
+            let mut free = real.clone();
             for (victim, _) in kinds.into_iter().filter(|&(_, count)| count > 0) {
                 let mask = masks.with(victim, own_square, &frames, &real);
                 free.iter_mut()
@@ -161,7 +167,8 @@ impl Columns {
                 if !deposits.is_empty() && Direction::ALL.into_iter().any(has_both_neighbours) {
                     let remainder =
                         remainder(catalogue, side, &frames, victim, (own_square, square));
-                    here.push(Removal {
+                    removals.push(Removal {
+                        square,
                         victim,
                         deposits,
                         remainder,
@@ -169,16 +176,25 @@ impl Columns {
                 }
             }
             empty.extend(free);
-            removals.push(here);
         }
         let remainder_words = remainder_words(&removals);
-        Columns {
+        let last_piece = kinds
+            .into_iter()
+            .find(|&(_, count)| count > 0 && force.pieces() == 1)
+            .map(|(kind, _)| kind);
+        let columns = Columns {
             id,
             words: masks.words,
             frames,
             empty,
             removals,
+            jumps: Vec::new(),
+            last_piece,
             remainder_words,
+        };
+        Columns {
+            jumps: jumps::list(catalogue.variant, &columns),
+            ..columns
         }
     }
 
@@ -188,18 +204,23 @@ impl Columns {
         &self.empty[square.index() * self.words..][..self.words]
     }
 
-    /// The ways to lose a piece on a square.
+    /// The jumps that a piece on a square could make against this level.
     #[inline(always)]
-    pub(crate) fn removals(&self, square: Square) -> &[Removal] {
-        &self.removals[square.index()]
+    pub(crate) fn jumps(&self, from: Square, is_king: bool) -> &[Jump] {
+        &self.jumps[from.index()][usize::from(is_king)]
+    }
+
+    /// The victims that a jump could take.
+    #[inline(always)]
+    pub(crate) fn removals_of(&self, jump: &Jump) -> &[Removal] {
+        &self.removals[jump.removals.start as usize..jump.removals.end as usize]
     }
 }
 
-fn remainder_words(removals: &[Vec<Removal>]) -> Vec<usize> {
+fn remainder_words(removals: &[Removal]) -> Vec<usize> {
     let mut most = Vec::new();
     for (smaller, _) in removals
         .iter()
-        .flatten()
         .filter_map(|removal| removal.remainder.as_ref())
     {
         most.resize(most.len().max(smaller.remainder_words.len() + 1), 0);

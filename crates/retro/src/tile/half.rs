@@ -301,21 +301,14 @@ fn gather<const N: usize, L: Lane<N>>(
     width: usize,
     lanes: &mut [u64],
 ) {
-    for (lane, row) in lanes
-        .as_chunks_mut::<N>()
-        .0
-        .iter_mut()
-        .zip(source.chunks(pitch))
-    {
-        if width == N {
-            lane.iter_mut()
-                .zip(&row[..N])
-                .for_each(|(word, source)| *word = source.load(Relaxed));
-        } else {
-            *lane = [0; N];
-            lane.iter_mut()
-                .zip(&row[..width])
-                .for_each(|(word, source)| *word = source.load(Relaxed));
+    for (row, lane) in lanes.as_chunks_mut::<N>().0.iter_mut().enumerate() {
+        let source = &source[row * pitch..][..width];
+        for word in 0..N {
+            lane[word] = if word < width {
+                source[word].load(Relaxed)
+            } else {
+                0
+            };
         }
     }
 }
@@ -329,15 +322,12 @@ fn scatter<const N: usize, L: Lane<N>>(
     target: &[AtomicU64],
     pitch: usize,
 ) {
-    for (lane, row) in lanes.as_chunks::<N>().0.iter().zip(target.chunks(pitch)) {
-        if width == N {
-            lane.iter()
-                .zip(&row[..N])
-                .for_each(|(&word, target)| target.store(word, Relaxed));
-        } else {
-            lane.iter()
-                .zip(&row[..width])
-                .for_each(|(&word, target)| target.store(word, Relaxed));
+    for (row, lane) in lanes.as_chunks::<N>().0.iter().enumerate() {
+        let target = &target[row * pitch..][..width];
+        for word in 0..N {
+            if word < width {
+                target[word].store(lane[word], Relaxed);
+            }
         }
     }
 }

@@ -1,4 +1,3 @@
-use std::array;
 use std::marker::PhantomData;
 
 use super::{Cpu, Lane};
@@ -56,8 +55,12 @@ pub(crate) struct Words<C, const N: usize>([u64; N], PhantomData<C>);
 
 impl<C, const N: usize> Words<C, N> {
     #[inline(always)]
-    fn new(word: impl FnMut(usize) -> u64) -> Self {
-        Words(array::from_fn(word), PhantomData)
+    fn new(word: impl Fn(usize) -> u64) -> Self {
+        let mut words = [0; N];
+        for i in 0..N {
+            words[i] = word(i);
+        }
+        Words(words, PhantomData)
     }
 }
 
@@ -76,36 +79,58 @@ impl<C: Cpu, const N: usize> Lane<N> for Words<C, N> {
 
     #[inline(always)]
     fn and(self, other: Self) -> Self {
-        Words::new(|i| self.0[i] & other.0[i])
+        Words::new(
+            #[inline(always)]
+            |i| self.0[i] & other.0[i],
+        )
     }
 
     #[inline(always)]
     fn or(self, other: Self) -> Self {
-        Words::new(|i| self.0[i] | other.0[i])
+        Words::new(
+            #[inline(always)]
+            |i| self.0[i] | other.0[i],
+        )
     }
 
     #[inline(always)]
     fn xor(self, other: Self) -> Self {
-        Words::new(|i| self.0[i] ^ other.0[i])
+        Words::new(
+            #[inline(always)]
+            |i| self.0[i] ^ other.0[i],
+        )
     }
 
     #[inline(always)]
     fn without(self, other: Self) -> Self {
-        Words::new(|i| self.0[i] & !other.0[i])
+        Words::new(
+            #[inline(always)]
+            |i| self.0[i] & !other.0[i],
+        )
     }
 
     #[inline(always)]
     fn shift_up(self, bits: u32) -> Self {
-        Words::new(|i| self.0[i] << bits)
+        Words::new(
+            #[inline(always)]
+            |i| self.0[i] << bits,
+        )
     }
 
     #[inline(always)]
     fn shift_down(self, bits: u32) -> Self {
-        Words::new(|i| self.0[i] >> bits)
+        Words::new(
+            #[inline(always)]
+            |i| self.0[i] >> bits,
+        )
     }
 
     #[inline(always)]
     fn any(self) -> bool {
-        self.0.iter().fold(0, |all, word| all | word) != 0
+        let mut all = 0;
+        for i in 0..N {
+            all |= self.0[i];
+        }
+        all != 0
     }
 }

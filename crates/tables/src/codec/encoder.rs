@@ -4,7 +4,7 @@ use zstd::zstd_safe::CParameter;
 
 use super::runs::Cursor;
 use super::tokeniser::{self, Change};
-use super::{CellBits, Packing, distances, varint};
+use super::{CellBits, Packing, STRETCH_CELLS, distances, varint};
 
 /// More tokens in a block spread its fixed cost further, but make a cold probe slower.
 const BLOCK_TOKENS: usize = 2048;
@@ -20,10 +20,29 @@ pub struct PageBytes {
 }
 
 impl PageBytes {
-    /// Adds the stretch that follows this one.
-    pub fn append(&mut self, next: &PageBytes) {
-        self.blocks.extend_from_slice(&next.blocks);
-        self.data.extend_from_slice(&next.data);
+    /// A page whose cells all have one value.
+    pub fn constant(cells: u64, value: u16) -> PageBytes {
+        let starts = (0..cells).step_by(STRETCH_CELLS as usize);
+        let blocks = starts.map(|start| {
+            (
+                (cells - start).min(STRETCH_CELLS) as u32,
+                Packing::Constant(value),
+            )
+        });
+        PageBytes {
+            blocks: blocks.collect(),
+            data: Vec::new(),
+        }
+    }
+
+    /// The page made of these stretches.
+    pub fn join(stretches: Vec<PageBytes>) -> PageBytes {
+        let joined = stretches.into_iter().reduce(|mut page, next| {
+            page.blocks.extend(next.blocks);
+            page.data.extend(next.data);
+            page
+        });
+        joined.unwrap_or_default()
     }
 
     /// Appends the page to the index and the data of a shard.
@@ -78,11 +97,10 @@ impl Encoder {
     pub fn encode_values(&mut self, bits: &CellBits<'_>) -> io::Result<PageBytes> {
         let count = tokeniser::find_changes(bits, &mut self.changes);
         if count == 0 {
-            let only = (bits.cells, Packing::Constant(bits.first_value().into()));
-            return Ok(PageBytes {
-                blocks: vec![only],
-                data: Vec::new(),
-            });
+            return Ok(PageBytes::constant(
+                bits.cells.into(),
+                bits.first_value().into(),
+            ));
         }
         let first_state = tokeniser::write_tokens(bits, &self.changes[..count], &mut self.tokens);
         let (mut cursor, mut page) = (Cursor::new(first_state), PageBytes::default());

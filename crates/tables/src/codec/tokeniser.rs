@@ -48,23 +48,30 @@ impl CellBits<'_> {
         })
     }
 
-    /// For each word, the stored cells whose value differs from the stored cell before them.
+    /// Visits each word with its stored cells whose value differs from the stored cell before them.
     #[inline(always)]
-    fn changes(&self) -> impl Iterator<Item = u64> {
-        let first = self.first_value();
-        let (mut wins, mut holds) = (Filler { carry: first == 2 }, Filler { carry: first >= 1 });
-        let words = self.stored.iter().zip(self.wins).zip(self.holds);
-        words.map(move |((&stored, &win), &hold)| {
-            wins.changes(win, stored) | holds.changes(hold, stored)
-        })
+    fn for_each_word(&self, mut visit: impl FnMut(usize, u64)) {
+        let (first, words) = (self.first_value(), self.stored.len());
+        let (mut win_filler, mut hold_filler) =
+            (Filler { carry: first == 2 }, Filler { carry: first >= 1 });
+        let (wins, holds) = (&self.wins[..words], &self.holds[..words]);
+        for (word, &stored) in self.stored.iter().enumerate() {
+            visit(
+                word,
+                win_filler.changes(wins[word], stored) | hold_filler.changes(holds[word], stored),
+            );
+        }
     }
 
     /// How often the value changes, which predicts the encoded size.
     #[inline(always)]
     pub fn count_changes(&self) -> u64 {
-        self.changes()
-            .map(|changes| u64::from(changes.count_ones()))
-            .sum()
+        let mut count = 0;
+        self.for_each_word(
+            #[inline(always)]
+            |_, changes| count += u64::from(changes.count_ones()),
+        );
+        count
     }
 }
 
@@ -81,29 +88,33 @@ pub(super) struct Change {
 #[inline(always)]
 pub(super) fn find_changes(bits: &CellBits<'_>, found: &mut Vec<Change>) -> usize {
     let (mut count, mut after_last_stored) = (0, 0);
-    for (word, mut changes) in bits.changes().enumerate() {
-        let (stored, base) = (bits.stored[word], word as u32 * 64);
-        if changes != 0 && found.len() < count + 64 {
-            found.resize(2 * count + 64, Change::default());
-        }
-        while changes != 0 {
-            let bit = changes.trailing_zeros();
-            let stored_before = stored & !(u64::MAX << bit);
-            let in_word = base + 64 - stored_before.leading_zeros();
-            found[count] = Change {
-                earliest: std::hint::select_unpredictable(
-                    stored_before != 0,
-                    in_word,
-                    after_last_stored,
-                ),
-                latest_and_value: (base + bit) << 2 | u32::from(bits.value(word, bit)),
-            };
-            count += 1;
-            changes &= changes - 1;
-        }
-        let after = base + 64 - stored.leading_zeros();
-        after_last_stored = std::hint::select_unpredictable(stored != 0, after, after_last_stored);
-    }
+    bits.for_each_word(
+        #[inline(always)]
+        |word, mut changes| {
+            let (stored, base) = (bits.stored[word], word as u32 * 64);
+            if changes != 0 && found.len() < count + 64 {
+                found.resize(2 * count + 64, Change::default());
+            }
+            while changes != 0 {
+                let bit = changes.trailing_zeros();
+                let stored_before = stored & !(u64::MAX << bit);
+                let in_word = base + 64 - stored_before.leading_zeros();
+                found[count] = Change {
+                    earliest: std::hint::select_unpredictable(
+                        stored_before != 0,
+                        in_word,
+                        after_last_stored,
+                    ),
+                    latest_and_value: (base + bit) << 2 | u32::from(bits.value(word, bit)),
+                };
+                count += 1;
+                changes &= changes - 1;
+            }
+            let after = base + 64 - stored.leading_zeros();
+            after_last_stored =
+                std::hint::select_unpredictable(stored != 0, after, after_last_stored);
+        },
+    );
     count
 }
 

@@ -63,11 +63,14 @@ impl KingIndex {
     }
 
     /// The colexicographic rank of the kings, then the royal's square.
-    #[inline]
+    #[inline(always)]
     pub fn rank(&self, kings: SquareSet, royal: SquareSet) -> u64 {
-        let terms = kings.into_iter().zip(&CHOOSE[1..]);
-        let rank: u64 = terms.map(|(square, choose)| choose[square.index()]).sum();
-        rank * self.royal_places + royal.first().map_or(0, |square| square.index() as u64)
+        let mut rank = 0;
+        for (lower_kings, square) in kings.into_iter().enumerate() {
+            rank += CHOOSE[lower_kings + 1][square.index()];
+        }
+        // An empty set has 64 trailing zeros.
+        rank * self.royal_places + u64::from(royal.0.trailing_zeros() % 64)
     }
 
     /// The kings and the royal with this rank. The royal may stand on a king.

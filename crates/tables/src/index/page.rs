@@ -122,28 +122,39 @@ impl PageOrder {
         line * self.line_cells + place
     }
 
-    /// Visits a range of cells in order, as pieces of rows: the outer slot, the first inner slot
-    /// and the number of cells. Slots count from the start of their chunk.
+    /// Visits a range of cells in order, as rectangles of outer slots by inner slots, each to be read
+    /// a row at a time. Slots count from the start of their chunk.
     #[inline(always)]
-    pub fn for_each_line(&self, cells: Range<u64>, mut visit: impl FnMut(usize, usize, usize)) {
-        let (line, mut skipped) = (cells.start / self.line_cells, cells.start % self.line_cells);
-        let (tile, mut kings) = (line / self.outer_stride, line % self.outer_stride);
-        let (mut frame, mut part) = (tile / self.lines_per_slot, tile % self.lines_per_slot);
-        let mut left = cells.end - cells.start;
-        while left > 0 {
-            let length = left.min(self.line_cells - skipped);
-            let (outer, inner) = (
-                frame * self.outer_stride + kings,
-                part * self.line_cells + skipped,
+    pub fn for_each_rectangle(
+        &self,
+        cells: Range<u64>,
+        mut visit: impl FnMut(Range<usize>, Range<usize>),
+    ) {
+        // With one slot to an outer frame, or one line to a slot, the page is a single rectangle.
+        let (height, parts, width) = if self.outer_stride == 1 || self.lines_per_slot == 1 {
+            (
+                self.outer_frames * self.outer_stride,
+                1,
+                self.lines_per_slot * self.line_cells,
+            )
+        } else {
+            (self.outer_stride, self.lines_per_slot, self.line_cells)
+        };
+        let mut cell = cells.start;
+        while cell < cells.end {
+            let (line, skipped, left) = (cell / width, cell % width, cells.end - cell);
+            let (tile, row) = (line / height, line % height);
+            let (rows, length) = if skipped == 0 && left >= width {
+                ((height - row).min(left / width), width)
+            } else {
+                (1, left.min(width - skipped))
+            };
+            let (outer, inner) = (tile / parts * height + row, tile % parts * width + skipped);
+            visit(
+                outer as usize..(outer + rows) as usize,
+                inner as usize..(inner + length) as usize,
             );
-            visit(outer as usize, inner as usize, length as usize);
-            (left, skipped, kings) = (left - length, 0, kings + 1);
-            if kings == self.outer_stride {
-                (kings, part) = (0, part + 1);
-                if part == self.lines_per_slot {
-                    (part, frame) = (0, frame + 1);
-                }
-            }
+            cell += rows * length;
         }
     }
 }

@@ -161,7 +161,7 @@ impl SideIndex {
     }
 
     /// The level and frame of this force's men.
-    #[inline]
+    #[inline(always)]
     pub fn locate(&self, men: SquareSet) -> (u32, u64) {
         let (mut level, mut frame) = (0, 0);
         for (lower_men, square) in men.into_iter().enumerate() {

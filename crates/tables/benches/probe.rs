@@ -1,0 +1,162 @@
+//! Times probes against one dependent read of main memory.
+//!
+//! `cargo bench -p crownhead-tables --bench probe -- DB` uses the English tables in DB that have the
+//! most pieces, and draws positions evenly from all of theirs.
+
+use std::hint::black_box;
+use std::time::Instant;
+
+use crownhead_core::{Color, Material, Position, Setup, Square, SquareSet, Variant};
+use crownhead_tables::{Metric, Stored, Tables, position_count};
+use fastrand::Rng;
+
+const VARIANT: Variant = Variant::English;
+/// Far more than any CPU cache holds.
+const MEMORY_BYTES: usize = 1 << 30;
+/// Their blocks take about 150 MB: within the default block cache, and well beyond the CPU's.
+const CACHED_POSITIONS: usize = 80_000;
+const COLD_POSITIONS: usize = 200_000;
+const COLD_CACHE_BYTES: usize = 1 << 20;
+
+fn nanoseconds_each(count: usize, work: impl FnOnce()) -> f64 {
+    let start = Instant::now();
+    work();
+    start.elapsed().as_secs_f64() * 1e9 / count as f64
+}
+
+/// Follows one random cycle through a large array.
+fn memory_read_nanoseconds(random: &mut Rng) -> f64 {
+    let lines = MEMORY_BYTES / 64;
+    let mut next: Vec<[u32; 16]> = (0..lines as u32).map(|line| [line; 16]).collect();
+    for line in 1..lines {
+        next.swap(line, random.usize(..line));
+    }
+    let reads = 4_000_000;
+    nanoseconds_each(reads, || {
+        black_box((0..reads).fold(0, |line, _| next[line][0] as usize));
+    })
+}
+
+fn random_position(material: Material, random: &mut Rng) -> Position {
+    loop {
+        let mut squares: Vec<Square> = VARIANT.board().squares().into_iter().collect();
+        random.shuffle(&mut squares);
+        let mut take = |count: u8| squares.drain(..usize::from(count)).collect::<SquareSet>();
+        let (white_kings, black_kings) =
+            (take(material.mover.kings), take(material.opponent.kings));
+        let mut setup = Setup::empty(VARIANT, Color::White);
+        setup.white = take(material.mover.men) | white_kings;
+        setup.black = take(material.opponent.men) | black_kings;
+        setup.kings = white_kings | black_kings;
+        if let Ok(position) = setup.position() {
+            return if random.bool() {
+                position
+            } else {
+                position.mirrored()
+            };
+        }
+    }
+}
+
+fn sample(
+    tables: &Tables,
+    count: usize,
+    random: &mut Rng,
+    keep: impl Fn(&Position) -> bool,
+) -> Vec<Position> {
+    let mut materials = tables.materials(Metric::Wdl);
+    materials.retain(|material| material.pieces() == tables.max_pieces());
+    let mut total = 0;
+    let ends = materials.iter().map(|&material| {
+        total += position_count(VARIANT, material);
+        total
+    });
+    let ends: Vec<_> = ends.collect();
+    let mut next = || {
+        let place = random.u128(..total);
+        random_position(materials[ends.partition_point(|&end| end <= place)], random)
+    };
+    std::iter::repeat_with(&mut next)
+        .filter(keep)
+        .take(count)
+        .collect()
+}
+
+/// Each probe waits for the one before, as the reads of memory do.
+fn probe_nanoseconds(tables: &Tables, positions: &[Position], rounds: usize) -> f64 {
+    let (zero, mut last) = (black_box(0), 0);
+    nanoseconds_each(rounds * positions.len(), || {
+        for place in (0..rounds).flat_map(|_| 0..positions.len()) {
+            let value = tables
+                .probe(&positions[place + (last & zero)])
+                .expect("the tables are sound");
+            last = value.expect("the tables have every position") as usize;
+        }
+    })
+}
+
+fn on_two_threads(tables: &Tables, positions: &[Position], rounds: usize) -> f64 {
+    let (first, second) = positions.split_at(positions.len() / 2);
+    std::thread::scope(|scope| {
+        let other = scope.spawn(|| probe_nanoseconds(tables, first, rounds));
+        (probe_nanoseconds(tables, second, rounds) + other.join().expect("probes do not panic"))
+            / 2.0
+    })
+}
+
+fn main() {
+    let Some(db) = std::env::args()
+        .skip(1)
+        .find(|argument| !argument.starts_with('-'))
+    else {
+        return eprintln!("usage: cargo bench -p crownhead-tables --bench probe -- DB");
+    };
+    let open = || Tables::open(&db, VARIANT).expect("the directory can be listed");
+    let (random, tables) = (&mut Rng::with_seed(1), open());
+    assert!(tables.max_pieces() > 0, "{db} has no English tables");
+    let has_capture = |position: &Position| position.can_capture(position.turn());
+    let is_quiet =
+        |position: &Position| !has_capture(position) && !position.can_capture(!position.turn());
+    let quiet = sample(&tables, COLD_POSITIONS, random, is_quiet);
+    let captures = sample(&tables, COLD_POSITIONS / 4, random, has_capture);
+    let threats = sample(&tables, COLD_POSITIONS / 16, random, |position| {
+        !has_capture(position) && !is_quiet(position)
+    });
+    let first_probe = nanoseconds_each(1, || {
+        assert!(matches!(open().probe_raw(&quiet[0]), Ok(Stored::Value(_))))
+    });
+    let memory = memory_read_nanoseconds(random);
+    println!(
+        "{} pieces; one dependent read of memory: {memory:.0} ns",
+        tables.max_pieces()
+    );
+    println!("opening the set and one probe: {:.2} ms", first_probe / 1e6);
+    let report =
+        |what: &str, time: f64| println!("{what:<44}{time:>8.0} ns{:>7.1} reads", time / memory);
+    for (kind, positions, cached) in [
+        ("quiet", &quiet, CACHED_POSITIONS),
+        ("capture", &captures, captures.len()),
+        ("threat", &threats, threats.len()),
+    ] {
+        // The first pass over each set maps its pages and, if there is room, caches its blocks.
+        let (warm, cold) = (open(), open().with_cache_bytes(COLD_CACHE_BYTES));
+        probe_nanoseconds(&warm, &positions[..cached], 1);
+        report(
+            &format!("{kind}, cached block"),
+            probe_nanoseconds(&warm, &positions[..cached], 10),
+        );
+        report(
+            &format!("{kind}, cached block, on each of two threads"),
+            on_two_threads(&warm, &positions[..cached], 10),
+        );
+        probe_nanoseconds(&cold, positions, 1);
+        report(
+            &format!("{kind}, mapped block"),
+            probe_nanoseconds(&cold, positions, 1),
+        );
+        report(
+            &format!("{kind}, mapped block, on each of two threads"),
+            on_two_threads(&cold, positions, 1),
+        );
+    }
+}
