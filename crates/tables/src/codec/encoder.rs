@@ -79,6 +79,8 @@ impl Encoder {
     pub fn new() -> io::Result<Encoder> {
         let mut runs_compressor = zstd::bulk::Compressor::new(1)?;
         runs_compressor.set_parameter(CParameter::ContentSizeFlag(false))?;
+        // Tokens gain from zstd's entropy coding. Short matches among them cost more than they save.
+        runs_compressor.set_parameter(CParameter::MinMatch(7))?;
         Ok(Encoder {
             runs_compressor,
             distances_compressor: zstd::bulk::Compressor::new(1)?,
