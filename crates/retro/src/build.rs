@@ -13,5 +13,6 @@ mod scratch;
 
 pub use estimate::{Estimate, estimate, missing_positions};
 pub use generate::{Report, generate};
+pub use machine::default_memory;
 pub use recount::{Recount, recount};
 pub(crate) use scratch::Saved;

@@ -39,7 +39,9 @@ mod tile;
 mod unit;
 mod vector;
 
-pub use build::{Estimate, Recount, Report, estimate, generate, missing_positions, recount};
+pub use build::{
+    Estimate, Recount, Report, default_memory, estimate, generate, missing_positions, recount,
+};
 pub use error::Error;
 pub use goal::Goal;
 pub use options::{Event, Options};

@@ -8,7 +8,7 @@ use crate::VectorLevel;
 #[non_exhaustive]
 pub struct Options {
     /// A ceiling in bytes on the memory that the system cannot take back: anonymous memory and dirty
-    /// mapped pages. By default it is two thirds of what the machine or its cgroup has.
+    /// mapped pages. The default is [`default_memory`](crate::default_memory).
     pub memory: Option<u64>,
     /// The instructions to use. By default, the best that the CPU has.
     pub vector_level: Option<VectorLevel>,

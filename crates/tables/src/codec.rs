@@ -3,6 +3,8 @@
 mod distances;
 mod encoder;
 mod runs;
+#[cfg(test)]
+mod tests;
 mod tokeniser;
 pub(crate) mod varint;
 

@@ -7,6 +7,8 @@
 mod kings;
 mod page;
 mod side;
+#[cfg(test)]
+mod tests;
 
 pub use kings::KingIndex;
 pub use page::{Chunking, PageOrder};

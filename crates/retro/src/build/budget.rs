@@ -55,7 +55,7 @@ impl Budget {
         metric: Metric,
         options: &Options,
     ) -> Budget {
-        let ceiling = options.memory.unwrap_or_else(|| machine::memory() / 3 * 2);
+        let ceiling = options.memory.unwrap_or_else(machine::default_memory);
         let per_thread = plan
             .units()
             .map(|unit| unit.thread_bytes(catalogue, metric))

@@ -6,10 +6,11 @@ use std::path::Path;
 /// Assumed where the system does not say.
 const MODEST_MEMORY: u64 = 4 << 30;
 
-/// The memory of the machine, or the lowest limit of any cgroup that holds this process.
-pub(super) fn memory() -> u64 {
+/// The memory ceiling of a build that is given none: two thirds of what the machine has, or of the
+/// lowest limit of any cgroup that holds this process.
+pub fn default_memory() -> u64 {
     let read = |path: &Path| fs::read_to_string(path).ok();
-    memory_from(&read).unwrap_or(MODEST_MEMORY)
+    memory_from(&read).unwrap_or(MODEST_MEMORY) / 3 * 2
 }
 
 fn memory_from(read: &dyn Fn(&Path) -> Option<String>) -> Option<u64> {

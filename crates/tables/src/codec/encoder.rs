@@ -15,8 +15,8 @@ const SMALLEST_COMPRESSED: usize = 48;
 #[derive(Debug, Default)]
 pub struct PageBytes {
     /// The cells and the packing of each block.
-    blocks: Vec<(u32, Packing)>,
-    data: Vec<u8>,
+    pub(super) blocks: Vec<(u32, Packing)>,
+    pub(super) data: Vec<u8>,
 }
 
 impl PageBytes {

@@ -1,0 +1,110 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+/// Every cell of a page, by look-up. The runs must say the same.
+fn decoded(page: &PageBytes, metric: Metric) -> Vec<u16> {
+    let (mut values, mut data) = (Vec::new(), &page.data[..]);
+    for &(cells, packing) in &page.blocks {
+        assert_eq!(Packing::from_code(packing.code()), Some(packing));
+        if let Packing::Constant(value) = packing {
+            values.extend((0..cells).map(|_| value));
+            continue;
+        }
+        let block = Block::decode(
+            metric,
+            packing,
+            data.split_off(..packing.bytes()).unwrap(),
+            cells,
+        )
+        .unwrap();
+        let (looked_up, mut from_runs): (Vec<_>, Vec<_>) = (
+            (0..cells)
+                .map(|cell| block.cell(metric, cell, cells))
+                .collect(),
+            Vec::new(),
+        );
+        block.for_each_run(metric, cells, |length, value| {
+            from_runs.extend((0..length).map(|_| value))
+        });
+        assert_eq!(looked_up, from_runs);
+        values.extend(looked_up);
+    }
+    assert!(data.is_empty());
+    values
+}
+
+/// Runs of values below `bound`, with a share of the cells made holes.
+fn cells(bound: u16, longest_run: usize, holes: f32, seed: u64) -> Vec<u16> {
+    let (mut random, mut cells) = (fastrand::Rng::with_seed(seed), Vec::new());
+    for _ in 0..random.usize(1..=(100_000 / longest_run).clamp(3, 6000)) {
+        let value = random.u16(..bound);
+        cells.extend(
+            (0..random.usize(1..=longest_run))
+                .map(|_| if random.f32() < holes { HOLE } else { value }),
+        );
+    }
+    cells
+}
+
+fn assert_keeps_stored_cells(cells: &[u16], decoded: &[u16]) {
+    assert_eq!(cells.len(), decoded.len());
+    assert_eq!(
+        cells
+            .iter()
+            .zip(decoded)
+            .position(|(&cell, &decoded)| cell != HOLE && cell != decoded),
+        None
+    );
+}
+
+fn run_lengths() -> impl Strategy<Value = usize> {
+    prop::sample::select(&[1, 3, 64, 200, 9000, 400_000])
+}
+
+fn hole_shares() -> impl Strategy<Value = f32> {
+    prop::sample::select(&[0.0, 0.5, 0.99, 1.0])
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 120, ..ProptestConfig::default() })]
+
+    #[test]
+    fn values_survive_encoding(longest_run in run_lengths(), holes in hole_shares(), seed: u64) {
+        let (cells, mut random) = (cells(3, longest_run, holes, seed), fastrand::Rng::with_seed(seed));
+        let plane = |bit: &mut dyn FnMut(u16) -> bool| -> Vec<u64> {
+            cells.chunks(64).map(|word| word.iter().rev().fold(0, |bits, &cell| bits << 1 | u64::from(bit(cell)))).collect()
+        };
+        let stored = plane(&mut |cell| cell != HOLE);
+        // What a hole holds must not matter.
+        let wins = plane(&mut |cell| if cell == HOLE { random.bool() } else { cell == 2 });
+        let holds = plane(&mut |cell| if cell == HOLE { random.bool() } else { cell >= 1 });
+        let bits = CellBits { stored: &stored, wins: &wins, holds: &holds, cells: cells.len() as u32 };
+        let values: Vec<_> = cells.iter().filter(|&&cell| cell != HOLE).collect();
+        prop_assert_eq!(bits.count_changes(), values.windows(2).filter(|pair| pair[0] != pair[1]).count() as u64);
+        assert_keeps_stored_cells(&cells, &decoded(&Encoder::new().unwrap().encode_values(&bits).unwrap(), Metric::Wdl));
+    }
+
+    #[test]
+    fn distances_survive_encoding(bound in prop::sample::select(&[1u16, 256, 257, 1023]), longest_run in run_lengths(), holes in hole_shares(), seed: u64) {
+        let cells = cells(bound, longest_run, holes, seed);
+        assert_keeps_stored_cells(&cells, &decoded(&Encoder::new().unwrap().encode_distances(&cells).unwrap(), Metric::Dtw));
+    }
+
+    #[test]
+    fn content_that_does_not_cover_its_block_is_refused(content: Vec<u8>) {
+        let bytes = [&content[..], &crc32fast::hash(&content).to_le_bytes()].concat();
+        for metric in Metric::ALL {
+            prop_assert!(Block::decode(metric, Packing::Plain(bytes.len() as u32), &bytes, 4_000_001).is_err());
+        }
+    }
+
+    #[test]
+    fn numbers_survive_as_varints(number in 0..1u64 << 63, shift in 0..63u32) {
+        let mut bytes = Vec::new();
+        varint::push(&mut bytes, number >> shift);
+        prop_assert_eq!(varint::take(&mut &bytes[..]), Some(number >> shift));
+        prop_assert_eq!(varint::take(&mut &bytes[..bytes.len() - 1]), None);
+    }
+}
