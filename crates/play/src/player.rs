@@ -16,6 +16,7 @@ const MOST_DRAWN_PLIES: usize = 60;
 pub struct Player<'a> {
     tables: &'a Tables,
     has_distance_tables: bool,
+    move_limit: Option<u32>,
     search: ConversionSearch<'a>,
 }
 
@@ -25,6 +26,7 @@ impl<'a> Player<'a> {
         Player {
             tables,
             has_distance_tables: !tables.materials(Metric::Dtw).is_empty(),
+            move_limit: tables.variant().rules().move_limit,
             search: ConversionSearch::new(tables),
         }
     }
@@ -33,6 +35,14 @@ impl<'a> Player<'a> {
     #[must_use]
     pub fn with_progress(mut self, progress: &'a dyn Fn(u64)) -> Player<'a> {
         self.search.progress = Some(progress);
+        self
+    }
+
+    /// Sets the moves that each side may make without a capture or a man's move, in place of the
+    /// game's own rule. It affects only [`BestPlay::exceeds_move_limit`].
+    #[must_use]
+    pub fn with_move_limit(mut self, moves: Option<u32>) -> Player<'a> {
+        self.move_limit = moves;
         self
     }
 
@@ -248,20 +258,27 @@ impl<'a> Player<'a> {
         Ok(best.map(|(_, played)| played))
     }
 
-    /// The quickest win may spend longer on a phase than it must, so a long phase is searched.
+    /// In the quickest win a phase may be longer than the winner needs, or shorter than the loser
+    /// could make it, so its length proves nothing.
     fn exceeds_move_limit(&mut self, line: &[Step], winner: Option<Color>) -> Result<bool, Error> {
-        let (Some(moves), Some(winner)) = (self.tables.variant().rules().move_limit, winner) else {
+        let (Some(plies), Some(winner)) =
+            (self.move_limit.map(|moves| moves.saturating_mul(2)), winner)
+        else {
             return Ok(false);
         };
+        let mut remaining = line.len();
         for phase in line.split_inclusive(|step| step.before.is_conversion(step.played)) {
-            if phase.len() > 2 * moves as usize
-                && self
-                    .search
-                    .distance_within(&phase[0].before, winner, 2 * moves)?
-                    .is_none()
+            let start = &phase[0].before;
+            let at_most = match self.measure(start)? {
+                Measure::ToWin => remaining,
+                Measure::ToConversion => phase.len(),
+            };
+            if at_most > plies as usize
+                && self.search.distance_within(start, winner, plies)?.is_none()
             {
                 return Ok(true);
             }
+            remaining -= phase.len();
         }
         Ok(false)
     }

@@ -3,7 +3,7 @@
 //! `CROWNHEAD_EXHAUSTIVE=4` compares every English position of up to 4 pieces instead of a sample.
 
 use crownhead_core::{Color, Position, Setup, SquareSet, Value, Variant};
-use crownhead_play::{BestPlay, Ending, Error, Measure, Player};
+use crownhead_play::{BestPlay, Ending, Error, Measure, Player, Step};
 use crownhead_reference::{self as reference, Game, Solution};
 use crownhead_retro::{Goal, Options, generate};
 use crownhead_tables::{Metric, Tables};
@@ -166,36 +166,56 @@ fn the_first_move_wins_against_any_defence() {
 #[test]
 fn the_stronger_side_leaves_the_fewest_drawing_replies() {
     let (_db, tables) = up_to(Variant::English, 4, Metric::Wdl);
-    for position in [
-        "W:WK19,K23:B12,K32",
-        "B:WK18:BK29,K30",
-        "W:WK14,K15:BK1,K32",
-    ]
-    .map(english)
-    {
+    let drawn = |position: &Position| -> Vec<_> {
+        let draws = |after: &Position| tables.probe(after).unwrap() == Some(Value::Draw);
+        let moves = position.moves();
+        moves
+            .iter()
+            .map(|&played| position.play(played))
+            .filter(draws)
+            .collect()
+    };
+    // In each, White is never behind in material until it gives up a piece.
+    for position in ["B:WK19,K23:B12,K28", "W:WK14,K15:BK1,K32"].map(english) {
         let play = Player::new(&tables).best_play(&position).unwrap().unwrap();
         check_line(&tables, &position, &play);
-        if play.value != Value::Draw {
-            continue;
-        }
-        let draws = |position: &Position| tables.probe(position).unwrap() == Some(Value::Draw);
-        let drawn = |position: Position| -> Vec<_> {
-            let moves = position.moves();
-            moves
-                .iter()
-                .map(|&played| position.play(played))
-                .filter(draws)
-                .collect()
+        assert_eq!((play.value, play.plies), (Value::Draw, None));
+        let is_try = |step: &&Step| {
+            step.before.turn() == Color::White && step.before.material().mover.kings == 2
         };
-        let fewest = drawn(position)
-            .into_iter()
-            .map(|after| drawn(after).len())
-            .min();
-        assert_eq!(
-            Some(drawn(position.play(play.line[0].played)).len()),
-            fewest
-        );
-        assert_eq!(play.plies, None);
+        let tries: Vec<_> = play.line.iter().filter(is_try).collect();
+        assert!(!tries.is_empty());
+        for Step { before, played, .. } in tries {
+            let fewest = drawn(before).iter().map(|after| drawn(after).len()).min();
+            assert_eq!(Some(drawn(&before.play(*played)).len()), fewest);
+        }
+    }
+}
+
+#[test]
+fn a_win_is_flagged_only_if_no_conversion_comes_in_time() {
+    for metric in [Metric::Wdl, Metric::Dtw] {
+        let (_db, tables) = up_to(Variant::English, 4, metric);
+        for position in ["W:WK19,K23:B12,K28", "W:W6,11:B3,K25", "B:WK26,K27:B21,K25"].map(english)
+        {
+            let play = |limit| {
+                let mut player = Player::new(&tables).with_move_limit(limit);
+                player.best_play(&position).unwrap().unwrap()
+            };
+            let unlimited = play(None);
+            let phases = unlimited
+                .line
+                .split_inclusive(|step| step.before.is_conversion(step.played));
+            let needs =
+                |phase: &[Step]| Player::new(&tables).distance_to_conversion(&phase[0].before);
+            let moves = phases
+                .filter_map(|phase| needs(phase).unwrap())
+                .max()
+                .unwrap()
+                .div_ceil(2);
+            assert!(play(Some(moves - 1)).exceeds_move_limit, "{position}");
+            assert!(!play(Some(moves)).exceeds_move_limit && !unlimited.exceeds_move_limit);
+        }
     }
 }
 
