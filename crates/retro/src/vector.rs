@@ -102,6 +102,10 @@ pub(crate) trait Cpu: Copy + Send + Sync {
 
     /// Spreads the low bits of a word over the places of `mask`.
     fn deposit(self, bits: u64, mask: u64) -> u64;
+
+    /// Starts to fetch a word that will soon be read.
+    #[inline(always)]
+    fn prefetch(self, _word: &u64) {}
 }
 
 /// `N` words of one row.

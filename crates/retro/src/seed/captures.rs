@@ -327,6 +327,10 @@ impl<C: Cpu, const V: usize, const P: usize> Jumper<'_, C, V, P> {
                     let words = sources.len();
                     let (row, priority) =
                         (self.row(smaller, words, landing), self.priority(landed));
+                    (0..V).for_each(
+                        #[inline(always)]
+                        |plane| cpu.prefetch(&row[plane * words]),
+                    );
                     let (free, (onward, spare)) = (
                         &smaller.empty(landed.at)[..words],
                         spare.split_at_mut(words),

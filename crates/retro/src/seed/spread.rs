@@ -42,14 +42,9 @@ pub(super) fn spread<C: Cpu, const P: usize>(
     best: &mut [Scores<P>],
 ) {
     for deposit in &removal.deposits {
-        let (pair, shift) = (
-            &packed[deposit.before as usize / 64..][..2],
-            deposit.before % 64,
-        );
-        let mut scores = [0; P];
-        for (plane, score) in scores.iter_mut().enumerate() {
-            let bits = pair[0][plane] >> shift | pair[1][plane] << 1 << (63 - shift);
-            *score = cpu.deposit(bits, deposit.mask);
+        let mut scores = packed[deposit.before as usize / 64];
+        for plane in &mut scores {
+            *plane = cpu.deposit(*plane >> (deposit.before % 64), deposit.mask);
         }
         raise(&mut best[deposit.word as usize], &scores);
     }
@@ -67,11 +62,5 @@ pub(super) fn spread_word<C: Cpu, const P: usize>(
     for plane in &mut packed {
         *plane = cpu.extract(*plane, sources);
     }
-    for deposit in &removal.deposits {
-        let mut scores = packed;
-        for plane in &mut scores {
-            *plane = cpu.deposit(*plane >> (deposit.before % 64), deposit.mask);
-        }
-        raise(&mut best[deposit.word as usize], &scores);
-    }
+    spread(cpu, &[packed], removal, best);
 }

@@ -15,12 +15,13 @@ pub(crate) enum Kind {
     Royal,
 }
 
-/// One word of the columns that have a victim on a square.
+/// Some of the columns that have a victim on a square. They share a word, and still do when all such
+/// columns are packed end to end.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Deposit {
     pub(crate) mask: u64,
     pub(crate) word: u32,
-    /// The number of such columns in earlier words.
+    /// The number of such columns before these.
     pub(crate) before: u32,
 }
 
@@ -118,18 +119,25 @@ impl<'a> Masks<'a> {
 }
 
 fn deposits(mask: &[u64]) -> Vec<Deposit> {
-    let mut before = 0;
-    let used = mask.iter().enumerate().filter(|(_, mask)| **mask != 0);
-    used.map(|(word, &mask)| {
-        let deposit = Deposit {
-            mask,
-            word: word as u32,
-            before,
-        };
-        before += mask.count_ones();
-        deposit
-    })
-    .collect()
+    let (mut deposits, mut before) = (Vec::new(), 0);
+    for (word, mut left) in mask.iter().copied().enumerate() {
+        while left != 0 {
+            let room = 64 - before % 64;
+            let later = if left.count_ones() <= room {
+                0
+            } else {
+                (0..room).fold(left, |bits, _| bits & (bits - 1))
+            };
+            deposits.push(Deposit {
+                mask: left ^ later,
+                word: word as u32,
+                before,
+            });
+            before += (left ^ later).count_ones();
+            left = later;
+        }
+    }
+    deposits
 }
 
 impl Columns {

@@ -49,6 +49,12 @@ macro_rules! level {
                 // SAFETY: `self` shows that BMI2 was detected.
                 unsafe { _pdep_u64(bits, mask) }
             }
+
+            #[inline(always)]
+            fn prefetch(self, word: &u64) {
+                // SAFETY: every x86-64 CPU has SSE.
+                unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(word).cast()) }
+            }
         }
 
         impl HasAvx2 for $name {}

@@ -3,11 +3,6 @@ use std::ops::RangeInclusive;
 use crownhead_core::{Color, Force, Position, SquareSet, Variant};
 
 use super::KingIndex;
-use crate::count::choose;
-
-/// A side with no more ways than this to choose its squares has a single level: its levels would
-/// be too narrow to fill a machine word.
-const SINGLE_LEVEL_SQUARE_SETS: u128 = 64;
 
 /// One side's pieces, seen from its own end: its men move towards square 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -69,9 +64,8 @@ impl SideIndex {
     /// The index of a force of fewer than [`MAX_PIECES`](crate::MAX_PIECES) pieces.
     pub fn new(variant: Variant, force: Force) -> SideIndex {
         let (board, men) = (variant.board(), usize::from(force.men));
-        let single_level = choose(board.squares().len(), force.pieces())
-            <= SINGLE_LEVEL_SQUARE_SETS
-            && force.pieces() <= 2;
+        // The levels of a lone piece would fill only a few bits of a word each.
+        let single_level = force.pieces() == 1;
         let mut steps = [0; 64];
         for square in board.squares().into_iter().filter(|_| !single_level) {
             steps[square.index()] = board.row(square) as u8;
