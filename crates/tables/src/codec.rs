@@ -108,25 +108,19 @@ impl Block {
         cells: u32,
     ) -> Result<Block, Fault> {
         let payload = Block::checked_payload(bytes)?;
-        INFLATER.with_borrow_mut(|(inflater, content)| {
-            content.clear();
-            if let Packing::Zstd(_) = packing {
-                inflater
-                    .decompress_to_buffer(payload, content)
-                    .map_err(|_| BAD_BLOCK)?;
-            } else {
-                content.extend_from_slice(payload);
-            }
-            let sound = content.len() <= MOST_CONTENT
-                && match metric {
-                    Metric::Wdl => runs::add_signposts(content, cells),
-                    Metric::Dtw => distances::is_sound(content, cells),
-                };
-            if sound {
-                Ok(Block(Arc::from(&content[..])))
-            } else {
-                Err(BAD_BLOCK)
-            }
+        INFLATER.with_borrow_mut(|(inflater, buffer)| {
+            let content = match packing {
+                Packing::Zstd(_) => inflater
+                    .decompress_to_buffer(payload, buffer)
+                    .ok()
+                    .map(|_| &buffer[..]),
+                _ => Some(payload),
+            };
+            let decoded = content.and_then(|content| match metric {
+                Metric::Wdl => runs::with_signposts(content, cells),
+                Metric::Dtw => distances::is_sound(content, cells).then(|| content.into()),
+            });
+            decoded.map(Block).ok_or(BAD_BLOCK)
         })
     }
 

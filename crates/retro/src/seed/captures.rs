@@ -402,9 +402,9 @@ impl<C: Cpu, const V: usize, const P: usize> Jumper<'_, C, V, P> {
             };
             flight = further;
         }
-        best.iter_mut()
-            .zip(stops)
-            .for_each(|(best, stop)| *best = onward_else::<V, P>(best, *stop));
+        for word in 0..columns.words {
+            best[word] = onward_else::<V, P>(&best[word], stops[word]);
+        }
     }
 
     /// The flight on the next landing square. It must turn there: the first landing square has

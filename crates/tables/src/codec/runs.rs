@@ -4,6 +4,8 @@
 //! before it. A token gives the current value to some cells, and then may change it: back to the
 //! value before, which is the usual case, or on to the third.
 
+use std::sync::Arc;
+
 /// The longest run that a token which changes the value can hold.
 pub(super) const SHORT_RUN: u32 = 64;
 pub(super) const THEN_BACK: u8 = 0;
@@ -71,6 +73,15 @@ impl Cursor {
     }
 
     #[inline(always)]
+    fn at(signpost: [u8; 4]) -> Cursor {
+        let post = u64::from(u32::from_le_bytes(signpost));
+        Cursor {
+            cell: post >> 6,
+            field: post,
+        }
+    }
+
+    #[inline(always)]
     pub(super) fn pass(&mut self, token: u8) {
         let step = STEPS[usize::from(token)];
         self.cell += step >> LENGTH_SHIFT;
@@ -88,48 +99,47 @@ impl Cursor {
     }
 }
 
-/// Appends a signpost for every few tokens, with the cell and state there, so that a look-up reads
-/// only a few. Tells whether the content is sound and covers exactly `cells`.
-pub(super) fn add_signposts(content: &mut Vec<u8>, cells: u32) -> bool {
-    let Some(&first) = content.first().filter(|&&state| u64::from(state) < STATES) else {
-        return false;
-    };
-    let (end, mut cursor) = (content.len(), Cursor::new(first));
-    let signposts = (end - 1).div_ceil(TOKENS_PER_SIGNPOST);
-    content.resize(end + 4 * signposts, 0);
-    let (tokens, posts) = content[1..].split_at_mut(end - 1);
-    for (tokens, post) in tokens
-        .chunks(TOKENS_PER_SIGNPOST)
-        .zip(posts.as_chunks_mut().0)
-    {
+/// Puts signposts before the content: one for every few tokens, with the cell and state there, so
+/// that a look-up reads only a few tokens. Returns `None` unless the content covers exactly `cells`.
+pub(super) fn with_signposts(content: &[u8], cells: u32) -> Option<Arc<[u8]>> {
+    let (&first, tokens) = content
+        .split_first()
+        .filter(|(state, _)| u64::from(**state) < STATES)?;
+    let (full, rest) = tokens.as_chunks::<TOKENS_PER_SIGNPOST>();
+    let mut decoded: Arc<[u8]> =
+        std::iter::repeat_n(0, 4 * (full.len() + 1) + tokens.len()).collect();
+    let (posts, copy) = Arc::get_mut(&mut decoded)?.split_at_mut(4 * (full.len() + 1));
+    copy.copy_from_slice(tokens);
+    let (posts, mut cursor) = (posts.as_chunks_mut().0, Cursor::new(first));
+    for (number, post) in posts.iter_mut().enumerate() {
         *post = ((cursor.cell as u32) << 6 | cursor.field as u32 & 63).to_le_bytes();
-        tokens.iter().for_each(|&token| cursor.pass(token));
+        match full.get(number) {
+            Some(tokens) => tokens.iter().for_each(|&token| cursor.pass(token)),
+            None => rest.iter().for_each(|&token| cursor.pass(token)),
+        }
     }
-    cursor.cell == u64::from(cells)
+    (cursor.cell == u64::from(cells)).then_some(decoded)
 }
 
-/// Splits what [`add_signposts`] made into its tokens and signposts.
+/// Splits what [`with_signposts`] made into its signposts and tokens.
 #[inline(always)]
-fn parts(decoded: &[u8]) -> (&[u8], &[[u8; 4]]) {
-    let signposts = (decoded.len() - 1).div_ceil(TOKENS_PER_SIGNPOST + 4);
-    let (tokens, posts) = decoded[1..].split_at(decoded.len() - 1 - 4 * signposts);
-    (tokens, posts.as_chunks().0)
+fn parts(decoded: &[u8]) -> (&[[u8; 4]], &[u8]) {
+    let (posts, tokens) =
+        decoded.split_at(4 * ((decoded.len() - 4) / (TOKENS_PER_SIGNPOST + 4) + 1));
+    (posts.as_chunks().0, tokens)
 }
 
 #[inline]
 pub(super) fn cell(decoded: &[u8], cell: u32) -> u16 {
-    let (tokens, posts) = parts(decoded);
+    let (posts, tokens) = parts(decoded);
     // Counting reads all signposts at once, where a binary search would wait for each in turn.
+    let limit = (cell << 6 | 63) as i32;
     let passed = posts
         .iter()
-        .filter(|post| u32::from_le_bytes(**post) >> 6 <= cell)
-        .count()
+        .map(|&post| u32::from(i32::from_le_bytes(post) <= limit))
+        .sum::<u32>() as usize
         - 1;
-    let post = u32::from_le_bytes(posts[passed]);
-    let mut cursor = Cursor {
-        cell: u64::from(post >> 6),
-        field: u64::from(post),
-    };
+    let mut cursor = Cursor::at(posts[passed]);
     for &token in &tokens[passed * TOKENS_PER_SIGNPOST..] {
         let before = cursor;
         cursor.pass(token);
@@ -141,8 +151,9 @@ pub(super) fn cell(decoded: &[u8], cell: u32) -> u16 {
 }
 
 pub(super) fn for_each_run(decoded: &[u8], mut visit: impl FnMut(u32, u16)) {
-    let mut cursor = Cursor::new(decoded[0]);
-    for &token in parts(decoded).0 {
+    let (posts, tokens) = parts(decoded);
+    let mut cursor = Cursor::at(posts[0]);
+    for &token in tokens {
         let before = cursor;
         cursor.pass(token);
         visit((cursor.cell - before.cell) as u32, before.value());

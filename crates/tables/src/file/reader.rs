@@ -129,15 +129,17 @@ impl TableFile {
     /// The block that holds a position of this table's material, and its cell in that block.
     #[inline]
     pub(crate) fn locate(&self, position: &Position) -> Result<(&BlockEntry, u32), Error> {
-        let place = |side: &SideIndex, color| {
-            let pieces = Placement::of(position, color);
-            (
-                side.locate(pieces.men),
-                side.kings().rank(pieces.kings, pieces.royal),
-            )
-        };
-        let ((mover_level, mover_frame), mover_kings) = place(&self.sides[0], position.turn());
-        let ((other_level, other_frame), other_kings) = place(&self.sides[1], !position.turn());
+        let (mover, other) = (
+            Placement::of(position, position.turn()),
+            Placement::of(position, !position.turn()),
+        );
+        let [mover_side, other_side] = &self.sides;
+        let ((mover_level, mover_frame), (other_level, other_frame)) =
+            (mover_side.locate(mover.men), other_side.locate(other.men));
+        let (mover_kings, other_kings) = (
+            mover_side.kings().rank(mover.kings, mover.royal),
+            other_side.kings().rank(other.kings, other.royal),
+        );
         let shard = self.shard([mover_level, other_level])?;
         let [movers, others] = &shard.chunkings;
         let chunks = [movers.chunk_of(mover_frame), others.chunk_of(other_frame)];
@@ -149,8 +151,8 @@ impl TableFile {
         } else {
             page.order.cell(mover, other)
         };
-        let block = &page.blocks_from(cell)[0];
-        Ok((block, (cell - block.first_cell) as u32))
+        let block = &shard.blocks_from(page.start + cell)[0];
+        Ok((block, (page.start + cell - block.start) as u32))
     }
 
     /// Checks and decompresses a block that is not constant.
@@ -203,12 +205,15 @@ impl TableFile {
         cells: Range<u64>,
         mut visit: impl FnMut(Range<usize>, u16),
     ) -> Result<(), Error> {
-        let blocks = self.shard(levels)?.page(chunks).blocks_from(cells.start);
-        for block in blocks
+        let shard = self.shard(levels)?;
+        let start = shard.page(chunks).start;
+        let cells = start + cells.start..start + cells.end;
+        for block in shard
+            .blocks_from(cells.start)
             .iter()
-            .take_while(|block| block.first_cell < cells.end)
+            .take_while(|block| block.start < cells.end)
         {
-            let mut at = block.first_cell;
+            let mut at = block.start;
             let mut visit_run = |length: u32, value| {
                 let run = [at, at + u64::from(length)];
                 let [start, end] =

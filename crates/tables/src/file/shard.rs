@@ -7,30 +7,40 @@ use crate::{Fault, Metric};
 
 const BAD_INDEX: Fault = Fault::Damaged("the index of a shard");
 
-/// A block's place in its page and in the file.
+/// A block's place in its shard and in the file.
 #[derive(Clone, Copy, Debug)]
+#[repr(align(32))]
 pub(crate) struct BlockEntry {
-    pub(crate) first_cell: u64,
+    /// The address of its first cell.
+    pub(crate) start: u64,
     pub(crate) offset: u64,
     pub(crate) cells: u32,
     pub(crate) packing: Packing,
 }
 
 /// The checked index of a shard.
+///
+/// A cell's *address* is its number plus `page_room` for each earlier page. A guide of evenly spaced
+/// addresses then finds any block in two reads of memory, where a search would take many.
 #[derive(Debug)]
 pub(super) struct Shard {
     /// The chunks of the mover and of the opponent.
     pub(super) chunkings: [Chunking; 2],
-    /// For each page and for the end: its first block, times two, plus one if the mover is inner.
-    pages: Vec<u32>,
+    page_room: u64,
+    /// A bit for each page.
+    mover_is_inner: Vec<u64>,
     pub(super) blocks: Vec<BlockEntry>,
+    /// For each multiple of `2^guide_shift`, the last block that starts at or before that address.
+    guide: Vec<u32>,
+    guide_shift: u32,
 }
 
 /// A page of a shard.
-pub(super) struct Page<'a> {
+pub(super) struct Page {
     pub(super) mover_is_inner: bool,
     pub(super) order: PageOrder,
-    pub(super) blocks: &'a [BlockEntry],
+    /// The address of its first cell.
+    pub(super) start: u64,
 }
 
 #[inline]
@@ -56,10 +66,16 @@ impl Shard {
         let mut index = index
             .filter(|index| crc32fast::hash(index) == entry.index_checksum)
             .ok_or(BAD_INDEX)?;
+        let first_page_cells =
+            |mover_is_inner| page_order(&chunkings, [0, 0], mover_is_inner).cells();
+        let page_room = first_page_cells(false).max(first_page_cells(true));
         let mut shard = Shard {
             chunkings,
-            pages: Vec::new(),
+            page_room,
+            mover_is_inner: Vec::new(),
             blocks: Vec::new(),
+            guide: Vec::new(),
+            guide_shift: 0,
         };
         let mut unread = entry.offset + u64::from(entry.index_bytes)..file.len() as u64;
         for mover in 0..chunkings[0].count() {
@@ -69,18 +85,13 @@ impl Shard {
                     .ok_or(BAD_INDEX)?;
             }
         }
-        shard
-            .mark_page(false)
-            .filter(|()| index.is_empty())
-            .ok_or(BAD_INDEX)?;
         shard.blocks.shrink_to_fit();
-        Ok(shard)
-    }
-
-    fn mark_page(&mut self, mover_is_inner: bool) -> Option<()> {
-        self.pages
-            .push(u32::try_from(2 * self.blocks.len()).ok()? | u32::from(mover_is_inner));
-        Some(())
+        shard.make_guide();
+        if index.is_empty() {
+            Ok(shard)
+        } else {
+            Err(BAD_INDEX)
+        }
     }
 
     fn parse_page(
@@ -90,57 +101,75 @@ impl Shard {
         metric: Metric,
         unread: &mut Range<u64>,
     ) -> Option<()> {
-        let lead = varint::take(index)?;
-        let (count, mover_is_inner) = (lead >> 1, lead & 1 == 1);
-        self.mark_page(mover_is_inner)?;
-        let page_cells = page_order(&self.chunkings, chunks, mover_is_inner).cells();
-        let mut first_cell = 0;
+        let (lead, number) = (varint::take(index)?, self.page_number(chunks));
+        self.mover_is_inner.resize(number / 64 + 1, 0);
+        self.mover_is_inner[number / 64] |= (lead & 1) << (number % 64);
+        let (page, count) = (self.page(chunks), lead >> 1);
+        let mut left = page.start..page.start + page.order.cells();
         for later_blocks in (0..count).rev() {
-            let left = page_cells - first_cell;
             let cells = if later_blocks > 0 {
                 varint::take(index)?
             } else {
-                left
+                left.end - left.start
             };
             let packing = Packing::from_code(varint::take(index)?)?;
             let no_value = metric == Metric::Wdl && matches!(packing, Packing::Constant(3..));
-            if no_value || !(1..=left.min(STRETCH_CELLS)).contains(&cells) {
+            if no_value || !(1..=STRETCH_CELLS.min(left.end - left.start)).contains(&cells) {
                 return None;
             }
             self.blocks.push(BlockEntry {
-                first_cell,
+                start: left.start,
                 offset: unread.start,
                 cells: cells as u32,
                 packing,
             });
-            first_cell += cells;
+            left.start += cells;
             unread.start += packing.bytes() as u64;
         }
         (count > 0 && unread.start <= unread.end).then_some(())
     }
 
-    /// The page of the mover's and the opponent's chunks.
-    #[inline]
-    pub(super) fn page(&self, chunks: [u64; 2]) -> Page<'_> {
-        let page = (chunks[0] * self.chunkings[1].count() + chunks[1]) as usize;
-        let (lead, next) = (self.pages[page] as usize, self.pages[page + 1] as usize);
-        let mover_is_inner = lead & 1 == 1;
-        let order = page_order(&self.chunkings, chunks, mover_is_inner);
-        Page {
-            mover_is_inner,
-            order,
-            blocks: &self.blocks[lead >> 1..next >> 1],
+    fn make_guide(&mut self) {
+        let end = self.chunkings[0].count() * self.chunkings[1].count() * self.page_room;
+        self.guide_shift = (end / self.blocks.len() as u64).max(1).ilog2();
+        let mut block = 0;
+        for address in (0..=end >> self.guide_shift).map(|step| step << self.guide_shift) {
+            while self
+                .blocks
+                .get(block + 1)
+                .is_some_and(|next| next.start <= address)
+            {
+                block += 1;
+            }
+            self.guide.push(block as u32);
         }
     }
-}
 
-impl<'a> Page<'a> {
-    /// The blocks from the one that holds a cell.
     #[inline]
-    pub(super) fn blocks_from(&self, cell: u64) -> &'a [BlockEntry] {
-        &self.blocks[self
-            .blocks
-            .partition_point(|block| block.first_cell <= cell)
-            - 1..]
+    fn page_number(&self, [mover, opponent]: [u64; 2]) -> usize {
+        (mover * self.chunkings[1].count() + opponent) as usize
+    }
+
+    /// The page of the mover's and the opponent's chunks.
+    #[inline]
+    pub(super) fn page(&self, chunks: [u64; 2]) -> Page {
+        let number = self.page_number(chunks);
+        let mover_is_inner = self.mover_is_inner[number / 64] >> (number % 64) & 1 == 1;
+        Page {
+            mover_is_inner,
+            order: page_order(&self.chunkings, chunks, mover_is_inner),
+            start: number as u64 * self.page_room,
+        }
+    }
+
+    /// The blocks from the one that holds the cell at an address.
+    #[inline]
+    pub(super) fn blocks_from(&self, address: u64) -> &[BlockEntry] {
+        let mut blocks =
+            &self.blocks[self.guide[(address >> self.guide_shift) as usize] as usize..];
+        while blocks[0].start + u64::from(blocks[0].cells) <= address {
+            blocks = &blocks[1..];
+        }
+        blocks
     }
 }
