@@ -7,6 +7,8 @@ use crate::{Cause, Fault, Item, Notation, Ply, Record};
 
 /// The most readings that are followed at once. Real records have two, for a move or so.
 const MAX_READINGS: usize = 64;
+/// The most plies that the readings may hold beyond the record's own, which bounds their memory.
+const MAX_SPARE_STEPS: usize = 1 << 16;
 
 /// A ply in the tree of readings.
 struct Step {
@@ -107,11 +109,16 @@ impl<'a> MainLine<'a> {
         }
         match refusal {
             Some(error) if self.readings.is_empty() => Err(self.refused(&first, error)),
-            _ if self.readings.len() > MAX_READINGS => {
+            _ if self.is_too_ambiguous() => {
                 Err(self.ambiguity(&self.readings[0], &self.readings[1]))
             }
             _ => Ok(()),
         }
+    }
+
+    fn is_too_ambiguous(&self) -> bool {
+        let is_long = self.steps.len() > self.written.len() + MAX_SPARE_STEPS;
+        self.readings.len() > if is_long { 1 } else { MAX_READINGS }
     }
 
     fn branch(&mut self, reading: Reading, moves: &[Move], text: &str, item: usize) {

@@ -24,6 +24,7 @@ struct Mark<'a> {
 #[derive(Default)]
 struct Header<'a> {
     names: HashSet<String>,
+    /// The first repeated name after the FEN tag.
     first_repeat: Option<Mark<'a>>,
     has_blank_lines: bool,
 }
@@ -170,11 +171,15 @@ impl<'a> Parser<'a> {
         if header.names.insert(name.to_ascii_lowercase()) {
             return None;
         }
-        let first_repeat = *header.first_repeat.get_or_insert(here);
         if stands_apart {
             return Some(here);
         }
-        name.eq_ignore_ascii_case("FEN").then_some(first_repeat)
+        if header.names.contains("fen") {
+            header.first_repeat.get_or_insert(here);
+        }
+        header
+            .first_repeat
+            .filter(|_| name.eq_ignore_ascii_case("FEN"))
     }
 
     /// Prose becomes a comment. What may be a mistyped move stays a move, for replay to refuse.

@@ -66,6 +66,7 @@ fn records_part_without_terminators() {
         format!("{a} 9-13 0-1{b} 9-14"),
         format!("{a}\n9-13\n{b}\n9-14"),
         format!("{a}\n{fen}\n{b}\n{fen}"),
+        format!("{a}\n{a}\n{fen}\n{b}\n{b}\n{fen}"),
         format!("{a}\n\n{fen}\n\n{{White wins}}\n\n{b}\n\n{fen}"),
         format!("{a}\n\n{b}\n9-14"),
     ] {

@@ -15,21 +15,7 @@ fn comment(text: &str) -> Item {
 
 /// Adds the verdict, and behind each mistake a glyph, a comment and the better moves as variations.
 pub fn findings(record: &mut Record, audit: &Audit) {
-    let game = audit.game;
-    // Backwards, so that an insertion moves no item that is still to be found.
-    for mistake in audit.mistakes.iter().rev() {
-        let remark = comment(&format!("This {}", report::consequence(audit, mistake)));
-        let place = mistake.ply.item + 1;
-        if record.body.get(place + 1) != Some(&remark) {
-            let variation =
-                |&better| Item::Variation(vec![game.notation.item(&mistake.ply.before, better)]);
-            let notes = [Item::Glyph(POOR_MOVE), remark].into_iter();
-            record.body.splice(
-                place..place,
-                notes.chain(mistake.better.iter().map(variation)),
-            );
-        }
-    }
+    mark_mistakes(record, audit);
     if audit.worth != Bounds::UNKNOWN {
         let verdict = match audit.verdict() {
             Verdict::Confirmed => "Confirmed. ",
@@ -46,7 +32,26 @@ pub fn findings(record: &mut Record, audit: &Audit) {
         insert_once(record, place, comment(text.trim_end()));
     }
     if record.variant() == Ok(None) {
-        record.set_variant(game.start.variant());
+        record.set_variant(audit.game.start.variant());
+    }
+}
+
+fn mark_mistakes(record: &mut Record, audit: &Audit) {
+    let items = std::mem::take(&mut record.body);
+    let mut mistakes = audit.mistakes.iter().peekable();
+    for (index, item) in items.iter().enumerate() {
+        record.body.push(item.clone());
+        let Some(mistake) = mistakes.next_if(|mistake| mistake.ply.item == index) else {
+            continue;
+        };
+        let remark = comment(&format!("This {}", report::consequence(audit, mistake)));
+        if items.get(index + 2) != Some(&remark) {
+            let variation = |&better| {
+                Item::Variation(vec![audit.game.notation.item(&mistake.ply.before, better)])
+            };
+            record.body.extend([Item::Glyph(POOR_MOVE), remark]);
+            record.body.extend(mistake.better.iter().map(variation));
+        }
     }
 }
 
