@@ -40,8 +40,8 @@ impl View {
         });
         while let Some(hop) = current.take().or_else(|| postponed.pop()) {
             // The last direction goes first, because the hop found last is followed first.
-            for direction in Direction::ALL.map(Direction::reverse) {
-                if let Some(next) = self.hop_on(hop, direction, is_king, empty)
+            for direction in Direction::ALL {
+                if let Some(next) = self.hop_on(hop, direction.reverse(), is_king, empty)
                     && let Some(earlier) = current.replace(next)
                 {
                     postponed.push(earlier);
