@@ -77,6 +77,9 @@ pub enum Cause {
     /// The tags name two games.
     #[error("the tags name two games, {0} and {1}")]
     TwoGames(Variant, Variant),
+    /// Nothing names the game, and captures are written as only Russian draughts writes them.
+    #[error("no tag names the game, and the notation is not that of English checkers")]
+    RussianNotation,
     /// The Result tag holds no result.
     #[error("{0:?} is not a result; write 1-0, 0-1, 1/2-1/2 or *")]
     UnknownResult(String),

@@ -40,19 +40,40 @@ impl Game {
 }
 
 impl Record {
-    /// Plays the main line through, in the game that the tags name or else in `untagged`.
-    /// Variations are not examined.
+    /// Plays the main line through, in the game that the tags name or else in `untagged`. Given
+    /// `None`, that is English, unless the notation is Russian. Variations are not examined.
     ///
     /// # Errors
     /// At the first fault in the tags or the moves. If the tags name no game, the fault lists the
     /// variants in which the record does replay.
-    pub fn replay(&self, untagged: Variant) -> Result<Game, Fault> {
+    pub fn replay(&self, untagged: impl Into<Option<Variant>>) -> Result<Game, Fault> {
         if let Some(variant) = self.variant()? {
             return self.replay_as(variant);
         }
-        self.replay_as(untagged).map_err(|mut fault| {
+        let untagged = untagged.into();
+        let variant = untagged.unwrap_or_default();
+        let game = self
+            .replay_as(variant)
+            .and_then(|game| match self.russian_capture() {
+                Some(line) if untagged.is_none() => {
+                    Err(Fault::new(self, line, Cause::RussianNotation))
+                }
+                _ => Ok(game),
+            });
+        game.map_err(|mut fault| {
             fault.replays_as = self.other_games(&fault.cause);
+            fault.replays_as.retain(|&other| other != variant);
             fault
+        })
+    }
+
+    /// The line of the first capture such as `d4:b6`. A short Russian game can be legal in English,
+    /// where its result would mean the opposite.
+    fn russian_capture(&self) -> Option<u64> {
+        let is_russian = |text: &str| text.starts_with(char::is_alphabetic) && text.contains(':');
+        self.body.iter().find_map(|item| match item {
+            Item::Move(written) if is_russian(written.text()) => Some(written.line()),
+            _ => None,
         })
     }
 

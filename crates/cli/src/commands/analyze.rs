@@ -112,7 +112,7 @@ impl Run<'_> {
     fn analyze(&mut self, mut record: Record) -> Result<Record, Failure> {
         self.progress
             .status(format_args!("record {}", record.number));
-        let game = match record.replay(self.globals.variant()) {
+        let game = match record.replay(self.globals.named_variant) {
             Ok(game) => game,
             Err(fault) => return self.refuse(record, &fault),
         };

@@ -93,6 +93,18 @@ fn an_untagged_record_suggests_its_game() {
 }
 
 #[test]
+fn a_russian_game_is_not_taken_for_english_by_default() {
+    let record = one("1. c3-d4 b6-c5 2. d4:b6 a7:c5 1-0");
+    let fault = record.replay(None).unwrap_err();
+    assert_eq!(
+        (*fault.cause, fault.replays_as[0]),
+        (Cause::RussianNotation, Variant::Russian)
+    );
+    assert!(record.replay(Variant::English).is_ok());
+    assert!(one("1. c3-d4 b6-c5 2. d4xb6").replay(None).is_ok());
+}
+
+#[test]
 fn a_result_follows_its_game() {
     for (text, winner) in [
         ("11-15 1-0", Color::Black),
