@@ -1,0 +1,67 @@
+//! The checker. Moves come from the reference rules alone; the core crate only carries positions to
+//! the tables and into messages.
+
+mod board;
+mod leaf;
+mod seen;
+mod walk;
+
+use std::collections::BTreeSet;
+
+use crownhead_tables::{Metric, TableInfo, Tables};
+
+use self::board::Board;
+use self::walk::Walk;
+use crate::{Certificate, Error};
+
+/// What an accepted certificate turned out to hold.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// The distinct positions of each strategy, leaves included, added up.
+    pub positions: u64,
+    /// How many of them are leaves that the tables settle.
+    pub table_leaves: u64,
+    /// The tables whose values were relied on. The conclusion is true if they are right.
+    pub tables: Vec<TableInfo>,
+}
+
+/// Checks that a certificate proves its conclusion, given the tables.
+///
+/// Whatever the certificate says, this allocates at most `memory` bytes, apart from the tables'
+/// own cache.
+///
+/// # Errors
+/// If the certificate is wrong, with the first place where it fails; or if it cannot be checked
+/// for want of a table or of memory.
+pub fn check(certificate: &Certificate, tables: &Tables, memory: u64) -> Result<Report, Error> {
+    let root = certificate.root();
+    if root.variant() != tables.variant() {
+        return Err(Error::WrongVariant {
+            certificate: root.variant(),
+            tables: tables.variant(),
+        });
+    }
+    let board = Board::new(root.variant());
+    let mut report = Report {
+        positions: 0,
+        table_leaves: 0,
+        tables: Vec::new(),
+    };
+    let mut materials = BTreeSet::new();
+    for (claim, strategy) in certificate.strategies() {
+        let tally = Walk::new(&board, tables, claim, memory).run(Board::import(&root), strategy)?;
+        report.positions += tally.positions;
+        report.table_leaves += tally.table_leaves;
+        materials.extend(
+            tally
+                .materials
+                .into_iter()
+                .map(|material| (material.pieces(), material)),
+        );
+    }
+    for (_, material) in materials {
+        report.tables.extend(tables.info(material, Metric::Wdl)?);
+    }
+    Ok(report)
+}

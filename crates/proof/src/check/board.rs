@@ -1,0 +1,102 @@
+//! The reference rules, and the translation of their positions for tables and messages.
+
+use crownhead_core::{self as core, Color, Setup, Square, SquareSet, Variant};
+use crownhead_reference::{Game, Move, Position, Value};
+
+use crate::{Claim, Step};
+
+pub(super) struct Board {
+    variant: Variant,
+    game: Game,
+}
+
+impl Board {
+    pub fn new(variant: Variant) -> Board {
+        Board {
+            variant,
+            game: Game::named(variant.name()).expect("the reference knows every variant"),
+        }
+    }
+
+    pub fn import(position: &core::Position) -> Position {
+        let Setup {
+            turn,
+            white,
+            black,
+            kings,
+            royals,
+            ..
+        } = position.setup();
+        Position {
+            white_to_move: turn == Color::White,
+            white: white.0,
+            black: black.0,
+            kings: kings.0,
+            royals: royals.0,
+        }
+    }
+
+    pub fn export(&self, position: &Position) -> core::Position {
+        let mut setup = Setup::empty(self.variant, Board::turn(position));
+        [setup.white, setup.black, setup.kings, setup.royals] = [
+            position.white,
+            position.black,
+            position.kings,
+            position.royals,
+        ]
+        .map(SquareSet);
+        setup
+            .position()
+            .expect("legal moves lead to valid positions")
+    }
+
+    pub fn turn(position: &Position) -> Color {
+        if position.white_to_move {
+            Color::White
+        } else {
+            Color::Black
+        }
+    }
+
+    pub fn moves(&self, position: &Position) -> Vec<Move> {
+        self.game.moves(position)
+    }
+
+    /// Whether a game that is over in this position has ended as the claim says.
+    pub fn ends_as_claimed(&self, position: &Position, claim: Claim) -> bool {
+        let value = match self.game.value_without_moves(position) {
+            Value::Loss => core::Value::Loss,
+            Value::Draw => core::Value::Draw,
+            Value::Win => core::Value::Win,
+        };
+        claim.is_met_by(Board::turn(position), value)
+    }
+
+    pub fn step(position: &Position, legal: &Move) -> Step {
+        let crowns =
+            position.kings >> legal.from & 1 == 0 && legal.result.kings >> legal.to & 1 == 1;
+        Step {
+            from: legal.from as u8,
+            to: legal.to as u8,
+            captured: SquareSet(legal.captured),
+            crowns,
+        }
+    }
+
+    /// A step by its end squares, which need not be on the board.
+    pub fn text(&self, step: Step) -> String {
+        let name = |index: u8| {
+            let square = Square::new(index.into())
+                .filter(|&square| self.variant.board().squares().contains(square));
+            square.map_or("?".into(), |square| {
+                self.variant.square_name(square).to_string()
+            })
+        };
+        format!(
+            "{}{}{}",
+            name(step.from),
+            if step.captured.is_empty() { '-' } else { 'x' },
+            name(step.to)
+        )
+    }
+}

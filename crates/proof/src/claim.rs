@@ -1,0 +1,137 @@
+//! What a strategy can show, and what follows from it.
+
+use std::fmt;
+
+use crownhead_core::{Color, Value};
+
+/// What a side sets out to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Goal {
+    /// Never lose. Endless play is enough.
+    Hold,
+    /// Leave the opponent without a move, in a finite number of moves.
+    Win,
+}
+
+/// The statement that a side can reach its goal, whatever the opponent does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Claim {
+    /// The side that has the strategy.
+    pub side: Color,
+    /// What the strategy achieves.
+    pub goal: Goal,
+}
+
+impl Claim {
+    /// The claim that is true exactly when this one is false.
+    #[inline]
+    #[must_use]
+    pub fn opposite(self) -> Claim {
+        let goal = if self.goal == Goal::Hold {
+            Goal::Win
+        } else {
+            Goal::Hold
+        };
+        Claim {
+            side: !self.side,
+            goal,
+        }
+    }
+
+    /// Whether the claim is true of a position with this side to move and this value for it.
+    #[inline]
+    pub fn is_met_by(self, turn: Color, value: Value) -> bool {
+        let own = if turn == self.side { value } else { -value };
+        own >= if self.goal == Goal::Win {
+            Value::Win
+        } else {
+            Value::Draw
+        }
+    }
+}
+
+impl fmt::Display for Claim {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verb = if self.goal == Goal::Win {
+            "wins"
+        } else {
+            "cannot lose"
+        };
+        write!(f, "{} {verb}", self.side)
+    }
+}
+
+/// What is proved about a position, for its side to move: a value or a bound on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Conclusion {
+    /// The mover wins.
+    Win,
+    /// Neither side can lose.
+    Draw,
+    /// The opponent wins.
+    Loss,
+    /// The mover cannot lose, and may win.
+    AtLeastDraw,
+    /// The opponent cannot lose, and may win.
+    AtMostDraw,
+}
+
+impl Conclusion {
+    /// The claims that make up this conclusion, in the order that a certificate holds them.
+    pub fn claims(self, turn: Color) -> Vec<Claim> {
+        let claim = |side, goal| Claim { side, goal };
+        match self {
+            Conclusion::Win => vec![claim(turn, Goal::Win)],
+            Conclusion::Draw => vec![claim(turn, Goal::Hold), claim(!turn, Goal::Hold)],
+            Conclusion::Loss => vec![claim(!turn, Goal::Win)],
+            Conclusion::AtLeastDraw => vec![claim(turn, Goal::Hold)],
+            Conclusion::AtMostDraw => vec![claim(!turn, Goal::Hold)],
+        }
+    }
+
+    /// The strongest conclusion whose claims are all proved.
+    pub fn strongest(turn: Color, is_proved: impl Fn(Claim) -> bool) -> Option<Conclusion> {
+        Conclusion::ALL
+            .into_iter()
+            .find(|conclusion| conclusion.claims(turn).into_iter().all(&is_proved))
+    }
+
+    /// The value, unless this is only a bound.
+    pub fn exact(self) -> Option<Value> {
+        match self {
+            Conclusion::Win => Some(Value::Win),
+            Conclusion::Draw => Some(Value::Draw),
+            Conclusion::Loss => Some(Value::Loss),
+            Conclusion::AtLeastDraw | Conclusion::AtMostDraw => None,
+        }
+    }
+
+    /// Whether the position could have this value.
+    pub fn allows(self, value: Value) -> bool {
+        let turn = Color::White;
+        self.claims(turn)
+            .into_iter()
+            .all(|claim| claim.is_met_by(turn, value))
+    }
+
+    /// Strongest first. A conclusion's place here is its code in a file.
+    pub(crate) const ALL: [Conclusion; 5] = [
+        Conclusion::Win,
+        Conclusion::Draw,
+        Conclusion::Loss,
+        Conclusion::AtLeastDraw,
+        Conclusion::AtMostDraw,
+    ];
+}
+
+impl fmt::Display for Conclusion {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Conclusion::Win => "win",
+            Conclusion::Draw => "draw",
+            Conclusion::Loss => "loss",
+            Conclusion::AtLeastDraw => "at-least-draw",
+            Conclusion::AtMostDraw => "at-most-draw",
+        })
+    }
+}

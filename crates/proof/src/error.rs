@@ -1,0 +1,117 @@
+//! Why a certificate is not accepted.
+
+use std::fmt;
+
+use crownhead_core::{Material, Variant};
+
+use crate::Claim;
+
+/// Why a certificate could not be read, is wrong, or could not be checked.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The file does not begin as a certificate does.
+    #[error("this is not a crownhead certificate")]
+    NotACertificate,
+    /// The file has a format version that this program does not read.
+    #[error("the certificate has format version {0}, which this release cannot read")]
+    Version(u16),
+    /// The file stops short.
+    #[error("the certificate is truncated: it ends at byte {length}, within {part}")]
+    Truncated {
+        /// The length of the file.
+        length: usize,
+        /// What was being read.
+        part: &'static str,
+    },
+    /// A field holds something that it may not.
+    #[error("the certificate is damaged at byte {offset}: {reason}")]
+    Damaged {
+        /// Where the field begins.
+        offset: usize,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// The tables belong to another game.
+    #[error("the certificate's variant is {certificate}, not {tables}")]
+    WrongVariant {
+        /// The game that the certificate names.
+        certificate: Variant,
+        /// The game of the tables.
+        tables: Variant,
+    },
+    /// A strategy does not show its claim.
+    #[error("{place}: {flaw}")]
+    Invalid {
+        /// Where it fails.
+        place: Box<Place>,
+        /// How it fails.
+        flaw: Flaw,
+    },
+    /// A leaf needs a table that is not there, so the certificate is neither confirmed nor refuted.
+    #[error("{place}: this leaf needs the table {material}, which is missing")]
+    MissingTable {
+        /// The leaf.
+        place: Box<Place>,
+        /// The pieces that have no table.
+        material: Material,
+    },
+    /// The positions seen so far do not fit in the memory allowed.
+    #[error("checking needs more memory than the {0} bytes allowed")]
+    Memory(u64),
+    /// A table could not be read.
+    #[error(transparent)]
+    Tables(#[from] crownhead_tables::Error),
+}
+
+/// A position within a strategy.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Place {
+    /// What the strategy is meant to show.
+    pub claim: Claim,
+    /// The position.
+    pub fen: String,
+    /// How many moves lead to it from the root, in the order of the file.
+    pub plies: usize,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "in the proof that {}, at {} (ply {})",
+            self.claim, self.fen, self.plies
+        )
+    }
+}
+
+/// How a strategy fails.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Flaw {
+    /// The opponent has this move, and the strategy does not answer it.
+    #[error("the reply {0} is missing")]
+    MissingReply(String),
+    /// The rules do not allow this move, or it is listed twice.
+    #[error("the move {0} is illegal or listed twice")]
+    IllegalMove(String),
+    /// The side that has the strategy must name one move, and names this many.
+    #[error("the strategy must choose one move, not {0}")]
+    NotOneChoice(u32),
+    /// A win returns to a position on its own path.
+    #[error("play returns to this position, and a cycle does not win")]
+    Cycle,
+    /// The tables do not bear the claim out.
+    #[error("false leaf: by the tables, the claim is not true here")]
+    FalseLeaf,
+    /// The game is said to be over, and is not, or it ends badly for the claim.
+    #[error("false leaf: the game does not end here as claimed")]
+    FalseEnd,
+    /// The position is said to have come earlier, and has not.
+    #[error("this position is said to be dealt with earlier, and is not")]
+    NotSeen,
+    /// The strategy's bytes cannot be decoded, stop early or go on too long.
+    #[error("the strategy cannot be read: {0}")]
+    Unreadable(String),
+}
