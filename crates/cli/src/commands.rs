@@ -1,10 +1,13 @@
 //! The subcommands, one file each.
 
 mod analyze;
+mod check;
 mod completions;
 mod generate;
 mod perft;
+mod prove;
 mod query;
+mod reproduce;
 mod stats;
 mod variants;
 mod verify;
@@ -25,6 +28,12 @@ pub enum Command {
     Verify(verify::Args),
     /// Count the move paths from a position
     Perft(perft::Args),
+    /// Prove a position beyond the tables
+    Prove(prove::Args),
+    /// Check a certificate
+    Check(check::Args),
+    /// Prove and check the draws that come with the program
+    Reproduce(reproduce::Args),
     /// Audit the games and problems of a PDN file
     Analyze(analyze::Args),
     /// List the games and their rules
@@ -42,6 +51,9 @@ impl Command {
             Command::Stats => stats::run(globals),
             Command::Verify(args) => verify::run(&args, globals),
             Command::Perft(args) => perft::run(&args, globals),
+            Command::Prove(args) => prove::run(&args, globals),
+            Command::Check(args) => check::run(&args, globals),
+            Command::Reproduce(args) => reproduce::run(&args, globals),
             Command::Analyze(args) => analyze::run(&args, globals),
             Command::Variants => variants::run(globals),
             Command::Completions(args) => completions::run(&args),

@@ -11,6 +11,7 @@ mod out_file;
 mod output;
 mod position_list;
 mod progress;
+mod proving;
 mod units;
 
 use std::process::ExitCode;

@@ -1,0 +1,165 @@
+//! The proof graph: one entry for each claim and position, shared by all solvers. Its edges are
+//! the legal moves, and are not stored.
+//!
+//! It is a hash table with linear probing. While solvers run, entries are only added and updated;
+//! the manager grows or prunes it between rounds.
+
+mod entry;
+mod key;
+mod mapping;
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
+
+pub(crate) use self::entry::{Cost, Entry, MAX_COST, MAX_WORK, Reason, Status};
+pub(crate) use self::key::{Key, KeyMap};
+use self::mapping::{Slot, Slots};
+use crate::Error;
+
+pub(crate) const SLOT_BYTES: usize = size_of::<Slot>();
+
+pub(crate) struct Graph {
+    slots: Slots,
+    /// Solvers report their insertions in batches, so this lags a little while they run.
+    len: AtomicUsize,
+}
+
+impl Graph {
+    pub fn with_capacity(slots: usize) -> Result<Graph, Error> {
+        Ok(Graph {
+            slots: Slots::zeroed(slots).map_err(Error::Allocation)?,
+            len: AtomicUsize::new(0),
+        })
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.slots.len()
+    }
+
+    pub fn len(&self) -> usize {
+        self.len.load(Relaxed)
+    }
+
+    pub fn is_crowded(&self) -> bool {
+        self.len() > self.capacity() / 4 * 3
+    }
+
+    pub fn count_insertions(&self, count: usize) {
+        self.len.fetch_add(count, Relaxed);
+    }
+
+    /// Starts to fetch a key's slot, so that the lookups of several keys overlap.
+    #[inline]
+    pub fn touch(&self, key: Key) {
+        crate::vector::prefetch(&self.slots[self.home(key)]);
+    }
+
+    #[inline]
+    pub fn get(&self, key: Key) -> Option<Entry> {
+        let entry = Entry(self.find(key).ok()?.entry.load(Acquire));
+        (entry != Entry::VACANT).then_some(entry)
+    }
+
+    /// Adds an entry, to be [counted](Self::count_insertions) by the caller. If another solver was
+    /// first, its entry stands.
+    #[inline]
+    pub fn insert(&self, key: Key, entry: Entry) -> Entry {
+        loop {
+            let slot = match self.find(key) {
+                Ok(slot) => slot,
+                Err(free)
+                    if free
+                        .key
+                        .compare_exchange(0, key.0, Relaxed, Relaxed)
+                        .is_ok() =>
+                {
+                    free
+                }
+                Err(_) => continue,
+            };
+            return slot
+                .entry
+                .compare_exchange(Entry::VACANT.0, entry.0, AcqRel, Acquire)
+                .map_or_else(Entry, |_| entry);
+        }
+    }
+
+    /// Changes an entry that is there.
+    #[inline]
+    pub fn update(&self, key: Key, change: impl Fn(Entry) -> Entry) {
+        if let Ok(slot) = self.find(key) {
+            let _ = slot
+                .entry
+                .fetch_update(AcqRel, Acquire, |word| Some(change(Entry(word)).0));
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Key, Entry)> {
+        let slots = self
+            .slots
+            .iter()
+            .map(|slot| (Key(slot.key.load(Relaxed)), Entry(slot.entry.load(Relaxed))));
+        slots.filter(|(key, _)| key.0 != 0)
+    }
+
+    pub fn grow(&mut self, slots: usize) -> Result<(), Error> {
+        let larger = Graph::with_capacity(slots)?;
+        self.iter().for_each(|(key, entry)| larger.put(key, entry));
+        larger.count_insertions(self.len());
+        *self = larger;
+        Ok(())
+    }
+
+    /// Drops the entries that are not marked, in place.
+    pub fn sweep(&mut self) {
+        // Starting at a free slot, each entry moves only towards its home, over slots already swept.
+        let start = self
+            .slots
+            .iter()
+            .position(|slot| slot.key.load(Relaxed) == 0)
+            .unwrap_or(0);
+        let mut kept = 0;
+        for slot in self.slots[start..].iter().chain(&self.slots[..start]) {
+            let (key, entry) = (Key(slot.key.load(Relaxed)), Entry(slot.entry.load(Relaxed)));
+            slot.key.store(0, Relaxed);
+            slot.entry.store(Entry::VACANT.0, Relaxed);
+            if entry.is_marked() {
+                self.put(key, entry.at_rest());
+                kept += 1;
+            }
+        }
+        self.len.store(kept, Relaxed);
+    }
+
+    /// Inserts while no solver runs.
+    fn put(&self, key: Key, entry: Entry) {
+        let (Ok(slot) | Err(slot)) = self.find(key);
+        slot.key.store(key.0, Relaxed);
+        slot.entry.store(entry.0, Relaxed);
+    }
+
+    #[inline]
+    fn home(&self, key: Key) -> usize {
+        ((u128::from(key.0) * self.capacity() as u128) >> 64) as usize
+    }
+
+    /// The slot that has a key, or else the free slot where it belongs.
+    #[inline]
+    fn find(&self, key: Key) -> Result<&Slot, &Slot> {
+        let (slots, mut index) = (&*self.slots, self.home(key));
+        for _ in 0..slots.len() {
+            match slots[index].key.load(Relaxed) {
+                0 => return Err(&slots[index]),
+                found if found == key.0 => return Ok(&slots[index]),
+                _ => {
+                    index = if index + 1 == slots.len() {
+                        0
+                    } else {
+                        index + 1
+                    }
+                }
+            }
+        }
+        unreachable!("solvers stop while a quarter of the slots is free")
+    }
+}

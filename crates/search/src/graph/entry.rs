@@ -1,0 +1,134 @@
+//! What the graph knows about one claim in one position, packed in a word.
+
+/// An estimate of the leaves that a proof still needs, counted as a tree: a proof number.
+/// Transpositions make the real work far smaller. A float never overflows here, as a count would.
+pub(crate) type Cost = f64;
+
+/// No stored cost is greater, so sums of costs stay finite.
+pub(crate) const MAX_COST: Cost = 1e200;
+
+/// Why a settled position is settled, for whichever side is right about it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reason {
+    /// The tables say so.
+    Table,
+    /// The mover is right, and this is the index of a move that shows it.
+    Move(u16),
+    /// Every move, of perhaps none, is settled the same way.
+    AllMoves,
+}
+
+/// A settled status is a fact about the position, whatever path led to it. Only costs are guesses.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Status {
+    Open(Cost),
+    Settled { is_true: bool, reason: Reason },
+}
+
+/// From the top: 32 bits of cost or reason, 16 unused, 6 of work, 7 of visitors, a mark, a tag.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Entry(pub u64);
+
+const TAG: u64 = 3;
+const OPEN: u64 = 1;
+const FALSE: u64 = 2;
+const TRUE: u64 = 3;
+const MARK: u64 = 1 << 2;
+const VISITORS_SHIFT: u32 = 3;
+const MAX_VISITORS: u64 = 127;
+const WORK_SHIFT: u32 = 10;
+pub(crate) const MAX_WORK: u32 = 63;
+const PAYLOAD_SHIFT: u32 = 32;
+const TABLE: u64 = 1 << 16;
+const ALL_MOVES: u64 = 2 << 16;
+
+impl Entry {
+    /// The word of a slot that has no entry yet.
+    pub const VACANT: Entry = Entry(0);
+
+    #[inline]
+    pub fn status(self) -> Status {
+        let payload = self.0 >> PAYLOAD_SHIFT;
+        if !self.is_settled() {
+            return Status::Open(Cost::from_bits(payload << PAYLOAD_SHIFT));
+        }
+        let reason = match payload {
+            TABLE => Reason::Table,
+            ALL_MOVES => Reason::AllMoves,
+            index => Reason::Move(index as u16),
+        };
+        Status::Settled {
+            is_true: self.0 & TAG == TRUE,
+            reason,
+        }
+    }
+
+    #[inline]
+    pub fn is_settled(self) -> bool {
+        self.0 & TAG >= FALSE
+    }
+
+    /// The first reason found is kept. Each then rests only on earlier ones, so wins have no cycle.
+    #[inline]
+    pub fn with_status(self, status: Status) -> Entry {
+        if self.is_settled() {
+            return self;
+        }
+        let (tag, payload) = match status {
+            Status::Open(cost) => (OPEN, cost.min(MAX_COST).to_bits() >> PAYLOAD_SHIFT),
+            Status::Settled { is_true, reason } => {
+                let payload = match reason {
+                    Reason::Table => TABLE,
+                    Reason::AllMoves => ALL_MOVES,
+                    Reason::Move(index) => index.into(),
+                };
+                (if is_true { TRUE } else { FALSE }, payload)
+            }
+        };
+        Entry(payload << PAYLOAD_SHIFT | self.0 & u64::from(u32::MAX) & !TAG | tag)
+    }
+
+    /// Roughly the number of binary digits in the count of nodes searched from here; 0 for none.
+    pub fn work(self) -> u32 {
+        (self.0 >> WORK_SHIFT) as u32 & MAX_WORK
+    }
+
+    #[inline]
+    pub fn with_more_work(self, nodes: u64) -> Entry {
+        let total = ((1u64 << self.work()) / 2).saturating_add(nodes);
+        let work = (u64::BITS - total.leading_zeros()).min(MAX_WORK);
+        Entry(self.0 & !(u64::from(MAX_WORK) << WORK_SHIFT) | u64::from(work) << WORK_SHIFT)
+    }
+
+    /// How many solvers have this position on their path.
+    #[inline]
+    pub fn visitors(self) -> u8 {
+        (self.0 >> VISITORS_SHIFT & MAX_VISITORS) as u8
+    }
+
+    #[inline]
+    pub fn with_visitors_changed(self, change: i8) -> Entry {
+        let visitors = u64::from(self.visitors().saturating_add_signed(change)).min(MAX_VISITORS);
+        Entry(self.0 & !(MAX_VISITORS << VISITORS_SHIFT) | visitors << VISITORS_SHIFT)
+    }
+
+    /// Whether a word from a file is an entry at rest.
+    pub fn is_well_formed(self) -> bool {
+        let is_cost =
+            !matches!(self.status(), Status::Open(cost) if !(0.0..=MAX_COST).contains(&cost));
+        self.0 & TAG != 0 && self == self.at_rest() && is_cost
+    }
+
+    pub fn is_marked(self) -> bool {
+        self.0 & MARK != 0
+    }
+
+    pub fn marked(self) -> Entry {
+        Entry(self.0 | MARK)
+    }
+
+    /// Without the mark and the visitors, which mean nothing to a later search.
+    pub fn at_rest(self) -> Entry {
+        Entry(self.0 & !(MARK | MAX_VISITORS << VISITORS_SHIFT))
+    }
+}

@@ -1,0 +1,364 @@
+//! Owns the proof graph, and hands out work in rounds.
+//!
+//! In a round, all solvers search one claim from one position: the root, or a position of the seed
+//! line. They follow the same proof numbers, and part ways where the opponent has several replies.
+//! Between rounds, the manager chooses the next claim, makes room, saves and reports.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
+
+use crownhead_core::Position;
+use crownhead_proof::{Certificate, Claim};
+use crownhead_tables::Tables;
+use rayon::prelude::*;
+
+use crate::appraiser::{Appraiser, Context};
+use crate::checkpoint::Checkpoints;
+use crate::eval::Evaluator;
+use crate::graph::{Cost, Graph, Key, SLOT_BYTES};
+use crate::schedule::{CLAIMS, Standing};
+use crate::solver::{Solver, Tuning};
+use crate::{Error, Event, Options, Snapshot, Stop, strategy};
+
+/// A solver looks at the clock after this many nodes, and at the other solvers after so many slices.
+const SLICE_NODES: u64 = 64;
+const SLICES_A_SYNC: u64 = 32;
+/// Rounds grow with the search, up to this many nodes for each solver.
+const ROUND_NODES: u64 = 1 << 15;
+/// A round has a solver for each this many nodes: waking a thread for fewer costs more than it gains.
+const NODES_A_SOLVER: u64 = 512;
+const SEED_NODES: u64 = 1 << 14;
+/// The graph grows by this factor, from no fewer slots than that.
+const GROWTH: usize = 4;
+const FIRST_SLOTS: usize = 1 << 14;
+/// Each solver may overshoot a crowded graph by a few hundred entries, and needs that much room.
+const SLOTS_A_SOLVER: usize = 1 << 12;
+/// The solvers' paths get one part in this many of the memory.
+const SOLVERS_PART: usize = 8;
+
+/// The search for one claim.
+struct Team {
+    claim: Claim,
+    solvers: Vec<Solver>,
+    /// The nodes searched, each weighed against the claim's share at the time.
+    debt: f64,
+    /// How many positions of the seed line are still to be searched.
+    seeds_left: usize,
+}
+
+pub(crate) struct Manager<'a> {
+    root: Position,
+    tables: &'a Tables,
+    options: &'a Options,
+    evaluator: Evaluator<'static>,
+    graph: Graph,
+    max_slots: usize,
+    teams: [Team; 4],
+    checkpoints: Option<Checkpoints>,
+    started: Instant,
+    nodes: u64,
+}
+
+impl<'a> Manager<'a> {
+    pub fn new(
+        root: &Position,
+        tables: &'a Tables,
+        options: &'a Options,
+    ) -> Result<Manager<'a>, Error> {
+        if let Some(other) = options
+            .seed
+            .iter()
+            .chain([root])
+            .find(|position| position.variant() != tables.variant())
+        {
+            return Err(Error::WrongVariant {
+                position: other.variant(),
+                tables: tables.variant(),
+            });
+        }
+        if options.memory < Options::MIN_MEMORY {
+            return Err(Error::TooLittleMemory("a proof needs at least 16 MiB"));
+        }
+        let memory = usize::try_from(options.memory).unwrap_or(usize::MAX);
+        // While the graph grows for the last time, the old one is still there.
+        let max_slots = (memory - memory / SOLVERS_PART) / (GROWTH + 1) * GROWTH / SLOT_BYTES;
+        let threads = options
+            .threads
+            .unwrap_or(usize::MAX)
+            .clamp(1, rayon::current_num_threads());
+        let tuning = tuning(options);
+        let team = |claim| Team {
+            claim,
+            solvers: (0..threads)
+                .map(|_| {
+                    Solver::new(
+                        claim,
+                        tuning,
+                        memory / SOLVERS_PART / CLAIMS.len() / threads,
+                    )
+                })
+                .collect(),
+            debt: 0.0,
+            seeds_left: options.seed.len(),
+        };
+        Ok(Manager {
+            root: *root,
+            tables,
+            options,
+            evaluator: if options.learned {
+                Evaluator::shipped(tables)
+            } else {
+                Evaluator::new(None, tables)
+            },
+            graph: Graph::with_capacity(slots_for(0, max_slots))?,
+            max_slots,
+            teams: CLAIMS.map(team),
+            checkpoints: options
+                .state
+                .as_deref()
+                .map(|dir| Checkpoints::open(dir, root, tables))
+                .transpose()?,
+            started: Instant::now(),
+            nodes: 0,
+        })
+    }
+
+    pub fn nodes(&self) -> u64 {
+        self.nodes
+    }
+
+    pub fn run(&mut self, report: &mut dyn FnMut(Event)) -> Result<Stop, Error> {
+        self.resume(report)?;
+        let stop = loop {
+            if !self.make_room()? {
+                break Stop::Memory;
+            }
+            let Some(team) = self.next_team()? else {
+                break Stop::Settled;
+            };
+            if self.is_time_up() || self.options.nodes.is_some_and(|limit| self.nodes >= limit) {
+                break Stop::Limit;
+            }
+            self.run_round(team)?;
+            report(Event::Searching(self.snapshot(self.teams[team].claim)));
+            if let Some(checkpoints) = self
+                .checkpoints
+                .as_mut()
+                .filter(|checkpoints| checkpoints.is_due())
+            {
+                checkpoints.save(&self.graph)?;
+            }
+        };
+        if let Some(checkpoints) = &mut self.checkpoints {
+            checkpoints.save(&self.graph)?;
+        }
+        Ok(if self.is_settled() {
+            Stop::Settled
+        } else {
+            stop
+        })
+    }
+
+    /// The certificate of the strongest conclusion reached, unchecked.
+    pub fn into_certificate(self) -> Result<Option<Certificate>, Error> {
+        let standing = self.standing();
+        let Some(conclusion) = standing.conclusion() else {
+            return Ok(None);
+        };
+        let sources = conclusion
+            .claims(self.root.turn())
+            .into_iter()
+            .filter_map(|claim| standing.source(claim));
+        let strategies = sources
+            .map(|claim| strategy::extract(&self.graph, claim, &self.root))
+            .collect::<Result<_, _>>()?;
+        Ok(Some(Certificate::new(self.root, conclusion, strategies)))
+    }
+
+    fn standing(&self) -> Standing<'_> {
+        Standing {
+            graph: &self.graph,
+            root: &self.root,
+        }
+    }
+
+    fn is_settled(&self) -> bool {
+        self.standing()
+            .conclusion()
+            .is_some_and(|conclusion| conclusion.exact().is_some())
+    }
+
+    fn is_time_up(&self) -> bool {
+        self.options
+            .time
+            .is_some_and(|limit| self.started.elapsed() >= limit)
+    }
+
+    fn snapshot(&self, claim: Claim) -> Snapshot {
+        let (standing, elapsed) = (self.standing(), self.started.elapsed());
+        Snapshot {
+            nodes: self.nodes,
+            elapsed,
+            bound: standing.conclusion(),
+            claim,
+            proof_number: standing.cost(claim),
+        }
+    }
+
+    fn resume(&mut self, report: &mut dyn FnMut(Event)) -> Result<(), Error> {
+        let Some(checkpoints) = &self.checkpoints else {
+            return Ok(());
+        };
+        if let Some(graph) = checkpoints.load(|entries| slots_for(entries, self.max_slots))? {
+            report(Event::Resumed(graph.len() as u64));
+            self.graph = graph;
+        }
+        Ok(())
+    }
+
+    /// The open claim that is furthest behind its share, unless the value is known.
+    fn next_team(&self) -> Result<Option<usize>, Error> {
+        let context = Context {
+            graph: &self.graph,
+            tables: self.tables,
+            evaluator: &self.evaluator,
+        };
+        for claim in CLAIMS {
+            Appraiser::new(context, claim).entry(&self.root, Key::new(&self.root, claim))?;
+        }
+        let standing = self.standing();
+        let debt_after =
+            |team: &Team| team.debt + self.round_nodes(team) as f64 / standing.share(team.claim);
+        let open = self
+            .teams
+            .iter()
+            .enumerate()
+            .filter(|(_, team)| standing.is_open(team.claim));
+        let next =
+            open.min_by(|(_, one), (_, other)| debt_after(one).total_cmp(&debt_after(other)));
+        Ok(next.map(|(index, _)| index).filter(|_| !self.is_settled()))
+    }
+
+    fn round_nodes(&self, team: &Team) -> u64 {
+        let usual = (self.nodes / 16).clamp(SLICE_NODES, ROUND_NODES * team.solvers.len() as u64);
+        let nodes = if team.seeds_left > 0 {
+            SEED_NODES
+        } else {
+            usual
+        };
+        nodes.min(
+            self.options
+                .nodes
+                .map_or(u64::MAX, |limit| limit.saturating_sub(self.nodes)),
+        )
+    }
+
+    fn run_round(&mut self, index: usize) -> Result<(), Error> {
+        let (budget, share) = (
+            self.round_nodes(&self.teams[index]),
+            self.standing().share(self.teams[index].claim),
+        );
+        let deadline = self
+            .options
+            .time
+            .and_then(|time| self.started.checked_add(time));
+        let context = Context {
+            graph: &self.graph,
+            tables: self.tables,
+            evaluator: &self.evaluator,
+        };
+        let team = &mut self.teams[index];
+        let from = team
+            .seeds_left
+            .checked_sub(1)
+            .map_or(self.root, |last| self.options.seed[last]);
+
+        let nodes = AtomicU64::new(0);
+        let work = |solver: &mut Solver| {
+            for slice in 1u64.. {
+                let searched = solver.search(context, &from, SLICE_NODES)?;
+                let is_spent = nodes.fetch_add(searched, Relaxed) + searched >= budget;
+                let is_over = is_spent
+                    || searched < SLICE_NODES
+                    || deadline.is_some_and(|end| Instant::now() >= end);
+                if is_over || slice % SLICES_A_SYNC == 0 {
+                    solver.synchronise(context.graph);
+                }
+                if is_over {
+                    break;
+                }
+            }
+            Ok::<(), Error>(())
+        };
+        let count =
+            ((budget / NODES_A_SOLVER) as usize).min(self.graph.capacity() / SLOTS_A_SOLVER);
+        let count = count.clamp(1, team.solvers.len());
+        let (working, idle) = team.solvers.split_at_mut(count);
+        // An idle solver's path would keep the others away from it.
+        idle.iter_mut()
+            .for_each(|solver| solver.retreat(context.graph));
+        match working {
+            [only] => work(only)?,
+            several => several.par_iter_mut().try_for_each(work)?,
+        }
+
+        let nodes = nodes.into_inner();
+        self.nodes += nodes;
+        team.debt += nodes as f64 / share;
+        if !self.graph.is_crowded() {
+            team.seeds_left = team.seeds_left.saturating_sub(1);
+        }
+        Ok(())
+    }
+
+    /// Whether there is memory to go on.
+    fn make_room(&mut self) -> Result<bool, Error> {
+        let mut solvers = self.teams.iter_mut().flat_map(|team| &mut team.solvers);
+        if !self.graph.is_crowded() {
+            return Ok(!solvers.any(|solver| solver.is_cramped()));
+        }
+        if self.graph.capacity() < self.max_slots {
+            self.graph
+                .grow(slots_for(self.graph.capacity(), self.max_slots))?;
+            return Ok(true);
+        }
+        solvers.for_each(|solver| solver.retreat(&self.graph));
+        let standing = self.standing();
+        let is_useful = |&claim: &Claim| {
+            standing.is_open(claim)
+                || standing.source(claim).or(standing.source(claim.opposite())) == Some(claim)
+        };
+        let claims: Vec<Claim> = CLAIMS.into_iter().filter(is_useful).collect();
+        for open_limit in [self.max_slots / 32, self.max_slots / 512] {
+            strategy::prune(&mut self.graph, &claims, &self.root, open_limit)?;
+            if self.graph.len() < self.max_slots / 8 * 5 {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+fn tuning(options: &Options) -> Tuning {
+    Tuning {
+        patience: 4.0,
+        reply_slack: Cost::INFINITY,
+        threshold_step: if options.thresholds {
+            64.0
+        } else {
+            Cost::INFINITY
+        },
+        engine_depth: options.engine_depth,
+        // More than the network has learned to expect: short proofs are worth looking for.
+        move_factor: 4.0,
+    }
+}
+
+/// The least size on the way up to `max_slots` that holds this many entries with room to spare.
+fn slots_for(entries: usize, max_slots: usize) -> usize {
+    let sizes = std::iter::successors(Some(max_slots), |slots| Some(slots / GROWTH));
+    sizes
+        .take_while(|&slots| slots >= FIRST_SLOTS.max(entries.saturating_mul(2)))
+        .last()
+        .unwrap_or(max_slots)
+}

@@ -1,0 +1,52 @@
+//! The limits and choices of a proof.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crownhead_core::Position;
+
+/// The limits and choices of a proof. None of them can change a result, only whether it is found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// How long to search. Checking the certificate comes on top.
+    pub time: Option<Duration>,
+    /// How many nodes to search. On one thread, this limit gives the same result every time.
+    pub nodes: Option<u64>,
+    /// The bytes that the search, and then the checker, may use. The tables' cache comes on top.
+    pub memory: u64,
+    /// The most solvers to run at once, if fewer than the rayon pool has threads.
+    pub threads: Option<usize>,
+    /// A directory in which the search is saved as it goes, and from which it resumes.
+    pub state: Option<PathBuf>,
+    /// The positions of a line of play from the root, which are searched first, from the last back.
+    pub seed: Vec<Position>,
+    /// How deep the alpha-beta engine searches to advise on moves near the root; 0 for no advice.
+    pub engine_depth: u32,
+    /// Whether to work in passes, each of which takes positions below a falling threshold of
+    /// estimated cost as proved.
+    pub thresholds: bool,
+    /// Whether costs are estimated by the learned evaluation, and not by counting pieces.
+    pub learned: bool,
+}
+
+impl Options {
+    /// The least [`memory`](Self::memory) that is accepted.
+    pub const MIN_MEMORY: u64 = 16 << 20;
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            time: None,
+            nodes: None,
+            memory: 3 << 30,
+            threads: None,
+            state: None,
+            seed: Vec::new(),
+            engine_depth: 0,
+            thresholds: true,
+            learned: true,
+        }
+    }
+}

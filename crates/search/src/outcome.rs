@@ -1,0 +1,78 @@
+//! What a proof reports, while it runs and at its end.
+
+use std::time::Duration;
+
+use crownhead_proof::{Certificate, Claim, Conclusion, Report};
+
+/// How a proof ended.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// What was proved, if anything.
+    pub proof: Option<Proof>,
+    /// Why the search stopped.
+    pub stop: Stop,
+    /// The nodes searched in this run. A position counts each time that a solver enters it.
+    pub nodes: u64,
+    /// The time taken, without writing and checking the certificate.
+    pub search_time: Duration,
+}
+
+impl Outcome {
+    /// The value or bound that was proved; `None` for unknown.
+    pub fn conclusion(&self) -> Option<Conclusion> {
+        self.proof
+            .as_ref()
+            .map(|proof| proof.certificate.conclusion())
+    }
+}
+
+/// A certificate that the checker has accepted.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Proof {
+    /// The certificate.
+    pub certificate: Certificate,
+    /// What the checker found in it.
+    pub report: Report,
+}
+
+/// Why a search stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stop {
+    /// The value is proved.
+    Settled,
+    /// The time or the nodes allowed are used up.
+    Limit,
+    /// What has been proved fills the memory allowed.
+    Memory,
+}
+
+/// News of a running proof.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Event {
+    /// A saved search was found, with this many positions.
+    Resumed(u64),
+    /// The state of the search, several times a second.
+    Searching(Snapshot),
+    /// The search is over, and its certificate is being checked.
+    Checking(Conclusion),
+}
+
+/// The state of a search.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Snapshot {
+    /// The nodes searched in this run.
+    pub nodes: u64,
+    /// The time since this run began.
+    pub elapsed: Duration,
+    /// The bound found so far, not yet checked.
+    pub bound: Option<Conclusion>,
+    /// The claim being worked on.
+    pub claim: Claim,
+    /// Its proof number, which falls to 1 as the proof nears its end.
+    pub proof_number: f64,
+}

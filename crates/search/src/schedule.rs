@@ -1,0 +1,103 @@
+//! Divides the work between the four claims about a position.
+//!
+//! A value is two questions, "can White win?" and "can Black win?". Each has a claim for yes and a
+//! claim for no, and is answered when either is proved or refuted.
+
+use crownhead_core::{Color, Position};
+use crownhead_proof::{Claim, Conclusion, Goal};
+
+use crate::graph::{Cost, Graph, Key, Status};
+
+pub(crate) const CLAIMS: [Claim; 4] = [
+    Claim {
+        side: Color::White,
+        goal: Goal::Hold,
+    },
+    Claim {
+        side: Color::Black,
+        goal: Goal::Hold,
+    },
+    Claim {
+        side: Color::White,
+        goal: Goal::Win,
+    },
+    Claim {
+        side: Color::Black,
+        goal: Goal::Win,
+    },
+];
+
+/// The estimates may be wrong, so even an unlikely claim gets this share.
+const LEAST_SHARE: f64 = 0.02;
+/// How sharply the cheaper of two opposite claims is preferred.
+const SHARPNESS: i32 = 10;
+
+/// What the graph says about the root.
+#[derive(Clone, Copy)]
+pub(crate) struct Standing<'a> {
+    pub graph: &'a Graph,
+    pub root: &'a Position,
+}
+
+impl Standing<'_> {
+    /// The claim whose search holds a proof of this one, by proving it or by refuting its opposite.
+    pub fn source(self, claim: Claim) -> Option<Claim> {
+        let found = |claim, truth| matches!(self.status(claim), Status::Settled { is_true, .. } if is_true == truth);
+        [(claim, true), (claim.opposite(), false)]
+            .into_iter()
+            .find(|&(claim, truth)| found(claim, truth))
+            .map(|(claim, _)| claim)
+    }
+
+    pub fn conclusion(self) -> Option<Conclusion> {
+        Conclusion::strongest(self.root.turn(), |claim| self.source(claim).is_some())
+    }
+
+    pub fn is_open(self, claim: Claim) -> bool {
+        self.source(claim).is_none() && self.source(claim.opposite()).is_none()
+    }
+
+    pub fn cost(self, claim: Claim) -> Cost {
+        match self.status(claim) {
+            Status::Open(cost) => cost,
+            Status::Settled { .. } => 1.0,
+        }
+    }
+
+    /// The share of the work that an open claim deserves.
+    pub fn share(self, claim: Claim) -> f64 {
+        // A side's win would settle the value, and make the proof that it holds needless.
+        let win = Claim {
+            goal: Goal::Win,
+            ..claim
+        };
+        let need = if claim.goal == Goal::Hold && self.is_open(win) {
+            1.0 - self.likelihood(win)
+        } else {
+            1.0
+        };
+        (need * self.likelihood(claim)).max(LEAST_SHARE)
+    }
+
+    fn likelihood(self, claim: Claim) -> f64 {
+        let [own, other] =
+            [claim, claim.opposite()].map(|claim| self.digits(claim).powi(SHARPNESS));
+        other / (own + other)
+    }
+
+    /// The size of a claim's cost. A proof of n nodes has a cost of about n squared, so an estimate
+    /// below the square of the work already done has been shown to be too low.
+    fn digits(self, claim: Claim) -> f64 {
+        let work = self
+            .graph
+            .get(Key::new(self.root, claim))
+            .map_or(0, |entry| entry.work());
+        1.0 + self.cost(claim).log2().max(2.0 * f64::from(work))
+    }
+
+    fn status(self, claim: Claim) -> Status {
+        self.graph
+            .get(Key::new(self.root, claim))
+            .map_or(Status::Open(1.0), |entry| entry.status())
+    }
+}

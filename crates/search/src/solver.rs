@@ -1,0 +1,388 @@
+//! Depth-first proof-number search for one claim.
+//!
+//! It keeps one number for a position, the cost of proving the claim there: the least of its
+//! successors' where the claimant moves, their sum elsewhere. A solver stays below a position until
+//! that cost passes a ceiling, at which another move looks better. The opposite claim has a search
+//! of its own, in place of disproof numbers.
+//!
+//! The path is an explicit stack, so a solver can pause between any two nodes.
+
+mod assumptions;
+mod frame;
+mod survey;
+#[cfg(test)]
+mod tests;
+
+use crownhead_core::{MoveList, Position};
+use crownhead_proof::{Claim, Goal};
+
+use self::assumptions::{Assumptions, Level};
+pub(crate) use self::frame::Tuning;
+use self::frame::{Frame, Outcome, Step, defender};
+use self::survey::{Child, State, UNCONDITIONAL, cheapest};
+use crate::appraiser::{Appraiser, Context};
+use crate::graph::{Cost, Entry, Graph, Key, Status};
+use crate::{Engine, Error};
+
+/// The engine is asked only where so much is at stake that its time is small beside the proof's.
+const ADVICE_COST: Cost = (1u64 << 32) as Cost;
+const ADVICE_BIAS: f32 = 1.0 / 16.0;
+/// An upper bound on the bytes for one position of the path, with its successors.
+const FRAME_BYTES: usize = 2048;
+
+pub(crate) struct Solver {
+    claim: Claim,
+    tuning: Tuning,
+    memory: usize,
+    frames: Vec<Frame>,
+    children: Vec<Child>,
+    assumptions: Assumptions,
+    moves: MoveList,
+    nodes: u64,
+    /// How often the path was cut short for want of memory.
+    dead_ends: u64,
+}
+
+impl Solver {
+    /// A solver whose path and assumptions take at most about `memory` bytes.
+    pub fn new(claim: Claim, tuning: Tuning, memory: usize) -> Solver {
+        let (frames, children, assumptions, moves) = Default::default();
+        Solver {
+            claim,
+            tuning,
+            memory,
+            frames,
+            children,
+            assumptions,
+            moves,
+            nodes: 0,
+            dead_ends: 0,
+        }
+    }
+
+    /// Whether the solver spends its time on paths that its memory cannot hold.
+    pub fn is_cramped(&self) -> bool {
+        self.dead_ends > 1000 + self.nodes / 8
+    }
+
+    /// Searches on below `root` for up to `nodes` nodes, and returns how many it searched. That is
+    /// fewer only if the root is settled or the graph is crowded.
+    pub fn search(
+        &mut self,
+        context: Context<'_>,
+        root: &Position,
+        nodes: u64,
+    ) -> Result<u64, Error> {
+        let (graph, before) = (context.graph, self.nodes);
+        let mut appraiser = Appraiser::new(context, self.claim);
+        if self
+            .frames
+            .first()
+            .is_some_and(|frame| frame.position != *root)
+        {
+            self.retreat(graph);
+        }
+        while self.nodes - before < nodes && !graph.is_crowded() {
+            let Some(depth) = self.frames.len().checked_sub(1) else {
+                let key = Key::new(root, self.claim);
+                let Status::Open(cost) = appraiser.entry(root, key)?.status() else {
+                    break;
+                };
+                self.enter(
+                    &mut appraiser,
+                    *root,
+                    key,
+                    cost / self.tuning.threshold_step,
+                    Cost::INFINITY,
+                )?;
+                continue;
+            };
+            match self.next_step(depth) {
+                Step::Leave(outcome) => self.leave(graph, outcome),
+                // Going no deeper and raising the cost sends the search elsewhere.
+                Step::Enter { total, .. } if self.bytes() > self.memory => {
+                    self.dead_ends += 1;
+                    self.leave(
+                        graph,
+                        Outcome::Open(2.0 * total.max(self.frames[depth].ceiling)),
+                    );
+                }
+                Step::Enter {
+                    child,
+                    floor,
+                    ceiling,
+                    ..
+                } => {
+                    let Child { position, key, .. } = self.children[child];
+                    self.enter(&mut appraiser, position, key, floor, ceiling)?;
+                }
+            }
+        }
+        Ok(self.nodes - before)
+    }
+
+    /// Publishes the costs along the path, and takes in what other solvers have found. If that
+    /// settles a position on the path, the work below it stops.
+    pub fn synchronise(&mut self, graph: &Graph) {
+        let mut needless = None;
+        for depth in (0..self.frames.len()).rev() {
+            self.refresh(graph, depth);
+            let (key, nodes) = (
+                self.frames[depth].key,
+                self.nodes - self.frames[depth].nodes_before,
+            );
+            match self.next_step(depth) {
+                Step::Enter { total, .. } => {
+                    graph.update(key, |entry| {
+                        entry.with_status(Status::Open(total)).with_more_work(nodes)
+                    });
+                }
+                Step::Leave(Outcome::Open(total)) => {
+                    graph.update(key, |entry| {
+                        entry.with_status(Status::Open(total)).with_more_work(nodes)
+                    });
+                    if total > self.frames[depth].ceiling {
+                        needless = Some(depth + 1);
+                    }
+                }
+                Step::Leave(_) => needless = Some(depth + 1),
+            }
+        }
+        self.retreat_to(graph, needless.unwrap_or(self.frames.len()));
+    }
+
+    /// Gives up the path, and whatever is provisional.
+    pub fn retreat(&mut self, graph: &Graph) {
+        self.retreat_to(graph, 0);
+    }
+
+    fn retreat_to(&mut self, graph: &Graph, depth: usize) {
+        while self.frames.len() > depth {
+            let outcome = match self.next_step(self.frames.len() - 1) {
+                Step::Leave(outcome) => outcome,
+                Step::Enter { total, .. } => Outcome::Open(total),
+            };
+            self.leave(graph, outcome);
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        self.frames.len() * FRAME_BYTES + self.assumptions.len() * Assumptions::BYTES_EACH
+    }
+
+    fn children_of(&self, depth: usize) -> std::ops::Range<usize> {
+        self.frames[depth].first
+            ..self
+                .frames
+                .get(depth + 1)
+                .map_or(self.children.len(), |next| next.first)
+    }
+
+    fn next_step(&self, depth: usize) -> Step {
+        self.frames[depth].next_step(
+            &self.children[self.children_of(depth)],
+            self.claim,
+            &self.tuning,
+        )
+    }
+
+    fn enter(
+        &mut self,
+        appraiser: &mut Appraiser<'_>,
+        position: Position,
+        key: Key,
+        floor: Cost,
+        ceiling: Cost,
+    ) -> Result<(), Error> {
+        let (graph, first, level) = (
+            appraiser.context.graph,
+            self.children.len(),
+            self.assumptions.assume(key),
+        );
+        self.frames.push(Frame {
+            position,
+            key,
+            first,
+            ceiling,
+            floor,
+            level,
+            relies_on: UNCONDITIONAL,
+            nodes_before: self.nodes,
+        });
+        self.nodes += 1;
+        graph.update(key, |entry| entry.with_visitors_changed(1));
+
+        position.fill_moves(&mut self.moves);
+        for chosen in &self.moves {
+            let (next, is_reversible) = (position.play(chosen), !position.is_conversion(chosen));
+            let (key, state) = (
+                Key::new(&next, self.claim),
+                State::Open {
+                    cost: 1.0,
+                    visitors: 0,
+                },
+            );
+            graph.touch(key);
+            self.children.push(Child {
+                position: next,
+                key,
+                is_reversible,
+                bias: 1.0,
+                state,
+            });
+        }
+        // A successor known already may decide the position, and spare the others' appraisal.
+        let defender_moves = position.turn() == defender(self.claim);
+        let is_decisive = |state| {
+            matches!(
+                (state, defender_moves),
+                (State::Held(UNCONDITIONAL), true) | (State::Lost, false)
+            )
+        };
+        self.refresh(graph, self.frames.len() - 1);
+        if self.children[first..]
+            .iter()
+            .any(|child| is_decisive(child.state))
+        {
+            return Ok(());
+        }
+        for index in first..self.children.len() {
+            let child = &self.children[index];
+            if let State::Open { .. } = child.state {
+                let state = self.state_of(appraiser.entry(&child.position, child.key)?);
+                self.children[index].state = state;
+                if is_decisive(state) {
+                    return Ok(());
+                }
+            }
+        }
+        self.take_advice(appraiser.context, &position, first)
+    }
+
+    fn take_advice(
+        &mut self,
+        context: Context<'_>,
+        position: &Position,
+        first: usize,
+    ) -> Result<(), Error> {
+        let is_wanted = self.tuning.engine_depth > 0
+            && position.turn() == self.claim.side
+            && self.moves.len() > 1;
+        if is_wanted && cheapest(&self.children[first..]).total > ADVICE_COST {
+            let engine = Engine::with_evaluator(context.tables, context.evaluator.clone());
+            let best = engine.search(position, self.tuning.engine_depth)?.best;
+            if let Some(index) = self.moves.iter().position(|&chosen| Some(chosen) == best) {
+                self.children[first + index].bias = ADVICE_BIAS;
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the open successors of a position on the path again.
+    fn refresh(&mut self, graph: &Graph, depth: usize) {
+        // The successor being searched is assumed, but not by the position that is waiting for it.
+        let waiting_for = self
+            .frames
+            .get(depth + 1)
+            .map_or(Level::MAX, |next| next.level);
+        for index in self.children_of(depth) {
+            let Child {
+                key,
+                is_reversible,
+                state: State::Open { .. },
+                ..
+            } = self.children[index]
+            else {
+                continue;
+            };
+            let Some(entry) = graph.get(key) else {
+                continue;
+            };
+            let assumed = (is_reversible && !entry.is_settled())
+                .then(|| self.assumptions.level_of(key))
+                .flatten();
+            self.children[index].state = match assumed {
+                Some(level) if level < waiting_for => State::Held(level),
+                _ => self.state_of(entry),
+            };
+        }
+    }
+
+    #[inline]
+    fn state_of(&self, entry: Entry) -> State {
+        match entry.status() {
+            Status::Open(cost) => State::Open {
+                cost,
+                visitors: entry.visitors(),
+            },
+            Status::Settled { is_true, .. } if is_true == (self.claim.goal == Goal::Hold) => {
+                State::Held(UNCONDITIONAL)
+            }
+            Status::Settled { .. } => State::Lost,
+        }
+    }
+
+    fn leave(&mut self, graph: &Graph, outcome: Outcome) {
+        let frame = self.frames.pop().expect("there is a position to leave");
+        self.children.truncate(frame.first);
+        let to_hold = self.claim.goal == Goal::Hold;
+        let status = match outcome {
+            Outcome::Held(reason, level) => {
+                self.assumptions.justify(frame.level, reason);
+                self.confirm_or_pass_up(graph, frame.level, level.min(frame.relies_on));
+                None
+            }
+            Outcome::Lost(reason) => {
+                self.assumptions.release(frame.level, |_, _| {});
+                Some(Status::Settled {
+                    is_true: !to_hold,
+                    reason,
+                })
+            }
+            Outcome::Open(cost) => {
+                self.withdraw(graph, frame.level, cost);
+                Some(Status::Open(cost))
+            }
+        };
+        let nodes = self.nodes - frame.nodes_before;
+        graph.update(frame.key, |entry| {
+            status
+                .map_or(entry, |status| entry.with_status(status))
+                .with_more_work(nodes)
+                .with_visitors_changed(-1)
+        });
+        if let Some(parent) = self.frames.len().checked_sub(1) {
+            self.refresh(graph, parent);
+        }
+    }
+
+    fn confirm_or_pass_up(&mut self, graph: &Graph, level: Level, relies_on: Level) {
+        if let Some(parent) = self.frames.last_mut().filter(|_| relies_on < level) {
+            parent.relies_on = parent.relies_on.min(relies_on);
+            return;
+        }
+        let is_true = self.claim.goal == Goal::Hold;
+        self.assumptions.release(level, |key, reason| {
+            graph.update(key, |entry| {
+                entry.with_status(Status::Settled { is_true, reason })
+            });
+        });
+    }
+
+    /// Reopens the provisional positions above one that is left open at this cost. They are quick
+    /// to hold again once it is back on the path, and no quicker to win than it is.
+    fn withdraw(&mut self, graph: &Graph, level: Level, cost: Cost) {
+        let to_hold = self.claim.goal == Goal::Hold;
+        self.assumptions.release(level + 1, |key, _| {
+            graph.update(key, |entry| match entry.status() {
+                Status::Open(old) => entry.with_status(Status::Open(if to_hold {
+                    old.min(cost)
+                } else {
+                    old.max(2.0 * cost)
+                })),
+                Status::Settled { .. } => entry,
+            });
+        });
+        self.assumptions.release(level, |_, _| {});
+    }
+}

@@ -1,0 +1,115 @@
+//! What a position's successors add up to.
+
+use crownhead_core::Position;
+
+use super::assumptions::Level;
+use crate::graph::{Cost, Key, Reason};
+
+/// A successor, as its parent last saw it.
+pub(super) struct Child {
+    pub position: Position,
+    pub key: Key,
+    /// Only a move that can be undone can lead to an assumed position.
+    pub is_reversible: bool,
+    /// A factor on the cost, by which advice makes a move look better.
+    pub bias: f32,
+    pub state: State,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum State {
+    Open {
+        cost: Cost,
+        visitors: u8,
+    },
+    /// The defender holds, if the assumption at this level is true.
+    Held(Level),
+    /// The attacker wins.
+    Lost,
+}
+
+/// The level of a position that holds with no assumption.
+pub(super) const UNCONDITIONAL: Level = Level::MAX;
+
+pub(super) enum Survey {
+    Held(Reason, Level),
+    Lost(Reason),
+    Open,
+}
+
+/// Whether the successors decide a position.
+pub(super) fn survey(children: &[Child], defender_moves: bool) -> Survey {
+    let (mut any_open, mut lowest) = (false, UNCONDITIONAL);
+    // The defender relies on as late an assumption as it can, so that its cycle closes sooner.
+    let mut refuge: Option<(Level, u16)> = None;
+    for (child, index) in children.iter().zip(0..) {
+        match child.state {
+            State::Open { .. } => any_open = true,
+            State::Held(level) if defender_moves => refuge = refuge.max(Some((level, index))),
+            State::Held(level) => lowest = lowest.min(level),
+            State::Lost if defender_moves => {}
+            State::Lost => return Survey::Lost(Reason::Move(index)),
+        }
+    }
+    match refuge {
+        Some((level, index)) => Survey::Held(Reason::Move(index), level),
+        None if any_open => Survey::Open,
+        None if defender_moves => Survey::Lost(Reason::AllMoves),
+        None => Survey::Held(Reason::AllMoves, lowest),
+    }
+}
+
+/// The successor to search next in an open position.
+pub(super) struct Choice {
+    pub index: usize,
+    /// The cost of the position itself.
+    pub total: Cost,
+    /// The cost of the successor.
+    pub cost: Cost,
+    /// The cost of the successor that would be next in line.
+    pub runner_up: Cost,
+}
+
+/// The claimant needs one move, and tries the cheapest.
+pub(super) fn cheapest(children: &[Child]) -> Choice {
+    let (mut best, mut second) = ((Cost::INFINITY, 0, 0.0), Cost::INFINITY);
+    for (index, child) in children.iter().enumerate() {
+        if let State::Open { cost, .. } = child.state {
+            let biased = cost * Cost::from(child.bias);
+            second = second.min(biased.max(best.0));
+            if biased < best.0 {
+                best = (biased, index, cost);
+            }
+        }
+    }
+    let (_, index, cost) = best;
+    Choice {
+        index,
+        total: cost,
+        cost,
+        runner_up: second / Cost::from(children[index].bias),
+    }
+}
+
+/// Every reply must be met. The dearest is the likeliest to refute the move before it, so it comes
+/// first, unless another solver is at work there and a reply that is not postponed is free.
+pub(super) fn dearest(children: &[Child], floor: Cost) -> Choice {
+    let rank = |cost: Cost, visitors: u8| (cost >= floor, std::cmp::Reverse(visitors), cost);
+    let mut choice = Choice {
+        index: 0,
+        total: 0.0,
+        cost: 0.0,
+        runner_up: 0.0,
+    };
+    let mut best = rank(-1.0, u8::MAX);
+    for (index, child) in children.iter().enumerate() {
+        if let State::Open { cost, visitors } = child.state {
+            choice.total += cost;
+            choice.runner_up = choice.runner_up.max(cost.min(choice.cost));
+            if rank(cost, visitors) > best {
+                (best, choice.index, choice.cost) = (rank(cost, visitors), index, cost);
+            }
+        }
+    }
+    choice
+}

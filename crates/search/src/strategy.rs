@@ -1,0 +1,104 @@
+//! Reads proofs out of the graph: for a certificate, and to tell what must be kept.
+
+use crownhead_core::{Move, Position};
+use crownhead_proof::{Claim, Node, Strategy, StrategyWriter};
+
+use crate::Error;
+use crate::graph::{Entry, Graph, Key, MAX_WORK, Reason, Status};
+
+/// The strategy of whichever side the search for `claim` has shown to be right at `root`.
+pub(crate) fn extract(graph: &Graph, claim: Claim, root: &Position) -> Result<Strategy, Error> {
+    let mut writer = StrategyWriter::new();
+    mark_proof(graph, claim, root, |played, node| {
+        if let Some(played) = played {
+            writer.step(played.into());
+        }
+        writer.node(node);
+    })?;
+    Ok(writer.finish())
+}
+
+/// Marks the proof of a settled position, depth first, and tells `visit` each move and its node.
+fn mark_proof(
+    graph: &Graph,
+    claim: Claim,
+    root: &Position,
+    mut visit: impl FnMut(Option<Move>, Node),
+) -> Result<(), Error> {
+    let mut pending = vec![(None, *root, Key::new(root, claim))];
+    while let Some((played, position, key)) = pending.pop() {
+        let gap = || Error::Gap(position.fen());
+        let entry = graph.get(key).ok_or_else(gap)?;
+        let Status::Settled { reason, .. } = entry.status() else {
+            return Err(gap());
+        };
+        if entry.is_marked() {
+            visit(played, Node::Seen);
+            continue;
+        }
+        graph.update(key, Entry::marked);
+        if reason == Reason::Table {
+            visit(played, Node::Table);
+            continue;
+        }
+        let all = position.moves();
+        let moves = match reason {
+            Reason::Move(index) => {
+                std::slice::from_ref(all.get(usize::from(index)).ok_or_else(gap)?)
+            }
+            _ => &all,
+        };
+        visit(
+            played,
+            if moves.is_empty() {
+                Node::End
+            } else {
+                Node::Moves(moves.len() as u32)
+            },
+        );
+        for &chosen in moves.iter().rev() {
+            let next = position.play(chosen);
+            let key = Key::new(&next, claim);
+            graph.touch(key);
+            pending.push((Some(chosen), next, key));
+        }
+    }
+    Ok(())
+}
+
+/// Drops what is least worth keeping. At most `open_limit` open positions stay, those with the most
+/// work behind them, and with them the whole proofs of their settled successors.
+pub(crate) fn prune(
+    graph: &mut Graph,
+    claims: &[Claim],
+    root: &Position,
+    open_limit: usize,
+) -> Result<(), Error> {
+    let least_work = least_work_kept(graph, open_limit);
+    for &claim in claims {
+        let mut pending = vec![*root];
+        while let Some(position) = pending.pop() {
+            let key = Key::new(&position, claim);
+            let Some(entry) = graph.get(key).filter(|entry| !entry.is_marked()) else {
+                continue;
+            };
+            if entry.is_settled() {
+                mark_proof(graph, claim, &position, |_, _| {})?;
+            } else if entry.work() >= least_work || position == *root {
+                graph.update(key, Entry::marked);
+                pending.extend(position.moves().iter().map(|&chosen| position.play(chosen)));
+            }
+        }
+    }
+    graph.sweep();
+    Ok(())
+}
+
+fn least_work_kept(graph: &Graph, limit: usize) -> u32 {
+    let mut counts = [0; MAX_WORK as usize + 1];
+    for (_, entry) in graph.iter().filter(|(_, entry)| !entry.is_settled()) {
+        counts[entry.work() as usize] += 1;
+    }
+    let fits = |&work: &u32| counts[work as usize..].iter().sum::<usize>() <= limit;
+    (1..=MAX_WORK).find(fits).unwrap_or(MAX_WORK)
+}
