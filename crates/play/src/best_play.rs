@@ -38,8 +38,8 @@ pub struct BestPlay {
     pub line: Vec<Step>,
     /// Why the line stops.
     pub ending: Ending,
-    /// Whether the line passes through a position from which the winner cannot force a capture or a
-    /// man's move before the game's move-count rule declares a draw.
+    /// Whether, at the line's start or after a conversion in it, the winner cannot force the next
+    /// conversion before the game's move-count rule declares a draw.
     pub exceeds_move_limit: bool,
 }
 
