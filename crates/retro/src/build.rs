@@ -1,8 +1,11 @@
 //! Runs a build: plans its units, schedules them within the memory ceiling, and keeps their results.
 
 mod budget;
+mod directory;
 mod estimate;
 mod generate;
+mod installer;
+mod job;
 mod machine;
 mod part;
 mod plan;

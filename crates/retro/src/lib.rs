@@ -34,6 +34,7 @@ mod page;
 mod score;
 mod seed;
 mod side;
+mod solver;
 mod summary;
 mod tile;
 mod unit;

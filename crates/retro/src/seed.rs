@@ -7,6 +7,7 @@ mod captures;
 mod priority;
 mod row;
 mod spread;
+mod words;
 
 use crownhead_core::{Color, Direction, Square, SquareSet};
 use crownhead_tables::internal::Placement;

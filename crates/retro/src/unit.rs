@@ -1,22 +1,14 @@
-//! Solves a unit: one level of each side, with either to move. That is two shards, or one where
+//! The unit of work: one level of each side, with either to move. That is two shards, or one where
 //! both sides are the same level.
 
-use crownhead_core::{Color, Position, Setup, SquareSet};
 use crownhead_tables::Metric;
-use crownhead_tables::internal::{
-    Chunking, PageBytes, STRETCH_CELLS, ShardBytes, TableFile, stores_threats,
-};
-use rayon::prelude::*;
+use crownhead_tables::internal::{Chunking, STRETCH_CELLS};
 
-use crate::arena::{Arena, Pool, shared};
-use crate::matrix::{ShardId, SmallerMatrices};
-use crate::page::{Comparison, Desk, Differences, Page};
-use crate::seed::{FLAG_PLANES, Seeder};
-use crate::side::{Catalogue, Columns, LevelId};
-use crate::summary::Summary;
-use crate::tile::{Half, RowMoves, Shape, Tally, Tile, Window};
-use crate::vector::Cpu;
-use crate::{Error, score};
+use crate::matrix::ShardId;
+use crate::score;
+use crate::seed::FLAG_PLANES;
+use crate::side::{Catalogue, LevelId};
+use crate::tile::Shape;
 
 /// For each plane of a score. A unit of large tiles may have small ones at its edges.
 const LARGEST_SMALL_TILE_BYTES: u64 = 6 << 20;
@@ -47,21 +39,26 @@ impl Unit {
         both.into_iter().take(if first == second { 1 } else { 2 })
     }
 
-    fn chunkings(self, catalogue: &Catalogue) -> [Chunking; 2] {
+    pub(crate) fn chunkings(self, catalogue: &Catalogue) -> [Chunking; 2] {
         [(0, 1), (1, 0)].map(|(own, other)| {
             let (side, level) = catalogue.level(self.0[own]);
             Chunking::new(&side.index, level, catalogue.slots(self.0[other]))
         })
     }
 
+    /// The words of one plane of its shards.
+    pub(crate) fn plane_words(self, catalogue: &Catalogue) -> u64 {
+        self.shards()
+            .map(|shard| shard.plane_words(catalogue))
+            .fold(0, u64::saturating_add)
+    }
+
     /// The words of working memory that solving it takes, beyond what each thread keeps.
     pub(crate) fn working_words(self, catalogue: &Catalogue, metric: Metric) -> u64 {
         let planes = score::planes(metric);
-        let plane_words = self
-            .shards()
-            .map(|shard| shard.plane_words(catalogue))
-            .fold(0, u64::saturating_add);
-        let seeded = plane_words.saturating_mul((planes + FLAG_PLANES) as u64);
+        let seeded = self
+            .plane_words(catalogue)
+            .saturating_mul((planes + FLAG_PLANES) as u64);
         let [first, second] = shapes(&self.chunkings(catalogue), [0, 0], planes);
         let tile = if first.is_large() {
             first.total_words().saturating_add(second.total_words())
@@ -86,7 +83,8 @@ impl Unit {
     }
 }
 
-fn shapes(chunkings: &[Chunking; 2], chunks: [u64; 2], planes: usize) -> [Shape; 2] {
+/// The halves of the tile made of one chunk of each side.
+pub(crate) fn shapes(chunkings: &[Chunking; 2], chunks: [u64; 2], planes: usize) -> [Shape; 2] {
     let [first, second] = [0, 1]
         .map(|side| chunkings[side].slots_of(chunks[side]))
         .map(|slots| (slots.end - slots.start) as usize);
@@ -94,324 +92,4 @@ fn shapes(chunkings: &[Chunking; 2], chunks: [u64; 2], planes: usize) -> [Shape;
         Shape::new(first, second, planes),
         Shape::new(second, first, planes),
     ]
-}
-
-/// What to do with a shard's values.
-#[derive(Clone, Copy)]
-pub(crate) enum Wanted<'a> {
-    /// Only its matrix is needed.
-    Nothing,
-    Encoded,
-    ComparedWith(&'a TableFile),
-}
-
-/// A solved shard.
-pub(crate) struct Solved<'a> {
-    pub(crate) id: ShardId,
-    pub(crate) matrix: &'a [u64],
-    pub(crate) summary: Summary,
-    /// Empty unless it was [`Wanted::Encoded`].
-    pub(crate) bytes: ShardBytes,
-    /// The result of [`Wanted::ComparedWith`].
-    pub(crate) comparison: Comparison,
-}
-
-struct SolvedPage {
-    /// The shard's place in its unit, then the mover's chunk and the opponent's.
-    place: (usize, [u64; 2]),
-    summary: Summary,
-    mover_is_inner: bool,
-    bytes: PageBytes,
-    comparison: Comparison,
-}
-
-/// What every unit of a stage shares.
-pub(crate) struct Solver<'a, C> {
-    cpu: C,
-    catalogue: &'a Catalogue,
-    metric: Metric,
-    smaller: &'a SmallerMatrices<'a>,
-    tile_arenas: Pool<Arena>,
-    desks: Pool<Desk>,
-}
-
-/// A unit that is seeded.
-struct Seeded<'a> {
-    unit: Unit,
-    levels: [&'a Columns; 2],
-    chunkings: [Chunking; 2],
-    moves: [RowMoves<'a>; 2],
-    /// The whole matrix whose rows are each side. They are the same one where the sides are.
-    windows: [Window<'a>; 2],
-    wanted: &'a [Wanted<'a>],
-}
-
-impl<'s, C: Cpu> Solver<'s, C> {
-    pub(crate) fn new(
-        cpu: C,
-        catalogue: &'s Catalogue,
-        metric: Metric,
-        smaller: &'s SmallerMatrices<'s>,
-    ) -> Self {
-        Solver {
-            cpu,
-            catalogue,
-            metric,
-            smaller,
-            tile_arenas: Pool::default(),
-            desks: Pool::default(),
-        }
-    }
-
-    /// Solves a unit in `arena`. For each of its shards, `successors` has the matrices that a step and
-    /// a crowning of the side of its rows lead to, and `wanted` what to do with its values.
-    pub(crate) fn solve<'a>(
-        &self,
-        unit: Unit,
-        successors: &[[&[u64]; 2]],
-        wanted: &[Wanted<'_>],
-        arena: &'a mut Arena,
-    ) -> Result<Vec<Solved<'a>>, Error> {
-        let (catalogue, planes) = (self.catalogue, score::planes(self.metric));
-        let mut spare = arena.words(unit.working_words(catalogue, self.metric) as usize)?;
-        let levels = unit.0.map(|id| catalogue.columns(id));
-        let mut take = |words: u64, planes: usize| {
-            spare
-                .split_off_mut(..words as usize * planes)
-                .expect("the arena was sized for it")
-        };
-        let sizes = unit.shards().map(|shard| shard.plane_words(catalogue));
-        let mut matrices: Vec<_> = sizes
-            .map(|words| (take(words, planes), take(words, FLAG_PLANES)))
-            .collect();
-        matrices
-            .par_iter_mut()
-            .zip(successors)
-            .enumerate()
-            .for_each(|(side, ((scores, flags), &successors))| {
-                let (movers, columns) = (&*levels[side], &*levels[1 - side]);
-                Seeder {
-                    cpu: self.cpu,
-                    catalogue,
-                    movers,
-                    columns,
-                    smaller: self.smaller,
-                    successors,
-                }
-                .seed(planes, scores, flags);
-            });
-        let windows = matrices
-            .iter_mut()
-            .enumerate()
-            .map(|(side, (scores, flags))| Window {
-                scores: shared(scores),
-                flags: shared(flags),
-                row_words: levels[1 - side].words,
-                first_word: 0,
-            });
-        let windows: Vec<_> = windows.collect();
-        let seeded = Seeded {
-            unit,
-            levels: [&levels[0], &levels[1]],
-            chunkings: unit.chunkings(catalogue),
-            moves: levels
-                .each_ref()
-                .map(|level| RowMoves::new(catalogue, level)),
-            windows: [windows[0], windows[windows.len() - 1]],
-            wanted,
-        };
-        let mut pages = self.solve_tiles(&seeded, spare)?;
-        pages.sort_unstable_by_key(|page| page.place);
-        let mut solved: Vec<_> = unit
-            .shards()
-            .zip(matrices)
-            .map(|(id, (matrix, _))| Solved::new(id, matrix))
-            .collect();
-        pages
-            .into_iter()
-            .for_each(|page| solved[page.place.0].add(page, wanted));
-        for shard in &mut solved {
-            shard.summary.digest = shard.id.digest(catalogue, shard.matrix);
-        }
-        Ok(solved)
-    }
-
-    /// Large tiles go one after another in `spare`, each on all threads. Small ones get a thread each.
-    fn solve_tiles(
-        &self,
-        seeded: &Seeded<'_>,
-        spare: &mut [u64],
-    ) -> Result<Vec<SolvedPage>, Error> {
-        let [firsts, seconds] = seeded.chunkings.map(|chunking| chunking.count());
-        let is_mirror_of_another =
-            |&[first, second]: &[u64; 2]| seeded.wanted.len() == 1 && second < first;
-        let tiles = (0..firsts).flat_map(|first| (0..seconds).map(move |second| [first, second]));
-        let shapes = |chunks| shapes(&seeded.chunkings, chunks, score::planes(self.metric));
-        let (large, small): (Vec<_>, Vec<_>) = tiles
-            .filter(|chunks| !is_mirror_of_another(chunks))
-            .partition(|&chunks| shapes(chunks)[0].is_large());
-        let solve_small = |chunks| {
-            let words = shapes(chunks).iter().map(Shape::total_words).sum();
-            self.tile_arenas.with(
-                || Ok(Arena::default()),
-                |arena| self.solve_tile(seeded, chunks, arena.words(words)?),
-            )
-        };
-        let mut pages: Vec<_> = small
-            .into_par_iter()
-            .map(solve_small)
-            .collect::<Result<_, _>>()?;
-        for chunks in large {
-            pages.push(self.solve_tile(seeded, chunks, spare)?);
-        }
-        Ok(pages.into_iter().flatten().collect())
-    }
-
-    fn solve_tile(
-        &self,
-        seeded: &Seeded<'_>,
-        chunks: [u64; 2],
-        mut spare: &mut [u64],
-    ) -> Result<Vec<SolvedPage>, Error> {
-        let (planes, stores_threats) = (
-            score::planes(self.metric),
-            stores_threats(self.catalogue.variant, self.metric),
-        );
-        let halves = shapes(&seeded.chunkings, chunks, planes).map(|shape| Half {
-            shape,
-            words: spare
-                .split_off_mut(..shape.total_words())
-                .expect("the arena was sized for it"),
-        });
-        let first_slots =
-            [0, 1].map(|side| seeded.chunkings[side].slots_of(chunks[side]).start as usize);
-        let windows = [0, 1].map(|side| {
-            let (whole, skipped) = (
-                seeded.windows[side],
-                first_slots[side] * seeded.windows[side].row_words,
-            );
-            let (scores, flags) = (
-                &whole.scores[skipped * planes..],
-                &whole.flags[skipped * FLAG_PLANES..],
-            );
-            Window {
-                scores,
-                flags,
-                first_word: first_slots[1 - side] / 64,
-                ..whole
-            }
-        });
-        let is_diagonal = seeded.wanted.len() == 1 && chunks[0] == chunks[1];
-        let mut tile = Tile {
-            cpu: self.cpu,
-            halves,
-            moves: seeded.moves.each_ref(),
-            is_diagonal,
-        };
-        let tallies = tile.solve(windows, stores_threats)?;
-        let sides = [[0, 1], [1, 0]]
-            .into_iter()
-            .take(if is_diagonal { 1 } else { 2 });
-        let pages = sides.map(|sides: [usize; 2]| {
-            let page = Page {
-                cpu: self.cpu,
-                halves: sides.map(|side| &tile.halves[side]),
-                chunkings: sides.map(|side| &seeded.chunkings[side]),
-                chunks: sides.map(|side| chunks[side]),
-                stores_threats,
-            };
-            let summary = self.summarise(
-                &tallies[sides[0]],
-                sides.map(|side| (seeded.levels[side], first_slots[side])),
-            );
-            self.finish_page(seeded, &page, sides[1] % seeded.wanted.len(), summary)
-        });
-        pages.collect()
-    }
-
-    /// `sides` has the level and the first slot of the mover's chunk, then the opponent's.
-    fn summarise(&self, tally: &Tally, sides: [(&Columns, usize); 2]) -> Summary {
-        let longest_win = tally
-            .longest_win
-            .map(|(plies, row, column)| (plies, self.position(sides, [row, column])));
-        Summary {
-            digest: 0,
-            counts: tally.counts,
-            no_capture: tally.no_capture,
-            longest_win,
-        }
-    }
-
-    /// The position of a cell, with White to move.
-    fn position(&self, sides: [(&Columns, usize); 2], slots: [usize; 2]) -> Position {
-        let (variant, board) = (self.catalogue.variant, self.catalogue.variant.board());
-        let [white, black]: [[SquareSet; 3]; 2] = [0, 1].map(|place| {
-            let (level, slot) = (sides[place].0, sides[place].1 + slots[place]);
-            let side = self.catalogue.level(level.id).0;
-            let (kings, royal) = side.king_sets().placements[slot % side.stride()];
-            [
-                level.frames[slot / side.stride()] | kings | royal,
-                kings,
-                royal,
-            ]
-        });
-        let (black, mut setup) = (
-            black.map(|squares| board.rotate(squares)),
-            Setup::empty(variant, Color::White),
-        );
-        (setup.white, setup.black) = (white[0], black[0]);
-        (setup.kings, setup.royals) = (white[1] | black[1], white[2] | black[2]);
-        setup.position().expect("a won cell is a position")
-    }
-
-    fn finish_page(
-        &self,
-        seeded: &Seeded<'_>,
-        page: &Page<'_, C>,
-        shard: usize,
-        summary: Summary,
-    ) -> Result<SolvedPage, Error> {
-        let mut solved = SolvedPage {
-            place: (shard, page.chunks),
-            summary,
-            mover_is_inner: false,
-            bytes: PageBytes::default(),
-            comparison: Ok(Differences::default()),
-        };
-        match seeded.wanted[shard] {
-            Wanted::Nothing => {}
-            Wanted::Encoded => {
-                (solved.mover_is_inner, solved.bytes) =
-                    page.encode(summary.no_capture, &self.desks)?
-            }
-            Wanted::ComparedWith(file) => {
-                let id = ShardId {
-                    rows: seeded.unit.0[shard],
-                    columns: seeded.unit.0[1 - shard],
-                };
-                solved.comparison = page.compare(file, id.levels(self.catalogue), &self.desks)?;
-            }
-        }
-        Ok(solved)
-    }
-}
-
-impl<'a> Solved<'a> {
-    fn new(id: ShardId, matrix: &'a [u64]) -> Solved<'a> {
-        Solved {
-            id,
-            matrix,
-            summary: Summary::default(),
-            bytes: ShardBytes::default(),
-            comparison: Ok(Differences::default()),
-        }
-    }
-
-    fn add(&mut self, page: SolvedPage, wanted: &[Wanted<'_>]) {
-        self.summary.add(&page.summary);
-        Differences::merge(&mut self.comparison, page.comparison);
-        if let Wanted::Encoded = wanted[page.place.0] {
-            self.bytes.push_page(&page.bytes, page.mover_is_inner);
-        }
-    }
 }

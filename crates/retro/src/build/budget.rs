@@ -29,11 +29,9 @@ pub(super) struct Budget {
 
 /// The memory that a unit takes beyond its arena: the masks of its levels, and its encoded shards.
 pub(super) fn side_bytes(catalogue: &Catalogue, unit: Unit, metric: Metric) -> u64 {
-    let plane_words = unit
-        .shards()
-        .map(|shard| shard.plane_words(catalogue))
-        .fold(0, u64::saturating_add);
-    let encoded = plane_words.saturating_mul(if metric == Metric::Wdl { 6 } else { 64 });
+    let encoded = unit
+        .plane_words(catalogue)
+        .saturating_mul(if metric == Metric::Wdl { 6 } else { 64 });
     unit.0
         .iter()
         .map(|&id| catalogue.column_bytes(id))

@@ -6,7 +6,7 @@ use std::path::Path;
 use crownhead_core::{Material, Variant};
 use crownhead_tables::{Metric, Tables, position_count};
 
-use super::generate::Job;
+use super::job::Job;
 use super::machine;
 use super::plan::{positions_in, successors};
 use crate::matrix::ShardId;
@@ -41,22 +41,22 @@ pub struct Estimate {
 /// CPU-nanoseconds a position.
 fn nanoseconds(variant: Variant, metric: Metric) -> f64 {
     match (metric, variant.rules().kings_fly()) {
-        (Metric::Wdl, false) => 4.0,
+        (Metric::Wdl, false) => 4.5,
         (Metric::Wdl, true) => 12.0,
-        (_, false) => 25.0,
+        (_, false) => 30.0,
         (_, true) => 40.0,
     }
 }
 
-/// Even materials compress worst: in lopsided ones nearly every position has the same value.
+/// The size depends most on how many pieces one side leads by: with a long lead nearly all is won.
 fn table_bytes(variant: Variant, material: Material, metric: Metric) -> f64 {
-    let lead = material.mover.pieces().abs_diff(material.opponent.pieces());
-    let positions_a_byte = if metric == Metric::Wdl {
-        30.0 * 1.8f64.powi(lead.min(6) as i32)
-    } else {
-        3.0
+    let positions_a_byte_by_lead = match (metric, variant.rules().kings_fly()) {
+        (Metric::Wdl, false) => [40.0, 80.0, 1000.0, 4000.0],
+        (Metric::Wdl, true) => [35.0, 30.0, 35.0, 100.0],
+        _ => [5.0, 2.5, 2.8, 4.8],
     };
-    position_count(variant, material) as f64 / positions_a_byte
+    let lead = material.mover.pieces().abs_diff(material.opponent.pieces());
+    position_count(variant, material) as f64 / positions_a_byte_by_lead[lead.min(3) as usize]
 }
 
 /// The most bytes of matrices that are saved at one time, beyond those saved already.

@@ -83,10 +83,7 @@ impl Plan {
         let mut capturing = HashSet::new();
         // Going backwards, every reader of a unit is known by the time that the unit is reached.
         for (pieces, mut units) in units_by_pieces(catalogue, materials).into_iter().rev() {
-            let plane_words = units
-                .iter()
-                .flat_map(|unit| unit.shards())
-                .map(|shard| shard.plane_words(catalogue));
+            let plane_words = units.iter().map(|unit| unit.plane_words(catalogue));
             let plane_words = plane_words.fold(0, u64::saturating_add);
             units.reverse();
             units.retain(|unit| {

@@ -1,26 +1,27 @@
 //! Gathers the shards of each table, and writes its file when it has them all.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
-use std::io::{self, BufWriter};
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::Sender;
 use std::sync::{Mutex, PoisonError};
 
 use crownhead_core::Material;
 use crownhead_tables::Metric;
 use crownhead_tables::internal::{Header, table_path, write_table};
 
+use super::installer::Draft;
 use super::part::Part;
 use super::plan::shards_of;
 use super::schedule::Sink;
 use super::scratch::{Item, Saved, Scratch};
 use crate::matrix::ShardId;
-use crate::options::Observer;
+
+use crate::Error;
 use crate::side::Catalogue;
+use crate::solver::{Solved, Wanted};
 use crate::summary::Summary;
-use crate::unit::{Solved, Wanted};
-use crate::{Error, Event};
 
 /// The records of a table's finished shards, or `None` for those in scratch files.
 type Parts = HashMap<ShardId, Option<Vec<u8>>>;
@@ -30,10 +31,10 @@ pub(super) struct Publisher<'a> {
     pub(super) catalogue: &'a Catalogue,
     pub(super) metric: Metric,
     pub(super) scratch: &'a Scratch,
-    pub(super) observer: Observer<'a>,
+
     /// The tables still to be written.
     pub(super) unfinished: Mutex<HashMap<Material, Parts>>,
-    pub(super) bytes_written: AtomicU64,
+    pub(super) drafts: Sender<Draft>,
 }
 
 impl Sink for Publisher<'_> {
@@ -116,34 +117,31 @@ impl Publisher<'_> {
             no_capture,
             longest_win,
         };
-        let (draft, path) = (
+        let (draft, destination) = (
             format!("{material}.draft"),
             table_path(self.db, variant, material, metric),
         );
-        let written = write_whole(&self.scratch.directory.join(&draft), &path, |out| {
-            write_table(out, &header, &shards)
-        });
-        let bytes = written
+        let write = || {
+            let mut out = BufWriter::with_capacity(
+                1 << 18,
+                File::create(self.scratch.directory.join(&draft))?,
+            );
+            let bytes = write_table(&mut out, &header, &shards)?;
+            out.flush().map(|()| bytes)
+        };
+        let bytes = write()
             .inspect_err(|_| self.scratch.remove(&draft))
-            .map_err(Error::io("write", &path))?;
-        saved
-            .into_keys()
-            .for_each(|shard| self.scratch.remove(&name(shard)));
-        self.bytes_written.fetch_add(bytes, Ordering::Relaxed);
-        (self.observer)(Event::TableFinished(material, metric));
-        Ok(())
+            .map_err(Error::io("write", &destination))?;
+        let draft = Draft {
+            table: (material, metric),
+            name: draft,
+            bytes,
+            destination,
+            parts: saved.into_keys().map(name).collect(),
+        };
+        // The installer hangs up only when it fails, and then it is its error that gets reported.
+        self.drafts.send(draft).map_err(|unsent| {
+            Error::io("write", &unsent.0.destination)(io::ErrorKind::BrokenPipe.into())
+        })
     }
-}
-
-/// Makes a file appear at `path` complete or not at all, even across a power cut.
-fn write_whole(
-    draft: &Path,
-    path: &Path,
-    write: impl FnOnce(&mut BufWriter<File>) -> io::Result<u64>,
-) -> io::Result<u64> {
-    let mut out = BufWriter::with_capacity(1 << 18, File::create(draft)?);
-    let bytes = write(&mut out)?;
-    out.into_inner()?.sync_all()?;
-    fs::rename(draft, path)?;
-    Ok(bytes)
 }

@@ -10,15 +10,15 @@ use crownhead_tables::internal::TableFile;
 use crownhead_tables::{Counts, Metric, Tables};
 
 use super::budget::Budget;
-use super::generate::{SCRATCH_PREFIX, lock_directory, open_table};
+use super::directory::{RECOUNT_SCRATCH, lock_directory, open_table};
 use super::plan::Plan;
 use super::schedule::{Run, Sink};
 use super::scratch::Scratch;
 use crate::matrix::ShardId;
 use crate::page::{Comparison, Differences};
 use crate::side::Catalogue;
+use crate::solver::{Solved, Wanted};
 use crate::summary::Summary;
-use crate::unit::{Solved, Wanted};
 use crate::{Error, Event, Goal, Options};
 
 /// What a table's file really holds.
@@ -139,10 +139,10 @@ pub fn recount(
     let lock = lock_directory(db, variant, observer);
     let mut builder = tempfile::Builder::new();
     let directory = if lock.is_ok() {
-        let (parent, name) = (db.join(variant.name()), format!("{SCRATCH_PREFIX}recount"));
-        fs::remove_dir_all(parent.join(&name)).ok();
+        let parent = db.join(variant.name());
+        fs::remove_dir_all(parent.join(RECOUNT_SCRATCH)).ok();
         builder
-            .prefix(&name)
+            .prefix(RECOUNT_SCRATCH)
             .rand_bytes(0)
             .tempdir_in(&parent)
             .map_err(Error::io("create a directory in", &parent))?

@@ -14,7 +14,8 @@ use crate::arena::Arena;
 use crate::matrix::{Matrix, ShardId, SmallerMatrices};
 use crate::options::Observer;
 use crate::side::Catalogue;
-use crate::unit::{Solved, Solver, Unit, Wanted};
+use crate::solver::{Solved, Solver, Wanted};
+use crate::unit::Unit;
 use crate::vector::{self, Cpu};
 use crate::{Error, Event, VectorLevel};
 

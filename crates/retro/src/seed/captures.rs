@@ -5,11 +5,14 @@
 //! or ends in a solved matrix. The scores found there are then spread back over the columns that
 //! had the victim.
 
-use crownhead_core::{Color, Crowning, Direction, KingRange, Rules, Square, SquareSet};
+mod flying;
+
+use crownhead_core::{Color, Crowning, KingRange, Rules, Square, SquareSet};
 use crownhead_tables::internal::Placement;
 
 use super::priority::Priorities;
 use super::spread::{pack, spread, spread_word};
+use super::words::{all_empty, clear, onward_else, with_priority};
 use super::{Movers, Seeder};
 use crate::bits::broadcast;
 use crate::score::{Scores, masked, raise};
@@ -18,12 +21,6 @@ use crate::vector::Cpu;
 
 /// The buffers that one jump holds while the route goes on.
 const BUFFERS_PER_JUMP: usize = 3;
-
-/// The columns that have a capture, in scores that carry a priority above their `V` planes.
-#[inline(always)]
-pub(super) fn exist<const V: usize, const P: usize>(scores: &Scores<P>) -> u64 {
-    scores[V..].iter().fold(0, |any, plane| any | plane)
-}
 
 /// A capture in progress.
 #[derive(Clone, Copy)]
@@ -129,16 +126,6 @@ impl<'a, C: Cpu, const V: usize, const P: usize> Captures<'a, C, V, P> {
             }
         }
         best
-    }
-}
-
-/// Most buffers are a word or two, for which a call to fill memory is the larger part of the work.
-#[inline(always)]
-fn clear<const P: usize>(scores: &mut [Scores<P>]) {
-    match scores {
-        [only] => *only = [0; P],
-        [first, second] => (*first, *second) = ([0; P], [0; P]),
-        _ => scores.fill([0; P]),
     }
 }
 
@@ -358,70 +345,6 @@ impl<C: Cpu, const V: usize, const P: usize> Jumper<'_, C, V, P> {
         );
     }
 
-    /// Sets `best` to the scores of a flying king's jump. It may stop behind its victim only in the
-    /// columns where no landing square lets it go on.
-    #[inline(always)]
-    fn land_flying(
-        &self,
-        columns: &Columns,
-        jump: &Jump,
-        landed: &Flight,
-        best: &mut [Scores<P>],
-        spare: &mut [Scores<P>],
-    ) {
-        let (stops, spare) = spare.split_at_mut(columns.words);
-        let (onward, spare) = spare.split_at_mut(columns.words);
-        let (mut flight, priority, mut passed) = (*landed, self.priority(landed), jump.passed);
-        clear(best);
-        clear(stops);
-        loop {
-            let row = self.row(columns, columns.words, self.landing(&flight));
-            let goes_on = match columns.last_piece {
-                Some(last) => {
-                    onward[0] = self.take_last(columns, last, &flight);
-                    true
-                }
-                None => self.jump_on(columns, &flight, onward, false, spare),
-            };
-            passed |= flight.at.set();
-            for word in 0..columns.words {
-                let open = all_empty(columns, passed, word, u64::MAX);
-                raise(
-                    &mut stops[word],
-                    &masked(
-                        with_priority::<V, P>(row, columns.words, word, priority),
-                        open,
-                    ),
-                );
-                if goes_on {
-                    raise(&mut best[word], &masked(onward[word], open));
-                }
-            }
-            let Some(further) = self.fly_further(&flight, jump.direction) else {
-                break;
-            };
-            flight = further;
-        }
-        for word in 0..columns.words {
-            best[word] = onward_else::<V, P>(&best[word], stops[word]);
-        }
-    }
-
-    /// The flight on the next landing square. It must turn there: the first landing square has
-    /// already found every jump straight on.
-    #[inline(always)]
-    fn fly_further(&self, flight: &Flight, direction: Direction) -> Option<Flight> {
-        let board = self.seeder.catalogue.variant.board();
-        let at = board
-            .neighbour(flight.at, direction)
-            .filter(|&at| !flight.blocked.contains(at))?;
-        Some(Flight {
-            at,
-            barred: flight.blocked | flight.at.set() | board.step(at.set(), direction),
-            ..*flight
-        })
-    }
-
     #[inline(always)]
     fn landing(&self, flight: &Flight) -> Landing {
         let (mut pieces, mut side, at) = (self.others, self.movers.side, flight.at.set());
@@ -453,35 +376,4 @@ impl<C: Cpu, const V: usize, const P: usize> Jumper<'_, C, V, P> {
     fn row(&self, columns: &Columns, words: usize, (level, row): Landing) -> &[u64] {
         &self.seeder.smaller.get(level, columns.id)[row * V * words..][..V * words]
     }
-}
-
-/// Those of the columns `open` in one word that leave all `squares` free.
-#[inline(always)]
-fn all_empty(columns: &Columns, squares: SquareSet, word: usize, mut open: u64) -> u64 {
-    for square in squares {
-        open &= columns.empty(square)[word];
-    }
-    open
-}
-
-/// One word of each plane of a solved row, below a priority.
-#[inline(always)]
-fn with_priority<const V: usize, const P: usize>(
-    row: &[u64],
-    words: usize,
-    word: usize,
-    mut scores: Scores<P>,
-) -> Scores<P> {
-    for (plane, score) in scores[..V].iter_mut().enumerate() {
-        *score = row[plane * words + word];
-    }
-    scores
-}
-
-/// A capture must go on in the columns where it can.
-#[inline(always)]
-fn onward_else<const V: usize, const P: usize>(onward: &Scores<P>, stop: Scores<P>) -> Scores<P> {
-    let mut scores = masked(stop, !exist::<V, P>(onward));
-    (0..P).for_each(|plane| scores[plane] |= onward[plane]);
-    scores
 }

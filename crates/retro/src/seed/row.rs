@@ -2,7 +2,7 @@
 
 use crownhead_core::SquareSet;
 
-use super::captures;
+use super::words;
 use crate::score::{Scores, WDL_PLANES};
 use crate::side::Columns;
 use crate::vector::{Cpu, Lane};
@@ -99,7 +99,7 @@ impl<const V: usize, const P: usize> Row<'_, V, P> {
             .expect("the lane is in the row");
         let (mut exist, mut planes) = ([0; N], [[0; N]; V]);
         for place in 0..N {
-            exist[place] = captures::exist::<V, P>(&captures[place]);
+            exist[place] = words::exist::<V, P>(&captures[place]);
             for plane in 0..V {
                 planes[plane][place] = captures[place][plane];
             }

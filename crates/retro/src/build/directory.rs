@@ -1,0 +1,131 @@
+//! Looks after a variant's folder: its lock, its damaged files and its spent scratch.
+
+use std::fs::{self, File, TryLockError};
+use std::path::Path;
+use std::sync::Arc;
+
+use crownhead_core::{Material, Variant};
+use crownhead_tables::internal::{TableFile, table_path};
+use crownhead_tables::{Fault, Metric};
+use rayon::prelude::*;
+
+use super::scratch::{Scratch, names_in};
+use crate::options::Observer;
+use crate::side::Catalogue;
+use crate::{Error, Event};
+
+pub(super) const SCRATCH_PREFIX: &str = "scratch-";
+pub(super) const RECOUNT_SCRATCH: &str = "scratch-recount";
+/// The scratch file that lists the tables of its build, one file name a line.
+pub(super) const MANIFEST: &str = "tables";
+
+pub(super) fn open_table(
+    db: &Path,
+    catalogue: &Catalogue,
+    material: Material,
+    metric: Metric,
+) -> Result<TableFile, crownhead_tables::Error> {
+    let sides =
+        [material.mover, material.opponent].map(|force| Arc::clone(&catalogue.side(force).index));
+    TableFile::open(
+        &table_path(db, catalogue.variant, material, metric),
+        catalogue.variant,
+        metric,
+        sides,
+    )
+}
+
+/// The materials without a sound file, each with its damage if it has a file at all.
+pub(super) fn unusable(
+    db: &Path,
+    catalogue: &Catalogue,
+    materials: &[Material],
+    metric: Metric,
+) -> Vec<(Material, Option<crownhead_tables::Error>)> {
+    let check = |&material: &Material| {
+        let damage = open_table(db, catalogue, material, metric)
+            .and_then(|file| file.verify(false))
+            .err()?;
+        Some((material, damage.path().exists().then_some(damage)))
+    };
+    materials.par_iter().filter_map(check).collect()
+}
+
+/// Takes the variant's directory for one build. The lock ends with the file or with the process.
+pub(super) fn lock_directory(
+    db: &Path,
+    variant: Variant,
+    observer: Observer<'_>,
+) -> Result<File, Error> {
+    let directory = db.join(variant.name());
+    fs::create_dir_all(&directory).map_err(Error::io("create", &directory))?;
+    let path = directory.join(".lock");
+    let file = File::options()
+        .create(true)
+        .append(true)
+        .open(&path)
+        .map_err(Error::io("create", &path))?;
+    match file.try_lock() {
+        Ok(()) => Ok(()),
+        Err(TryLockError::WouldBlock) => {
+            observer(Event::WaitingForLock);
+            file.lock()
+        }
+        Err(TryLockError::Error(cause)) => Err(cause),
+    }
+    .map_err(Error::io("lock", &path))?;
+    Ok(file)
+}
+
+/// A sound file that is not this table may be worth much to its owner, so it is renamed, not replaced.
+pub(super) fn set_aside(damage: &crownhead_tables::Error) -> Result<(), Error> {
+    if !matches!(
+        damage.fault(),
+        Fault::Foreign | Fault::NewerFormat(_) | Fault::Misplaced(_) | Fault::Io(_)
+    ) {
+        return Ok(());
+    }
+    let names = (1..).map(|number| format!("{}.replaced-{number}", damage.path().display()));
+    let unused = names
+        .into_iter()
+        .find(|name| !Path::new(name).exists())
+        .unwrap_or_default();
+    fs::rename(damage.path(), unused).map_err(Error::io("move", damage.path()))
+}
+
+/// Removes the scratch of every build whose tables are all there, by whatever command.
+pub(super) fn remove_spent_scratch(db: &Path, variant: Variant) {
+    let directory = db.join(variant.name());
+    let present = names_in(&directory);
+    for name in present.iter().filter(|name| is_scratch(name)) {
+        let scratch = Scratch {
+            directory: directory.join(name),
+        };
+        let is_done = |list: &[u8]| {
+            String::from_utf8_lossy(list)
+                .lines()
+                .all(|table| present.contains(table))
+        };
+        // Only a stopped recount leaves files without a manifest.
+        let is_spent = !scratch.names().contains(MANIFEST)
+            || scratch
+                .open_checked(MANIFEST)
+                .is_some_and(|manifest| is_done(manifest.payload()));
+        if is_spent {
+            fs::remove_dir_all(&scratch.directory).ok();
+        }
+    }
+}
+
+pub(super) fn has_scratch(db: &Path, variant: Variant) -> bool {
+    names_in(&db.join(variant.name()))
+        .iter()
+        .any(|name| is_scratch(name))
+}
+
+/// Only names that we give are taken for scratch, since scratch gets deleted.
+fn is_scratch(name: &str) -> bool {
+    let is_hash =
+        |rest: &str| rest.len() == 16 && rest.bytes().all(|digit| digit.is_ascii_hexdigit());
+    name == RECOUNT_SCRATCH || name.strip_prefix(SCRATCH_PREFIX).is_some_and(is_hash)
+}
