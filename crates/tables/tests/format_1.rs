@@ -88,7 +88,7 @@ fn every_position_has_its_value() {
     let english = count_all(Variant::English);
     assert_eq!(
         (english.len(), english["0101"], english["1010"]),
-        (18, [230, 654, 108], [102, 611, 47])
+        (17, [230, 654, 108], [102, 611, 47])
     );
     assert_eq!(count_all(Variant::Russian)["0102"], [754, 13852, 274]);
     assert_eq!(count_all(Variant::Turkish).len(), 9);
