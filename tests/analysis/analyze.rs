@@ -162,3 +162,21 @@ fn what_is_no_pdn_is_refused_and_no_escape_gets_out() {
         assert!(!format!("{}{}", run.stdout, run.stderr).contains('\u{1b}'));
     }
 }
+
+#[test]
+fn with_time_the_prover_finds_what_larger_tables_would() {
+    let lost = "[FEN \"B:WK26,K27:B21,K25\"]";
+    let file = format!("{BLUNDER}\n{lost} 1/2-1/2\n{lost} 0-1");
+    let small = Db::generated("--pieces 2");
+    let unaided = analyze(&small, "--json", &file).exits(3).json();
+    assert_eq!(
+        column(&unaided, "verdict"),
+        json!(["unknown", "unknown", "unknown"])
+    );
+    let proved = analyze(&small, "--json --time 60", &file).exits(0).json();
+    assert_eq!(
+        column(&proved, "verdict"),
+        json!(["refuted", "refuted", "confirmed"])
+    );
+    assert_eq!(proved, analyze(&four_pieces(), "--json", &file).json());
+}

@@ -2,6 +2,7 @@
 //!
 //! `CROWNHEAD_FUZZ=100` runs a hundred times as many mutants, and `CROWNHEAD_FUZZ_SEED` others.
 
+mod certificates;
 mod mutate;
 mod tables;
 mod text;

@@ -20,6 +20,7 @@ use crate::failure::{Failure, Outcome};
 use crate::globals::Globals;
 use crate::out_file::OutFile;
 use crate::progress::Progress;
+use crate::proving::Memory;
 use crate::{output, units};
 
 /// The arguments of `analyze`.
@@ -36,13 +37,12 @@ pub struct Args {
     /// The code page of text that is not UTF-8, such as windows-1251 [default: guessed]
     #[arg(long, value_name = "LABEL")]
     encoding: Option<String>,
+    #[command(flatten)]
+    memory: Memory,
 }
 
 /// Audits each record in turn, and sums up.
 pub fn run(args: &Args, globals: &Globals) -> Outcome {
-    if args.time.is_some() {
-        return Err(Failure::usage("this build has no prover for --time"));
-    }
     let reader = open(args)?;
     let mut out = args
         .out
@@ -52,7 +52,7 @@ pub fn run(args: &Args, globals: &Globals) -> Outcome {
     let progress = Progress::new(globals, "Analysing", "records");
     let mut run = Run {
         globals,
-        judge: Judge::new(globals, args.time),
+        judge: Judge::new(globals, args, &progress),
         summary: Summary::default(),
         progress: &progress,
     };

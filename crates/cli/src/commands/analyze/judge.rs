@@ -4,15 +4,22 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::time::Duration;
 
-use crownhead_core::{Position, Variant};
+use crownhead_core::{Position, Value, Variant};
+use crownhead_proof::Conclusion;
+use crownhead_search::{Options, prove};
 use crownhead_tables::Tables;
 
+use super::Args;
 use crate::bounds::Bounds;
 use crate::failure::Failure;
 use crate::globals::Globals;
+use crate::progress::Progress;
+use crate::proving::Memory;
 
 pub struct Judge<'a> {
     globals: &'a Globals,
+    memory: &'a Memory,
+    progress: &'a Progress,
     time: Option<Duration>,
     tables: HashMap<Variant, Tables>,
     /// What the prover made of the positions of the current record.
@@ -20,10 +27,12 @@ pub struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(globals: &'a Globals, time: Option<Duration>) -> Judge<'a> {
+    pub fn new(globals: &'a Globals, args: &'a Args, progress: &'a Progress) -> Judge<'a> {
         Judge {
             globals,
-            time: time.filter(|time| !time.is_zero()),
+            memory: &args.memory,
+            progress,
+            time: args.time.filter(|time| !time.is_zero()),
             tables: HashMap::new(),
             tried: HashMap::new(),
         }
@@ -37,7 +46,9 @@ impl<'a> Judge<'a> {
     fn tables(&mut self, variant: Variant) -> Result<&Tables, Failure> {
         Ok(match self.tables.entry(variant) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(self.globals.open_tables(variant)?),
+            Entry::Vacant(entry) => {
+                entry.insert(self.memory.open_tables(self.globals, variant, None)?)
+            }
         })
     }
 
@@ -58,11 +69,30 @@ impl<'a> Judge<'a> {
         let Some(time) = self.time.filter(|_| is_open) else {
             return Ok(known);
         };
-        let worth = {
-            let _ = time;
-            Bounds::UNKNOWN
-        };
+        let mut options = Options::default();
+        options.time = Some(time);
+        options.memory = self.memory.for_work();
+        let progress = self.progress;
+        let mut report = |_| progress.status(format_args!("proving {position}"));
+        let outcome = prove(
+            position,
+            self.tables(position.variant())?,
+            &options,
+            &mut report,
+        )?;
+        let worth = outcome.conclusion().map_or(Bounds::UNKNOWN, bounds_of);
         self.tried.insert(*position, worth);
         Ok(worth)
     }
+}
+
+fn bounds_of(conclusion: Conclusion) -> Bounds {
+    let (least, most) = match conclusion {
+        Conclusion::Win => (Value::Win, Value::Win),
+        Conclusion::Draw => (Value::Draw, Value::Draw),
+        Conclusion::Loss => (Value::Loss, Value::Loss),
+        Conclusion::AtLeastDraw => (Value::Draw, Value::Win),
+        Conclusion::AtMostDraw => (Value::Loss, Value::Draw),
+    };
+    Bounds { least, most }
 }
