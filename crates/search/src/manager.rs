@@ -341,8 +341,8 @@ impl<'a> Manager<'a> {
 
 fn tuning(options: &Options) -> Tuning {
     Tuning {
-        patience: 4.0,
-        reply_slack: Cost::INFINITY,
+        patience: 2.0,
+        reply_slack: 64.0,
         threshold_step: if options.thresholds {
             64.0
         } else {
