@@ -91,8 +91,8 @@ impl BoundsTable {
         }
     }
 
-    /// Makes the table that of a position's tile, forgetting any other.
-    pub(crate) fn enter(&mut self, position: &Position) {
+    /// Makes the table that of a position's tile, forgetting any other. Tells whether it is new.
+    pub(crate) fn enter(&mut self, position: &Position) -> bool {
         let fixed = match position.variant().board().is_orthogonal() {
             true => SquareSet::EMPTY,
             false => !position.kings(),
@@ -104,12 +104,14 @@ impl BoundsTable {
             },
             men: Color::ALL.map(|color| position.pieces(color) & fixed),
         });
-        if self.tile != tile {
+        let is_new = self.tile != tile;
+        if is_new {
             *self = BoundsTable {
                 tile,
                 ..BoundsTable::new()
             };
         }
+        is_new
     }
 
     #[inline]

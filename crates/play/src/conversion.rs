@@ -13,6 +13,7 @@ use crownhead_tables::Tables;
 use crate::Error;
 use crate::bounds::{Bounds, BoundsTable, Key, NEVER};
 use crate::ordering::{Formations, attacking_promise};
+use crate::solved_tile::{self, SolvedTile, TileSolver};
 
 /// Several times the longest distance known in any game. Only false tables reach it.
 const MOST_PLIES: u16 = 2000;
@@ -32,6 +33,10 @@ struct Candidate {
 pub(crate) struct ConversionSearch<'a> {
     tables: &'a Tables,
     pub(crate) progress: Option<&'a dyn Fn(u64)>,
+    pub(crate) tile_solver: Option<TileSolver<'a>>,
+    /// Once the solver was asked about the current tile: its answer.
+    solved: Option<Option<SolvedTile>>,
+    nodes_before_tile: u64,
     bounds: BoundsTable,
     winner: Color,
     /// The candidates of every position on the current path.
@@ -48,6 +53,9 @@ impl<'a> ConversionSearch<'a> {
         ConversionSearch {
             tables,
             progress: None,
+            tile_solver: None,
+            solved: None,
+            nodes_before_tile: 0,
             bounds: BoundsTable::new(),
             winner: Color::White,
             stack: Vec::new(),
@@ -71,17 +79,39 @@ impl<'a> ConversionSearch<'a> {
         winner: Color,
         limit: u32,
     ) -> Result<Option<u32>, Error> {
-        self.bounds.enter(position);
+        if self.bounds.enter(position) {
+            (self.solved, self.nodes_before_tile) = (None, self.nodes);
+        }
         self.stack.clear();
         self.winner = winner;
         let mut plies = 0;
         while u32::from(plies) <= limit.min(MOST_PLIES.into()) {
+            if let Some(distance) = self.solved_distance(position) {
+                return Ok((distance <= limit).then_some(distance));
+            }
             match self.search(position, plies)? {
                 lower if lower > plies => plies = lower,
                 _ => return Ok(Some(plies.into())),
             }
         }
         Ok(None)
+    }
+
+    /// The distance by the solver, which is asked for the tile once the search is long.
+    fn solved_distance(&mut self, position: &Position) -> Option<u32> {
+        let solver = self.tile_solver?;
+        if self.solved.is_none()
+            && (solver.is_worthwhile)(position, self.nodes - self.nodes_before_tile)
+        {
+            self.solved = Some((solver.solve)(position));
+        }
+        let distance =
+            solved_tile::distance(self.solved.as_ref()?.as_ref()?, position, self.winner);
+        if distance.is_none() {
+            // In Turkish draughts the bounds outlast a man's step forward, but the solved tile does not.
+            (self.solved, self.nodes_before_tile) = (None, self.nodes);
+        }
+        distance
     }
 
     /// An upper bound on the distance if that is within `plies`, else a lower bound beyond it.

@@ -8,7 +8,7 @@ pub enum Error {
     #[error(transparent)]
     Table(#[from] crownhead_tables::Error),
     /// Play reaches this material, which the tables do not settle.
-    #[error("best play leads through material {0}, for which a table is missing")]
+    #[error("best play leads through material {0}, and a table that it leads to is missing")]
     Missing(Material),
     /// The tables give this position a value that its moves do not bear out.
     #[error("the tables contradict themselves at {0}; `crownhead verify --full` finds the file")]

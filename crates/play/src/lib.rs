@@ -24,7 +24,9 @@ mod drawn;
 mod error;
 mod ordering;
 mod player;
+mod solved_tile;
 
 pub use best_play::{BestPlay, Ending, Measure, RatedMove, Step};
 pub use error::Error;
 pub use player::Player;
+pub use solved_tile::SolvedTile;

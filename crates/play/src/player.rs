@@ -5,6 +5,7 @@ use crownhead_tables::{Metric, Tables};
 
 use crate::conversion::ConversionSearch;
 use crate::drawn::{self, strength};
+use crate::solved_tile::{SolvedTile, TileSolver};
 use crate::{BestPlay, Ending, Error, Measure, RatedMove, Step};
 
 /// A drawn line that has not repeated is cut off here.
@@ -35,6 +36,23 @@ impl<'a> Player<'a> {
     #[must_use]
     pub fn with_progress(mut self, progress: &'a dyn Fn(u64)) -> Player<'a> {
         self.search.progress = Some(progress);
+        self
+    }
+
+    /// Lets a retrograde solver, such as `crownhead_retro::conversions`, take over long searches.
+    ///
+    /// `is_worthwhile` is given a position and the positions searched so far in its tile. Once it
+    /// agrees, `solve` is asked for that tile, and if it declines the search goes on.
+    #[must_use]
+    pub fn with_tile_solver(
+        mut self,
+        is_worthwhile: &'a dyn Fn(&Position, u64) -> bool,
+        solve: &'a dyn Fn(&Position) -> Option<SolvedTile>,
+    ) -> Player<'a> {
+        self.search.tile_solver = Some(TileSolver {
+            is_worthwhile,
+            solve,
+        });
         self
     }
 

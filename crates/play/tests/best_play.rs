@@ -3,7 +3,7 @@
 //! `CROWNHEAD_EXHAUSTIVE=4` compares every English position of up to 4 pieces instead of a sample.
 
 use crownhead_core::{Color, Position, Setup, SquareSet, Value, Variant};
-use crownhead_play::{BestPlay, Ending, Error, Measure, Player, Step};
+use crownhead_play::{BestPlay, Ending, Error, Measure, Player, SolvedTile, Step};
 use crownhead_reference::{self as reference, Game, Solution};
 use crownhead_retro::{Goal, Options, generate};
 use crownhead_tables::{Metric, Tables};
@@ -117,6 +117,29 @@ fn distances_to_conversion_equal_the_reference() {
     compare(Variant::Russian, 3, 7);
     compare(Variant::Philosophy, 3, 7);
     compare(Variant::Turkish, 3, 1999);
+}
+
+#[test]
+fn a_tile_solver_gives_the_same_play_as_the_search() {
+    for variant in [Variant::English, Variant::Turkish] {
+        let ((_db, tables), solves) = (up_to(variant, 3, Metric::Wdl), std::cell::Cell::new(0));
+        let solve = |position: &Position| -> Option<SolvedTile> {
+            let tile =
+                crownhead_retro::conversions(position, &Options::default(), &|_| {}).unwrap()?;
+            solves.set(solves.get() + 1);
+            Some(Box::new(move |position| tile.plies_of_win(position)))
+        };
+        let long = solved(variant, 3)
+            .into_iter()
+            .filter(|(_, outcome)| outcome.plies_to_conversion > Some(2));
+        for (position, _) in long.step_by(97).take(40) {
+            let mut helped = Player::new(&tables).with_tile_solver(&|_, _| true, &solve);
+            let [helped, alone] = [&mut helped, &mut Player::new(&tables)]
+                .map(|player| player.best_play(&position).unwrap());
+            assert_eq!(format!("{helped:?}"), format!("{alone:?}"));
+        }
+        assert!(solves.get() > 0);
+    }
 }
 
 #[test]

@@ -26,7 +26,7 @@ pub enum Error {
     #[error("this CPU cannot run the {0} level; its best is {best}", best = VectorLevel::best())]
     UnavailableVectorLevel(VectorLevel),
     /// The memory ceiling is below the least that the build needs.
-    #[error("this build needs at least {} of memory, but may use only {}", size(*.needed), size(*.allowed))]
+    #[error("this build needs at least {} of memory, but may use only {}; raise the ceiling with --memory, such as --memory 16G", size(*.needed), size(*.allowed))]
     NotEnoughMemory {
         /// The least ceiling that would do, in bytes.
         needed: u64,
@@ -46,9 +46,12 @@ pub enum Error {
     /// The system refused this many bytes.
     #[error("the system refused {} of memory; set a lower memory ceiling", size(*.0))]
     OutOfMemory(u64),
-    /// A win takes more than this many plies, which is more than a distance table holds.
-    #[error("a win takes more than {0} plies, which is more than distance tables hold")]
+    /// A win takes more than this many plies, which is more than can be stored.
+    #[error("a win takes more than {0} plies, which is more than can be stored")]
     DistanceTooLong(u32),
+    /// The system refused to start a thread, for this reason.
+    #[error("cannot start threads: {0}")]
+    Threads(String),
     /// The compressor failed.
     #[error("compression failed: {0}")]
     Compression(io::Error),
@@ -94,7 +97,8 @@ impl Error {
 /// A size in the units that a memory ceiling is given in, rounded up.
 fn size(bytes: u64) -> String {
     let (unit, name) = match bytes {
-        ..0x4000_0000 => (1 << 20, "MiB"),
+        ..0x10_0000 => (1, "bytes"),
+        0x10_0000..0x4000_0000 => (1 << 20, "MiB"),
         0x4000_0000..0x100_0000_0000 => (1 << 30, "GiB"),
         _ => (1u64 << 40, "TiB"),
     };

@@ -25,6 +25,7 @@ compile_error!("the generator reads bit planes as little-endian words");
 mod arena;
 mod bits;
 mod build;
+mod conversions;
 mod error;
 mod forces;
 mod goal;
@@ -41,8 +42,10 @@ mod unit;
 mod vector;
 
 pub use build::{
-    Estimate, Recount, Report, default_memory, estimate, generate, missing_positions, recount,
+    Estimate, Recount, Report, conversions, default_memory, estimate, generate, missing_positions,
+    recount,
 };
+pub use conversions::Conversions;
 pub use error::Error;
 pub use goal::Goal;
 pub use options::{Event, Options};

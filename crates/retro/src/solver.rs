@@ -1,10 +1,13 @@
 //! Solves a unit: seeds it, sweeps its tiles, and makes their pages into shards.
 
+mod tile_request;
+
 use crownhead_core::{Color, Position, Setup, SquareSet};
 use crownhead_tables::Metric;
 use crownhead_tables::internal::{Chunking, PageBytes, ShardBytes, TableFile, stores_threats};
 use rayon::prelude::*;
 
+pub(crate) use self::tile_request::TileRequest;
 use crate::arena::{Arena, Pool, shared};
 use crate::matrix::{ShardId, SmallerMatrices};
 use crate::page::{Comparison, Desk, Differences, Page};
@@ -23,6 +26,8 @@ pub(crate) enum Wanted<'a> {
     Nothing,
     Encoded,
     ComparedWith(&'a TableFile),
+    /// Only the distances to conversion of one tile. Nothing else of the unit is solved.
+    Conversions(&'a TileRequest),
 }
 
 /// A solved shard.
@@ -64,6 +69,42 @@ struct Seeded<'a> {
     /// The whole matrix whose rows are each side. They are the same one where the sides are.
     windows: [Window<'a>; 2],
     wanted: &'a [Wanted<'a>],
+}
+
+impl<'a> Seeded<'a> {
+    /// A tile's halves in `spare`, their parts of the matrices, and the first slot of each one's rows.
+    fn lay_out<'t>(
+        &self,
+        chunks: [u64; 2],
+        planes: usize,
+        mut spare: &'t mut [u64],
+    ) -> ([Half<'t>; 2], [Window<'a>; 2], [usize; 2]) {
+        let halves = shapes(&self.chunkings, chunks, planes).map(|shape| Half {
+            shape,
+            words: spare
+                .split_off_mut(..shape.total_words())
+                .expect("the arena was sized for it"),
+        });
+        let first_slots =
+            [0, 1].map(|side| self.chunkings[side].slots_of(chunks[side]).start as usize);
+        let windows = [0, 1].map(|side| {
+            let (whole, skipped) = (
+                self.windows[side],
+                first_slots[side] * self.windows[side].row_words,
+            );
+            let (scores, flags) = (
+                &whole.scores[skipped * planes..],
+                &whole.flags[skipped * FLAG_PLANES..],
+            );
+            Window {
+                scores,
+                flags,
+                first_word: first_slots[1 - side] / 64,
+                ..whole
+            }
+        });
+        (halves, windows, first_slots)
+    }
 }
 
 impl<'s, C: Cpu> Solver<'s, C> {
@@ -140,6 +181,13 @@ impl<'s, C: Cpu> Solver<'s, C> {
             windows: [windows[0], windows[windows.len() - 1]],
             wanted,
         };
+        for wanted in wanted {
+            if let Wanted::Conversions(request) = wanted {
+                return self
+                    .solve_conversions(&seeded, request, spare)
+                    .map(|()| Vec::new());
+            }
+        }
         let mut pages = self.solve_tiles(&seeded, spare)?;
         pages.sort_unstable_by_key(|page| page.place);
         let mut solved: Vec<_> = unit
@@ -191,36 +239,13 @@ impl<'s, C: Cpu> Solver<'s, C> {
         &self,
         seeded: &Seeded<'_>,
         chunks: [u64; 2],
-        mut spare: &mut [u64],
+        spare: &mut [u64],
     ) -> Result<Vec<SolvedPage>, Error> {
         let (planes, stores_threats) = (
             score::planes(self.metric),
             stores_threats(self.catalogue.variant, self.metric),
         );
-        let halves = shapes(&seeded.chunkings, chunks, planes).map(|shape| Half {
-            shape,
-            words: spare
-                .split_off_mut(..shape.total_words())
-                .expect("the arena was sized for it"),
-        });
-        let first_slots =
-            [0, 1].map(|side| seeded.chunkings[side].slots_of(chunks[side]).start as usize);
-        let windows = [0, 1].map(|side| {
-            let (whole, skipped) = (
-                seeded.windows[side],
-                first_slots[side] * seeded.windows[side].row_words,
-            );
-            let (scores, flags) = (
-                &whole.scores[skipped * planes..],
-                &whole.flags[skipped * FLAG_PLANES..],
-            );
-            Window {
-                scores,
-                flags,
-                first_word: first_slots[1 - side] / 64,
-                ..whole
-            }
-        });
+        let (halves, windows, first_slots) = seeded.lay_out(chunks, planes, spare);
         let is_diagonal = seeded.wanted.len() == 1 && chunks[0] == chunks[1];
         let mut tile = Tile {
             cpu: self.cpu,
@@ -281,7 +306,7 @@ impl<'s, C: Cpu> Solver<'s, C> {
         );
         (setup.white, setup.black) = (white[0], black[0]);
         (setup.kings, setup.royals) = (white[1] | black[1], white[2] | black[2]);
-        setup.position().expect("a won cell is a position")
+        setup.position().expect("a valid cell is a position")
     }
 
     fn finish_page(
@@ -299,7 +324,7 @@ impl<'s, C: Cpu> Solver<'s, C> {
             comparison: Ok(Differences::default()),
         };
         match seeded.wanted[shard] {
-            Wanted::Nothing => {}
+            Wanted::Nothing | Wanted::Conversions(_) => {}
             Wanted::Encoded => {
                 (solved.mover_is_inner, solved.bytes) =
                     page.encode(summary.no_capture, &self.desks)?

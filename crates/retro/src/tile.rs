@@ -11,6 +11,7 @@
 //! One side's wins depend only on the other's losses, and those only on its wins. So each side in
 //! turn is the *winner*, and both sets grow until neither changes. What is left is drawn.
 
+mod conversion;
 mod half;
 mod release;
 mod rows;
@@ -20,6 +21,7 @@ mod transpose;
 
 use std::sync::atomic::AtomicU64;
 
+pub(crate) use conversion::plies_to_conversion;
 pub(crate) use half::{Half, Plane, Shape};
 pub(crate) use rows::RowMoves;
 pub(crate) use tally::Tally;

@@ -68,12 +68,16 @@ impl Unit {
         seeded.saturating_add(tile as u64)
     }
 
+    /// The cells of one half of its largest tile.
+    pub(crate) fn tile_cells(self, catalogue: &Catalogue) -> u64 {
+        let [first, second] = shapes(&self.chunkings(catalogue), [0, 0], score::WDL_PLANES);
+        (first.rows as u64).saturating_mul(second.rows as u64)
+    }
+
     /// A bound on what each thread keeps after work on it: a small tile, and the buffers of a stretch.
     pub(crate) fn thread_bytes(self, catalogue: &Catalogue, metric: Metric) -> u64 {
         let [first, second] = shapes(&self.chunkings(catalogue), [0, 0], score::planes(metric));
-        let cells = (first.rows as u64)
-            .saturating_mul(second.rows as u64)
-            .min(STRETCH_CELLS);
+        let cells = self.tile_cells(catalogue).min(STRETCH_CELLS);
         let tile = if first.is_large() {
             LARGEST_SMALL_TILE_BYTES * score::planes(metric) as u64
         } else {

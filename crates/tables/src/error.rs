@@ -31,6 +31,9 @@ pub enum Fault {
     /// Its checksums hold, but solving again gave other values for this many positions.
     #[error("holds wrong values for {0} positions")]
     WrongValues(u64),
+    /// Its checksums hold, but its counts, digest or longest win are not those of its values.
+    #[error("has a header that disagrees with its values")]
+    WrongSummary,
 }
 
 impl From<io::Error> for Fault {
@@ -80,11 +83,14 @@ impl fmt::Display for Error {
         let Some((variant, material, metric)) = self.0.table else {
             return Ok(());
         };
-        let upgrade = matches!(self.fault(), Fault::NewerFormat(_));
-        f.write_str(if upgrade {
-            "; upgrade crownhead, or"
-        } else {
-            ";"
+        // A build trusts a file whose checksums hold, and does not replace one that it cannot read.
+        f.write_str(match self.fault() {
+            Fault::NewerFormat(_) => "; upgrade crownhead, or",
+            Fault::Io(cause) if cause.kind() != io::ErrorKind::NotFound => {
+                "; put that right, or delete it and"
+            }
+            Fault::WrongValues(_) | Fault::WrongSummary => "; delete it and",
+            _ => ";",
         })?;
         write!(
             f,

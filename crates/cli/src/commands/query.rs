@@ -2,6 +2,7 @@
 
 mod answer;
 mod json;
+mod large_tile;
 mod line;
 mod needs;
 mod text;
@@ -94,7 +95,10 @@ impl Session<'_> {
     fn answer_all(&mut self, items: &[Item]) -> Result<(), Failure> {
         let wants_line = self.args.line || self.args.out.is_some();
         let mut answers = self.look_up(items, false);
-        let incomplete = answers.iter().flatten().filter(|a| !a.is_complete());
+        let incomplete = answers
+            .iter()
+            .flatten()
+            .filter(|a| wants_line || !a.is_complete());
         let open: Vec<Position> = incomplete.map(|answer| answer.position).collect();
         let has_built = !self.args.no_build && needs::build(&open, self.globals)?;
         if has_built {
@@ -136,10 +140,21 @@ impl Session<'_> {
             let searched = units::rough(searched as f64);
             progress.status(format_args!("{position}, {searched} positions searched"));
         };
+        let solve = |position: &Position| large_tile::solve(position, progress);
         let play = Player::new(&self.tables)
             .with_progress(&report)
+            .with_tile_solver(&large_tile::is_worth_solving, &solve)
             .best_play(&position);
-        if let Some(play) = play.map_err(Failure::fault)? {
+        let explain = |error| match error {
+            crownhead_play::Error::Missing(material) => {
+                let command = self
+                    .globals
+                    .command_line(format!("generate --material {material}"));
+                Failure::fault(format!("{error}; build it with `{command}`"))
+            }
+            error => Failure::fault(error),
+        };
+        if let Some(play) = play.map_err(explain)? {
             answer.follow(play);
         }
         Ok(())

@@ -142,12 +142,13 @@ fn recount(findings: &mut [Finding], args: &Args, globals: &Globals) -> Result<(
         for file in files {
             let place = recounts.iter().position(|r| r.material == file.material);
             file.recount = place.map(|place| recounts.swap_remove(place));
-            let fault = match &file.recount {
-                Some(recount) => recount.fault.as_deref(),
-                None => Some("it could not be recounted"),
+            let named = match &file.recount {
+                Some(recount) => recount.fault.as_ref().map(ToString::to_string),
+                None => Some(format!(
+                    "{}.{metric} went missing during the recount",
+                    file.material
+                )),
             };
-            let name = format!("{variant}/{}.{metric}", file.material);
-            let named = fault.map(|fault| format!("{}: {fault}", db.join(name).display()));
             file.fault = file.fault.take().or(named);
         }
     }

@@ -19,8 +19,10 @@ const MOST_RESIDENT_BYTES: u64 = 3 << 29;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Budget {
     pub(super) ceiling: u64,
-    /// The least ceiling under which the plan runs.
-    least: u64,
+    /// The least ceiling under which the plan runs, on one thread.
+    pub(super) least: u64,
+    /// The threads whose buffers the ceiling has room for.
+    pub(super) threads: usize,
     /// What is not for the units at work.
     reserved: u64,
     /// The stages of up to this many pieces stay in memory.
@@ -47,11 +49,13 @@ fn unit_bytes(catalogue: &Catalogue, unit: Unit, metric: Metric) -> u64 {
 }
 
 impl Budget {
+    /// The caller keeps `extra_bytes` of the ceiling for itself.
     pub(super) fn new(
         catalogue: &Catalogue,
         plan: &Plan,
         metric: Metric,
         options: &Options,
+        extra_bytes: u64,
     ) -> Budget {
         let ceiling = options.memory.unwrap_or_else(machine::default_memory);
         let per_thread = plan
@@ -61,15 +65,21 @@ impl Budget {
             .unwrap_or(0);
         let records = plan.units().count() as u64 * BYTES_PER_UNIT
             + 16 * catalogue.level_count().pow(2) as u64;
-        let fixed = (BASE_BYTES + records + per_thread * rayon::current_num_threads() as u64)
-            .saturating_add(catalogue.lasting_bytes());
-        let least = fixed.saturating_add(
-            plan.units()
-                .map(|unit| unit_bytes(catalogue, unit, metric))
-                .max()
-                .unwrap_or(0),
-        );
-        let allowance = MOST_RESIDENT_BYTES.min(ceiling.saturating_sub(least));
+        let shared = (BASE_BYTES + records)
+            .saturating_add(catalogue.lasting_bytes())
+            .saturating_add(extra_bytes);
+        let largest_unit = plan
+            .units()
+            .map(|unit| unit_bytes(catalogue, unit, metric))
+            .max()
+            .unwrap_or(0);
+        let least = shared
+            .saturating_add(largest_unit)
+            .saturating_add(per_thread);
+        let spare = ceiling.saturating_sub(least);
+        let more_threads = (spare / per_thread.max(1)).min(rayon::current_num_threads() as u64 - 1);
+        let fixed = shared.saturating_add((1 + more_threads) * per_thread);
+        let allowance = MOST_RESIDENT_BYTES.min(spare - more_threads * per_thread);
         // A stage that deletes saved matrices as it goes must save its own.
         let first_saved = plan
             .inherited
@@ -96,6 +106,7 @@ impl Budget {
         Budget {
             ceiling,
             least,
+            threads: 1 + more_threads as usize,
             reserved: fixed.saturating_add(resident),
             resident_pieces,
         }
@@ -128,7 +139,7 @@ impl Budget {
             .map(|unit| unit_bytes(catalogue, unit, metric))
             .collect();
         units.sort_unstable();
-        let at_once = units.into_iter().rev().take(rayon::current_num_threads());
+        let at_once = units.into_iter().rev().take(self.threads);
         at_once
             .fold(self.reserved, u64::saturating_add)
             .min(self.ceiling)

@@ -1,6 +1,7 @@
 //! Looks after a variant's folder: its lock, its damaged files and its spent scratch.
 
 use std::fs::{self, File, TryLockError};
+use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -35,18 +36,27 @@ pub(super) fn open_table(
     )
 }
 
-/// The materials without a sound file, each with its damage if it has a file at all.
+/// The materials without a sound file, each with its damage if it has a file at all. A file that
+/// cannot be read may well be sound, so that is an error.
 pub(super) fn unusable(
     db: &Path,
     catalogue: &Catalogue,
     materials: &[Material],
     metric: Metric,
-) -> Vec<(Material, Option<crownhead_tables::Error>)> {
+) -> Result<Vec<(Material, Option<crownhead_tables::Error>)>, Error> {
     let check = |&material: &Material| {
         let damage = open_table(db, catalogue, material, metric)
             .and_then(|file| file.verify(false))
             .err()?;
-        Some((material, damage.path().exists().then_some(damage)))
+        Some(match damage.fault() {
+            Fault::Io(cause)
+                if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                Ok((material, None))
+            }
+            Fault::Io(_) => Err(damage.into()),
+            _ => Ok((material, Some(damage))),
+        })
     };
     materials.par_iter().filter_map(check).collect()
 }
@@ -81,7 +91,7 @@ pub(super) fn lock_directory(
 pub(super) fn set_aside(damage: &crownhead_tables::Error) -> Result<(), Error> {
     if !matches!(
         damage.fault(),
-        Fault::Foreign | Fault::NewerFormat(_) | Fault::Misplaced(_) | Fault::Io(_)
+        Fault::Foreign | Fault::NewerFormat(_) | Fault::Misplaced(_)
     ) {
         return Ok(());
     }

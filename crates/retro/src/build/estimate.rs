@@ -108,9 +108,7 @@ pub(super) fn forecast(db: &Path, goal: &Goal, catalogue: &Catalogue, jobs: &[Jo
             .units()
             .map(|unit| positions_in(catalogue, unit))
             .sum();
-        seconds += positions * nanoseconds(variant, job.metric)
-            / 1e9
-            / rayon::current_num_threads() as f64;
+        seconds += positions * nanoseconds(variant, job.metric) / 1e9 / job.budget.threads as f64;
         memory_bytes = memory_bytes.max(job.budget.peak(catalogue, &job.plan, job.metric));
         let sizes = job
             .missing
@@ -143,7 +141,8 @@ pub(super) fn forecast(db: &Path, goal: &Goal, catalogue: &Catalogue, jobs: &[Jo
         peak_disk_bytes: needed,
         obstacle: jobs
             .iter()
-            .find_map(|job| job.budget.check().err())
+            .max_by_key(|job| job.budget.least)
+            .and_then(|job| job.budget.check().err())
             .or(no_disk),
     }
 }

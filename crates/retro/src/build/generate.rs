@@ -43,15 +43,13 @@ pub fn generate(
     if let Some(level) = options.vector_level.filter(|level| !level.is_available()) {
         return Err(Error::UnavailableVectorLevel(level));
     }
-    let suspects: Vec<_> = goal
-        .metrics()
-        .map(|metric| {
-            (
-                metric,
-                unusable(db, &catalogue, goal.all_materials(), metric),
-            )
-        })
-        .collect();
+    let suspects = goal.metrics().map(|metric| {
+        Ok((
+            metric,
+            unusable(db, &catalogue, goal.all_materials(), metric)?,
+        ))
+    });
+    let suspects: Vec<_> = suspects.collect::<Result<_, Error>>()?;
     if !has_scratch(db, variant) && suspects.iter().all(|(_, tables)| tables.is_empty()) {
         return Ok(Report::default());
     }
@@ -60,7 +58,7 @@ pub fn generate(
     for (metric, suspects) in suspects {
         // Another build may have made some of them while this one waited.
         let suspects: Vec<_> = suspects.into_iter().map(|(material, _)| material).collect();
-        let (missing, damage): (Vec<_>, Vec<_>) = unusable(db, &catalogue, &suspects, metric)
+        let (missing, damage): (Vec<_>, Vec<_>) = unusable(db, &catalogue, &suspects, metric)?
             .into_iter()
             .unzip();
         damaged.extend(damage.into_iter().flatten());

@@ -82,7 +82,7 @@ impl Job {
             |shard| wanted.contains(&shard),
             has_matrix,
         );
-        let budget = Budget::new(catalogue, &plan, metric, options);
+        let budget = Budget::new(catalogue, &plan, metric, options, 0);
         Job {
             metric,
             missing,

@@ -22,7 +22,7 @@ use crate::summary::Summary;
 use crate::{Error, Event, Goal, Options};
 
 /// What a table's file really holds.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Recount {
     /// The table's material.
@@ -34,7 +34,7 @@ pub struct Recount {
     /// The digest of the right values.
     pub digest: u64,
     /// What is wrong with the file, if anything. It names the file and the cure.
-    pub fault: Option<String>,
+    pub fault: Option<crownhead_tables::Error>,
 }
 
 struct Auditor<'a> {
@@ -80,9 +80,7 @@ fn judge(file: &TableFile, solved: Summary, differences: Differences) -> Recount
     };
     let fault = match differences.cells {
         0 if claimed == solved => None,
-        0 => Some(crownhead_tables::Fault::Damaged(
-            "its header, whose counts or digest are not those of its values",
-        )),
+        0 => Some(crownhead_tables::Fault::WrongSummary),
         cells => Some(crownhead_tables::Fault::WrongValues(cells)),
     };
     Recount {
@@ -90,7 +88,7 @@ fn judge(file: &TableFile, solved: Summary, differences: Differences) -> Recount
         counts: as_stored(solved.counts),
         no_capture: as_stored(solved.no_capture),
         digest: solved.digest,
-        fault: fault.map(|fault| file.error(fault).to_string()),
+        fault: fault.map(|fault| file.error(fault)),
     }
 }
 
@@ -132,7 +130,7 @@ pub fn recount(
         |shard| !matches!(sink.wanted(shard), Wanted::Nothing),
         |_| false,
     );
-    let budget = Budget::new(catalogue, plan, metric, options);
+    let budget = Budget::new(catalogue, plan, metric, options, 0);
     budget.check()?;
     // Under the lock the name can be fixed, so that the next run clears what a kill leaves. A
     // database that cannot be written is checked with the system's temporary directory.
@@ -184,7 +182,7 @@ pub fn recount(
             counts,
             no_capture,
             digest: 0,
-            fault: Some(damage.to_string()),
+            fault: Some(damage),
         })
     };
     Ok(materials.into_iter().map(recount).collect())

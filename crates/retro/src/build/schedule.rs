@@ -71,6 +71,14 @@ fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
 
 impl Run<'_> {
     pub(super) fn execute(&self, level: Option<VectorLevel>) -> Result<(), Error> {
+        if self.budget.threads < rayon::current_num_threads() {
+            let fewer = rayon::ThreadPoolBuilder::new()
+                .num_threads(self.budget.threads)
+                .build();
+            return fewer
+                .map_err(|cause| Error::Threads(cause.to_string()))?
+                .install(|| self.execute(level));
+        }
         let level = level.unwrap_or_else(VectorLevel::best);
         let result = match level {
             VectorLevel::Portable => Some(self.execute_on(vector::Portable)),

@@ -206,7 +206,7 @@ impl Half<'_> {
     }
 
     /// Copies the seeds and flags in.
-    pub(super) fn load<C: Cpu>(&mut self, cpu: C, window: Window<'_>) {
+    pub(crate) fn load<C: Cpu>(&mut self, cpu: C, window: Window<'_>) {
         let shape = self.shape;
         self.for_each_strip(|number, strip| {
             let flags = [Plane::Quiet, Plane::Valid].into_iter().enumerate();

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use crownhead_core::{Color, Position, Setup, SquareSet, Value, Variant};
+use crownhead_core::{Color, Force, Position, Setup, SquareSet, Value, Variant};
 use crownhead_reference as reference;
-use crownhead_retro::Goal;
+use crownhead_retro::{Conversions, Goal, Options, conversions};
 use crownhead_tables::{Distance, Metric, Tables, position_count};
 
 use crate::built;
@@ -107,6 +107,52 @@ fn check(variant: Variant, pieces: u32) {
             );
         }
     }
+}
+
+/// Checks every position of all-king tiles, and of one in `step` placements of the men.
+fn check_conversions(variant: Variant, pieces: usize, step: u64) {
+    let solution =
+        reference::Solution::new(&reference::Game::named(variant.name()).unwrap(), pieces);
+    let (mut tiles, mut longest) = (HashMap::<_, Option<Conversions>>::new(), 0);
+    for (position, outcome) in solution.iter() {
+        let position = position_of(variant, position);
+        let (material, men) = (
+            position.material(),
+            Color::ALL.map(|color| position.pieces(color) & !position.kings()),
+        );
+        if !(men[0].0 ^ men[1].0.rotate_left(7)).is_multiple_of(step) {
+            continue;
+        }
+        let solve = || conversions(&position, &Options::default(), &|_| {}).unwrap();
+        let Some(tile) = tiles.entry((material, men)).or_insert_with(solve) else {
+            assert!([material.mover, material.opponent].contains(&Force::new(1, 0)));
+            continue;
+        };
+        let expected = outcome
+            .plies_to_conversion
+            .filter(|_| outcome.value == reference::Value::Win)
+            .map(u32::from);
+        assert_eq!(
+            tile.plies_of_win(&position),
+            expected,
+            "{variant} {position}"
+        );
+        assert_eq!(
+            tile.plies_of_win(&position.mirrored()),
+            expected,
+            "{variant} {position}"
+        );
+        longest = longest.max(expected.unwrap_or(0));
+    }
+    assert!(longest > 2);
+}
+
+#[test]
+fn distances_to_conversion_agree() {
+    check_conversions(Variant::English6x6, 4, 23);
+    check_conversions(Variant::International6x6, 4, 23);
+    check_conversions(Variant::English, 3, 1);
+    check_conversions(Variant::Philosophy, 3, 1);
 }
 
 #[test]

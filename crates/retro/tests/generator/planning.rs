@@ -56,6 +56,32 @@ fn ten_pieces_are_planned_without_overflow_and_refused_before_anything_is_built(
 }
 
 #[test]
+fn many_threads_under_a_low_ceiling_use_fewer() {
+    let (db, goal, mut options) = (
+        tempfile::tempdir().unwrap(),
+        english(4, None),
+        Options::default(),
+    );
+    options.memory = Some(40 << 20);
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(64)
+        .build()
+        .unwrap();
+    pool.install(|| generate(db.path(), &goal, &options, &|_| {}))
+        .unwrap();
+    assert!(files(db.path()) == files(built(&goal).path()));
+}
+
+#[test]
+fn a_table_that_cannot_be_read_stops_the_build_and_stays() {
+    let db = tempfile::tempdir().unwrap();
+    let obstacle = db.path().join("english/0101.wdl");
+    std::fs::create_dir_all(&obstacle).unwrap();
+    let error = generate(db.path(), &english(2, None), &Options::default(), &|_| {}).unwrap_err();
+    assert!(error.to_string().contains("0101.wdl cannot be read") && obstacle.is_dir());
+}
+
+#[test]
 fn a_material_brings_only_what_play_leads_to() {
     let goal = Goal::materials(Variant::English, &["1002".parse().unwrap()]).unwrap();
     assert_eq!(

@@ -30,9 +30,10 @@ fn sound_tables_recount_to_their_headers() {
             for found in recounts {
                 let info = tables.info(found.material, metric).unwrap().unwrap();
                 assert_eq!(
-                    (found.counts, found.no_capture, found.digest, found.fault),
-                    (info.counts, info.no_capture, info.digest, None)
+                    (found.counts, found.no_capture, found.digest),
+                    (info.counts, info.no_capture, info.digest)
                 );
+                assert!(found.fault.is_none(), "{:?}", found.fault);
             }
         }
     }
@@ -84,10 +85,10 @@ fn wrong_values_under_valid_checksums_are_counted_and_reported() {
             }
         );
         let wrong = truth.no_capture.wins + truth.no_capture.losses;
-        let fault = recounts[0].fault.as_deref().unwrap();
+        let fault = recounts[0].fault.as_ref().unwrap().to_string();
         assert!(
             fault.contains(&format!(
-                "0101.{metric} holds wrong values for {wrong} positions"
+                "0101.{metric} holds wrong values for {wrong} positions; delete it"
             )),
             "{fault}"
         );

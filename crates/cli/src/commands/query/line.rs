@@ -68,6 +68,12 @@ pub fn text(start: &Position, play: &BestPlay) -> String {
         }
     }
     rows.push(conclusion(start, play));
+    if play.measure == Measure::ToConversion && play.value != Value::Draw {
+        rows.push(
+            "For the quickest win against the longest defence, use `generate --metric dtw`."
+                .to_owned(),
+        );
+    }
     if play.line.iter().any(|step| step.is_only_move) {
         rows.push("A star marks an only move.".to_owned());
     }

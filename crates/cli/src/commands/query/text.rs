@@ -13,7 +13,13 @@ pub fn page(answer: &Answer, commands: &[String]) -> String {
     let (turn, worth) = (position.turn(), worth(answer.verdict, answer.measure()));
     let mut page = format!("{position}\n\n{board}\n\n{turn} to move: {worth}\n");
     if answer.moves.is_empty() {
-        page += "The game is over.\n";
+        let lacks_royal = position.variant().rules().royal && position.material().mover.royals == 0;
+        page += &match lacks_royal {
+            true => {
+                format!("The game is over: {turn} has no royal piece, which a FEN marks with R.\n")
+            }
+            false => "The game is over.\n".to_owned(),
+        };
     }
     page += &move_list(answer);
     if let Some(play) = answer.play.as_ref().filter(|play| !play.line.is_empty()) {
