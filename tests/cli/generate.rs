@@ -68,6 +68,18 @@ fn a_dry_run_counts_and_writes_nothing() {
 }
 
 #[test]
+fn a_dry_run_counts_a_truncated_table_as_missing() {
+    let db = Db::generated("--pieces 3");
+    let missing =
+        || db.run("generate --dry-run --json --pieces 3").json()[0]["missing_tables"].as_u64();
+    assert_eq!(missing(), Some(0));
+    let path = db.path().join("english/0201.wdl");
+    let bytes = std::fs::read(&path).unwrap();
+    std::fs::write(&path, &bytes[..bytes.len() - 1]).unwrap();
+    assert_eq!(missing(), Some(1));
+}
+
+#[test]
 fn a_build_that_cannot_fit_says_so_before_it_starts() {
     let (db, goal) = (Db::empty(), "generate --pieces 8 --memory 1M");
     let forecast = db.run(&format!("{goal} --dry-run --json"));

@@ -6,9 +6,10 @@ use std::path::Path;
 use crownhead_core::{Material, Variant};
 use crownhead_tables::{Metric, Tables, position_count};
 
+use super::budget::Budget;
 use super::job::Job;
 use super::machine;
-use super::plan::{positions_in, successors};
+use super::plan::{Plan, positions_in, successors};
 use crate::matrix::ShardId;
 use crate::side::Catalogue;
 use crate::{Error, Goal, Options, score};
@@ -60,15 +61,14 @@ fn table_bytes(variant: Variant, material: Material, metric: Metric) -> f64 {
 }
 
 /// The most bytes of matrices that are saved at one time, beyond those saved already.
-fn peak_scratch_bytes(catalogue: &Catalogue, job: &Job) -> f64 {
-    let Job {
-        plan,
-        budget,
-        metric,
-        ..
-    } = job;
+pub(super) fn peak_scratch_bytes(
+    catalogue: &Catalogue,
+    plan: &Plan,
+    budget: &Budget,
+    metric: Metric,
+) -> f64 {
     let bytes =
-        |shard: ShardId| shard.plane_words(catalogue) as f64 * (8 * score::planes(*metric)) as f64;
+        |shard: ShardId| shard.plane_words(catalogue) as f64 * (8 * score::planes(metric)) as f64;
     let mut saved: HashSet<_> = plan.inherited.iter().copied().collect();
     let (mut readers_left, mut level, mut peak): (HashMap<_, _>, f64, f64) =
         (plan.readers.clone(), 0.0, 0.0);
@@ -99,6 +99,17 @@ fn peak_scratch_bytes(catalogue: &Catalogue, job: &Job) -> f64 {
     peak
 }
 
+pub(super) fn check_disk(path: &Path, needed: u64) -> Result<(), Error> {
+    match machine::free_disk(path) {
+        Some(free) if free < needed => Err(Error::NotEnoughDisk {
+            needed,
+            free,
+            path: path.to_owned(),
+        }),
+        _ => Ok(()),
+    }
+}
+
 pub(super) fn forecast(db: &Path, goal: &Goal, catalogue: &Catalogue, jobs: &[Job]) -> Estimate {
     let (variant, mut seconds, mut memory_bytes) = (goal.variant, 0.0, 0);
     let (mut tables, mut peak_disk, mut unsaved) = (0.0, 0.0f64, 0.0);
@@ -118,14 +129,10 @@ pub(super) fn forecast(db: &Path, goal: &Goal, catalogue: &Catalogue, jobs: &[Jo
         tables += all;
         unsaved += (all - job.saved_part_bytes(catalogue) as f64).max(0.0);
         // A table is on disk twice while it is put together from its parts.
-        peak_disk = peak_disk.max(unsaved + largest + peak_scratch_bytes(catalogue, job));
+        let scratch = peak_scratch_bytes(catalogue, &job.plan, &job.budget, job.metric);
+        peak_disk = peak_disk.max(unsaved + largest + scratch);
     }
-    let (needed, free) = (peak_disk as u64, machine::free_disk(db).unwrap_or(u64::MAX));
-    let no_disk = (needed > free).then(|| Error::NotEnoughDisk {
-        needed,
-        free,
-        path: db.to_owned(),
-    });
+    let needed = peak_disk as u64;
     let materials: HashSet<_> = jobs.iter().flat_map(|job| &job.missing).collect();
     Estimate {
         positions: goal.positions(),
@@ -143,11 +150,12 @@ pub(super) fn forecast(db: &Path, goal: &Goal, catalogue: &Catalogue, jobs: &[Jo
             .iter()
             .max_by_key(|job| job.budget.least)
             .and_then(|job| job.budget.check().err())
-            .or(no_disk),
+            .or_else(|| check_disk(db, needed).err()),
     }
 }
 
-/// What [`generate`](crate::generate) would take. It writes nothing, and trusts the files that are there.
+/// What [`generate`](crate::generate) would take. It writes nothing, and reads only the headers of
+/// the files that are there.
 ///
 /// # Errors
 /// If the directory cannot be listed.
@@ -160,7 +168,7 @@ pub fn estimate(db: impl AsRef<Path>, goal: &Goal, options: &Options) -> Result<
             goal.all_materials()
                 .iter()
                 .copied()
-                .filter(|&material| !present.has(material, metric))
+                .filter(|&material| !matches!(present.info(material, metric), Ok(Some(_))))
                 .collect::<Vec<_>>(),
         )
     };

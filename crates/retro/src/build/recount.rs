@@ -11,6 +11,7 @@ use crownhead_tables::{Counts, Metric, Tables};
 
 use super::budget::Budget;
 use super::directory::{RECOUNT_SCRATCH, lock_directory, open_table};
+use super::estimate::{check_disk, peak_scratch_bytes};
 use super::plan::Plan;
 use super::schedule::{Run, Sink};
 use super::scratch::Scratch;
@@ -99,7 +100,7 @@ fn judge(file: &TableFile, solved: Summary, differences: Differences) -> Recount
 /// cycle of wins and losses, which agrees with its own successors.
 ///
 /// # Errors
-/// If it cannot fit the memory ceiling or write its scratch files. A bad table is no error: see
+/// If it cannot fit the memory ceiling or the disk, or write its scratch files. A bad table is no error: see
 /// [`Recount::fault`].
 pub fn recount(
     db: impl AsRef<Path>,
@@ -149,6 +150,10 @@ pub fn recount(
             .tempdir()
             .map_err(Error::io("create a directory in", &std::env::temp_dir()))?
     };
+    check_disk(
+        directory.path(),
+        peak_scratch_bytes(catalogue, plan, &budget, metric) as u64,
+    )?;
     let scratch = &Scratch {
         directory: directory.path().to_owned(),
     };
