@@ -1,0 +1,46 @@
+//! The prover against tables that it may not see. `prove` fails if its checker rejects a
+//! certificate, so every test here tests that too.
+
+mod limits;
+mod soundness;
+
+use crownhead_core::{Position, Variant};
+use crownhead_retro::Goal;
+use crownhead_search::{Options, Outcome, prove};
+use crownhead_tables::Tables;
+use tempfile::TempDir;
+
+struct Db(TempDir, Variant);
+
+impl Db {
+    fn new(variant: Variant, pieces: u32) -> Db {
+        let (dir, goal) = (
+            TempDir::new().unwrap(),
+            Goal::pieces(variant, pieces, None).unwrap(),
+        );
+        crownhead_retro::generate(dir.path(), &goal, &Default::default(), &|_| {}).unwrap();
+        Db(dir, variant)
+    }
+
+    fn tables(&self, pieces: u32) -> Tables {
+        Tables::open(self.0.path(), self.1)
+            .unwrap()
+            .with_piece_limit(pieces)
+    }
+}
+
+fn english(fen: &str) -> Position {
+    Position::from_fen(Variant::English, fen).unwrap()
+}
+
+/// One thread and a limit on nodes, so that a test does the same on any machine.
+fn within(nodes: u64) -> Options {
+    let mut options = Options::default();
+    (options.nodes, options.threads) = (Some(nodes), Some(1));
+    options
+}
+
+#[track_caller]
+fn proved(root: &Position, tables: &Tables, options: &Options) -> Outcome {
+    prove(root, tables, options, &mut |_| {}).unwrap_or_else(|error| panic!("{root}: {error}"))
+}

@@ -1,0 +1,182 @@
+//! No result or bound contradicts larger tables.
+
+use std::time::Duration;
+
+use crownhead_core::{Color, Position, Setup, Square, Variant};
+use crownhead_proof::Conclusion;
+use crownhead_search::{Engine, Options};
+use crownhead_tables::Tables;
+use fastrand::Rng;
+
+use crate::{Db, english, proved, within};
+
+/// Positions with about as many pieces for each side. Every third has nearly only kings.
+fn seeded(variant: Variant, pieces: u32, count: usize) -> Vec<Position> {
+    let mut rng = Rng::with_seed(pieces.into());
+    let place = |nth: usize| {
+        let mut squares: Vec<Square> = variant.board().squares().into_iter().collect();
+        rng.shuffle(&mut squares);
+        let mut setup = Setup::empty(variant, Color::ALL[nth % 2]);
+        for (index, square) in squares.into_iter().take(pieces as usize).enumerate() {
+            let color = Color::ALL[index % 2];
+            *(if color == Color::White {
+                &mut setup.white
+            } else {
+                &mut setup.black
+            }) |= square.set();
+            if variant.rules().royal && index < 2 {
+                setup.royals |= square.set();
+            } else if rng.f32() < [0.9, 0.4, 0.1][nth % 3]
+                || variant.board().crowning_row(color).contains(square)
+            {
+                setup.kings |= square.set();
+            }
+        }
+        setup.position().unwrap()
+    };
+    (0..count).map(place).collect()
+}
+
+/// How many of the positions are settled exactly.
+fn settled(positions: &[Position], seen: &Tables, truth: &Tables, options: &Options) -> usize {
+    let is_settled = |position: &&Position| {
+        let value = truth
+            .probe(position)
+            .unwrap()
+            .expect("the larger tables have it");
+        let conclusion = proved(position, seen, options).conclusion();
+        assert!(
+            conclusion.is_none_or(|conclusion| conclusion.allows(value)),
+            "{position} is a {value}, not {conclusion:?}"
+        );
+        conclusion.and_then(Conclusion::exact).is_some()
+    };
+    positions.iter().filter(is_settled).count()
+}
+
+#[test]
+fn english_five_pieces_with_every_method() {
+    let db = Db::new(Variant::English, 5);
+    let (seen, truth, positions) = (db.tables(4), db.tables(5), seeded(Variant::English, 5, 150));
+    assert!(settled(&positions, &seen, &truth, &within(10_000)) >= 105);
+
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(4)
+        .build()
+        .unwrap();
+    let changes: [fn(&mut Options); 4] = [
+        |options| options.threads = None,
+        |options| options.thresholds = false,
+        |options| options.learned = false,
+        |options| options.engine_depth = 2,
+    ];
+    for change in changes {
+        let mut options = within(30_000);
+        change(&mut options);
+        assert!(
+            pool.install(|| settled(&positions[..20], &seen, &truth, &options)) >= 5,
+            "{options:?}"
+        );
+    }
+}
+
+#[test]
+fn every_variant() {
+    for &variant in Variant::ALL {
+        let pieces = if variant.board().squares().len() > 41 {
+            3
+        } else {
+            4
+        };
+        let (db, positions) = (Db::new(variant, pieces), seeded(variant, pieces, 24));
+        assert!(
+            settled(
+                &positions,
+                &db.tables(pieces - 1),
+                &db.tables(pieces),
+                &within(3000)
+            ) >= 6,
+            "{variant}"
+        );
+        assert_eq!(
+            settled(
+                &positions,
+                &db.tables(pieces),
+                &db.tables(pieces),
+                &within(1)
+            ),
+            24,
+            "{variant}"
+        );
+    }
+}
+
+/// The loser can repeat for many moves, or the draw is nothing but cycles.
+#[test]
+fn endings_of_long_shuffles() {
+    let db = Db::new(Variant::English, 3);
+    for (fen, table_pieces, expected) in [
+        ("W:WK32:BK1", 0, Conclusion::Draw),
+        ("W:WK18:BK29,K30", 0, Conclusion::Draw),
+        ("W:WK6,K9:BK15", 0, Conclusion::Win),
+        ("B:WK14,K18:BK1", 0, Conclusion::Loss),
+        ("W:WK19,K23:B12,K28", 3, Conclusion::Win),
+        ("W:WK18:BK29,K30", 2, Conclusion::Draw),
+    ] {
+        let outcome = proved(&english(fen), &db.tables(table_pieces), &within(2_000_000));
+        assert_eq!(outcome.conclusion(), Some(expected), "{fen}");
+    }
+}
+
+#[test]
+fn finished_games() {
+    let none = Db::new(Variant::English, 2).tables(0);
+    for (fen, expected) in [
+        ("W:W:B1", Conclusion::Loss),
+        ("W:W32:B", Conclusion::Win),
+        ("W:W5:B1", Conclusion::Loss),
+    ] {
+        assert_eq!(
+            proved(&english(fen), &none, &within(1000)).conclusion(),
+            Some(expected),
+            "{fen}"
+        );
+    }
+}
+
+#[test]
+fn the_engine_finds_two_for_one_and_values_an_extra_man() {
+    let db = Db::new(Variant::English, 3);
+    let (tables, shot) = (db.tables(3), english("W:W23,24,28:B14,15,16"));
+    let engine = Engine::new(&tables);
+    let opinion = engine.search(&shot, 5).unwrap();
+    assert_eq!(shot.move_text(opinion.best.unwrap()), "23-18");
+    assert!(opinion.score > 0.5);
+    assert!(
+        engine
+            .search(&english("B:W25,26,27,29,30,31,32:B1,2,3,4,6,7"), 1)
+            .unwrap()
+            .score
+            < -0.2
+    );
+}
+
+#[test]
+#[ignore = "takes minutes, and needs the English 6-piece tables in $CROWNHEAD_DB"]
+fn two_thousand_positions_of_five_and_six_pieces() {
+    let open =
+        || Tables::open(std::env::var_os("CROWNHEAD_DB").unwrap(), Variant::English).unwrap();
+    let mut options = Options::default();
+    let seconds = std::env::var("SECONDS_EACH").map_or(1.0, |text| text.parse().unwrap());
+    options.time = Some(Duration::from_secs_f64(seconds));
+    let counts = [5, 6].map(|pieces| {
+        settled(
+            &seeded(Variant::English, pieces, 1000),
+            &open().with_piece_limit(4),
+            &open(),
+            &options,
+        )
+    });
+    println!("settled {counts:?} of 1,000 each");
+    assert!(counts.iter().sum::<usize>() >= 1400);
+}
