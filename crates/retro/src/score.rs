@@ -26,11 +26,16 @@ pub(crate) fn planes(metric: Metric) -> usize {
 /// 64 scores.
 pub(crate) type Scores<const P: usize> = [u64; P];
 
+/// With one plane for "captures" at most above "holds" and "wins", each plane implies the next.
+#[inline(always)]
+pub(crate) const fn is_raised_by_union(planes: usize) -> bool {
+    planes <= WDL_PLANES + 1
+}
+
 /// Raises each score of `best` to that of `other`.
 #[inline(always)]
 pub(crate) fn raise<const P: usize>(best: &mut Scores<P>, other: &Scores<P>) {
-    // With one plane for "captures" at most above "holds" and "wins", each plane implies the next.
-    if P <= WDL_PLANES + 1 {
+    if is_raised_by_union(P) {
         for plane in 0..P {
             best[plane] |= other[plane];
         }

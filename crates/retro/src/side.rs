@@ -7,8 +7,10 @@ mod columns;
 mod jumps;
 mod king_moves;
 mod king_sets;
+pub(crate) mod removal;
 
 pub(crate) use catalogue::{Catalogue, LevelId, Side};
-pub(crate) use columns::{Columns, Kind, Removal};
+pub(crate) use columns::{Columns, Kind};
 pub(crate) use jumps::Jump;
 pub(crate) use king_moves::{KingMoves, RAY_START};
+pub(crate) use removal::{Deposit, Removal, Shift};

@@ -1,5 +1,6 @@
 //! Vector code, written once over [`Cpu`] and [`Lane`] and chosen at run time.
 
+mod bmi2;
 mod portable;
 #[cfg(target_arch = "x86_64")]
 mod x86;
@@ -7,6 +8,7 @@ mod x86;
 use std::fmt;
 use std::str::FromStr;
 
+pub(crate) use bmi2::Bmi2;
 pub(crate) use portable::Portable;
 #[cfg(target_arch = "x86_64")]
 pub(crate) use x86::{Avx2, Avx512};
@@ -97,11 +99,8 @@ pub(crate) trait Cpu: Copy + Send + Sync {
     /// it, so the closure and whatever it calls in a hot loop are `#[inline(always)]`.
     fn run<R>(self, work: impl FnOnce() -> R) -> R;
 
-    /// Packs the bits under `mask` into the low end of a word.
-    fn extract(self, bits: u64, mask: u64) -> u64;
-
-    /// Spreads the low bits of a word over the places of `mask`.
-    fn deposit(self, bits: u64, mask: u64) -> u64;
+    /// `pext` and `pdep`, unless the level lacks them or the CPU runs them slowly.
+    fn fast_bmi2(self) -> Option<Bmi2>;
 
     /// Starts to fetch a word that will soon be read.
     #[inline(always)]
@@ -153,22 +152,10 @@ mod tests {
 
     fn check_cpu<C: Cpu>(cpu: C) {
         let mut random = fastrand::Rng::with_seed(1);
-        for round in 0..500 {
+        for _ in 0..500 {
             check_lane::<1, C::Narrow>(cpu, &mut random);
             check_lane::<4, C::Medium>(cpu, &mut random);
             check_lane::<8, C::Wide>(cpu, &mut random);
-            let bits = random.u64(..);
-            let mask = [0, u64::MAX]
-                .get(round)
-                .copied()
-                .unwrap_or_else(|| random.u64(..));
-            let places = (0..64).filter(|place| mask >> place & 1 != 0);
-            let packed = places
-                .enumerate()
-                .map(|(i, place)| (bits >> place & 1) << i)
-                .sum();
-            assert_eq!(cpu.extract(bits, mask), packed);
-            assert_eq!(cpu.deposit(packed, mask), bits & mask);
         }
     }
 

@@ -11,7 +11,7 @@ use crownhead_core::{Color, Crowning, KingRange, Rules, Square, SquareSet};
 use crownhead_tables::internal::Placement;
 
 use super::priority::Priorities;
-use super::spread::{pack, spread, spread_word};
+use super::spread::{spread, spread_word};
 use super::words::{all_empty, clear, onward_else, with_priority};
 use super::{Movers, Seeder};
 use crate::bits::broadcast;
@@ -300,15 +300,17 @@ impl<C: Cpu, const V: usize, const P: usize> Jumper<'_, C, V, P> {
                 let Some((smaller, sources)) = &removal.remainder else {
                     return;
                 };
-                let (packed, spare) = spare.split_at_mut(smaller.words + 1);
+                let (buffer, spare) = spare.split_at_mut(smaller.words + 1);
                 if self.flies_on(landed) {
-                    self.land_flying(smaller, jump, landed, &mut packed[..smaller.words], spare);
-                    pack(
+                    self.land_flying(smaller, jump, landed, &mut buffer[..smaller.words], spare);
+                    spread(
                         cpu,
+                        removal,
                         sources,
-                        packed,
+                        buffer,
+                        best,
                         #[inline(always)]
-                        |packed, word| packed[word],
+                        |buffer, word| buffer[word],
                     );
                 } else {
                     let words = sources.len();
@@ -324,10 +326,12 @@ impl<C: Cpu, const V: usize, const P: usize> Jumper<'_, C, V, P> {
                     );
                     let goes_on =
                         !landed.must_stop && self.jump_on(smaller, landed, onward, false, spare);
-                    pack(
+                    spread(
                         cpu,
+                        removal,
                         sources,
-                        packed,
+                        buffer,
+                        best,
                         #[inline(always)]
                         |_, word| {
                             let stop = with_priority::<V, P>(row, words, word, priority);
@@ -340,7 +344,6 @@ impl<C: Cpu, const V: usize, const P: usize> Jumper<'_, C, V, P> {
                         },
                     );
                 }
-                spread(cpu, packed, removal, best);
             },
         );
     }

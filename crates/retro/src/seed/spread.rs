@@ -1,14 +1,58 @@
 //! Carries scores from the columns that a capture leaves to the columns that had its victim.
+//!
+//! `pext` and `pdep` do that a word at a time. Where they are missing or slow, a list of rotations
+//! and masks does the same.
 
-use crate::score::{Scores, raise};
-use crate::side::Removal;
-use crate::vector::Cpu;
+use crate::score::{Scores, is_raised_by_union, raise};
+use crate::side::{Deposit, Removal, Shift};
+use crate::vector::{Bmi2, Cpu};
 
-/// Packs the scores of the `sources` columns end to end. Word `i` is asked for before anything at
-/// or beyond `packed[i]` is written, so `scores` may read it from there.
+/// Raises the columns that had the victim by the scores of the `sources` columns, which they leave.
+/// Word `i` is asked for before anything at or beyond `buffer[i]` is written, so `scores` may read
+/// it from there.
 #[inline(always)]
-pub(super) fn pack<C: Cpu, const P: usize>(
+pub(super) fn spread<C: Cpu, const P: usize>(
     cpu: C,
+    removal: &Removal,
+    sources: &[u64],
+    buffer: &mut [Scores<P>],
+    best: &mut [Scores<P>],
+    scores: impl Fn(&[Scores<P>], usize) -> Scores<P>,
+) {
+    if let Some(bmi2) = cpu.fast_bmi2() {
+        pack(bmi2, sources, buffer, scores);
+        deposit(bmi2, buffer, &removal.deposits, best);
+    } else {
+        for word in 0..sources.len() {
+            buffer[word] = scores(buffer, word);
+        }
+        shift(buffer, removal.shifts(), best);
+    }
+}
+
+/// [`spread`], where what is left fits a word.
+#[inline(always)]
+pub(super) fn spread_word<C: Cpu, const P: usize>(
+    cpu: C,
+    mut scores: Scores<P>,
+    sources: u64,
+    removal: &Removal,
+    best: &mut [Scores<P>],
+) {
+    if let Some(bmi2) = cpu.fast_bmi2() {
+        for plane in &mut scores {
+            *plane = bmi2.extract(*plane, sources);
+        }
+        deposit(bmi2, &[scores], &removal.deposits, best);
+    } else {
+        shift(&[scores], removal.shifts(), best);
+    }
+}
+
+/// Packs the scores of the `sources` columns end to end.
+#[inline(always)]
+fn pack<const P: usize>(
+    bmi2: Bmi2,
     sources: &[u64],
     packed: &mut [Scores<P>],
     scores: impl Fn(&[Scores<P>], usize) -> Scores<P>,
@@ -22,7 +66,7 @@ pub(super) fn pack<C: Cpu, const P: usize>(
         );
         let target = &mut packed[filled / 64];
         for plane in 0..P {
-            let bits = cpu.extract(scores[plane], source);
+            let bits = bmi2.extract(scores[plane], source);
             target[plane] = partial[plane] | bits << shift;
             let spilled = bits >> 1 >> (63 - shift);
             partial[plane] =
@@ -33,34 +77,84 @@ pub(super) fn pack<C: Cpu, const P: usize>(
     packed[filled / 64] = partial;
 }
 
-/// Raises the columns that had the victim by the packed scores of what they leave.
 #[inline(always)]
-pub(super) fn spread<C: Cpu, const P: usize>(
-    cpu: C,
+fn deposit<const P: usize>(
+    bmi2: Bmi2,
     packed: &[Scores<P>],
-    removal: &Removal,
+    deposits: &[Deposit],
     best: &mut [Scores<P>],
 ) {
-    for deposit in &removal.deposits {
+    for deposit in deposits {
         let mut scores = packed[deposit.before as usize / 64];
         for plane in &mut scores {
-            *plane = cpu.deposit(*plane >> (deposit.before % 64), deposit.mask);
+            *plane = bmi2.deposit(*plane >> (deposit.before % 64), deposit.mask);
         }
         raise(&mut best[deposit.word as usize], &scores);
     }
 }
 
-/// [`pack`] and [`spread`] in one, where what is left fits a word.
 #[inline(always)]
-pub(super) fn spread_word<C: Cpu, const P: usize>(
-    cpu: C,
-    mut packed: Scores<P>,
-    sources: u64,
-    removal: &Removal,
-    best: &mut [Scores<P>],
-) {
-    for plane in &mut packed {
-        *plane = cpu.extract(*plane, sources);
+fn shift<const P: usize>(sources: &[Scores<P>], shifts: &[Shift], best: &mut [Scores<P>]) {
+    let mut gathered = [0; P];
+    for (place, shift) in shifts.iter().enumerate() {
+        let source = &sources[shift.source_word()];
+        for plane in 0..P {
+            gathered[plane] |= source[plane].rotate_left(shift.rotation()) & shift.mask;
+        }
+        // A true maximum costs more than the branch that takes it once for each word.
+        if is_raised_by_union(P)
+            || shifts
+                .get(place + 1)
+                .is_none_or(|next| next.word != shift.word)
+        {
+            raise(&mut best[shift.word as usize], &gathered);
+            gathered = [0; P];
+        }
     }
-    spread(cpu, &[packed], removal, best);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bits::ones;
+    use crate::side::removal::{deposits, shifts};
+
+    const WORDS: usize = 5;
+
+    fn places(mask: &[u64]) -> Vec<usize> {
+        let each = mask.iter().enumerate();
+        each.flat_map(|(word, &bits)| ones(bits).map(move |place| 64 * word + place))
+            .collect()
+    }
+
+    /// It tries `pdep` even where that is slow, and so goes unused by the other tests.
+    #[test]
+    fn both_methods_carry_each_score_to_its_column() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..200 {
+            let sources = [(); WORDS].map(|()| [0, u64::MAX, random.u64(..)][random.usize(..3)]);
+            let mut targets = [0; 2 * WORDS];
+            for place in random.choose_multiple(0..128 * WORDS, places(&sources).len()) {
+                targets[place / 64] |= 1 << (place % 64);
+            }
+            let scores = [(); WORDS].map(|()| [(); 4].map(|()| random.u64(..)));
+            let mut expected = [[0; 4]; 2 * WORDS];
+            for (from, to) in places(&sources).into_iter().zip(places(&targets)) {
+                for plane in 0..4 {
+                    expected[to / 64][plane] |=
+                        (scores[from / 64][plane] >> (from % 64) & 1) << (to % 64);
+                }
+            }
+
+            let (deposits, mut best) = (deposits(&targets), [[0; 4]; 2 * WORDS]);
+            shift(&scores, &shifts(&sources, &deposits), &mut best);
+            assert_eq!(best, expected);
+            if let Some(bmi2) = Bmi2::detect() {
+                let (mut packed, mut best) = ([[0; 4]; WORDS + 1], [[0; 4]; 2 * WORDS]);
+                pack(bmi2, &sources, &mut packed, |_, word| scores[word]);
+                deposit(bmi2, &packed, &deposits, &mut best);
+                assert_eq!(best, expected);
+            }
+        }
+    }
 }

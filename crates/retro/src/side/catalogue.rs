@@ -171,7 +171,7 @@ impl Catalogue {
 
     /// A bound on the memory that the masks of a level take, with those of the levels below it.
     pub(crate) fn column_bytes(&self, id: LevelId) -> u64 {
-        self.slots(id) * u64::from(self.variant.board().squares().len())
+        self.slots(id) * u64::from(self.variant.board().squares().len()) * 3 / 2
     }
 
     /// A bound on the memory that the lists and the kept masks take once all are built.
@@ -184,7 +184,7 @@ impl Catalogue {
             .map(LevelId)
             .filter(|&id| self.slots(id) <= MOST_SLOTS_KEPT);
         lists
-            .chain(kept.map(|id| self.column_bytes(id) / 2))
+            .chain(kept.map(|id| self.column_bytes(id) / 3 * 2))
             .fold(0, u64::saturating_add)
     }
 }

@@ -1,9 +1,10 @@
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crownhead_core::{Direction, Square, SquareSet};
 
 use super::jumps::{self, Jump};
 use super::king_sets::KingSets;
+use super::removal::{Removal, deposits};
 use super::{Catalogue, LevelId, Side};
 use crate::forces;
 
@@ -13,29 +14,6 @@ pub(crate) enum Kind {
     Man,
     King,
     Royal,
-}
-
-/// Some of the columns that have a victim on a square. They share a word, and still do when all such
-/// columns are packed end to end.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Deposit {
-    pub(crate) mask: u64,
-    pub(crate) word: u32,
-    /// The number of such columns before these.
-    pub(crate) before: u32,
-}
-
-/// Taking one piece off one square.
-///
-/// Both levels are in colexicographic order, so the columns that have the victim correspond, in
-/// order, to the columns of the smaller level that are left when it is gone.
-#[derive(Debug)]
-pub(crate) struct Removal {
-    pub(super) square: Square,
-    pub(crate) victim: Kind,
-    pub(crate) deposits: Vec<Deposit>,
-    /// The smaller level and those columns of it, unless the capture ends the game.
-    pub(crate) remainder: Option<(Arc<Columns>, Vec<u64>)>,
 }
 
 /// One level of a side as the columns of a matrix: a bit for each slot.
@@ -118,28 +96,6 @@ impl<'a> Masks<'a> {
     }
 }
 
-fn deposits(mask: &[u64]) -> Vec<Deposit> {
-    let (mut deposits, mut before) = (Vec::new(), 0);
-    for (word, mut left) in mask.iter().copied().enumerate() {
-        while left != 0 {
-            let room = 64 - before % 64;
-            let later = if left.count_ones() <= room {
-                0
-            } else {
-                (0..room).fold(left, |bits, _| bits & (bits - 1))
-            };
-            deposits.push(Deposit {
-                mask: left ^ later,
-                word: word as u32,
-                before,
-            });
-            before += (left ^ later).count_ones();
-            left = later;
-        }
-    }
-    deposits
-}
-
 impl Columns {
     pub(super) fn new(catalogue: &Catalogue, id: LevelId) -> Columns {
         let ((side, level), board) = (catalogue.level(id), catalogue.variant.board());
@@ -180,6 +136,7 @@ impl Columns {
                         victim,
                         deposits,
                         remainder,
+                        shifts: OnceLock::new(),
                     });
                 }
             }

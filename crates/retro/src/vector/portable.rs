@@ -1,17 +1,10 @@
 use std::marker::PhantomData;
 
-use super::{Cpu, Lane};
+use super::{Bmi2, Cpu, Lane};
 
 /// The level that needs nothing of the CPU.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Portable;
-
-/// The lowest run of set bits in a mask that has one: its first place, and its length.
-#[inline(always)]
-fn lowest_run(mask: u64) -> (u32, u32) {
-    let start = mask.trailing_zeros();
-    (start, (mask >> start).trailing_ones())
-}
 
 impl Cpu for Portable {
     type Narrow = Words<Portable, 1>;
@@ -23,29 +16,9 @@ impl Cpu for Portable {
         work()
     }
 
-    // The generator's masks have few runs, so both of these move a run at a time.
     #[inline(always)]
-    fn extract(self, bits: u64, mut mask: u64) -> u64 {
-        let (mut packed, mut filled) = (0, 0);
-        while mask != 0 {
-            let (start, length) = lowest_run(mask);
-            let later = mask & mask.wrapping_add(1 << start);
-            packed |= (bits & (mask ^ later)) >> (start - filled);
-            (mask, filled) = (later, filled + length);
-        }
-        packed
-    }
-
-    #[inline(always)]
-    fn deposit(self, bits: u64, mut mask: u64) -> u64 {
-        let (mut spread, mut used) = (0, 0);
-        while mask != 0 {
-            let (start, length) = lowest_run(mask);
-            let later = mask & mask.wrapping_add(1 << start);
-            spread |= bits << (start - used) & (mask ^ later);
-            (mask, used) = (later, used + length);
-        }
-        spread
+    fn fast_bmi2(self) -> Option<Bmi2> {
+        None
     }
 }
 

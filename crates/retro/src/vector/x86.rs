@@ -10,16 +10,20 @@ use std::marker::PhantomData;
 use bytemuck::cast;
 
 use super::portable::Words;
-use super::{Cpu, Lane};
+use super::{Bmi2, Cpu, Lane};
 
 macro_rules! level {
     ($name:ident, $wide:ty, $($feature:tt),+) => {
         #[derive(Clone, Copy, Debug)]
-        pub(crate) struct $name(());
+        pub(crate) struct $name {
+            fast_bmi2: Option<Bmi2>,
+        }
 
         impl $name {
             pub(crate) fn detect() -> Option<$name> {
-                ($(is_x86_feature_detected!($feature))&&+).then_some($name(()))
+                ($(is_x86_feature_detected!($feature))&&+).then(|| $name {
+                    fast_bmi2: Bmi2::detect().filter(|bmi2| bmi2.is_fast()),
+                })
             }
         }
 
@@ -39,15 +43,8 @@ macro_rules! level {
             }
 
             #[inline(always)]
-            fn extract(self, bits: u64, mask: u64) -> u64 {
-                // SAFETY: `self` shows that BMI2 was detected.
-                unsafe { _pext_u64(bits, mask) }
-            }
-
-            #[inline(always)]
-            fn deposit(self, bits: u64, mask: u64) -> u64 {
-                // SAFETY: `self` shows that BMI2 was detected.
-                unsafe { _pdep_u64(bits, mask) }
+            fn fast_bmi2(self) -> Option<Bmi2> {
+                self.fast_bmi2
             }
 
             #[inline(always)]
