@@ -146,6 +146,39 @@ fn a_proof_resumes_after_it_is_killed() {
 }
 
 #[test]
+fn the_jobs_that_a_proof_lists_run_from_any_directory() {
+    let db = Db::generated("--pieces 3");
+    let manage = format!(
+        "prove {FIRST_POSITION} --state saved --hand-out 3 --nodes 20 --job-memory 100M --out a.cert --json"
+    );
+    let mut jobs_done = 0;
+    loop {
+        let lines = run(&db, &manage).json();
+        if lines[0].get("value").is_some() {
+            break;
+        }
+        for job in lines {
+            assert_eq!(job["memory_bytes"], 100 << 20);
+            let args = job["args"].as_array().unwrap().iter();
+            let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_crownhead"));
+            Run::of(command.args(args.map(|word| word.as_str().unwrap()))).exits(0);
+            jobs_done += 1;
+        }
+    }
+    assert!(jobs_done > 0);
+    run(&db, "check a.cert").exits(0).prints("White wins");
+    run(&db, "prove start --hand-out 3")
+        .exits(2)
+        .says("--state");
+    run(
+        &db,
+        &format!("prove {FIRST_POSITION} --state saved --job other"),
+    )
+    .exits(2)
+    .says("no job other");
+}
+
+#[test]
 fn both_small_games_are_drawn_from_the_first_move() {
     let db = Db::empty();
     for variant in ["english-6x6", "international-6x6"] {

@@ -96,7 +96,8 @@ impl Globals {
     }
 }
 
-fn shell_word(text: &str) -> String {
+/// Quotes an argument for a shell, if it needs that.
+pub fn shell_word(text: &str) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || "/._-+:,".contains(c);
     if text.chars().all(is_plain) {
         text.to_owned()

@@ -8,7 +8,7 @@ use crownhead_tables::Tables;
 use crate::failure::Failure;
 use crate::globals::Globals;
 use crate::progress::Progress;
-use crate::units;
+use crate::{output, units};
 
 /// Without `--memory`, a proof takes no more than this even on a large machine.
 const DEFAULT_MEMORY: u64 = 8 << 30;
@@ -26,7 +26,8 @@ pub struct Memory {
     memory: Option<u64>,
 }
 
-fn parse_memory(text: &str) -> Result<u64, String> {
+/// Reads a ceiling on memory.
+pub fn parse_memory(text: &str) -> Result<u64, String> {
     let size = units::parse_size(text)?;
     (size >= MIN_MEMORY)
         .then_some(size)
@@ -72,8 +73,14 @@ pub fn prove(
     tables: &Tables,
     options: &Options,
 ) -> Result<Outcome, Failure> {
+    let mut show = show_progress(globals, label);
+    Ok(crownhead_search::prove(root, tables, options, &mut show)?)
+}
+
+/// Shows the news of a search.
+pub fn show_progress(globals: &Globals, label: &str) -> impl FnMut(Event) {
     let progress = Progress::new(globals, label, "nodes");
-    let mut show = |event| match event {
+    move |event| match event {
         Event::Resumed(positions) => progress.note(format!(
             "Resuming with {}",
             units::count(positions, "saved position")
@@ -90,9 +97,13 @@ pub fn prove(
         Event::Checking(conclusion) => {
             progress.status(format_args!("checking the certificate of \"{conclusion}\""))
         }
+        // A job that returns a false proof points to a faulty machine, so `--quiet` does not hide it.
+        Event::Rejected(job, reason) => output::eprint(format!(
+            "warning: the findings of job {} were set aside: {reason}",
+            job.id
+        )),
         _ => {}
-    };
-    Ok(crownhead_search::prove(root, tables, options, &mut show)?)
+    }
 }
 
 /// A conclusion in words.

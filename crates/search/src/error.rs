@@ -1,7 +1,7 @@
 //! Why a proof could not be run or finished.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crownhead_core::Variant;
 
@@ -57,4 +57,11 @@ pub enum Error {
     /// A table could not be read.
     #[error(transparent)]
     Tables(#[from] crownhead_tables::Error),
+}
+
+impl Error {
+    pub(crate) fn io(path: &Path, source: io::Error) -> Error {
+        let path = path.to_owned();
+        Error::Io { path, source }
+    }
 }

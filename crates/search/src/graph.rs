@@ -5,6 +5,7 @@
 //! the manager grows or prunes it between rounds.
 
 mod entry;
+mod file;
 mod key;
 mod mapping;
 
@@ -12,6 +13,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
 pub(crate) use self::entry::{Cost, Entry, MAX_COST, MAX_WORK, Reason, Status};
+pub(crate) use self::file::{GraphFile, Subject};
 pub(crate) use self::key::{Key, KeyMap};
 use self::mapping::{Slot, Slots};
 use crate::Error;
@@ -41,7 +43,11 @@ impl Graph {
     }
 
     pub fn is_crowded(&self) -> bool {
-        self.len() > self.capacity() / 4 * 3
+        !self.has_room_for(0)
+    }
+
+    pub fn has_room_for(&self, entries: usize) -> bool {
+        self.len() + entries <= self.capacity() / 4 * 3
     }
 
     pub fn count_insertions(&self, count: usize) {

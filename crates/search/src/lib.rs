@@ -20,9 +20,11 @@
 mod appraiser;
 mod checkpoint;
 mod engine;
+mod envelope;
 mod error;
 mod eval;
 mod graph;
+mod jobs;
 #[doc(hidden)]
 pub mod learn;
 mod manager;
@@ -40,6 +42,7 @@ use crownhead_tables::Tables;
 
 pub use engine::{Engine, Opinion};
 pub use error::Error;
+pub use jobs::{Job, run_job};
 pub use options::Options;
 pub use outcome::{Event, Outcome, Proof, Snapshot, Stop};
 
@@ -56,11 +59,18 @@ pub fn prove(
 ) -> Result<Outcome, Error> {
     let started = Instant::now();
     let mut manager = manager::Manager::new(root, tables, options)?;
-    let stop = manager.run(report)?;
+    let (stop, jobs) = match &options.state {
+        Some(state) => manager.run_saved(&mut jobs::Batch::load(state, root)?, report)?,
+        None => (manager.run(report)?, Vec::new()),
+    };
     let (nodes, search_time) = (manager.nodes(), started.elapsed());
 
     // The graph is gone before the checker starts, so each may use all of the memory.
-    let proof = match manager.into_certificate()? {
+    let certificate = match stop {
+        Stop::HandedOut => None,
+        _ => manager.into_certificate()?,
+    };
+    let proof = match certificate {
         Some(certificate) => {
             report(Event::Checking(certificate.conclusion()));
             let report = crownhead_proof::check(&certificate, tables, options.memory)
@@ -77,5 +87,6 @@ pub fn prove(
         stop,
         nodes,
         search_time,
+        jobs,
     })
 }

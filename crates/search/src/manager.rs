@@ -4,6 +4,8 @@
 //! line. They follow the same proof numbers, and part ways where the opponent has several replies.
 //! Between rounds, the manager chooses the next claim, makes room, saves and reports.
 
+mod delegation;
+
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
@@ -54,6 +56,8 @@ pub(crate) struct Manager<'a> {
     graph: Graph,
     max_slots: usize,
     teams: [Team; 4],
+    /// If set, only this claim and its opposite are searched.
+    question: Option<Claim>,
     checkpoints: Option<Checkpoints>,
     started: Instant,
     nodes: u64,
@@ -113,6 +117,7 @@ impl<'a> Manager<'a> {
             graph: Graph::with_capacity(slots_for(0, max_slots))?,
             max_slots,
             teams: CLAIMS.map(team),
+            question: None,
             checkpoints: options
                 .state
                 .as_deref()
@@ -127,8 +132,11 @@ impl<'a> Manager<'a> {
         self.nodes
     }
 
+    pub fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
     pub fn run(&mut self, report: &mut dyn FnMut(Event)) -> Result<Stop, Error> {
-        self.resume(report)?;
         let stop = loop {
             if !self.make_room()? {
                 break Stop::Memory;
@@ -136,6 +144,9 @@ impl<'a> Manager<'a> {
             let Some(team) = self.next_team()? else {
                 break Stop::Settled;
             };
+            if self.options.is_cancelled() {
+                break Stop::Cancelled;
+            }
             if self.is_time_up() || self.options.nodes.is_some_and(|limit| self.nodes >= limit) {
                 break Stop::Limit;
             }
@@ -176,16 +187,19 @@ impl<'a> Manager<'a> {
     }
 
     fn standing(&self) -> Standing<'_> {
-        Standing {
+        Standing::new(&self.graph, &self.root).asking(self.question)
+    }
+
+    fn context(&self) -> Context<'_> {
+        Context {
             graph: &self.graph,
-            root: &self.root,
+            tables: self.tables,
+            evaluator: &self.evaluator,
         }
     }
 
-    fn is_settled(&self) -> bool {
-        self.standing()
-            .conclusion()
-            .is_some_and(|conclusion| conclusion.exact().is_some())
+    pub fn is_settled(&self) -> bool {
+        self.standing().is_settled()
     }
 
     fn is_time_up(&self) -> bool {
@@ -209,7 +223,10 @@ impl<'a> Manager<'a> {
         let Some(checkpoints) = &self.checkpoints else {
             return Ok(());
         };
-        if let Some(graph) = checkpoints.load(|entries| slots_for(entries, self.max_slots))? {
+        if let Some(graph) = checkpoints
+            .file
+            .load(|entries| slots_for(entries, self.max_slots))?
+        {
             report(Event::Resumed(graph.len() as u64));
             self.graph = graph;
         }
@@ -218,13 +235,8 @@ impl<'a> Manager<'a> {
 
     /// The open claim that is furthest behind its share, unless the value is known.
     fn next_team(&self) -> Result<Option<usize>, Error> {
-        let context = Context {
-            graph: &self.graph,
-            tables: self.tables,
-            evaluator: &self.evaluator,
-        };
         for claim in CLAIMS {
-            Appraiser::new(context, claim).entry(&self.root, Key::new(&self.root, claim))?;
+            Appraiser::new(self.context(), claim).entry(&self.root, Key::new(&self.root, claim))?;
         }
         let standing = self.standing();
         let debt_after =
@@ -313,16 +325,28 @@ impl<'a> Manager<'a> {
 
     /// Whether there is memory to go on.
     fn make_room(&mut self) -> Result<bool, Error> {
-        let mut solvers = self.teams.iter_mut().flat_map(|team| &mut team.solvers);
+        let mut solvers = self.teams.iter().flat_map(|team| &team.solvers);
         if !self.graph.is_crowded() {
-            return Ok(!solvers.any(|solver| solver.is_cramped()));
+            return Ok(!solvers.any(Solver::is_cramped));
         }
-        if self.graph.capacity() < self.max_slots {
-            self.graph
-                .grow(slots_for(self.graph.capacity(), self.max_slots))?;
+        self.make_room_for(0)
+    }
+
+    fn retreat(&mut self) {
+        let solvers = self.teams.iter_mut().flat_map(|team| &mut team.solvers);
+        solvers.for_each(|solver| solver.retreat(&self.graph));
+    }
+
+    /// Grows or prunes the graph until it has room for so many more entries, if it can.
+    fn make_room_for(&mut self, more: usize) -> Result<bool, Error> {
+        if !self.graph.has_room_for(more) && self.graph.capacity() < self.max_slots {
+            let entries = self.graph.capacity().max(self.graph.len() + more);
+            self.graph.grow(slots_for(entries, self.max_slots))?;
+        }
+        if self.graph.has_room_for(more) {
             return Ok(true);
         }
-        solvers.for_each(|solver| solver.retreat(&self.graph));
+        self.retreat();
         let standing = self.standing();
         let is_useful = |&claim: &Claim| {
             standing.is_open(claim)
@@ -331,7 +355,7 @@ impl<'a> Manager<'a> {
         let claims: Vec<Claim> = CLAIMS.into_iter().filter(is_useful).collect();
         for open_limit in [self.max_slots / 32, self.max_slots / 512] {
             strategy::prune(&mut self.graph, &claims, &self.root, open_limit)?;
-            if self.graph.len() < self.max_slots / 8 * 5 {
+            if self.graph.len() + more < self.max_slots / 8 * 5 {
                 return Ok(true);
             }
         }

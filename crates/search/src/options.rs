@@ -1,6 +1,9 @@
 //! The limits and choices of a proof.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use crownhead_core::Position;
@@ -19,6 +22,11 @@ pub struct Options {
     pub threads: Option<usize>,
     /// A directory in which the search is saved as it goes, and from which it resumes.
     pub state: Option<PathBuf>,
+    /// With a [`state`](Self::state), hand out up to so many [jobs](crate::run_job) once the time or
+    /// the nodes are used up. The next call merges what they found.
+    pub hand_out: Option<NonZeroUsize>,
+    /// Another thread may set this, to end the search as if its time were up.
+    pub cancel: Option<Arc<AtomicBool>>,
     /// The positions of a line of play from the root, which are searched first, from the last back.
     pub seed: Vec<Position>,
     /// How deep the alpha-beta engine searches to advise on moves near the root; 0 for no advice.
@@ -33,6 +41,10 @@ pub struct Options {
 impl Options {
     /// The least [`memory`](Self::memory) that is accepted.
     pub const MIN_MEMORY: u64 = 16 << 20;
+
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.cancel.as_ref().is_some_and(|flag| flag.load(Relaxed))
+    }
 }
 
 impl Default for Options {
@@ -43,6 +55,8 @@ impl Default for Options {
             memory: 3 << 30,
             threads: None,
             state: None,
+            hand_out: None,
+            cancel: None,
             seed: Vec::new(),
             engine_depth: 0,
             thresholds: true,

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use crownhead_proof::{Certificate, Claim, Conclusion, Report};
 
+use crate::Job;
+
 /// How a proof ended.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -16,6 +18,8 @@ pub struct Outcome {
     pub nodes: u64,
     /// The time taken, without writing and checking the certificate.
     pub search_time: Duration,
+    /// The jobs to be done, if the stop is [`Stop::HandedOut`].
+    pub jobs: Vec<Job>,
 }
 
 impl Outcome {
@@ -47,6 +51,10 @@ pub enum Stop {
     Limit,
     /// What has been proved fills the memory allowed.
     Memory,
+    /// [`Options::cancel`](crate::Options::cancel) was set.
+    Cancelled,
+    /// The proof waits for its jobs. No bound is reported meanwhile.
+    HandedOut,
 }
 
 /// News of a running proof.
@@ -59,6 +67,8 @@ pub enum Event {
     Searching(Snapshot),
     /// The search is over, and its certificate is being checked.
     Checking(Conclusion),
+    /// What this job returned was set aside, for the reason given.
+    Rejected(Job, String),
 }
 
 /// The state of a search.

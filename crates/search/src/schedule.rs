@@ -35,11 +35,25 @@ const SHARPNESS: i32 = 10;
 /// What the graph says about the root.
 #[derive(Clone, Copy)]
 pub(crate) struct Standing<'a> {
-    pub graph: &'a Graph,
-    pub root: &'a Position,
+    graph: &'a Graph,
+    root: &'a Position,
+    /// If set, only this claim and its opposite are of interest.
+    question: Option<Claim>,
 }
 
-impl Standing<'_> {
+impl<'a> Standing<'a> {
+    pub fn new(graph: &'a Graph, root: &'a Position) -> Standing<'a> {
+        Standing {
+            graph,
+            root,
+            question: None,
+        }
+    }
+
+    pub fn asking(self, question: Option<Claim>) -> Standing<'a> {
+        Standing { question, ..self }
+    }
+
     /// The claim whose search holds a proof of this one, by proving it or by refuting its opposite.
     pub fn source(self, claim: Claim) -> Option<Claim> {
         let found = |claim, truth| matches!(self.status(claim), Status::Settled { is_true, .. } if is_true == truth);
@@ -53,8 +67,22 @@ impl Standing<'_> {
         Conclusion::strongest(self.root.turn(), |claim| self.source(claim).is_some())
     }
 
+    /// Whichever of a claim and its opposite is proved, and the [source](Self::source) of that.
+    pub fn answer(self, claim: Claim) -> Option<(Claim, Claim)> {
+        let mut claims = [claim, claim.opposite()].into_iter();
+        claims.find_map(|claim| Some((claim, self.source(claim)?)))
+    }
+
     pub fn is_open(self, claim: Claim) -> bool {
-        self.source(claim).is_none() && self.source(claim.opposite()).is_none()
+        let is_asked = |asked: Claim| asked == claim || asked == claim.opposite();
+        self.question.is_none_or(is_asked) && self.answer(claim).is_none()
+    }
+
+    pub fn is_settled(self) -> bool {
+        match self.question {
+            Some(claim) => !self.is_open(claim),
+            None => self.conclusion().and_then(Conclusion::exact).is_some(),
+        }
     }
 
     pub fn cost(self, claim: Claim) -> Cost {

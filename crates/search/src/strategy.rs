@@ -8,22 +8,36 @@ use crate::graph::{Entry, Graph, Key, MAX_WORK, Reason, Status};
 
 /// The strategy of whichever side the search for `claim` has shown to be right at `root`.
 pub(crate) fn extract(graph: &Graph, claim: Claim, root: &Position) -> Result<Strategy, Error> {
+    extract_with(graph, claim, root, |_, _| {})
+}
+
+/// As [`extract`], and tells `each` of every position in the strategy once.
+pub(crate) fn extract_with(
+    graph: &Graph,
+    claim: Claim,
+    root: &Position,
+    mut each: impl FnMut(&Position, Reason),
+) -> Result<Strategy, Error> {
     let mut writer = StrategyWriter::new();
-    mark_proof(graph, claim, root, |played, node| {
+    mark_proof(graph, claim, root, |played, node, (position, reason)| {
         if let Some(played) = played {
             writer.step(played.into());
         }
         writer.node(node);
+        if node != Node::Seen {
+            each(position, reason);
+        }
     })?;
     Ok(writer.finish())
 }
 
-/// Marks the proof of a settled position, depth first, and tells `visit` each move and its node.
-fn mark_proof(
+/// Marks the proof of a settled position, depth first, and tells `visit` each move, its node, and
+/// the position that it reaches.
+pub(crate) fn mark_proof(
     graph: &Graph,
     claim: Claim,
     root: &Position,
-    mut visit: impl FnMut(Option<Move>, Node),
+    mut visit: impl FnMut(Option<Move>, Node, (&Position, Reason)),
 ) -> Result<(), Error> {
     let mut pending = vec![(None, *root, Key::new(root, claim))];
     while let Some((played, position, key)) = pending.pop() {
@@ -32,13 +46,14 @@ fn mark_proof(
         let Status::Settled { reason, .. } = entry.status() else {
             return Err(gap());
         };
+        let mut visit = |node| visit(played, node, (&position, reason));
         if entry.is_marked() {
-            visit(played, Node::Seen);
+            visit(Node::Seen);
             continue;
         }
         graph.update(key, Entry::marked);
         if reason == Reason::Table {
-            visit(played, Node::Table);
+            visit(Node::Table);
             continue;
         }
         let all = position.moves();
@@ -48,14 +63,11 @@ fn mark_proof(
             }
             _ => &all,
         };
-        visit(
-            played,
-            if moves.is_empty() {
-                Node::End
-            } else {
-                Node::Moves(moves.len() as u32)
-            },
-        );
+        visit(if moves.is_empty() {
+            Node::End
+        } else {
+            Node::Moves(moves.len() as u32)
+        });
         for &chosen in moves.iter().rev() {
             let next = position.play(chosen);
             let key = Key::new(&next, claim);
@@ -74,7 +86,8 @@ pub(crate) fn prune(
     root: &Position,
     open_limit: usize,
 ) -> Result<(), Error> {
-    let least_work = least_work_kept(graph, open_limit);
+    let open = graph.iter().filter(|(_, entry)| !entry.is_settled());
+    let least_work = least_work_kept(open, open_limit);
     for &claim in claims {
         let mut pending = vec![*root];
         while let Some(position) = pending.pop() {
@@ -83,7 +96,7 @@ pub(crate) fn prune(
                 continue;
             };
             if entry.is_settled() {
-                mark_proof(graph, claim, &position, |_, _| {})?;
+                mark_proof(graph, claim, &position, |_, _, _| {})?;
             } else if entry.work() >= least_work || position == *root {
                 graph.update(key, Entry::marked);
                 pending.extend(position.moves().iter().map(|&chosen| position.play(chosen)));
@@ -94,9 +107,10 @@ pub(crate) fn prune(
     Ok(())
 }
 
-fn least_work_kept(graph: &Graph, limit: usize) -> u32 {
+/// The least work that at most `limit` of the entries have.
+pub(crate) fn least_work_kept(entries: impl Iterator<Item = (Key, Entry)>, limit: usize) -> u32 {
     let mut counts = [0; MAX_WORK as usize + 1];
-    for (_, entry) in graph.iter().filter(|(_, entry)| !entry.is_settled()) {
+    for (_, entry) in entries {
         counts[entry.work() as usize] += 1;
     }
     let fits = |&work: &u32| counts[work as usize..].iter().sum::<usize>() <= limit;

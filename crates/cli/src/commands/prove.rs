@@ -1,5 +1,7 @@
 //! `crownhead prove`.
 
+mod jobs;
+
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -52,6 +54,8 @@ pub struct Args {
     /// Estimate proof numbers by counting pieces, not by the learned evaluation
     #[arg(long, help_heading = "Method")]
     unlearned: bool,
+    #[command(flatten)]
+    cluster: jobs::Args,
 }
 
 #[derive(Serialize)]
@@ -80,6 +84,9 @@ pub fn run(args: &Args, globals: &Globals) -> Outcome {
         .memory
         .open_tables(globals, root.variant(), args.table_pieces)?;
     let options = options(args, &root, &tables)?;
+    if let Some((id, state)) = args.cluster.job.as_ref().zip(args.state.as_ref()) {
+        return jobs::run(globals, &root, state, id, &tables, &options);
+    }
     let out = args
         .out
         .as_deref()
@@ -88,6 +95,13 @@ pub fn run(args: &Args, globals: &Globals) -> Outcome {
     note_missing_tables(args, globals, &tables);
 
     let outcome = proving::prove(globals, "Proving", &root, &tables, &options)?;
+    if let Some(state) = args
+        .state
+        .as_ref()
+        .filter(|_| outcome.stop == Stop::HandedOut)
+    {
+        return jobs::list(args, globals, &root, state, &tables, &outcome.jobs);
+    }
     let bytes = outcome
         .proof
         .as_ref()
@@ -148,6 +162,7 @@ fn options(args: &Args, root: &Position, tables: &Tables) -> Result<Options, Fai
         Some("engine") => engine_line(root, tables)?,
         Some(moves) => positions_along(root, moves)?,
     };
+    args.cluster.apply(&mut options);
     Ok(options)
 }
 

@@ -93,9 +93,15 @@ impl Entry {
         (self.0 >> WORK_SHIFT) as u32 & MAX_WORK
     }
 
+    /// The fewest nodes that give this much [work](Self::work).
+    #[inline]
+    pub fn nodes(self) -> u64 {
+        (1 << self.work()) / 2
+    }
+
     #[inline]
     pub fn with_more_work(self, nodes: u64) -> Entry {
-        let total = ((1u64 << self.work()) / 2).saturating_add(nodes);
+        let total = self.nodes().saturating_add(nodes);
         let work = (u64::BITS - total.leading_zeros()).min(MAX_WORK);
         Entry(self.0 & !(u64::from(MAX_WORK) << WORK_SHIFT) | u64::from(work) << WORK_SHIFT)
     }

@@ -1,6 +1,8 @@
 //! Running out of nodes or memory, and resuming.
 
 use std::fs;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crownhead_core::Variant;
 use crownhead_proof::Conclusion;
@@ -8,10 +10,8 @@ use crownhead_search::learn::{Stage, fit};
 use crownhead_search::{Error, Event, Options, Stop, prove};
 use tempfile::TempDir;
 
-use crate::{Db, english, proved, within};
+use crate::{Db, LONG_DRAW, english, proved, within};
 
-/// A draw that takes some hundred thousand nodes with the 4-piece tables.
-const LONG_DRAW: &str = "B:WK13,K26,K28:BK8,K12,K25";
 /// Black can trade down at once, but White's defence is long.
 const HALF_EASY: &str = "W:WK12,20,24,28:BK9,15,19,26";
 /// The position of `saved-v1.state`, which was searched for 100 nodes with the 3-piece tables.
@@ -39,6 +39,21 @@ fn a_search_cut_short_reports_its_bound_and_repeats_exactly() {
         (first.nodes, first.proof.unwrap().certificate),
         (second.nodes, second.proof.unwrap().certificate)
     );
+}
+
+#[test]
+fn a_cancelled_search_stops_at_the_end_of_its_round() {
+    let (db, flag) = (
+        Db::new(Variant::English, 2),
+        Arc::new(AtomicBool::new(false)),
+    );
+    let (mut options, mut rounds) = (within(1_000_000), 0);
+    options.cancel = Some(flag.clone());
+    let outcome = prove(&english(LONG_DRAW), &db.tables(2), &options, &mut |_| {
+        rounds += 1;
+        flag.store(true, Relaxed);
+    });
+    assert_eq!((outcome.unwrap().stop, rounds), (Stop::Cancelled, 1));
 }
 
 #[test]

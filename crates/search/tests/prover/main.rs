@@ -1,6 +1,7 @@
 //! The prover against tables that it may not see. `prove` fails if its checker rejects a
 //! certificate, so every test here tests that too.
 
+mod jobs;
 mod limits;
 mod soundness;
 
@@ -9,6 +10,9 @@ use crownhead_retro::Goal;
 use crownhead_search::{Options, Outcome, prove};
 use crownhead_tables::Tables;
 use tempfile::TempDir;
+
+/// A draw that takes some hundred thousand nodes with the 4-piece tables.
+const LONG_DRAW: &str = "B:WK13,K26,K28:BK8,K12,K25";
 
 struct Db(TempDir, Variant);
 

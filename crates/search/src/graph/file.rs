@@ -1,0 +1,157 @@
+//! Entries of a graph in a file. The first record is the [`Header`], and each other is a list of
+//! keys and entries. Provisional draws are never in the graph, so never in the file.
+
+use std::path::{Path, PathBuf};
+
+use bincode::{Decode, Encode};
+use crownhead_core::Position;
+use crownhead_tables::{Metric, Tables};
+
+use super::{Entry, Graph, Key};
+use crate::Error;
+use crate::envelope::{Format, Reader};
+
+/// The version covers the keys, the layout of entries, and the order in which moves are generated.
+const FORMAT: Format = Format {
+    magic: b"CROWNSAV",
+    version: 1,
+};
+const RECORD_ENTRIES: usize = 1 << 14;
+
+/// The position that a file is about.
+#[derive(Clone, Encode, Decode, PartialEq)]
+pub(crate) struct Subject {
+    variant: String,
+    fen: String,
+}
+
+impl Subject {
+    pub fn new(root: &Position) -> Subject {
+        let (variant, fen) = (root.variant().to_string(), root.fen());
+        Subject { variant, fen }
+    }
+
+    /// Refuses the file being read unless its subject is this position.
+    pub fn require(&self, root: &Position, file: &Reader) -> Result<(), Error> {
+        if *self == Subject::new(root) {
+            return Ok(());
+        }
+        let (fen, variant) = (self.fen.escape_debug(), self.variant.escape_debug());
+        Err(file.foreign(format!(
+            "this is the search of {fen} ({variant}); give another directory"
+        )))
+    }
+}
+
+#[derive(Encode, Decode)]
+struct Header {
+    subject: Subject,
+    /// The materials whose tables were in use.
+    tables: Vec<String>,
+    entries: u64,
+}
+
+/// The place for the graph of one position, searched with certain tables.
+pub(crate) struct GraphFile {
+    pub path: PathBuf,
+    root: Position,
+    tables: Vec<String>,
+}
+
+impl GraphFile {
+    pub fn new(path: PathBuf, root: &Position, tables: &Tables) -> GraphFile {
+        let materials = tables.materials(Metric::Wdl);
+        let tables = materials.iter().map(ToString::to_string).collect();
+        GraphFile {
+            path,
+            root: *root,
+            tables,
+        }
+    }
+
+    /// Saves a graph. An entry that was never searched is left out, being quick to make again.
+    pub fn save(&self, draft: &Path, graph: &Graph) -> Result<(), Error> {
+        let is_worth_saving = |(_, entry): &(Key, Entry)| entry.is_settled() || entry.work() > 0;
+        self.save_entries(draft, || graph.iter().filter(is_worth_saving))
+    }
+
+    pub fn save_entries<I: Iterator<Item = (Key, Entry)>>(
+        &self,
+        draft: &Path,
+        entries: impl Fn() -> I,
+    ) -> Result<(), Error> {
+        FORMAT.publish(draft, &self.path, |file| {
+            file.record(&Header {
+                subject: Subject::new(&self.root),
+                tables: self.tables.clone(),
+                entries: entries().count() as u64,
+            })?;
+            let words = entries().map(|(key, entry)| (key.0, entry.at_rest().0));
+            let mut words = words.peekable();
+            while words.peek().is_some() {
+                file.record(&words.by_ref().take(RECORD_ENTRIES).collect::<Vec<_>>())?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Whether the file is there, and can be read to its end.
+    pub fn is_whole(&self) -> bool {
+        let read = |(mut file, entries)| read_entries(&mut file, entries, |_, _| {});
+        self.open()
+            .is_ok_and(|file| file.is_some_and(|file| read(file).is_ok()))
+    }
+
+    /// The saved graph, if there is one. `slots_for` gives the size allowed for a number of entries.
+    pub fn load(&self, slots_for: impl Fn(usize) -> usize) -> Result<Option<Graph>, Error> {
+        let Some((mut file, entries)) = self.open()? else {
+            return Ok(None);
+        };
+        let graph = Graph::with_capacity(slots_for(entries))?;
+        if entries > graph.capacity() / 8 * 7 {
+            return Err(Error::TooLittleMemory("the saved search does not fit"));
+        }
+        read_entries(&mut file, entries, |key, entry| {
+            graph.insert(key, entry);
+        })?;
+        graph.count_insertions(entries);
+        Ok(Some(graph))
+    }
+
+    /// The file after its header, and its number of entries.
+    fn open(&self) -> Result<Option<(Reader, usize)>, Error> {
+        let Some(mut file) = FORMAT.open(&self.path)? else {
+            return Ok(None);
+        };
+        let saved: Header = file.record()?;
+        saved.subject.require(&self.root, &file)?;
+        let mut tables = saved.tables.iter();
+        if let Some(table) = tables.find(|table| !self.tables.contains(table)) {
+            return Err(file.foreign(format!(
+                "the saved search relies on the table {}, which is not in use now",
+                table.escape_debug()
+            )));
+        }
+        let entries = usize::try_from(saved.entries).unwrap_or(usize::MAX);
+        Ok(Some((file, entries)))
+    }
+}
+
+fn read_entries(
+    file: &mut Reader,
+    mut left: usize,
+    mut each: impl FnMut(Key, Entry),
+) -> Result<(), Error> {
+    while left > 0 {
+        let record: Vec<(u64, u64)> = file.record()?;
+        let is_sound = |&(key, entry): &(u64, u64)| key != 0 && Entry(entry).is_well_formed();
+        if record.len() > left || !record.iter().all(is_sound) {
+            return Err(file.damaged("its entries are not what was saved"));
+        }
+        left -= record.len();
+        for (key, entry) in record {
+            each(Key(key), Entry(entry));
+        }
+    }
+    Ok(())
+}

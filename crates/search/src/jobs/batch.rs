@@ -1,0 +1,218 @@
+//! The list of the jobs handed out, `jobs/batch` in the state directory. The first record is the
+//! [`Header`], and each other a [`TaskRecord`].
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use bincode::{Decode, Encode};
+use crownhead_core::Position;
+use crownhead_proof::Claim;
+use crownhead_tables::Tables;
+
+use super::Job;
+use crate::Error;
+use crate::envelope::Format;
+use crate::graph::{GraphFile, Subject};
+use crate::schedule::CLAIMS;
+
+const FORMAT: Format = Format {
+    magic: b"CROWNJOB",
+    version: 1,
+};
+const LIST: &str = "batch";
+/// The graph of an unfinished job is kept for this many further batches.
+const BATCHES_KEPT: u64 = 3;
+
+#[derive(Encode, Decode)]
+struct Header {
+    subject: Subject,
+    number: u64,
+    debts: [f64; 4],
+    tasks: u64,
+}
+
+#[derive(Encode, Decode)]
+struct TaskRecord {
+    batch: u64,
+    index: u64,
+    claim: u8,
+    line: Vec<String>,
+}
+
+/// A job, as the manager knows it.
+#[derive(Clone)]
+pub(crate) struct Task {
+    batch: u64,
+    index: u64,
+    pub claim: Claim,
+    /// The positions from the root to the job's own.
+    pub line: Vec<Position>,
+}
+
+impl Task {
+    pub fn id(&self) -> String {
+        format!("proof-{}-{}", self.batch, self.index)
+    }
+
+    pub fn position(&self) -> &Position {
+        self.line.last().expect("a line has at least the root")
+    }
+
+    pub fn job(&self) -> Job {
+        Job {
+            id: self.id(),
+            position: *self.position(),
+            claim: self.claim,
+        }
+    }
+
+    fn record(&self) -> TaskRecord {
+        let before = CLAIMS.iter().take_while(|&&other| other != self.claim);
+        TaskRecord {
+            batch: self.batch,
+            index: self.index,
+            claim: before.count() as u8,
+            line: self.line.iter().map(Position::fen).collect(),
+        }
+    }
+
+    fn from_record(record: &TaskRecord, root: &Position) -> Option<Task> {
+        let parse = |fen: &String| Position::from_fen(root.variant(), fen).ok();
+        let line: Vec<Position> = record.line.iter().map(parse).collect::<Option<_>>()?;
+        (line.first() == Some(root)).then_some(Task {
+            batch: record.batch,
+            index: record.index,
+            claim: *CLAIMS.get(usize::from(record.claim))?,
+            line,
+        })
+    }
+}
+
+pub(crate) struct Batch {
+    dir: PathBuf,
+    root: Position,
+    /// It counts from 1, and is 0 until jobs are handed out.
+    number: u64,
+    /// For each of [`CLAIMS`], its jobs so far, each weighed against the claim's share at the time.
+    pub debts: [f64; 4],
+    /// The jobs of this batch, then the earlier ones whose graphs are kept, the latest first.
+    tasks: Vec<Task>,
+}
+
+impl Batch {
+    pub fn load(state: &Path, root: &Position) -> Result<Batch, Error> {
+        let mut batch = Batch {
+            dir: state.join("jobs"),
+            root: *root,
+            number: 0,
+            debts: [0.0; 4],
+            tasks: Vec::new(),
+        };
+        let Some(mut file) = FORMAT.open(&batch.dir.join(LIST))? else {
+            return Ok(batch);
+        };
+        let header: Header = file.record()?;
+        header.subject.require(root, &file)?;
+        (batch.number, batch.debts) = (header.number, header.debts);
+        for _ in 0..header.tasks {
+            let task = Task::from_record(&file.record()?, root);
+            let task = task.ok_or_else(|| file.damaged("a job is not of this proof"))?;
+            batch.tasks.push(task);
+        }
+        Ok(batch)
+    }
+
+    /// The jobs of this batch.
+    pub fn current(&self) -> impl Iterator<Item = &Task> {
+        self.tasks.iter().filter(|task| task.batch == self.number)
+    }
+
+    /// The job of this name, or `None` if its batch is over.
+    pub fn find(&self, id: &str) -> Result<Option<&Task>, Error> {
+        let batch = id.strip_prefix("proof-").and_then(|id| id.split_once('-'));
+        let batch = batch.and_then(|(batch, _)| batch.parse::<u64>().ok());
+        let task = self.current().find(|task| task.id() == id);
+        if task.is_some() || batch.is_some_and(|batch| batch < self.number) {
+            return Ok(task);
+        }
+        Err(Error::ForeignState {
+            path: self.dir.clone(),
+            reason: format!("no job {} was handed out here", id.escape_debug()),
+        })
+    }
+
+    /// The earlier job whose graph is the best start for this one: the nearest above it.
+    pub fn forerunner(&self, task: &Task) -> Option<&Task> {
+        let is_kept = |kept: &&Task| kept.batch < self.number && kept.claim == task.claim;
+        task.line.iter().rev().find_map(|position| {
+            let mut kept = self.tasks.iter().filter(is_kept);
+            kept.find(|kept| kept.position() == position)
+        })
+    }
+
+    pub fn findings_file(&self, task: &Task, tables: &Tables) -> GraphFile {
+        GraphFile::new(self.path(task, "findings"), task.position(), tables)
+    }
+
+    pub fn graph_file(&self, task: &Task, tables: &Tables) -> GraphFile {
+        GraphFile::new(self.path(task, "state"), task.position(), tables)
+    }
+
+    fn path(&self, task: &Task, extension: &str) -> PathBuf {
+        self.dir.join(task.id()).with_extension(extension)
+    }
+
+    /// Ends this batch and publishes the next, with a job for each claim and line. Of the earlier
+    /// jobs' files, only recent graphs that `is_useful` stay.
+    pub fn advance(
+        &mut self,
+        jobs: Vec<(Claim, Vec<Position>)>,
+        is_useful: impl Fn(&Task) -> bool,
+    ) -> Result<(), Error> {
+        let batch = self.number.saturating_add(1);
+        let mut seen = HashSet::new();
+        self.tasks.retain(|task| {
+            let is_recent = batch.saturating_sub(task.batch) <= BATCHES_KEPT;
+            is_recent && is_useful(task) && seen.insert((task.claim, *task.position()))
+        });
+        let task = |((claim, line), index)| Task {
+            batch,
+            index,
+            claim,
+            line,
+        };
+        self.tasks.splice(..0, jobs.into_iter().zip(1..).map(task));
+        self.number = batch;
+        self.save()?;
+        self.clear_away();
+        Ok(())
+    }
+
+    fn save(&self) -> Result<(), Error> {
+        fs::create_dir_all(&self.dir).map_err(|error| Error::io(&self.dir, error))?;
+        let path = self.dir.join(LIST);
+        FORMAT.publish(&path.with_extension("new"), &path, |file| {
+            file.record(&Header {
+                subject: Subject::new(&self.root),
+                number: self.number,
+                debts: self.debts,
+                tasks: self.tasks.len() as u64,
+            })?;
+            let mut tasks = self.tasks.iter();
+            tasks.try_for_each(|task| file.record(&task.record()))
+        })
+    }
+
+    /// A file that cannot be removed does no harm, and is tried again with the next batch.
+    fn clear_away(&self) {
+        let kept = self.tasks.iter().map(|task| self.path(task, "state"));
+        let kept: HashSet<PathBuf> = kept.collect();
+        for file in fs::read_dir(&self.dir).into_iter().flatten().flatten() {
+            let is_of_a_job = file.file_name().to_string_lossy().starts_with("proof-");
+            if is_of_a_job && !kept.contains(&file.path()) {
+                let _ = fs::remove_file(file.path());
+            }
+        }
+    }
+}

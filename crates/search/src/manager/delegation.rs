@@ -1,0 +1,196 @@
+//! The manager's side of [jobs](crate::jobs): it merges what they return, and hands out more.
+
+use crownhead_core::Position;
+use crownhead_proof::Claim;
+use rayon::prelude::*;
+
+use super::{Manager, slots_for};
+use crate::appraiser::Context;
+use crate::graph::{GraphFile, Key};
+use crate::jobs::{Batch, Findings, Task, frontier};
+use crate::schedule::{CLAIMS, Standing};
+use crate::{Error, Event, Job, Stop, strategy};
+
+const TOO_LARGE: Error = Error::TooLittleMemory("the proofs that the jobs returned do not fit");
+
+impl Manager<'_> {
+    /// Runs a proof that has a state directory, and returns the jobs that are waiting to be done.
+    pub fn run_saved(
+        &mut self,
+        batch: &mut Batch,
+        report: &mut dyn FnMut(Event),
+    ) -> Result<(Stop, Vec<Job>), Error> {
+        let is_waiting = |task: &&Task| !batch.findings_file(task, self.tables).is_whole();
+        let waiting: Vec<Job> = batch.current().filter(is_waiting).map(Task::job).collect();
+        if let Some(count) = self.options.hand_out.filter(|_| !waiting.is_empty()) {
+            return Ok((
+                Stop::HandedOut,
+                waiting.into_iter().take(count.get()).collect(),
+            ));
+        }
+
+        let has_jobs = batch.current().next().is_some();
+        if has_jobs || self.options.hand_out.is_some() {
+            // The other half is for what the jobs return.
+            self.max_slots /= 2;
+        }
+        self.resume(report)?;
+        let is_sound = self.merge(batch, report)?;
+        let stop = self.run(report)?;
+        let jobs = match (stop, self.options.hand_out) {
+            (Stop::Limit, Some(count)) => self.choose_jobs(count.get(), &mut batch.debts)?,
+            (Stop::Settled, _) if has_jobs => Vec::new(),
+            _ => return Ok((stop, Vec::new())),
+        };
+        // A false proof may have been inherited, so one rejection drops every saved graph.
+        let keeps_graphs = is_sound && !jobs.is_empty();
+        batch.advance(jobs, |task| {
+            keeps_graphs && Standing::new(&self.graph, task.position()).is_open(task.claim)
+        })?;
+        let jobs: Vec<Job> = batch.current().map(Task::job).collect();
+        let stop = if jobs.is_empty() {
+            stop
+        } else {
+            Stop::HandedOut
+        };
+        Ok((stop, jobs))
+    }
+
+    /// Does a job: searches for one claim and its opposite alone, going on from an earlier job's
+    /// graph if that can be read. Only what bears on the question is left in the graph.
+    pub fn search_question(
+        &mut self,
+        claim: Claim,
+        earlier: Option<&GraphFile>,
+        report: &mut dyn FnMut(Event),
+    ) -> Result<(), Error> {
+        self.question = Some(claim);
+        let load = |file: &GraphFile| {
+            file.load(|entries| slots_for(entries, self.max_slots))
+                .ok()?
+        };
+        if let Some(graph) = earlier.and_then(load) {
+            self.graph = graph;
+        }
+        self.started = std::time::Instant::now();
+        self.run(report)?;
+        self.retreat();
+        if !self.is_settled() {
+            let claims = [claim, claim.opposite()];
+            strategy::prune(&mut self.graph, &claims, &self.root, self.max_slots / 32)?;
+        }
+        Ok(())
+    }
+
+    /// Takes in the findings that pass their check, and tells whether all did.
+    fn merge(&mut self, batch: &Batch, report: &mut dyn FnMut(Event)) -> Result<bool, Error> {
+        use crownhead_proof::Error::{Memory, Tables};
+        let tasks: Vec<&Task> = batch.current().collect();
+        let mut groups: Vec<&[&Task]> = tasks.chunks(self.teams[0].solvers.len()).collect();
+        let mut is_sound = true;
+        while let Some(group) = groups.pop() {
+            let (known, tables) = (&self.graph, self.tables);
+            let memory = self.options.memory / 2 / group.len() as u64;
+            let examine = |task: &&Task| {
+                let file = batch.findings_file(task, tables);
+                Findings::examine(&file, task, known, tables, memory)
+            };
+            let examined: Vec<_> = group.par_iter().map(examine).collect();
+            for (task, examined) in group.iter().zip(examined) {
+                match examined {
+                    Ok(None) => {}
+                    Ok(Some(findings)) => self.take_in(task, findings)?,
+                    Err(Error::TooLittleMemory(_) | Error::Check(Memory(_))) => match group {
+                        [_] => return Err(TOO_LARGE),
+                        _ => groups.push(std::slice::from_ref(task)),
+                    },
+                    Err(error @ (Error::Check(Tables(_)) | Error::Allocation(_))) => {
+                        return Err(error);
+                    }
+                    Err(error) => {
+                        is_sound = false;
+                        report(Event::Rejected(task.job(), error.to_string()));
+                    }
+                }
+            }
+        }
+        Ok(is_sound)
+    }
+
+    fn take_in(&mut self, task: &Task, Findings(entries): Findings) -> Result<(), Error> {
+        if !self.make_room_for(entries.len())? {
+            return Err(TOO_LARGE);
+        }
+        for (&key, &entry) in &entries {
+            if self.graph.get(key).is_none() {
+                self.graph.insert(key, entry);
+                self.graph.count_insertions(1);
+            }
+            // Of two costs, the one with more work behind it stands.
+            self.graph.update(key, |own| {
+                if entry.is_settled() || entry.work() >= own.work() {
+                    own.with_status(entry.status())
+                        .with_more_work(entry.nodes())
+                } else {
+                    own
+                }
+            });
+        }
+        let own_key = Key::new(task.position(), task.claim);
+        let nodes = entries.get(&own_key).map_or(0, |entry| entry.nodes());
+        self.back_up(task, nodes)
+    }
+
+    /// Passes the news of a job up its line, whose work then keeps it from being pruned.
+    fn back_up(&mut self, task: &Task, nodes: u64) -> Result<(), Error> {
+        let context = Context {
+            graph: &self.graph,
+            tables: self.tables,
+            evaluator: &self.evaluator,
+        };
+        for team in self
+            .teams
+            .iter_mut()
+            .filter(|team| team.claim == task.claim)
+        {
+            for position in task.line.iter().rev().skip(1) {
+                team.solvers[0].search(context, position, 1)?;
+                team.solvers[0].retreat(context.graph);
+                let key = Key::new(position, task.claim);
+                context
+                    .graph
+                    .update(key, |entry| entry.with_more_work(nodes));
+            }
+        }
+        Ok(())
+    }
+
+    /// Divides so many jobs between the open claims by their shares.
+    fn choose_jobs(
+        &self,
+        count: usize,
+        debts: &mut [f64; 4],
+    ) -> Result<Vec<(Claim, Vec<Position>)>, Error> {
+        let standing = self.standing();
+        let open: Vec<usize> = (0..CLAIMS.len())
+            .filter(|&index| standing.is_open(CLAIMS[index]))
+            .collect();
+        let prices = CLAIMS.map(|claim| 1.0 / standing.share(claim));
+        let mut counts = [0; 4];
+        for _ in 0..count {
+            let debt_after = |index: usize| debts[index] + prices[index];
+            let by_debt =
+                |&one: &usize, &other: &usize| debt_after(one).total_cmp(&debt_after(other));
+            if let Some(next) = open.iter().copied().min_by(by_debt) {
+                debts[next] += prices[next];
+                counts[next] += 1;
+            }
+        }
+        let mut jobs = Vec::new();
+        for (claim, count) in CLAIMS.into_iter().zip(counts) {
+            let lines = frontier(self.context(), claim, &self.root, count)?;
+            jobs.extend(lines.into_iter().map(|line| (claim, line)));
+        }
+        Ok(jobs)
+    }
+}
