@@ -1,7 +1,7 @@
 //! A position given by the moves that lead to it, and the choice between that and a FEN.
 
 use super::{FenError, MoveError, split_square, split_while};
-use crate::{Position, Variant};
+use crate::{Move, Position, Variant};
 
 /// A move of a line that cannot be played.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -115,10 +115,22 @@ impl Position {
     /// # Errors
     /// At the first move that is unreadable, illegal or ambiguous.
     pub fn play_line(&self, line: &str) -> Result<Position, LineError> {
-        let mut words = move_words(line).into_iter().zip(1..);
-        words.try_fold(*self, |position, (word, ply)| {
+        let moves = self.parse_line(line)?.into_iter();
+        Ok(moves.fold(*self, |position, chosen| position.play(chosen)))
+    }
+
+    /// The moves of a line, written as [`play_line`](Self::play_line) accepts.
+    ///
+    /// # Errors
+    /// At the first move that is unreadable, illegal or ambiguous.
+    pub fn parse_line(&self, line: &str) -> Result<Vec<Move>, LineError> {
+        let (mut position, mut moves) = (*self, Vec::new());
+        for (word, ply) in move_words(line).into_iter().zip(1..) {
             let chosen = position.parse_move(word);
-            Ok(position.play(chosen.map_err(|cause| LineError { ply, cause })?))
-        })
+            let chosen = chosen.map_err(|cause| LineError { ply, cause })?;
+            position = position.play(chosen);
+            moves.push(chosen);
+        }
+        Ok(moves)
     }
 }
