@@ -8,11 +8,15 @@ mod walk;
 
 use std::collections::BTreeSet;
 
+use crownhead_core::Position;
 use crownhead_tables::{Metric, TableInfo, Tables};
 
 use self::board::Board;
 use self::walk::Walk;
-use crate::{Certificate, Error};
+use crate::{Certificate, Claim, Error, Node};
+
+/// Is shown each node once it has passed, in the order of the file. An error ends the check.
+pub(crate) type Watcher<'a> = &'a mut dyn FnMut(Claim, &Position, Node) -> Result<(), Error>;
 
 /// What an accepted certificate turned out to hold.
 #[derive(Clone, Debug)]
@@ -35,6 +39,15 @@ pub struct Report {
 /// If the certificate is wrong, with the first place where it fails; or if it cannot be checked
 /// for want of a table or of memory.
 pub fn check(certificate: &Certificate, tables: &Tables, memory: u64) -> Result<Report, Error> {
+    check_watched(certificate, tables, memory, None)
+}
+
+pub(crate) fn check_watched(
+    certificate: &Certificate,
+    tables: &Tables,
+    memory: u64,
+    mut watcher: Option<Watcher<'_>>,
+) -> Result<Report, Error> {
     let root = certificate.root();
     if root.variant() != tables.variant() {
         return Err(Error::WrongVariant {
@@ -50,7 +63,11 @@ pub fn check(certificate: &Certificate, tables: &Tables, memory: u64) -> Result<
     };
     let mut materials = BTreeSet::new();
     for (claim, strategy) in certificate.strategies() {
-        let tally = Walk::new(&board, tables, claim, memory).run(Board::import(&root), strategy)?;
+        let walk = Walk::new(&board, tables, claim, memory);
+        let tally = walk.run(Board::import(&root), strategy, |position, node| {
+            let watcher = watcher.as_mut();
+            watcher.map_or(Ok(()), |watch| watch(claim, &board.export(position), node))
+        })?;
         report.positions += tally.positions;
         report.table_leaves += tally.table_leaves;
         materials.extend(

@@ -59,6 +59,9 @@ pub enum Error {
     /// The positions seen so far do not fit in the memory allowed.
     #[error("checking needs more memory than the {0} bytes allowed")]
     Memory(u64),
+    /// The caller asked for the check to end.
+    #[error("the check was stopped")]
+    Stopped,
     /// A table could not be read.
     #[error(transparent)]
     Tables(#[from] crownhead_tables::Error),

@@ -26,10 +26,12 @@ mod certificate;
 mod check;
 mod claim;
 mod error;
+mod guide;
 mod strategy;
 
 pub use certificate::Certificate;
 pub use check::{Report, check};
 pub use claim::{Claim, Conclusion, Goal};
 pub use error::{Error, Flaw, Place};
+pub use guide::Guide;
 pub use strategy::{Node, Step, Strategy, StrategyWriter};

@@ -62,7 +62,12 @@ impl<'a> Walk<'a> {
         }
     }
 
-    pub fn run(mut self, root: Position, strategy: &Strategy) -> Result<Tally, Error> {
+    pub fn run(
+        mut self,
+        root: Position,
+        strategy: &Strategy,
+        mut watch: impl FnMut(&Position, Node) -> Result<(), Error>,
+    ) -> Result<Tally, Error> {
         let mut reader =
             StrategyReader::new(strategy).map_err(|error| self.unreadable(&root, &error))?;
         let mut next = Some(root);
@@ -74,6 +79,7 @@ impl<'a> Walk<'a> {
                 .node()
                 .map_err(|error| self.unreadable(&position, &error))?;
             self.visit(&position, node)?;
+            watch(&position, node)?;
             next = self.advance(&mut reader)?;
         }
         reader
