@@ -8,6 +8,7 @@ mod perft;
 mod prove;
 mod query;
 mod reproduce;
+mod serve;
 mod stats;
 mod variants;
 mod verify;
@@ -36,6 +37,8 @@ pub enum Command {
     Reproduce(reproduce::Args),
     /// Audit the games and problems of a PDN file
     Analyze(analyze::Args),
+    /// Start the explorer and its HTTP API
+    Serve(serve::Args),
     /// List the games and their rules
     Variants,
     /// Print a completion script for a shell
@@ -55,6 +58,7 @@ impl Command {
             Command::Check(args) => check::run(&args, globals),
             Command::Reproduce(args) => reproduce::run(&args, globals),
             Command::Analyze(args) => analyze::run(&args, globals),
+            Command::Serve(args) => serve::run(&args, globals),
             Command::Variants => variants::run(globals),
             Command::Completions(args) => completions::run(&args),
         }

@@ -72,10 +72,13 @@ impl Globals {
         if self.variant() != Variant::default() {
             line += &format!(" --variant {}", self.variant());
         }
-        if let Some(db) = &self.db {
-            line += &format!(" --db {}", shell_word(&db.to_string_lossy()));
-        }
-        line
+        line + &self.db_option()
+    }
+
+    /// What a suggested command must end with to keep this run's directory.
+    pub fn db_option(&self) -> String {
+        let option = |db: &PathBuf| format!(" --db {}", shell_word(&db.to_string_lossy()));
+        self.db.as_ref().map(option).unwrap_or_default()
     }
 
     /// Prints a remark on standard error, unless the run is quiet.

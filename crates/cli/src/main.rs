@@ -1,6 +1,5 @@
 //! The `crownhead` command.
 
-mod bounds;
 mod build;
 mod census;
 mod commands;

@@ -1,176 +1,92 @@
-//! What is known of the distances in one tile: the positions that differ only by moves which are
-//! no conversion.
+//! A value that may be known only in part.
 
-use crownhead_core::{Color, Material, Position, SquareSet};
-use crownhead_tables::MAX_PIECES;
+use std::ops::Neg;
 
-/// The distance of a position that is not won at all.
-pub(crate) const NEVER: u16 = u16::MAX;
+use crownhead_core::Value;
+use crownhead_proof::Conclusion;
 
-const FIRST_SLOTS: usize = 1 << 10;
-/// 256 MiB. Beyond that, new bounds push out old ones, which costs time but not exactness.
-const MOST_SLOTS: usize = 1 << 24;
-/// The slots in which a key may stand.
-const RUN: usize = 8;
-
-/// A range that holds a position's distance.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Bounds {
-    pub(crate) lower: u16,
-    pub(crate) upper: u16,
-    /// Whether the tables have been asked about this position.
-    pub(crate) is_probed: bool,
+/// The least and the greatest that a value can be. The more promising compares greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Bounds {
+    /// The least.
+    pub least: Value,
+    /// The greatest.
+    pub most: Value,
 }
 
 impl Bounds {
-    pub(crate) const UNKNOWN: Bounds = Bounds {
-        lower: 0,
-        upper: NEVER,
-        is_probed: false,
+    /// Any value.
+    pub const UNKNOWN: Bounds = Bounds {
+        least: Value::Loss,
+        most: Value::Win,
     };
-}
 
-/// What all positions of a tile have in common.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Tile {
-    /// With White as the mover.
-    material: Material,
-    /// Empty where men step sideways, since their squares are then part of each key.
-    men: [SquareSet; 2],
-}
-
-/// A position and its winner, exactly: never 0.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Key([u16; 5]);
-
-// Six bits for each piece, and three more.
-const _: () = assert!(6 * MAX_PIECES + 3 <= 80);
-
-impl Key {
-    /// Lists the squares of the pieces that can move within the tile.
-    #[inline]
-    pub(crate) fn of(position: &Position, winner: Color) -> Key {
-        let (kings, royals) = (position.kings(), position.royals());
-        let men_move = position.variant().board().is_orthogonal();
-        let mut squares = 0;
-        for side in Color::ALL.map(|color| position.pieces(color)) {
-            let others = if men_move { !kings } else { royals };
-            for pieces in [side & kings & !royals, side & others] {
-                for square in pieces {
-                    squares = squares << 6 | square.index() as u128;
-                }
-            }
-        }
-        let bits = squares << 3 | (position.turn() as u128) << 2 | (winner as u128) << 1 | 1;
-        Key(std::array::from_fn(|word| (bits >> (16 * word)) as u16))
+    /// The value, if it is known.
+    pub fn exact(self) -> Option<Value> {
+        (self.least == self.most).then_some(self.least)
     }
 
-    #[inline]
-    fn hash(self) -> u64 {
-        let [a, b, c, d, e] = self.0.map(u64::from);
-        let bits = (a | b << 16 | c << 32 | d << 48) ^ e << 40;
-        (bits ^ bits >> 23).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 36
-    }
-}
-
-const VACANT: (Key, Bounds) = (Key([0; 5]), Bounds::UNKNOWN);
-
-/// A hash table that grows up to a limit.
-pub(crate) struct BoundsTable {
-    tile: Option<Tile>,
-    slots: Vec<(Key, Bounds)>,
-    used: usize,
-}
-
-impl BoundsTable {
-    pub(crate) fn new() -> BoundsTable {
-        BoundsTable {
-            tile: None,
-            slots: vec![VACANT; FIRST_SLOTS],
-            used: 0,
+    /// The word for it in JSON.
+    pub fn name(self) -> &'static str {
+        match (self.least, self.most) {
+            (Value::Win, _) => "win",
+            (_, Value::Loss) => "loss",
+            (Value::Draw, Value::Draw) => "draw",
+            (Value::Draw, Value::Win) => "at-least-draw",
+            (Value::Loss, Value::Draw) => "at-most-draw",
+            (Value::Loss, Value::Win) => "unknown",
         }
     }
 
-    /// Makes the table that of a position's tile, forgetting any other. Tells whether it is new.
-    pub(crate) fn enter(&mut self, position: &Position) -> bool {
-        let fixed = match position.variant().board().is_orthogonal() {
-            true => SquareSet::EMPTY,
-            false => !position.kings(),
+    /// Whether every value allowed here is worse than every value allowed there.
+    pub fn is_below(self, other: Bounds) -> bool {
+        self.most < other.least
+    }
+
+    /// What is known if both are true, unless they contradict each other.
+    pub(crate) fn both(self, other: Bounds) -> Option<Bounds> {
+        let (least, most) = (self.least.max(other.least), self.most.min(other.most));
+        (least <= most).then_some(Bounds { least, most })
+    }
+
+    /// What a player has who may choose either.
+    pub fn either(self, other: Bounds) -> Bounds {
+        Bounds {
+            least: self.least.max(other.least),
+            most: self.most.max(other.most),
+        }
+    }
+}
+
+impl From<Value> for Bounds {
+    fn from(value: Value) -> Bounds {
+        Bounds {
+            least: value,
+            most: value,
+        }
+    }
+}
+
+impl From<Conclusion> for Bounds {
+    fn from(conclusion: Conclusion) -> Bounds {
+        let (least, most) = match conclusion {
+            Conclusion::Win => (Value::Win, Value::Win),
+            Conclusion::Draw => (Value::Draw, Value::Draw),
+            Conclusion::Loss => (Value::Loss, Value::Loss),
+            Conclusion::AtLeastDraw => (Value::Draw, Value::Win),
+            Conclusion::AtMostDraw => (Value::Loss, Value::Draw),
         };
-        let tile = Some(Tile {
-            material: match position.turn() {
-                Color::White => position.material(),
-                Color::Black => position.material().swapped(),
-            },
-            men: Color::ALL.map(|color| position.pieces(color) & fixed),
-        });
-        let is_new = self.tile != tile;
-        if is_new {
-            *self = BoundsTable {
-                tile,
-                ..BoundsTable::new()
-            };
-        }
-        is_new
+        Bounds { least, most }
     }
+}
 
-    #[inline]
-    fn run(&self, key: Key) -> impl Iterator<Item = usize> + use<> {
-        let (first, mask) = (key.hash() as usize, self.slots.len() - 1);
-        (first..first + RUN).map(move |index| index & mask)
-    }
+impl Neg for Bounds {
+    type Output = Bounds;
 
-    #[inline]
-    fn find(&self, key: Key) -> Option<usize> {
-        self.run(key)
-            .find(|&index| [key, VACANT.0].contains(&self.slots[index].0))
-    }
-
-    #[inline]
-    pub(crate) fn get(&self, key: Key) -> Bounds {
-        self.find(key)
-            .map_or(Bounds::UNKNOWN, |index| self.slots[index].1)
-    }
-
-    /// Reads the keys' slots together, so that their cache misses overlap.
-    #[inline]
-    pub(crate) fn prefetch(&self, keys: impl Iterator<Item = Key>) {
-        let firsts = keys.map(|key| {
-            self.slots[key.hash() as usize & (self.slots.len() - 1)]
-                .1
-                .lower
-        });
-        std::hint::black_box(firsts.fold(0, |sum, lower| sum ^ lower));
-    }
-
-    /// Adds to what is known of a position.
-    pub(crate) fn narrow(&mut self, key: Key, bounds: Bounds) {
-        if self.used > self.slots.len() / 2 && self.slots.len() < MOST_SLOTS {
-            self.grow();
-        }
-        let Some(index) = self.find(key) else {
-            // The shallowest bound is the cheapest to find again.
-            let depth = |&index: &usize| self.slots[index].1.lower.wrapping_add(1);
-            if let Some(index) = self.run(key).min_by_key(depth) {
-                self.slots[index] = (key, bounds);
-            }
-            return;
-        };
-        let (slot_key, known) = &mut self.slots[index];
-        self.used += usize::from(*slot_key != key);
-        *slot_key = key;
-        known.lower = known.lower.max(bounds.lower);
-        known.upper = known.upper.min(bounds.upper);
-        known.is_probed |= bounds.is_probed;
-    }
-
-    fn grow(&mut self) {
-        let larger = vec![VACANT; 4 * self.slots.len()];
-        self.used = 0;
-        for (key, bounds) in std::mem::replace(&mut self.slots, larger) {
-            if key != VACANT.0 {
-                self.narrow(key, bounds);
-            }
+    fn neg(self) -> Bounds {
+        Bounds {
+            least: -self.most,
+            most: -self.least,
         }
     }
 }

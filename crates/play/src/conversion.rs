@@ -6,12 +6,13 @@
 //! would visit whole. Bounds on a distance do not depend on the path to a position, so all are kept.
 
 use std::cmp::Reverse;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crownhead_core::{Color, Move, MoveList, Position, Value};
 use crownhead_tables::Tables;
 
 use crate::Error;
-use crate::bounds::{Bounds, BoundsTable, Key, NEVER};
+use crate::distance_bounds::{Bounds, BoundsTable, Key, NEVER};
 use crate::ordering::{Formations, attacking_promise};
 use crate::solved_tile::{self, SolvedTile, TileSolver};
 
@@ -33,6 +34,7 @@ struct Candidate {
 pub(crate) struct ConversionSearch<'a> {
     tables: &'a Tables,
     pub(crate) progress: Option<&'a dyn Fn(u64)>,
+    pub(crate) stop: Option<&'a AtomicBool>,
     pub(crate) tile_solver: Option<TileSolver<'a>>,
     /// Once the solver was asked about the current tile: its answer.
     solved: Option<Option<SolvedTile>>,
@@ -53,6 +55,7 @@ impl<'a> ConversionSearch<'a> {
         ConversionSearch {
             tables,
             progress: None,
+            stop: None,
             tile_solver: None,
             solved: None,
             nodes_before_tile: 0,
@@ -131,7 +134,7 @@ impl<'a> ConversionSearch<'a> {
         } else if bounds.upper <= plies {
             return Ok(bounds.upper);
         }
-        self.count_node();
+        self.count_node()?;
         let base = self.stack.len();
         let found = match is_winners_turn {
             true => self.attack(position, plies, &mut bounds)?,
@@ -289,7 +292,10 @@ impl<'a> ConversionSearch<'a> {
         Ok(value.ok_or_else(|| Error::Missing(position.material()))? == Value::Loss)
     }
 
-    fn count_node(&mut self) {
+    fn count_node(&mut self) -> Result<(), Error> {
+        if self.stop.is_some_and(|stop| stop.load(Relaxed)) {
+            return Err(Error::Stopped);
+        }
         self.nodes += 1;
         if let Some(progress) = self
             .progress
@@ -297,5 +303,6 @@ impl<'a> ConversionSearch<'a> {
         {
             progress(self.nodes);
         }
+        Ok(())
     }
 }

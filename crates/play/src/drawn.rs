@@ -1,4 +1,4 @@
-//! How to choose among moves that all draw.
+//! How to choose among moves of equal worth, above all those that draw.
 
 use std::cmp::Reverse;
 
@@ -40,7 +40,7 @@ pub(crate) fn preference(
 }
 
 /// A side's material: 2 for a man, and 3 for a king, or 6 if it flies.
-pub(crate) fn strength(position: &Position, color: Color) -> u32 {
+fn strength(position: &Position, color: Color) -> u32 {
     let pieces = position.pieces(color);
     let bonus = if position.variant().rules().kings_fly() {
         4
@@ -48,4 +48,21 @@ pub(crate) fn strength(position: &Position, color: Color) -> u32 {
         1
     };
     2 * pieces.len() + bonus * (pieces & position.kings()).len()
+}
+
+/// The mover's lead in material after a move and the best capture in reply.
+pub(crate) fn balance_after(position: &Position, played: Move) -> i64 {
+    let (mover, after) = (position.turn(), position.play(played));
+    let lead = |position: Position| {
+        i64::from(strength(&position, mover)) - i64::from(strength(&position, !mover))
+    };
+    let replies = after.moves();
+    let captures = replies.into_iter().filter(|reply| reply.is_capture());
+    match replies.is_empty() {
+        true => i64::MAX,
+        false => captures
+            .map(|reply| lead(after.play(reply)))
+            .min()
+            .unwrap_or(lead(after)),
+    }
 }

@@ -13,4 +13,7 @@ pub enum Error {
     /// The tables give this position a value that its moves do not bear out.
     #[error("the tables contradict themselves at {0}; `crownhead verify --full` finds the file")]
     Inconsistent(Position),
+    /// The flag given to [`Player::with_stop`](crate::Player::with_stop) was set.
+    #[error("the search for best play was stopped")]
+    Stopped,
 }

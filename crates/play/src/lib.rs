@@ -1,4 +1,6 @@
-//! Best play in the positions that endgame tables settle.
+//! Values and best play in the positions that endgame tables settle.
+//!
+//! An [`Oracle`] values a position and each of its moves, or gives [`Bounds`] where it cannot.
 //!
 //! Values alone make no progress: in a won ending most moves "win". A [`Player`] follows distance
 //! tables where they exist, and otherwise works out the exact distance to conversion, which is the
@@ -17,16 +19,26 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod answer;
+mod answer_json;
 mod best_play;
 mod bounds;
 mod conversion;
+mod distance_bounds;
 mod drawn;
 mod error;
+mod line_record;
+mod needs;
+mod oracle;
 mod ordering;
 mod player;
 mod solved_tile;
 
+pub use answer::{Answer, ValuedMove, Verdict};
 pub use best_play::{BestPlay, Ending, Measure, RatedMove, Step};
+pub use bounds::Bounds;
 pub use error::Error;
+pub use needs::{materials_needed, settling_commands};
+pub use oracle::Oracle;
 pub use player::Player;
 pub use solved_tile::SolvedTile;

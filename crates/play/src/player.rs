@@ -1,10 +1,11 @@
 use std::cmp::Reverse;
+use std::sync::atomic::AtomicBool;
 
 use crownhead_core::{Color, Move, Position, Value};
 use crownhead_tables::{Metric, Tables};
 
 use crate::conversion::ConversionSearch;
-use crate::drawn::{self, strength};
+use crate::drawn::{self, balance_after};
 use crate::solved_tile::{SolvedTile, TileSolver};
 use crate::{BestPlay, Ending, Error, Measure, RatedMove, Step};
 
@@ -36,6 +37,13 @@ impl<'a> Player<'a> {
     #[must_use]
     pub fn with_progress(mut self, progress: &'a dyn Fn(u64)) -> Player<'a> {
         self.search.progress = Some(progress);
+        self
+    }
+
+    /// Makes a search end with [`Error::Stopped`] once this flag is set.
+    #[must_use]
+    pub fn with_stop(mut self, stop: &'a AtomicBool) -> Player<'a> {
+        self.search.stop = Some(stop);
         self
     }
 
@@ -100,6 +108,19 @@ impl<'a> Player<'a> {
             line,
             ending,
         }))
+    }
+
+    /// The first move of [`best_play`](Self::best_play), without the cost of the rest. `None` if the
+    /// game is over or the tables do not settle the position.
+    ///
+    /// # Errors
+    /// If a table that the choice needs is missing or damaged.
+    pub fn best_move(&mut self, position: &Position) -> Result<Option<Move>, Error> {
+        let Some(value) = self.tables.probe(position)? else {
+            return Ok(None);
+        };
+        let step = self.next_step(position, value, self.measure(position)?, &[])?;
+        Ok(step.map(|step| step.played))
     }
 
     /// Distance tables are used where they settle every move.
@@ -201,26 +222,11 @@ impl<'a> Player<'a> {
     ) -> Result<(Vec<Step>, Ending), Error> {
         let (mut line, mut position) = (Vec::<Step>::new(), *start);
         loop {
-            let moves = self.valued_moves(&position)?;
-            if moves.is_empty() {
+            let Some(step) = self.next_step(&position, value, measure, &line)? else {
                 return Ok((line, Ending::GameOver));
-            }
-            let keeps_value = moves.iter().filter(|rated| rated.value == Some(value));
-            let sound: Vec<_> = keeps_value.map(|rated| rated.played).collect();
-            let played = match winner(position.turn(), value) {
-                Some(winner) => self.quickest_or_slowest(&position, &sound, winner, measure)?,
-                None => self.best_try(&position, &sound, &line)?,
             };
-            let is_settled = moves.iter().all(|rated| rated.value.is_some());
-            let played = played.ok_or(match is_settled {
-                true => Error::Inconsistent(position),
-                false => Error::Missing(position.material()),
-            })?;
-            line.push(Step {
-                before: position,
-                played,
-                is_only_move: is_settled && sound.len() == 1 && moves.len() > 1,
-            });
+            let played = step.played;
+            line.push(step);
             // A change of measure inside a tile could undo progress, unless it is for good.
             let may_change = position.is_conversion(played) || measure == Measure::ToWin;
             (position, value) = (position.play(played), -value);
@@ -233,6 +239,36 @@ impl<'a> Player<'a> {
                 return Ok((line, Ending::Abandoned));
             }
         }
+    }
+
+    /// The move that continues a line, unless the game is over.
+    fn next_step(
+        &mut self,
+        position: &Position,
+        value: Value,
+        measure: Measure,
+        line: &[Step],
+    ) -> Result<Option<Step>, Error> {
+        let moves = self.valued_moves(position)?;
+        if moves.is_empty() {
+            return Ok(None);
+        }
+        let keeps_value = moves.iter().filter(|rated| rated.value == Some(value));
+        let sound: Vec<_> = keeps_value.map(|rated| rated.played).collect();
+        let played = match winner(position.turn(), value) {
+            Some(winner) => self.quickest_or_slowest(position, &sound, winner, measure)?,
+            None => self.best_try(position, &sound, line)?,
+        };
+        let is_settled = moves.iter().all(|rated| rated.value.is_some());
+        let played = played.ok_or(match is_settled {
+            true => Error::Inconsistent(*position),
+            false => Error::Missing(position.material()),
+        })?;
+        Ok(Some(Step {
+            before: *position,
+            played,
+            is_only_move: is_settled && sound.len() == 1 && moves.len() > 1,
+        }))
     }
 
     /// The first move that bears out the position's own distance.
@@ -308,22 +344,5 @@ fn winner(side: Color, value: Value) -> Option<Color> {
         Value::Win => Some(side),
         Value::Draw => None,
         Value::Loss => Some(!side),
-    }
-}
-
-/// The mover's lead in material after a move and the best capture in reply.
-fn balance_after(position: &Position, played: Move) -> i64 {
-    let (mover, after) = (position.turn(), position.play(played));
-    let lead = |position: Position| {
-        i64::from(strength(&position, mover)) - i64::from(strength(&position, !mover))
-    };
-    let replies = after.moves();
-    let captures = replies.into_iter().filter(|reply| reply.is_capture());
-    match replies.is_empty() {
-        true => i64::MAX,
-        false => captures
-            .map(|reply| lead(after.play(reply)))
-            .min()
-            .unwrap_or(lead(after)),
     }
 }

@@ -1,7 +1,5 @@
 //! `crownhead query`.
 
-mod answer;
-mod json;
 mod large_tile;
 mod line;
 mod needs;
@@ -11,11 +9,10 @@ use std::path::PathBuf;
 
 use clap::ArgGroup;
 use crownhead_core::Position;
-use crownhead_play::Player;
+use crownhead_play::{Answer, Oracle, Player, settling_commands};
 use crownhead_tables::Tables;
 use rayon::prelude::*;
 
-use self::answer::{Answer, Oracle};
 use crate::failure::{Failure, Outcome, Status};
 use crate::globals::Globals;
 use crate::out_file::OutFile;
@@ -121,7 +118,7 @@ impl Session<'_> {
         let oracle = Oracle::new(&self.tables);
         let progress = Progress::new(self.globals, "Finding best play", "positions");
         let answer = |item: &Item| {
-            let mut answer = oracle.answer(&item.clone()?)?;
+            let mut answer = oracle.answer(&item.clone()?).map_err(Failure::fault)?;
             if with_line {
                 self.add_line(&mut answer, &progress)?;
             }
@@ -162,23 +159,23 @@ impl Session<'_> {
 
     fn print(&mut self, answer: &Answer) -> Outcome {
         if let (Some(out), Some(play)) = (&mut self.out, &answer.play) {
-            out.write_bytes(line::record(&answer.position, play).to_string().as_bytes())?;
+            out.write_bytes(play.record(&answer.position).to_string().as_bytes())?;
         }
-        let (status, advice) = match answer.verdict.bounds.exact() {
-            Some(_) => (Status::Done, Vec::new()),
-            None => {
-                let advice = needs::commands(&answer.position, self.globals);
-                (Status::Unsettled, advice)
-            }
-        };
+        let commands = settling_commands(answer).into_iter();
+        let advice: Vec<_> = commands
+            .map(|line| self.globals.command_line(line))
+            .collect();
         if self.globals.json {
-            output::print_json(&json::object(answer, &advice))?;
+            output::print_json(&answer.to_json(advice.clone()))?;
             if self.args.file.is_none() && !advice.is_empty() {
                 self.globals.note(text::advice(&advice));
             }
         } else {
             output::print(text::page(answer, &advice))?;
         }
-        Ok(status)
+        Ok(match answer.verdict.bounds.exact() {
+            Some(_) => Status::Done,
+            None => Status::Unsettled,
+        })
     }
 }

@@ -1,10 +1,10 @@
 //! Writes findings into a record. Those that it already holds are not repeated.
 
 use crownhead_pdn::{Fault, Item, Record};
+use crownhead_play::Bounds;
 
 use super::audit::{Audit, Verdict};
 use super::report;
-use crate::bounds::Bounds;
 
 /// The standard glyph for `?`.
 const POOR_MOVE: u32 = 2;

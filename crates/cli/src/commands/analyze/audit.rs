@@ -2,9 +2,9 @@
 
 use crownhead_core::{Move, Position, Value};
 use crownhead_pdn::{Game, Ply};
+use crownhead_play::Bounds;
 
 use super::judge::Judge;
-use crate::bounds::Bounds;
 use crate::failure::Failure;
 
 /// How the printed result compares with the true value.

@@ -5,12 +5,12 @@ use std::collections::hash_map::Entry;
 use std::time::Duration;
 
 use crownhead_core::{Position, Value, Variant};
+use crownhead_play::Bounds;
 use crownhead_proof::Conclusion;
 use crownhead_search::{Options, prove};
 use crownhead_tables::Tables;
 
 use super::Args;
-use crate::bounds::Bounds;
 use crate::failure::Failure;
 use crate::globals::Globals;
 use crate::progress::Progress;

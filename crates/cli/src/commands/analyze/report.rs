@@ -2,10 +2,10 @@
 
 use crownhead_core::{Color, Move, Position, Value};
 use crownhead_pdn::{Fault, Record};
+use crownhead_play::Bounds;
 use serde::Serialize;
 
 use super::audit::{Audit, Mistake, Verdict};
-use crate::bounds::Bounds;
 use crate::output;
 
 #[derive(Default, Serialize)]

@@ -1,8 +1,7 @@
 //! An answer for people.
 
-use crownhead_play::Measure;
+use crownhead_play::{Answer, Measure, Verdict};
 
-use super::answer::{Answer, Verdict};
 use super::line;
 use crate::diagram;
 

@@ -1,0 +1,116 @@
+//! Values a position and its moves, from the tables and perhaps a proof.
+
+use std::cmp::Reverse;
+
+use crownhead_core::{Move, Position, Value};
+use crownhead_proof::Guide;
+use crownhead_tables::{Distance, Metric, Tables};
+
+use crate::{Answer, Bounds, Error, ValuedMove, Verdict};
+
+/// Answers from a set of tables.
+pub struct Oracle<'a> {
+    tables: &'a Tables,
+    has_distances: bool,
+    guide: Option<&'a Guide>,
+}
+
+impl<'a> Oracle<'a> {
+    /// Uses these tables, distance tables included.
+    pub fn new(tables: &'a Tables) -> Oracle<'a> {
+        Oracle {
+            tables,
+            has_distances: !tables.materials(Metric::Dtw).is_empty(),
+            guide: None,
+        }
+    }
+
+    /// Adds what a certificate proves.
+    #[must_use]
+    pub fn with_guide(mut self, guide: &'a Guide) -> Oracle<'a> {
+        self.guide = Some(guide);
+        self
+    }
+
+    /// The value of [`answer`](Self::answer), which looks at the moves only if it has to.
+    ///
+    /// # Errors
+    /// If a table is damaged or wrong.
+    pub fn value(&self, position: &Position) -> Result<Bounds, Error> {
+        match self.verdict(position)?.bounds {
+            bounds if bounds.exact().is_some() => Ok(bounds),
+            _ => Ok(self.answer(position)?.verdict.bounds),
+        }
+    }
+
+    /// Values a position and its moves. Beyond the tables, the moves may still give a bound.
+    ///
+    /// # Errors
+    /// If a table is damaged or wrong.
+    pub fn answer(&self, position: &Position) -> Result<Answer, Error> {
+        let mut verdict = self.verdict(position)?;
+        let mut moves = Vec::new();
+        for played in &position.moves() {
+            let reply = self.verdict(&position.play(played))?;
+            let verdict = Verdict {
+                bounds: -reply.bounds,
+                // Distances are given for all moves or none, as one metric names them all.
+                distance: verdict
+                    .distance
+                    .and(reply.distance)
+                    .map(Distance::one_ply_earlier),
+            };
+            moves.push(ValuedMove { played, verdict });
+        }
+        let numbers = |played: Move| {
+            let number = |square| (position.variant().square_number(square), square);
+            (number(played.from()), number(played.to()))
+        };
+        moves.sort_by_key(|rated| (Reverse(rated.verdict), numbers(rated.played)));
+
+        let of_moves = moves.iter().map(|rated| rated.verdict.bounds);
+        if let Some(best) = of_moves.reduce(Bounds::either) {
+            verdict.bounds = verdict
+                .bounds
+                .both(best)
+                .ok_or(Error::Inconsistent(*position))?;
+        }
+        Ok(Answer {
+            position: *position,
+            verdict,
+            moves,
+            play: None,
+        })
+    }
+
+    fn verdict(&self, position: &Position) -> Result<Verdict, Error> {
+        let distance = match self.has_distances {
+            true => self.tables.probe_distance(position)?,
+            false => None,
+        };
+        let bounds = match distance {
+            Some(distance) => distance.value().into(),
+            None => self.bounds(position)?,
+        };
+        let proved = self.guide.and_then(|guide| guide.conclusion(position));
+        let bounds = bounds.both(proved.map_or(Bounds::UNKNOWN, Bounds::from));
+        let bounds = bounds.ok_or(Error::Inconsistent(*position))?;
+        Ok(Verdict { bounds, distance })
+    }
+
+    /// A probe, or else what the captures that reach the tables show.
+    fn bounds(&self, position: &Position) -> Result<Bounds, Error> {
+        if let Some(value) = self.tables.probe(position)? {
+            return Ok(value.into());
+        }
+        if !position.can_capture(position.turn()) {
+            return Ok(Bounds::UNKNOWN);
+        }
+        let mut best = Bounds::from(Value::Loss);
+        for capture in &position.moves() {
+            let reply = self.tables.probe(&position.play(capture))?;
+            best = best.either(reply.map_or(Bounds::UNKNOWN, |value| (-value).into()));
+        }
+        Ok(best)
+    }
+}

@@ -1,0 +1,81 @@
+// Makes and finds elements. Text only ever enters the page as text nodes, never as markup.
+
+/** @typedef {Node | string | null | undefined | false} Child */
+
+/** @param {Child[]} children */
+const present = (children) => /** @type {(Node | string)[]} */ (children.filter(Boolean));
+
+/**
+ * @template {Element} E
+ * @param {E} element @param {Record<string, string>} attributes @param {Child[]} children
+ */
+function furnish(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...present(children));
+  return element;
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag @param {Record<string, string>} [attributes] @param {Child[]} children
+ */
+export function html(tag, attributes = {}, ...children) {
+  return furnish(document.createElement(tag), attributes, children);
+}
+
+/** @param {string} tag @param {Record<string, string>} [attributes] @param {Child[]} children */
+export function svg(tag, attributes = {}, ...children) {
+  return furnish(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/** @param {Record<string, string>} attributes @param {() => void} action @param {Child[]} children */
+export function button(attributes, action, ...children) {
+  const element = html("button", { type: "button", ...attributes }, ...children);
+  element.addEventListener("click", () => action());
+  return element;
+}
+
+/**
+ * @template {HTMLElement} E
+ * @param {string} id @param {new () => E} type
+ */
+export function typed(id, type) {
+  const element = document.getElementById(id);
+  if (!(element instanceof type)) throw new Error(`the page lacks #${id}`);
+  return element;
+}
+
+/** @param {string} id */
+export const byId = (id) => typed(id, HTMLElement);
+
+/**
+ * Replaces an element's content. If the keyboard's focus was inside, it stays inside.
+ * @param {HTMLElement} parent @param {Child[]} children
+ */
+export function refill(parent, ...children) {
+  const hadFocus = parent.contains(document.activeElement);
+  parent.replaceChildren(...present(children));
+  const heir = parent.querySelector("[aria-current]") ?? parent.querySelector("button, a");
+  if (hadFocus && heir instanceof HTMLElement) heir.focus({ preventScroll: true });
+}
+
+/**
+ * Calls `action` with each file chosen, even if it is the same file again.
+ * @param {string} id @param {(file: File) => void} action
+ */
+export function onFile(id, action) {
+  const input = typed(id, HTMLInputElement);
+  input.addEventListener("change", () => {
+    const file = input.files?.[0];
+    if (file) action(file);
+    input.value = "";
+  });
+}
+
+/** @param {string} id @param {() => void} action */
+export function onSubmit(id, action) {
+  byId(id).addEventListener("submit", (event) => {
+    event.preventDefault();
+    action();
+  });
+}

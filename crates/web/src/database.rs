@@ -1,0 +1,101 @@
+//! The tables of each game, reopened when their files change.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, SystemTime};
+
+use crownhead_core::Variant;
+use crownhead_tables::{Error, Metric, Tables};
+
+use crate::limits;
+
+/// File systems keep times this coarsely, so a directory that changed less long before it was
+/// listed may change again and keep its time.
+const TIME_GRAIN: Duration = Duration::from_secs(2);
+/// A file that is written in place leaves its directory's time alone, so listings also expire.
+const LISTING_LIFE: Duration = Duration::from_secs(5);
+
+/// The name, size and time of each table file.
+type Listing = Vec<(OsString, u64, Option<SystemTime>)>;
+
+struct Opened {
+    tables: Arc<Tables>,
+    listing: Listing,
+    listed_at: SystemTime,
+    directory_time: Option<SystemTime>,
+}
+
+/// A directory of tables that others may be adding to.
+pub struct Database {
+    directory: PathBuf,
+    games: HashMap<Variant, Mutex<Option<Opened>>>,
+}
+
+impl Database {
+    pub fn new(directory: PathBuf) -> Database {
+        let games = Variant::ALL.iter().map(|&game| (game, Mutex::default()));
+        Database {
+            directory,
+            games: games.collect(),
+        }
+    }
+
+    /// The tables that a game has now. They keep their cache for as long as no file changes.
+    pub fn tables(&self, variant: Variant) -> Result<Arc<Tables>, Error> {
+        let directory = self.directory.join(variant.name());
+        let directory_time = fs::metadata(&directory)
+            .and_then(|data| data.modified())
+            .ok();
+        let game = &self.games[&variant];
+        let mut opened = game.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(current) = opened.as_ref().filter(|it| it.is_current(directory_time)) {
+            return Ok(Arc::clone(&current.tables));
+        }
+        let (listed_at, listing) = (SystemTime::now(), list(&directory));
+        let tables = match opened.take().filter(|old| old.listing == listing) {
+            Some(old) => old.tables,
+            None => {
+                let tables = Tables::open(&self.directory, variant)?;
+                Arc::new(tables.with_cache_bytes(limits::CACHE_BYTES))
+            }
+        };
+        *opened = Some(Opened {
+            tables: Arc::clone(&tables),
+            listing,
+            listed_at,
+            directory_time,
+        });
+        Ok(tables)
+    }
+}
+
+impl Opened {
+    fn is_current(&self, directory_time: Option<SystemTime>) -> bool {
+        let had_settled = |time| {
+            let age = self.listed_at.duration_since(time);
+            age.is_ok_and(|age| age > TIME_GRAIN)
+        };
+        self.directory_time == directory_time
+            && directory_time.is_none_or(had_settled)
+            && self.listed_at.elapsed().is_ok_and(|age| age < LISTING_LIFE)
+    }
+}
+
+/// A directory that cannot be read lists nothing here: opening its tables reports the fault.
+fn list(directory: &Path) -> Listing {
+    let describe = |entry: fs::DirEntry| {
+        let path = entry.path();
+        let extension = path.extension()?;
+        let metrics = [Metric::Wdl, Metric::Dtw];
+        metrics.iter().find(|metric| extension == metric.name())?;
+        let data = fs::metadata(&path).ok()?;
+        Some((entry.file_name(), data.len(), data.modified().ok()))
+    };
+    let entries = fs::read_dir(directory).into_iter().flatten().flatten();
+    let mut listing: Listing = entries.filter_map(describe).collect();
+    listing.sort();
+    listing
+}

@@ -1,0 +1,132 @@
+//! Failures as the API reports them.
+
+use std::fmt::Display;
+
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde::Serialize;
+
+use crate::response;
+
+/// The kinds of failure. Scripts depend on their names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Code {
+    BadRequest,
+    BadPosition,
+    BadCertificate,
+    ForeignHost,
+    ForeignOrigin,
+    UnknownRoute,
+    UnknownVariant,
+    UnknownProof,
+    BadMethod,
+    SlowBody,
+    MissingTable,
+    NotProved,
+    TooLarge,
+    TooComplex,
+    BadTable,
+    Internal,
+    Busy,
+    TimeLimit,
+    MemoryLimit,
+}
+
+impl Code {
+    fn status(self) -> StatusCode {
+        use Code::*;
+        match self {
+            BadRequest | BadPosition | BadCertificate => StatusCode::BAD_REQUEST,
+            ForeignHost | ForeignOrigin => StatusCode::FORBIDDEN,
+            UnknownRoute | UnknownVariant | UnknownProof => StatusCode::NOT_FOUND,
+            BadMethod => StatusCode::METHOD_NOT_ALLOWED,
+            SlowBody => StatusCode::REQUEST_TIMEOUT,
+            MissingTable | NotProved => StatusCode::CONFLICT,
+            TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            TooComplex => StatusCode::UNPROCESSABLE_ENTITY,
+            BadTable | Internal => StatusCode::INTERNAL_SERVER_ERROR,
+            Busy | TimeLimit | MemoryLimit => StatusCode::SERVICE_UNAVAILABLE,
+        }
+    }
+
+    /// A failure of this kind.
+    pub fn because(self, message: impl Display) -> ApiError {
+        ApiError {
+            error: message.to_string(),
+            code: self,
+            command: None,
+        }
+    }
+}
+
+/// The body of every failed response.
+#[derive(Clone, Debug, Serialize)]
+pub struct ApiError {
+    error: String,
+    code: Code,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    command: Option<String>,
+}
+
+/// What a step in answering a request returns.
+pub type Result<T, E = ApiError> = std::result::Result<T, E>;
+
+impl ApiError {
+    /// Adds the command that would put it right, or do the work outside the server's limits.
+    #[must_use]
+    pub fn with_command(self, command: String) -> ApiError {
+        let command = Some(command);
+        ApiError { command, ..self }
+    }
+}
+
+impl IntoResponse for ApiError {
+    fn into_response(self) -> Response {
+        let mut response = response::json(&self);
+        *response.status_mut() = self.code.status();
+        if self.code == Code::Busy {
+            let seconds = HeaderValue::from_static("5");
+            response.headers_mut().insert(header::RETRY_AFTER, seconds);
+        }
+        response
+    }
+}
+
+impl From<crownhead_tables::Error> for ApiError {
+    fn from(error: crownhead_tables::Error) -> ApiError {
+        Code::BadTable.because(error)
+    }
+}
+
+impl From<crownhead_play::Error> for ApiError {
+    fn from(error: crownhead_play::Error) -> ApiError {
+        match error {
+            crownhead_play::Error::Missing(_) => Code::MissingTable.because(error),
+            crownhead_play::Error::Stopped => Code::TimeLimit.because(error),
+            _ => Code::BadTable.because(error),
+        }
+    }
+}
+
+impl From<crownhead_search::Error> for ApiError {
+    fn from(error: crownhead_search::Error) -> ApiError {
+        use crownhead_search::Error::{Allocation, Check, Tables, TooLittleMemory};
+        match error {
+            Tables(error) => error.into(),
+            Allocation(_) | TooLittleMemory(_) | Check(crownhead_proof::Error::Memory(_)) => {
+                Code::MemoryLimit.because(error)
+            }
+            _ => Code::Internal.because(error),
+        }
+    }
+}
+
+/// The start of some text from a request, quoted for a message.
+pub fn quoted(text: &str) -> String {
+    const MOST_CHARACTERS: usize = 60;
+    match text.char_indices().nth(MOST_CHARACTERS) {
+        Some((end, _)) => format!("{:?}...", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}

@@ -1,0 +1,32 @@
+//! The fixed limits on what requests may cost. `docs/api.md` states each of them.
+
+use std::time::Duration;
+
+/// Further connections wait in the system's queue.
+pub const CONNECTIONS: usize = 512;
+/// The request line and the headers together.
+pub const HEADER_BYTES: usize = 64 << 10;
+/// For the headers, for the body, and for an idle connection.
+pub const READ_TIME: Duration = Duration::from_secs(30);
+pub const BODY_BYTES: usize = 1 << 20;
+pub const CERTIFICATE_BYTES: usize = 32 << 20;
+/// The certificates that are received at once.
+pub const UPLOADS: usize = 2;
+pub const BATCH_POSITIONS: usize = 1000;
+/// The positions in the forced captures from a position and from its moves.
+pub const CAPTURE_POSITIONS: usize = 200_000;
+/// The lookups that run at once for each thread. They may be waiting for the disk.
+pub const LOOKUPS_PER_THREAD: usize = 4;
+/// The lines of best play, moves of the program, batches and pasted texts worked on at once.
+pub const SEARCHES: usize = 2;
+/// How long work waits for its turn before it is refused.
+pub const QUEUE_TIME: Duration = Duration::from_secs(5);
+pub const DEFAULT_PROOF_TIME: Duration = Duration::from_secs(60);
+pub const STORED_PROOFS: usize = 16;
+pub const STORED_PROOF_BYTES: u64 = 512 << 20;
+/// The block cache of each game that has tables.
+pub const CACHE_BYTES: usize = 128 << 20;
+/// The moves of a game on the board.
+pub const GAME_PLIES: usize = 2000;
+/// The games that are read from one text.
+pub const PASTED_GAMES: usize = 500;

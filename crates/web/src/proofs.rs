@@ -1,0 +1,91 @@
+//! The one proof that may run, and those that are kept.
+
+mod job;
+mod task;
+
+use std::collections::VecDeque;
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+pub use self::job::Job;
+pub use self::task::Task;
+use crate::app::App;
+use crate::error::{Code, Result, quoted};
+use crate::limits;
+
+/// The proofs of a server. They live in memory alone.
+pub struct Proofs {
+    /// Newest first. Only the newest can be running.
+    jobs: Mutex<VecDeque<Arc<Job>>>,
+    pool: ThreadPool,
+}
+
+impl Proofs {
+    pub fn new(threads: usize) -> io::Result<Proofs> {
+        let pool = ThreadPoolBuilder::new().num_threads(threads).build();
+        Ok(Proofs {
+            jobs: Mutex::default(),
+            pool: pool.map_err(io::Error::other)?,
+        })
+    }
+
+    /// Newest first.
+    pub fn all(&self) -> Vec<Arc<Job>> {
+        self.jobs().iter().cloned().collect()
+    }
+
+    pub fn find(&self, id: &str) -> Result<Arc<Job>> {
+        let job = self.jobs().iter().find(|job| job.id == id).cloned();
+        job.ok_or_else(|| {
+            Code::UnknownProof.because(format!(
+                "there is no proof {}; the server keeps only its latest, and none after a restart",
+                quoted(id)
+            ))
+        })
+    }
+
+    fn jobs(&self) -> MutexGuard<'_, VecDeque<Arc<Job>>> {
+        self.jobs.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Takes a new job in, if none is running, and forgets the oldest that no longer fit.
+    fn admit(&self, job: Arc<Job>) -> Result<()> {
+        let mut jobs = self.jobs();
+        if let Some(running) = jobs.front().filter(|newest| newest.is_running()) {
+            return Err(Code::Busy.because(format!(
+                "one proof runs at a time, and proof {} has not ended",
+                running.id
+            )));
+        }
+        jobs.push_front(job);
+        let mut bytes = 0;
+        let fits = |job: &&Arc<Job>| {
+            bytes += job.bytes();
+            bytes <= limits::STORED_PROOF_BYTES
+        };
+        let kept = jobs
+            .iter()
+            .take(limits::STORED_PROOFS)
+            .take_while(fits)
+            .count();
+        jobs.truncate(kept);
+        Ok(())
+    }
+}
+
+/// Begins a task on the proofs' own threads.
+pub fn start(app: &Arc<App>, task: Task) -> Result<Arc<Job>> {
+    let job = Arc::new(task.job());
+    app.proofs.admit(Arc::clone(&job))?;
+    let (shared, running) = (Arc::clone(app), Arc::clone(&job));
+    app.proofs.pool.spawn(move || {
+        // A job that never ended would keep every later one out.
+        let ending = catch_unwind(AssertUnwindSafe(|| task.run(&shared, &running)));
+        let fault = |_| Err(Code::Internal.because("the prover failed; please report this"));
+        running.end(ending.unwrap_or_else(fault));
+    });
+    Ok(job)
+}

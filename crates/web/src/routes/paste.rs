@@ -1,0 +1,182 @@
+//! Reads what a user pastes or opens: a FEN, a line of moves, a FEN and then moves, or PDN.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use axum::body::Body;
+use axum::extract::State;
+use axum::response::Response;
+use crownhead_core::{Move, Position, Variant};
+use crownhead_pdn::{Fault, Item, Ply, ReadError, Reader, Record};
+use serde::Serialize;
+
+use crate::app::Shared;
+use crate::error::{Code, Result};
+use crate::request::{self, Game};
+use crate::{limits, position, response};
+
+const NOTHING_READ: &str = "the text holds no FEN, no moves and no PDN game";
+
+#[derive(Serialize)]
+struct Pasted {
+    games: Vec<PastedGame>,
+    /// Whether the text goes on beyond the limit on games.
+    is_cut: bool,
+}
+
+/// A game that cannot be played has only its tags and an `error`.
+#[derive(Default, Serialize)]
+struct PastedGame {
+    tags: Vec<(String, String)>,
+    error: Option<String>,
+    variant: &'static str,
+    fen: String,
+    moves: Vec<String>,
+    /// By the number of moves that stand before them.
+    comments: BTreeMap<usize, Vec<String>>,
+}
+
+pub async fn read(State(app): Shared, Game(variant): Game, body: Body) -> Result<Response> {
+    let bytes = request::bytes(body, limits::BODY_BYTES).await?;
+    let work = move |stop: &AtomicBool| {
+        let pasted = match plain_text(&bytes) {
+            Some(text) => Pasted {
+                games: vec![read_plain(variant, &text)?],
+                is_cut: false,
+            },
+            None => read_pdn(variant, &bytes, stop)?,
+        };
+        Ok(response::json(&pasted))
+    };
+    app.searches.run(work).await
+}
+
+/// The text, if it begins with a FEN or with `start`. Moves alone are PDN too.
+fn plain_text(bytes: &[u8]) -> Option<String> {
+    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<_> = rest.as_chunks().0.iter().copied().map(unit).collect();
+        String::from_utf16_lossy(&units)
+    };
+    let text = match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        _ => String::from_utf8_lossy(bytes).into_owned(),
+    };
+    let text = text.trim_matches(|c: char| c.is_whitespace() || "\u{feff}\u{1a}".contains(c));
+    let first_line = text.lines().next()?.to_ascii_lowercase();
+    let opening =
+        first_line.trim_start_matches(|c: char| !c.is_alphanumeric() && !"[{%(".contains(c));
+    let (word, rest) = opening.split_at(
+        opening
+            .find(|c: char| !c.is_alphanumeric())
+            .unwrap_or(opening.len()),
+    );
+    let is_plain = match word {
+        "start" | "fen" => !first_line.starts_with('/'),
+        "w" | "b" | "r" => rest.trim_start().starts_with(':'),
+        _ => false,
+    };
+    is_plain.then(|| text.to_owned())
+}
+
+/// A position, and any moves on the lines below it or behind `start`.
+fn read_plain(variant: Variant, text: &str) -> Result<PastedGame> {
+    if let Ok(whole) = Position::from_fen(variant, text) {
+        return Ok(game_of(&whole, &[]));
+    }
+    let (first, rest) = match text.split_at_checked("start".len()) {
+        Some((word, rest)) if word.eq_ignore_ascii_case("start") => (word, rest),
+        _ => text.split_once(['\n', '\r']).unwrap_or((text, "")),
+    };
+    let start = position::parse(variant, first)?;
+    let moves = start
+        .parse_line(rest)
+        .map_err(|error| Code::BadPosition.because(error))?;
+    Ok(game_of(&start, &moves))
+}
+
+fn read_pdn(variant: Variant, bytes: &[u8], stop: &AtomicBool) -> Result<Pasted> {
+    let (mut reader, mut games) = (Reader::new(bytes), Vec::new());
+    for record in reader.by_ref().take(limits::PASTED_GAMES) {
+        games.push(match record {
+            Ok(record) => replay(variant, &record),
+            Err(ReadError::Damaged { fault, salvage }) => refuse(&salvage, fault),
+            Err(error) => return Err(Code::BadPosition.because(error)),
+        });
+        if stop.load(Relaxed) {
+            break;
+        }
+    }
+    if games.is_empty() {
+        return Err(Code::BadPosition.because(NOTHING_READ));
+    }
+    let is_cut = reader.next().is_some();
+    Ok(Pasted { games, is_cut })
+}
+
+fn replay(variant: Variant, record: &Record) -> PastedGame {
+    // English is also what the page shows when no game was chosen, so it does not count as named.
+    let untagged = Some(variant).filter(|&variant| variant != Variant::English);
+    let game = match record.replay(untagged) {
+        Ok(game) => game,
+        Err(fault) => return refuse(record, fault),
+    };
+    let follow =
+        |position: Position, ply: &Ply| (ply.before == position).then(|| position.play(ply.played));
+    if game.plies.iter().try_fold(game.start, follow) != Some(game.end) {
+        let reason = "sets up another position in mid-game, which the board cannot follow";
+        return unplayable(record, format!("game {} {reason}", record.number));
+    }
+    if game.plies.is_empty() && record.tags.is_empty() && game.start == Position::start(variant) {
+        return unplayable(record, NOTHING_READ.to_owned());
+    }
+    let mut comments = BTreeMap::<_, Vec<_>>::new();
+    for (index, item) in record.body.iter().enumerate() {
+        if let Item::Comment(text) = item {
+            let played = game.plies.partition_point(|ply| ply.item < index);
+            comments.entry(played).or_default().push(text.clone());
+        }
+    }
+    let moves: Vec<_> = game.plies.iter().map(|ply| ply.played).collect();
+    PastedGame {
+        tags: tags(record),
+        comments,
+        ..game_of(&game.start, &moves)
+    }
+}
+
+fn game_of(start: &Position, moves: &[Move]) -> PastedGame {
+    let texts = moves.iter().scan(*start, |position, &played| {
+        let before = std::mem::replace(position, position.play(played));
+        Some(before.move_text(played))
+    });
+    PastedGame {
+        variant: start.variant().name(),
+        fen: start.fen(),
+        moves: texts.collect(),
+        ..PastedGame::default()
+    }
+}
+
+fn refuse(record: &Record, mut fault: Fault) -> PastedGame {
+    // The fault's own advice is for the command line.
+    let others = std::mem::take(&mut fault.replays_as);
+    let advice = others
+        .first()
+        .map(|other| format!("; it can be played in the variant {other}"));
+    unplayable(record, format!("{fault}{}", advice.unwrap_or_default()))
+}
+
+fn unplayable(record: &Record, error: String) -> PastedGame {
+    PastedGame {
+        tags: tags(record),
+        error: Some(error),
+        ..PastedGame::default()
+    }
+}
+
+fn tags(record: &Record) -> Vec<(String, String)> {
+    let tags = record.tags.iter();
+    tags.map(|tag| (tag.name.clone(), tag.value.clone()))
+        .collect()
+}

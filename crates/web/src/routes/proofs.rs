@@ -1,0 +1,139 @@
+//! Starts, follows, cancels and walks proofs.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::{StatusCode, Uri, header};
+use axum::response::{IntoResponse, Response};
+use crownhead_play::Oracle;
+use crownhead_proof::Certificate;
+use serde::{Deserialize, Serialize};
+
+use super::query;
+use crate::app::{App, Shared};
+use crate::error::{Code, Result};
+use crate::proofs::{self, Task};
+use crate::request::{self, Game, Segment};
+use crate::{Config, limits, position, response};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Order {
+    fen: String,
+    seconds: Option<f64>,
+}
+
+/// `POST /api/VARIANT/prove`
+pub async fn prove(State(app): Shared, Game(variant): Game, body: Body) -> Result<Response> {
+    let Order { fen, seconds } = request::json(body).await?;
+    let time = search_time(&app.config, seconds)?;
+    let parse = move |_: &_| position::parse_for_lookup(variant, &fen);
+    let root = app.lookups.run(parse).await?;
+    start(&app, Task::Prove { root, time })
+}
+
+fn search_time(config: &Config, seconds: Option<f64>) -> Result<Duration> {
+    let Some(seconds) = seconds else {
+        return Ok(limits::DEFAULT_PROOF_TIME.min(config.proof_time));
+    };
+    let time = Duration::try_from_secs_f64(seconds).ok();
+    time.filter(|&time| time <= config.proof_time)
+        .ok_or_else(|| {
+            let limit = config.proof_time.as_secs_f64();
+            Code::BadRequest.because(format!(
+                "seconds must be from 0 to the server's limit of {limit}"
+            ))
+        })
+}
+
+/// `POST /api/proofs`: checks a certificate, so that it can be walked.
+pub async fn upload(State(app): Shared, body: Body) -> Result<Response> {
+    let turn = tokio::time::timeout(limits::QUEUE_TIME, app.uploads.acquire()).await;
+    let _turn = turn.map_err(|_| {
+        let limit = limits::UPLOADS;
+        Code::Busy.because(format!(
+            "the server is at its limit of {limit} uploads at once"
+        ))
+    })?;
+    let bytes = request::bytes(body, limits::CERTIFICATE_BYTES).await?;
+    let parse = move |_: &_| {
+        Certificate::from_bytes(&bytes).map_err(|error| Code::BadCertificate.because(error))
+    };
+    let certificate = app.lookups.run(parse).await?;
+    start(&app, Task::Check(certificate))
+}
+
+fn start(app: &Arc<App>, task: Task) -> Result<Response> {
+    let job = proofs::start(app, task)?;
+    let location = [(header::LOCATION, format!("/api/proofs/{}", job.id))];
+    Ok((
+        StatusCode::ACCEPTED,
+        location,
+        response::json(&job.to_json()),
+    )
+        .into_response())
+}
+
+/// `GET /api/proofs`
+pub async fn list(State(app): Shared) -> Response {
+    let proofs: Vec<_> = app.proofs.all().iter().map(|job| job.to_json()).collect();
+    response::json(&serde_json::json!({ "proofs": proofs }))
+}
+
+/// `GET /api/proofs/ID`
+pub async fn status(State(app): Shared, Segment(id): Segment) -> Result<Response> {
+    Ok(response::json(&app.proofs.find(&id)?.to_json()))
+}
+
+/// `POST /api/proofs/ID/cancel`
+pub async fn cancel(State(app): Shared, Segment(id): Segment) -> Result<Response> {
+    let job = app.proofs.find(&id)?;
+    job.cancel();
+    Ok(response::json(&job.to_json()))
+}
+
+/// `GET /api/proofs/ID/certificate`
+pub async fn certificate(State(app): Shared, Segment(id): Segment) -> Result<Response> {
+    let bytes = app.proofs.find(&id)?.certificate()?;
+    Ok(response::download(
+        "proof.cert",
+        "application/octet-stream",
+        bytes,
+    ))
+}
+
+#[derive(Serialize)]
+struct Walked<T> {
+    #[serde(flatten)]
+    answer: T,
+    in_certificate: bool,
+    /// The move of the mover's own strategy.
+    choice: Option<String>,
+    /// The moves that lead to a position of the certificate.
+    covered: Vec<String>,
+}
+
+/// `GET /api/proofs/ID/query?fen=...`: what the certificate and the tables together prove.
+pub async fn query(State(app): Shared, Segment(id): Segment, uri: Uri) -> Result<Response> {
+    let [fen] = request::parameters(&uri, ["fen"])?;
+    let (fen, job) = (request::required_fen(fen)?, app.proofs.find(&id)?);
+    let (guide, variant, shared) = (job.guide()?, job.root.variant(), Arc::clone(&app));
+    let work = move |_: &_| {
+        let position = position::parse_for_lookup(variant, &fen)?;
+        let tables = shared.database.tables(variant)?;
+        let answer = Oracle::new(&tables).with_guide(&guide).answer(&position)?;
+        let moves = answer.moves.iter().map(|rated| rated.played);
+        let covered = moves.filter(|&played| guide.conclusion(&position.play(played)).is_some());
+        Ok(response::json(&Walked {
+            answer: query::object(&shared.config, &answer),
+            in_certificate: guide.conclusion(&position).is_some(),
+            choice: guide
+                .choice(&position)
+                .map(|played| position.move_text(played)),
+            covered: covered.map(|played| position.move_text(played)).collect(),
+        }))
+    };
+    app.lookups.run(work).await
+}
