@@ -9,6 +9,7 @@ mod generate;
 #[cfg(unix)]
 mod interruption;
 mod lists;
+mod plan;
 mod query;
 mod usage;
 mod variants;

@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod generate;
 mod perft;
+mod plan;
 mod prove;
 mod query;
 mod reproduce;
@@ -21,6 +22,8 @@ use crate::globals::Globals;
 pub enum Command {
     /// Build what is missing of a set of tables
     Generate(generate::Args),
+    /// List the jobs of a build, for a cluster
+    Plan(plan::Args),
     /// Value positions, and each of their moves
     Query(query::Args),
     /// Print the wins, draws and losses of each material
@@ -50,6 +53,7 @@ impl Command {
     pub fn run(self, globals: &Globals) -> Outcome {
         match self {
             Command::Generate(args) => generate::run(&args, globals),
+            Command::Plan(args) => plan::run(&args, globals),
             Command::Query(args) => query::run(&args, globals),
             Command::Stats => stats::run(globals),
             Command::Verify(args) => verify::run(&args, globals),

@@ -6,6 +6,7 @@ mod commands;
 mod diagram;
 mod failure;
 mod globals;
+mod goal;
 mod out_file;
 mod output;
 mod position_list;

@@ -1,6 +1,7 @@
 //! Runs a build: plans its units, schedules them within the memory ceiling, and keeps their results.
 
 mod budget;
+mod cluster;
 mod directory;
 mod estimate;
 mod generate;
@@ -15,6 +16,7 @@ mod recount;
 mod schedule;
 mod scratch;
 
+pub use cluster::{JobGraph, JobReport, PlannedJob};
 pub use estimate::{Estimate, estimate, missing_positions};
 pub use generate::{Report, generate};
 pub use machine::default_memory;

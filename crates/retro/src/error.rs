@@ -55,6 +55,19 @@ pub enum Error {
     /// The compressor failed.
     #[error("compression failed: {0}")]
     Compression(io::Error),
+    /// The plan has no job of this name.
+    #[error("this build has no job {0:?}; `crownhead plan` with the same options lists its jobs")]
+    UnknownJob(String),
+    /// A job lacks a file that another job makes.
+    #[error("{} is {}: job {need} makes it; run the plan again in order, and its finished jobs will return at once", .path.display(), if *.damaged { "damaged" } else { "missing" })]
+    MissingNeed {
+        /// The job that makes the file.
+        need: String,
+        /// The file.
+        path: PathBuf,
+        /// Whether it was there, but failed its check and was removed.
+        damaged: bool,
+    },
     /// A file or directory could not be used.
     #[error("cannot {action} {}: {cause}; once that is put right, the same command resumes", .path.display())]
     Io {
@@ -79,10 +92,16 @@ impl Error {
             TooFewPieces
                 | TooManyPieces(_)
                 | ImpossibleMaterial(..)
+                | UnknownJob(_)
                 | UnknownVectorLevel(_)
                 | UnavailableVectorLevel(_)
                 | NotEnoughMemory { .. }
         )
+    }
+
+    pub(crate) fn is_not_found(&self) -> bool {
+        use io::ErrorKind::{NotFound, StaleNetworkFileHandle};
+        matches!(self, Error::Io { cause, .. } if matches!(cause.kind(), NotFound | StaleNetworkFileHandle))
     }
 
     pub(crate) fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Error {

@@ -2,6 +2,7 @@
 //!
 //! Name a [`Goal`] and [`generate`] builds what is missing of it, on the current rayon pool. A build
 //! that is stopped in any way resumes when it is asked for again. `docs/generator.md` explains the method.
+//! A [`JobGraph`] cuts the same build into jobs for many machines.
 //!
 //! ```
 //! use crownhead_core::{Position, Value, Variant};
@@ -42,8 +43,8 @@ mod unit;
 mod vector;
 
 pub use build::{
-    Estimate, Recount, Report, conversions, default_memory, estimate, generate, missing_positions,
-    recount,
+    Estimate, JobGraph, JobReport, PlannedJob, Recount, Report, conversions, default_memory,
+    estimate, generate, missing_positions, recount,
 };
 pub use conversions::Conversions;
 pub use error::Error;

@@ -5,10 +5,12 @@
 
 use std::sync::Arc;
 
+use crownhead_tables::Metric;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::build::Saved;
+use crate::score;
 use crate::side::{Catalogue, LevelId};
 
 const DIGEST_TASK_WORDS: usize = 1 << 16;
@@ -33,6 +35,12 @@ impl ShardId {
         catalogue
             .slots(self.rows)
             .saturating_mul(self.row_words(catalogue))
+    }
+
+    /// The size of its matrix.
+    pub(crate) fn bytes(self, catalogue: &Catalogue, metric: Metric) -> u64 {
+        self.plane_words(catalogue)
+            .saturating_mul(8 * score::planes(metric) as u64)
     }
 
     /// The pieces, with the side to move first.

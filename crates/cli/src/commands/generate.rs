@@ -1,50 +1,32 @@
 //! `crownhead generate`.
 
+mod job;
+
 use std::time::Instant;
 
-use clap::{ArgGroup, ValueEnum};
-use crownhead_core::Material;
 use crownhead_retro::{Estimate, Goal, Options};
-use crownhead_tables::Metric;
 use serde::Serialize;
 
 use crate::build::{self, Resources};
-use crate::failure::{Failure, Outcome, Status};
+use crate::failure::{Outcome, Status};
 use crate::globals::Globals;
+use crate::goal::GoalArgs;
 use crate::{output, units};
 
 /// The arguments of `generate`.
 #[derive(clap::Args)]
-#[command(group = ArgGroup::new("goal").required(true))]
+// An option may be given twice, so that a runner can append its own to the arguments of a job.
+#[command(args_override_self = true)]
 pub struct Args {
-    /// Build all tables of up to N pieces
-    #[arg(long, value_name = "N", group = "goal")]
-    pieces: Option<u32>,
-    /// With --pieces, leave out the tables in which a side has more than K pieces
-    #[arg(long, value_name = "K", conflicts_with_all = ["material", "position"])]
-    max_per_side: Option<u32>,
-    /// Build only what these materials need: 1322 is one man and three kings against two of each
-    #[arg(long, value_name = "M", group = "goal", value_delimiter = ',')]
-    material: Vec<Material>,
-    /// Build only what this position needs
-    #[arg(long = "for", value_name = "POSITION", group = "goal")]
-    position: Option<String>,
-    /// What the tables hold
-    #[arg(long, default_value = "wdl", ignore_case = true)]
-    metric: MetricName,
+    #[command(flatten)]
+    goal: GoalArgs,
     #[command(flatten)]
     resources: Resources,
     /// Print the positions and the estimated time, memory and disk, and build nothing
     #[arg(long)]
     dry_run: bool,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum MetricName {
-    /// Win, draw or loss
-    Wdl,
-    /// Also the plies to the end of the game
-    Dtw,
+    #[command(flatten)]
+    job: job::Args,
 }
 
 #[derive(Serialize)]
@@ -70,7 +52,10 @@ struct Forecast {
 
 /// Builds tables, or says what that would take.
 pub fn run(args: &Args, globals: &Globals) -> Outcome {
-    let (goal, options) = (goal(args, globals)?, args.resources.options()?);
+    let (goal, options) = (args.goal.goal(globals)?, args.resources.options()?);
+    if let Some(outcome) = job::run_if_named(&args.job, &goal, &options, globals) {
+        return outcome;
+    }
     if args.dry_run {
         return dry_run(&goal, &options, globals);
     }
@@ -90,18 +75,6 @@ pub fn run(args: &Args, globals: &Globals) -> Outcome {
         output::print(format!("{summary} ({})", db.display()))?;
     }
     Ok(Status::Done)
-}
-
-fn goal(args: &Args, globals: &Globals) -> Result<Goal, Failure> {
-    let goal = match (args.pieces, &args.position) {
-        (Some(pieces), _) => Goal::pieces(globals.variant(), pieces, args.max_per_side),
-        (_, Some(text)) => Goal::position(&globals.parse_position(text)?),
-        _ => Goal::materials(globals.variant(), &args.material),
-    };
-    Ok(goal?.with_metric(match args.metric {
-        MetricName::Wdl => Metric::Wdl,
-        MetricName::Dtw => Metric::Dtw,
-    }))
 }
 
 fn dry_run(goal: &Goal, options: &Options, globals: &Globals) -> Outcome {

@@ -9,7 +9,7 @@ use crate::unit::Unit;
 use crate::{Error, Options, score};
 
 /// The program, its stacks and its allocator.
-const BASE_BYTES: u64 = 12 << 20;
+pub(super) const BASE_BYTES: u64 = 12 << 20;
 /// The plan's and the scheduler's records of a unit.
 const BYTES_PER_UNIT: u64 = 512;
 /// Early stages stay in memory, unsaved, while their matrices total less than this. That is also
@@ -25,6 +25,7 @@ pub(super) struct Budget {
     pub(super) threads: usize,
     /// What is not for the units at work.
     reserved: u64,
+    largest_unit: u64,
     /// The stages of up to this many pieces stay in memory.
     resident_pieces: u32,
 }
@@ -48,8 +49,45 @@ fn unit_bytes(catalogue: &Catalogue, unit: Unit, metric: Metric) -> u64 {
     arena_bytes(catalogue, unit, metric).saturating_add(side_bytes(catalogue, unit, metric))
 }
 
+/// The memory ceiling and the threads that a run is given.
+pub(super) fn limits(options: &Options) -> (u64, usize) {
+    let ceiling = options.memory.unwrap_or_else(machine::default_memory);
+    (ceiling, rayon::current_num_threads())
+}
+
 impl Budget {
-    /// The caller keeps `extra_bytes` of the ceiling for itself.
+    /// For units that save all their results. `lasting_bytes` are taken for as long as they run.
+    pub(super) fn saving_all(
+        catalogue: &Catalogue,
+        units: impl Iterator<Item = Unit>,
+        metric: Metric,
+        (ceiling, threads): (u64, usize),
+        lasting_bytes: u64,
+    ) -> Budget {
+        let (mut per_thread, mut largest_unit) = (0, 0);
+        let mut records = 16 * catalogue.level_count().pow(2) as u64;
+        for unit in units {
+            per_thread = unit.thread_bytes(catalogue, metric).max(per_thread);
+            largest_unit = unit_bytes(catalogue, unit, metric).max(largest_unit);
+            records += BYTES_PER_UNIT;
+        }
+        let shared = (BASE_BYTES + records).saturating_add(lasting_bytes);
+        let least = shared
+            .saturating_add(largest_unit)
+            .saturating_add(per_thread);
+        let spare = ceiling.saturating_sub(least);
+        let more_threads = (spare / per_thread.max(1)).min(threads.saturating_sub(1) as u64);
+        Budget {
+            ceiling,
+            least,
+            threads: 1 + more_threads as usize,
+            reserved: shared.saturating_add((1 + more_threads) * per_thread),
+            largest_unit,
+            resident_pieces: 0,
+        }
+    }
+
+    /// For a whole build. The caller keeps `extra_bytes` of the ceiling for itself.
     pub(super) fn new(
         catalogue: &Catalogue,
         plan: &Plan,
@@ -57,29 +95,12 @@ impl Budget {
         options: &Options,
         extra_bytes: u64,
     ) -> Budget {
-        let ceiling = options.memory.unwrap_or_else(machine::default_memory);
-        let per_thread = plan
-            .units()
-            .map(|unit| unit.thread_bytes(catalogue, metric))
-            .max()
-            .unwrap_or(0);
-        let records = plan.units().count() as u64 * BYTES_PER_UNIT
-            + 16 * catalogue.level_count().pow(2) as u64;
-        let shared = (BASE_BYTES + records)
-            .saturating_add(catalogue.lasting_bytes())
+        let lasting = catalogue
+            .lasting_bytes(|_| true)
             .saturating_add(extra_bytes);
-        let largest_unit = plan
-            .units()
-            .map(|unit| unit_bytes(catalogue, unit, metric))
-            .max()
-            .unwrap_or(0);
-        let least = shared
-            .saturating_add(largest_unit)
-            .saturating_add(per_thread);
-        let spare = ceiling.saturating_sub(least);
-        let more_threads = (spare / per_thread.max(1)).min(rayon::current_num_threads() as u64 - 1);
-        let fixed = shared.saturating_add((1 + more_threads) * per_thread);
-        let allowance = MOST_RESIDENT_BYTES.min(spare - more_threads * per_thread);
+        let saving = Budget::saving_all(catalogue, plan.units(), metric, limits(options), lasting);
+        let spare = saving.for_units().saturating_sub(saving.largest_unit);
+        let allowance = MOST_RESIDENT_BYTES.min(spare);
         // A stage that deletes saved matrices as it goes must save its own.
         let first_saved = plan
             .inherited
@@ -104,11 +125,9 @@ impl Budget {
             (resident, resident_pieces) = (with_stage, stage.pieces);
         }
         Budget {
-            ceiling,
-            least,
-            threads: 1 + more_threads as usize,
-            reserved: fixed.saturating_add(resident),
+            reserved: saving.reserved.saturating_add(resident),
             resident_pieces,
+            ..saving
         }
     }
 
@@ -132,10 +151,14 @@ impl Budget {
         stage.pieces <= self.resident_pieces
     }
 
-    /// The most memory that the plan can take, or the least that it needs if that is over the ceiling.
-    pub(super) fn peak(&self, catalogue: &Catalogue, plan: &Plan, metric: Metric) -> u64 {
-        let mut units: Vec<_> = plan
-            .units()
+    /// The most memory that the units can take, or the least that they need if that is over the ceiling.
+    pub(super) fn peak(
+        &self,
+        catalogue: &Catalogue,
+        units: impl Iterator<Item = Unit>,
+        metric: Metric,
+    ) -> u64 {
+        let mut units: Vec<_> = units
             .map(|unit| unit_bytes(catalogue, unit, metric))
             .collect();
         units.sort_unstable();

@@ -13,12 +13,19 @@ use rayon::prelude::*;
 use super::scratch::{Scratch, names_in};
 use crate::options::Observer;
 use crate::side::Catalogue;
-use crate::{Error, Event};
+use crate::{Error, Event, Goal};
 
 pub(super) const SCRATCH_PREFIX: &str = "scratch-";
 pub(super) const RECOUNT_SCRATCH: &str = "scratch-recount";
 /// The scratch file that lists the tables of its build, one file name a line.
 pub(super) const MANIFEST: &str = "tables";
+
+pub(super) fn manifest_of(goal: &Goal, metric: Metric) -> String {
+    let materials = goal.all_materials().iter();
+    materials
+        .map(|material| format!("{material}.{metric}\n"))
+        .collect()
+}
 
 pub(super) fn open_table(
     db: &Path,

@@ -12,7 +12,7 @@ use super::machine;
 use super::plan::{Plan, positions_in, successors};
 use crate::matrix::ShardId;
 use crate::side::Catalogue;
-use crate::{Error, Goal, Options, score};
+use crate::{Error, Goal, Options};
 
 /// What a build is expected to take. Time and sizes come from rates measured on one machine
 /// (`docs/benchmarks.md`), so they are rough.
@@ -50,7 +50,7 @@ fn nanoseconds(variant: Variant, metric: Metric) -> f64 {
 }
 
 /// The size depends most on how many pieces one side leads by: with a long lead nearly all is won.
-fn table_bytes(variant: Variant, material: Material, metric: Metric) -> f64 {
+pub(super) fn table_bytes(variant: Variant, material: Material, metric: Metric) -> f64 {
     let positions_a_byte_by_lead = match (metric, variant.rules().kings_fly()) {
         (Metric::Wdl, false) => [40.0, 80.0, 1000.0, 4000.0],
         (Metric::Wdl, true) => [35.0, 30.0, 35.0, 100.0],
@@ -67,8 +67,7 @@ pub(super) fn peak_scratch_bytes(
     budget: &Budget,
     metric: Metric,
 ) -> f64 {
-    let bytes =
-        |shard: ShardId| shard.plane_words(catalogue) as f64 * (8 * score::planes(metric)) as f64;
+    let bytes = |shard: ShardId| shard.bytes(catalogue, metric) as f64;
     let mut saved: HashSet<_> = plan.inherited.iter().copied().collect();
     let (mut readers_left, mut level, mut peak): (HashMap<_, _>, f64, f64) =
         (plan.readers.clone(), 0.0, 0.0);
@@ -120,7 +119,7 @@ pub(super) fn forecast(db: &Path, goal: &Goal, catalogue: &Catalogue, jobs: &[Jo
             .map(|unit| positions_in(catalogue, unit))
             .sum();
         seconds += positions * nanoseconds(variant, job.metric) / 1e9 / job.budget.threads as f64;
-        memory_bytes = memory_bytes.max(job.budget.peak(catalogue, &job.plan, job.metric));
+        memory_bytes = memory_bytes.max(job.budget.peak(catalogue, job.plan.units(), job.metric));
         let sizes = job
             .missing
             .iter()

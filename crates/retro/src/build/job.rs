@@ -10,7 +10,7 @@ use crownhead_tables::Metric;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::budget::Budget;
-use super::directory::{MANIFEST, SCRATCH_PREFIX};
+use super::directory::{MANIFEST, SCRATCH_PREFIX, manifest_of};
 use super::installer::install_all;
 use super::part::Part;
 use super::plan::{Plan, shards_of};
@@ -45,11 +45,7 @@ impl Job {
         check_saved: bool,
     ) -> Job {
         // Each goal has its own scratch, so that no other command can spoil an interrupted build.
-        let manifest: String = goal
-            .all_materials()
-            .iter()
-            .map(|material| format!("{material}.{metric}\n"))
-            .collect();
+        let manifest = manifest_of(goal, metric);
         let name = format!("{SCRATCH_PREFIX}{:016x}", xxh3_64(manifest.as_bytes()));
         let scratch = Scratch {
             directory: db.join(goal.variant.name()).join(name),
@@ -69,11 +65,9 @@ impl Job {
         let (saved_parts, wanted): (HashSet<_>, HashSet<_>) = shards.partition(|&shard| {
             is_saved(Item::Part, shard, &|record| Part::decode(record).is_some())
         });
-        let matrix_bytes =
-            |shard: ShardId| shard.plane_words(catalogue) * 8 * crate::score::planes(metric) as u64;
         let has_matrix = |shard| {
             is_saved(Item::Matrix, shard, &|words| {
-                words.len() as u64 == matrix_bytes(shard)
+                words.len() as u64 == shard.bytes(catalogue, metric)
             })
         };
         let plan = Plan::new(

@@ -1,10 +1,13 @@
 //! A solved shard as a record, while it waits for the rest of its table.
 
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+
 use bincode::config::{Config, standard};
 use bincode::{BorrowDecode, Encode};
-use crownhead_core::{Color, Setup, SquareSet, Variant};
-use crownhead_tables::Counts;
-use crownhead_tables::internal::ShardBytes;
+use crownhead_core::{Color, Material, Setup, SquareSet, Variant};
+use crownhead_tables::internal::{Header, ShardBytes, write_table};
+use crownhead_tables::{Counts, Metric};
 
 use crate::summary::Summary;
 
@@ -15,8 +18,8 @@ pub(super) struct Part<'a> {
     counts: [[u64; 3]; 2],
     /// The plies, then White's pieces, Black's, the kings and the royals.
     longest_win: Option<(u32, [u64; 4])>,
-    pub(super) index: &'a [u8],
-    pub(super) data: &'a [u8],
+    index: &'a [u8],
+    data: &'a [u8],
 }
 
 /// Decoding only borrows, so no length in a record can make it allocate.
@@ -48,7 +51,7 @@ impl<'a> Part<'a> {
             .map(|(part, _)| part)
     }
 
-    pub(super) fn summary(&self, variant: Variant) -> Summary {
+    fn summary(&self, variant: Variant) -> Summary {
         let [counts, no_capture] = self.counts.map(|[wins, draws, losses]| Counts {
             wins,
             draws,
@@ -66,4 +69,29 @@ impl<'a> Part<'a> {
             longest_win,
         }
     }
+}
+
+/// Writes a table from the parts of all its shards, in the order of its file. Returns its size.
+pub(super) fn join_parts(
+    file: &File,
+    (variant, material, metric): (Variant, Material, Metric),
+    parts: &[Part<'_>],
+) -> io::Result<u64> {
+    let mut summary = Summary::default();
+    parts
+        .iter()
+        .for_each(|part| summary.add(&part.summary(variant)));
+    let header = Header {
+        variant,
+        material,
+        metric,
+        digest: summary.digest,
+        counts: summary.counts,
+        no_capture: summary.no_capture,
+        longest_win: summary.longest_win,
+    };
+    let shards: Vec<_> = parts.iter().map(|part| (part.index, part.data)).collect();
+    let mut out = BufWriter::with_capacity(1 << 18, file);
+    let bytes = write_table(&mut out, &header, &shards)?;
+    out.flush().map(|()| bytes)
 }

@@ -48,6 +48,29 @@ pub(super) fn successors(catalogue: &Catalogue, shard: ShardId) -> [Option<Shard
         .map(|rows| rows.map(|rows| ShardId { rows, ..shard }))
 }
 
+/// The matrices that the men's moves of a unit lead to.
+pub(super) fn stepped_into(catalogue: &Catalogue, unit: Unit) -> impl Iterator<Item = ShardId> {
+    unit.shards()
+        .flat_map(|shard| successors(catalogue, shard))
+        .flatten()
+}
+
+/// The materials that a capture by one force leads to.
+pub(super) fn captured_materials(
+    capturers: Force,
+    victims: Force,
+) -> impl Iterator<Item = Material> {
+    let landed = [capturers].into_iter().chain(forces::crowned(capturers));
+    landed.flat_map(move |opponent| {
+        forces::remainders(victims).map(move |mover| Material { mover, opponent })
+    })
+}
+
+/// The steps that the men of both sides have left. A unit reads only the wave before its own.
+pub(super) fn wave(catalogue: &Catalogue, unit: Unit) -> u32 {
+    unit.0.iter().map(|&id| catalogue.steps_left(id)).sum()
+}
+
 /// About the number of positions in a unit: its share of the cells of its materials.
 pub(super) fn positions_in(catalogue: &Catalogue, unit: Unit) -> f64 {
     let share = |id| {
@@ -121,13 +144,39 @@ impl Plan {
         plan
     }
 
-    fn note_captures(&mut self, capturers: Force, victims: Force, pieces: u32) {
-        for opponent in [capturers].into_iter().chain(forces::crowned(capturers)) {
-            for mover in forces::remainders(victims) {
-                self.captured_until
-                    .entry(Material { mover, opponent })
-                    .or_insert(pieces);
+    /// A plan of some units with one number of pieces, in order, that inherits all else they read.
+    /// `is_read_later` tells whether a unit outside the plan will read a matrix.
+    pub(super) fn of_units(
+        catalogue: &Catalogue,
+        units: Vec<Unit>,
+        inherited: Vec<ShardId>,
+        mut is_read_later: impl FnMut(ShardId) -> bool,
+    ) -> Plan {
+        let mut readers = HashMap::new();
+        for &unit in &units {
+            let kept = unit.shards().filter(|&shard| is_read_later(shard));
+            for shard in kept.chain(stepped_into(catalogue, unit)) {
+                *readers.entry(shard).or_default() += 1;
             }
+        }
+        let pieces = |unit: &Unit| unit.0.iter().map(|&id| catalogue.force(id).pieces()).sum();
+        let plane_words = units.iter().map(|unit| unit.plane_words(catalogue));
+        let stage = Stage {
+            pieces: units.first().map_or(0, pieces),
+            plane_words: plane_words.fold(0, u64::saturating_add),
+            units,
+        };
+        Plan {
+            stages: vec![stage],
+            readers,
+            captured_until: HashMap::new(),
+            inherited,
+        }
+    }
+
+    fn note_captures(&mut self, capturers: Force, victims: Force, pieces: u32) {
+        for material in captured_materials(capturers, victims) {
+            self.captured_until.entry(material).or_insert(pieces);
         }
     }
 
@@ -157,7 +206,10 @@ impl Plan {
 
 /// All units of some materials. Within a split of the pieces they go by the steps that the men have
 /// left, across materials, so that only a thin wave of matrices is needed at any time.
-fn units_by_pieces(catalogue: &Catalogue, materials: &[Material]) -> BTreeMap<u32, Vec<Unit>> {
+pub(super) fn units_by_pieces(
+    catalogue: &Catalogue,
+    materials: &[Material],
+) -> BTreeMap<u32, Vec<Unit>> {
     let mut stages = BTreeMap::<_, Vec<_>>::new();
     for &material in materials {
         let leading = shards_of(catalogue, material).filter(|shard| shard.rows >= shard.columns);
@@ -172,7 +224,7 @@ fn units_by_pieces(catalogue: &Catalogue, materials: &[Material]) -> BTreeMap<u3
                 .0
                 .map(|id| (catalogue.force(id).pieces(), catalogue.steps_left(id)));
             let larger = first.max(second);
-            (larger.0, first.1 + second.1, larger.1, unit)
+            (larger.0, wave(catalogue, unit), larger.1, unit)
         });
     }
     stages

@@ -2,17 +2,17 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io;
 use std::path::Path;
 use std::sync::mpsc::Sender;
 use std::sync::{Mutex, PoisonError};
 
 use crownhead_core::Material;
 use crownhead_tables::Metric;
-use crownhead_tables::internal::{Header, table_path, write_table};
+use crownhead_tables::internal::table_path;
 
 use super::installer::Draft;
-use super::part::Part;
+use super::part::{Part, join_parts};
 use super::plan::shards_of;
 use super::schedule::Sink;
 use super::scratch::{Item, Saved, Scratch};
@@ -21,7 +21,6 @@ use crate::matrix::ShardId;
 use crate::Error;
 use crate::side::Catalogue;
 use crate::solver::{Solved, Wanted};
-use crate::summary::Summary;
 
 /// The records of a table's finished shards, or `None` for those in scratch files.
 type Parts = HashMap<ShardId, Option<Vec<u8>>>;
@@ -88,48 +87,24 @@ impl Publisher<'_> {
             .filter(|(_, record)| record.is_none())
             .map(|(&shard, _)| Ok((shard, self.scratch.open(&name(shard))?)));
         let saved: HashMap<ShardId, Saved> = saved.collect::<Result<_, Error>>()?;
-        let (mut summary, mut shards) = (Summary::default(), Vec::new());
-        for shard in shards_of(self.catalogue, material) {
+        let decode = |shard| {
             let record = parts[&shard]
                 .as_deref()
                 .unwrap_or_else(|| saved[&shard].payload());
-            let unreadable = || {
+            Part::decode(record).ok_or_else(|| {
                 Error::io("read", &self.scratch.directory.join(name(shard)))(
                     io::ErrorKind::InvalidData.into(),
                 )
-            };
-            let part = Part::decode(record).ok_or_else(unreadable)?;
-            summary.add(&part.summary(variant));
-            shards.push((part.index, part.data));
-        }
-        let Summary {
-            digest,
-            counts,
-            no_capture,
-            longest_win,
-        } = summary;
-        let header = Header {
-            variant,
-            material,
-            metric,
-            digest,
-            counts,
-            no_capture,
-            longest_win,
+            })
         };
+        let decoded = shards_of(self.catalogue, material).map(decode);
+        let decoded: Vec<_> = decoded.collect::<Result<_, _>>()?;
         let (draft, destination) = (
             format!("{material}.draft"),
             table_path(self.db, variant, material, metric),
         );
-        let write = || {
-            let mut out = BufWriter::with_capacity(
-                1 << 18,
-                File::create(self.scratch.directory.join(&draft))?,
-            );
-            let bytes = write_table(&mut out, &header, &shards)?;
-            out.flush().map(|()| bytes)
-        };
-        let bytes = write()
+        let bytes = File::create(self.scratch.directory.join(&draft))
+            .and_then(|file| join_parts(&file, (variant, material, metric), &decoded))
             .inspect_err(|_| self.scratch.remove(&draft))
             .map_err(Error::io("write", &destination))?;
         let draft = Draft {

@@ -6,10 +6,11 @@ use std::collections::{BinaryHeap, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crownhead_tables::Metric;
+use rayon::prelude::*;
 
 use super::budget::{self, Budget};
-use super::plan::{Plan, Stage, positions_in, successors};
-use super::scratch::{Item, Scratch};
+use super::plan::{Plan, Stage, positions_in, stepped_into, successors};
+use super::scratch::Saved;
 use crate::arena::Arena;
 use crate::matrix::{Matrix, ShardId, SmallerMatrices};
 use crate::options::Observer;
@@ -27,13 +28,24 @@ pub(super) trait Sink: Sync {
     fn accept(&self, solved: Solved<'_>, is_resident: bool) -> Result<(), Error>;
 }
 
+/// Keeps the matrices that do not stay in memory.
+pub(super) trait Store: Sync {
+    /// A matrix that the plan inherits.
+    fn load(&self, catalogue: &Catalogue, shard: ShardId) -> Result<Saved, Error>;
+
+    fn keep(&self, catalogue: &Catalogue, shard: ShardId, words: &[u64]) -> Result<Saved, Error>;
+
+    /// The plan has no more use for a matrix.
+    fn release(&self, catalogue: &Catalogue, shard: ShardId);
+}
+
 /// A plan, and all that running it needs.
 pub(super) struct Run<'a> {
     pub(super) catalogue: &'a Catalogue,
     pub(super) metric: Metric,
     pub(super) plan: &'a Plan,
     pub(super) budget: Budget,
-    pub(super) scratch: &'a Scratch,
+    pub(super) scratch: &'a dyn Store,
     pub(super) sink: &'a dyn Sink,
     pub(super) observer: Observer<'a>,
 }
@@ -98,17 +110,17 @@ impl Run<'_> {
             .units()
             .map(|unit| positions_in(self.catalogue, unit).round() as u64)
             .sum();
-        let mut state = State {
+        let load = |&shard: &ShardId| {
+            let saved = self.scratch.load(self.catalogue, shard)?;
+            Ok((shard, Arc::new(Matrix::Saved(saved))))
+        };
+        let inherited = self.plan.inherited.par_iter().map(load);
+        let state = State {
+            matrices: inherited.collect::<Result<_, Error>>()?,
             readers_left: self.plan.readers.clone(),
             total,
             ..State::default()
         };
-        for &shard in &self.plan.inherited {
-            state.matrices.insert(
-                shard,
-                Arc::new(Matrix::Saved(self.scratch.open(&self.name(shard))?)),
-            );
-        }
         (self.observer)(Event::Progress { done: 0, total });
         let state = Mutex::new(state);
         for stage in &self.plan.stages {
@@ -142,8 +154,7 @@ impl Run<'_> {
         let mut waiting = HashMap::<_, Vec<_>>::new();
         starting.unsolved_inputs.clear();
         for (place, &unit) in stage.units.iter().enumerate() {
-            let unsolved: Vec<_> = self
-                .inputs(unit)
+            let unsolved: Vec<_> = stepped_into(self.catalogue, unit)
                 .filter(|input| !starting.matrices.contains_key(input))
                 .collect();
             unsolved
@@ -166,19 +177,9 @@ impl Run<'_> {
         rayon::scope(|scope| run.start_ready(scope, &mut lock(state)));
     }
 
-    fn inputs(&self, unit: Unit) -> impl Iterator<Item = ShardId> {
-        unit.shards()
-            .flat_map(|shard| successors(self.catalogue, shard))
-            .flatten()
-    }
-
-    fn name(&self, shard: ShardId) -> String {
-        Item::Matrix.name(self.catalogue, shard)
-    }
-
     fn discard(&self, shard: ShardId, matrix: &Matrix) {
         if let Matrix::Saved(_) = matrix {
-            self.scratch.remove(&self.name(shard));
+            self.scratch.release(self.catalogue, shard);
         }
     }
 }
@@ -286,11 +287,7 @@ impl<C: Cpu> StageRun<'_, C> {
                 let matrix = if is_resident {
                     Matrix::Resident(solved.matrix.to_vec())
                 } else {
-                    scratch.save(
-                        &self.run.name(solved.id),
-                        bytemuck::cast_slice(solved.matrix),
-                    )?;
-                    Matrix::Saved(scratch.open(&self.run.name(solved.id))?)
+                    Matrix::Saved(scratch.keep(catalogue, solved.id, solved.matrix)?)
                 };
                 matrices.push((solved.id, Arc::new(matrix)));
             }
@@ -320,7 +317,7 @@ impl<C: Cpu> StageRun<'_, C> {
                 }
             }
         }
-        for input in self.run.inputs(unit) {
+        for input in stepped_into(catalogue, unit) {
             let left = state.readers_left.entry(input).or_default();
             *left -= 1;
             if *left == 0 && !plan.is_captured_into_after(catalogue, input, self.stage.pieces) {

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 use crownhead_tables::internal::Mapping;
 
+use super::schedule::Store;
 use crate::Error;
 use crate::matrix::ShardId;
 use crate::side::Catalogue;
@@ -49,10 +50,34 @@ impl Item {
 pub(crate) struct Saved(Mapping);
 
 impl Saved {
+    /// Maps a file without reading it. One that is cut short is an `UnexpectedEof`.
+    pub(super) fn map(path: &Path) -> io::Result<Saved> {
+        let file = Mapping::open(path)?;
+        match file.last_chunk::<TRAILER_BYTES>() {
+            Some(end) if end.starts_with(MAGIC_AND_VERSION) => Ok(Saved(file)),
+            _ => Err(io::ErrorKind::UnexpectedEof.into()),
+        }
+    }
+
     #[inline]
     pub(crate) fn payload(&self) -> &[u8] {
         &self.0[..self.0.len() - TRAILER_BYTES]
     }
+
+    pub(super) fn is_sound(&self) -> bool {
+        let checksum = crc32fast::hash(self.payload());
+        self.0.ends_with(&checksum.to_le_bytes())
+    }
+}
+
+/// Writes a payload and its trailer.
+pub(super) fn write_sealed(mut file: &File, payload: &[u8]) -> io::Result<()> {
+    let mut checksum = crc32fast::Hasher::new();
+    for piece in payload.chunks(PIECE_BYTES) {
+        checksum.update(piece);
+        file.write_all(piece)?;
+    }
+    file.write_all(&[&MAGIC_AND_VERSION[..], &checksum.finalize().to_le_bytes()].concat())
 }
 
 pub(super) struct Scratch {
@@ -63,15 +88,8 @@ impl Scratch {
     /// Saves a file in the place of any of that name.
     pub(super) fn save(&self, name: &str, payload: &[u8]) -> Result<(), Error> {
         let path = self.directory.join(name);
-        let write = || {
-            let (mut file, mut checksum) = (File::create(&path)?, crc32fast::Hasher::new());
-            for piece in payload.chunks(PIECE_BYTES) {
-                checksum.update(piece);
-                file.write_all(piece)?;
-            }
-            file.write_all(&[&MAGIC_AND_VERSION[..], &checksum.finalize().to_le_bytes()].concat())
-        };
-        write()
+        File::create(&path)
+            .and_then(|file| write_sealed(&file, payload))
             .inspect_err(|_| self.remove(name))
             .map_err(Error::io("write", &path))
     }
@@ -79,27 +97,12 @@ impl Scratch {
     /// Maps a file that this run saved or checked.
     pub(super) fn open(&self, name: &str) -> Result<Saved, Error> {
         let path = self.directory.join(name);
-        let is_whole = |file: &Mapping| {
-            file.last_chunk::<TRAILER_BYTES>()
-                .is_some_and(|end| end.starts_with(MAGIC_AND_VERSION))
-        };
-        let file = Mapping::open(&path).and_then(|file| {
-            if is_whole(&file) {
-                Ok(file)
-            } else {
-                Err(io::ErrorKind::UnexpectedEof.into())
-            }
-        });
-        file.map(Saved).map_err(Error::io("read", &path))
+        Saved::map(&path).map_err(Error::io("read", &path))
     }
 
     /// Maps a file, if it is there and sound.
     pub(super) fn open_checked(&self, name: &str) -> Option<Saved> {
-        self.open(name).ok().filter(|saved| {
-            saved
-                .0
-                .ends_with(&crc32fast::hash(saved.payload()).to_le_bytes())
-        })
+        self.open(name).ok().filter(Saved::is_sound)
     }
 
     /// A file that cannot be removed only wastes space, until the whole directory goes.
@@ -110,6 +113,22 @@ impl Scratch {
     /// The names of the files, if the directory is there.
     pub(super) fn names(&self) -> HashSet<String> {
         names_in(&self.directory)
+    }
+}
+
+impl Store for Scratch {
+    fn load(&self, catalogue: &Catalogue, shard: ShardId) -> Result<Saved, Error> {
+        self.open(&Item::Matrix.name(catalogue, shard))
+    }
+
+    fn keep(&self, catalogue: &Catalogue, shard: ShardId, words: &[u64]) -> Result<Saved, Error> {
+        let name = Item::Matrix.name(catalogue, shard);
+        self.save(&name, bytemuck::cast_slice(words))?;
+        self.open(&name)
+    }
+
+    fn release(&self, catalogue: &Catalogue, shard: ShardId) {
+        self.remove(&Item::Matrix.name(catalogue, shard));
     }
 }
 

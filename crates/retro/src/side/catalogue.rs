@@ -174,14 +174,15 @@ impl Catalogue {
         self.slots(id) * u64::from(self.variant.board().squares().len()) * 3 / 2
     }
 
-    /// A bound on the memory that the lists and the kept masks take once all are built.
-    pub(crate) fn lasting_bytes(&self) -> u64 {
-        let lists = self.sides.iter().map(|side| {
+    /// A bound on the memory that the lists and the kept masks of some forces take once all are built.
+    pub(crate) fn lasting_bytes(&self, is_used: impl Fn(Force) -> bool) -> u64 {
+        let used = self.sides.iter().filter(|side| is_used(side.force()));
+        let lists = used.clone().map(|side| {
             let movers = u32::from(side.force().kings + side.force().royals);
             side.index.kings().stride() * (4 * KingMoves::degree(self.variant, movers) as u64 + 32)
         });
-        let kept = (0..self.levels.len())
-            .map(LevelId)
+        let kept = used
+            .flat_map(Side::ids)
             .filter(|&id| self.slots(id) <= MOST_SLOTS_KEPT);
         lists
             .chain(kept.map(|id| self.column_bytes(id) / 3 * 2))

@@ -1,0 +1,170 @@
+//! A build as jobs for many machines, which share a directory and nothing else.
+//!
+//! Jobs keep no record of what is done. Each works that out from the files, so it can be repeated,
+//! duplicated or killed at any moment.
+
+mod id;
+mod inputs;
+mod listing;
+mod publish;
+mod site;
+mod solve;
+mod split;
+mod survey;
+mod upkeep;
+
+use std::path::Path;
+
+use crownhead_core::Material;
+use crownhead_tables::Metric;
+
+use self::id::{JobId, Task};
+pub use self::listing::PlannedJob;
+use self::site::Site;
+use self::split::{Layout, Split};
+use crate::options::Observer;
+use crate::side::Catalogue;
+use crate::{Error, Event, Goal, Options};
+
+/// How often a job looks at the directory afresh before it believes that a need is missing.
+const ATTEMPTS: u32 = 3;
+
+/// The jobs that build a goal. They depend on neither the directory nor the machine, and end with
+/// the very files that [`generate`](crate::generate) writes.
+///
+/// ```
+/// use crownhead_core::Variant;
+/// use crownhead_retro::{Goal, JobGraph, Options, missing_positions};
+///
+/// let (db, goal) = (tempfile::tempdir()?, Goal::pieces(Variant::English, 3, None)?);
+/// let graph = JobGraph::new(&goal, JobGraph::DEFAULT_JOB_POSITIONS);
+/// for job in graph.jobs(1) {
+///     graph.run(db.path(), &job.id, &Options::default(), &|_| {})?;
+/// }
+/// assert_eq!(missing_positions(db.path(), &goal)?, 0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct JobGraph {
+    goal: Goal,
+    catalogue: Catalogue,
+    job_positions: u64,
+}
+
+/// What a job did. All is zero if its work was done already.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct JobReport {
+    /// About how many positions it solved.
+    pub positions_solved: u64,
+    /// The table files that it finished.
+    pub tables_built: usize,
+}
+
+impl JobGraph {
+    /// A size of job that takes a second or two, beside which starting it costs little.
+    pub const DEFAULT_JOB_POSITIONS: u64 = 1 << 28;
+
+    /// Cuts a build into jobs that solve at most about this many positions, or else a single unit.
+    pub fn new(goal: &Goal, job_positions: u64) -> JobGraph {
+        JobGraph {
+            catalogue: Catalogue::new(goal.variant, &goal.forces()),
+            goal: goal.clone(),
+            job_positions,
+        }
+    }
+
+    /// Every job, each after those that it needs, with the memory for this many threads.
+    pub fn jobs(&self, threads: usize) -> impl Iterator<Item = PlannedJob> {
+        let jobs_of = move |metric| listing::jobs(self, metric, threads);
+        self.metrics().flat_map(jobs_of)
+    }
+
+    /// Does one job on the current rayon pool, unless its work is done already.
+    ///
+    /// # Errors
+    /// If there is no such job, one that it needs has not been done, it cannot fit the memory
+    /// ceiling, or a file cannot be used.
+    pub fn run(
+        &self,
+        db: impl AsRef<Path>,
+        id: &str,
+        options: &Options,
+        observer: &(dyn Fn(Event<'_>) + Sync),
+    ) -> Result<JobReport, Error> {
+        let job = JobId::parse(id).filter(|&job| self.has(job));
+        let job = job.ok_or_else(|| Error::UnknownJob(id.to_owned()))?;
+        let site = Site::new(self, db.as_ref(), job.metric);
+        let (mut report, mut attempts) = (JobReport::default(), 1..);
+        let mut damage = None;
+        loop {
+            let Err(error) = self.attempt(&site, job.task, options, observer, &mut report) else {
+                return Ok(report);
+            };
+            // Once a duplicate has done the work, later jobs remove files from under this one.
+            let may_be_a_race = matches!(error, Error::MissingNeed { .. }) || error.is_not_found();
+            if !may_be_a_race || attempts.next() == Some(ATTEMPTS) {
+                return Err(damage.filter(|_| may_be_a_race).unwrap_or(error));
+            }
+            if matches!(error, Error::MissingNeed { damaged: true, .. }) {
+                damage = Some(error);
+            }
+        }
+    }
+
+    fn attempt(
+        &self,
+        site: &Site<'_>,
+        task: Task,
+        options: &Options,
+        observer: Observer<'_>,
+        report: &mut JobReport,
+    ) -> Result<(), Error> {
+        match task {
+            Task::Start => upkeep::start(site, observer),
+            Task::Solve(split, place) => {
+                let units = &self.layout(split).batches[place];
+                report.positions_solved = solve::solve(site, units, options, observer)?;
+                Ok(())
+            }
+            Task::Publish(split, place) => {
+                for &material in &self.layout(split).tables[place] {
+                    report.tables_built += usize::from(publish::publish(site, material, observer)?);
+                }
+                Ok(())
+            }
+            Task::Close(split) => upkeep::close(site, split),
+            Task::Finish => upkeep::finish(site),
+        }
+    }
+
+    fn has(&self, job: JobId) -> bool {
+        let has_metric = self.metrics().any(|metric| metric == job.metric);
+        has_metric
+            && match job.task {
+                Task::Start | Task::Finish => true,
+                Task::Solve(split, place) => place < self.layout(split).batches.len(),
+                Task::Publish(split, place) => place < self.layout(split).tables.len(),
+                Task::Close(split) => !self.materials_of(split).is_empty(),
+            }
+    }
+
+    fn metrics(&self) -> impl Iterator<Item = Metric> {
+        let has_tables = !self.goal.all_materials().is_empty();
+        self.goal.metrics().filter(move |_| has_tables)
+    }
+
+    fn materials_of(&self, split: Split) -> Vec<Material> {
+        let all = self.goal.all_materials().iter().copied();
+        all.filter(|&material| Split::of(material) == split)
+            .collect()
+    }
+
+    fn layout(&self, split: Split) -> Layout {
+        Layout::new(
+            &self.catalogue,
+            &self.materials_of(split),
+            self.job_positions,
+        )
+    }
+}

@@ -1,0 +1,62 @@
+//! Which matrices a batch of units reads. A job checks every one, so it pays to name few.
+
+use std::collections::BTreeSet;
+
+use crate::build::plan::stepped_into;
+use crate::forces;
+use crate::matrix::ShardId;
+use crate::side::{Catalogue, LevelId, Side};
+use crate::unit::Unit;
+
+/// The matrices that some units may read, other than their own.
+pub(super) fn inputs(catalogue: &Catalogue, units: &[Unit]) -> Vec<ShardId> {
+    let mut inputs = Vec::new();
+    for &unit in units {
+        inputs.extend(stepped_into(catalogue, unit));
+        for shard in unit.shards() {
+            let landings = landings(catalogue, shard.rows);
+            for columns in remainders(catalogue, shard.columns) {
+                inputs.extend(landings.iter().map(|&rows| ShardId { rows, columns }));
+            }
+        }
+    }
+    inputs.sort_unstable();
+    inputs.dedup();
+    let own: BTreeSet<_> = units.iter().flat_map(|unit| unit.shards()).collect();
+    inputs.retain(|shard| !own.contains(shard));
+    inputs
+}
+
+/// The levels on which a side can stand after it captures. A man's jump crosses two rows or none.
+fn landings(catalogue: &Catalogue, id: LevelId) -> Vec<LevelId> {
+    let (side, level) = catalogue.level(id);
+    let Some(crowned) = catalogue.crowned(side) else {
+        return vec![id];
+    };
+    let distances = (2..catalogue.variant.board().size()).step_by(2);
+    let forward = distances.clone().filter_map(|rows| level.checked_sub(rows));
+    let backward = distances
+        .filter(|_| catalogue.variant.rules().men_capture_backward)
+        .map(|rows| level + rows);
+    let as_man = forward.clone().chain([level]).chain(backward);
+    [ids(side, as_man), ids(crowned, forward)].concat()
+}
+
+/// The levels that a capture can leave of a side. Each man takes its row from the level.
+fn remainders(catalogue: &Catalogue, id: LevelId) -> impl Iterator<Item = LevelId> {
+    let (side, level) = catalogue.level(id);
+    let last_row = catalogue.variant.board().size() - 1;
+    forces::remainders(side.force()).flat_map(move |left| {
+        let men = u32::from(side.force().men - left.men);
+        let levels = (men..=men * last_row).filter_map(|rows| level.checked_sub(rows));
+        ids(catalogue.side(left), levels)
+    })
+}
+
+fn ids(side: &Side, levels: impl Iterator<Item = u32>) -> Vec<LevelId> {
+    if side.index.has_single_level() {
+        side.ids().collect()
+    } else {
+        levels.filter_map(|level| side.id(level)).collect()
+    }
+}

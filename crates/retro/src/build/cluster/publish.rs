@@ -1,0 +1,68 @@
+//! The job that joins parts into a table.
+
+use std::fs::File;
+
+use crownhead_core::Material;
+use rayon::prelude::*;
+
+use super::site::Site;
+use super::upkeep::clear_damage;
+use crate::build::directory::unusable;
+use crate::build::part::{Part, join_parts};
+use crate::build::plan::shards_of;
+use crate::build::scratch::Item;
+use crate::options::Observer;
+use crate::{Error, Event};
+
+/// Makes a table appear whole or not at all, even across a power cut. Tells whether it was missing.
+pub(super) fn publish(
+    site: &Site<'_>,
+    material: Material,
+    observer: Observer<'_>,
+) -> Result<bool, Error> {
+    let (catalogue, metric) = (site.catalogue, site.metric);
+    let unusable = unusable(site.db, catalogue, &[material], metric)?.pop();
+    if let Some((_, damage)) = &unusable {
+        if let Some(damage) = damage {
+            clear_damage(damage, observer)?;
+        }
+        site.check_started()?;
+        write(site, material)?;
+        observer(Event::TableFinished(material, metric));
+    }
+    for shard in shards_of(catalogue, material) {
+        site.scratch.remove(&Item::Part.name(catalogue, shard));
+    }
+    Ok(unusable.is_some())
+}
+
+fn write(site: &Site<'_>, material: Material) -> Result<(), Error> {
+    let shards: Vec<_> = shards_of(site.catalogue, material).collect();
+    let saved = shards.par_iter().map(|&shard| site.read(Item::Part, shard));
+    let saved: Vec<_> = saved.collect::<Result<_, _>>()?;
+    let parts = saved.iter().map(|saved| Part::decode(saved.payload()));
+    let parts: Vec<_> = parts
+        .collect::<Option<_>>()
+        .expect("a part is decoded when it is read");
+    let (draft, destination) = (
+        site.draft(&format!("{material}.draft"))?,
+        site.table_path(material),
+    );
+    let write = || {
+        let table = (site.catalogue.variant, material, site.metric);
+        join_parts(draft.as_file(), table, &parts)?;
+        draft.as_file().sync_all()?;
+        if !site.is_published(material) {
+            draft.persist(&destination)?;
+        }
+        // The parts are about to go, so the new name must last. Not every system syncs a folder.
+        let folder = destination
+            .parent()
+            .and_then(|folder| File::open(folder).ok());
+        if let Some(folder) = folder {
+            folder.sync_all().ok();
+        }
+        Ok(())
+    };
+    write().map_err(Error::io("write", &destination))
+}
