@@ -81,10 +81,10 @@ fn a_bound_has_a_certificate_too() {
     let db = Db::generated("--pieces 4");
     run(
         &db,
-        "prove W:WK12,20,24,28:BK9,15,19,26 --nodes 50000 --threads 1 --out a.cert",
+        "prove B:W6,K9,28:BK3,K13,K31 --nodes 50000 --threads 1 --out a.cert",
     )
     .exits(3)
-    .prints("White cannot lose");
+    .prints("Black cannot lose");
     assert_eq!(
         run(&db, "check a.cert --json").exits(0).json()[0]["value"],
         "at-least-draw"

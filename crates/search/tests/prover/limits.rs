@@ -12,8 +12,8 @@ use tempfile::TempDir;
 
 use crate::{Db, LONG_DRAW, english, proved, within};
 
-/// Black can trade down at once, but White's defence is long.
-const HALF_EASY: &str = "W:WK12,20,24,28:BK9,15,19,26";
+/// Black holds with a short proof, and White only with a long one.
+const HALF_EASY: &str = "B:W6,K9,28:BK3,K13,K31";
 /// The position of `saved-v1.state`, which was searched for 100 nodes with the 3-piece tables.
 const SAVED: &str = "W:WK19,K23:B12,K28";
 

@@ -12,7 +12,7 @@ use crownhead_tables::Tables;
 use tempfile::TempDir;
 
 /// A draw that takes some hundred thousand nodes with the 4-piece tables.
-const LONG_DRAW: &str = "B:WK13,K26,K28:BK8,K12,K25";
+const LONG_DRAW: &str = "W:W5,K12,K30:BK21,22,28";
 
 struct Db(TempDir, Variant);
 
