@@ -127,21 +127,30 @@ fn every_variant_finds_all_that_its_captures_read() {
 }
 
 #[test]
-fn a_job_that_is_done_changes_nothing_at_any_later_time() {
+fn a_job_that_is_done_writes_nothing_at_any_later_time() {
     let build = Build::four_pieces();
     for (place, job) in build.jobs.iter().enumerate() {
         build.run(&job.id).unwrap();
         if place % 16 == 0 || place + 2 >= build.jobs.len() {
-            let before = files(build.db.path());
-            for earlier in &build.jobs[..=place] {
+            let repeat = |job: &PlannedJob| {
                 assert_eq!(
-                    build.run(&earlier.id).unwrap(),
+                    build.run(&job.id).unwrap(),
                     JobReport::default(),
                     "{}",
-                    earlier.id
+                    job.id
                 );
-            }
+            };
+            let (closing, others): (Vec<_>, Vec<_>) = build.jobs[..=place]
+                .iter()
+                .partition(|job| job.id.starts_with("close"));
+            let mut before = files(build.db.path());
+            others.into_iter().for_each(repeat);
             assert!(before == files(build.db.path()));
+            // Those remove the matrices that have been spent since they ran.
+            closing.into_iter().for_each(repeat);
+            let after = files(build.db.path());
+            before.retain(|name, _| after.contains_key(name) || !name.ends_with(".matrix"));
+            assert!(before == after);
         }
     }
     build.assert_same_as_generate();
