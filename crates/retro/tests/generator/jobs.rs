@@ -116,7 +116,7 @@ fn every_variant_finds_all_that_its_captures_read() {
     for variant in Variant::ALL.iter().copied() {
         let men = ["2020", "3010"].map(|label| label.parse().unwrap());
         let goal = match variant.rules().royal {
-            true => Goal::pieces(variant, 5, None),
+            true => Goal::materials(variant, &["2010".parse().unwrap()]),
             false if variant.board().squares().len() > 32 => Goal::materials(variant, &men[..1]),
             false => Goal::materials(variant, &men),
         };

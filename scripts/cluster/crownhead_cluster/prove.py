@@ -1,0 +1,44 @@
+"""Proves a position: the manager lists a batch of jobs, they run, and it checks what they found."""
+
+import json
+import math
+from argparse import Namespace
+from collections.abc import Sequence
+
+from . import units
+from .program import Job, Line
+from .runner import Runner
+
+# With more jobs than slots, one that ends early leaves no slot idle.
+JOBS_PER_SLOT = 2
+MOST_JOBS = 65535
+
+
+def prove(runner: Runner, options: Namespace, prove_args: Sequence[str]) -> int:
+    """Returns the exit status of the manager's last call."""
+    manager = ["prove", *prove_args, "--state", options.state]
+    limit = math.inf if options.time is None else options.time
+    batches = jobs_run = 0
+    while True:
+        seconds_left = limit - runner.progress.seconds()
+        if seconds_left <= 0:
+            status, lines = runner.program.call([*manager, "--time", "0"])
+            break
+        count = options.batch or min(JOBS_PER_SLOT * runner.slots(), MOST_JOBS)
+        hand_out = ["--hand-out", str(count), "--job-memory", str(options.job_memory)]
+        hand_out += ["--job-time", str(min(options.job_time, seconds_left))]
+        status, lines = runner.program.call([*manager, *hand_out])
+        if lines and "value" in lines[-1]:
+            break
+        batches += 1
+        runner.run([Job.parse(line) for line in lines], f"Proving, batch {batches:,}")
+        jobs_run += len(lines)
+    runner.progress.clear()
+    result = lines[-1] | {"jobs": jobs_run, "seconds": runner.progress.seconds()}
+    print(json.dumps(result) if options.json else _describe(result))
+    return status
+
+
+def _describe(result: Line) -> str:
+    effort = f"{result['nodes']:,} nodes, {result['jobs']:,} jobs"
+    return f"{result['fen']}: {result['value']} ({effort}, {units.duration(result['seconds'])})"
