@@ -107,21 +107,26 @@ export class Board {
   }
 
   /** @param {Arrow} arrow */
-  #drawArrow({ route, number }) {
+  #drawArrow({ route, label }) {
     const points = route.map((name) => this.locate(name)).map(({ x, y }) => [x + 0.5, y + 0.5]);
     const [[fromX, fromY], [tipX, tipY]] = points.slice(-2);
     const angle = Math.atan2(tipY - fromY, tipX - fromX);
     const neck = [tipX - 0.4 * Math.cos(angle), tipY - 0.4 * Math.sin(angle)];
     const turn = `translate(${neck.join(" ")}) rotate(${(angle * 180) / Math.PI})`;
-    const [x, y] = points[Math.floor((points.length - 1) / 2)].map(String);
     return svg(
       "g",
       {},
       svg("polyline", { points: [...points.slice(0, -1), neck].join(" ") }),
       svg("path", { d: "M0-.2 .32 0 0 .2z", transform: turn }),
-      number !== undefined && svg("circle", { cx: x, cy: y, r: "0.24" }),
-      number !== undefined && svg("text", { x, y }, String(number)),
+      ...(label ? this.#drawLabel(label.square, label.number) : []),
     );
+  }
+
+  /** @param {string} square @param {number} number */
+  #drawLabel(square, number) {
+    const corner = this.locate(square);
+    const [x, y] = [String(corner.x + 0.5), String(corner.y + 0.5)];
+    return [svg("circle", { cx: x, cy: y, r: "0.24" }), svg("text", { x, y }, String(number))];
   }
 
   /** Whether play is on the dark squares alone. */

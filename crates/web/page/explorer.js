@@ -152,6 +152,8 @@ export class Explorer {
     const shown = this.#isHidden(scene) ? { ...scene, answer: null } : scene;
     const remarks = [playStatus(scene), this.#prover.walkStatus(scene), warning(scene)];
     refill(byId("notices"), ...remarks, ...scene.failures.map(failure));
+    // On a phone the warning lies below the board, and the program waits for an answer to it.
+    document.getElementById("retract")?.scrollIntoView({ block: "nearest" });
     showValues(shown, this.board, () => this.#prover.prove());
     showBestLine(shown);
     showGame(scene);

@@ -92,7 +92,13 @@ export class MovePicker {
 
   /** @param {Way[]} ways */
   #ask(ways) {
-    const arrows = ways.map(({ route }, index) => ({ route, number: index + 1 }));
+    const visits = (/** @type {string} */ square) =>
+      ways.filter(({ route }) => route.includes(square)).length;
+    // Each number stands on the square that its route shares with the fewest others.
+    const arrows = ways.map(({ route }, index) => {
+      const [square] = [...route].sort((one, other) => visits(one) - visits(other));
+      return { route, label: { number: index + 1, square } };
+    });
     const choice = (/** @type {Way} */ way, /** @type {number} */ index) => {
       const number = html("span", { class: "number", "aria-hidden": "true" }, String(index + 1));
       const element = button(

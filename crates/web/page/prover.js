@@ -4,7 +4,7 @@ import * as api from "./api.js";
 import { byId, button, html, onFile, refill, typed } from "./dom.js";
 import { attempt, failure, notice } from "./notices.js";
 import { go, link, placeOf } from "./place.js";
-import { openTool } from "./tools.js";
+import { isEditing, openTool } from "./tools.js";
 import { bytes, count, outcome, title, turnOf } from "./words.js";
 
 const POLL_MS = 250;
@@ -114,7 +114,7 @@ export class Prover {
   #arrive(proof) {
     this.#awaited = "";
     const scene = this.#scene();
-    if (!proof.certificate?.walkable) return;
+    if (!proof.certificate?.walkable || isEditing()) return;
     if (proof.seconds_allowed === null) go(rootOf(proof));
     else if (scene?.place.variant === proof.variant && scene.view.fen === proof.fen) {
       go({ ...scene.place, proof: proof.id });

@@ -157,7 +157,7 @@ interface Scene {
 interface Arrow {
   route: string[];
   /** Tells apart arrows that are shown together. */
-  number?: number;
+  label?: { number: number; square: string };
 }
 
 /** Whatever takes the board's input: the picker of moves, or the editor. */

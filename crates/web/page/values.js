@@ -1,9 +1,10 @@
 // The value of the position, and the list of its moves.
 
+import { drawPiece } from "./board.js";
 import { byId, button, html, refill } from "./dom.js";
 import { command } from "./notices.js";
 import { along, go } from "./place.js";
-import { VALUES, outcome, plies } from "./words.js";
+import { VALUES, other, outcome, plies } from "./words.js";
 
 /** A value as a sign and a word, so that its colour only adds to them. @param {Value} value */
 export function badge(value) {
@@ -19,10 +20,9 @@ export function badge(value) {
 export function showValues(scene, board, prove) {
   const { view, answer } = scene;
   const value = view.result ?? answer?.value;
-  const sign = value ? VALUES[value].sign : "…";
   refill(
     byId("verdict"),
-    html("span", { class: `seal ${value ?? "unknown"}`, "aria-hidden": "true" }, sign),
+    seal(value, view.turn),
     html("h2", {}, value ? outcome(value, view.turn) : `${view.turn} to move`),
     html("p", {}, detail(scene)),
   );
@@ -30,6 +30,15 @@ export function showValues(scene, board, prove) {
   const rows = answer?.moves ?? view.moves.map(({ move }) => ({ move }));
   refill(byId("moves"), ...rows.map((row) => html("li", {}, moveButton(scene, row, board))));
   refill(byId("legend"), answer && legend(answer));
+}
+
+/** The winner's king, or else the value's sign. @param {Value | undefined} value @param {Color} turn */
+function seal(value, turn) {
+  if (value === "win" || value === "loss") {
+    return drawPiece({ color: value === "win" ? turn : other(turn), kind: "king" });
+  }
+  const sign = value ? VALUES[value].sign : "…";
+  return html("span", { class: `seal ${value ?? "unknown"}`, "aria-hidden": "true" }, sign);
 }
 
 /** @param {Scene} scene */

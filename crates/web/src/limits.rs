@@ -14,7 +14,7 @@ pub const CERTIFICATE_BYTES: usize = 32 << 20;
 pub const UPLOADS: usize = 2;
 pub const BATCH_POSITIONS: usize = 1000;
 /// The positions in the forced captures from a position and from its moves.
-pub const CAPTURE_POSITIONS: usize = 200_000;
+pub const CAPTURE_POSITIONS: usize = 50_000;
 /// The lookups that run at once for each thread. They may be waiting for the disk.
 pub const LOOKUPS_PER_THREAD: usize = 4;
 /// The lines of best play, moves of the program, batches and pasted texts worked on at once.

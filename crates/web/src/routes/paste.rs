@@ -15,8 +15,6 @@ use crate::error::{Code, Result};
 use crate::request::{self, Game};
 use crate::{limits, position, response};
 
-const NOTHING_READ: &str = "the text holds no FEN, no moves and no PDN game";
-
 #[derive(Serialize)]
 struct Pasted {
     games: Vec<PastedGame>,
@@ -89,6 +87,12 @@ fn read_plain(variant: Variant, text: &str) -> Result<PastedGame> {
         _ => text.split_once(['\n', '\r']).unwrap_or((text, "")),
     };
     let start = position::parse(variant, first)?;
+    if rest
+        .lines()
+        .any(|line| Position::from_fen(variant, line).is_ok())
+    {
+        return Err(Code::BadPosition.because("give one position at a time, or a PDN file"));
+    }
     let moves = start
         .parse_line(rest)
         .map_err(|error| Code::BadPosition.because(error))?;
@@ -99,6 +103,7 @@ fn read_pdn(variant: Variant, bytes: &[u8], stop: &AtomicBool) -> Result<Pasted>
     let (mut reader, mut games) = (Reader::new(bytes), Vec::new());
     for record in reader.by_ref().take(limits::PASTED_GAMES) {
         games.push(match record {
+            Ok(record) if is_prose(&record) => continue,
             Ok(record) => replay(variant, &record),
             Err(ReadError::Damaged { fault, salvage }) => refuse(&salvage, fault),
             Err(error) => return Err(Code::BadPosition.because(error)),
@@ -108,10 +113,18 @@ fn read_pdn(variant: Variant, bytes: &[u8], stop: &AtomicBool) -> Result<Pasted>
         }
     }
     if games.is_empty() {
-        return Err(Code::BadPosition.because(NOTHING_READ));
+        return Err(Code::BadPosition.because("the text holds no FEN, no moves and no PDN game"));
     }
     let is_cut = reader.next().is_some();
     Ok(Pasted { games, is_cut })
+}
+
+fn is_prose(record: &Record) -> bool {
+    record.tags.is_empty()
+        && record
+            .body
+            .iter()
+            .all(|item| matches!(item, Item::Comment(_)))
 }
 
 fn replay(variant: Variant, record: &Record) -> PastedGame {
@@ -126,9 +139,6 @@ fn replay(variant: Variant, record: &Record) -> PastedGame {
     if game.plies.iter().try_fold(game.start, follow) != Some(game.end) {
         let reason = "sets up another position in mid-game, which the board cannot follow";
         return unplayable(record, format!("game {} {reason}", record.number));
-    }
-    if game.plies.is_empty() && record.tags.is_empty() && game.start == Position::start(variant) {
-        return unplayable(record, NOTHING_READ.to_owned());
     }
     let mut comments = BTreeMap::<_, Vec<_>>::new();
     for (index, item) in record.body.iter().enumerate() {

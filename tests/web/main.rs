@@ -1,0 +1,18 @@
+//! `serve` end to end: its API over HTTP, and its page in headless Chromium.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod answers;
+mod chromium;
+mod explorer;
+mod guards;
+mod page;
+mod paste;
+mod proofs;
+mod server;
+
+/// White wins in 61 plies.
+const FIRST_POSITION: &str = "W:WK19,K23:B12,K28";
+/// First Position without the opposition, which tables of 3 pieces do not reach.
+const SMALL_DRAW: &str = "B:WK19,K23:B12,K28";

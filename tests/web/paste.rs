@@ -1,0 +1,93 @@
+//! What the server reads from the page's box and files.
+
+use serde_json::{Value, json};
+
+use crate::FIRST_POSITION;
+use crate::common::Db;
+use crate::server::{Server, list, text};
+
+fn first_game(server: &Server, content: impl AsRef<[u8]>) -> Value {
+    server.post("/page/paste/english", content).json()["games"][0].take()
+}
+
+#[test]
+fn positions_and_moves_are_read_as_people_paste_them() {
+    let server = Server::start(&Db::empty(), "");
+    let start = server.get("/api/english?fen=start").json()["fen"].take();
+    let (start, opening) = (text(&start), ["11-15", "22-18", "15x22"]);
+    let cases: [(&str, &str, &[&str]); 10] = [
+        (" w:rk28,12:wk23,k19.\r\n", FIRST_POSITION, &[]),
+        ("\u{feff}\"W:WK19,K23:B12,K28\"", FIRST_POSITION, &[]),
+        ("FEN: W:WK19,K23:B12,K28", FIRST_POSITION, &[]),
+        ("[FEN \"W:WK19,K23:B12,K28\"]", FIRST_POSITION, &[]),
+        ("W:WK19,K23:B12,K28\n23-27", FIRST_POSITION, &["23-27"]),
+        (
+            "W:WK19,K23:B12,K28\r\n1... 23-27 2. 28-32",
+            FIRST_POSITION,
+            &["23-27", "28-32"],
+        ),
+        ("start", start, &[]),
+        ("Start 11-15\n22-18 15-22", start, &opening),
+        ("11-15, 22-18, 15x22", start, &opening),
+        (
+            "[Event \"x\"]\n1. 11-15 22-18 (23-19) 2. 15-22 *",
+            start,
+            &opening,
+        ),
+    ];
+    for (pasted, fen, moves) in cases {
+        let utf16 = "\u{feff}".encode_utf16().chain(pasted.encode_utf16());
+        for content in [
+            pasted.into(),
+            utf16.flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+        ] {
+            let game = first_game(&server, content);
+            assert_eq!(
+                (text(&game["fen"]), &game["moves"]),
+                (fen, &json!(moves)),
+                "{pasted}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_file_keeps_its_games_tags_and_comments_and_names_each_fault() {
+    let file = "[Event \"Bad\"]\n1. 11-15 11-16 *\n\n\
+        [Event \"Good\"]\n[GameType \"25\"]\n{before} 1. c3-d4 {after} f6-e5 2. d4:f6 *\n\n\
+        [Event \"Jumps\"]\n1. 11-15 /FEN \"W:W32:B1\"/ 32-28 *\n\n\
+        [Event \"Untagged\"]\n1. 32-28 19-23 2. 28x19 14x23 3. 37-32 *\n";
+    let pasted = Server::start(&Db::empty(), "")
+        .post("/page/paste/english", file)
+        .json();
+    let [bad, good, jumps, untagged] = list(&pasted["games"]) else {
+        panic!("{pasted}");
+    };
+    assert!(text(&bad["error"]).contains("line 2, ply 2"));
+    assert_eq!(
+        (text(&good["variant"]), text(&good["moves"][2])),
+        ("russian", "d4xf6")
+    );
+    assert_eq!(good["tags"][0], json!(["Event", "Good"]));
+    assert_eq!(good["comments"], json!({ "0": ["before"], "1": ["after"] }));
+    assert!(text(&jumps["error"]).contains("another position"));
+    assert!(text(&untagged["error"]).ends_with("the variant international"));
+}
+
+#[test]
+fn text_that_is_no_game_is_refused_and_a_long_file_is_cut() {
+    let server = Server::start(&Db::empty(), "--search-time 1000");
+    let paste = |content: &str| server.post("/page/paste/english", content);
+    paste(" \n").fails(400, "bad_position", "no FEN");
+    paste("W:W33:B1").fails(400, "bad_position", "33");
+    paste("W:W32:B1\n32-23").fails(400, "bad_position", "illegal");
+    paste("W:W32:B1\nW:W31:B2").fails(400, "bad_position", "one position");
+    paste("good morning").fails(400, "bad_position", "no FEN");
+    for (games, is_cut) in [(500, false), (501, true)] {
+        let pasted = paste(&"[Event \"x\"]\n1. 11-15 *\n".repeat(games)).json();
+        assert_eq!(
+            (list(&pasted["games"]).len(), &pasted["is_cut"]),
+            (500, &json!(is_cut))
+        );
+    }
+}
