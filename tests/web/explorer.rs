@@ -1,10 +1,13 @@
 //! The page in headless Chromium.
 
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
+
 use crownhead_core::{Position, Variant};
 use serde_json::json;
 
 use crate::page::Page;
-use crate::server::text;
+use crate::server::{list, text};
 use crate::{FIRST_POSITION, SMALL_DRAW};
 
 const TWO_ROUTES: &str = "B:W14,15,22,23:B10,11";
@@ -179,7 +182,14 @@ fn a_small_draw_is_proved_walked_saved_and_opened_again() {
         .run(&format!("check {}", file.display()))
         .exits(0)
         .prints("draw");
-    page.visit("#variant=russian");
+    let id = page.server.get("/api/proofs").json()["proofs"][0]["id"].take();
+    page.visit(&format!(
+        "#variant=pool&fen={SMALL_DRAW}&proof={}",
+        text(&id)
+    ));
+    page.shows("#notices", "another game");
+    assert_eq!(page.text("#verdict h2"), "Unknown");
+
     page.click("#open-prover");
     page.upload("#certificate-file", &file);
     page.has_fen(SMALL_DRAW);
@@ -292,4 +302,40 @@ fn the_page_of_tables_links_to_each_longest_win() {
     page.shows("#verdict", "33 plies to the end");
     page.visit("#variant=turkish&page=tables");
     page.shows("#tables code", "--variant turkish");
+}
+
+/// Serves an empty page on another port, and gives its address.
+fn other_site() -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}/", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for mut stream in listener.incoming().flatten() {
+            std::thread::spawn(move || {
+                let mut lines = BufReader::new(&stream).lines().map_while(Result::ok);
+                lines.find(String::is_empty);
+                stream.write_all(b"HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n<p>")
+            });
+        }
+    });
+    url
+}
+
+#[test]
+fn a_request_that_starts_a_proof_from_the_page_starts_none_from_another_site() {
+    let Some(mut page) = Page::open("--pieces 2") else {
+        return;
+    };
+    let request = format!(
+        "fetch('http://{}/api/english/prove', {{ method: 'POST', mode: 'no-cors', body: '{}' }})
+            .then(() => true, () => false)",
+        page.server.address,
+        json!({ "fen": "W:W18:B14" })
+    );
+    let proofs = |page: &Page| list(&page.server.get("/api/proofs").json()["proofs"]).len();
+    page.navigate(&other_site());
+    page.eval(&request);
+    assert_eq!(proofs(&page), 0);
+    page.visit("");
+    page.eval(&request);
+    assert_eq!(proofs(&page), 1);
 }

@@ -69,6 +69,7 @@ fn every_bad_request_gets_a_json_error_that_names_the_cause() {
         server.get(path).fails(status, code, words);
     }
     for (path, body, code, words) in [
+        ("batch?line=1", "", "bad_request", "in the body"),
         ("batch", "", "bad_request", "JSON object"),
         ("batch", "[[\"start\"]]", "bad_request", "JSON object"),
         ("batch", "{\"fens\": []}", "bad_request", "positions"),

@@ -51,17 +51,16 @@ impl Page {
 
     /// Loads the page afresh, with a fragment such as `#fen=start`.
     pub fn visit(&mut self, fragment: &str) {
-        for url in [
-            "about:blank".to_owned(),
-            format!("http://{}/{fragment}", self.server.address),
-        ] {
-            self.browser.call("Page.navigate", json!({ "url": url }));
-            self.until(&format!(
-                "location.protocol === {}",
-                json!(url[..=url.find(':').unwrap()])
-            ));
-        }
+        self.navigate("about:blank");
+        self.navigate(&format!("http://{}/{fragment}", self.server.address));
         self.settle();
+    }
+
+    /// Replaces the document with that at another address.
+    pub fn navigate(&mut self, url: &str) {
+        self.eval("window.isOld = true");
+        self.browser.call("Page.navigate", json!({ "url": url }));
+        self.until("!window.isOld && document.readyState === 'complete'");
     }
 
     pub fn reload(&mut self) {

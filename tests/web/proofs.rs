@@ -68,6 +68,10 @@ fn the_program_wins_by_a_certificate_against_any_defence() {
     let db = Db::generated("--pieces 3");
     let server = Server::start(&db, "--search-time 1000");
     let proof = server.ending(&server.prove(FIRST_POSITION, 600.0));
+    let elsewhere = format!("/api/pool/move?fen=start&proof={}", text(&proof["id"]));
+    server
+        .get(&elsewhere)
+        .fails(400, "bad_request", "english, not pool");
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..10 {
         let mut position = Position::from_fen(Variant::English, FIRST_POSITION).unwrap();
@@ -121,6 +125,10 @@ fn a_certificate_passes_check_and_is_walked_again_only_where_it_can_be_checked()
     server
         .post("/api/proofs", SMALL_DRAW)
         .fails(400, "bad_certificate", "not a crownhead");
+
+    let small = Server::start(&db, "--memory 16M");
+    let ending = small.ending(&small.post("/api/proofs", &bytes).started());
+    assert_eq!(ending["failure"]["code"], "memory_limit");
 
     let without_tables = Server::start(&Db::empty(), "");
     let ending = without_tables.ending(&without_tables.post("/api/proofs", &bytes).started());

@@ -62,8 +62,12 @@ export const view = ({ variant, fen, moves, ply }, signal) =>
  * @param {Place} place @param {string} fen @param {AbortSignal} signal
  * @returns {Promise<Answer>}
  */
-export const query = ({ variant, proof }, fen, signal) =>
-  get(proof ? `${proofPath(proof)}/query` : `api/${variant}`, { fen }, signal);
+export async function query({ variant, proof }, fen, signal) {
+  if (!proof) return get(`api/${variant}`, { fen }, signal);
+  const answer = await get(`${proofPath(proof)}/query`, { fen }, signal);
+  if (answer.variant === variant) return answer;
+  throw new Error(`the link's proof is of another game: ${answer.variant}`);
+}
 
 /** @param {Place} place @param {string} fen @param {AbortSignal} signal @returns {Promise<Answer>} */
 export const line = ({ variant }, fen, signal) => get(`api/${variant}`, { fen, line: "1" }, signal);

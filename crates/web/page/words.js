@@ -62,7 +62,7 @@ export const plies = (number) => count(number, "ply", "plies");
 export function bytes(number) {
   const scale = Math.min(Math.floor(Math.log10(Math.max(number, 1)) / 3), 4);
   const scaled = (number / 1000 ** scale).toLocaleString("en", { maximumSignificantDigits: 3 });
-  return `${scaled} ${["B", "kB", "MB", "GB", "TB"][scale]}`;
+  return `${scaled}\u00a0${["B", "kB", "MB", "GB", "TB"][scale]}`;
 }
 
 /** @param {Pick<Piece, "color" | "kind">} piece */

@@ -53,6 +53,17 @@ pub fn parameters<const N: usize>(uri: &Uri, names: [&str; N]) -> Result<[Option
     Ok(values)
 }
 
+/// Refuses a query string, where the options belong in the body.
+pub fn no_parameters(uri: &Uri) -> Result<()> {
+    match uri.query().unwrap_or_default() {
+        "" => Ok(()),
+        query => Err(Code::BadRequest.because(format!(
+            "this route takes its options in the body, not as {}",
+            quoted(query)
+        ))),
+    }
+}
+
 /// The `fen` parameter, which no route that takes it can do without.
 pub fn required_fen(fen: Option<String>) -> Result<String> {
     fen.ok_or_else(|| Code::BadRequest.because("give a position, as in ?fen=start"))

@@ -7,15 +7,15 @@ use std::time::{Duration, Instant};
 use axum::extract::State;
 use axum::http::Uri;
 use axum::response::Response;
-use crownhead_core::{Move, Position, Value};
+use crownhead_core::{Move, Position, Value, Variant};
 use crownhead_play::{Error, Oracle, Player};
 use crownhead_proof::Guide;
 use crownhead_search::Engine;
 use crownhead_tables::Tables;
 use serde::Serialize;
 
-use crate::app::Shared;
-use crate::error::Result;
+use crate::app::{App, Shared};
+use crate::error::{Code, Result};
 use crate::request::{self, Game};
 use crate::{position, response};
 
@@ -48,7 +48,7 @@ struct Reply {
 pub async fn reply(State(app): Shared, Game(variant): Game, uri: Uri) -> Result<Response> {
     let [fen, proof] = request::parameters(&uri, ["fen", "proof"])?;
     let fen = request::required_fen(fen)?;
-    let guide = proof.map(|id| app.proofs.find(&id)?.guide()).transpose()?;
+    let guide = proof.map(|id| guide(&app, &id, variant)).transpose()?;
     let shared = Arc::clone(&app);
     let work = move |stop: &AtomicBool| {
         let position = position::parse_for_lookup(variant, &fen)?;
@@ -61,6 +61,16 @@ pub async fn reply(State(app): Shared, Game(variant): Game, uri: Uri) -> Result<
         }))
     };
     app.searches.run(work).await
+}
+
+fn guide(app: &App, id: &str, variant: Variant) -> Result<Arc<Guide>> {
+    let job = app.proofs.find(id)?;
+    match job.root.variant() {
+        own if own == variant => job.guide(),
+        own => {
+            Err(Code::BadRequest.because(format!("the proof's variant is {own}, not {variant}")))
+        }
+    }
 }
 
 /// The move from the surest source that has one, unless the game is over.

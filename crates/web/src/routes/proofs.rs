@@ -26,7 +26,13 @@ struct Order {
 }
 
 /// `POST /api/VARIANT/prove`
-pub async fn prove(State(app): Shared, Game(variant): Game, body: Body) -> Result<Response> {
+pub async fn prove(
+    State(app): Shared,
+    Game(variant): Game,
+    uri: Uri,
+    body: Body,
+) -> Result<Response> {
+    request::no_parameters(&uri)?;
     let Order { fen, seconds } = request::json(body).await?;
     let time = search_time(&app.config, seconds)?;
     let parse = move |_: &_| position::parse_for_lookup(variant, &fen);
@@ -108,6 +114,7 @@ pub async fn certificate(State(app): Shared, Segment(id): Segment) -> Result<Res
 struct Walked<T> {
     #[serde(flatten)]
     answer: T,
+    variant: &'static str,
     in_certificate: bool,
     /// The move of the mover's own strategy.
     choice: Option<String>,
@@ -128,6 +135,7 @@ pub async fn query(State(app): Shared, Segment(id): Segment, uri: Uri) -> Result
         let covered = moves.filter(|&played| guide.conclusion(&position.play(played)).is_some());
         Ok(response::json(&Walked {
             answer: query::object(&shared.config, &answer),
+            variant: variant.name(),
             in_certificate: guide.conclusion(&position).is_some(),
             choice: guide
                 .choice(&position)

@@ -55,7 +55,13 @@ enum Item<T> {
 }
 
 /// `POST /api/VARIANT/batch`. It goes on past a bad position, which gets an error in its place.
-pub async fn batch(State(app): Shared, Game(variant): Game, body: Body) -> Result<Response> {
+pub async fn batch(
+    State(app): Shared,
+    Game(variant): Game,
+    uri: Uri,
+    body: Body,
+) -> Result<Response> {
+    request::no_parameters(&uri)?;
     let Batch { positions, line } = request::json(body).await?;
     if positions.len() > limits::BATCH_POSITIONS {
         return Err(Code::TooLarge.because(format!(
