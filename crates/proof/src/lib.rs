@@ -1,6 +1,6 @@
 //! Certificates of checkers positions, and their checker.
 //!
-//! A [`Certificate`] holds one strategy for each [`Claim`] behind its [`Conclusion`]. [`check`]
+//! A [`Certificate`] holds one strategy for each [`Claim`] behind its [`Conclusion`]. [`check()`]
 //! replays them by the reference rules: it shares no move generation or search with the prover.
 //!
 //! ```
