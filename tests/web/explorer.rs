@@ -170,8 +170,10 @@ fn a_small_draw_is_proved_walked_saved_and_opened_again() {
     page.click("#prove-here");
     page.shows("#verdict", "Proved by the certificate");
     assert_eq!(page.text("#verdict h2"), "Draw");
-    for _ in 0..4 {
-        assert!(page.text("#moves .note").contains("the proof’s move"));
+    for ply in 0..4 {
+        // A strategy may force an exchange, after which the tables take over with their line.
+        let is_in_tables = ply > 1 && !page.texts("#best button").is_empty();
+        assert!(is_in_tables || page.text("#moves").contains("the proof’s move"));
         assert_eq!(page.text("#moves .badge"), "=Draw");
         assert!(page.texts("#moves .unknown").is_empty());
         page.click("#moves button");
