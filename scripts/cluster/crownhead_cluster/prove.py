@@ -12,6 +12,8 @@ from .runner import Runner
 # With more jobs than slots, one that ends early leaves no slot idle.
 JOBS_PER_SLOT = 2
 MOST_JOBS = 65535
+# These would pass for the effort of the whole proof.
+LAST_CALL_ONLY = ("nodes", "search_seconds")
 
 
 def prove(runner: Runner, options: Namespace, prove_args: Sequence[str]) -> int:
@@ -34,11 +36,12 @@ def prove(runner: Runner, options: Namespace, prove_args: Sequence[str]) -> int:
         runner.run([Job.parse(line) for line in lines], f"Proving, batch {batches:,}")
         jobs_run += len(lines)
     runner.progress.clear()
-    result = lines[-1] | {"jobs": jobs_run, "seconds": runner.progress.seconds()}
+    result = {key: value for key, value in lines[-1].items() if key not in LAST_CALL_ONLY}
+    result |= {"jobs": jobs_run, "seconds": runner.progress.seconds()}
     print(json.dumps(result) if options.json else _describe(result))
     return status
 
 
 def _describe(result: Line) -> str:
-    effort = f"{result['nodes']:,} nodes, {result['jobs']:,} jobs"
-    return f"{result['fen']}: {result['value']} ({effort}, {units.duration(result['seconds'])})"
+    effort = f"{result['jobs']:,} jobs in {units.duration(result['seconds'])}"
+    return f"{result['fen']}: {result['value']} ({effort})"

@@ -11,7 +11,7 @@ DRAW = "W:W5,K12,K30:BK21,22,28"
 def start(cluster, five_pieces, tmp_path):
     def start(*more, position=DRAW):
         files = ["--db", five_pieces, "--state", tmp_path / "state", "--out", tmp_path / "a.cert"]
-        options = ["--table-pieces", 4, "--job-time", 1, "--job-memory", "200M", "--memory", "1G"]
+        options = ["--table-pieces", 4, "--job-time", 0.3, "--job-memory", "200M", "--memory", "1G"]
         return Driver("prove", position, "--scheduler", cluster.address, *files, *options, *more)
 
     return start

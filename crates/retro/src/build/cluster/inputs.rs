@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use crownhead_core::Force;
+
 use crate::build::plan::stepped_into;
 use crate::forces;
 use crate::matrix::ShardId;
@@ -14,9 +16,12 @@ pub(super) fn inputs(catalogue: &Catalogue, units: &[Unit]) -> Vec<ShardId> {
     for &unit in units {
         inputs.extend(stepped_into(catalogue, unit));
         for shard in unit.shards() {
-            let landings = landings(catalogue, shard.rows);
-            for columns in remainders(catalogue, shard.columns) {
-                inputs.extend(landings.iter().map(|&rows| ShardId { rows, columns }));
+            let victims = catalogue.force(shard.columns);
+            for left in forces::remainders(victims) {
+                let landings = landings(catalogue, shard.rows, victims.pieces() - left.pieces());
+                for columns in remainders(catalogue, shard.columns, left) {
+                    inputs.extend(landings.iter().map(|&rows| ShardId { rows, columns }));
+                }
             }
         }
     }
@@ -27,13 +32,15 @@ pub(super) fn inputs(catalogue: &Catalogue, units: &[Unit]) -> Vec<ShardId> {
     inputs
 }
 
-/// The levels on which a side can stand after it captures. A man's jump crosses two rows or none.
-fn landings(catalogue: &Catalogue, id: LevelId) -> Vec<LevelId> {
+/// The levels on which a side can stand after some jumps. A man's jump crosses two rows or none.
+fn landings(catalogue: &Catalogue, id: LevelId, jumps: u32) -> Vec<LevelId> {
     let (side, level) = catalogue.level(id);
     let Some(crowned) = catalogue.crowned(side) else {
         return vec![id];
     };
-    let distances = (2..catalogue.variant.board().size()).step_by(2);
+    let distances = (2..catalogue.variant.board().size())
+        .step_by(2)
+        .take(jumps as usize);
     let forward = distances.clone().filter_map(|rows| level.checked_sub(rows));
     let backward = distances
         .filter(|_| catalogue.variant.rules().men_capture_backward)
@@ -42,15 +49,14 @@ fn landings(catalogue: &Catalogue, id: LevelId) -> Vec<LevelId> {
     [ids(side, as_man), ids(crowned, forward)].concat()
 }
 
-/// The levels that a capture can leave of a side. Each man takes its row from the level.
-fn remainders(catalogue: &Catalogue, id: LevelId) -> impl Iterator<Item = LevelId> {
-    let (side, level) = catalogue.level(id);
-    let last_row = catalogue.variant.board().size() - 1;
-    forces::remainders(side.force()).flat_map(move |left| {
-        let men = u32::from(side.force().men - left.men);
-        let levels = (men..=men * last_row).filter_map(|rows| level.checked_sub(rows));
-        ids(catalogue.side(left), levels)
-    })
+/// The levels on which a capture can leave this much of a side. Each man takes its row from the level.
+fn remainders(catalogue: &Catalogue, id: LevelId, left: Force) -> Vec<LevelId> {
+    let ((side, level), board) = (catalogue.level(id), catalogue.variant.board());
+    // Only a sideways jump takes a man on the back row.
+    let last_row = board.size() - if board.is_orthogonal() { 1 } else { 2 };
+    let men = u32::from(side.force().men - left.men);
+    let levels = (men..=men * last_row).filter_map(|rows| level.checked_sub(rows));
+    ids(catalogue.side(left), levels)
 }
 
 fn ids(side: &Side, levels: impl Iterator<Item = u32>) -> Vec<LevelId> {
