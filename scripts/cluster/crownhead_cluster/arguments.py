@@ -91,7 +91,7 @@ def _add_model(parser: ArgumentParser) -> None:
     add = partial(_option, parser)
     add("--machines N,...", "the sizes of cluster", _parse_counts, "1,16,256")
     add("--cores N", "the cores of each machine", parse_positive, "16")
-    add("--rate N", "positions solved in a CPU-second", parse_above_zero, "1.9e8")
+    add("--rate N", "positions solved in a CPU-second", parse_above_zero, "1.7e8")
     add(
         "--bandwidth N",
         "bytes a second between a machine and the directory",

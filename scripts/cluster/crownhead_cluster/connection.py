@@ -61,5 +61,7 @@ def _local_cluster(options: Namespace) -> LocalCluster:
         host=LOOPBACK,
         dashboard_address=f"{LOOPBACK}:0",
         worker_dashboard_address=f"{LOOPBACK}:0",
+        # Ctrl-C then reaches only the driver, which closes the workers in good order.
+        preload=["import os; os.setpgid(0, 0)"],
         silence_logs=logging.CRITICAL,
     )

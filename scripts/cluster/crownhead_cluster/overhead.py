@@ -11,7 +11,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from .errors import USAGE, DriverError
+from .errors import FAULT, USAGE, DriverError
 from .program import Program, ending
 
 PR_SET_CHILD_SUBREAPER = 36
@@ -49,7 +49,7 @@ def _measure(command: Sequence[str]) -> dict[str, float]:
     before, started = os.times(), time.monotonic()
     status = subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode
     if status:
-        raise DriverError(f"the build {ending(status)}", USAGE if status == USAGE else 1)
+        raise DriverError(f"the build {ending(status)}", USAGE if status == USAGE else FAULT)
     try:
         while True:
             os.wait()
