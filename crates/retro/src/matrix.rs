@@ -1,7 +1,7 @@
 //! The solved form of a shard, which later shards read.
 //!
 //! Rows are the slots of the side that has just moved, and columns those of the side to move. A row
-//! holds its [score](crate::score) planes one after another, for the move that led there.
+//! holds its [score] planes one after another, for the move that led there.
 
 use std::sync::Arc;
 
