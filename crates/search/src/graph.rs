@@ -14,7 +14,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
 pub(crate) use self::entry::{Cost, Entry, MAX_COST, MAX_WORK, Reason, Status};
 pub(crate) use self::file::{GraphFile, Subject};
-pub(crate) use self::key::{Key, KeyMap};
+pub(crate) use self::key::{Key, KeyMap, mix};
 use self::mapping::{Slot, Slots};
 use crate::Error;
 

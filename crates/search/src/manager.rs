@@ -6,11 +6,12 @@
 
 mod delegation;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use crownhead_core::Position;
-use crownhead_proof::{Certificate, Claim};
+use crownhead_proof::{Certificate, Claim, Goal};
 use crownhead_tables::Tables;
 use rayon::prelude::*;
 
@@ -19,7 +20,7 @@ use crate::checkpoint::Checkpoints;
 use crate::eval::Evaluator;
 use crate::graph::{Cost, Graph, Key, SLOT_BYTES};
 use crate::schedule::{CLAIMS, Standing};
-use crate::solver::{Solver, Tuning};
+use crate::solver::{Habits, Solver, Tuning};
 use crate::{Error, Event, Options, Snapshot, Stop, strategy};
 
 /// A solver looks at the clock after this many nodes, and at the other solvers after so many slices.
@@ -35,7 +36,7 @@ const GROWTH: usize = 4;
 const FIRST_SLOTS: usize = 1 << 14;
 /// Each solver may overshoot a crowded graph by a few hundred entries, and needs that much room.
 const SLOTS_A_SOLVER: usize = 1 << 12;
-/// The solvers' paths get one part in this many of the memory.
+/// The solvers' paths and habits get one part in this many of the memory.
 const SOLVERS_PART: usize = 8;
 
 /// The search for one claim.
@@ -91,17 +92,16 @@ impl<'a> Manager<'a> {
             .unwrap_or(usize::MAX)
             .clamp(1, rayon::current_num_threads());
         let tuning = tuning(options);
+        let path_memory = (memory / SOLVERS_PART / CLAIMS.len() - Habits::BYTES) / threads;
+        let solvers = |claim: Claim| {
+            let has_habits = options.habits && claim.goal == Goal::Hold;
+            let habits = has_habits.then(|| Arc::new(Habits::new(claim.side)));
+            let solver = |_| Solver::new(claim, tuning, path_memory).with_habits(habits.clone());
+            (0..threads).map(solver).collect()
+        };
         let team = |claim| Team {
             claim,
-            solvers: (0..threads)
-                .map(|_| {
-                    Solver::new(
-                        claim,
-                        tuning,
-                        memory / SOLVERS_PART / CLAIMS.len() / threads,
-                    )
-                })
-                .collect(),
+            solvers: solvers(claim),
             debt: 0.0,
             seeds_left: options.seed.len(),
         };
@@ -374,7 +374,7 @@ fn tuning(options: &Options) -> Tuning {
         },
         engine_depth: options.engine_depth,
         // More than the network has learned to expect: short proofs are worth looking for.
-        move_factor: 4.0,
+        move_factor: 5.0,
     }
 }
 

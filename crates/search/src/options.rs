@@ -34,6 +34,8 @@ pub struct Options {
     /// Whether to work in passes, each of which takes positions below a falling threshold of
     /// estimated cost as proved.
     pub thresholds: bool,
+    /// Whether a side that is to hold favours the formations that it has used before.
+    pub habits: bool,
     /// Whether costs are estimated by the learned evaluation, and not by counting pieces.
     pub learned: bool,
 }
@@ -60,6 +62,7 @@ impl Default for Options {
             seed: Vec::new(),
             engine_depth: 0,
             thresholds: true,
+            habits: true,
             learned: true,
         }
     }

@@ -9,9 +9,12 @@
 
 mod assumptions;
 mod frame;
+mod habits;
 mod survey;
 #[cfg(test)]
 mod tests;
+
+use std::sync::Arc;
 
 use crownhead_core::{MoveList, Position};
 use crownhead_proof::{Claim, Goal};
@@ -19,6 +22,7 @@ use crownhead_proof::{Claim, Goal};
 use self::assumptions::{Assumptions, Level};
 pub(crate) use self::frame::Tuning;
 use self::frame::{Frame, Outcome, Step, defender};
+pub(crate) use self::habits::Habits;
 use self::survey::{Child, State, UNCONDITIONAL, cheapest};
 use crate::appraiser::{Appraiser, Context};
 use crate::graph::{Cost, Entry, Graph, Key, Status};
@@ -33,6 +37,7 @@ const FRAME_BYTES: usize = 2048;
 pub(crate) struct Solver {
     claim: Claim,
     tuning: Tuning,
+    habits: Option<Arc<Habits>>,
     memory: usize,
     frames: Vec<Frame>,
     children: Vec<Child>,
@@ -50,6 +55,7 @@ impl Solver {
         Solver {
             claim,
             tuning,
+            habits: None,
             memory,
             frames,
             children,
@@ -58,6 +64,10 @@ impl Solver {
             nodes: 0,
             dead_ends: 0,
         }
+    }
+
+    pub fn with_habits(self, habits: Option<Arc<Habits>>) -> Solver {
+        Solver { habits, ..self }
     }
 
     /// Whether the solver spends its time on paths that its memory cannot hold.
@@ -212,6 +222,12 @@ impl Solver {
         self.nodes += 1;
         graph.update(key, |entry| entry.with_visitors_changed(1));
 
+        let is_claimant = position.turn() == self.claim.side;
+        if let Some(habits) = self.habits.as_ref().filter(|_| !is_claimant) {
+            habits.note(&position, key);
+        }
+        let habits = self.habits.as_ref().filter(|_| is_claimant);
+
         position.fill_moves(&mut self.moves);
         for chosen in &self.moves {
             let (next, is_reversible) = (position.play(chosen), !position.is_conversion(chosen));
@@ -227,7 +243,7 @@ impl Solver {
                 position: next,
                 key,
                 is_reversible,
-                bias: 1.0,
+                bias: habits.map_or(1.0, |habits| habits.bias(&next)),
                 state,
             });
         }
@@ -272,7 +288,7 @@ impl Solver {
             let engine = Engine::with_evaluator(context.tables, context.evaluator.clone());
             let best = engine.search(position, self.tuning.engine_depth)?.best;
             if let Some(index) = self.moves.iter().position(|&chosen| Some(chosen) == best) {
-                self.children[first + index].bias = ADVICE_BIAS;
+                self.children[first + index].bias *= ADVICE_BIAS;
             }
         }
         Ok(())

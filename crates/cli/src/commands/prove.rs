@@ -51,6 +51,9 @@ pub struct Args {
     /// Work in one pass, not in passes that take positions below a falling threshold as proved
     #[arg(long, help_heading = "Method")]
     no_thresholds: bool,
+    /// Do not keep a defender to the formations that it has used before
+    #[arg(long, help_heading = "Method")]
+    no_habits: bool,
     /// Estimate proof numbers by counting pieces, not by the learned evaluation
     #[arg(long, help_heading = "Method")]
     unlearned: bool,
@@ -156,6 +159,7 @@ fn options(args: &Args, root: &Position, tables: &Tables) -> Result<Options, Fai
     options.state = args.state.clone();
     options.engine_depth = args.engine_depth.unwrap_or(0);
     options.thresholds = !args.no_thresholds;
+    options.habits = !args.no_habits;
     options.learned = !args.unlearned;
     options.seed = match args.line.as_deref() {
         None => Vec::new(),

@@ -11,7 +11,7 @@ pub(super) struct Child {
     pub key: Key,
     /// Only a move that can be undone can lead to an assumed position.
     pub is_reversible: bool,
-    /// A factor on the cost, by which advice makes a move look better.
+    /// A factor on the cost, by which habit or advice makes a move look better.
     pub bias: f32,
     pub state: State,
 }

@@ -64,7 +64,8 @@ fn english_five_pieces_with_every_method() {
         .num_threads(4)
         .build()
         .unwrap();
-    let changes: [fn(&mut Options); 4] = [
+    let changes: [fn(&mut Options); 5] = [
+        |options| options.habits = false,
         |options| options.threads = None,
         |options| options.thresholds = false,
         |options| options.learned = false,

@@ -90,6 +90,7 @@ pub fn list(
     }
     let flags = [
         ("--no-thresholds", args.no_thresholds),
+        ("--no-habits", args.no_habits),
         ("--unlearned", args.unlearned),
     ];
     common.extend(
