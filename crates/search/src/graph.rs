@@ -12,6 +12,8 @@ mod mapping;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
+use rayon::prelude::*;
+
 pub(crate) use self::entry::{Cost, Entry, MAX_COST, MAX_WORK, Reason, Status};
 pub(crate) use self::file::{GraphFile, Subject};
 pub(crate) use self::key::{Key, KeyMap, mix};
@@ -19,11 +21,18 @@ use self::mapping::{Slot, Slots};
 use crate::Error;
 
 pub(crate) const SLOT_BYTES: usize = size_of::<Slot>();
+/// The slots that one thread moves at a time.
+const GROWTH_CHUNK: usize = 1 << 18;
 
 pub(crate) struct Graph {
     slots: Slots,
     /// Solvers report their insertions in batches, so this lags a little while they run.
     len: AtomicUsize,
+}
+
+fn entries(slots: &[Slot]) -> impl Iterator<Item = (Key, Entry)> {
+    let read = |slot: &Slot| (Key(slot.key.load(Relaxed)), Entry(slot.entry.load(Relaxed)));
+    slots.iter().map(read).filter(|(key, _)| key.0 != 0)
 }
 
 impl Graph {
@@ -101,16 +110,17 @@ impl Graph {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Key, Entry)> {
-        let slots = self
-            .slots
-            .iter()
-            .map(|slot| (Key(slot.key.load(Relaxed)), Entry(slot.entry.load(Relaxed))));
-        slots.filter(|(key, _)| key.0 != 0)
+        entries(&self.slots)
     }
 
     pub fn grow(&mut self, slots: usize) -> Result<(), Error> {
         let larger = Graph::with_capacity(slots)?;
-        self.iter().for_each(|(key, entry)| larger.put(key, entry));
+        // Most of the time goes to the first touch of each page, which threads can share.
+        self.slots.par_chunks(GROWTH_CHUNK).for_each(|slots| {
+            for (key, entry) in entries(slots) {
+                larger.insert(key, entry);
+            }
+        });
         larger.count_insertions(self.len());
         *self = larger;
         Ok(())
