@@ -43,5 +43,10 @@ pub fn serve(listener: TcpListener, config: Config) -> io::Result<()> {
         .worker_threads(threads)
         .enable_all()
         .build()?;
-    runtime.block_on(connections::accept(listener, router))
+    runtime.block_on(connections::accept(
+        listener,
+        router,
+        limits::CONNECTIONS,
+        limits::CLIENT_TIME,
+    ))
 }

@@ -6,15 +6,15 @@ use std::time::Duration;
 pub const CONNECTIONS: usize = 512;
 /// The request line and the headers together.
 pub const HEADER_BYTES: usize = 64 << 10;
-/// For the headers, for the body, and for an idle connection.
-pub const READ_TIME: Duration = Duration::from_secs(30);
+/// For the headers, for the body, for an idle connection, and for a response that is not read.
+pub const CLIENT_TIME: Duration = Duration::from_secs(30);
 pub const BODY_BYTES: usize = 1 << 20;
 pub const CERTIFICATE_BYTES: usize = 32 << 20;
 /// The certificates that are received at once.
 pub const UPLOADS: usize = 2;
 pub const BATCH_POSITIONS: usize = 1000;
 /// The positions in the forced captures from a position and from its moves.
-pub const CAPTURE_POSITIONS: usize = 50_000;
+pub const CAPTURE_POSITIONS: usize = 500_000;
 /// The lookups that run at once for each thread. They may be waiting for the disk.
 pub const LOOKUPS_PER_THREAD: usize = 4;
 /// The lines of best play, moves of the program, batches and pasted texts worked on at once.

@@ -61,19 +61,20 @@ impl Proofs {
             )));
         }
         jobs.push_front(job);
-        let mut bytes = 0;
-        let fits = |job: &&Arc<Job>| {
-            bytes += job.bytes();
-            bytes <= limits::STORED_PROOF_BYTES
-        };
-        let kept = jobs
-            .iter()
-            .take(limits::STORED_PROOFS)
-            .take_while(fits)
-            .count();
+        let kept = how_many_fit(jobs.iter().map(|job| job.bytes()));
         jobs.truncate(kept);
         Ok(())
     }
+}
+
+/// How many proofs of these sizes are kept, counting from the first.
+fn how_many_fit(sizes: impl Iterator<Item = u64>) -> usize {
+    let mut total = 0;
+    let fits = |bytes: &u64| {
+        total += bytes;
+        total <= limits::STORED_PROOF_BYTES
+    };
+    sizes.take(limits::STORED_PROOFS).take_while(fits).count()
 }
 
 /// Begins a task on the proofs' own threads.
@@ -88,4 +89,17 @@ pub fn start(app: &Arc<App>, task: Task) -> Result<Arc<Job>> {
         running.end(ending.unwrap_or_else(fault));
     });
     Ok(job)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_oldest_proofs_go_once_the_bytes_pass_the_limit() {
+        let half = limits::STORED_PROOF_BYTES / 2;
+        assert_eq!(how_many_fit([0, half, half].into_iter()), 3);
+        assert_eq!(how_many_fit([0, half, half, 1, 0].into_iter()), 3);
+        assert_eq!(how_many_fit([0, 2 * half + 1, 1].into_iter()), 1);
+    }
 }

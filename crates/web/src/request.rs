@@ -87,13 +87,13 @@ pub async fn bytes(body: Body, limit: usize) -> Result<Bytes> {
     if body.size_hint().lower() > limit as u64 {
         return Err(too_large());
     }
-    match tokio::time::timeout(limits::READ_TIME, Limited::new(body, limit).collect()).await {
+    match tokio::time::timeout(limits::CLIENT_TIME, Limited::new(body, limit).collect()).await {
         Ok(Ok(collected)) => Ok(collected.to_bytes()),
         Ok(Err(error)) if error.is::<LengthLimitError>() => Err(too_large()),
         Ok(Err(error)) => Err(Code::BadRequest.because(format!("the body broke off: {error}"))),
         Err(_) => Err(Code::SlowBody.because(format!(
             "the body did not arrive within {} seconds",
-            limits::READ_TIME.as_secs()
+            limits::CLIENT_TIME.as_secs()
         ))),
     }
 }
