@@ -1,9 +1,14 @@
 //! Bad requests, limits, and requests that other sites make.
 
+use std::io::{Read, Write};
+use std::net::TcpStream;
+
+use crownhead_core::{Position, Variant};
+use crownhead_proof::{Certificate, Conclusion, Node, StrategyWriter};
 use serde_json::json;
 
 use crate::common::Db;
-use crate::server::{Server, list, text};
+use crate::server::{Reply, Server, list, text};
 
 #[test]
 fn every_bad_request_gets_a_json_error_that_names_the_cause() {
@@ -136,11 +141,60 @@ fn the_stated_limits_are_the_real_ones() {
 }
 
 #[test]
-fn a_position_with_endless_captures_is_refused_but_can_still_be_shown() {
+fn headers_over_the_limit_are_refused() {
     let server = Server::start(&Db::empty(), "");
+    let padding = format!("Padding: {}", "a".repeat(63 << 10));
+    server.send("GET /api", &[&padding], b"").text(200);
+    // It ends at the limit, since a byte left unread would make the system reset the connection.
+    let mut head = b"GET /api HTTP/1.1\r\nPadding: ".to_vec();
+    head.resize(64 << 10, b'a');
+    let mut stream = TcpStream::connect(&server.address).unwrap();
+    stream.write_all(&head).unwrap();
+    Reply::read(stream).text(431);
+}
+
+#[test]
+fn stalled_uploads_keep_others_out_only_until_their_time_is_up() {
+    let server = Server::start(&Db::empty(), "");
+    let stalled = [(); 2].map(|()| {
+        let mut stream = TcpStream::connect(&server.address).unwrap();
+        let head = "POST /api/proofs HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\
+            Content-Length: 9\r\nExpect: 100-continue\r\n\r\n";
+        stream.write_all(head.as_bytes()).unwrap();
+        // The server asks for the body once the upload has its turn.
+        let mut interim = [0; 25];
+        stream.read_exact(&mut interim).unwrap();
+        assert_eq!(&interim, b"HTTP/1.1 100 Continue\r\n\r\n");
+        stream
+    });
+    server
+        .post("/api/proofs", "")
+        .fails(503, "busy", "2 uploads");
+    for stream in stalled {
+        Reply::read(stream).fails(408, "slow_body", "30 seconds");
+    }
+    server
+        .post("/api/proofs", "")
+        .fails(400, "bad_certificate", "certificate");
+}
+
+#[test]
+fn a_position_with_endless_captures_is_refused_but_can_still_be_shown() {
+    let db = Db::empty();
+    let server = Server::start(&db, "");
     let fen = "W:WK15,K16,K17,K18,K22,K25,K30,K31,K7,K9:BK11,K14,K2,K23,K29,K3,K32,K5,K6,K8";
     server
         .get(&format!("/api/russian?fen={fen}"))
+        .fails(422, "too_complex", "forced captures");
+    db.run(&format!("query --variant russian {fen}"))
+        .exits(2)
+        .says("forced captures");
+    let mut strategy = StrategyWriter::new();
+    strategy.node(Node::End);
+    let root = Position::from_fen(Variant::Russian, fen).unwrap();
+    let certificate = Certificate::new(root, Conclusion::Win, vec![strategy.finish()]);
+    server
+        .post("/api/proofs", certificate.to_bytes())
         .fails(422, "too_complex", "forced captures");
     let place = json!({ "fen": fen, "moves": [], "ply": 0 });
     assert_eq!(

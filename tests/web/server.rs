@@ -57,16 +57,7 @@ impl Server {
         stream
             .write_all(&[head.as_bytes(), b"\r\n", body].concat())
             .unwrap();
-        let mut bytes = Vec::new();
-        stream.read_to_end(&mut bytes).unwrap();
-        let end = bytes
-            .windows(4)
-            .position(|four| four == b"\r\n\r\n")
-            .unwrap();
-        Reply {
-            head: String::from_utf8(bytes[..end].to_vec()).unwrap(),
-            body: bytes[end + 4..].to_vec(),
-        }
+        Reply::read(stream)
     }
 
     /// Starts an English proof, and gives its path.
@@ -100,6 +91,20 @@ pub struct Reply {
 }
 
 impl Reply {
+    /// All that the server sends before it closes a connection.
+    pub fn read(mut stream: TcpStream) -> Reply {
+        let mut bytes = Vec::new();
+        stream.read_to_end(&mut bytes).unwrap();
+        let end = bytes
+            .windows(4)
+            .position(|four| four == b"\r\n\r\n")
+            .unwrap();
+        Reply {
+            head: String::from_utf8(bytes[..end].to_vec()).unwrap(),
+            body: bytes[end + 4..].to_vec(),
+        }
+    }
+
     pub fn header(&self, name: &str) -> Option<&str> {
         let mut lines = self.head.lines();
         lines.find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))

@@ -19,25 +19,15 @@ pub fn parse(variant: Variant, text: &str) -> Result<Position> {
     })
 }
 
-/// Reads a position that is to be valued. A probe plays every forced capture out and cannot be
-/// stopped, and a board crowded with kings has billions of ways to do that.
+/// Reads a position that is to be valued.
 pub fn parse_for_lookup(variant: Variant, text: &str) -> Result<Position> {
     let position = parse(variant, text)?;
-    let mut room = limits::CAPTURE_POSITIONS;
-    if captures_fit(&position, &mut room) {
-        return Ok(position);
-    }
-    Err(Code::TooComplex.because(format!(
-        "the forced captures from this position pass the limit of {} positions",
-        limits::CAPTURE_POSITIONS
-    )))
+    admit(&position)?;
+    Ok(position)
 }
 
-/// Whether each move, and the captures that follow it, come to no more positions than `room`.
-fn captures_fit(position: &Position, room: &mut usize) -> bool {
-    position.moves().iter().all(|&played| {
-        let (after, has_room) = (position.play(played), *room > 0);
-        *room = room.saturating_sub(1);
-        has_room && (!after.can_capture(after.turn()) || captures_fit(&after, room))
-    })
+/// Refuses a position whose forced captures would keep a thread for too long.
+pub fn admit(position: &Position) -> Result<()> {
+    crownhead_play::limit_captures(position, limits::CAPTURE_POSITIONS)
+        .map_err(|error| Code::TooComplex.because(error))
 }

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use clap::ArgGroup;
 use crownhead_core::Position;
-use crownhead_play::{Answer, Oracle, Player, settling_commands};
+use crownhead_play::{Answer, Oracle, Player, limit_captures, settling_commands};
 use crownhead_tables::Tables;
 use rayon::prelude::*;
 
@@ -19,6 +19,11 @@ use crate::out_file::OutFile;
 use crate::position_list::{Item, PositionList};
 use crate::progress::Progress;
 use crate::{output, units};
+
+/// A lookup of this many forced captures takes seconds.
+const CAPTURE_POSITIONS: usize = 10_000_000;
+/// With no more pieces than this, the captures end too soon to be worth counting.
+const FEW_PIECES: u32 = 10;
 
 /// The arguments of `query`.
 #[derive(clap::Args)]
@@ -118,7 +123,12 @@ impl Session<'_> {
         let oracle = Oracle::new(&self.tables);
         let progress = Progress::new(self.globals, "Finding best play", "positions");
         let answer = |item: &Item| {
-            let mut answer = oracle.answer(&item.clone()?).map_err(Failure::fault)?;
+            let position = item.clone()?;
+            if position.occupied().len() > FEW_PIECES {
+                limit_captures(&position, CAPTURE_POSITIONS)
+                    .map_err(|error| Failure::usage(error).at(position))?;
+            }
+            let mut answer = oracle.answer(&position).map_err(Failure::fault)?;
             if with_line {
                 self.add_line(&mut answer, &progress)?;
             }

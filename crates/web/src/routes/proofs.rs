@@ -65,7 +65,10 @@ pub async fn upload(State(app): Shared, body: Body) -> Result<Response> {
     })?;
     let bytes = request::bytes(body, limits::CERTIFICATE_BYTES).await?;
     let parse = move |_: &_| {
-        Certificate::from_bytes(&bytes).map_err(|error| Code::BadCertificate.because(error))
+        let certificate =
+            Certificate::from_bytes(&bytes).map_err(|error| Code::BadCertificate.because(error))?;
+        position::admit(&certificate.root())?;
+        Ok(certificate)
     };
     let certificate = app.lookups.run(parse).await?;
     start(&app, Task::Check(certificate))
