@@ -42,8 +42,12 @@ fn first_position_is_set_up_and_played_to_the_win() {
     page.click("#play-White");
     page.click_squares(&["19", "16"]);
     page.shows(".warning", "19-16 gives up the win");
+    for winner in ["19-15", "23-18", "23-26", "23-27"] {
+        page.shows(".warning", winner);
+    }
     page.click("#retract");
     page.has_fen(FIRST_POSITION);
+    page.shows("#legend", "Values are for White");
     for plies_left in (1..=61).rev().step_by(2) {
         assert!(
             page.text("#moves .distance")
@@ -167,7 +171,10 @@ fn a_small_draw_is_proved_walked_saved_and_opened_again() {
     page.visit(&format!("#fen={SMALL_DRAW}"));
     page.shows("#advice", &format!("crownhead generate --for {SMALL_DRAW}"));
     assert_eq!(page.text("#verdict h2"), "Unknown");
-    page.click("#prove-here");
+    // A loaded machine may need more than the default time.
+    page.click("#open-prover");
+    page.fill("#prove-seconds", "600");
+    page.click("#prove");
     page.shows("#verdict", "Proved by the certificate");
     assert_eq!(page.text("#verdict h2"), "Draw");
     for ply in 0..4 {

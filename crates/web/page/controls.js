@@ -7,7 +7,14 @@ import { along, currentPlace, go, placeOf } from "./place.js";
 import { isEditing, openTool } from "./tools.js";
 
 /** The button that each key presses. @type {Record<string, string | undefined>} */
-const KEYS = { Home: "first", ArrowLeft: "previous", ArrowRight: "next", End: "last", f: "flip" };
+const KEYS = {
+  Home: "first",
+  ArrowLeft: "previous",
+  ArrowRight: "next",
+  End: "last",
+  f: "flip",
+  F: "flip",
+};
 
 /** @param {import("./explorer.js").Explorer} explorer @param {() => string} variant */
 export function startControls(explorer, variant) {

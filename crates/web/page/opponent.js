@@ -4,11 +4,11 @@ import * as api from "./api.js";
 import { button, html } from "./dom.js";
 import { notice } from "./notices.js";
 import { along, go, link, replace } from "./place.js";
-import { VALUES, other } from "./words.js";
+import { VALUES, count, other } from "./words.js";
 
 /** Lets the user's own move be seen before the reply. */
 const PAUSE_MS = 250;
-const MOST_MOVES_NAMED = 3;
+const MOST_MOVES_NAMED = 4;
 
 const SOURCES = {
   tables: "best play by the tables",
@@ -48,6 +48,14 @@ function takeBack({ place, view }) {
   go({ ...place, moves: place.moves.slice(0, ply), ply });
 }
 
+/** Owns up to the moves that it leaves out, since the best may be among them. @param {string[]} moves */
+function keepers(moves) {
+  const names = moves.length > MOST_MOVES_NAMED ? moves.slice(0, MOST_MOVES_NAMED - 1) : [...moves];
+  if (moves.length > names.length) names.push(count(moves.length - names.length, "other move"));
+  const list = new Intl.ListFormat("en-GB").format(names);
+  return `${list} ${moves.length === 1 ? "keeps" : "keep"} it.`;
+}
+
 /** @param {Scene} scene */
 export function warning(scene) {
   const found = mistake(scene);
@@ -58,7 +66,6 @@ export function warning(scene) {
     played.value === "loss"
       ? "it loses"
       : `it is ${played.value === "draw" ? "only" : "at most"} a draw`;
-  const named = better.slice(0, MOST_MOVES_NAMED).join(" or ");
   const playOn = () => {
     accepted = link(scene.place);
     replace(scene.place);
@@ -70,7 +77,7 @@ export function warning(scene) {
       {},
       html("strong", {}, `${played.move} gives up ${lost}:`),
       ` ${result}.`,
-      named && ` ${named} kept it.`,
+      better.length > 0 && ` ${keepers(better)}`,
     ),
     isWaiting(scene) &&
       button({ id: "retract", class: "primary" }, () => takeBack(scene), "Take it back"),

@@ -32,13 +32,15 @@ export async function showTables({ variant }, signal) {
     heading,
     html("p", {}, `${total(tables)}. Values are for the side to move.`),
     html("p", { class: "row" }, badge("win"), badge("draw"), badge("loss")),
-    ...sizes.map(group),
     lacksDistances &&
       html(
         "p",
         { class: "hint" },
-        "A longest win needs the distance tables of generate --metric dtw.",
+        "Longest wins need distance tables, from ",
+        html("code", {}, "crownhead generate --metric dtw"),
+        ".",
       ),
+    ...sizes.map(group),
   );
 }
 

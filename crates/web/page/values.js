@@ -29,7 +29,7 @@ export function showValues(scene, board, prove) {
   refill(byId("advice"), answer?.settle_with && advice(scene, answer.settle_with, prove));
   const rows = answer?.moves ?? view.moves.map(({ move }) => ({ move }));
   refill(byId("moves"), ...rows.map((row) => html("li", {}, moveButton(scene, row, board))));
-  refill(byId("legend"), answer && legend(answer));
+  refill(byId("legend"), answer && legend(answer, view.turn));
 }
 
 /** The winner's king, or else the value's sign. @param {Value | undefined} value @param {Color} turn */
@@ -100,10 +100,10 @@ function basis({ choice, covered, line }, move) {
   return line ? null : "outside the proof";
 }
 
-/** @param {Answer} answer */
-function legend({ moves, metric, value }) {
+/** @param {Answer} answer @param {Color} turn */
+function legend({ moves, metric, value }, turn) {
   if (moves.length === 0 || moves.every((move) => move.value === "unknown")) return null;
-  const sides = "Values are for the side that moves.";
+  const sides = `Values are for ${turn}.`;
   if (moves.some((move) => move.plies !== null)) {
     const goal = metric === "dtw" ? "the end of the game" : "the next capture or man’s move";
     return `${sides} Plies count to ${goal}.`;
