@@ -186,9 +186,13 @@ fn a_position_with_endless_captures_is_refused_but_can_still_be_shown() {
     server
         .get(&format!("/api/russian?fen={fen}"))
         .fails(422, "too_complex", "forced captures");
-    db.run(&format!("query --variant russian {fen}"))
-        .exits(2)
-        .says("forced captures");
+    let run = db.run(&format!("query --variant russian {fen}"));
+    assert!(
+        !run.exits(2)
+            .says("forced captures")
+            .stderr
+            .contains("quotes")
+    );
     let mut strategy = StrategyWriter::new();
     strategy.node(Node::End);
     let root = Position::from_fen(Variant::Russian, fen).unwrap();

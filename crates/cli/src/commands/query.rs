@@ -68,9 +68,11 @@ pub fn run(args: &Args, globals: &Globals) -> Outcome {
             .positions
             .iter()
             .map(|text| globals.parse_position(text));
-        session.answer_all(&items.collect::<Vec<_>>())?;
+        let items: Vec<_> = items.collect();
+        session.answer_all(&items)?;
         let joined = args.positions.join(" ");
-        if session.status == Status::Usage && globals.parse_position(&joined).is_ok() {
+        let is_unread = items.iter().any(Result::is_err);
+        if is_unread && globals.parse_position(&joined).is_ok() {
             globals.note(format!(
                 "To give one position, put it in quotes: {joined:?}"
             ));
