@@ -39,7 +39,8 @@ pub struct Job {
 /// [`Options::hand_out`] and [`Options::seed`] are not used.
 ///
 /// # Errors
-/// If the proof never handed out this job, and otherwise as [`prove`](crate::prove).
+/// If the proof never handed out this job, or did so with a table that is missing here, and
+/// otherwise as [`prove`](crate::prove).
 pub fn run_job(
     root: &Position,
     state: &Path,
@@ -53,6 +54,7 @@ pub fn run_job(
     let Some(task) = task.filter(|task| !batch.findings_file(task, tables).is_whole()) else {
         return Ok(None);
     };
+    batch.require_tables(tables)?;
     let mut options = options.clone();
     (options.state, options.hand_out, options.seed) = (None, None, Vec::new());
     let mut work = |earlier: Option<&Task>| {

@@ -21,6 +21,8 @@ const FORMAT: Format = Format {
     version: 1,
 };
 const LIST: &str = "batch";
+/// A graph of no entries, whose header names the tables with which the jobs were handed out.
+const TABLES: &str = "tables";
 /// The graph of an unfinished job is kept for this many further batches.
 const BATCHES_KEPT: u64 = 3;
 
@@ -133,7 +135,7 @@ impl Batch {
         let batch = id.strip_prefix("proof-").and_then(|id| id.split_once('-'));
         let batch = batch.and_then(|(batch, _)| batch.parse::<u64>().ok());
         let task = self.current().find(|task| task.id() == id);
-        if task.is_some() || batch.is_some_and(|batch| batch < self.number) {
+        if task.is_some() || batch.is_some_and(|batch| (1..self.number).contains(&batch)) {
             return Ok(task);
         }
         Err(Error::ForeignState {
@@ -157,6 +159,26 @@ impl Batch {
 
     pub fn graph_file(&self, task: &Task, tables: &Tables) -> GraphFile {
         GraphFile::new(self.path(task, "state"), task.position(), tables)
+    }
+
+    /// Fails if a table is missing with which the jobs were handed out. A machine that cannot see
+    /// them would otherwise search on without a word, and get nowhere.
+    pub fn require_tables(&self, tables: &Tables) -> Result<(), Error> {
+        self.tables_file(tables).load(|_| 64).map(drop)
+    }
+
+    /// Tells the jobs of this batch, if it has any, which tables they need.
+    pub fn record_tables(&self, tables: &Tables) -> Result<(), Error> {
+        let file = self.tables_file(tables);
+        if self.current().next().is_none() {
+            let _ = fs::remove_file(&file.path);
+            return Ok(());
+        }
+        file.save_entries(&file.path.with_extension("new"), std::iter::empty)
+    }
+
+    fn tables_file(&self, tables: &Tables) -> GraphFile {
+        GraphFile::new(self.dir.join(TABLES), &self.root, tables)
     }
 
     fn path(&self, task: &Task, extension: &str) -> PathBuf {

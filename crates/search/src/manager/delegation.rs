@@ -23,6 +23,7 @@ impl Manager<'_> {
         let is_waiting = |task: &&Task| !batch.findings_file(task, self.tables).is_whole();
         let waiting: Vec<Job> = batch.current().filter(is_waiting).map(Task::job).collect();
         if let Some(count) = self.options.hand_out.filter(|_| !waiting.is_empty()) {
+            batch.require_tables(self.tables)?;
             return Ok((
                 Stop::HandedOut,
                 waiting.into_iter().take(count.get()).collect(),
@@ -47,6 +48,7 @@ impl Manager<'_> {
         batch.advance(jobs, |task| {
             keeps_graphs && Standing::new(&self.graph, task.position()).is_open(task.claim)
         })?;
+        batch.record_tables(self.tables)?;
         let jobs: Vec<Job> = batch.current().map(Task::job).collect();
         let stop = if jobs.is_empty() {
             stop

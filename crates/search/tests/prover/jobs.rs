@@ -109,9 +109,20 @@ fn a_job_is_listed_until_it_is_done_and_may_be_repeated() {
 
     assert_eq!(proof.finish(100_000).0, Some(Conclusion::Draw));
     assert_eq!(proof.run(&jobs[0].id, 5_000).unwrap(), None);
-    for id in ["proof-999-1", "../proof", ""] {
+    for id in ["proof-999-1", "proof-0-1", "../proof", ""] {
         assert!(matches!(proof.run(id, 1), Err(Error::ForeignState { .. })));
     }
+}
+
+#[test]
+fn a_job_refuses_to_run_without_the_tables_of_its_manager() {
+    let db = Db::new(Variant::English, 4);
+    let mut proof = Proof::new(LONG_DRAW, db.tables(4));
+    let jobs = proof.manage().0.jobs;
+    proof.tables = db.tables(3);
+    let error = proof.run(&jobs[0].id, 100).unwrap_err().to_string();
+    assert!(error.contains("relies on the table"), "{error}");
+    assert!(!proof.findings(&jobs[0]).exists());
 }
 
 /// Rewrites findings so that whatever they settle is said to be in the tables.
