@@ -45,6 +45,7 @@ fn a_certificate_passes_until_it_or_its_tables_change() {
     for (arguments, message) in [
         ("a.cert --variant russian", "english, not russian"),
         ("a.cert --table-pieces 2", "crownhead generate"),
+        ("a.cert --table-pieces 2", "raise --table-pieces"),
         ("cut.cert", "ends at byte 100"),
         ("text.cert", "not a crownhead certificate"),
     ] {

@@ -108,7 +108,19 @@ fn reject(args: &Args, globals: &Globals, claim: Checked, error: &Error) -> Outc
     let advice = match error {
         Error::MissingTable { material, .. } => {
             let variant = claim.variant.as_deref().unwrap_or_default();
-            format!("; build it with: crownhead generate --variant {variant} --material {material}")
+            let is_ignored = args
+                .table_pieces
+                .is_some_and(|most| most < material.pieces());
+            let advice = if is_ignored {
+                "raise --table-pieces, and if need be build it"
+            } else {
+                "build it"
+            };
+            let (goal, db) = (
+                format!("--variant {variant} --material {material}"),
+                globals.db_option(),
+            );
+            format!("; {advice} with: crownhead generate {goal}{db}")
         }
         Error::Memory(_) => "; raise --memory".to_owned(),
         _ => String::new(),
