@@ -15,6 +15,8 @@ from . import remote
 from .errors import USAGE, DriverError
 
 LOOPBACK = "127.0.0.1"
+# Even a scheduler that is up can take seconds to answer on a busy machine.
+LEAST_CONNECT_SECONDS = 15
 
 # The workers only wait for child processes, so Dask's watch on their own code is wasted CPU time.
 LOCAL_CONFIG = {
@@ -43,7 +45,7 @@ def connect(options: Namespace) -> Iterator[Client]:
 
 def _reach(address: str, seconds: float) -> Client:
     try:
-        return Client(address, timeout=max(seconds, 1))
+        return Client(address, timeout=max(seconds, LEAST_CONNECT_SECONDS))
     except OSError as error:
         raise DriverError(f"cannot reach a scheduler at {address}: {error}") from None
     except ValueError as error:

@@ -2,7 +2,8 @@
 
 import json
 import shutil
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -44,13 +45,20 @@ class Program:
     def command(self, args: Sequence[str]) -> list[str]:
         return [self.path, *args, "--json", "--quiet"]
 
-    def call(self, args: Sequence[str]) -> tuple[int, list[Line]]:
-        """The exit status and the output of a command that did not fail."""
+    def call(
+        self, args: Sequence[str], warn: Callable[[str], object] = sys.stderr.write
+    ) -> tuple[int, list[Line]]:
+        """The exit status and the output of a command that did not fail.
+
+        It runs quietly, so whatever it still writes to standard error is a warning.
+        """
         ended = run_tethered(self.command(args))
         if ended.returncode not in (0, UNSETTLED):
             message = ended.stderr.strip().removeprefix("error: ")
             message = message or f"crownhead {args[0]} {ending(ended.returncode)}"
             raise DriverError(message, USAGE if ended.returncode == USAGE else FAULT)
+        if ended.stderr:
+            warn(ended.stderr)
         try:
             return ended.returncode, [json.loads(line) for line in ended.stdout.splitlines()]
         except ValueError:

@@ -28,6 +28,11 @@ class Progress:
         self.clear()
         self._write(text + "\n")
 
+    def warn(self, lines: str) -> None:
+        """Prints whole lines, even if the run is quiet."""
+        self.clear()
+        print(lines, end="", file=sys.stderr, flush=True)
+
     def clear(self) -> None:
         if self._is_terminal:
             self._write(ERASE_LINE)

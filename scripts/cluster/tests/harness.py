@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -53,7 +54,13 @@ def kill(process):
 
 
 def hosts_listened_on(processes):
-    sockets = (socket for process in processes for socket in process.net_connections())
+    sockets = []
+    for process in processes:
+        try:
+            sockets += process.net_connections()
+        except psutil.Error:
+            # A job may be just ending; any other process must be readable.
+            wait_until(partial(has_ended, process))
     return {socket.laddr.ip for socket in sockets if socket.status == psutil.CONN_LISTEN}
 
 

@@ -65,8 +65,7 @@ def test_a_local_cluster_is_on_loopback_and_dies_with_the_driver(five_pieces, tm
     driver = Driver(*command)
     freeze_job([driver.process], MIDWAY, driver)
     descendants = driver.process.children(recursive=True)
-    pythons = [child for child in descendants if not has_ended(child) and "python" in child.name()]
-    assert hosts_listened_on([driver.process, *pythons]) == {"127.0.0.1"}
+    assert hosts_listened_on([driver.process, *descendants]) == {"127.0.0.1"}
     kill(driver.process)
     wait_until(lambda: all(map(has_ended, descendants)))
     assert "Every table is built" in Driver(*command).exits(0).stdout

@@ -1,18 +1,22 @@
 """However a proof on a cluster goes, it ends with a certificate that `check` accepts."""
 
-import pytest
-from harness import Driver, crownhead, freeze_job, has_ended, kill, wait_until
+import shlex
 
-# With 4-piece tables, this takes several times the nodes that the manager searches by itself.
+import pytest
+from harness import CROWNHEAD, Driver, crownhead, freeze_job, has_ended, kill, wait_until
+
 DRAW = "W:W5,K12,K30:BK21,22,28"
+# Far too few for that draw with 4-piece tables, however good the search, so jobs are needed.
+MANAGER_NODES = 2000
 
 
 @pytest.fixture
 def start(cluster, five_pieces, tmp_path):
-    def start(*more, position=DRAW):
+    def start(*more, position=DRAW, program=CROWNHEAD):
         files = ["--db", five_pieces, "--state", tmp_path / "state", "--out", tmp_path / "a.cert"]
         options = ["--table-pieces", 4, "--job-time", 0.3, "--job-memory", "200M", "--memory", "1G"]
-        return Driver("prove", position, "--scheduler", cluster.address, *files, *options, *more)
+        options += ["--nodes", MANAGER_NODES, "--scheduler", cluster.address]
+        return Driver("prove", position, *files, *options, *more, program=program)
 
     return start
 
@@ -48,6 +52,25 @@ def test_the_driver_is_killed_and_started_again(cluster, start, assert_draw_is_p
     assert not (tmp_path / "a.cert").exists()
     job.resume()
     assert_draw_is_proved(start("--json"))
+
+
+def wrapped(folder, prelude):
+    """A crownhead that first runs some shell commands."""
+    program = folder / "wrapped"
+    program.write_text(f'#!/bin/sh\n{prelude}\nexec {shlex.quote(CROWNHEAD)} "$@"\n')
+    program.chmod(0o755)
+    return program
+
+
+def test_findings_that_never_arrive_end_the_run(start, tmp_path):
+    program = wrapped(tmp_path, 'case "$*" in *"--job proof-"*) exit 0; esac')
+    assert "cannot use its findings" in start(program=program).exits(1).stderr
+
+
+def test_the_managers_warnings_are_shown_even_if_quiet(start, tmp_path):
+    program = wrapped(tmp_path, "echo 'warning: set aside' >&2")
+    driver = start("--time", 0, "--quiet", position="start", program=program).exits(3)
+    assert "warning: set aside" in driver.stderr
 
 
 def test_a_proof_out_of_time_is_not_settled(start):
