@@ -128,7 +128,7 @@ impl GraphFile {
         let mut tables = saved.tables.iter();
         if let Some(table) = tables.find(|table| !self.tables.contains(table)) {
             return Err(file.foreign(format!(
-                "the saved search relies on the table {}, which is not in use now",
+                "the saved search relies on the table {}, which is missing or ignored here; give the same --db and --table-pieces",
                 table.escape_debug()
             )));
         }
