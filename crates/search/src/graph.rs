@@ -126,8 +126,17 @@ impl Graph {
         Ok(())
     }
 
-    /// Drops the entries that are not marked, in place.
+    /// Drops the entries that are not marked.
     pub fn sweep(&mut self) {
+        self.retain(|entry| entry.is_marked().then(|| entry.at_rest()));
+    }
+
+    /// Drops the entries that are only estimates, and can be made again.
+    pub fn forget_leaves(&mut self) {
+        self.retain(|entry| (!entry.is_estimate()).then_some(entry));
+    }
+
+    fn retain(&mut self, keep: impl Fn(Entry) -> Option<Entry>) {
         // Starting at a free slot, each entry moves only towards its home, over slots already swept.
         let start = self
             .slots
@@ -139,8 +148,8 @@ impl Graph {
             let (key, entry) = (Key(slot.key.load(Relaxed)), Entry(slot.entry.load(Relaxed)));
             slot.key.store(0, Relaxed);
             slot.entry.store(Entry::VACANT.0, Relaxed);
-            if entry.is_marked() {
-                self.put(key, entry.at_rest());
+            if let Some(entry) = keep(entry) {
+                self.put(key, entry);
                 kept += 1;
             }
         }

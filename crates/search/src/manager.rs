@@ -5,6 +5,7 @@
 //! Between rounds, the manager chooses the next claim, makes room, saves and reports.
 
 mod delegation;
+mod room;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -15,6 +16,7 @@ use crownhead_proof::{Certificate, Claim, Goal};
 use crownhead_tables::Tables;
 use rayon::prelude::*;
 
+use self::room::{GROWTH, slots_for};
 use crate::appraiser::{Appraiser, Context};
 use crate::checkpoint::Checkpoints;
 use crate::eval::Evaluator;
@@ -31,9 +33,6 @@ const ROUND_NODES: u64 = 1 << 15;
 /// A round has a solver for each this many nodes: waking a thread for fewer costs more than it gains.
 const NODES_A_SOLVER: u64 = 512;
 const SEED_NODES: u64 = 1 << 14;
-/// The graph grows by this factor, from no fewer slots than that.
-const GROWTH: usize = 4;
-const FIRST_SLOTS: usize = 1 << 14;
 /// Each solver may overshoot a crowded graph by a few hundred entries, and needs that much room.
 const SLOTS_A_SOLVER: usize = 1 << 12;
 /// The solvers' paths and habits get one part in this many of the memory.
@@ -322,45 +321,6 @@ impl<'a> Manager<'a> {
         }
         Ok(())
     }
-
-    /// Whether there is memory to go on.
-    fn make_room(&mut self) -> Result<bool, Error> {
-        let mut solvers = self.teams.iter().flat_map(|team| &team.solvers);
-        if !self.graph.is_crowded() {
-            return Ok(!solvers.any(Solver::is_cramped));
-        }
-        self.make_room_for(0)
-    }
-
-    fn retreat(&mut self) {
-        let solvers = self.teams.iter_mut().flat_map(|team| &mut team.solvers);
-        solvers.for_each(|solver| solver.retreat(&self.graph));
-    }
-
-    /// Grows or prunes the graph until it has room for so many more entries, if it can.
-    fn make_room_for(&mut self, more: usize) -> Result<bool, Error> {
-        if !self.graph.has_room_for(more) && self.graph.capacity() < self.max_slots {
-            let entries = self.graph.capacity().max(self.graph.len() + more);
-            self.graph.grow(slots_for(entries, self.max_slots))?;
-        }
-        if self.graph.has_room_for(more) {
-            return Ok(true);
-        }
-        self.retreat();
-        let standing = self.standing();
-        let is_useful = |&claim: &Claim| {
-            standing.is_open(claim)
-                || standing.source(claim).or(standing.source(claim.opposite())) == Some(claim)
-        };
-        let claims: Vec<Claim> = CLAIMS.into_iter().filter(is_useful).collect();
-        for open_limit in [self.max_slots / 32, self.max_slots / 512] {
-            strategy::prune(&mut self.graph, &claims, &self.root, open_limit)?;
-            if self.graph.len() + more < self.max_slots / 8 * 5 {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
 }
 
 fn tuning(options: &Options) -> Tuning {
@@ -376,13 +336,4 @@ fn tuning(options: &Options) -> Tuning {
         // More than the network has learned to expect: short proofs are worth looking for.
         move_factor: 5.0,
     }
-}
-
-/// The least size on the way up to `max_slots` that holds this many entries with room to spare.
-fn slots_for(entries: usize, max_slots: usize) -> usize {
-    let sizes = std::iter::successors(Some(max_slots), |slots| Some(slots / GROWTH));
-    sizes
-        .take_while(|&slots| slots >= FIRST_SLOTS.max(entries.saturating_mul(2)))
-        .last()
-        .unwrap_or(max_slots)
 }

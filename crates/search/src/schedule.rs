@@ -31,6 +31,9 @@ pub(crate) const CLAIMS: [Claim; 4] = [
 const LEAST_SHARE: f64 = 0.02;
 /// How sharply the cheaper of two opposite claims is preferred.
 const SHARPNESS: i32 = 10;
+/// A win's size counts this much more. The search for a hold also finds the win that refutes it,
+/// while the search for a win seldom closes the cycles that refute it.
+const WIN_HANDICAP: f64 = 1.12;
 
 /// What the graph says about the root.
 #[derive(Clone, Copy)]
@@ -120,7 +123,12 @@ impl<'a> Standing<'a> {
             .graph
             .get(Key::new(self.root, claim))
             .map_or(0, |entry| entry.work());
-        1.0 + self.cost(claim).log2().max(2.0 * f64::from(work))
+        let handicap = if claim.goal == Goal::Win {
+            WIN_HANDICAP
+        } else {
+            1.0
+        };
+        1.0 + handicap * self.cost(claim).log2().max(2.0 * f64::from(work))
     }
 
     fn status(self, claim: Claim) -> Status {

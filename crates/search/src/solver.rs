@@ -220,6 +220,8 @@ impl Solver {
             nodes_before: self.nodes,
         });
         self.nodes += 1;
+        // The estimate may have been forgotten since the parent saw it.
+        appraiser.entry(&position, key)?;
         graph.update(key, |entry| entry.with_visitors_changed(1));
 
         let is_claimant = position.turn() == self.claim.side;

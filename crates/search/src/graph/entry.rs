@@ -68,6 +68,12 @@ impl Entry {
         self.0 & TAG >= FALSE
     }
 
+    /// Whether the position is open, and no solver has ever entered it.
+    #[inline]
+    pub fn is_estimate(self) -> bool {
+        !self.is_settled() && self.work() == 0 && self.visitors() == 0
+    }
+
     /// The first reason found is kept. Each then rests only on earlier ones, so wins have no cycle.
     #[inline]
     pub fn with_status(self, status: Status) -> Entry {

@@ -71,7 +71,7 @@ impl GraphFile {
 
     /// Saves a graph. An entry that was never searched is left out, being quick to make again.
     pub fn save(&self, draft: &Path, graph: &Graph) -> Result<(), Error> {
-        let is_worth_saving = |(_, entry): &(Key, Entry)| entry.is_settled() || entry.work() > 0;
+        let is_worth_saving = |(_, entry): &(Key, Entry)| !entry.at_rest().is_estimate();
         self.save_entries(draft, || graph.iter().filter(is_worth_saving))
     }
 
