@@ -1,5 +1,7 @@
 """However a build on a cluster goes, it ends with the files of `generate`."""
 
+import time
+
 from harness import (
     Driver,
     crownhead,
@@ -20,12 +22,17 @@ def start(cluster, db):
 
 
 def test_two_workers_build_five_pieces(cluster, five_pieces, tmp_path):
-    result = start(cluster, tmp_path).exits(0).json()
-    assert result["jobs"] == len(crownhead("plan", *GOAL))
+    def tasks_begun(dask_worker):
+        return dask_worker.state.executed_count + dask_worker.state.executing_count
+
+    driver = start(cluster, tmp_path)
+    # Dask moves a job to an idle worker only once it has waited, and these jobs are quick.
+    _, job = freeze_job(cluster.workers, MIDWAY, driver)
+    wait_until(lambda: all(cluster.client.run(tasks_begun).values()) or time.sleep(0.1))
+    job.resume()
+    assert driver.exits(0).json()["jobs"] == len(crownhead("plan", *GOAL))
     assert files(tmp_path) == files(five_pieces)
-    tasks_run = cluster.client.run(lambda dask_worker: dask_worker.state.executed_count)
-    assert len(tasks_run) == 2
-    assert all(tasks_run.values())
+    assert len(cluster.client.run(tasks_begun)) == 2
     assert hosts_listened_on([cluster.scheduler, *cluster.workers]) == {"127.0.0.1"}
 
 
