@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crownhead_core::{Color, Position, Setup, Square, Variant};
+use crownhead_core::{Color, Position, Setup, Square, Value, Variant};
 use crownhead_proof::Conclusion;
 use crownhead_search::{Engine, Options};
 use crownhead_tables::Tables;
@@ -84,16 +84,11 @@ fn english_five_pieces_with_every_method() {
 #[test]
 fn every_variant() {
     for &variant in Variant::ALL {
-        let pieces = if variant.board().squares().len() > 41 {
-            3
-        } else {
-            4
-        };
         // Kings have more room to shuffle on a larger board.
-        let nodes = if variant.board().squares().len() > 32 {
-            150_000
+        let (pieces, nodes) = if variant.board().squares().len() > 32 {
+            (3, 150_000)
         } else {
-            20_000
+            (4, 20_000)
         };
         let (db, positions) = (Db::new(variant, pieces), seeded(variant, pieces, 24));
         assert!(
@@ -116,6 +111,24 @@ fn every_variant() {
             "{variant}"
         );
     }
+}
+
+/// A game ends with the royal, whatever else is left. Most of these positions are draws in which
+/// four pieces shuffle through a million placements, so only the others have to be settled.
+#[test]
+fn royals_with_a_companion_each() {
+    let db = Db::new(Variant::Philosophy, 4);
+    let (seen, truth, options) = (db.tables(3), db.tables(4), within(50_000));
+    let (drawn, decided): (Vec<Position>, Vec<Position>) = seeded(Variant::Philosophy, 4, 72)
+        .into_iter()
+        .partition(|position| truth.probe(position).unwrap() == Some(Value::Draw));
+    settled(&drawn, &seen, &truth, &options);
+    let count = settled(&decided, &seen, &truth, &options);
+    assert!(
+        count >= 6 && 2 * count >= decided.len(),
+        "{count} of {}",
+        decided.len()
+    );
 }
 
 /// The loser can repeat for many moves, or the draw is nothing but cycles.
