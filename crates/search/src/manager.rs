@@ -335,5 +335,6 @@ fn tuning(options: &Options) -> Tuning {
         engine_depth: options.engine_depth,
         // More than the network has learned to expect: short proofs are worth looking for.
         move_factor: 5.0,
+        explores: options.exploration,
     }
 }

@@ -36,6 +36,8 @@ pub struct Options {
     pub thresholds: bool,
     /// Whether a side that is to hold favours the formations that it has used before.
     pub habits: bool,
+    /// Whether a side that is to win gives a part of its work to moves that look too dear.
+    pub exploration: bool,
     /// Whether costs are estimated by the learned evaluation, and not by counting pieces.
     pub learned: bool,
 }
@@ -63,6 +65,7 @@ impl Default for Options {
             engine_depth: 0,
             thresholds: true,
             habits: true,
+            exploration: true,
             learned: true,
         }
     }

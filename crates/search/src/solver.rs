@@ -8,6 +8,7 @@
 //! The path is an explicit stack, so a solver can pause between any two nodes.
 
 mod assumptions;
+mod exploration;
 mod frame;
 mod habits;
 mod survey;
@@ -21,7 +22,7 @@ use crownhead_proof::{Claim, Goal};
 
 use self::assumptions::{Assumptions, Level};
 pub(crate) use self::frame::Tuning;
-use self::frame::{Frame, Outcome, Step, defender};
+use self::frame::{Bounds, Frame, Outcome, Step, defender};
 pub(crate) use self::habits::Habits;
 use self::survey::{Child, State, UNCONDITIONAL, cheapest};
 use crate::appraiser::{Appraiser, Context};
@@ -98,13 +99,12 @@ impl Solver {
                 let Status::Open(cost) = appraiser.entry(root, key)?.status() else {
                     break;
                 };
-                self.enter(
-                    &mut appraiser,
-                    *root,
-                    key,
-                    cost / self.tuning.threshold_step,
-                    Cost::INFINITY,
-                )?;
+                let bounds = Bounds {
+                    floor: cost / self.tuning.threshold_step,
+                    ceiling: Cost::INFINITY,
+                    last_node: u64::MAX,
+                };
+                self.enter(&mut appraiser, *root, key, bounds)?;
                 continue;
             };
             match self.next_step(depth) {
@@ -114,17 +114,12 @@ impl Solver {
                     self.dead_ends += 1;
                     self.leave(
                         graph,
-                        Outcome::Open(2.0 * total.max(self.frames[depth].ceiling)),
+                        Outcome::Open(2.0 * total.max(self.frames[depth].bounds.ceiling)),
                     );
                 }
-                Step::Enter {
-                    child,
-                    floor,
-                    ceiling,
-                    ..
-                } => {
+                Step::Enter { child, bounds, .. } => {
                     let Child { position, key, .. } = self.children[child];
-                    self.enter(&mut appraiser, position, key, floor, ceiling)?;
+                    self.enter(&mut appraiser, position, key, bounds)?;
                 }
             }
         }
@@ -137,25 +132,19 @@ impl Solver {
         let mut needless = None;
         for depth in (0..self.frames.len()).rev() {
             self.refresh(graph, depth);
-            let (key, nodes) = (
-                self.frames[depth].key,
-                self.nodes - self.frames[depth].nodes_before,
-            );
-            match self.next_step(depth) {
-                Step::Enter { total, .. } => {
-                    graph.update(key, |entry| {
-                        entry.with_status(Status::Open(total)).with_more_work(nodes)
-                    });
-                }
-                Step::Leave(Outcome::Open(total)) => {
-                    graph.update(key, |entry| {
-                        entry.with_status(Status::Open(total)).with_more_work(nodes)
-                    });
-                    if total > self.frames[depth].ceiling {
-                        needless = Some(depth + 1);
-                    }
-                }
-                Step::Leave(_) => needless = Some(depth + 1),
+            let (Step::Enter { total, .. } | Step::Leave(Outcome::Open(total))) =
+                self.next_step(depth)
+            else {
+                needless = Some(depth + 1);
+                continue;
+            };
+            let frame = &mut self.frames[depth];
+            let nodes = self.nodes - std::mem::replace(&mut frame.nodes_before, self.nodes);
+            graph.update(frame.key, |entry| {
+                entry.with_status(Status::Open(total)).with_more_work(nodes)
+            });
+            if total > frame.bounds.ceiling {
+                needless = Some(depth + 1);
             }
         }
         self.retreat_to(graph, needless.unwrap_or(self.frames.len()));
@@ -193,6 +182,7 @@ impl Solver {
             &self.children[self.children_of(depth)],
             self.claim,
             &self.tuning,
+            self.nodes,
         )
     }
 
@@ -201,8 +191,7 @@ impl Solver {
         appraiser: &mut Appraiser<'_>,
         position: Position,
         key: Key,
-        floor: Cost,
-        ceiling: Cost,
+        bounds: Bounds,
     ) -> Result<(), Error> {
         let (graph, first, level) = (
             appraiser.context.graph,
@@ -213,8 +202,8 @@ impl Solver {
             position,
             key,
             first,
-            ceiling,
-            floor,
+            bounds,
+            exploring: self.exploring(appraiser.context, &position),
             level,
             relies_on: UNCONDITIONAL,
             nodes_before: self.nodes,
@@ -238,6 +227,7 @@ impl Solver {
                 State::Open {
                     cost: 1.0,
                     visitors: 0,
+                    nodes: 0,
                 },
             );
             graph.touch(key);
@@ -275,6 +265,18 @@ impl Solver {
             }
         }
         self.take_advice(appraiser.context, &position, first)
+    }
+
+    /// A hold never explores, since an interruption would undo the cycles that it is closing.
+    fn exploring(&self, context: Context<'_>, position: &Position) -> Option<f64> {
+        let is_attacker = self.claim.goal == Goal::Win && position.turn() == self.claim.side;
+        (self.tuning.explores && is_attacker).then(|| {
+            if self.frames.is_empty() {
+                exploration::SHARE
+            } else {
+                exploration::share(context.evaluator.cost(position, self.claim.opposite()))
+            }
+        })
     }
 
     fn take_advice(
@@ -332,6 +334,7 @@ impl Solver {
             Status::Open(cost) => State::Open {
                 cost,
                 visitors: entry.visitors(),
+                nodes: entry.nodes(),
             },
             Status::Settled { is_true, .. } if is_true == (self.claim.goal == Goal::Hold) => {
                 State::Held(UNCONDITIONAL)

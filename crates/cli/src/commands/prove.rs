@@ -54,6 +54,9 @@ pub struct Args {
     /// Do not keep a defender to the formations that it has used before
     #[arg(long, help_heading = "Method")]
     no_habits: bool,
+    /// In the search for a win, try only the moves that look cheapest
+    #[arg(long, help_heading = "Method")]
+    no_exploration: bool,
     /// Estimate proof numbers by counting pieces, not by the learned evaluation
     #[arg(long, help_heading = "Method")]
     unlearned: bool,
@@ -160,6 +163,7 @@ fn options(args: &Args, root: &Position, tables: &Tables) -> Result<Options, Fai
     options.engine_depth = args.engine_depth.unwrap_or(0);
     options.thresholds = !args.no_thresholds;
     options.habits = !args.no_habits;
+    options.exploration = !args.no_exploration;
     options.learned = !args.unlearned;
     options.seed = match args.line.as_deref() {
         None => Vec::new(),

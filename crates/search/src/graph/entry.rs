@@ -25,7 +25,8 @@ pub(crate) enum Status {
     Settled { is_true: bool, reason: Reason },
 }
 
-/// From the top: 32 bits of cost or reason, 16 unused, 6 of work, 7 of visitors, a mark, a tag.
+/// From the top: 32 bits of cost or reason, 22 of nodes, 7 of visitors, a mark, a tag. The nodes are a
+/// float: the 16 binary digits after the first, then the number of digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Entry(pub u64);
 
@@ -38,6 +39,9 @@ const VISITORS_SHIFT: u32 = 3;
 const MAX_VISITORS: u64 = 127;
 const WORK_SHIFT: u32 = 10;
 pub(crate) const MAX_WORK: u32 = 63;
+const FRACTION_SHIFT: u32 = 16;
+const FRACTION_BITS: u32 = 16;
+const NODES: u64 = (1 << PAYLOAD_SHIFT) - (1 << WORK_SHIFT);
 const PAYLOAD_SHIFT: u32 = 32;
 const TABLE: u64 = 1 << 16;
 const ALL_MOVES: u64 = 2 << 16;
@@ -94,22 +98,25 @@ impl Entry {
         Entry(payload << PAYLOAD_SHIFT | self.0 & u64::from(u32::MAX) & !TAG | tag)
     }
 
-    /// Roughly the number of binary digits in the count of nodes searched from here; 0 for none.
+    /// The number of binary digits in the count of nodes searched from here; 0 for none.
     pub fn work(self) -> u32 {
         (self.0 >> WORK_SHIFT) as u32 & MAX_WORK
     }
 
-    /// The fewest nodes that give this much [work](Self::work).
+    /// The nodes searched from here. A large count is rounded down.
     #[inline]
     pub fn nodes(self) -> u64 {
-        (1 << self.work()) / 2
+        let digits = 1 << FRACTION_BITS | (self.0 & NODES) >> FRACTION_SHIFT;
+        ((u128::from(digits) << self.work()) >> (FRACTION_BITS + 1)) as u64
     }
 
     #[inline]
     pub fn with_more_work(self, nodes: u64) -> Entry {
-        let total = self.nodes().saturating_add(nodes);
-        let work = (u64::BITS - total.leading_zeros()).min(MAX_WORK);
-        Entry(self.0 & !(u64::from(MAX_WORK) << WORK_SHIFT) | u64::from(work) << WORK_SHIFT)
+        let total = self.nodes().saturating_add(nodes).min((1 << MAX_WORK) - 1);
+        let work = u64::BITS - total.leading_zeros();
+        let digits = ((u128::from(total) << (FRACTION_BITS + 1)) >> work) as u64;
+        let fraction = digits & ((1 << FRACTION_BITS) - 1);
+        Entry(self.0 & !NODES | fraction << FRACTION_SHIFT | u64::from(work) << WORK_SHIFT)
     }
 
     /// How many solvers have this position on their path.
@@ -142,5 +149,29 @@ impl Entry {
     /// Without the mark and the visitors, which mean nothing to a later search.
     pub fn at_rest(self) -> Entry {
         Entry(self.0 & !(MARK | MAX_VISITORS << VISITORS_SHIFT))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nodes_add_up_and_leave_the_rest_alone() {
+        let start = Entry::VACANT
+            .with_status(Status::Open(12.0))
+            .with_visitors_changed(3);
+        let mut entry = start;
+        for count in 0..1 << 17 {
+            assert_eq!(entry.nodes(), count);
+            entry = entry.with_more_work(1);
+        }
+        assert_eq!(entry.work(), 18);
+        for nodes in [1_000_000_007, u64::MAX / 2] {
+            let entry = start.with_more_work(nodes);
+            assert!(nodes - entry.nodes() <= nodes >> 16);
+            assert_eq!((entry.status(), entry.visitors()), (Status::Open(12.0), 3));
+        }
+        assert_eq!(entry.with_more_work(u64::MAX).work(), MAX_WORK);
     }
 }

@@ -21,6 +21,7 @@ const TUNING: Tuning = Tuning {
     threshold_step: Cost::INFINITY,
     engine_depth: 0,
     move_factor: MOVE_FACTOR,
+    explores: false,
 };
 const SEARCHES: usize = 10;
 const NODES_A_SEARCH: u64 = 48;

@@ -4,6 +4,7 @@ use crownhead_core::{Color, Position, Value};
 use crownhead_proof::{Claim, Goal};
 
 use super::assumptions::Level;
+use super::exploration::next_visit;
 use super::survey::{Child, Choice, Survey, UNCONDITIONAL, cheapest, dearest, survey};
 use crate::graph::{Cost, Key, MAX_COST, Reason};
 
@@ -25,6 +26,19 @@ pub(crate) struct Tuning {
     /// Each move of the claimant multiplies the cost by this. Without it a line that makes no
     /// progress looks no dearer than one that does, and kings wander.
     pub move_factor: Cost,
+    /// Whether a side that is to win also tries moves that look too dear.
+    pub explores: bool,
+}
+
+/// When a position is left, though it is open.
+#[derive(Clone, Copy)]
+pub(super) struct Bounds {
+    /// Once all that remains costs less.
+    pub floor: Cost,
+    /// Once its cost is greater.
+    pub ceiling: Cost,
+    /// Once the solver has searched more nodes in all.
+    pub last_node: u64,
 }
 
 /// A position on the path.
@@ -33,12 +47,13 @@ pub(super) struct Frame {
     pub key: Key,
     /// Its successors are `children[first..]`, up to the next frame's.
     pub first: usize,
-    /// The position is left when its cost rises above `ceiling`, or all that remains is below `floor`.
-    pub ceiling: Cost,
-    pub floor: Cost,
+    pub bounds: Bounds,
+    /// The share of the nodes for moves other than the cheapest, if they get any.
+    pub exploring: Option<f64>,
     pub level: Level,
     /// The lowest assumption on which the provisional positions above this one rely.
     pub relies_on: Level,
+    /// The solver's nodes up to here are counted in the entry, or are not this position's.
     pub nodes_before: u64,
 }
 
@@ -46,8 +61,7 @@ pub(super) struct Frame {
 pub(super) enum Step {
     Enter {
         child: usize,
-        floor: Cost,
-        ceiling: Cost,
+        bounds: Bounds,
         total: Cost,
     },
     Leave(Outcome),
@@ -70,7 +84,8 @@ pub(super) fn defender(claim: Claim) -> Color {
 }
 
 impl Frame {
-    pub fn next_step(&self, children: &[Child], claim: Claim, tuning: &Tuning) -> Step {
+    /// `nodes` is how many the solver has searched in all.
+    pub fn next_step(&self, children: &[Child], claim: Claim, tuning: &Tuning, nodes: u64) -> Step {
         let turn = self.position.turn();
         if children.is_empty() && self.position.value_without_moves() == Value::Draw {
             return Step::Leave(Outcome::Held(Reason::AllMoves, UNCONDITIONAL));
@@ -80,7 +95,7 @@ impl Frame {
             Survey::Lost(reason) => return Step::Leave(Outcome::Lost(reason)),
             Survey::Open => {}
         }
-        let is_claimant = turn == claim.side;
+        let (is_claimant, own) = (turn == claim.side, self.bounds);
         let Choice {
             index,
             total,
@@ -89,34 +104,35 @@ impl Frame {
         } = if is_claimant {
             cheapest(children)
         } else {
-            dearest(children, self.floor)
+            dearest(children, own.floor)
         };
         let factor = if is_claimant { tuning.move_factor } else { 1.0 };
         let (others, total) = (total - cost, (total * factor).min(MAX_COST));
-        if cost < self.floor {
+        if cost < own.floor {
             // The parent must see it as postponed too, though many small replies may add up.
-            return Step::Leave(Outcome::Open(
-                total.min(self.floor / LEAST_GROWTH).max(cost),
-            ));
+            return Step::Leave(Outcome::Open(total.min(own.floor / LEAST_GROWTH).max(cost)));
         }
-        if total > self.ceiling {
+        if total > own.ceiling || nodes > own.last_node {
             return Step::Leave(Outcome::Open(total));
         }
-        let (floor, ceiling) = if is_claimant {
-            (
-                self.floor,
-                (self.ceiling / factor).min(runner_up * tuning.patience),
-            )
+        let (mut child, mut bounds) = (index, own);
+        if is_claimant {
+            bounds.ceiling = (own.ceiling / factor).min(runner_up * tuning.patience);
         } else {
-            (
-                self.floor.max(runner_up.min(cost) / tuning.reply_slack),
-                self.ceiling - others,
-            )
-        };
+            bounds.floor = own.floor.max(runner_up.min(cost) / tuning.reply_slack);
+            bounds.ceiling -= others;
+        }
+        bounds.ceiling = bounds.ceiling.max(cost * LEAST_GROWTH);
+        if let Some(share) = self.exploring.filter(|_| runner_up.is_finite()) {
+            let visit = next_visit(children, index, share);
+            bounds.last_node = own.last_node.min(nodes.saturating_add(visit.nodes));
+            if visit.index != index {
+                (child, bounds.ceiling) = (visit.index, MAX_COST);
+            }
+        }
         Step::Enter {
-            child: self.first + index,
-            floor,
-            ceiling: ceiling.max(cost * LEAST_GROWTH),
+            child: self.first + child,
+            bounds,
             total,
         }
     }

@@ -21,6 +21,8 @@ pub(super) enum State {
     Open {
         cost: Cost,
         visitors: u8,
+        /// How many nodes have been searched from it.
+        nodes: u64,
     },
     /// The defender holds, if the assumption at this level is true.
     Held(Level),
@@ -103,7 +105,7 @@ pub(super) fn dearest(children: &[Child], floor: Cost) -> Choice {
     };
     let mut best = rank(-1.0, u8::MAX);
     for (index, child) in children.iter().enumerate() {
-        if let State::Open { cost, visitors } = child.state {
+        if let State::Open { cost, visitors, .. } = child.state {
             choice.total += cost;
             choice.runner_up = choice.runner_up.max(cost.min(choice.cost));
             if rank(cost, visitors) > best {

@@ -52,10 +52,11 @@ fn every_settled_entry_is_true_whatever_path_led_to_it() {
     let positions = reachable(Position::from_fen(variant, "W:WK8,17:BK1").unwrap());
     let evaluator = Evaluator::new(None, &none);
 
-    for (patience, threshold_step, move_factor) in [
-        (4.0, 64.0, 4.0),
-        (1e9, Cost::INFINITY, 1.0),
-        (64.0, 8.0, 1.0),
+    for (patience, threshold_step, move_factor, explores) in [
+        (4.0, 64.0, 4.0, false),
+        (4.0, 64.0, 4.0, true),
+        (1e9, Cost::INFINITY, 1.0, false),
+        (64.0, 8.0, 1.0, false),
     ] {
         let tuning = Tuning {
             patience,
@@ -63,6 +64,7 @@ fn every_settled_entry_is_true_whatever_path_led_to_it() {
             threshold_step,
             engine_depth: 0,
             move_factor,
+            explores,
         };
         let graph = Graph::with_capacity(1 << 17).unwrap();
         let mut settled = [0; 3];

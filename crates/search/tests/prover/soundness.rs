@@ -64,8 +64,9 @@ fn english_five_pieces_with_every_method() {
         .num_threads(4)
         .build()
         .unwrap();
-    let changes: [fn(&mut Options); 5] = [
+    let changes: [fn(&mut Options); 6] = [
         |options| options.habits = false,
+        |options| options.exploration = false,
         |options| options.threads = None,
         |options| options.thresholds = false,
         |options| options.learned = false,

@@ -91,6 +91,7 @@ pub fn list(
     let flags = [
         ("--no-thresholds", args.no_thresholds),
         ("--no-habits", args.no_habits),
+        ("--no-exploration", args.no_exploration),
         ("--unlearned", args.unlearned),
     ];
     common.extend(

@@ -1,0 +1,104 @@
+//! Gives a part of the work to moves that look too dear.
+//!
+//! A problem is often won by a sacrifice, which the evaluation overprices by many binary digits.
+//! Costs alone would reach it only once every quiet move had been searched up to that price.
+
+use super::survey::{Child, State};
+use crate::graph::Cost;
+
+/// A move as cheap as the cheapest is due at most this share of that one's nodes.
+pub(super) const SHARE: f64 = 0.35;
+/// The share falls with this power of the ratio of their sizes.
+const FALL: i32 = 3;
+/// Added to the digits of a cost, so that very small costs do not look infinitely better.
+const DIGITS_OFFSET: f64 = 8.0;
+/// A shorter visit would say little about a move.
+const LEAST_NODES: u64 = 16;
+/// Where a defence looks dearer than this many digits, any sound move will do, and trying them all
+/// at every turn of a long win would multiply its cost.
+const HOPELESS_DIGITS: f64 = 40.0;
+const HOPELESS_FALL: i32 = 4;
+
+/// The share for a position where the opponent's hold is estimated at this cost.
+pub(super) fn share(defence: Cost) -> f64 {
+    let digits = defence.log2().max(HOPELESS_DIGITS);
+    SHARE * (HOPELESS_DIGITS / digits).powi(HOPELESS_FALL)
+}
+
+/// The claimant's move to search next.
+#[derive(Debug, PartialEq)]
+pub(super) struct Visit {
+    pub index: usize,
+    /// How many nodes it may take.
+    pub nodes: u64,
+}
+
+/// The move that is furthest behind its due, or else the cheapest. A visit grows with those before
+/// it, so that walking down again stays a small part of the work.
+pub(super) fn next_visit(children: &[Child], cheapest: usize, share: f64) -> Visit {
+    let open = |child: &Child| match child.state {
+        State::Open { cost, nodes, .. } => Some((cost, nodes)),
+        _ => None,
+    };
+    let (least_cost, lead) = open(&children[cheapest]).expect("the cheapest move is open");
+    let most_due = share * lead as f64;
+    // The cheapest is not interrupted before another could be due a visit.
+    let mut visit = Visit {
+        index: cheapest,
+        nodes: lead.max((2.0 * LEAST_NODES as f64 / share) as u64),
+    };
+    let mut arrears = 1.0;
+    for (index, child) in children.iter().enumerate() {
+        let Some((cost, nodes)) = open(child) else {
+            continue;
+        };
+        let after = nodes.saturating_add(LEAST_NODES) as f64;
+        if most_due <= after {
+            continue;
+        }
+        let behind = most_due * (size(least_cost) / size(cost)).powi(FALL) / after;
+        if behind > arrears {
+            let nodes = nodes / 2 + LEAST_NODES;
+            (arrears, visit) = (behind, Visit { index, nodes });
+        }
+    }
+    visit
+}
+
+fn size(cost: Cost) -> f64 {
+    cost.max(1.0).log2() + DIGITS_OFFSET
+}
+
+#[cfg(test)]
+mod tests {
+    use crownhead_core::{Position, Variant};
+
+    use super::*;
+    use crate::graph::Key;
+    use crate::schedule::CLAIMS;
+
+    /// Each move is the binary digits of its cost, and its nodes so far. The first is the cheapest.
+    fn chosen(moves: &[(i32, u64)]) -> usize {
+        let position = Position::start(Variant::English);
+        let child = |&(digits, nodes): &(i32, u64)| Child {
+            position,
+            key: Key::new(&position, CLAIMS[0]),
+            is_reversible: false,
+            bias: 1.0,
+            state: State::Open {
+                cost: Cost::from(digits).exp2(),
+                visitors: 0,
+                nodes,
+            },
+        };
+        next_visit(&moves.iter().map(child).collect::<Vec<_>>(), 0, SHARE).index
+    }
+
+    #[test]
+    fn a_dear_move_waits_longer_but_not_for_ever() {
+        assert_eq!(chosen(&[(20, 10), (21, 0), (100, 0)]), 0);
+        assert_eq!(chosen(&[(20, 1000), (21, 0), (100, 0)]), 1);
+        assert_eq!(chosen(&[(20, 1000), (21, 400), (100, 0)]), 0);
+        assert_eq!(chosen(&[(20, 10_000), (21, 4000), (100, 0)]), 2);
+    }
+}
