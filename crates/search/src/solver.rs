@@ -32,8 +32,8 @@ use crate::{Engine, Error};
 /// The engine is asked only where so much is at stake that its time is small beside the proof's.
 const ADVICE_COST: Cost = (1u64 << 32) as Cost;
 const ADVICE_BIAS: f32 = 1.0 / 16.0;
-/// An upper bound on the bytes for one position of the path, with its successors.
-const FRAME_BYTES: usize = 2048;
+/// A path cut short makes its end at most this much dearer, since more memory may reopen it.
+const DEAD_END_FACTOR: Cost = (1u64 << 32) as Cost;
 
 pub(crate) struct Solver {
     claim: Claim,
@@ -112,10 +112,9 @@ impl Solver {
                 // Going no deeper and raising the cost sends the search elsewhere.
                 Step::Enter { total, .. } if self.bytes() > self.memory => {
                     self.dead_ends += 1;
-                    self.leave(
-                        graph,
-                        Outcome::Open(2.0 * total.max(self.frames[depth].bounds.ceiling)),
-                    );
+                    let ceiling = self.frames[depth].bounds.ceiling;
+                    let cost = 2.0 * total.max(ceiling).min(total * DEAD_END_FACTOR);
+                    self.leave(graph, Outcome::Open(cost));
                 }
                 Step::Enter { child, bounds, .. } => {
                     let Child { position, key, .. } = self.children[child];
@@ -139,9 +138,11 @@ impl Solver {
                 continue;
             };
             let frame = &mut self.frames[depth];
-            let nodes = self.nodes - std::mem::replace(&mut frame.nodes_before, self.nodes);
+            let span = std::mem::replace(&mut frame.nodes_before, self.nodes)..self.nodes;
             graph.update(frame.key, |entry| {
-                entry.with_status(Status::Open(total)).with_more_work(nodes)
+                entry
+                    .with_status(Status::Open(total))
+                    .with_work_during(span.clone())
             });
             if total > frame.bounds.ceiling {
                 needless = Some(depth + 1);
@@ -166,7 +167,9 @@ impl Solver {
     }
 
     fn bytes(&self) -> usize {
-        self.frames.len() * FRAME_BYTES + self.assumptions.len() * Assumptions::BYTES_EACH
+        let path = size_of_val(&self.frames[..]) + size_of_val(&self.children[..]);
+        // A vector may have room for twice its length, and keeps its old block while it grows.
+        3 * path + self.assumptions.len() * Assumptions::BYTES_EACH
     }
 
     fn children_of(&self, depth: usize) -> std::ops::Range<usize> {
@@ -365,11 +368,10 @@ impl Solver {
                 Some(Status::Open(cost))
             }
         };
-        let nodes = self.nodes - frame.nodes_before;
         graph.update(frame.key, |entry| {
             status
                 .map_or(entry, |status| entry.with_status(status))
-                .with_more_work(nodes)
+                .with_work_during(frame.nodes_before..self.nodes)
                 .with_visitors_changed(-1)
         });
         if let Some(parent) = self.frames.len().checked_sub(1) {

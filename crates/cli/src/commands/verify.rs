@@ -27,7 +27,7 @@ pub struct Args {
     /// Also check sampled positions against their successors, by the reference rules
     #[arg(long)]
     deep: bool,
-    /// Also recount every position from the files, and print the counts
+    /// Also recount every position and compare the files, which takes as long as a build
     #[arg(long)]
     full: bool,
     /// Check only the tables of these materials

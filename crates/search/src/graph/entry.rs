@@ -1,5 +1,7 @@
 //! What the graph knows about one claim in one position, packed in a word.
 
+use std::ops::Range;
+
 /// An estimate of the leaves that a proof still needs, counted as a tree: a proof number.
 /// Transpositions make the real work far smaller. A float never overflows here, as a count would.
 pub(crate) type Cost = f64;
@@ -119,6 +121,14 @@ impl Entry {
         Entry(self.0 & !NODES | fraction << FRACTION_SHIFT | u64::from(work) << WORK_SHIFT)
     }
 
+    /// Adds the work done while a solver's count of nodes ran through `span`. A large count moves in
+    /// coarse steps, so it takes those that the span crosses, or short visits would all be lost.
+    #[inline]
+    pub fn with_work_during(self, span: Range<u64>) -> Entry {
+        let coarse = self.work().saturating_sub(FRACTION_BITS + 1);
+        self.with_more_work(((span.end >> coarse) - (span.start >> coarse)) << coarse)
+    }
+
     /// How many solvers have this position on their path.
     #[inline]
     pub fn visitors(self) -> u8 {
@@ -173,5 +183,12 @@ mod tests {
             assert_eq!((entry.status(), entry.visitors()), (Status::Open(12.0), 3));
         }
         assert_eq!(entry.with_more_work(u64::MAX).work(), MAX_WORK);
+    }
+
+    #[test]
+    fn short_visits_still_count_after_long_ones() {
+        let long = Entry::VACANT.with_more_work(1 << 30);
+        let entry = (0..1 << 20).fold(long, |entry, node| entry.with_work_during(node..node + 1));
+        assert_eq!(entry.nodes(), (1 << 30) + (1 << 20));
     }
 }

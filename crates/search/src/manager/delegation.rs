@@ -123,6 +123,10 @@ impl Manager<'_> {
         if !self.make_room_for(entries.len())? {
             return Err(TOO_LARGE);
         }
+        // A job's counts include the nodes of the jobs that it went on from.
+        let own_key = Key::new(task.position(), task.claim);
+        let [known, reported] = [self.graph.get(own_key), entries.get(&own_key).copied()]
+            .map(|entry| entry.map_or(0, |entry| entry.nodes()));
         for (&key, &entry) in &entries {
             if self.graph.get(key).is_none() {
                 self.graph.insert(key, entry);
@@ -132,15 +136,13 @@ impl Manager<'_> {
             self.graph.update(key, |own| {
                 if entry.is_settled() || entry.work() >= own.work() {
                     own.with_status(entry.status())
-                        .with_more_work(entry.nodes())
+                        .with_more_work(entry.nodes().saturating_sub(own.nodes()))
                 } else {
                     own
                 }
             });
         }
-        let own_key = Key::new(task.position(), task.claim);
-        let nodes = entries.get(&own_key).map_or(0, |entry| entry.nodes());
-        self.back_up(task, nodes)
+        self.back_up(task, reported.saturating_sub(known))
     }
 
     /// Passes the news of a job up its line, whose work then keeps it from being pruned.

@@ -34,8 +34,8 @@ pub(super) struct Visit {
 }
 
 /// The move that is furthest behind its due, or else the cheapest. A visit grows with those before
-/// it, so that walking down again stays a small part of the work.
-pub(super) fn next_visit(children: &[Child], cheapest: usize, share: f64) -> Visit {
+/// it, so that walking down again stays a small part of the work. Moves below `floor` are postponed.
+pub(super) fn next_visit(children: &[Child], cheapest: usize, share: f64, floor: Cost) -> Visit {
     let open = |child: &Child| match child.state {
         State::Open { cost, nodes, .. } => Some((cost, nodes)),
         _ => None,
@@ -53,7 +53,7 @@ pub(super) fn next_visit(children: &[Child], cheapest: usize, share: f64) -> Vis
             continue;
         };
         let after = nodes.saturating_add(LEAST_NODES) as f64;
-        if most_due <= after {
+        if most_due <= after || cost < floor {
             continue;
         }
         let behind = most_due * (size(least_cost) / size(cost)).powi(FALL) / after;
@@ -77,7 +77,7 @@ mod tests {
     use crate::graph::Key;
     use crate::schedule::CLAIMS;
 
-    /// Each move is the binary digits of its cost, and its nodes so far. The first is the cheapest.
+    /// Each move is the binary digits of its cost, and its nodes so far. The first is the favourite.
     fn chosen(moves: &[(i32, u64)]) -> usize {
         let position = Position::start(Variant::English);
         let child = |&(digits, nodes): &(i32, u64)| Child {
@@ -91,7 +91,13 @@ mod tests {
                 nodes,
             },
         };
-        next_visit(&moves.iter().map(child).collect::<Vec<_>>(), 0, SHARE).index
+        next_visit(
+            &moves.iter().map(child).collect::<Vec<_>>(),
+            0,
+            SHARE,
+            1024.0,
+        )
+        .index
     }
 
     #[test]
@@ -100,5 +106,12 @@ mod tests {
         assert_eq!(chosen(&[(20, 1000), (21, 0), (100, 0)]), 1);
         assert_eq!(chosen(&[(20, 1000), (21, 400), (100, 0)]), 0);
         assert_eq!(chosen(&[(20, 10_000), (21, 4000), (100, 0)]), 2);
+    }
+
+    /// Advice can make a favourite of a move that is dearer than a postponed one.
+    #[test]
+    fn a_postponed_move_is_not_visited() {
+        assert_eq!(chosen(&[(12, 1000), (11, 0)]), 1);
+        assert_eq!(chosen(&[(12, 1000), (9, 0)]), 0);
     }
 }

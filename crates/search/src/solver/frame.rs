@@ -124,7 +124,7 @@ impl Frame {
         }
         bounds.ceiling = bounds.ceiling.max(cost * LEAST_GROWTH);
         if let Some(share) = self.exploring.filter(|_| runner_up.is_finite()) {
-            let visit = next_visit(children, index, share);
+            let visit = next_visit(children, index, share, own.floor);
             bounds.last_node = own.last_node.min(nodes.saturating_add(visit.nodes));
             if visit.index != index {
                 (child, bounds.ceiling) = (visit.index, MAX_COST);

@@ -149,6 +149,23 @@ fn endings_of_long_shuffles() {
     }
 }
 
+/// Book problems whose first moves look far dearer than quiet ones.
+#[test]
+fn exploration_finds_overpriced_wins() {
+    let (db, mut narrow) = (Db::new(Variant::English, 5), within(20_000));
+    narrow.exploration = false;
+    for fen in [
+        "W:WK2,K3,K11,13,29:B5,6,9,K14,K19",
+        "B:WK11,20,21,31:B9,15,19,24,K32",
+        "W:WK1,9,11,K12,14:B2,5,K15,K22",
+    ] {
+        let wins = [&within(20_000), &narrow].map(|options| {
+            proved(&english(fen), &db.tables(5), options).conclusion() == Some(Conclusion::Win)
+        });
+        assert_eq!(wins, [true, false], "{fen}");
+    }
+}
+
 #[test]
 fn finished_games() {
     let none = Db::new(Variant::English, 2).tables(0);
