@@ -1,6 +1,7 @@
 use std::fs;
 
-use crownhead_core::{Color, Material, Position, Setup, SquareSet, Variant};
+use crownhead_core::random::placement;
+use crownhead_core::{Material, Position, Variant};
 use crownhead_retro::{Goal, Options, generate};
 use crownhead_tables::{Metric, Tables};
 use fastrand::Rng;
@@ -11,26 +12,11 @@ use crate::mutate::{self, Seals};
 
 const VARIANT: Variant = Variant::English;
 
-/// Random positions of a material without royals.
+/// Random positions of a material.
 fn positions(material: Material) -> Vec<Position> {
     let mut random = Rng::with_seed(1);
-    let mut place = || {
-        let mut squares: Vec<_> = VARIANT.board().squares().into_iter().collect();
-        random.shuffle(&mut squares);
-        let mut squares = squares.into_iter();
-        let mut take = |count: u8| -> SquareSet { squares.by_ref().take(count.into()).collect() };
-        let mut setup = Setup::empty(VARIANT, Color::White);
-        for (side, force) in [
-            (&mut setup.white, material.mover),
-            (&mut setup.black, material.opponent),
-        ] {
-            let kings = take(force.kings);
-            *side = kings | take(force.men);
-            setup.kings |= kings;
-        }
-        setup.position().ok()
-    };
-    (0..200).filter_map(|_| place()).collect()
+    let place = |_| placement(VARIANT, material, &mut random);
+    (0..200).filter_map(place).collect()
 }
 
 /// Mutates one table. A mutant whose checksums were mended may hold any values, but must not cause

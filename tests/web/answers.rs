@@ -13,12 +13,7 @@ use crate::server::{Server, list, text};
 fn random_positions(variant: Variant) -> Vec<String> {
     let (mut random, mut fens) = (fastrand::Rng::with_seed(7), Vec::new());
     for _ in 0..3 {
-        let mut game = vec![Position::start(variant)];
-        while let Some(&last) = game.last().filter(|_| game.len() < 300)
-            && let Some(&played) = random.choice(last.moves().iter())
-        {
-            game.push(last.play(played));
-        }
+        let game = crownhead_core::random::game(Position::start(variant), 300, &mut random);
         fens.extend(game.iter().rev().step_by(7).map(Position::fen));
     }
     fens

@@ -20,6 +20,8 @@ mod moves;
 mod notation;
 mod perft;
 mod position;
+#[doc(hidden)]
+pub mod random;
 mod rules;
 mod square;
 mod value;

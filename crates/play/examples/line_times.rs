@@ -6,7 +6,7 @@ use std::error::Error;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::{Duration, Instant};
 
-use crownhead_core::{Color, Position, Setup, SquareSet, Value, Variant};
+use crownhead_core::{Force, Material, Position, Value, Variant, random};
 use crownhead_play::{Ending, Player};
 use crownhead_tables::Tables;
 
@@ -14,14 +14,10 @@ use crownhead_tables::Tables;
 const PATIENCE: Duration = Duration::from_secs(5);
 
 /// Refusing the invalid setups leaves every position equally likely.
-fn random_position(random: &mut fastrand::Rng) -> Option<Position> {
-    let mut squares: Vec<_> = Variant::English.board().squares().into_iter().collect();
-    random.shuffle(&mut squares);
-    let mut setup = Setup::empty(Variant::English, Color::White);
-    setup.white = squares[..4].iter().copied().collect();
-    setup.black = squares[4..8].iter().copied().collect();
-    setup.kings = (setup.white | setup.black) & SquareSet(random.u64(..));
-    setup.position().ok()
+fn random_position(rng: &mut fastrand::Rng) -> Option<Position> {
+    let kings = [(); 2].map(|()| rng.u8(..16).count_ones() as u8);
+    let [mover, opponent] = kings.map(|kings| Force::new(4 - kings, kings));
+    random::placement(Variant::English, Material { mover, opponent }, rng)
 }
 
 fn time_line(tables: &Tables, position: &Position) -> Result<Duration, Box<dyn Error>> {

@@ -1,57 +1,41 @@
 //! A variant: its board, its start and the ways in which it ends.
 
-use crate::grid::Cell;
 use crate::moves::{self, Move};
+use crate::playfield::Playfield;
 use crate::position::{Position, Value};
-use crate::rules::{Layout, Rules};
+use crate::rules::Rules;
 
 /// The board and rules of one variant.
 #[derive(Clone, Debug)]
 pub struct Game {
-    pub(crate) rules: Rules,
-    /// The playable cells in reading order.
-    pub(crate) cells: Vec<Cell>,
-    /// For each row and column, the set that holds just that square; empty if it is not playable.
-    sets: Vec<Vec<u64>>,
+    pub(crate) field: Playfield,
 }
 
 impl Game {
-    /// The game with this `--variant` name, if there is one.
+    /// The game with this name, if there is one.
     pub fn named(name: &str) -> Option<Game> {
-        let rules = Rules::named(name)?;
-        let cells: Vec<Cell> = (0..rules.size)
-            .flat_map(|row| (0..rules.size).map(move |column| (row, column)))
-            .filter(|(row, column)| match rules.layout {
-                Layout::OffCorner => (row + column) % 2 == 1,
-                Layout::OnCorner => (row + column) % 2 == 0,
-                Layout::Orthogonal => true,
-            })
-            .collect();
-        let mut sets = vec![vec![0; rules.size as usize]; rules.size as usize];
-        for (square, &(row, column)) in cells.iter().enumerate() {
-            sets[row as usize][column as usize] = 1 << square;
-        }
-        Some(Game { rules, cells, sets })
+        let field = Playfield::new(Rules::named(name)?);
+        Some(Game { field })
     }
 
     /// The number of playable squares.
     pub fn squares(&self) -> usize {
-        self.cells.len()
+        self.field.cells.len()
     }
 
     /// The position in which the game begins.
     pub fn start(&self) -> Position {
-        let (first, last) = self.rules.home_rows;
-        let (edge, middle) = (self.rules.size - 1, self.rules.size / 2);
-        let royals = if self.rules.royals {
-            self.set_of((0, middle)) | self.set_of((edge, middle))
+        let (first, last) = self.field.rules.home_rows;
+        let (edge, middle) = (self.field.rules.size - 1, self.field.rules.size / 2);
+        let royals = if self.field.rules.royals {
+            self.field.set_of((0, middle)) | self.field.set_of((edge, middle))
         } else {
             0
         };
         Position {
-            white_to_move: self.rules.white_starts,
-            white: (first..=last).map(|row| self.row(edge - row)).sum(),
-            black: (first..=last).map(|row| self.row(row)).sum(),
+            white_to_move: self.field.rules.white_starts,
+            white: (first..=last).map(|row| self.field.row(edge - row)).sum(),
+            black: (first..=last).map(|row| self.field.row(row)).sum(),
             kings: royals,
             royals,
         }
@@ -68,8 +52,8 @@ impl Game {
             ..
         } = *position;
         let board = u64::MAX >> (64 - self.squares());
-        let crowned = white & self.row(0) | black & self.row(self.rules.size - 1);
-        let royals_a_side = u32::from(self.rules.royals);
+        let crowned = white & self.field.row(0) | black & self.field.row(self.field.rules.size - 1);
+        let royals_a_side = u32::from(self.field.rules.royals);
         white & black == 0
             && (white | black) & !board == 0
             && kings & !(white | black) == 0
@@ -81,15 +65,15 @@ impl Game {
 
     /// Every legal move of a [valid](Game::is_valid) position, once for each order of capture.
     pub fn moves(&self, position: &Position) -> Vec<Move> {
-        if self.rules.royals && position.mover() & position.royals == 0 {
+        if self.field.rules.royals && position.mover() & position.royals == 0 {
             return Vec::new();
         }
-        let grid = moves::grid_of(self, position);
-        let captures = moves::captures(self, position, &grid);
+        let grid = moves::grid_of(&self.field, position);
+        let captures = moves::captures(&self.field, position, &grid);
         if !captures.is_empty() || self.is_one_against_one(position) {
             return captures;
         }
-        moves::quiet_moves(self, position, &grid)
+        moves::quiet_moves(&self.field, position, &grid)
     }
 
     /// The distinct positions after one legal move, in ascending order.
@@ -125,16 +109,8 @@ impl Game {
         }
     }
 
-    pub(crate) fn set_of(&self, (row, column): Cell) -> u64 {
-        self.sets[row as usize][column as usize]
-    }
-
-    fn row(&self, row: i32) -> u64 {
-        self.sets[row as usize].iter().sum()
-    }
-
     fn is_one_against_one(&self, position: &Position) -> bool {
-        self.rules.one_against_one_is_drawn
+        self.field.rules.one_against_one_is_drawn
             && position.white.count_ones() == 1
             && position.black.count_ones() == 1
     }

@@ -14,7 +14,7 @@ impl Material {
 
     /// Every material of up to `pieces` pieces, each after all those that it can turn into.
     pub fn up_to(game: &Game, pieces: usize) -> Vec<Material> {
-        let royals = usize::from(game.rules.royals);
+        let royals = usize::from(game.field.rules.royals);
         let sides: Vec<[usize; 3]> = (0..pieces)
             .flat_map(|men| (0..pieces).map(move |kings| [men, kings, royals]))
             .filter(|side| side != &[0, 0, 0])

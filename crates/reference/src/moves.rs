@@ -1,7 +1,7 @@
 //! Move generation, by walking the grid.
 
-use crate::game::Game;
 use crate::grid::{Cell, Content, Direction, Grid, step};
+use crate::playfield::Playfield;
 use crate::position::{Position, squares_of};
 use crate::rules::{FarRow, King, Layout, Priority};
 
@@ -36,8 +36,8 @@ struct Journey {
     victims: Vec<(Cell, bool)>,
 }
 
-pub(crate) fn grid_of(game: &Game, position: &Position) -> Grid {
-    let mut grid = Grid::empty(game.rules.size);
+pub(crate) fn grid_of(field: &Playfield, position: &Position) -> Grid {
+    let mut grid = Grid::empty(field.rules.size);
     for square in squares_of(position.white | position.black) {
         let content = if position.mover() >> square & 1 == 1 {
             Content::Blocked
@@ -46,13 +46,13 @@ pub(crate) fn grid_of(game: &Game, position: &Position) -> Grid {
         } else {
             Content::EnemyMan
         };
-        grid.put(game.cells[square], content);
+        grid.put(field.cells[square], content);
     }
     grid
 }
 
-pub(crate) fn quiet_moves(game: &Game, position: &Position, grid: &Grid) -> Vec<Move> {
-    let mover = Mover { game, position };
+pub(crate) fn quiet_moves(field: &Playfield, position: &Position, grid: &Grid) -> Vec<Move> {
+    let mover = Mover { field, position };
     let mut moves = Vec::with_capacity(16);
     for piece in mover.pieces() {
         let reach = if mover.flies(&piece) { usize::MAX } else { 1 };
@@ -68,8 +68,8 @@ pub(crate) fn quiet_moves(game: &Game, position: &Position, grid: &Grid) -> Vec<
     moves
 }
 
-pub(crate) fn captures(game: &Game, position: &Position, grid: &Grid) -> Vec<Move> {
-    let mover = Mover { game, position };
+pub(crate) fn captures(field: &Playfield, position: &Position, grid: &Grid) -> Vec<Move> {
+    let mover = Mover { field, position };
     let mut finished = Vec::new();
     for piece in mover.pieces() {
         let mut lifted = *grid;
@@ -86,7 +86,7 @@ pub(crate) fn captures(game: &Game, position: &Position, grid: &Grid) -> Vec<Mov
 
 /// The side to move in a position.
 struct Mover<'a> {
-    game: &'a Game,
+    field: &'a Playfield,
     position: &'a Position,
 }
 
@@ -94,7 +94,7 @@ impl Mover<'_> {
     fn pieces(&self) -> impl Iterator<Item = Journey> {
         squares_of(self.position.mover()).map(|square| {
             let (from, is_king) = (
-                self.game.cells[square],
+                self.field.cells[square],
                 self.position.kings >> square & 1 == 1,
             );
             Journey {
@@ -109,7 +109,7 @@ impl Mover<'_> {
 
     fn directions(&self, backwards_too: bool) -> impl Iterator<Item = Direction> {
         let backwards = if self.position.white_to_move { 1 } else { -1 };
-        let all = if self.game.rules.layout == Layout::Orthogonal {
+        let all = if self.field.rules.layout == Layout::Orthogonal {
             ORTHOGONALS
         } else {
             DIAGONALS
@@ -119,14 +119,14 @@ impl Mover<'_> {
     }
 
     fn flies(&self, journey: &Journey) -> bool {
-        journey.is_king && self.game.rules.king != King::Short
+        journey.is_king && self.field.rules.king != King::Short
     }
 
     fn is_far_row(&self, (row, _): Cell) -> bool {
         row == if self.position.white_to_move {
             0
         } else {
-            self.game.rules.size - 1
+            self.field.rules.size - 1
         }
     }
 
@@ -138,7 +138,7 @@ impl Mover<'_> {
         came: Option<Direction>,
         finished: &mut Vec<Journey>,
     ) {
-        let rules = &self.game.rules;
+        let rules = &self.field.rules;
         for direction in self.directions(journey.is_king || rules.men_capture_backwards) {
             if rules.victims_leave_at_once && came == Some((-direction.0, -direction.1)) {
                 continue;
@@ -169,7 +169,7 @@ impl Mover<'_> {
         direction: Direction,
         finished: &mut Vec<Journey>,
     ) {
-        let rules = &self.game.rules;
+        let rules = &self.field.rules;
         let reach = if journey.is_king && rules.king == King::Flying {
             usize::MAX
         } else {
@@ -213,7 +213,7 @@ impl Mover<'_> {
         let pieces = journey.victims.len();
         let crowns = journey.victims.iter().map(|&(_, is_king)| is_king);
         let kings = crowns.clone().filter(|&is_king| is_king).count();
-        match self.game.rules.priority {
+        match self.field.rules.priority {
             Priority::Any => (0, false, 0, Vec::new()),
             Priority::KingCaptures => (0, journey.began_as_king, 0, Vec::new()),
             Priority::MostPieces => (pieces, false, 0, Vec::new()),
@@ -223,11 +223,14 @@ impl Mover<'_> {
     }
 
     fn play(&self, journey: &Journey) -> Move {
-        let (from, to) = (self.game.set_of(journey.from), self.game.set_of(journey.at));
+        let (from, to) = (
+            self.field.set_of(journey.from),
+            self.field.set_of(journey.at),
+        );
         let captured: u64 = journey
             .victims
             .iter()
-            .map(|&(cell, _)| self.game.set_of(cell))
+            .map(|&(cell, _)| self.field.set_of(cell))
             .sum();
         let carry = |set: u64| set & !from & !captured | if set & from != 0 { to } else { 0 };
         let crowned = if journey.is_king || self.is_far_row(journey.at) {

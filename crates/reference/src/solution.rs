@@ -10,7 +10,7 @@ use crate::retrograde::{Distance, Target, settle};
 /// What best play makes of a position. The winner hurries and the loser holds out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Outcome {
+pub struct SolvedValue {
     /// The value for the side to move.
     pub value: Value,
     /// Plies until the loser has no move; `None` for a draw.
@@ -23,7 +23,7 @@ pub struct Outcome {
 /// The outcomes of all positions in which both sides have a piece (in philosophy, their royal).
 pub struct Solution {
     game: Game,
-    tables: BTreeMap<Material, Vec<Outcome>>,
+    tables: BTreeMap<Material, Vec<SolvedValue>>,
 }
 
 /// A move, as the solver needs it.
@@ -54,14 +54,14 @@ impl Solution {
     }
 
     /// The outcome of a valid position, with either side to move; `None` if it was not solved.
-    pub fn get(&self, position: &Position) -> Option<Outcome> {
+    pub fn get(&self, position: &Position) -> Option<SolvedValue> {
         let position = self.with_white_to_move(position);
         let table = self.tables.get(&Material::of(&position))?;
         Some(table[Material::slot(&self.game, &position)])
     }
 
     /// Every solved position with White to move. [`Game::flipped`] gives the rest.
-    pub fn iter(&self) -> impl Iterator<Item = (Position, Outcome)> {
+    pub fn iter(&self) -> impl Iterator<Item = (Position, SolvedValue)> {
         self.tables.iter().flat_map(move |(material, table)| {
             let slots = table.iter().enumerate();
             slots.filter_map(move |(slot, &outcome)| {
@@ -120,7 +120,7 @@ impl Solution {
                 .map(|(&(value, end), &(again, conversion))| {
                     assert_eq!(value, again, "the value does not depend on the metric");
                     let decisive = value != Value::Draw;
-                    Outcome {
+                    SolvedValue {
                         value,
                         plies_to_end: decisive.then_some(end),
                         plies_to_conversion: decisive.then_some(conversion),

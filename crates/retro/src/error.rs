@@ -26,7 +26,7 @@ pub enum Error {
     #[error("this CPU cannot run the {0} level; its best is {best}", best = VectorLevel::best())]
     UnavailableVectorLevel(VectorLevel),
     /// The memory ceiling is below the least that the build needs.
-    #[error("this build needs at least {} of memory, but may use only {}; raise the ceiling with --memory, such as --memory 16G", size(*.needed), size(*.allowed))]
+    #[error("this build needs at least {} of memory, but may use only {}", size(*.needed), size(*.allowed))]
     NotEnoughMemory {
         /// The least ceiling that would do, in bytes.
         needed: u64,
@@ -56,7 +56,7 @@ pub enum Error {
     #[error("compression failed: {0}")]
     Compression(io::Error),
     /// The plan has no job of this name.
-    #[error("this build has no job {0:?}; `crownhead plan` with the same options lists its jobs")]
+    #[error("this build has no job {0:?}")]
     UnknownJob(String),
     /// A job lacks a file that another job makes.
     #[error("{} is {}: job {need} makes it; run the plan again in order, and its finished jobs will return at once", .path.display(), if *.damaged { "damaged" } else { "missing" })]
@@ -69,7 +69,7 @@ pub enum Error {
         damaged: bool,
     },
     /// A file or directory could not be used.
-    #[error("cannot {action} {}: {cause}; once that is put right, the same command resumes", .path.display())]
+    #[error("cannot {action} {}: {cause}; once that is put right, the same build resumes", .path.display())]
     Io {
         /// What was being done.
         action: &'static str,
@@ -78,6 +78,9 @@ pub enum Error {
         /// What the system said.
         cause: io::Error,
     },
+    /// [`Options::cancel`](crate::Options::cancel) was set.
+    #[error("the build was cancelled; the same build resumes")]
+    Cancelled,
     /// The tables could not be listed or read.
     #[error(transparent)]
     Tables(#[from] crownhead_tables::Error),

@@ -40,7 +40,7 @@ mod solver;
 mod summary;
 mod tile;
 mod unit;
-mod vector;
+mod vector_level;
 
 pub use build::{
     Estimate, JobGraph, JobReport, PlannedJob, Recount, Report, conversions, default_memory,
@@ -50,4 +50,4 @@ pub use conversions::Conversions;
 pub use error::Error;
 pub use goal::Goal;
 pub use options::{Event, Options};
-pub use vector::VectorLevel;
+pub use vector_level::VectorLevel;

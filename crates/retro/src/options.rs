@@ -1,7 +1,10 @@
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use crownhead_core::Material;
 use crownhead_tables::Metric;
 
-use crate::VectorLevel;
+use crate::{Error, VectorLevel};
 
 /// How to run a build. No option changes the files that it writes.
 #[derive(Clone, Debug, Default)]
@@ -12,6 +15,18 @@ pub struct Options {
     pub memory: Option<u64>,
     /// The instructions to use. By default, the best that the CPU has.
     pub vector_level: Option<VectorLevel>,
+    /// Another thread may set this, to end the build with [`Error::Cancelled`] once the units at work
+    /// are solved.
+    pub cancel: Option<Arc<AtomicBool>>,
+}
+
+impl Options {
+    pub(crate) fn go_on(&self) -> Result<(), Error> {
+        match self.cancel.as_ref().is_some_and(|flag| flag.load(Relaxed)) {
+            true => Err(Error::Cancelled),
+            false => Ok(()),
+        }
+    }
 }
 
 /// What a build reports as it goes, from any of its threads.

@@ -5,6 +5,7 @@ mod gather;
 
 use std::ops::Range;
 
+use crownhead_system::vector::Cpu;
 use crownhead_tables::Counts;
 use crownhead_tables::internal::{
     CellBits, Chunking, Encoder, PageBytes, PageOrder, STRETCH_CELLS, TableFile,
@@ -17,7 +18,6 @@ use crate::Error;
 use crate::arena::Pool;
 use crate::score::{DTW_PLANES, WDL_PLANES};
 use crate::tile::{Half, Plane};
-use crate::vector::Cpu;
 
 /// One side to move in a solved tile. Each pair gives the mover's part first.
 #[derive(Clone, Copy)]

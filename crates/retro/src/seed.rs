@@ -10,6 +10,7 @@ mod spread;
 mod words;
 
 use crownhead_core::{Color, Direction, Square, SquareSet};
+use crownhead_system::vector::Cpu;
 use crownhead_tables::internal::Placement;
 use rayon::prelude::*;
 
@@ -19,7 +20,6 @@ use self::row::Row;
 use crate::matrix::SmallerMatrices;
 use crate::score::{DTW_PLANES, WDL_PLANES};
 use crate::side::{Catalogue, Columns, Side};
-use crate::vector::Cpu;
 
 /// Beside its scores, a seeded row has these planes: the cells without a capture, then all cells
 /// that are positions.

@@ -3,6 +3,7 @@
 mod tile_request;
 
 use crownhead_core::{Color, Position, Setup, SquareSet};
+use crownhead_system::vector::Cpu;
 use crownhead_tables::Metric;
 use crownhead_tables::internal::{Chunking, PageBytes, ShardBytes, TableFile, stores_threats};
 use rayon::prelude::*;
@@ -16,7 +17,6 @@ use crate::side::{Catalogue, Columns};
 use crate::summary::Summary;
 use crate::tile::{Half, RowMoves, Shape, Tally, Tile, Window};
 use crate::unit::{Unit, shapes};
-use crate::vector::Cpu;
 use crate::{Error, score};
 
 /// What to do with a shard's values.

@@ -13,6 +13,7 @@
 
 mod conversion;
 mod half;
+mod pass;
 mod release;
 mod rows;
 mod sweep;
@@ -26,10 +27,11 @@ pub(crate) use half::{Half, Plane, Shape};
 pub(crate) use rows::RowMoves;
 pub(crate) use tally::Tally;
 
-use self::sweep::Role;
+use crownhead_system::vector::Cpu;
+
+use self::pass::Role;
 use crate::Error;
 use crate::score::{DTW_LOW_MASK, WDL_PLANES};
-use crate::vector::Cpu;
 
 /// Evaluates `$body` with the lane type and width that suit a half's shape, in the CPU's instructions.
 macro_rules! with_lane {

@@ -27,11 +27,7 @@ impl Checkpoints {
     pub fn open(dir: &Path, root: &Position, tables: &Tables) -> Result<Checkpoints, Error> {
         let fault = |source| Error::io(dir, source);
         fs::create_dir_all(dir).map_err(fault)?;
-        let lock = File::options()
-            .create(true)
-            .append(true)
-            .open(dir.join("proof.lock"))
-            .map_err(fault)?;
+        let lock = crownhead_system::lock_file(&dir.join("proof.lock")).map_err(fault)?;
         lock.try_lock().map_err(|error| match error {
             TryLockError::WouldBlock => Error::ForeignState {
                 path: dir.to_owned(),

@@ -1,12 +1,13 @@
 //! The envelope of the prover's own files: a magic, a version, and then records, each a length,
 //! that many bytes of bincode, and their CRC-32.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use bincode::config::{Config, standard};
 use bincode::{Decode, Encode};
+use crownhead_system::Draft;
 
 use crate::Error;
 
@@ -24,9 +25,9 @@ fn config() -> impl Config {
         .with_limit::<MAX_RECORD_BYTES>()
 }
 
-pub(crate) struct Writer(BufWriter<File>);
+pub(crate) struct RecordWriter(BufWriter<File>);
 
-impl Writer {
+impl RecordWriter {
     pub fn record(&mut self, record: &impl Encode) -> io::Result<()> {
         let bytes = bincode::encode_to_vec(record, config()).map_err(io::Error::other)?;
         self.0.write_all(&(bytes.len() as u32).to_le_bytes())?;
@@ -41,30 +42,27 @@ impl Format {
         &self,
         draft: &Path,
         path: &Path,
-        write: impl FnOnce(&mut Writer) -> io::Result<()>,
+        write: impl FnOnce(&mut RecordWriter) -> io::Result<()>,
     ) -> Result<(), Error> {
-        let published = File::create(draft).and_then(|file| {
-            let mut writer = Writer(BufWriter::new(file));
+        let published = Draft::named(draft).and_then(|draft| {
+            let mut writer = RecordWriter(BufWriter::new(draft.file().try_clone()?));
             writer.0.write_all(self.magic)?;
             writer.0.write_all(&self.version.to_le_bytes())?;
             write(&mut writer)?;
-            writer.0.into_inner()?.sync_all()?;
-            fs::rename(draft, path)
+            drop(writer.0.into_inner()?);
+            draft.publish(path)
         });
-        published.map_err(|source| {
-            let _ = fs::remove_file(draft);
-            Error::io(path, source)
-        })
+        published.map_err(|source| Error::io(path, source))
     }
 
     /// Opens a file at its first record, if it exists.
-    pub fn open(&self, path: &Path) -> Result<Option<Reader>, Error> {
+    pub fn open(&self, path: &Path) -> Result<Option<RecordReader>, Error> {
         let file = match File::open(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             opened => BufReader::new(opened.map_err(|error| Error::io(path, error))?),
         };
         let path = path.to_owned();
-        let mut reader = Reader { path, file };
+        let mut reader = RecordReader { path, file };
         if reader.array()? != *self.magic {
             return Err(reader.damaged("it does not begin as a saved search does"));
         }
@@ -78,12 +76,12 @@ impl Format {
     }
 }
 
-pub(crate) struct Reader {
+pub(crate) struct RecordReader {
     path: PathBuf,
     file: BufReader<File>,
 }
 
-impl Reader {
+impl RecordReader {
     pub fn record<T: Decode<()>>(&mut self) -> Result<T, Error> {
         let length = u32::from_le_bytes(self.array()?) as usize;
         if length > MAX_RECORD_BYTES {

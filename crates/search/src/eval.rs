@@ -8,12 +8,12 @@ use std::sync::LazyLock;
 
 use crownhead_core::{Position, Variant};
 use crownhead_proof::{Claim, Goal};
+use crownhead_system::vector::with_floats;
 use crownhead_tables::Tables;
 
 use self::features::Observer;
 use self::network::Network;
 use crate::graph::Cost;
-use crate::vector::vectorised;
 
 static ENGLISH: LazyLock<Network> =
     LazyLock::new(|| load(include_bytes!("../weights/english.bin")));
@@ -86,12 +86,12 @@ impl<'a> Evaluator<'a> {
 
     fn logit(&self, position: &Position, head: usize) -> Option<f32> {
         let network = self.network?;
-        Some(vectorised(
+        Some(with_floats(
             #[inline(always)]
-            |simd| {
+            |floats| {
                 network.logit(
-                    simd,
-                    &network.activity(simd, &self.observer.features(position)),
+                    floats,
+                    &network.activity(floats, &self.observer.features(position)),
                     head,
                 )
             },
@@ -118,30 +118,30 @@ fn counted_digits(position: &Position, claim: Claim) -> f32 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::vector::Simd;
+    use crownhead_system::vector::Floats;
 
     #[test]
     fn every_vector_level_and_either_colour_gives_the_same_answer() {
         for &variant in Variant::ALL {
             let (observer, mut position) = (Observer::new(variant, 6), Position::start(variant));
-            let logit = |simd, position: &Position| {
+            let logit = |floats, position: &Position| {
                 GENERAL.logit(
-                    simd,
-                    &GENERAL.activity(simd, &observer.features(position)),
+                    floats,
+                    &GENERAL.activity(floats, &observer.features(position)),
                     RESULT_HEAD,
                 )
             };
             for ply in 0..60 {
-                let portable = logit(Simd::PORTABLE, &position);
+                let portable = logit(Floats::PORTABLE, &position);
                 assert_eq!(
-                    vectorised(|simd| logit(simd, &position)),
+                    with_floats(|floats| logit(floats, &position)),
                     portable,
                     "{position}"
                 );
                 let is_symmetric = variant == Variant::English;
                 assert!(
                     !is_symmetric
-                        || (logit(Simd::PORTABLE, &position.mirrored()) - portable).abs() < 1e-3,
+                        || (logit(Floats::PORTABLE, &position.mirrored()) - portable).abs() < 1e-3,
                     "{position}"
                 );
                 let moves = position.moves();

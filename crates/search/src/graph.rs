@@ -66,7 +66,7 @@ impl Graph {
     /// Starts to fetch a key's slot, so that the lookups of several keys overlap.
     #[inline]
     pub fn touch(&self, key: Key) {
-        crate::vector::prefetch(&self.slots[self.home(key)]);
+        crownhead_system::vector::prefetch(&self.slots[self.home(key)]);
     }
 
     #[inline]

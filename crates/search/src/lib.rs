@@ -33,7 +33,6 @@ mod outcome;
 mod schedule;
 mod solver;
 mod strategy;
-mod vector;
 
 use std::time::Instant;
 

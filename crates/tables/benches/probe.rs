@@ -6,7 +6,8 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use crownhead_core::{Color, Material, Position, Setup, Square, SquareSet, Variant};
+use crownhead_core::random::placement;
+use crownhead_core::{Material, Position, Variant};
 use crownhead_tables::{Metric, Stored, Tables, position_count};
 use fastrand::Rng;
 
@@ -39,21 +40,8 @@ fn memory_read_nanoseconds(random: &mut Rng) -> f64 {
 
 fn random_position(material: Material, random: &mut Rng) -> Position {
     loop {
-        let mut squares: Vec<Square> = VARIANT.board().squares().into_iter().collect();
-        random.shuffle(&mut squares);
-        let mut take = |count: u8| squares.drain(..usize::from(count)).collect::<SquareSet>();
-        let (white_kings, black_kings) =
-            (take(material.mover.kings), take(material.opponent.kings));
-        let mut setup = Setup::empty(VARIANT, Color::White);
-        setup.white = take(material.mover.men) | white_kings;
-        setup.black = take(material.opponent.men) | black_kings;
-        setup.kings = white_kings | black_kings;
-        if let Ok(position) = setup.position() {
-            return if random.bool() {
-                position
-            } else {
-                position.mirrored()
-            };
+        if let Some(position) = placement(VARIANT, material, random) {
+            return position;
         }
     }
 }

@@ -107,7 +107,9 @@ impl Block {
         bytes: &[u8],
         cells: u32,
     ) -> Result<Block, Fault> {
-        let payload = Block::checked_payload(bytes)?;
+        // A copy, since the mapping may change between the check and the reading.
+        let bytes = bytes.to_vec();
+        let payload = Block::checked_payload(&bytes)?;
         INFLATER.with_borrow_mut(|(inflater, buffer)| {
             let content = match packing {
                 Packing::Zstd(_) => inflater

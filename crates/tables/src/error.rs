@@ -25,6 +25,9 @@ pub enum Fault {
     /// It is shorter than its header says.
     #[error("is truncated")]
     Truncated,
+    /// It was cut short or overwritten after it was opened, or the disk failed to give its bytes.
+    #[error("was cut short, overwritten or unreadable while it was in use")]
+    Changed,
     /// The part named fails its checksum, or makes no sense.
     #[error("is damaged in {0}")]
     Damaged(&'static str),
@@ -75,14 +78,19 @@ impl Error {
     pub fn fault(&self) -> &Fault {
         &self.0.fault
     }
+
+    /// The table to build again, unless the fault is a directory's.
+    pub fn table(&self) -> Option<(Variant, Material, Metric)> {
+        self.0.table
+    }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.path().display(), self.fault())?;
-        let Some((variant, material, metric)) = self.0.table else {
+        if self.table().is_none() {
             return Ok(());
-        };
+        }
         // A build trusts a file whose checksums hold, and does not replace one that it cannot read.
         f.write_str(match self.fault() {
             Fault::NewerFormat(_) => "; upgrade crownhead, or",
@@ -90,22 +98,10 @@ impl fmt::Display for Error {
                 "; put that right, or delete it and"
             }
             Fault::WrongValues(_) | Fault::WrongSummary => "; delete it and",
+            Fault::Changed => "; try again, and if need be",
             _ => ";",
         })?;
-        write!(
-            f,
-            " rebuild it with `crownhead generate --material {material}"
-        )?;
-        if variant != Variant::English {
-            write!(f, " --variant {variant}")?;
-        }
-        if metric != Metric::Wdl {
-            write!(f, " --metric {metric}")?;
-        }
-        match self.path().parent().and_then(Path::parent) {
-            Some(db) if !db.as_os_str().is_empty() => write!(f, " --db {db:?}`"),
-            _ => f.write_str("`"),
-        }
+        f.write_str(" rebuild it")
     }
 }
 

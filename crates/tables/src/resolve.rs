@@ -6,7 +6,7 @@ use crate::{Distance, Error, Metric, Tables};
 
 /// What a position's value takes to find.
 #[derive(Clone, Copy)]
-enum Kind {
+enum Lookup {
     /// A cell of the table with this number.
     Stored(usize),
     /// The mover captures, so every successor has fewer pieces.
@@ -42,14 +42,14 @@ impl Tables {
     }
 
     #[inline]
-    fn kind(&self, position: &Position) -> Kind {
+    fn kind(&self, position: &Position) -> Lookup {
         if position.can_capture(position.turn()) {
-            return Kind::Capture;
+            return Lookup::Capture;
         }
         match self.table_of(position, Metric::Wdl) {
-            None => Kind::Outside,
-            Some(_) if self.is_left_out_as_threat(position) => Kind::Threat,
-            Some(number) => Kind::Stored(number),
+            None => Lookup::Outside,
+            Some(_) if self.is_left_out_as_threat(position) => Lookup::Threat,
+            Some(number) => Lookup::Stored(number),
         }
     }
 
@@ -60,7 +60,7 @@ impl Tables {
     fn search(
         &self,
         position: &Position,
-        kind: Kind,
+        kind: Lookup,
         floor: Value,
         ceiling: Value,
         path: Option<&Path<'_>>,
@@ -70,13 +70,13 @@ impl Tables {
             earlier: path,
         };
         let path = match kind {
-            Kind::Stored(number) => return self.stored_value(number, position).map(Some),
-            Kind::Outside => return Ok(value_at_end(position)),
-            Kind::Threat if path.is_some_and(|path| path.contains(position)) => {
+            Lookup::Stored(number) => return self.stored_value(number, position).map(Some),
+            Lookup::Outside => return Ok(value_at_end(position)),
+            Lookup::Threat if path.is_some_and(|path| path.contains(position)) => {
                 return Ok(Some(Value::Draw));
             }
-            Kind::Threat => Some(&here),
-            Kind::Capture => None,
+            Lookup::Threat => Some(&here),
+            Lookup::Capture => None,
         };
         let (moves, mut best, mut complete) = (position.moves(), floor, true);
         // Further threats are searched last, when a cheaper move may have made them needless.
@@ -84,7 +84,7 @@ impl Tables {
             let mut postponed = false;
             for next in moves.iter().map(|&chosen| position.play(chosen)) {
                 let kind = self.kind(&next);
-                if matches!(kind, Kind::Threat) != threats {
+                if matches!(kind, Lookup::Threat) != threats {
                     postponed = true;
                     continue;
                 }

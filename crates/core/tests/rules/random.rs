@@ -2,40 +2,20 @@
 
 use std::collections::BTreeSet;
 
-use crownhead_core::{Color, Position, Setup, Square, Variant};
+use crownhead_core::random::{self, game};
+use crownhead_core::{Color, Position, Variant};
 use fastrand::Rng;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 /// Pieces strewn at random, often a few against many, which makes for long captures.
 pub fn strewn(variant: Variant, rng: &mut Rng) -> Position {
-    let board = variant.board();
-    let mut free: Vec<Square> = board.squares().into_iter().collect();
-    rng.shuffle(&mut free);
-    let mut setup = Setup::empty(variant, Color::ALL[rng.usize(..2)]);
-    for (color, pieces) in [
-        (Color::White, &mut setup.white),
-        (Color::Black, &mut setup.black),
-    ] {
-        let count = rng.usize(1..=variant.pieces_per_side() as usize);
-        for (index, square) in free.drain(..count).enumerate() {
-            *pieces |= square.set();
-            if index == 0 && variant.rules().royal {
-                setup.royals |= square.set();
-            } else if rng.u8(..3) == 0 || board.crowning_row(color).contains(square) {
-                setup.kings |= square.set();
-            }
-        }
-    }
-    setup.position().expect("the pieces were placed validly")
-}
-
-/// The positions of one game of random moves, its last included.
-pub fn game(first: Position, plies: usize, rng: &mut Rng) -> Vec<Position> {
-    let next = |position: &Position| Some(position.play(*rng.choice(position.moves().iter())?));
-    std::iter::successors(Some(first), next)
-        .take(plies)
-        .collect()
+    let counts = [(); 2].map(|()| rng.usize(1..=variant.pieces_per_side() as usize));
+    let owners = [0, 1]
+        .map(|side| vec![Color::ALL[side]; counts[side]])
+        .concat();
+    let turn = Color::ALL[rng.usize(..2)];
+    random::strewn(variant, turn, owners, 1.0 / 3.0, rng).expect("no side has too many")
 }
 
 fn any_position() -> impl Strategy<Value = Position> {

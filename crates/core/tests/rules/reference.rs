@@ -1,10 +1,11 @@
 //! The move generator against the reference rules, with which it shares nothing.
 
+use crownhead_core::random::game;
 use crownhead_core::{Color, Duplicates, Perft, Position, Value, Variant};
 use crownhead_reference as reference;
 use fastrand::Rng;
 
-use crate::random::{game, strewn};
+use crate::random::strewn;
 
 fn plain(position: &Position) -> reference::Position {
     reference::Position {

@@ -2,11 +2,16 @@
 
 use crownhead_tables::Metric;
 
-use super::machine;
 use super::plan::{Plan, Stage};
 use crate::side::Catalogue;
 use crate::unit::Unit;
 use crate::{Error, Options, score};
+
+/// The memory ceiling of a build that is given none: two thirds of what the machine has, or of the
+/// lowest limit of any cgroup that holds this process.
+pub fn default_memory() -> u64 {
+    crownhead_system::total_memory() / 3 * 2
+}
 
 /// The program, its stacks and its allocator.
 pub(super) const BASE_BYTES: u64 = 12 << 20;
@@ -51,7 +56,7 @@ fn unit_bytes(catalogue: &Catalogue, unit: Unit, metric: Metric) -> u64 {
 
 /// The memory ceiling and the threads that a run is given.
 pub(super) fn limits(options: &Options) -> (u64, usize) {
-    let ceiling = options.memory.unwrap_or_else(machine::default_memory);
+    let ceiling = options.memory.unwrap_or_else(default_memory);
     (ceiling, rayon::current_num_threads())
 }
 

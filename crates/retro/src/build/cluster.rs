@@ -21,7 +21,7 @@ use crownhead_tables::Metric;
 use self::id::{JobId, Task};
 pub use self::listing::PlannedJob;
 use self::site::Site;
-use self::split::{Layout, Split};
+use self::split::{JobLayout, Split};
 use crate::options::Observer;
 use crate::side::Catalogue;
 use crate::{Error, Event, Goal, Options};
@@ -160,8 +160,8 @@ impl JobGraph {
             .collect()
     }
 
-    fn layout(&self, split: Split) -> Layout {
-        Layout::new(
+    fn layout(&self, split: Split) -> JobLayout {
+        JobLayout::new(
             &self.catalogue,
             &self.materials_of(split),
             self.job_positions,

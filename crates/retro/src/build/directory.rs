@@ -77,11 +77,7 @@ pub(super) fn lock_directory(
     let directory = db.join(variant.name());
     fs::create_dir_all(&directory).map_err(Error::io("create", &directory))?;
     let path = directory.join(".lock");
-    let file = File::options()
-        .create(true)
-        .append(true)
-        .open(&path)
-        .map_err(Error::io("create", &path))?;
+    let file = crownhead_system::lock_file(&path).map_err(Error::io("create", &path))?;
     match file.try_lock() {
         Ok(()) => Ok(()),
         Err(TryLockError::WouldBlock) => {

@@ -8,7 +8,6 @@ use crownhead_tables::{Metric, Tables, position_count};
 
 use super::budget::Budget;
 use super::job::Job;
-use super::machine;
 use super::plan::{Plan, positions_in, successors};
 use crate::matrix::ShardId;
 use crate::side::Catalogue;
@@ -99,7 +98,7 @@ pub(super) fn peak_scratch_bytes(
 }
 
 pub(super) fn check_disk(path: &Path, needed: u64) -> Result<(), Error> {
-    match machine::free_disk(path) {
+    match crownhead_system::free_disk(path) {
         Some(free) if free < needed => Err(Error::NotEnoughDisk {
             needed,
             free,

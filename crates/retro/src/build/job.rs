@@ -162,7 +162,7 @@ impl Job {
                 .saved_parts
                 .iter()
                 .try_for_each(|&shard| sink.add(shard, None))
-                .and_then(|()| run.execute(options.vector_level));
+                .and_then(|()| run.execute(options));
             drop(sink);
             let bytes = installer
                 .join()

@@ -101,7 +101,7 @@ pub fn conversions(
         sink: &sink,
         observer,
     }
-    .execute(options.vector_level)?;
+    .execute(options)?;
     Ok(sink.halves.into_inner().map(|halves| Conversions {
         variant: goal.variant,
         halves,

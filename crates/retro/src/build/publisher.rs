@@ -11,7 +11,7 @@ use crownhead_core::Material;
 use crownhead_tables::Metric;
 use crownhead_tables::internal::table_path;
 
-use super::installer::Draft;
+use super::installer::WrittenTable;
 use super::part::{Part, join_parts};
 use super::plan::shards_of;
 use super::schedule::Sink;
@@ -33,7 +33,7 @@ pub(super) struct Publisher<'a> {
 
     /// The tables still to be written.
     pub(super) unfinished: Mutex<HashMap<Material, Parts>>,
-    pub(super) drafts: Sender<Draft>,
+    pub(super) drafts: Sender<WrittenTable>,
 }
 
 impl Sink for Publisher<'_> {
@@ -107,7 +107,7 @@ impl Publisher<'_> {
             .and_then(|file| join_parts(&file, (variant, material, metric), &decoded))
             .inspect_err(|_| self.scratch.remove(&draft))
             .map_err(Error::io("write", &destination))?;
-        let draft = Draft {
+        let draft = WrittenTable {
             table: (material, metric),
             name: draft,
             bytes,

@@ -166,7 +166,7 @@ pub fn recount(
         sink: &sink,
         observer,
     }
-    .execute(options.vector_level)?;
+    .execute(options)?;
     let mut findings = sink
         .findings
         .into_inner()

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use crownhead_system::vector::{self, Cpu};
 use crownhead_tables::Metric;
 use rayon::prelude::*;
 
@@ -17,8 +18,7 @@ use crate::options::Observer;
 use crate::side::Catalogue;
 use crate::solver::{Solved, Solver, Wanted};
 use crate::unit::Unit;
-use crate::vector::{self, Cpu};
-use crate::{Error, Event, VectorLevel};
+use crate::{Error, Event, Options, VectorLevel};
 
 /// Receives the values of a build.
 pub(super) trait Sink: Sync {
@@ -70,6 +70,7 @@ struct State {
 
 struct StageRun<'a, C> {
     run: &'a Run<'a>,
+    options: &'a Options,
     stage: &'a Stage,
     solver: Solver<'a, C>,
     /// For each matrix that the stage solves, the places of the units that read it.
@@ -82,29 +83,31 @@ fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
 }
 
 impl Run<'_> {
-    pub(super) fn execute(&self, level: Option<VectorLevel>) -> Result<(), Error> {
+    pub(super) fn execute(&self, options: &Options) -> Result<(), Error> {
         if self.budget.threads < rayon::current_num_threads() {
             let fewer = rayon::ThreadPoolBuilder::new()
                 .num_threads(self.budget.threads)
                 .build();
             return fewer
                 .map_err(|cause| Error::Threads(cause.to_string()))?
-                .install(|| self.execute(level));
+                .install(|| self.execute(options));
         }
-        let level = level.unwrap_or_else(VectorLevel::best);
+        let level = options.vector_level.unwrap_or_else(VectorLevel::best);
         let result = match level {
-            VectorLevel::Portable => Some(self.execute_on(vector::Portable)),
+            VectorLevel::Portable => Some(self.execute_on(vector::Portable, options)),
             #[cfg(target_arch = "x86_64")]
-            VectorLevel::Avx2 => vector::Avx2::detect().map(|cpu| self.execute_on(cpu)),
+            VectorLevel::Avx2 => vector::Avx2::detect().map(|cpu| self.execute_on(cpu, options)),
             #[cfg(target_arch = "x86_64")]
-            VectorLevel::Avx512 => vector::Avx512::detect().map(|cpu| self.execute_on(cpu)),
+            VectorLevel::Avx512 => {
+                vector::Avx512::detect().map(|cpu| self.execute_on(cpu, options))
+            }
             #[cfg(not(target_arch = "x86_64"))]
             _ => None,
         };
         result.ok_or(Error::UnavailableVectorLevel(level))?
     }
 
-    fn execute_on<C: Cpu>(&self, cpu: C) -> Result<(), Error> {
+    fn execute_on<C: Cpu>(&self, cpu: C, options: &Options) -> Result<(), Error> {
         let total = self
             .plan
             .units()
@@ -124,7 +127,7 @@ impl Run<'_> {
         (self.observer)(Event::Progress { done: 0, total });
         let state = Mutex::new(state);
         for stage in &self.plan.stages {
-            self.execute_stage(cpu, stage, &state);
+            self.execute_stage(cpu, options, stage, &state);
             let mut state = lock(&state);
             state.failure.take().map_or(Ok(()), Err)?;
             let is_spent = |&shard: &ShardId, _: &mut _| {
@@ -141,7 +144,13 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn execute_stage<C: Cpu>(&self, cpu: C, stage: &Stage, state: &Mutex<State>) {
+    fn execute_stage<C: Cpu>(
+        &self,
+        cpu: C,
+        options: &Options,
+        stage: &Stage,
+        state: &Mutex<State>,
+    ) {
         let mut starting = lock(state);
         let smaller = starting
             .matrices
@@ -169,6 +178,7 @@ impl Run<'_> {
         let solver = Solver::new(cpu, self.catalogue, self.metric, &smaller);
         let run = StageRun {
             run: self,
+            options,
             stage,
             solver,
             waiting,
@@ -239,8 +249,8 @@ impl<C: Cpu> StageRun<'_, C> {
             };
             state.ready.pop();
             scope.spawn(move |scope| {
-                let result = self
-                    .solve(unit, &mut arena)
+                let result = (self.options.go_on())
+                    .and_then(|()| self.solve(unit, &mut arena))
                     .map(|matrices| self.complete(unit, matrices));
                 let mut state = lock(self.state);
                 state.failure = state.failure.take().or(result.err());

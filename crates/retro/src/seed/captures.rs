@@ -8,6 +8,7 @@
 mod flying;
 
 use crownhead_core::{Color, Crowning, KingRange, Rules, Square, SquareSet};
+use crownhead_system::vector::Cpu;
 use crownhead_tables::internal::Placement;
 
 use super::priority::Priorities;
@@ -17,7 +18,6 @@ use super::{Movers, Seeder};
 use crate::bits::broadcast;
 use crate::score::{Scores, masked, raise};
 use crate::side::{Columns, Jump, Kind, LevelId, Removal};
-use crate::vector::Cpu;
 
 /// The buffers that one jump holds while the route goes on.
 const BUFFERS_PER_JUMP: usize = 3;

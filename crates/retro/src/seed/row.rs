@@ -1,11 +1,11 @@
 //! Puts one row's seeds together from its men's moves and its captures.
 
 use crownhead_core::SquareSet;
+use crownhead_system::vector::{Cpu, Lane};
 
 use super::words;
 use crate::score::{Scores, WDL_PLANES};
 use crate::side::Columns;
-use crate::vector::{Cpu, Lane};
 
 /// What a row is made from.
 pub(super) struct Row<'a, const V: usize, const P: usize> {

@@ -3,9 +3,10 @@
 //! `pext` and `pdep` do that a word at a time. Where they are missing or slow, a list of rotations
 //! and masks does the same.
 
+use crownhead_system::vector::{Bmi2, Cpu};
+
 use crate::score::{Scores, is_raised_by_union, raise};
 use crate::side::{Deposit, Removal, Shift};
-use crate::vector::{Bmi2, Cpu};
 
 /// Raises the columns that had the victim by the scores of the `sources` columns, which they leave.
 /// Word `i` is asked for before anything at or beyond `buffer[i]` is written, so `scores` may read

@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use crownhead_system::vector::Cpu;
+
 use super::{Seeded, Solver};
 use crate::Error;
 use crate::arena::Arena;
@@ -10,7 +12,6 @@ use crate::matrix::ShardId;
 use crate::score::WDL_PLANES;
 use crate::tile::{Shape, plies_to_conversion};
 use crate::unit::shapes;
-use crate::vector::Cpu;
 
 /// Names a tile, and receives its distances.
 pub(crate) struct TileRequest {

@@ -1,11 +1,13 @@
 //! Distances to conversion: the sweeps of a win/draw/loss tile, strictly one ply at a time.
 
+use crownhead_system::vector::Cpu;
+
 use super::half::{Half, Plane, RowSet, parts};
-use super::sweep::{Role, sweep};
+use super::pass::Role;
+use super::sweep::sweep;
 use super::{RowMoves, release};
 use crate::Error;
 use crate::bits::ones;
-use crate::vector::Cpu;
 
 /// The winner's planes that are free for other uses here.
 const EARLIER_LOSSES: Plane = Plane::Stored;

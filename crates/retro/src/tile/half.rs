@@ -8,12 +8,12 @@ use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use crownhead_system::vector::{Cpu, Lane};
 use rayon::prelude::*;
 
 use super::{Window, with_lane};
 use crate::score::WDL_PLANES;
 use crate::seed::FLAG_PLANES;
-use crate::vector::{Cpu, Lane};
 
 /// A tile with more cells than this in a half is shared between threads.
 const MOST_CELLS_FOR_ONE_THREAD: usize = 1 << 22;

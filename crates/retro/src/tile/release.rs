@@ -1,11 +1,12 @@
 //! Feeds the seeds into the sweeps: all at once for values, and round by round for distances.
 
+use crownhead_system::vector::{Cpu, Lane};
+
 use super::half::{Half, Plane, RowSet, Shape};
-use super::sweep::{Role, Sweep};
-use super::transpose::Block;
+use super::pass::{Pass, Role};
+use super::transpose::RowBlock;
 use crate::bits::{broadcast, ones};
 use crate::score::{DTW_LOW_MASK, DTW_PLANES, WDL_PLANES};
-use crate::vector::{Cpu, Lane};
 
 /// Prepares a half for a role: nothing is open or known, and every row's seeds wait.
 pub(super) fn begin<C: Cpu>(cpu: C, half: &mut Half<'_>, role: Role) {
@@ -96,24 +97,24 @@ impl<const N: usize, L: Lane<N>> Rows<'_, N, L> {
 #[inline(always)]
 pub(super) fn seeds<const N: usize, L: Lane<N>>(
     cpu: L::Cpu,
-    sweep: &Sweep<'_>,
+    pass: &Pass,
     strip: &mut [u64],
     block: usize,
-    fresh: &mut Block<N>,
+    fresh: &mut RowBlock<N>,
 ) -> u64 {
     let mut rows = Rows::<N, L> {
         cpu,
-        shape: &sweep.shape,
+        shape: &pass.shape,
         strip,
         block,
     };
     let (mut settled_rows, mut opened_rows, mut waiting_rows) = (0, 0, 0);
     for row in ones(*rows.row_set(RowSet::Waiting)) {
         let quiet = rows.get(Plane::Quiet, row);
-        let (settled, opened) = if sweep.shape.planes == WDL_PLANES {
-            values(&mut rows, sweep.role, row, quiet)
+        let (settled, opened) = if pass.shape.planes == WDL_PLANES {
+            values(&mut rows, pass.role, row, quiet)
         } else {
-            let released = distances(&mut rows, sweep, row, quiet);
+            let released = distances(&mut rows, pass, row, quiet);
             waiting_rows |= u64::from(rows.get(Plane::Waiting, row).any()) << row;
             released
         };
@@ -123,7 +124,7 @@ pub(super) fn seeds<const N: usize, L: Lane<N>>(
     }
     *rows.row_set(RowSet::Waiting) = waiting_rows;
     *rows.row_set(RowSet::Open) |= opened_rows;
-    if sweep.role == Role::Loser {
+    if pass.role == Role::Loser {
         *rows.row_set(RowSet::Due) |= opened_rows;
     }
     settled_rows
@@ -157,19 +158,19 @@ fn values<const N: usize, L: Lane<N>>(
 #[inline(always)]
 fn distances<const N: usize, L: Lane<N>>(
     rows: &mut Rows<'_, N, L>,
-    sweep: &Sweep<'_>,
+    pass: &Pass,
     row: usize,
     quiet: L,
 ) -> (L, L) {
     let (mut waiting, open) = (
         rows.get(Plane::Waiting, row),
-        rows.get(sweep.role.open(), row),
+        rows.get(pass.role.open(), row),
     );
-    let mut number = sweep.round;
-    if sweep.role == Role::Winner {
+    let mut number = pass.round;
+    if pass.role == Role::Winner {
         // A cell that a king's move has already won has no more use for its seed.
         waiting = waiting.without(quiet.without(open));
-        number = DTW_LOW_MASK + 1 - sweep.round;
+        number = DTW_LOW_MASK + 1 - pass.round;
     }
     let mut due = waiting;
     for bit in 0..DTW_PLANES - 1 {
@@ -179,11 +180,11 @@ fn distances<const N: usize, L: Lane<N>>(
         );
     }
     rows.set(Plane::Waiting, row, waiting.xor(due));
-    let (settled, opened) = match sweep.role {
+    let (settled, opened) = match pass.role {
         Role::Winner => (due, L::splat(rows.cpu, 0)),
         Role::Loser => (due.without(quiet), due.and(quiet)),
     };
-    rows.set(sweep.role.open(), row, open.without(settled).or(opened));
+    rows.set(pass.role.open(), row, open.without(settled).or(opened));
     (settled, opened)
 }
 
@@ -191,22 +192,22 @@ fn distances<const N: usize, L: Lane<N>>(
 #[inline(always)]
 pub(super) fn record<const N: usize, L: Lane<N>>(
     cpu: L::Cpu,
-    sweep: &Sweep<'_>,
+    pass: &Pass,
     strip: &mut [u64],
     block: usize,
     found_rows: u64,
-    fresh: &Block<N>,
+    fresh: &RowBlock<N>,
 ) {
     let mut rows = Rows::<N, L> {
         cpu,
-        shape: &sweep.shape,
+        shape: &pass.shape,
         strip,
         block,
     };
-    let number = if sweep.role == Role::Winner {
-        sweep.round
+    let number = if pass.role == Role::Winner {
+        pass.round
     } else {
-        DTW_LOW_MASK - sweep.round
+        DTW_LOW_MASK - pass.round
     };
     for plane in ones(number.into()).map(Plane::Distance) {
         for row in ones(found_rows) {

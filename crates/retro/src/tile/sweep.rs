@@ -1,42 +1,17 @@
 //! One ply of the retrograde analysis, for one half of a tile.
 
-use super::half::{Half, Plane, RowSet, Shape, parts};
-use super::transpose::{Block, Target};
+use crownhead_system::vector::{Cpu, Lane};
+
+use super::half::{Half, Plane, RowSet, parts};
+use super::pass::{Pass, Role};
+use super::transpose::{RowBlock, Target};
 use super::{RowMoves, release, with_lane};
 use crate::bits::{count, ones};
 use crate::score::WDL_PLANES;
 use crate::side::RAY_START;
-use crate::vector::{Cpu, Lane};
-
-/// Which result a half is looking for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
-    Winner,
-    Loser,
-}
-
-impl Role {
-    /// The plane of cells that may still get the result.
-    pub(super) fn open(self) -> Plane {
-        if self == Role::Winner {
-            Plane::Wins
-        } else {
-            Plane::Holds
-        }
-    }
-
-    /// The plane that moves look into: one move there wins, or saves the loser.
-    pub(super) fn seen(self) -> Plane {
-        if self == Role::Winner {
-            Plane::OpponentLoses
-        } else {
-            Plane::OpponentFails
-        }
-    }
-}
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Outcome {
+pub(super) struct Swept {
     /// Some cell got its result.
     pub(super) found: bool,
     /// Some seed waits for a later round.
@@ -44,10 +19,8 @@ pub(super) struct Outcome {
 }
 
 /// What a sweep of any strip needs.
-pub(super) struct Sweep<'a> {
-    pub(super) shape: Shape,
-    pub(super) role: Role,
-    pub(super) round: u32,
+struct Sweep<'a> {
+    pass: Pass,
     moves: &'a RowMoves<'a>,
     target: Target<'a>,
 }
@@ -60,22 +33,24 @@ pub(super) fn sweep<C: Cpu>(
     other: &mut Half<'_>,
     role: Role,
     round: u32,
-) -> Outcome {
+) -> Swept {
     let other_role = if role == Role::Winner {
         Role::Loser
     } else {
         Role::Winner
     };
     let sweep = Sweep {
-        shape: half.shape,
-        role,
-        round,
+        pass: Pass {
+            shape: half.shape,
+            role,
+            round,
+        },
         moves,
         target: Target::new(other, other_role.seen()),
     };
     half.each_strip(
-        |number, strip| with_lane!(cpu, sweep.shape, sweep_strip(&sweep, number, strip)),
-        |a, b| Outcome {
+        |number, strip| with_lane!(cpu, sweep.pass.shape, sweep_strip(&sweep, number, strip)),
+        |a, b| Swept {
             found: a.found || b.found,
             seeds_wait: a.seeds_wait || b.seeds_wait,
         },
@@ -88,17 +63,17 @@ fn sweep_strip<const N: usize, L: Lane<N>>(
     sweep: &Sweep<'_>,
     number: usize,
     strip: &mut [u64],
-) -> Outcome {
-    let shape = &sweep.shape;
-    let mut outcome = Outcome::default();
+) -> Swept {
+    let shape = &sweep.pass.shape;
+    let mut outcome = Swept::default();
     if !mark_due(sweep, strip) && count(&strip[shape.row_set(RowSet::Waiting)]) == 0 {
         return outcome;
     }
-    let mut fresh = Block([[0; N]; 64]);
+    let mut fresh = RowBlock([[0; N]; 64]);
     for block in 0..shape.rows / 64 {
         let mut rows = 0;
         if strip[shape.row_set(RowSet::Waiting)][block] != 0 {
-            rows = release::seeds::<N, L>(cpu, sweep, strip, block, &mut fresh);
+            rows = release::seeds::<N, L>(cpu, &sweep.pass, strip, block, &mut fresh);
             outcome.seeds_wait |= strip[shape.row_set(RowSet::Waiting)][block] != 0;
         }
         let due = std::mem::take(&mut strip[shape.row_set(RowSet::Due)][block]);
@@ -113,7 +88,7 @@ fn sweep_strip<const N: usize, L: Lane<N>>(
         if rows != 0 {
             outcome.found = true;
             if shape.planes != WDL_PLANES {
-                release::record::<N, L>(cpu, sweep, strip, block, rows, &fresh);
+                release::record::<N, L>(cpu, &sweep.pass, strip, block, rows, &fresh);
             }
             sweep
                 .target
@@ -127,7 +102,7 @@ fn sweep_strip<const N: usize, L: Lane<N>>(
 #[inline(always)]
 fn mark_due(sweep: &Sweep<'_>, strip: &mut [u64]) -> bool {
     let (moves, sets) = (sweep.moves, [RowSet::Changed, RowSet::Open, RowSet::Due]);
-    let [changed, open, due] = parts(strip, sets.map(|set| sweep.shape.row_set(set)));
+    let [changed, open, due] = parts(strip, sets.map(|set| sweep.pass.shape.row_set(set)));
     let changes = count(changed);
     if changes == 0 {
         return false;
@@ -161,12 +136,12 @@ fn examine<const N: usize, L: Lane<N>, const SIMPLE: bool>(
     strip: &mut [u64],
     block: usize,
     due: u64,
-    fresh: &mut Block<N>,
+    fresh: &mut RowBlock<N>,
 ) -> u64 {
-    let (shape, moves) = (&sweep.shape, sweep.moves);
+    let (shape, moves) = (&sweep.pass.shape, sweep.moves);
     let ranges = [
-        shape.plane(sweep.role.open()),
-        shape.plane(sweep.role.seen()),
+        shape.plane(sweep.pass.role.open()),
+        shape.plane(sweep.pass.role.seen()),
         shape.plane(Plane::Valid),
         shape.row_set(RowSet::Open),
     ];
@@ -175,7 +150,7 @@ fn examine<const N: usize, L: Lane<N>, const SIMPLE: bool>(
     let (seen, valid) = (seen.as_chunks::<N>().0, valid.as_chunks::<N>().0);
     let invert = L::splat(
         cpu,
-        if sweep.role == Role::Loser {
+        if sweep.pass.role == Role::Loser {
             u64::MAX
         } else {
             0

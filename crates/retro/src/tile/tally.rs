@@ -1,12 +1,12 @@
 //! Turns what the sweeps left open into values, and counts them.
 
+use crownhead_system::vector::Cpu;
 use crownhead_tables::Counts;
 
 use super::half::{Half, Plane, Shape, parts};
 use super::release::seeded_wins;
 use crate::bits::broadcast;
 use crate::score::WDL_PLANES;
-use crate::vector::Cpu;
 
 /// The values in one half of a tile, for the side of its rows to move.
 #[derive(Clone, Copy, Debug, Default)]

@@ -3,15 +3,16 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use crownhead_system::vector::{Cpu, Lane};
+
 use super::half::{Half, Plane, RowSet, Shape};
 use super::with_lane;
 use crate::arena::shared;
 use crate::bits::{count, ones};
-use crate::vector::{Cpu, Lane};
 
 /// 64 rows of a strip.
 #[repr(align(64))]
-pub(super) struct Block<const N: usize>(pub(super) [[u64; N]; 64]);
+pub(super) struct RowBlock<const N: usize>(pub(super) [[u64; N]; 64]);
 
 /// Exchanges the `distance`-bit fields that lie off the diagonal of two rows.
 #[inline(always)]
@@ -52,7 +53,7 @@ fn two_stages<const N: usize, L: Lane<N>>(cpu: L::Cpu, rows: &mut [[u64; N]; 64]
     }
 }
 
-impl<const N: usize> Block<N> {
+impl<const N: usize> RowBlock<N> {
     /// Transposes each of its `N` squares of 64 by 64 bits.
     #[inline(always)]
     fn transpose<L: Lane<N>>(&mut self, cpu: L::Cpu) {
@@ -102,7 +103,7 @@ impl<'a> Target<'a> {
         strip: usize,
         block: usize,
         rows: u64,
-        fresh: &mut Block<N>,
+        fresh: &mut RowBlock<N>,
     ) {
         let mut columns = L::splat(cpu, 0);
         for row in ones(rows) {
@@ -175,7 +176,7 @@ fn copy_strip<const N: usize, L: Lane<N>>(
         .iter()
         .enumerate()
     {
-        let mut rows = Block(*rows);
+        let mut rows = RowBlock(*rows);
         rows.transpose::<L>(cpu);
         for (place, word) in target.words_of::<N>(strip) {
             let square = target.square(block, word);

@@ -3,8 +3,9 @@
 //! Each pair of pieces also feeds the second layer directly. Who can get at whom is a matter of
 //! pairs, which a first layer of this size is slow to learn.
 
+use crownhead_system::vector::Floats;
+
 use super::features::{FEATURES, Features, PAIRS};
-use crate::vector::Simd;
 
 pub(crate) const WIDE: usize = 128;
 pub(crate) const NARROW: usize = 32;
@@ -83,7 +84,7 @@ impl Network {
     }
 
     #[inline(always)]
-    pub fn activity(&self, simd: Simd, features: &Features) -> Activity {
+    pub fn activity(&self, floats: Floats, features: &Features) -> Activity {
         let mut activity = Activity {
             wide: [0.0; WIDE],
             active: [0; WIDE / PART],
@@ -98,23 +99,23 @@ impl Network {
         {
             let mut held = [0.0; PART];
             for &row in features.rows() {
-                simd.add_scaled(
+                floats.add_scaled(
                     &mut held,
                     self.at(usize::from(row) * WIDE + part * PART),
                     1.0,
                 );
             }
-            (*sums, activity.active[part]) = (held, simd.positives(&held));
+            (*sums, activity.active[part]) = (held, floats.positives(&held));
         }
         let mut narrow = activity.narrow;
         features.for_each_pair(
             #[inline(always)]
-            |pair| simd.add_scaled(&mut narrow, self.at(PAIR + pair * NARROW), 1.0),
+            |pair| floats.add_scaled(&mut narrow, self.at(PAIR + pair * NARROW), 1.0),
         );
         activity.for_each_active(
             #[inline(always)]
             |unit| {
-                simd.add_scaled(
+                floats.add_scaled(
                     &mut narrow,
                     self.at(MIDDLE + unit * NARROW),
                     activity.wide[unit],
@@ -128,9 +129,9 @@ impl Network {
     }
 
     #[inline(always)]
-    pub fn logit(&self, simd: Simd, activity: &Activity, head: usize) -> f32 {
+    pub fn logit(&self, floats: Floats, activity: &Activity, head: usize) -> f32 {
         self.weights()[OUTPUT_BIAS + head]
-            + simd.dot(&activity.narrow, self.at(OUTPUT + head * NARROW))
+            + floats.dot(&activity.narrow, self.at(OUTPUT + head * NARROW))
     }
 }
 

@@ -9,7 +9,7 @@ use crownhead_tables::{Metric, Tables};
 
 use super::{Entry, Graph, Key};
 use crate::Error;
-use crate::envelope::{Format, Reader};
+use crate::envelope::{Format, RecordReader};
 
 /// The version covers the keys, the layout of entries, and the order in which moves are generated.
 const FORMAT: Format = Format {
@@ -32,7 +32,7 @@ impl Subject {
     }
 
     /// Refuses the file being read unless its subject is this position.
-    pub fn require(&self, root: &Position, file: &Reader) -> Result<(), Error> {
+    pub fn require(&self, root: &Position, file: &RecordReader) -> Result<(), Error> {
         if *self == Subject::new(root) {
             return Ok(());
         }
@@ -119,7 +119,7 @@ impl GraphFile {
     }
 
     /// The file after its header, and its number of entries.
-    fn open(&self) -> Result<Option<(Reader, usize)>, Error> {
+    fn open(&self) -> Result<Option<(RecordReader, usize)>, Error> {
         let Some(mut file) = FORMAT.open(&self.path)? else {
             return Ok(None);
         };
@@ -138,7 +138,7 @@ impl GraphFile {
 }
 
 fn read_entries(
-    file: &mut Reader,
+    file: &mut RecordReader,
     mut left: usize,
     mut each: impl FnMut(Key, Entry),
 ) -> Result<(), Error> {

@@ -1,6 +1,6 @@
 //! Self-play: the source of results to learn, and of positions to prove.
 
-use crownhead_core::{Color, Position, Setup, Square};
+use crownhead_core::{Color, Position, random};
 use crownhead_tables::Tables;
 use fastrand::Rng;
 
@@ -92,29 +92,9 @@ pub(super) fn roots(game: &[Position], tables: &Tables, rng: &mut Rng) -> Vec<Po
 
 /// A random placement with about as many pieces for each side, unless it is not a position.
 fn scattered(tables: &Tables, pieces: u32, rng: &mut Rng) -> Option<Position> {
-    let variant = tables.variant();
-    let mut free: Vec<Square> = variant.board().squares().into_iter().collect();
-    let mut setup = Setup::empty(variant, pick(&Color::ALL, rng));
-    let king_chance = rng.f32();
-    for (nth, color) in Color::ALL
-        .into_iter()
-        .cycle()
-        .take(pieces as usize)
-        .enumerate()
-    {
-        let square = free.swap_remove(rng.u32(..free.len() as u32) as usize);
-        *(if color == Color::White {
-            &mut setup.white
-        } else {
-            &mut setup.black
-        }) |= square.set();
-        if variant.rules().royal && nth < 2 {
-            setup.royals |= square.set();
-        } else if rng.f32() < king_chance || variant.board().crowning_row(color).contains(square) {
-            setup.kings |= square.set();
-        }
-    }
-    setup.position().ok()
+    let (turn, king_chance) = (pick(&Color::ALL, rng), rng.f32());
+    let owners = Color::ALL.into_iter().cycle().take(pieces as usize);
+    random::strewn(tables.variant(), turn, owners, king_chance, rng)
 }
 
 pub(super) fn pick<T: Copy>(choices: &[T], rng: &mut Rng) -> T {

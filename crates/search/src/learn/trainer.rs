@@ -1,5 +1,6 @@
 //! Gradient descent on the network, by Adam (Kingma and Ba, 2015).
 
+use crownhead_system::vector::{Floats, with_floats};
 use crownhead_tables::Tables;
 use fastrand::Rng;
 
@@ -9,7 +10,6 @@ use crate::eval::features::{Features, Observer};
 use crate::eval::network::{
     Activity, MIDDLE, MIDDLE_BIAS, NARROW, Network, OUTPUT, OUTPUT_BIAS, PAIR, WIDE,
 };
-use crate::vector::{Simd, vectorised};
 
 const MOMENTUM: f32 = 0.9;
 const SMOOTHING: f32 = 0.999;
@@ -61,17 +61,17 @@ impl Trainer {
     /// The mean squared error on a part of the samples.
     pub fn error(&self, samples: &[Sample]) -> f32 {
         let errors = samples.iter().step_by(16).map(|sample| {
-            (vectorised(|simd| self.forward(simd, sample)).2 - sample.target).powi(2)
+            (with_floats(|floats| self.forward(floats, sample)).2 - sample.target).powi(2)
         });
         errors.clone().sum::<f32>() / errors.len() as f32
     }
 
     pub fn train(&mut self, batch: &[Sample], rate: f32) {
-        vectorised(
+        with_floats(
             #[inline(always)]
-            |simd| {
+            |floats| {
                 for sample in batch {
-                    self.add_gradient(simd, sample);
+                    self.add_gradient(floats, sample);
                 }
                 self.descend(rate);
             },
@@ -79,17 +79,17 @@ impl Trainer {
     }
 
     #[inline(always)]
-    fn forward(&self, simd: Simd, sample: &Sample) -> (Features, Activity, f32) {
+    fn forward(&self, floats: Floats, sample: &Sample) -> (Features, Activity, f32) {
         let features = self.observers[usize::from(sample.setting)].features(&sample.position);
-        let activity = self.network.activity(simd, &features);
-        let logit = self.network.logit(simd, &activity, sample.head.into());
+        let activity = self.network.activity(floats, &features);
+        let logit = self.network.logit(floats, &activity, sample.head.into());
         (features, activity, 1.0 / (1.0 + (-logit).exp()))
     }
 
     /// Back-propagates the cross-entropy of one sample.
     #[inline(always)]
-    fn add_gradient(&mut self, simd: Simd, sample: &Sample) {
-        let (features, activity, output) = self.forward(simd, sample);
+    fn add_gradient(&mut self, floats: Floats, sample: &Sample) {
+        let (features, activity, output) = self.forward(floats, sample);
         let head = usize::from(sample.head);
         // Dear claims differ little in ease, yet choosing between them matters most.
         let weight = if head == RESULT_HEAD {
@@ -100,7 +100,7 @@ impl Trainer {
         let slope = weight * (output - sample.target);
 
         self.gradient.weights_mut()[OUTPUT_BIAS + head] += slope;
-        simd.add_scaled(
+        floats.add_scaled(
             part(&mut self.gradient, OUTPUT + head * NARROW),
             &activity.narrow,
             slope,
@@ -109,12 +109,12 @@ impl Trainer {
         for (unit_slope, &output) in narrow_slopes.iter_mut().zip(&activity.narrow) {
             *unit_slope *= if output > 0.0 { slope } else { 0.0 };
         }
-        simd.add_scaled(part(&mut self.gradient, MIDDLE_BIAS), &narrow_slopes, 1.0);
+        floats.add_scaled(part(&mut self.gradient, MIDDLE_BIAS), &narrow_slopes, 1.0);
 
         features.for_each_pair(
             #[inline(always)]
             |pair| {
-                simd.add_scaled(
+                floats.add_scaled(
                     part(&mut self.gradient, PAIR + pair * NARROW),
                     &narrow_slopes,
                     1.0,
@@ -127,8 +127,8 @@ impl Trainer {
             #[inline(always)]
             |unit| {
                 wide_slopes[unit] =
-                    simd.dot(&narrow_slopes, self.network.at(MIDDLE + unit * NARROW));
-                simd.add_scaled(
+                    floats.dot(&narrow_slopes, self.network.at(MIDDLE + unit * NARROW));
+                floats.add_scaled(
                     part(&mut self.gradient, MIDDLE + unit * NARROW),
                     &narrow_slopes,
                     activity.wide[unit],
@@ -136,7 +136,7 @@ impl Trainer {
             },
         );
         for &row in features.rows() {
-            simd.add_scaled(
+            floats.add_scaled(
                 part(&mut self.gradient, usize::from(row) * WIDE),
                 &wide_slopes,
                 1.0,

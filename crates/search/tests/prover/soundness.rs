@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crownhead_core::{Color, Position, Setup, Square, Value, Variant};
+use crownhead_core::{Color, Position, Value, Variant, random};
 use crownhead_proof::Conclusion;
 use crownhead_search::{Engine, Options};
 use crownhead_tables::Tables;
@@ -23,25 +23,9 @@ fn seeded_by(
 ) -> Vec<Position> {
     let mut rng = Rng::with_seed(pieces.into());
     let place = |nth: usize| {
-        let mut squares: Vec<Square> = variant.board().squares().into_iter().collect();
-        rng.shuffle(&mut squares);
-        let mut setup = Setup::empty(variant, Color::ALL[nth % 2]);
-        for (index, square) in squares.into_iter().take(pieces as usize).enumerate() {
-            let color = color_of(index, &mut rng);
-            *(if color == Color::White {
-                &mut setup.white
-            } else {
-                &mut setup.black
-            }) |= square.set();
-            if variant.rules().royal && index < 2 {
-                setup.royals |= square.set();
-            } else if rng.f32() < [0.9, 0.4, 0.1][nth % 3]
-                || variant.board().crowning_row(color).contains(square)
-            {
-                setup.kings |= square.set();
-            }
-        }
-        setup.position().unwrap()
+        let owners = (0..pieces as usize).map(|index| color_of(index, &mut rng));
+        let (owners, king_chance) = (owners.collect::<Vec<_>>(), [0.9, 0.4, 0.1][nth % 3]);
+        random::strewn(variant, Color::ALL[nth % 2], owners, king_chance, &mut rng).unwrap()
     };
     (0..count).map(place).collect()
 }

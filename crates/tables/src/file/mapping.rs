@@ -1,5 +1,8 @@
 #![allow(unsafe_code)]
 
+#[cfg(unix)]
+mod guard;
+
 use std::fs::File;
 use std::io;
 use std::ops::Deref;
@@ -22,7 +25,7 @@ impl Mapping {
             return Err(io::Error::other("not a regular file"));
         }
         // SAFETY: our files appear by rename and are only ever replaced or removed, and neither
-        // changes the bytes of a mapping that is already open.
+        // changes the bytes of a mapping that is already open. For what users do, see `Guarded`.
         unsafe { Mmap::map(&File::open(path)?) }.map(Mapping)
     }
 }
@@ -33,5 +36,43 @@ impl Deref for Mapping {
     #[inline]
     fn deref(&self) -> &[u8] {
         &self.0
+    }
+}
+
+/// A mapping that reads as zeros once its file is cut short, where a plain one ends the process.
+/// Its bytes may so change at any time: they are copied, and the copy is checked before it is used.
+#[derive(Debug)]
+pub(super) struct Guarded {
+    /// Dropped first, since the addresses may be given out again. Windows lets nobody cut a mapped file.
+    #[cfg(unix)]
+    guard: guard::Guard,
+    mapping: Mapping,
+}
+
+impl Guarded {
+    pub(super) fn open(path: &Path) -> io::Result<Guarded> {
+        let mapping = Mapping::open(path)?;
+        Ok(Guarded {
+            #[cfg(unix)]
+            guard: guard::Guard::new(&mapping),
+            mapping,
+        })
+    }
+
+    /// Whether a read has found the file cut short.
+    pub(super) fn is_torn(&self) -> bool {
+        #[cfg(unix)]
+        return self.guard.is_torn();
+        #[cfg(not(unix))]
+        return false;
+    }
+}
+
+impl Deref for Guarded {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        &self.mapping
     }
 }

@@ -4,9 +4,10 @@ use std::sync::{Arc, OnceLock};
 
 use crownhead_core::{Material, Position, Variant};
 
+use super::Header;
 use super::header::ShardEntry;
+use super::mapping::Guarded;
 use super::shard::{BlockEntry, Shard};
-use super::{Header, Mapping};
 use crate::codec::{Block, Packing};
 use crate::index::{Chunking, Placement, SideIndex};
 use crate::{Error, Fault, Metric};
@@ -16,7 +17,7 @@ use crate::{Error, Fault, Metric};
 #[derive(Debug)]
 pub struct TableFile {
     path: PathBuf,
-    bytes: Mapping,
+    bytes: Guarded,
     header: Header,
     /// The mover's index, then the opponent's.
     sides: [Arc<SideIndex>; 2],
@@ -41,7 +42,7 @@ impl TableFile {
             opponent: sides[1].force(),
         };
         let open = || {
-            let bytes = Mapping::open(path)?;
+            let bytes = Guarded::open(path)?;
             let (header, directory) = Header::parse(&bytes)?;
             if (header.variant, header.material, header.metric) != (variant, material, metric) {
                 let Header {
@@ -93,6 +94,11 @@ impl TableFile {
             metric,
             ..
         } = self.header;
+        let fault = if self.bytes.is_torn() {
+            Fault::Changed
+        } else {
+            fault
+        };
         Error::new(&self.path, Some((variant, material, metric)), fault)
     }
 

@@ -36,7 +36,7 @@ pub(super) struct Shard {
 }
 
 /// A page of a shard.
-pub(super) struct Page {
+pub(super) struct ShardPage {
     pub(super) mover_is_inner: bool,
     pub(super) order: PageOrder,
     /// The address of its first cell.
@@ -63,9 +63,10 @@ impl Shard {
             .ok()
             .and_then(|offset| file.get(offset..));
         let index = rest.and_then(|rest| rest.get(..entry.index_bytes as usize));
-        let mut index = index
-            .filter(|index| crc32fast::hash(index) == entry.index_checksum)
-            .ok_or(BAD_INDEX)?;
+        // A copy, since the mapping may change between the check and the reading.
+        let index = index.map(<[u8]>::to_vec);
+        let index = index.filter(|index| crc32fast::hash(index) == entry.index_checksum);
+        let mut index = index.as_deref().ok_or(BAD_INDEX)?;
         let first_page_cells =
             |mover_is_inner| page_order(&chunkings, [0, 0], mover_is_inner).cells();
         let page_room = first_page_cells(false).max(first_page_cells(true));
@@ -152,10 +153,10 @@ impl Shard {
 
     /// The page of the mover's and the opponent's chunks.
     #[inline]
-    pub(super) fn page(&self, chunks: [u64; 2]) -> Page {
+    pub(super) fn page(&self, chunks: [u64; 2]) -> ShardPage {
         let number = self.page_number(chunks);
         let mover_is_inner = self.mover_is_inner[number / 64] >> (number % 64) & 1 == 1;
-        Page {
+        ShardPage {
             mover_is_inner,
             order: page_order(&self.chunkings, chunks, mover_is_inner),
             start: number as u64 * self.page_room,

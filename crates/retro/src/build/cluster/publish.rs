@@ -1,7 +1,5 @@
 //! The job that joins parts into a table.
 
-use std::fs::File;
-
 use crownhead_core::Material;
 use rayon::prelude::*;
 
@@ -50,19 +48,11 @@ fn write(site: &Site<'_>, material: Material) -> Result<(), Error> {
     );
     let write = || {
         let table = (site.catalogue.variant, material, site.metric);
-        join_parts(draft.as_file(), table, &parts)?;
-        draft.as_file().sync_all()?;
-        if !site.is_published(material) {
-            draft.persist(&destination)?;
+        join_parts(draft.file(), table, &parts)?;
+        match site.is_published(material) {
+            true => Ok(()),
+            false => draft.publish(&destination),
         }
-        // The parts are about to go, so the new name must last. Not every system syncs a folder.
-        let folder = destination
-            .parent()
-            .and_then(|folder| File::open(folder).ok());
-        if let Some(folder) = folder {
-            folder.sync_all().ok();
-        }
-        Ok(())
     };
     write().map_err(Error::io("write", &destination))
 }

@@ -3,15 +3,15 @@
 //! A file gets its name only when it is whole, and all writers of a name write the same values. A
 //! machine that loses power can still leave a damaged one, so each is checked whenever it is read.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use crownhead_core::Material;
+use crownhead_system::Draft;
 use crownhead_tables::Metric;
 use crownhead_tables::internal::table_path;
 use rayon::prelude::*;
-use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::JobGraph;
@@ -151,22 +151,17 @@ impl<'a> Site<'a> {
     }
 
     /// A new file that no other process writes, and that is removed unless it is persisted.
-    pub(super) fn draft(&self, name: &str) -> Result<NamedTempFile, Error> {
-        // Unlike the library's own, this file gets the permissions that other machines need.
-        tempfile::Builder::new()
-            .prefix(&format!("{name}{UNFINISHED}"))
-            .rand_bytes(12)
-            .make_in(&self.scratch.directory, |path| File::create_new(path))
+    pub(super) fn draft(&self, name: &str) -> Result<Draft, Error> {
+        Draft::unique(&self.scratch.directory, &format!("{name}{UNFINISHED}"))
             .map_err(Error::io("create a file in", &self.scratch.directory))
     }
 
     pub(super) fn write(&self, item: Item, shard: ShardId, payload: &[u8]) -> Result<Saved, Error> {
-        let (file, draft) = self.draft(&item.name(self.catalogue, shard))?.into_parts();
+        let draft = self.draft(&item.name(self.catalogue, shard))?;
         let path = self.path(item, shard);
         let write = || {
-            write_sealed(&file, payload)?;
-            // On a network file system, it is closing that sends the bytes.
-            drop(file);
+            write_sealed(draft.file(), payload)?;
+            let draft = draft.close();
             let saved = Saved::map(&draft)?;
             // A duplicate's file stays, since replacing it would fail its readers on other machines.
             if !path.exists() {

@@ -107,7 +107,7 @@ pub(super) fn solve(
         sink: &sink,
         observer,
     };
-    run.execute(options.vector_level)?;
+    run.execute(options)?;
     let read = units.iter().flat_map(|&unit| stepped_into(catalogue, unit));
     remove_spent(site, read.chain(shards));
     Ok(positions.round() as u64)

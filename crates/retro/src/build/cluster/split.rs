@@ -57,16 +57,20 @@ impl fmt::Display for Split {
 }
 
 /// The jobs of a split.
-pub(super) struct Layout {
+pub(super) struct JobLayout {
     /// The units that each job solves. A batch reads only earlier ones, and itself.
     pub(super) batches: Vec<Vec<Unit>>,
     /// The tables that each job publishes.
     pub(super) tables: Vec<Vec<Material>>,
 }
 
-impl Layout {
+impl JobLayout {
     /// Thin waves are joined, and each of the others is cut into batches that can run side by side.
-    pub(super) fn new(catalogue: &Catalogue, materials: &[Material], job_positions: u64) -> Layout {
+    pub(super) fn new(
+        catalogue: &Catalogue,
+        materials: &[Material],
+        job_positions: u64,
+    ) -> JobLayout {
         let units = units_by_pieces(catalogue, materials)
             .into_values()
             .flatten();
@@ -83,7 +87,7 @@ impl Layout {
             let positions = position_count(catalogue.variant, material);
             (material, positions.try_into().unwrap_or(u64::MAX))
         });
-        Layout {
+        JobLayout {
             batches: gather(waves, job_positions)
                 .into_iter()
                 .flat_map(cut)

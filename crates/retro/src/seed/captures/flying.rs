@@ -1,12 +1,12 @@
 //! The jump of a flying king, which has a choice of landing squares.
 
 use crownhead_core::Direction;
+use crownhead_system::vector::Cpu;
 
 use super::{Flight, Jumper};
 use crate::score::{Scores, masked, raise};
 use crate::seed::words::{all_empty, clear, onward_else, with_priority};
 use crate::side::{Columns, Jump};
-use crate::vector::Cpu;
 
 impl<C: Cpu, const V: usize, const P: usize> Jumper<'_, C, V, P> {
     /// Sets `best` to the scores of a flying king's jump. It may stop behind its victim only in the

@@ -4,7 +4,7 @@ use super::{Bmi2, Cpu, Lane};
 
 /// The level that needs nothing of the CPU.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Portable;
+pub struct Portable;
 
 impl Cpu for Portable {
     type Narrow = Words<Portable, 1>;
@@ -24,7 +24,7 @@ impl Cpu for Portable {
 
 /// A lane of plain words, which the compiler vectorises as the target allows.
 #[derive(Clone, Copy)]
-pub(crate) struct Words<C, const N: usize>([u64; N], PhantomData<C>);
+pub struct Words<C, const N: usize>([u64; N], PhantomData<C>);
 
 impl<C, const N: usize> Words<C, N> {
     #[inline(always)]

@@ -12,15 +12,21 @@ use bytemuck::cast;
 use super::portable::Words;
 use super::{Bmi2, Cpu, Lane};
 
+#[inline(always)]
+pub(super) fn prefetch<T>(value: &T) {
+    // SAFETY: every x86-64 CPU has SSE.
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast()) }
+}
+
 macro_rules! level {
     ($name:ident, $wide:ty, $($feature:tt),+) => {
         #[derive(Clone, Copy, Debug)]
-        pub(crate) struct $name {
+        pub struct $name {
             fast_bmi2: Option<Bmi2>,
         }
 
         impl $name {
-            pub(crate) fn detect() -> Option<$name> {
+            pub fn detect() -> Option<$name> {
                 ($(is_x86_feature_detected!($feature))&&+).then(|| $name {
                     fast_bmi2: Bmi2::detect().filter(|bmi2| bmi2.is_fast()),
                 })
@@ -49,8 +55,7 @@ macro_rules! level {
 
             #[inline(always)]
             fn prefetch(self, word: &u64) {
-                // SAFETY: every x86-64 CPU has SSE.
-                unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(word).cast()) }
+                prefetch(word);
             }
         }
 
@@ -62,18 +67,18 @@ level!(Avx2, Ymm<Avx2, 2>, "avx2", "bmi1", "bmi2", "lzcnt", "popcnt");
 level!(Avx512, Zmm<Avx512, 1>, "avx512f", "avx512vl", "avx2", "bmi1", "bmi2", "lzcnt", "popcnt");
 
 /// The levels that may make a [`Ymm`].
-pub(crate) trait HasAvx2: Cpu {}
+pub trait HasAvx2: Cpu {}
 /// The levels that may make a [`Zmm`].
-pub(crate) trait HasAvx512: Cpu {}
+pub trait HasAvx512: Cpu {}
 impl HasAvx512 for Avx512 {}
 
 /// A lane of `R` 256-bit registers.
 #[derive(Clone, Copy)]
-pub(crate) struct Ymm<C, const R: usize>([__m256i; R], PhantomData<C>);
+pub struct Ymm<C, const R: usize>([__m256i; R], PhantomData<C>);
 
 /// A lane of `R` 512-bit registers.
 #[derive(Clone, Copy)]
-pub(crate) struct Zmm<C, const R: usize>([__m512i; R], PhantomData<C>);
+pub struct Zmm<C, const R: usize>([__m512i; R], PhantomData<C>);
 
 /// Sets each register `$i` of `$lane` to the result of an intrinsic. A closure would not do: it
 /// might not be inlined.

@@ -1,93 +1,37 @@
-//! Vector code, written once over [`Cpu`] and [`Lane`] and chosen at run time.
+//! Vector code, written once over [`Cpu`], [`Lane`] and [`Floats`], and chosen at run time.
+
+// Iterator adapters are not always inlined into code with other CPU features, so the loops index.
+#![allow(clippy::needless_range_loop)]
 
 mod bmi2;
+mod floats;
 mod portable;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-use std::fmt;
-use std::str::FromStr;
-
-pub(crate) use bmi2::Bmi2;
-pub(crate) use portable::Portable;
+pub use bmi2::Bmi2;
+pub use floats::{Floats, with_floats};
+pub use portable::Portable;
 #[cfg(target_arch = "x86_64")]
-pub(crate) use x86::{Avx2, Avx512};
+pub use x86::{Avx2, Avx512};
 
-use crate::Error;
-
-/// The instructions that the generator uses. Every level writes the same files.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum VectorLevel {
-    /// Whatever every CPU of the target has.
-    Portable,
-    /// AVX2 with BMI2.
-    Avx2,
-    /// AVX-512 with BMI2.
-    Avx512,
+/// The level that the environment asks for, in place of the best.
+pub fn named_level() -> Option<String> {
+    let name = std::env::var_os("CROWNHEAD_VECTOR_LEVEL").filter(|name| !name.is_empty())?;
+    Some(name.to_string_lossy().trim().to_ascii_lowercase())
 }
 
-impl VectorLevel {
-    const ALL: [VectorLevel; 3] = [
-        VectorLevel::Portable,
-        VectorLevel::Avx2,
-        VectorLevel::Avx512,
-    ];
-
-    /// The levels that this CPU can run, slowest first.
-    pub fn available() -> Vec<VectorLevel> {
-        VectorLevel::ALL
-            .into_iter()
-            .filter(|level| level.is_available())
-            .collect()
-    }
-
-    /// The fastest level that this CPU can run.
-    pub fn best() -> VectorLevel {
-        VectorLevel::available()
-            .pop()
-            .unwrap_or(VectorLevel::Portable)
-    }
-
-    pub(crate) fn is_available(self) -> bool {
-        #[cfg(target_arch = "x86_64")]
-        return match self {
-            VectorLevel::Portable => true,
-            VectorLevel::Avx2 => Avx2::detect().is_some(),
-            VectorLevel::Avx512 => Avx512::detect().is_some(),
-        };
-        #[cfg(not(target_arch = "x86_64"))]
-        return self == VectorLevel::Portable;
-    }
-
-    const fn name(self) -> &'static str {
-        match self {
-            VectorLevel::Portable => "portable",
-            VectorLevel::Avx2 => "avx2",
-            VectorLevel::Avx512 => "avx512",
-        }
-    }
-}
-
-impl fmt::Display for VectorLevel {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl FromStr for VectorLevel {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<VectorLevel, Error> {
-        let found = VectorLevel::ALL
-            .into_iter()
-            .find(|level| level.name().eq_ignore_ascii_case(text.trim()));
-        found.ok_or_else(|| Error::UnknownVectorLevel(text.to_owned()))
-    }
+/// Hints that `value` is about to be read.
+#[inline(always)]
+pub fn prefetch<T>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    x86::prefetch(value);
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = value;
 }
 
 /// Proof that the CPU has a level's instructions. Only detection makes one, and only one makes lanes.
-pub(crate) trait Cpu: Copy + Send + Sync {
+pub trait Cpu: Copy + Send + Sync {
     /// 64 columns.
     type Narrow: Lane<1, Cpu = Self>;
     /// 256 columns.
@@ -108,7 +52,7 @@ pub(crate) trait Cpu: Copy + Send + Sync {
 }
 
 /// `N` words of one row.
-pub(crate) trait Lane<const N: usize>: Copy {
+pub trait Lane<const N: usize>: Copy {
     type Cpu: Cpu;
 
     fn load(cpu: Self::Cpu, words: &[u64; N]) -> Self;

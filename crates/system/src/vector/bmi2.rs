@@ -4,11 +4,11 @@
 /// Proof that the CPU has both instructions.
 #[cfg(target_arch = "x86_64")]
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Bmi2(());
+pub struct Bmi2(());
 
 #[cfg(target_arch = "x86_64")]
 impl Bmi2 {
-    pub(crate) fn detect() -> Option<Bmi2> {
+    pub fn detect() -> Option<Bmi2> {
         is_x86_feature_detected!("bmi2").then_some(Bmi2(()))
     }
 
@@ -27,14 +27,14 @@ impl Bmi2 {
 
     /// Packs the bits under `mask` into the low end of a word.
     #[inline(always)]
-    pub(crate) fn extract(self, bits: u64, mask: u64) -> u64 {
+    pub fn extract(self, bits: u64, mask: u64) -> u64 {
         // SAFETY: `self` shows that BMI2 was detected.
         unsafe { std::arch::x86_64::_pext_u64(bits, mask) }
     }
 
     /// Spreads the low bits of a word over the places of `mask`.
     #[inline(always)]
-    pub(crate) fn deposit(self, bits: u64, mask: u64) -> u64 {
+    pub fn deposit(self, bits: u64, mask: u64) -> u64 {
         // SAFETY: `self` shows that BMI2 was detected.
         unsafe { std::arch::x86_64::_pdep_u64(bits, mask) }
     }
@@ -43,20 +43,20 @@ impl Bmi2 {
 /// No CPU of this target has them, so there is no such proof.
 #[cfg(not(target_arch = "x86_64"))]
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Bmi2 {}
+pub enum Bmi2 {}
 
 #[cfg(not(target_arch = "x86_64"))]
 impl Bmi2 {
     #[cfg(test)]
-    pub(crate) fn detect() -> Option<Bmi2> {
+    pub fn detect() -> Option<Bmi2> {
         None
     }
 
-    pub(crate) fn extract(self, _: u64, _: u64) -> u64 {
+    pub fn extract(self, _: u64, _: u64) -> u64 {
         match self {}
     }
 
-    pub(crate) fn deposit(self, _: u64, _: u64) -> u64 {
+    pub fn deposit(self, _: u64, _: u64) -> u64 {
         match self {}
     }
 }

@@ -1,0 +1,20 @@
+//! What crownhead's crates ask of the processor and the operating system. Not a stable API.
+#![doc(hidden)]
+
+mod draft;
+mod machine;
+pub mod vector;
+
+use std::fs::File;
+use std::io;
+use std::path::Path;
+
+pub use draft::Draft;
+pub use machine::{free_disk, total_memory};
+
+/// Opens or makes a file that is only there to be locked.
+pub fn lock_file(path: &Path) -> io::Result<File> {
+    // Windows refuses to lock a file that is open only to append.
+    let mut options = File::options();
+    options.create(true).read(true).append(true).open(path)
+}
