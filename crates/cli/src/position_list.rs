@@ -9,7 +9,7 @@ use std::path::Path;
 
 use crownhead_core::{Position, Variant};
 
-use self::columns::Layout;
+use self::columns::ListHeader;
 use self::lines::{Line, Lines};
 use crate::failure::Failure;
 use crate::globals::Globals;
@@ -25,7 +25,7 @@ pub struct PositionList<'a> {
     name: String,
     lines: Lines<Box<dyn Read>>,
     globals: &'a Globals,
-    layout: Layout,
+    layout: ListHeader,
     /// The lines skipped so far as a title or header, until the first item.
     titles: Option<Vec<Line>>,
 }
@@ -40,10 +40,10 @@ impl<'a> PositionList<'a> {
             (path.display().to_string(), Box::new(file))
         };
         Ok(PositionList {
+            lines: Lines::new(input).map_err(|error| unreadable(&name, error))?,
             name,
-            lines: Lines::new(input),
             globals,
-            layout: Layout::default(),
+            layout: ListHeader::default(),
             titles: Some(Vec::new()),
         })
     }
@@ -51,15 +51,8 @@ impl<'a> PositionList<'a> {
     /// The items that have arrived, or `None` at the end. It never waits for more input than one
     /// line, so a program can ask and be answered in turn over a pipe.
     pub fn next_batch(&mut self) -> Result<Option<Vec<Item>>, Failure> {
-        let lines = self.lines.next_batch().map_err(|error| {
-            let is_input = error.kind() == io::ErrorKind::InvalidData;
-            let failure = if is_input {
-                Failure::usage
-            } else {
-                Failure::fault
-            };
-            failure(error).at(&self.name)
-        })?;
+        let lines = self.lines.next_batch();
+        let lines = lines.map_err(|error| unreadable(&self.name, error))?;
         let Some(lines) = lines else {
             // With no position after them, the lines were no title.
             let titles = self.titles.take();
@@ -87,7 +80,7 @@ impl<'a> PositionList<'a> {
         if line.is_cut || columns::may_hold_position(&line.text, variant) {
             return false;
         }
-        let header = Layout::from_header(&line.text);
+        let header = ListHeader::from_header(&line.text);
         let is_title = match &mut self.titles {
             Some(titles) if titles.len() < MOST_TITLE_LINES => {
                 titles.extend(header.is_none().then(|| line.clone()));
@@ -120,6 +113,13 @@ impl<'a> PositionList<'a> {
 
     fn place(&self, line: &Line) -> String {
         format!("{}, line {}", self.name, line.number)
+    }
+}
+
+fn unreadable(name: &str, error: io::Error) -> Failure {
+    match error.kind() {
+        io::ErrorKind::InvalidData => Failure::usage(error).at(name),
+        _ => Failure::fault(error).at(name),
     }
 }
 

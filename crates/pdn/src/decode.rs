@@ -1,119 +1,136 @@
-//! Bytes in any common encoding become inert text with `\n` line ends.
+//! The one place where the bytes of a user's file become text.
 
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Decoder, Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
-use crate::text::inert;
-
-const CHUNK_BYTES: u64 = 1 << 16;
+const CHUNK_BYTES: usize = 1 << 18;
 /// How much of a file's start tells UTF-16 and binary data from other text.
 const SAMPLE_BYTES: usize = 512;
 
-enum Scheme {
-    NotYetKnown,
-    Utf16(Decoder),
-    /// Each line is UTF-8 if it can be, so that files joined from several sources read well.
-    ByLine,
+/// The text of a whole file, as [`TextChunks`] reads it.
+///
+/// # Errors
+/// Of the kind `InvalidData`, if the bytes are not text.
+pub fn decode_text(bytes: &[u8]) -> io::Result<String> {
+    TextChunks::new(bytes)?.collect()
 }
 
-pub(crate) struct Source<R> {
-    input: R,
-    scheme: Scheme,
-    /// For lines that are not UTF-8: given, or guessed from the first chunk that has any.
+/// The text of a file, a piece at a time, with `\n` for every kind of line end.
+///
+/// It reads UTF-8 and UTF-16, with or without a byte-order mark. A line that is not UTF-8 is in a
+/// code page, so that files joined from several sources read well. A line is given as soon as it
+/// has arrived.
+pub struct TextChunks<R> {
+    input: BufReader<DecodeReaderBytes<BufReader<R>, Vec<u8>>>,
+    /// Named, or guessed from the first chunk that needs one.
     code_page: Option<&'static Encoding>,
-    undecoded: Vec<u8>,
+    unfinished_line: Vec<u8>,
     after_return: bool,
-    finished: bool,
 }
 
-impl<R: Read> Source<R> {
-    pub(crate) fn new(input: R) -> Source<R> {
-        Source {
-            input,
-            scheme: Scheme::NotYetKnown,
-            code_page: None,
-            undecoded: Vec::new(),
-            after_return: false,
-            finished: false,
-        }
+impl<R: Read> TextChunks<R> {
+    /// Waits for the first bytes. It does its own buffering.
+    ///
+    /// # Errors
+    /// If they cannot be read, or are binary data: then the kind is `InvalidData`.
+    pub fn new(input: R) -> io::Result<TextChunks<R>> {
+        TextChunks::with_encoding(input, None)
     }
 
-    pub(crate) fn set_encoding(&mut self, encoding: &'static Encoding) {
-        self.code_page = Some(encoding);
-    }
-
-    pub(crate) fn is_finished(&self) -> bool {
-        self.finished
-    }
-
-    /// Appends the text of the next chunk.
-    pub(crate) fn read_into(&mut self, text: &mut String) -> io::Result<()> {
-        let mut chunk = self.input.by_ref().take(CHUNK_BYTES);
-        self.finished = (chunk.read_to_end(&mut self.undecoded)? as u64) < CHUNK_BYTES;
-        if matches!(self.scheme, Scheme::NotYetKnown) {
-            self.scheme = self.recognise()?;
-        }
-        let decoded = match &mut self.scheme {
-            Scheme::Utf16(decoder) => {
-                let mut decoded = String::with_capacity(2 * self.undecoded.len() + 16);
-                // Two bytes become at most three, so the decoder takes them all.
-                let _ = decoder.decode_to_string(&self.undecoded, &mut decoded, self.finished);
-                self.undecoded.clear();
-                decoded
-            }
-            _ => self.decode_lines(),
-        };
-        for character in decoded.chars() {
-            if !(self.after_return && character == '\n') {
-                text.push(inert(character));
-            }
-            self.after_return = character == '\r';
-        }
-        Ok(())
-    }
-
-    fn recognise(&self) -> io::Result<Scheme> {
-        let sample = &self.undecoded[..self.undecoded.len().min(SAMPLE_BYTES)];
-        let zeros_from = |start| {
-            let bytes = sample.iter().skip(start).step_by(2);
-            bytes.filter(|&&byte| byte == 0).count()
-        };
-        let (even, odd, some) = (zeros_from(0), zeros_from(1), sample.len() / 8);
-        let encoding = match Encoding::for_bom(sample) {
-            Some((marked, _)) => marked,
-            None if even == 0 && odd > some => UTF_16LE,
-            None if odd == 0 && even > some => UTF_16BE,
-            None => self.code_page.unwrap_or(UTF_8),
-        };
-        if encoding == UTF_16LE || encoding == UTF_16BE {
-            return Ok(Scheme::Utf16(encoding.new_decoder()));
-        }
-        if even + odd > 0 {
-            let cause = "this is binary data, not PDN text; unpack it if it is an archive";
+    pub(crate) fn with_encoding(
+        input: R,
+        named: Option<&'static Encoding>,
+    ) -> io::Result<TextChunks<R>> {
+        let mut input = BufReader::with_capacity(CHUNK_BYTES, input);
+        let is_utf16 = |named: &&Encoding| [UTF_16LE, UTF_16BE].contains(named);
+        let start = input.fill_buf()?;
+        let sample = &start[..start.len().min(SAMPLE_BYTES)];
+        let marked = Encoding::for_bom(sample).map(|(encoding, _)| encoding);
+        let utf16 = marked.or(unmarked_utf16(sample)).or(named).filter(is_utf16);
+        if utf16.is_none() && sample.contains(&0) {
+            let cause = "this is binary data, not text; unpack it, or save it as text";
             return Err(io::Error::new(io::ErrorKind::InvalidData, cause));
         }
-        Ok(Scheme::ByLine)
+        let bytes = DecodeReaderBytesBuilder::new()
+            .encoding(utf16)
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(input);
+        Ok(TextChunks {
+            input: BufReader::with_capacity(CHUNK_BYTES, bytes),
+            code_page: named.filter(|named| !is_utf16(named)),
+            unfinished_line: Vec::new(),
+            after_return: false,
+        })
     }
 
-    fn decode_lines(&mut self) -> String {
-        let length = match self.finished {
-            true => self.undecoded.len(),
-            false => whole_characters(&self.undecoded),
-        };
-        let bytes = &self.undecoded[..length];
-        let mut decoded = String::with_capacity(length);
+    /// The lines that have arrived, or a part of a very long one. Nothing only at the end.
+    fn whole_lines(&mut self) -> io::Result<Vec<u8>> {
+        let mut bytes = std::mem::take(&mut self.unfinished_line);
+        loop {
+            let old = bytes.len();
+            match self.input.fill_buf() {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                new => bytes.extend(new?),
+            }
+            self.input.consume(bytes.len() - old);
+            let after_last = |wanted: &[u8]| {
+                let index = bytes[old..].iter().rposition(|byte| wanted.contains(byte));
+                index.map(|index| old + index + 1)
+            };
+            // No encoding has a space or a line end inside a character.
+            let end = match after_last(b"\n\r") {
+                _ if bytes.len() == old => old,
+                Some(end) => end,
+                None if bytes.len() < CHUNK_BYTES => continue,
+                None => after_last(b" ").unwrap_or_else(|| whole_utf8(&bytes)),
+            };
+            self.unfinished_line = bytes.split_off(end);
+            return Ok(bytes);
+        }
+    }
+
+    fn decode(&mut self, bytes: &[u8]) -> String {
+        let mut text = String::with_capacity(bytes.len());
         for line in lines(bytes) {
             if let Ok(line) = str::from_utf8(line) {
-                decoded.push_str(line);
+                text.push_str(line);
             } else {
                 let code_page = self.code_page.get_or_insert_with(|| guess_code_page(bytes));
-                decoded.push_str(&code_page.decode_without_bom_handling(line).0);
+                text.push_str(&code_page.decode_without_bom_handling(line).0);
             }
         }
-        self.undecoded.drain(..length);
-        decoded
+        let is_cut_line_end = self.after_return && text.starts_with('\n');
+        self.after_return = text.ends_with('\r');
+        let text = &text[usize::from(is_cut_line_end)..];
+        text.replace("\r\n", "\n").replace('\r', "\n")
+    }
+}
+
+impl<R: Read> Iterator for TextChunks<R> {
+    type Item = io::Result<String>;
+
+    fn next(&mut self) -> Option<io::Result<String>> {
+        match self.whole_lines() {
+            Ok(bytes) if bytes.is_empty() => None,
+            bytes => Some(bytes.map(|bytes| self.decode(&bytes))),
+        }
+    }
+}
+
+/// Squares and tags are ASCII, of which UTF-16 makes every other byte zero.
+fn unmarked_utf16(sample: &[u8]) -> Option<&'static Encoding> {
+    let zeros = |first| {
+        let bytes = sample.iter().skip(first).step_by(2);
+        bytes.filter(|&&byte| byte == 0).count()
+    };
+    match (zeros(0), zeros(1)) {
+        (0, odd) if odd > sample.len() / 8 => Some(UTF_16LE),
+        (even, 0) if even > sample.len() / 8 => Some(UTF_16BE),
+        _ => None,
     }
 }
 
@@ -121,15 +138,12 @@ fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
     bytes.split_inclusive(|byte| matches!(byte, b'\n' | b'\r'))
 }
 
-/// A length at which no character is cut in two. No encoding has a space or a line end inside a
-/// character; text without either is cut as UTF-8.
-fn whole_characters(bytes: &[u8]) -> usize {
-    let after = |wanted: fn(&u8) -> bool| bytes.iter().rposition(wanted).map(|index| index + 1);
-    let last_character = || bytes.iter().rposition(|byte| byte & 0xc0 != 0x80);
-    after(|byte| matches!(byte, b'\n' | b'\r'))
-        .or_else(|| after(|&byte| byte == b' '))
-        .or_else(|| last_character().filter(|&start| start + 4 >= bytes.len()))
-        .unwrap_or(bytes.len())
+/// The length without a last UTF-8 character that is cut in two.
+fn whole_utf8(bytes: &[u8]) -> usize {
+    match str::from_utf8(bytes) {
+        Err(error) if error.error_len().is_none() => error.valid_up_to(),
+        _ => bytes.len(),
+    }
 }
 
 fn guess_code_page(bytes: &[u8]) -> &'static Encoding {

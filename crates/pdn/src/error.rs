@@ -16,7 +16,7 @@ pub enum ReadError {
     #[error("{fault}")]
     Damaged {
         /// Its first fault.
-        fault: Fault,
+        fault: RecordFault,
         /// What could be read, with the damaged text as comments. Of a record that is too large,
         /// only tags remain.
         salvage: Box<Record>,
@@ -31,7 +31,7 @@ pub struct UnknownEncoding(pub(crate) String);
 /// What is wrong with a record, and where.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Fault {
+pub struct RecordFault {
     /// The record's place in the file, from 1.
     pub record: u64,
     /// The start of its Event tag.
@@ -46,7 +46,7 @@ pub struct Fault {
     pub replays_as: Vec<Variant>,
 }
 
-/// The cause of a [`Fault`].
+/// The cause of a [`RecordFault`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Cause {
@@ -94,10 +94,15 @@ pub enum Cause {
     Move(MoveError),
 }
 
-impl Fault {
-    pub(crate) fn new(record: &Record, line: u64, cause: Cause) -> Fault {
+impl RecordFault {
+    /// The likeliest game in which the record does replay, for a front end to offer.
+    pub fn suggested_variant(&self) -> Option<Variant> {
+        self.replays_as.first().copied()
+    }
+
+    pub(crate) fn new(record: &Record, line: u64, cause: Cause) -> RecordFault {
         let event = record.tag("Event").filter(|event| !event.is_empty());
-        Fault {
+        RecordFault {
             record: record.number,
             event: event.map(excerpt),
             line,
@@ -108,7 +113,7 @@ impl Fault {
     }
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for RecordFault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "game {}", self.record)?;
         if let Some(event) = &self.event {
@@ -120,7 +125,7 @@ impl fmt::Display for Fault {
         }
         write!(f, ": {}", self.cause)?;
         if let [first, others @ ..] = &self.replays_as[..] {
-            write!(f, "; the record replays with --variant {first}")?;
+            write!(f, "; the record replays as {first}")?;
             let others: Vec<_> = others.iter().map(|other| other.name()).collect();
             if !others.is_empty() {
                 write!(f, " (or {})", others.join(", "))?;
@@ -130,4 +135,4 @@ impl fmt::Display for Fault {
     }
 }
 
-impl std::error::Error for Fault {}
+impl std::error::Error for RecordFault {}

@@ -3,14 +3,14 @@
 use crownhead_core::{Color, Variant};
 
 use crate::text::excerpt;
-use crate::{Cause, Fault, Record};
+use crate::{Cause, Record, RecordFault};
 
 impl Record {
     /// The game that the GameType and Variant tags name, if they name one.
     ///
     /// # Errors
     /// If they name an unsupported game, or two games.
-    pub fn variant(&self) -> Result<Option<Variant>, Fault> {
+    pub fn variant(&self) -> Result<Option<Variant>, RecordFault> {
         let says_something = |tag: &&crate::Tag| {
             let value = tag.value.trim().to_ascii_lowercase();
             !matches!(&*value, "" | "?" | "-" | "from position")
@@ -28,7 +28,7 @@ impl Record {
                     continue;
                 }
             };
-            return Err(Fault::new(self, tag.line, cause));
+            return Err(RecordFault::new(self, tag.line, cause));
         }
         Ok(found)
     }

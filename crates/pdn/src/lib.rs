@@ -31,11 +31,12 @@ mod score;
 mod text;
 mod writer;
 
-pub use error::{Cause, Fault, ReadError, UnknownEncoding};
+pub use decode::{TextChunks, decode_text};
+pub use error::{Cause, ReadError, RecordFault, UnknownEncoding};
 pub use notation::Notation;
 pub use reader::Reader;
 pub use record::{Item, Record, Tag, WrittenMove};
-pub use replay::{Game, Ply};
+pub use replay::{Ply, ReplayedGame};
 pub use score::Score;
 
 /// The most text that one record may have, as UTF-8.
@@ -43,3 +44,6 @@ pub const MAX_RECORD_BYTES: usize = 1 << 20;
 
 /// How deep variations may be nested.
 pub const MAX_NESTING: usize = 100;
+
+// The names of release 0.1.0.
+pub use {RecordFault as Fault, ReplayedGame as Game};

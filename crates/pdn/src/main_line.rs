@@ -3,7 +3,7 @@
 use crownhead_core::{Move, MoveError, Position};
 
 use crate::text::excerpt;
-use crate::{Cause, Fault, Item, Notation, Ply, Record};
+use crate::{Cause, Item, Notation, Ply, Record, RecordFault};
 
 /// The most readings that are followed at once. Real records have two, for a move or so.
 const MAX_READINGS: usize = 64;
@@ -11,7 +11,7 @@ const MAX_READINGS: usize = 64;
 const MAX_SPARE_STEPS: usize = 1 << 16;
 
 /// A ply in the tree of readings.
-struct Step {
+struct PlyNode {
     ply: Ply,
     parent: Option<usize>,
 }
@@ -35,7 +35,7 @@ struct Written {
 pub(crate) struct MainLine<'a> {
     record: &'a Record,
     notation: Notation,
-    steps: Vec<Step>,
+    steps: Vec<PlyNode>,
     readings: Vec<Reading>,
     written: Vec<Written>,
 }
@@ -46,7 +46,7 @@ impl<'a> MainLine<'a> {
         record: &'a Record,
         start: Position,
         notation: Notation,
-    ) -> Result<(Vec<Ply>, Position), Fault> {
+    ) -> Result<(Vec<Ply>, Position), RecordFault> {
         let mut line = MainLine {
             record,
             notation,
@@ -76,7 +76,7 @@ impl<'a> MainLine<'a> {
                 }
                 Item::Setup { fen, line: number } => {
                     let position = Position::from_fen(start.variant(), fen);
-                    let fault = |error| Fault::new(record, *number, Cause::Fen(error));
+                    let fault = |error| RecordFault::new(record, *number, Cause::Fen(error));
                     line.set_up(position.map_err(fault)?)?;
                 }
                 _ => {}
@@ -86,7 +86,7 @@ impl<'a> MainLine<'a> {
         Ok((line.plies(&reading), reading.position))
     }
 
-    fn set_up(&mut self, position: Position) -> Result<(), Fault> {
+    fn set_up(&mut self, position: Position) -> Result<(), RecordFault> {
         let reading = self.only_reading()?;
         self.readings = vec![Reading {
             position,
@@ -95,7 +95,7 @@ impl<'a> MainLine<'a> {
         Ok(())
     }
 
-    fn play(&mut self, written: Written) -> Result<(), Fault> {
+    fn play(&mut self, written: Written) -> Result<(), RecordFault> {
         let first = self.readings[0].position;
         let text = self.notation.upright(first.variant(), &written.text);
         let item = written.item;
@@ -132,7 +132,7 @@ impl<'a> MainLine<'a> {
                 last: Some(self.steps.len()),
                 liberties: reading.liberties + u32::from(in_full.is_some_and(|one| one != played)),
             });
-            self.steps.push(Step {
+            self.steps.push(PlyNode {
                 ply: Ply {
                     before,
                     played,
@@ -143,7 +143,7 @@ impl<'a> MainLine<'a> {
         }
     }
 
-    fn only_reading(&mut self) -> Result<Reading, Fault> {
+    fn only_reading(&mut self) -> Result<Reading, RecordFault> {
         self.readings.sort_by_key(|reading| reading.liberties);
         match &self.readings[..] {
             [one, other, ..] if one.liberties == other.liberties => Err(self.ambiguity(one, other)),
@@ -159,7 +159,7 @@ impl<'a> MainLine<'a> {
     }
 
     /// The fault at the first ply in which two readings differ.
-    fn ambiguity(&self, one: &Reading, other: &Reading) -> Fault {
+    fn ambiguity(&self, one: &Reading, other: &Reading) -> RecordFault {
         let (one, other) = (self.plies(one), self.plies(other));
         let index = one.iter().zip(&other).take_while(|(a, b)| a == b).count();
         let text = |ply: Ply| self.notation.text(&ply.before, ply.played);
@@ -171,7 +171,7 @@ impl<'a> MainLine<'a> {
     }
 
     /// The fault at the last ply, told in the record's own notation.
-    fn refused(&self, position: &Position, mut error: MoveError) -> Fault {
+    fn refused(&self, position: &Position, mut error: MoveError) -> RecordFault {
         let index = self.written.len() - 1;
         if let MoveError::Illegal { text, legal } = &mut error {
             *text = excerpt(&self.written[index].text);
@@ -184,8 +184,8 @@ impl<'a> MainLine<'a> {
         self.fault(index, error)
     }
 
-    fn fault(&self, index: usize, error: MoveError) -> Fault {
-        let mut fault = Fault::new(self.record, self.written[index].line, Cause::Move(error));
+    fn fault(&self, index: usize, error: MoveError) -> RecordFault {
+        let mut fault = RecordFault::new(self.record, self.written[index].line, Cause::Move(error));
         fault.ply = Some(index as u32 + 1);
         fault
     }

@@ -22,7 +22,7 @@ struct Mark<'a> {
 
 /// What tells where the tags of a record end, when neither a move nor a result does.
 #[derive(Default)]
-struct Header<'a> {
+struct TagSection<'a> {
     names: HashSet<String>,
     /// The first repeated name after the FEN tag.
     first_repeat: Option<Mark<'a>>,
@@ -32,7 +32,7 @@ struct Header<'a> {
 pub(crate) struct Parser<'a> {
     pub(crate) lexer: Lexer<'a>,
     record: Record,
-    header: Header<'a>,
+    header: TagSection<'a>,
     fault: Option<(u64, Cause)>,
     has_moves: bool,
     /// The line of the last token, if that was a word of prose.
@@ -44,7 +44,7 @@ impl<'a> Parser<'a> {
         Parser {
             lexer,
             record: Record::default(),
-            header: Header::default(),
+            header: TagSection::default(),
             fault: None,
             has_moves: false,
             prose_line: None,

@@ -2,10 +2,10 @@ use std::io::{self, Read};
 
 use encoding_rs::Encoding;
 
-use crate::decode::Source;
 use crate::lexer::{Lexer, count_lines, starts_tag_line};
 use crate::parser::{Parsed, Parser};
-use crate::{Cause, Fault, MAX_RECORD_BYTES, ReadError, Record, UnknownEncoding};
+use crate::text::inert;
+use crate::{Cause, MAX_RECORD_BYTES, ReadError, Record, RecordFault, TextChunks, UnknownEncoding};
 
 /// The text kept ahead of the parser: any record within the limit, and what follows it.
 const WINDOW_BYTES: usize = MAX_RECORD_BYTES + (1 << 16);
@@ -14,7 +14,11 @@ const WINDOW_BYTES: usize = MAX_RECORD_BYTES + (1 << 16);
 ///
 /// A damaged record is an error in its place, and reading goes on. An I/O error is the last item.
 pub struct Reader<R> {
-    source: Source<R>,
+    /// Until the first record is asked for.
+    unopened: Option<R>,
+    encoding: Option<&'static Encoding>,
+    /// From then until the file ends.
+    chunks: Option<TextChunks<R>>,
     text: String,
     /// How much of `text` has been read.
     offset: usize,
@@ -28,7 +32,9 @@ impl<R: Read> Reader<R> {
     /// Reads UTF-8, UTF-16, or a code page that is guessed from the text. It does its own buffering.
     pub fn new(input: R) -> Reader<R> {
         Reader {
-            source: Source::new(input),
+            unopened: Some(input),
+            encoding: None,
+            chunks: None,
             text: String::new(),
             offset: 0,
             line: 1,
@@ -44,8 +50,7 @@ impl<R: Read> Reader<R> {
     /// If the WHATWG Encoding Standard has no such label.
     pub fn with_encoding(mut self, label: &str) -> Result<Reader<R>, UnknownEncoding> {
         let encoding = Encoding::for_label_no_replacement(label.as_bytes());
-        let encoding = encoding.ok_or_else(|| UnknownEncoding(label.to_owned()))?;
-        self.source.set_encoding(encoding);
+        self.encoding = Some(encoding.ok_or_else(|| UnknownEncoding(label.to_owned()))?);
         Ok(self)
     }
 
@@ -59,13 +64,21 @@ impl<R: Read> Reader<R> {
     }
 
     fn fill_window(&mut self) -> io::Result<()> {
-        while self.rest().len() < WINDOW_BYTES && !self.source.is_finished() {
+        if let Some(input) = self.unopened.take() {
+            self.chunks = Some(TextChunks::with_encoding(input, self.encoding)?);
+        }
+        while self.rest().len() < WINDOW_BYTES
+            && let Some(chunks) = &mut self.chunks
+        {
             // Dropping read text only in large pieces keeps the copying linear.
             if self.offset > WINDOW_BYTES / 4 {
                 self.text.drain(..self.offset);
                 self.offset = 0;
             }
-            self.source.read_into(&mut self.text)?;
+            match chunks.next() {
+                Some(chunk) => self.text.extend(chunk?.chars().map(inert)),
+                None => self.chunks = None,
+            }
         }
         Ok(())
     }
@@ -102,9 +115,9 @@ impl<R: Read> Reader<R> {
         self.skip_space()?;
         let (rest, line) = (self.rest(), self.line);
         let mut parser = Parser::new(Lexer::new(rest, line));
-        let parsed = parser.record(self.source.is_finished());
+        let parsed = parser.record(self.chunks.is_none());
         let length = rest.len() - parser.lexer.rest.len();
-        self.is_inside_refused_record = length == rest.len() && !self.source.is_finished();
+        self.is_inside_refused_record = length == rest.len() && self.chunks.is_some();
         self.advance(length);
         if length <= MAX_RECORD_BYTES {
             return Ok(parsed);
@@ -138,7 +151,7 @@ impl<R: Read> Iterator for Reader<R> {
         let Some((line, cause)) = fault else {
             return Some(Ok(record));
         };
-        let fault = Fault::new(&record, line, cause);
+        let fault = RecordFault::new(&record, line, cause);
         if record.tags.is_empty() {
             // Written without a tag, the remains could read back as a title, or as nothing.
             record.set_tag("Event", "?");

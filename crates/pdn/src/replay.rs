@@ -2,12 +2,12 @@ use crownhead_core::{Color, Move, Position, Value, Variant};
 
 use crate::main_line::MainLine;
 use crate::text::excerpt;
-use crate::{Cause, Fault, Item, Notation, Record, Score};
+use crate::{Cause, Item, Notation, Record, RecordFault, Score};
 
 /// The main line of a [`Record`], as legal moves.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Game {
+pub struct ReplayedGame {
     /// The position before the first move.
     pub start: Position,
     /// The moves.
@@ -19,7 +19,7 @@ pub struct Game {
     result_for_white: Option<Value>,
 }
 
-/// One move of a [`Game`].
+/// One move of a [`ReplayedGame`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Ply {
@@ -31,7 +31,7 @@ pub struct Ply {
     pub item: usize,
 }
 
-impl Game {
+impl ReplayedGame {
     /// The printed result for one side, by the convention of the game.
     pub fn result_for(&self, color: Color) -> Option<Value> {
         let for_side = |value: Value| if color == Color::White { value } else { -value };
@@ -46,7 +46,10 @@ impl Record {
     /// # Errors
     /// At the first fault in the tags or the moves. If the tags name no game, the fault lists the
     /// variants in which the record does replay.
-    pub fn replay(&self, untagged: impl Into<Option<Variant>>) -> Result<Game, Fault> {
+    pub fn replay(
+        &self,
+        untagged: impl Into<Option<Variant>>,
+    ) -> Result<ReplayedGame, RecordFault> {
         if let Some(variant) = self.variant()? {
             return self.replay_as(variant);
         }
@@ -56,7 +59,7 @@ impl Record {
             .replay_as(variant)
             .and_then(|game| match self.russian_capture() {
                 Some(line) if untagged.is_none() => {
-                    Err(Fault::new(self, line, Cause::RussianNotation))
+                    Err(RecordFault::new(self, line, Cause::RussianNotation))
                 }
                 _ => Ok(game),
             });
@@ -91,7 +94,7 @@ impl Record {
         games
     }
 
-    fn replay_as(&self, variant: Variant) -> Result<Game, Fault> {
+    fn replay_as(&self, variant: Variant) -> Result<ReplayedGame, RecordFault> {
         let mut notation = self.notation(variant);
         let mut first_player = variant.first_player();
         let start = match self.set_position(variant)? {
@@ -113,7 +116,7 @@ impl Record {
                 -value
             }
         };
-        Ok(Game {
+        Ok(ReplayedGame {
             start,
             plies,
             end,
@@ -127,7 +130,7 @@ impl Record {
     }
 
     /// The position of a setup command before the first move, or else of the FEN tag.
-    fn set_position(&self, variant: Variant) -> Result<Option<Position>, Fault> {
+    fn set_position(&self, variant: Variant) -> Result<Option<Position>, RecordFault> {
         let is_given = |tag: &&crate::Tag| !matches!(tag.value.trim(), "" | "?" | "-");
         let (fen, line) = match (self.first_play(), self.tags_named("FEN").find(is_given)) {
             (Some(Item::Setup { fen, line }), _) => (fen, *line),
@@ -135,7 +138,7 @@ impl Record {
             _ => return Ok(None),
         };
         let position = Position::from_fen(variant, fen);
-        (position.map(Some)).map_err(|error| Fault::new(self, line, Cause::Fen(error)))
+        (position.map(Some)).map_err(|error| RecordFault::new(self, line, Cause::Fen(error)))
     }
 
     fn first_move(&self) -> Option<&str> {
@@ -162,7 +165,7 @@ impl Record {
     }
 
     /// The result on which the Result tags and the terminator agree.
-    fn score(&self) -> Result<Option<Score>, Fault> {
+    fn score(&self) -> Result<Option<Score>, RecordFault> {
         let mut agreed = self.terminator;
         for tag in self.tags_named("Result") {
             let cause = match (Score::parse(&tag.value), agreed) {
@@ -174,7 +177,7 @@ impl Record {
                     continue;
                 }
             };
-            return Err(Fault::new(self, tag.line, cause));
+            return Err(RecordFault::new(self, tag.line, cause));
         }
         Ok(agreed)
     }

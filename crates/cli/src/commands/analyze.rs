@@ -133,7 +133,10 @@ impl Run<'_> {
                 true => output::print_json(&report::invalid_json(&record, fault))?,
                 false => output::print(format!("{}: invalid", report::title(&record)))?,
             }
-            Ok::<_, Failure>(Failure::usage(fault).report())
+            let hint = fault.suggested_variant();
+            let hint = hint.map(|other| format!("; try --variant {other}"));
+            let message = format!("{fault}{}", hint.unwrap_or_default());
+            Ok::<_, Failure>(Failure::usage(message).report())
         })?;
         annotate::fault(&mut record, fault);
         Ok(record)

@@ -12,21 +12,21 @@ const RESULTS: [&str; 6] = ["1-0", "0-1", "2-0", "0-2", "1-1", "0-0"];
 
 /// What a header says about the rows under it.
 #[derive(Clone, Copy, Default)]
-pub struct Layout {
+pub struct ListHeader {
     /// None if there is no header, or only one column.
     delimiter: Option<char>,
     column: usize,
     columns_after: usize,
 }
 
-impl Layout {
+impl ListHeader {
     /// Reads a line that names a column of positions.
-    pub fn from_header(line: &str) -> Option<Layout> {
+    pub fn from_header(line: &str) -> Option<ListHeader> {
         let delimiter = DELIMITERS.into_iter().find(|&c| line.contains(c));
         let names = cells(line, delimiter);
         let place = |heading: &&str| names.iter().position(|n| n.eq_ignore_ascii_case(heading));
         let column = HEADINGS.iter().find_map(place)?;
-        Some(Layout {
+        Some(ListHeader {
             delimiter,
             column,
             columns_after: names.len() - 1 - column,

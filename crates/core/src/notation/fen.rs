@@ -21,7 +21,7 @@ impl Position {
     /// # Errors
     /// If the text is no FEN, or no position of this variant.
     pub fn from_fen(variant: Variant, text: &str) -> Result<Position, FenError> {
-        Reader::new(variant).read(text).map_err(|fault| {
+        FenReader::new(variant).read(text).map_err(|fault| {
             let fits_elsewhere = matches!(
                 fault,
                 FenFault::NoSuchSquare(_) | FenFault::Setup(SetupError::TooManyRoyals(_))
@@ -71,7 +71,7 @@ pub(super) fn letter(color: Color) -> char {
 /// The first variant in which the text is a position, written in that variant's own notation.
 fn home_variant(text: &str) -> Option<Variant> {
     Variant::ALL.iter().copied().find(|&variant| {
-        let mut reader = Reader::new(variant);
+        let mut reader = FenReader::new(variant);
         reader.read(text).is_ok() && reader.algebraic == Some(variant.is_algebraic())
     })
 }
@@ -103,15 +103,15 @@ fn is_counter(field: &str) -> bool {
     !digits.is_empty() && digits.bytes().all(|digit| digit.is_ascii_digit())
 }
 
-struct Reader {
+struct FenReader {
     setup: Setup,
     /// Whether the squares so far were coordinates.
     algebraic: Option<bool>,
 }
 
-impl Reader {
-    fn new(variant: Variant) -> Reader {
-        Reader {
+impl FenReader {
+    fn new(variant: Variant) -> FenReader {
+        FenReader {
             setup: Setup::empty(variant, Color::White),
             algebraic: None,
         }

@@ -6,9 +6,9 @@ mod replay;
 mod syntax;
 mod writing;
 
-use crownhead_pdn::{Fault, Item, ReadError, Reader, Record};
+use crownhead_pdn::{Item, ReadError, Reader, Record, RecordFault};
 
-fn read(bytes: impl AsRef<[u8]>) -> Vec<Result<Record, Fault>> {
+fn read(bytes: impl AsRef<[u8]>) -> Vec<Result<Record, RecordFault>> {
     let fault = |error| match error {
         ReadError::Damaged { fault, .. } => fault,
         other => panic!("{other}"),

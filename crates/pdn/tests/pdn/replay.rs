@@ -1,9 +1,9 @@
 use crownhead_core::{Color, Position, Value, Variant};
-use crownhead_pdn::{Cause, Game};
+use crownhead_pdn::{Cause, ReplayedGame};
 
 use crate::one;
 
-fn game(text: &str) -> Game {
+fn game(text: &str) -> ReplayedGame {
     one(text).replay(Variant::English).unwrap()
 }
 
@@ -11,7 +11,7 @@ fn message(text: &str) -> String {
     one(text).replay(Variant::English).unwrap_err().to_string()
 }
 
-fn line(game: &Game) -> String {
+fn line(game: &ReplayedGame) -> String {
     let texts = game
         .plies
         .iter()
@@ -85,11 +85,11 @@ fn tags_select_the_game() {
 
 #[test]
 fn an_untagged_record_suggests_its_game() {
-    assert!(message("1. 32-28 19-23").ends_with("replays with --variant international"));
-    assert!(message("[FEN \"W:W31-50:B1-20\"]").ends_with("--variant international"));
+    assert!(message("1. 32-28 19-23").ends_with("replays as international"));
+    assert!(message("[FEN \"W:W31-50:B1-20\"]").ends_with("as international"));
     let backward_capture = "[FEN \"W:W18:B23,1\"] 1. d4:f2 b8-a7";
-    assert!(message(backward_capture).contains("--variant russian (or "));
-    assert!(!message("[GameType \"21\"] 1. 32-28").contains("--variant"));
+    assert!(message(backward_capture).contains("as russian (or "));
+    assert!(!message("[GameType \"21\"] 1. 32-28").contains("replays"));
 }
 
 #[test]
