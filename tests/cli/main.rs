@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod bound_tables;
 mod damage;
 mod english;
 mod generate;

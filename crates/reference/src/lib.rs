@@ -20,6 +20,7 @@
 //! assert_eq!((outcome.value, outcome.plies_to_end), (Value::Win, Some(11)));
 //! ```
 
+mod bounds;
 mod game;
 mod grid;
 mod material;
@@ -30,6 +31,7 @@ mod retrograde;
 mod rules;
 mod solution;
 
+pub use bounds::{BoundSolution, Holders};
 pub use game::Game;
 pub use moves::Move;
 pub use position::{Position, Value};

@@ -76,7 +76,12 @@ impl Material {
             .then_some(position)
     }
 
-    fn pieces(self) -> usize {
+    /// The plain kings of the side that has more.
+    pub fn most_kings(self) -> usize {
+        self.0[1].max(self.0[4])
+    }
+
+    pub fn pieces(self) -> usize {
         self.0.iter().sum()
     }
 }

@@ -11,14 +11,17 @@ mod one_tile;
 mod part;
 mod plan;
 mod publisher;
+mod reconcile;
 mod recount;
 mod schedule;
 mod scratch;
+#[cfg(test)]
+mod tests;
 
 pub use budget::default_memory;
 pub use cluster::{JobGraph, JobReport, PlannedJob};
 pub use estimate::{Estimate, estimate, missing_positions};
 pub use generate::{Report, generate};
 pub use one_tile::conversions;
-pub use recount::{Recount, recount};
+pub use recount::{BoundRecount, Recount, Recounts, recount, recount_with_bounds};
 pub(crate) use scratch::Saved;

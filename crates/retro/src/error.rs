@@ -2,7 +2,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crownhead_core::{Material, Variant};
-use crownhead_tables::MAX_PIECES;
+use crownhead_tables::{BoundLimits, MAX_PIECES};
 
 use crate::VectorLevel;
 
@@ -58,6 +58,10 @@ pub enum Error {
     /// The plan has no job of this name.
     #[error("this build has no job {0:?}")]
     UnknownJob(String),
+    /// The directory has bound tables that prove more than the jobs would in one way, and less in
+    /// another. Jobs with these limits would improve them.
+    #[error("the directory has bound tables that these jobs would weaken; plan them with at least {} kings and {} exact pieces", .0.max_kings, .0.exact_pieces)]
+    CrossingLimits(BoundLimits),
     /// A job lacks a file that another job makes.
     #[error("{} is {}: job {need} makes it; run the plan again in order, and its finished jobs will return at once", .path.display(), if *.damaged { "damaged" } else { "missing" })]
     MissingNeed {
@@ -96,6 +100,7 @@ impl Error {
                 | TooManyPieces(_)
                 | ImpossibleMaterial(..)
                 | UnknownJob(_)
+                | CrossingLimits(_)
                 | UnknownVectorLevel(_)
                 | UnavailableVectorLevel(_)
                 | NotEnoughMemory { .. }

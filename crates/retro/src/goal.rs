@@ -1,8 +1,9 @@
 use std::collections::BTreeSet;
 
 use crownhead_core::{Force, Material, Position, Variant};
-use crownhead_tables::{MAX_PIECES, Metric, position_count};
+use crownhead_tables::{BoundLimits, MAX_PIECES, Metric, Tables, position_count};
 
+use crate::side::Catalogue;
 use crate::{Error, forces};
 
 /// The tables that a build is to leave: some materials, and every one that play leads to from them.
@@ -11,6 +12,8 @@ pub struct Goal {
     pub(crate) variant: Variant,
     pub(crate) metric: Metric,
     materials: Vec<Material>,
+    /// Only if some material is to get a bound table.
+    limits: Option<BoundLimits>,
 }
 
 impl Goal {
@@ -79,6 +82,7 @@ impl Goal {
         Ok(Goal {
             variant,
             metric: Metric::Wdl,
+            limits: None,
             materials: found.into_iter().map(|(_, material)| material).collect(),
         })
     }
@@ -108,6 +112,29 @@ impl Goal {
         Goal { metric, ..self }
     }
 
+    /// Asks for exact tables only up to the limits' pieces. Above that, the materials with few enough
+    /// kings get bound tables, with no distances, and the others are left out. A second call can only
+    /// narrow the limits.
+    #[must_use]
+    pub fn with_bounds(mut self, limits: BoundLimits) -> Goal {
+        let earlier = self.limits.unwrap_or(limits);
+        let limits = BoundLimits::new(
+            limits.max_kings.min(earlier.max_kings),
+            limits.exact_pieces.min(earlier.exact_pieces),
+        );
+        self.materials.retain(|&material| limits.covers(material));
+        let largest = self.materials.last();
+        self.limits = largest
+            .filter(|&&largest| !limits.is_exact(largest))
+            .map(|_| limits);
+        self
+    }
+
+    /// The limits of its bound tables, if it has any.
+    pub fn bound_limits(&self) -> Option<BoundLimits> {
+        self.limits
+    }
+
     /// Every material, fewest pieces first.
     pub fn all_materials(&self) -> &[Material] {
         &self.materials
@@ -128,10 +155,26 @@ impl Goal {
             .chain(Some(self.metric).filter(|&metric| metric != Metric::Wdl))
     }
 
-    pub(crate) fn forces(&self) -> BTreeSet<Force> {
-        self.materials
-            .iter()
-            .map(|material| material.mover)
-            .collect()
+    /// The materials that get a table of a metric.
+    pub(crate) fn materials_with(&self, metric: Metric) -> &[Material] {
+        let limits = self.limits.filter(|_| metric != Metric::Wdl);
+        let has_table =
+            |&material: &Material| limits.is_none_or(|limits| limits.is_exact(material));
+        &self.materials[..self.materials.partition_point(has_table)]
+    }
+
+    /// Whether a table is listed that proves all that this goal's would.
+    pub(crate) fn is_met(&self, present: &Tables, material: Material, metric: Metric) -> bool {
+        match self.limits.filter(|_| metric == Metric::Wdl) {
+            Some(limits) => present.has_within(material, limits),
+            None => present.has(material, metric),
+        }
+    }
+
+    /// A move can crown one king beyond the limits, so the catalogue has those forces too.
+    pub(crate) fn catalogue(&self) -> Catalogue {
+        let own = self.materials.iter().map(|material| material.mover);
+        let crowned = own.clone().filter_map(forces::crowned);
+        Catalogue::new(self.variant, &own.chain(crowned).collect(), self.limits)
     }
 }

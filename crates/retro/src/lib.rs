@@ -43,8 +43,9 @@ mod unit;
 mod vector_level;
 
 pub use build::{
-    Estimate, JobGraph, JobReport, PlannedJob, Recount, Report, conversions, default_memory,
-    estimate, generate, missing_positions, recount,
+    BoundRecount, Estimate, JobGraph, JobReport, PlannedJob, Recount, Recounts, Report,
+    conversions, default_memory, estimate, generate, missing_positions, recount,
+    recount_with_bounds,
 };
 pub use conversions::Conversions;
 pub use error::Error;

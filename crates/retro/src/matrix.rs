@@ -97,7 +97,7 @@ impl Matrix {
 /// The matrices with fewer pieces that the captures of a stage lead into.
 pub(crate) struct SmallerMatrices<'a> {
     levels: usize,
-    words: Vec<&'a [u64]>,
+    words: Vec<Option<&'a [u64]>>,
 }
 
 impl<'a> SmallerMatrices<'a> {
@@ -106,15 +106,16 @@ impl<'a> SmallerMatrices<'a> {
         matrices: &'a [(ShardId, Arc<Matrix>)],
     ) -> SmallerMatrices<'a> {
         let levels = catalogue.level_count();
-        let mut words = vec![&[][..]; levels * levels];
+        let mut words = vec![None; levels * levels];
         for (id, matrix) in matrices {
-            words[id.rows.0 * levels + id.columns.0] = matrix.words();
+            words[id.rows.0 * levels + id.columns.0] = Some(matrix.words());
         }
         SmallerMatrices { levels, words }
     }
 
+    /// `None` for a material that the build leaves out.
     #[inline(always)]
-    pub(crate) fn get(&self, rows: LevelId, columns: LevelId) -> &'a [u64] {
+    pub(crate) fn get(&self, rows: LevelId, columns: LevelId) -> Option<&'a [u64]> {
         self.words[rows.0 * self.levels + columns.0]
     }
 }

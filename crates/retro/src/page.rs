@@ -6,9 +6,9 @@ mod gather;
 use std::ops::Range;
 
 use crownhead_system::vector::Cpu;
-use crownhead_tables::Counts;
+use crownhead_system::vectorised;
 use crownhead_tables::internal::{
-    CellBits, Chunking, Encoder, PageBytes, PageOrder, STRETCH_CELLS, TableFile,
+    CellBits, CellKind, Chunking, Encoder, PageBytes, PageOrder, STRETCH_CELLS, TableFile,
 };
 use rayon::prelude::*;
 
@@ -16,7 +16,8 @@ pub(crate) use self::differences::{Comparison, Differences};
 use self::gather::{distance_cells, gather};
 use crate::Error;
 use crate::arena::Pool;
-use crate::score::{DTW_PLANES, WDL_PLANES};
+use crate::score::DTW_PLANES;
+use crate::summary::Summary;
 use crate::tile::{Half, Plane};
 
 /// One side to move in a solved tile. Each pair gives the mover's part first.
@@ -27,6 +28,7 @@ pub(crate) struct Page<'a, C> {
     pub(crate) chunkings: [&'a Chunking; 2],
     pub(crate) chunks: [u64; 2],
     pub(crate) stores_threats: bool,
+    pub(crate) kind: CellKind,
 }
 
 /// The buffers of one thread.
@@ -59,7 +61,7 @@ fn cell_bits(planes: &[Vec<u64>], cells: u32) -> CellBits<'_> {
 
 impl<C: Cpu> Page<'_, C> {
     fn has_distances(&self) -> bool {
-        self.halves[0].shape.planes != WDL_PLANES
+        self.kind == CellKind::Distances
     }
 
     fn order(&self, mover_is_inner: bool) -> PageOrder {
@@ -104,16 +106,20 @@ impl<C: Cpu> Page<'_, C> {
             let (plane, invert) = self.source(mover_is_inner, number);
             target.resize((cells.end - cells.start).div_ceil(64) as usize, 0);
             target.last_mut().into_iter().for_each(|last| *last = 0);
-            self.cpu.run(
-                #[inline(always)]
-                || gather(half, plane, invert, &order, cells.clone(), target),
-            );
+            vectorised!(self.cpu, gather_page, || gather(
+                half,
+                plane,
+                invert,
+                &order,
+                cells.clone(),
+                target
+            ));
         }
         if self.has_distances() {
-            self.cpu.run(
-                #[inline(always)]
-                || distance_cells(planes, &mut desk.cells),
-            );
+            vectorised!(self.cpu, distance_cells, || distance_cells(
+                planes,
+                &mut desk.cells
+            ));
             desk.cells.truncate((cells.end - cells.start) as usize);
         }
     }
@@ -129,10 +135,7 @@ impl<C: Cpu> Page<'_, C> {
                 &desk.planes[usize::from(mover_is_inner)],
                 (sample.end - sample.start) as u32,
             );
-            self.cpu.run(
-                #[inline(always)]
-                || bits.count_changes(),
-            )
+            vectorised!(self.cpu, count_changes, || bits.count_changes())
         };
         let as_outer = count_changes(false);
         as_outer > 0 && count_changes(true) < as_outer
@@ -152,10 +155,9 @@ impl<C: Cpu> Page<'_, C> {
                 &desk.planes[usize::from(mover_is_inner)],
                 (cells.end - cells.start) as u32,
             );
-            self.cpu.run(
-                #[inline(always)]
-                || desk.encoder.encode_values(&bits),
-            )
+            vectorised!(self.cpu, encode_values, || desk
+                .encoder
+                .encode_values(self.kind, &bits))
         };
         encoded.map_err(Error::Compression)
     }
@@ -163,13 +165,14 @@ impl<C: Cpu> Page<'_, C> {
     /// Encodes the page in the order that suits it. Returns whether the mover is its inner side.
     pub(crate) fn encode(
         &self,
-        no_capture: Counts,
+        summary: &Summary,
         desks: &Pool<Desk>,
     ) -> Result<(bool, PageBytes), Error> {
-        let values = [no_capture.losses, no_capture.draws, no_capture.wins];
+        let (known, unknown) = (summary.no_capture, summary.unknown[1]);
+        let values = [known.losses, known.draws, known.wins, unknown];
         if let Some(only) = values
             .iter()
-            .position(|&count| count == no_capture.total())
+            .position(|&count| count == known.total() + unknown)
             .filter(|_| !self.has_distances())
         {
             return Ok((

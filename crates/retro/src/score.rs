@@ -5,6 +5,10 @@
 //! a win/draw/loss score has one plane, set for a win. A distance score has nine, which hold
 //! `j` for a loss in `2j` plies, 0 for a draw, and `511 - j` for a win in `2j + 1`.
 //!
+//! In a bound table the lower plane is set where the move *may* win, and the top plane where it
+//! *cannot* lose. Neither then implies the other, so the best of two such scores is their union,
+//! which for exact values is the maximum too.
+//!
 //! Zero is the worst score, and also that of every cell that is no position. So a move onto an
 //! occupied square needs no mask: it can never be the best.
 
@@ -26,27 +30,32 @@ pub(crate) fn planes(metric: Metric) -> usize {
 /// 64 scores.
 pub(crate) type Scores<const P: usize> = [u64; P];
 
-/// With one plane for "captures" at most above "holds" and "wins", each plane implies the next.
+/// Whether scores have "wins" and "holds", and above them at most one plane, for "captures".
 #[inline(always)]
 pub(crate) const fn is_raised_by_union(planes: usize) -> bool {
     planes <= WDL_PLANES + 1
 }
 
-/// Raises each score of `best` to that of `other`.
+/// Raises each score of `best` to that of `other`. A capture's priority lies above the `V` planes
+/// of its value.
 #[inline(always)]
-pub(crate) fn raise<const P: usize>(best: &mut Scores<P>, other: &Scores<P>) {
+pub(crate) fn raise<const V: usize, const P: usize>(best: &mut Scores<P>, other: &Scores<P>) {
     if is_raised_by_union(P) {
         for plane in 0..P {
             best[plane] |= other[plane];
         }
         return;
     }
-    let mut greater = 0;
-    for plane in 0..P {
+    let (united, mut greater, mut differs) = (if V == WDL_PLANES { V } else { 0 }, 0, 0);
+    for plane in united..P {
         greater ^= (greater ^ other[plane]) & (best[plane] ^ other[plane]);
+        differs |= best[plane] ^ other[plane];
     }
     for plane in 0..P {
         best[plane] ^= (best[plane] ^ other[plane]) & greater;
+    }
+    for plane in 0..united {
+        best[plane] |= other[plane] & !differs;
     }
 }
 

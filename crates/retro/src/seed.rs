@@ -11,15 +11,16 @@ mod words;
 
 use crownhead_core::{Color, Direction, Square, SquareSet};
 use crownhead_system::vector::Cpu;
+use crownhead_system::vectorised;
 use crownhead_tables::internal::Placement;
 use rayon::prelude::*;
 
 use self::captures::Captures;
 use self::priority::Priorities;
 use self::row::Row;
-use crate::matrix::SmallerMatrices;
+use crate::matrix::{ShardId, SmallerMatrices};
 use crate::score::{DTW_PLANES, WDL_PLANES};
-use crate::side::{Catalogue, Columns, Side};
+use crate::side::{Catalogue, Columns, LevelId, Side};
 
 /// Beside its scores, a seeded row has these planes: the cells without a capture, then all cells
 /// that are positions.
@@ -35,8 +36,10 @@ pub(crate) struct Seeder<'a, C> {
     pub(crate) movers: &'a Columns,
     pub(crate) columns: &'a Columns,
     pub(crate) smaller: &'a SmallerMatrices<'a>,
-    /// The matrices that a step and a crowning lead to.
+    /// The matrices that a step and a crowning lead to. One that the build leaves out is empty.
     pub(crate) successors: [&'a [u64]; 2],
+    /// From [`left_out_rows`].
+    pub(crate) left_out: &'a [u64],
 }
 
 /// The mover's force, before and after a crowning.
@@ -54,7 +57,28 @@ struct Step {
     frame: usize,
 }
 
+/// A plane of ones and then one of zeros, as wide as any level that a capture of these columns leaves.
+pub(crate) fn left_out_rows(columns: &Columns) -> Vec<u64> {
+    let words = columns.remainder_words.iter().copied().max().unwrap_or(0);
+    [vec![u64::MAX; words], vec![0; words]].concat()
+}
+
 impl<C: Cpu> Seeder<'_, C> {
+    /// The row of a material that the build leaves out: the move there may win, and may lose.
+    #[inline]
+    fn left_out_row(&self, rows: LevelId, columns: &Columns) -> &[u64] {
+        debug_assert!(
+            !self.catalogue.covers(
+                ShardId {
+                    rows,
+                    columns: columns.id
+                }
+                .material(self.catalogue)
+            )
+        );
+        &self.left_out[self.left_out.len() / 2 - columns.words..][..2 * columns.words]
+    }
+
     /// Fills the score planes and the flag planes of every row.
     pub(crate) fn seed(&self, planes: usize, scores: &mut [u64], flags: &mut [u64]) {
         let priorities = Priorities::new(
@@ -90,10 +114,13 @@ impl<C: Cpu> Seeder<'_, C> {
         tasks
             .enumerate()
             .for_each_init(new_captures, |captures, (task, (scores, flags))| {
-                self.cpu.run(
-                    #[inline(always)]
-                    || self.seed_task(captures, movers, task * task_rows, scores, flags),
-                );
+                vectorised!(self.cpu, seed_task, || self.seed_task(
+                    captures,
+                    movers,
+                    task * task_rows,
+                    scores,
+                    flags
+                ));
             });
     }
 
@@ -124,9 +151,14 @@ impl<C: Cpu> Seeder<'_, C> {
                     if !men.intersects(kings | royal) && !kings.intersects(royal) =>
                 {
                     let pieces = Placement { men, kings, royal };
+                    let mut ways_out = SquareSet::EMPTY;
                     step_rows.clear();
                     for step in &steps {
                         if !step.is_possible(pieces) {
+                            continue;
+                        }
+                        if step.crowns && self.successors[1].is_empty() {
+                            ways_out |= step.to;
                             continue;
                         }
                         let row = step.row(movers, pieces, rank);
@@ -140,6 +172,7 @@ impl<C: Cpu> Seeder<'_, C> {
                         columns: self.columns,
                         occupied,
                         steps: &step_rows,
+                        ways_out,
                         captures,
                         is_drawn,
                     }

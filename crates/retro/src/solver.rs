@@ -5,14 +5,16 @@ mod tile_request;
 use crownhead_core::{Color, Position, Setup, SquareSet};
 use crownhead_system::vector::Cpu;
 use crownhead_tables::Metric;
-use crownhead_tables::internal::{Chunking, PageBytes, ShardBytes, TableFile, stores_threats};
+use crownhead_tables::internal::{
+    CellKind, Chunking, PageBytes, ShardBytes, TableFile, stores_threats,
+};
 use rayon::prelude::*;
 
 pub(crate) use self::tile_request::TileRequest;
 use crate::arena::{Arena, Pool, shared};
 use crate::matrix::{ShardId, SmallerMatrices};
 use crate::page::{Comparison, Desk, Differences, Page};
-use crate::seed::{FLAG_PLANES, Seeder};
+use crate::seed::{FLAG_PLANES, Seeder, left_out_rows};
 use crate::side::{Catalogue, Columns};
 use crate::summary::Summary;
 use crate::tile::{Half, RowMoves, Shape, Tally, Tile, Window};
@@ -158,6 +160,7 @@ impl<'s, C: Cpu> Solver<'s, C> {
                     columns,
                     smaller: self.smaller,
                     successors,
+                    left_out: &left_out_rows(columns),
                 }
                 .seed(planes, scores, flags);
             });
@@ -254,6 +257,9 @@ impl<'s, C: Cpu> Solver<'s, C> {
             is_diagonal,
         };
         let tallies = tile.solve(windows, stores_threats)?;
+        let [rows, columns] = seeded.unit.0;
+        let material = ShardId { rows, columns }.material(self.catalogue);
+        let kind = CellKind::of(self.metric, self.catalogue.limits_of(material));
         let sides = [[0, 1], [1, 0]]
             .into_iter()
             .take(if is_diagonal { 1 } else { 2 });
@@ -264,6 +270,7 @@ impl<'s, C: Cpu> Solver<'s, C> {
                 chunkings: sides.map(|side| &seeded.chunkings[side]),
                 chunks: sides.map(|side| chunks[side]),
                 stores_threats,
+                kind,
             };
             let summary = self.summarise(
                 &tallies[sides[0]],
@@ -283,6 +290,7 @@ impl<'s, C: Cpu> Solver<'s, C> {
             digest: 0,
             counts: tally.counts,
             no_capture: tally.no_capture,
+            unknown: tally.unknown,
             longest_win,
         }
     }
@@ -326,8 +334,7 @@ impl<'s, C: Cpu> Solver<'s, C> {
         match seeded.wanted[shard] {
             Wanted::Nothing | Wanted::Conversions(_) => {}
             Wanted::Encoded => {
-                (solved.mover_is_inner, solved.bytes) =
-                    page.encode(summary.no_capture, &self.desks)?
+                (solved.mover_is_inner, solved.bytes) = page.encode(&summary, &self.desks)?
             }
             Wanted::ComparedWith(file) => {
                 let id = ShardId {

@@ -9,6 +9,8 @@ pub(crate) struct Summary {
     pub(crate) digest: u64,
     pub(crate) counts: Counts,
     pub(crate) no_capture: Counts,
+    /// The positions that neither side is proved to hold: all, then those without a capture.
+    pub(crate) unknown: [u64; 2],
     pub(crate) longest_win: Option<(u32, Position)>,
 }
 
@@ -17,6 +19,7 @@ impl Summary {
         self.digest = self.digest.wrapping_add(other.digest);
         self.counts += other.counts;
         self.no_capture += other.no_capture;
+        self.unknown = [0, 1].map(|place| self.unknown[place] + other.unknown[place]);
         let both = self.longest_win.into_iter().chain(other.longest_win);
         self.longest_win = both.max_by_key(|&(plies, position)| (plies, Reverse(position)));
     }

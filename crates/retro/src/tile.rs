@@ -10,6 +10,7 @@
 //!
 //! One side's wins depend only on the other's losses, and those only on its wins. So each side in
 //! turn is the *winner*, and both sets grow until neither changes. What is left is drawn.
+//! With the seeds of a bound table the same sets are what a side *may* win and lose, and can overlap.
 
 mod conversion;
 mod half;
@@ -37,9 +38,9 @@ use crate::score::{DTW_LOW_MASK, WDL_PLANES};
 macro_rules! with_lane {
     ($cpu:expr, $shape:expr, $function:ident $(::<$($constant:tt),+>)? ($($argument:expr),* $(,)?)) => {
         match $shape.lane {
-            1 => $cpu.run(#[inline(always)] || $function::<1, C::Narrow $($(, $constant)+)?>($cpu, $($argument),*)),
-            4 => $cpu.run(#[inline(always)] || $function::<4, C::Medium $($(, $constant)+)?>($cpu, $($argument),*)),
-            _ => $cpu.run(#[inline(always)] || $function::<8, C::Wide $($(, $constant)+)?>($cpu, $($argument),*)),
+            1 => crownhead_system::vectorised!($cpu, $function, || $function::<1, C::Narrow $($(, $constant)+)?>($cpu, $($argument),*)),
+            4 => crownhead_system::vectorised!($cpu, $function, || $function::<4, C::Medium $($(, $constant)+)?>($cpu, $($argument),*)),
+            _ => crownhead_system::vectorised!($cpu, $function, || $function::<8, C::Wide $($(, $constant)+)?>($cpu, $($argument),*)),
         }
     };
 }

@@ -5,12 +5,14 @@
 
 mod bmi2;
 mod floats;
+mod kernel;
 mod portable;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
 pub use bmi2::Bmi2;
 pub use floats::{Floats, with_floats};
+pub use kernel::Kernel;
 pub use portable::Portable;
 #[cfg(target_arch = "x86_64")]
 pub use x86::{Avx2, Avx512};
@@ -39,9 +41,8 @@ pub trait Cpu: Copy + Send + Sync {
     /// 512 columns.
     type Wide: Lane<8, Cpu = Self>;
 
-    /// Runs `work` with the level's instructions enabled. They reach only code that is inlined into
-    /// it, so the closure and whatever it calls in a hot loop are `#[inline(always)]`.
-    fn run<R>(self, work: impl FnOnce() -> R) -> R;
+    /// The means of [`vectorised!`](crate::vectorised).
+    fn run<K: Kernel, R>(self, work: impl FnOnce() -> R) -> R;
 
     /// `pext` and `pdep`, unless the level lacks them or the CPU runs them slowly.
     fn fast_bmi2(self) -> Option<Bmi2>;

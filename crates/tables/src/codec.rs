@@ -15,7 +15,8 @@ use crownhead_core::Variant;
 pub use encoder::{Encoder, PageBytes};
 pub use tokeniser::CellBits;
 
-use crate::{Fault, Metric};
+use self::runs::Alphabet;
+use crate::{BoundLimits, Fault, Metric};
 
 /// Marks a cell of a distance page that is not stored.
 pub const HOLE: u16 = u16::MAX;
@@ -35,6 +36,43 @@ const BAD_BLOCK: Fault = Fault::Damaged("a block");
 #[inline]
 pub fn stores_threats(variant: Variant, metric: Metric) -> bool {
     metric != Metric::Wdl || variant.rules().kings_fly()
+}
+
+/// What the cells of a table mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CellKind {
+    /// A loss, a draw or a win.
+    Values,
+    /// At most a draw, a draw, at least a draw, or unknown.
+    Bounds,
+    /// The plies to the end of the game.
+    Distances,
+}
+
+impl CellKind {
+    /// The cells of a table of this metric, which is one of bounds if it has limits.
+    #[inline]
+    pub fn of(metric: Metric, limits: Option<BoundLimits>) -> CellKind {
+        match (metric, limits) {
+            (Metric::Dtw, _) => CellKind::Distances,
+            (Metric::Wdl, None) => CellKind::Values,
+            (Metric::Wdl, Some(_)) => CellKind::Bounds,
+        }
+    }
+
+    /// The tokens of its runs, unless its cells are stored one by one.
+    #[inline]
+    fn alphabet(self) -> Option<&'static Alphabet> {
+        match self {
+            CellKind::Values => Some(&runs::VALUES),
+            CellKind::Bounds => Some(&runs::BOUNDS),
+            CellKind::Distances => None,
+        }
+    }
+
+    pub(crate) fn allows(self, cell: u16) -> bool {
+        self.alphabet().is_none_or(|runs| cell < runs.values.into())
+    }
 }
 
 /// How a block is stored.
@@ -102,7 +140,7 @@ impl Block {
 
     /// Decodes the stored `bytes` of a block of `cells` cells.
     pub(crate) fn decode(
-        metric: Metric,
+        kind: CellKind,
         packing: Packing,
         bytes: &[u8],
         cells: u32,
@@ -118,9 +156,9 @@ impl Block {
                     .map(|_| &buffer[..]),
                 _ => Some(payload),
             };
-            let decoded = content.and_then(|content| match metric {
-                Metric::Wdl => runs::with_signposts(content, cells),
-                Metric::Dtw => distances::is_sound(content, cells).then(|| content.into()),
+            let decoded = content.and_then(|content| match kind.alphabet() {
+                Some(runs) => runs.with_signposts(content, cells),
+                None => distances::is_sound(content, cells).then(|| content.into()),
             });
             decoded.map(Block).ok_or(BAD_BLOCK)
         })
@@ -128,20 +166,18 @@ impl Block {
 
     /// The value of one of the block's `cells` cells.
     #[inline]
-    pub(crate) fn cell(&self, metric: Metric, cell: u32, cells: u32) -> u16 {
-        match metric {
-            Metric::Wdl => runs::cell(&self.0, cell),
-            Metric::Dtw => distances::cell(&self.0, cell, cells),
+    pub(crate) fn cell(&self, kind: CellKind, cell: u32, cells: u32) -> u16 {
+        match kind.alphabet() {
+            Some(runs) => runs.cell(&self.0, cell),
+            None => distances::cell(&self.0, cell, cells),
         }
     }
 
     /// Visits all `cells` cells in order, as runs: a length and a value.
-    pub(crate) fn for_each_run(&self, metric: Metric, cells: u32, mut visit: impl FnMut(u32, u16)) {
-        match metric {
-            Metric::Wdl => runs::for_each_run(&self.0, visit),
-            Metric::Dtw => {
-                (0..cells).for_each(|cell| visit(1, distances::cell(&self.0, cell, cells)))
-            }
+    pub(crate) fn for_each_run(&self, kind: CellKind, cells: u32, mut visit: impl FnMut(u32, u16)) {
+        match kind.alphabet() {
+            Some(runs) => runs.for_each_run(&self.0, visit),
+            None => (0..cells).for_each(|cell| visit(1, distances::cell(&self.0, cell, cells))),
         }
     }
 

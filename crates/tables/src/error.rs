@@ -4,7 +4,7 @@ use std::{fmt, io};
 
 use crownhead_core::{Material, Variant};
 
-use crate::Metric;
+use crate::{BoundLimits, Metric};
 
 /// What is wrong with a table file.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -49,11 +49,12 @@ impl From<io::Error> for Fault {
 #[derive(Clone, Debug)]
 pub struct Error(Arc<Details>);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Details {
     path: PathBuf,
     fault: Fault,
     table: Option<(Variant, Material, Metric)>,
+    limits: Option<BoundLimits>,
 }
 
 impl Error {
@@ -66,7 +67,19 @@ impl Error {
             path: path.to_owned(),
             fault,
             table,
+            limits: None,
         }))
+    }
+
+    /// The same fault, in a bound table if there are limits.
+    pub(crate) fn within(mut self, limits: Option<BoundLimits>) -> Error {
+        Arc::make_mut(&mut self.0).limits = limits;
+        self
+    }
+
+    /// The limits to build the table with again, if it held bounds.
+    pub fn bound_limits(&self) -> Option<BoundLimits> {
+        self.0.limits
     }
 
     /// The file or directory at fault.

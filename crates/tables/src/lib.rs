@@ -1,7 +1,8 @@
 //! Probes crownhead's compressed checkers endgame tables.
 //!
 //! [`Tables`] maps a directory of table files and answers from any number of threads. It settles
-//! every legal position of the materials present, captures and threats included.
+//! every legal position of the materials present, captures and threats included. Where a material has
+//! only a bound table, [`Tables::probe`] does not answer, and [`Tables::probe_bounds`] says what is proved.
 //!
 //! ```
 //! use crownhead_core::{Position, Variant};
@@ -13,6 +14,7 @@
 //! # Ok::<(), crownhead_tables::Error>(())
 //! ```
 
+mod bounds;
 mod cache;
 mod codec;
 mod count;
@@ -21,9 +23,11 @@ mod error;
 mod file;
 mod index;
 mod info;
+mod listing;
 mod resolve;
 mod set;
 
+pub use bounds::{BoundCounts, BoundInfo, BoundLimits, ValueBounds};
 pub use count::position_count;
 pub use distance::Distance;
 pub use error::{Error, Fault};
@@ -36,7 +40,9 @@ pub const MAX_PIECES: u32 = 12;
 /// The index and the encoder, shared with the generator of the same version. Not a stable API.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::codec::{CellBits, Encoder, HOLE, PageBytes, STRETCH_CELLS, stores_threats};
+    pub use crate::codec::{
+        CellBits, CellKind, Encoder, HOLE, PageBytes, STRETCH_CELLS, stores_threats,
+    };
     pub use crate::file::{Header, Mapping, ShardBytes, TableFile, table_path, write_table};
     pub use crate::index::{Chunking, KingIndex, PageOrder, Placement, SideIndex};
 }

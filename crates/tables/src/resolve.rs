@@ -1,8 +1,8 @@
 //! Settles the positions that the tables leave out, by a small search of their successors.
 
-use crownhead_core::{Position, Value};
+use crownhead_core::{Color, Material, Position, Value};
 
-use crate::{Distance, Error, Metric, Tables};
+use crate::{Distance, Error, Metric, Tables, ValueBounds};
 
 /// What a position's value takes to find.
 #[derive(Clone, Copy)]
@@ -11,8 +11,9 @@ enum Lookup {
     Stored(usize),
     /// The mover captures, so every successor has fewer pieces.
     Capture,
-    /// Only the opponent could capture. Successors have the same pieces, and may be threats again.
-    Threat,
+    /// Only the opponent could capture, in the table with this number. Successors have as many
+    /// pieces, and may be threats again.
+    Threat(usize),
     /// No table has these pieces.
     Outside,
 }
@@ -29,28 +30,72 @@ impl Path<'_> {
     }
 }
 
-impl Tables {
-    /// The value of any position for its side to move, or `None` if the tables do not settle it.
-    ///
-    /// Captures are played out even from a material with no table. A finished game needs none.
-    ///
-    /// # Errors
-    /// If a part of a file that it reads is damaged.
-    #[inline]
-    pub fn probe(&self, position: &Position) -> Result<Option<Value>, Error> {
-        self.search(position, self.kind(position), Value::Loss, Value::Win, None)
-    }
+/// A search that settles every doubt against one colour, so it finds what that colour is sure of.
+struct Resolver<'a, N> {
+    tables: &'a Tables,
+    uses_bounds: bool,
+    against: Color,
+    /// Whether the result might be another with the doubts settled the other way.
+    met_doubt: bool,
+    /// Told of each bound table that is read.
+    note: N,
+}
 
+impl<N: FnMut(Material)> Resolver<'_, N> {
     #[inline]
     fn kind(&self, position: &Position) -> Lookup {
         if position.can_capture(position.turn()) {
             return Lookup::Capture;
         }
-        match self.table_of(position, Metric::Wdl) {
-            None => Lookup::Outside,
-            Some(_) if self.is_left_out_as_threat(position) => Lookup::Threat,
+        let tables = self.tables;
+        match tables.any_table_of(position) {
+            Some(number) if !self.uses_bounds && tables.holds_bounds(number) => Lookup::Outside,
+            Some(number) if tables.is_left_out_as_threat(position) => Lookup::Threat(number),
             Some(number) => Lookup::Stored(number),
+            None => Lookup::Outside,
         }
+    }
+
+    /// What is known of a position whose successors are not searched.
+    #[inline]
+    fn leaf(&mut self, position: &Position, table: Option<usize>) -> Result<ValueBounds, Error> {
+        let mut bounds = ValueBounds::UNKNOWN;
+        if let Some(number) = table {
+            bounds = self.tables.stored_bounds(number, position)?;
+            if self.tables.holds_bounds(number) {
+                (self.note)(position.material());
+            }
+        }
+        if bounds.least() == Value::Loss && bounds.most() != Value::Loss {
+            bounds = value_at_end(position).map_or(bounds, ValueBounds::from);
+        }
+        Ok(bounds)
+    }
+
+    #[inline]
+    fn settle(&mut self, position: &Position, bounds: ValueBounds) -> Value {
+        self.met_doubt |= bounds.value().is_none();
+        if position.turn() == self.against {
+            bounds.least()
+        } else {
+            bounds.most()
+        }
+    }
+
+    #[inline]
+    fn bounds(&mut self, position: &Position) -> Result<ValueBounds, Error> {
+        let kind = match self.kind(position) {
+            Lookup::Stored(number) => return self.leaf(position, Some(number)),
+            Lookup::Outside => return self.leaf(position, None),
+            kind => kind,
+        };
+        let least = self.search(position, kind, [Value::Loss, Value::Win], None)?;
+        if !self.met_doubt || least == Value::Win {
+            return Ok(least.into());
+        }
+        self.against = !self.against;
+        let most = self.search(position, kind, [least, Value::Win], None)?;
+        Ok(ValueBounds::between(least, most.max(least)))
     }
 
     /// Alpha-beta: a result at or beyond `floor` or `ceiling` is only a bound on that side.
@@ -58,47 +103,129 @@ impl Tables {
     /// Threats can answer each other for ever, so a repetition counts as a draw. That is exact at
     /// the root, because a forced win never needs one and nothing found on one path is kept.
     fn search(
-        &self,
+        &mut self,
         position: &Position,
         kind: Lookup,
-        floor: Value,
-        ceiling: Value,
+        [mut floor, mut ceiling]: [Value; 2],
         path: Option<&Path<'_>>,
-    ) -> Result<Option<Value>, Error> {
+    ) -> Result<Value, Error> {
         let here = Path {
             position,
             earlier: path,
         };
         let path = match kind {
-            Lookup::Stored(number) => return self.stored_value(number, position).map(Some),
-            Lookup::Outside => return Ok(value_at_end(position)),
-            Lookup::Threat if path.is_some_and(|path| path.contains(position)) => {
-                return Ok(Some(Value::Draw));
+            Lookup::Stored(number) => {
+                let bounds = self.leaf(position, Some(number))?;
+                return Ok(self.settle(position, bounds));
             }
-            Lookup::Threat => Some(&here),
+            Lookup::Outside => {
+                let bounds = self.leaf(position, None)?;
+                return Ok(self.settle(position, bounds));
+            }
+            Lookup::Threat(_) if path.is_some_and(|path| path.contains(position)) => {
+                return Ok(Value::Draw);
+            }
+            Lookup::Threat(_) => Some(&here),
             Lookup::Capture => None,
         };
-        let (moves, mut best, mut complete) = (position.moves(), floor, true);
+        let moves = position.moves();
+        // A bound table proves no win, and to look for one among its holes would cut nothing off.
+        if matches!(kind, Lookup::Threat(number) if self.tables.holds_bounds(number))
+            && !moves.is_empty()
+        {
+            (self.note)(position.material());
+            self.met_doubt = true;
+            if position.turn() == self.against {
+                ceiling = ceiling.min(Value::Draw);
+            } else {
+                floor = floor.max(Value::Draw);
+            }
+            if floor >= ceiling {
+                return Ok(Value::Draw);
+            }
+        }
         // Further threats are searched last, when a cheaper move may have made them needless.
         for threats in [false, true] {
             let mut postponed = false;
             for next in moves.iter().map(|&chosen| position.play(chosen)) {
                 let kind = self.kind(&next);
-                if matches!(kind, Lookup::Threat) != threats {
+                if matches!(kind, Lookup::Threat(_)) != threats {
                     postponed = true;
                     continue;
                 }
-                match self.search(&next, kind, -ceiling, -best, path)? {
-                    Some(reply) if -reply >= ceiling => return Ok(Some(ceiling)),
-                    Some(reply) => best = best.max(-reply),
-                    None => complete = false,
+                floor = floor.max(-self.search(&next, kind, [-ceiling, -floor], path)?);
+                if floor >= ceiling {
+                    return Ok(ceiling);
                 }
             }
             if !postponed {
                 break;
             }
         }
-        Ok(complete.then_some(best))
+        Ok(floor)
+    }
+}
+
+impl Tables {
+    #[inline]
+    fn resolver<N>(&self, uses_bounds: bool, against: Color, note: N) -> Resolver<'_, N> {
+        Resolver {
+            tables: self,
+            uses_bounds,
+            against,
+            met_doubt: false,
+            note,
+        }
+    }
+
+    /// The value of any position for its side to move, or `None` if the exact tables do not settle it.
+    ///
+    /// Captures are played out even from a material with no table. A finished game needs none.
+    ///
+    /// # Errors
+    /// If a part of a file that it reads is damaged.
+    pub fn probe(&self, position: &Position) -> Result<Option<Value>, Error> {
+        let bounds = self
+            .resolver(false, position.turn(), drop)
+            .bounds(position)?;
+        Ok(bounds.value())
+    }
+
+    /// What the exact tables and the bound tables together prove of any position, for its side to
+    /// move. Where [`probe`](Self::probe) gives a value, this gives the same.
+    ///
+    /// # Errors
+    /// If a part of a file that it reads is damaged.
+    pub fn probe_bounds(&self, position: &Position) -> Result<ValueBounds, Error> {
+        self.resolver(true, position.turn(), drop).bounds(position)
+    }
+
+    /// Whether the exact tables and the bound tables prove that a colour does not lose. It is one
+    /// half of [`probe_bounds`](Self::probe_bounds), for less work.
+    ///
+    /// # Errors
+    /// If a part of a file that it reads is damaged.
+    pub fn holds(&self, position: &Position, color: Color) -> Result<bool, Error> {
+        self.holds_noting(position, color, &mut drop)
+    }
+
+    /// As [`holds`](Self::holds), and tells `note` of every bound table that the answer rests on.
+    ///
+    /// # Errors
+    /// If a part of a file that it reads is damaged.
+    pub fn holds_noting(
+        &self,
+        position: &Position,
+        color: Color,
+        note: &mut dyn FnMut(Material),
+    ) -> Result<bool, Error> {
+        let mut resolver = self.resolver(true, color, note);
+        let kind = resolver.kind(position);
+        Ok(if position.turn() == color {
+            resolver.search(position, kind, [Value::Loss, Value::Draw], None)? >= Value::Draw
+        } else {
+            resolver.search(position, kind, [Value::Draw, Value::Win], None)? <= Value::Draw
+        })
     }
 
     /// The value of any position with the plies to the end of the game, or `None` if the distance

@@ -1,7 +1,9 @@
+mod bounded;
+
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::{fmt, fs, io};
+use std::{fmt, io};
 
 use crownhead_core::{Force, Material, Position, Value, Variant};
 
@@ -9,7 +11,8 @@ use crate::cache::BlockCache;
 use crate::codec::{Packing, stores_threats};
 use crate::file::{TableFile, table_path};
 use crate::index::SideIndex;
-use crate::{Error, MAX_PIECES, Metric, TableInfo};
+use crate::listing::{Listed, is_possible, list_tables};
+use crate::{BoundLimits, Error, Fault, MAX_PIECES, Metric, TableInfo, ValueBounds};
 
 const DEFAULT_CACHE_BYTES: usize = 256 << 20;
 /// A block's key is its table's number above its offset in the file.
@@ -29,13 +32,14 @@ pub enum Stored {
 struct Entry {
     material: Material,
     metric: Metric,
+    limits: Option<BoundLimits>,
     file: OnceLock<Result<TableFile, Error>>,
 }
 
 /// The tables of one variant in a database directory.
 ///
 /// It sees the files that were there when it was opened, and opens each on first use. Share one
-/// between threads by reference.
+/// between threads by reference. Only the methods that speak of bounds or holds see bound tables.
 pub struct Tables {
     db: PathBuf,
     variant: Variant,
@@ -53,43 +57,12 @@ const SIDE_LIMIT: usize = MAX_PIECES as usize;
 #[inline]
 fn slot_of(material: Material, metric: Metric) -> Option<usize> {
     let Material { mover, opponent } = material;
-    let possible = material.pieces() <= MAX_PIECES && mover.pieces() > 0 && opponent.pieces() > 0;
     let counts = [mover.men, opponent.men, mover.kings, opponent.kings];
-    possible.then(|| {
+    is_possible(material).then(|| {
         counts.iter().fold(metric as usize, |slot, &count| {
             slot * SIDE_LIMIT + usize::from(count)
         })
     })
-}
-
-/// The table that a file's name stands for.
-fn table_named(name: &str, variant: Variant) -> Option<(Material, Metric)> {
-    let (label, extension) = name.split_once('.')?;
-    let metric = Metric::ALL
-        .into_iter()
-        .find(|metric| metric.name() == extension)?;
-    let material = label.parse::<Material>().ok()?.in_variant(variant);
-    (material.to_string() == label && slot_of(material, metric).is_some())
-        .then_some((material, metric))
-}
-
-fn list_tables(directory: &Path, variant: Variant) -> io::Result<Vec<(Material, Metric)>> {
-    let mut tables = Vec::new();
-    match fs::read_dir(directory) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-        listing => {
-            for entry in listing? {
-                tables.extend(
-                    entry?
-                        .file_name()
-                        .to_str()
-                        .and_then(|name| table_named(name, variant)),
-                );
-            }
-        }
-    }
-    tables.sort_by_key(|&(material, metric)| (material.pieces(), material, metric));
-    Ok(tables)
 }
 
 impl Tables {
@@ -101,9 +74,14 @@ impl Tables {
         let directory = db.as_ref().join(variant.name());
         let found = list_tables(&directory, variant)
             .map_err(|error| Error::new(&directory, None, error.into()))?;
-        let entry = |(material, metric)| Entry {
+        let entry = |Listed {
+                         material,
+                         metric,
+                         limits,
+                     }| Entry {
             material,
             metric,
+            limits,
             file: OnceLock::new(),
         };
         let tables = Tables {
@@ -135,7 +113,8 @@ impl Tables {
             .retain(|entry| entry.material.pieces() <= pieces);
         self.max_pieces = self
             .entries
-            .last()
+            .iter()
+            .rfind(|entry| entry.limits.is_none())
             .map_or(0, |entry| entry.material.pieces());
         self.slots = vec![u16::MAX; Metric::ALL.len() * SIDE_LIMIT.pow(4)];
         for (number, entry) in self.entries.iter().enumerate() {
@@ -151,21 +130,21 @@ impl Tables {
         self.variant
     }
 
-    /// The most pieces in any table, or 0. Some materials of that size may be missing.
+    /// The most pieces in any exact table, or 0. Some materials of that size may be missing.
     pub fn max_pieces(&self) -> u32 {
         self.max_pieces
     }
 
-    /// The materials that have a table, fewest pieces first.
+    /// The materials that have an exact table, fewest pieces first.
     pub fn materials(&self, metric: Metric) -> Vec<Material> {
         self.entries
             .iter()
-            .filter(|entry| entry.metric == metric)
+            .filter(|entry| entry.metric == metric && entry.limits.is_none())
             .map(|entry| entry.material)
             .collect()
     }
 
-    /// Whether a material has a table.
+    /// Whether a material has an exact table.
     #[inline]
     pub fn has(&self, material: Material, metric: Metric) -> bool {
         self.number(material, metric).is_some()
@@ -173,6 +152,18 @@ impl Tables {
 
     #[inline]
     fn number(&self, material: Material, metric: Metric) -> Option<usize> {
+        self.number_of_any(material, metric)
+            .filter(|&number| !self.holds_bounds(number))
+    }
+
+    #[inline]
+    pub(crate) fn holds_bounds(&self, number: usize) -> bool {
+        self.entries[number].limits.is_some()
+    }
+
+    /// The number of a material's table, exact or not.
+    #[inline]
+    fn number_of_any(&self, material: Material, metric: Metric) -> Option<usize> {
         let number = usize::from(self.slots[slot_of(material, metric)?]);
         (number < self.entries.len() && material == material.in_variant(self.variant))
             .then_some(number)
@@ -183,6 +174,7 @@ impl Tables {
         let Entry {
             material,
             metric,
+            limits,
             file,
         } = &self.entries[number];
         let open = || {
@@ -194,12 +186,17 @@ impl Tables {
                         .or_insert_with(|| Arc::new(SideIndex::new(self.variant, force))),
                 )
             });
-            TableFile::open(
+            let file = TableFile::open(
                 &table_path(&self.db, self.variant, *material, *metric),
                 self.variant,
                 *metric,
                 sides,
             )
+            .map_err(|error| error.within(*limits))?;
+            if limits.is_none() && file.header().limits.is_some() {
+                return Err(file.error(Fault::Misplaced("one of bounds".to_owned())));
+            }
+            Ok(file)
         };
         file.get_or_init(open).as_ref().map_err(Error::clone)
     }
@@ -231,7 +228,16 @@ impl Tables {
     /// # Errors
     /// If the table is missing or damaged.
     pub fn verify(&self, material: Material, metric: Metric) -> Result<(), Error> {
-        let Some(number) = self.number(material, metric) else {
+        self.verify_entry(self.number(material, metric), material, metric)
+    }
+
+    fn verify_entry(
+        &self,
+        number: Option<usize>,
+        material: Material,
+        metric: Metric,
+    ) -> Result<(), Error> {
+        let Some(number) = number else {
             let path = table_path(&self.db, self.variant, material, metric);
             let missing = io::Error::from(io::ErrorKind::NotFound).into();
             return Err(Error::new(
@@ -263,11 +269,33 @@ impl Tables {
         !stores_threats(self.variant, Metric::Wdl) && position.can_capture(!position.turn())
     }
 
-    /// The number of the table that has a position's material.
+    /// The number of the exact table that has a position's material.
     #[inline]
     pub(crate) fn table_of(&self, position: &Position, metric: Metric) -> Option<usize> {
         self.number(position.material(), metric)
             .filter(|_| position.variant() == self.variant)
+    }
+
+    /// The number of the table of values or of bounds that has a position's material.
+    #[inline]
+    pub(crate) fn any_table_of(&self, position: &Position) -> Option<usize> {
+        self.number_of_any(position.material(), Metric::Wdl)
+            .filter(|_| position.variant() == self.variant)
+    }
+
+    /// A build may have put an exact table in the place of a listed bound table, so the file decides.
+    #[inline]
+    pub(crate) fn stored_bounds(
+        &self,
+        number: usize,
+        position: &Position,
+    ) -> Result<ValueBounds, Error> {
+        if self.file(number)?.header().limits.is_some() {
+            self.stored_cell(number, position)
+                .map(ValueBounds::from_cell)
+        } else {
+            self.stored_value(number, position).map(ValueBounds::from)
+        }
     }
 
     #[inline]
@@ -285,14 +313,14 @@ impl Tables {
         if let Packing::Constant(value) = entry.packing {
             return Ok(value);
         }
-        let (key, metric) = (
+        let (key, kind) = (
             (number as u64) << OFFSET_BITS | entry.offset,
-            file.header().metric,
+            file.header().cell_kind(),
         );
         self.cache.read(
             key,
             || file.decode(entry),
-            |block| block.cell(metric, cell, entry.cells),
+            |block| block.cell(kind, cell, entry.cells),
         )
     }
 }

@@ -151,7 +151,7 @@ fn no_flipped_bit_and_no_truncation_gives_a_wrong_value() {
         let error = tables.verify(material, Metric::Wdl).unwrap_err();
         assert!(
             error.to_string().contains("0101.wdl")
-                && error.to_string().contains("generate --material 0101")
+                && error.table() == Some((Variant::English, material, Metric::Wdl))
         );
         assert!(damaged.len() == bytes.len() || matches!(error.fault(), Fault::Truncated));
         for position in positions.iter().step_by(13) {

@@ -68,7 +68,7 @@ impl JobGraph {
     /// Cuts a build into jobs that solve at most about this many positions, or else a single unit.
     pub fn new(goal: &Goal, job_positions: u64) -> JobGraph {
         JobGraph {
-            catalogue: Catalogue::new(goal.variant, &goal.forces()),
+            catalogue: goal.catalogue(),
             goal: goal.clone(),
             job_positions,
         }
@@ -140,18 +140,28 @@ impl JobGraph {
 
     fn has(&self, job: JobId) -> bool {
         let has_metric = self.metrics().any(|metric| metric == job.metric);
+        let is_in_metric = |split| {
+            self.goal
+                .materials_with(job.metric)
+                .iter()
+                .any(|&material| Split::of(material) == split)
+        };
         has_metric
             && match job.task {
                 Task::Start | Task::Finish => true,
-                Task::Solve(split, place) => place < self.layout(split).batches.len(),
-                Task::Publish(split, place) => place < self.layout(split).tables.len(),
-                Task::Close(split) => !self.materials_of(split).is_empty(),
+                Task::Solve(split, place) => {
+                    is_in_metric(split) && place < self.layout(split).batches.len()
+                }
+                Task::Publish(split, place) => {
+                    is_in_metric(split) && place < self.layout(split).tables.len()
+                }
+                Task::Close(split) => is_in_metric(split),
             }
     }
 
     fn metrics(&self) -> impl Iterator<Item = Metric> {
-        let has_tables = !self.goal.all_materials().is_empty();
-        self.goal.metrics().filter(move |_| has_tables)
+        let has_tables = |&metric: &Metric| !self.goal.materials_with(metric).is_empty();
+        self.goal.metrics().filter(has_tables)
     }
 
     fn materials_of(&self, split: Split) -> Vec<Material> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crownhead_core::{Material, Variant};
 use crownhead_tables::internal::{TableFile, table_path};
-use crownhead_tables::{Fault, Metric};
+use crownhead_tables::{BoundLimits, Fault, Metric, Tables};
 use rayon::prelude::*;
 
 use super::scratch::{Scratch, names_in};
@@ -17,14 +17,45 @@ use crate::{Error, Event, Goal};
 
 pub(super) const SCRATCH_PREFIX: &str = "scratch-";
 pub(super) const RECOUNT_SCRATCH: &str = "scratch-recount";
-/// The scratch file that lists the tables of its build, one file name a line.
+/// The scratch file that lists the tables of its build, one a line: its file name, and for a bound
+/// table the most kings and the exact pieces.
 pub(super) const MANIFEST: &str = "tables";
 
 pub(super) fn manifest_of(goal: &Goal, metric: Metric) -> String {
-    let materials = goal.all_materials().iter();
-    materials
-        .map(|material| format!("{material}.{metric}\n"))
-        .collect()
+    let line = |&material: &Material| match goal
+        .bound_limits()
+        .filter(|limits| !limits.is_exact(material))
+    {
+        Some(limits) => format!(
+            "{material}.{metric} {} {}\n",
+            limits.max_kings, limits.exact_pieces
+        ),
+        None => format!("{material}.{metric}\n"),
+    };
+    goal.materials_with(metric).iter().map(line).collect()
+}
+
+/// Whether a table is there that proves all that a line of a manifest asks for.
+fn is_present(line: &str, tables: &Tables) -> Option<bool> {
+    let (label, rest) = line.split_once('.')?;
+    let material = label.parse::<Material>().ok()?.in_variant(tables.variant());
+    match rest.split(' ').collect::<Vec<_>>()[..] {
+        ["wdl"] => Some(tables.has(material, Metric::Wdl)),
+        ["dtw"] => Some(tables.has(material, Metric::Dtw)),
+        ["wdl", kings, exact] => Some(tables.has_within(
+            material,
+            BoundLimits::new(kings.parse().ok()?, exact.parse().ok()?),
+        )),
+        _ => None,
+    }
+}
+
+/// Whether a file is exact, or has bounds at least as good as those that the build would give it.
+pub(super) fn proves_enough(catalogue: &Catalogue, file: &TableFile) -> bool {
+    let (header, wanted) = (file.header(), catalogue.limits_of(file.header().material));
+    header
+        .limits
+        .is_none_or(|own| wanted.is_some_and(|wanted| own.includes(wanted)))
 }
 
 pub(super) fn open_table(
@@ -43,7 +74,7 @@ pub(super) fn open_table(
     )
 }
 
-/// The materials without a sound file, each with its damage if it has a file at all. A file that
+/// The materials without a sound file that proves enough, each with any damage. A file that
 /// cannot be read may well be sound, so that is an error.
 pub(super) fn unusable(
     db: &Path,
@@ -52,9 +83,10 @@ pub(super) fn unusable(
     metric: Metric,
 ) -> Result<Vec<(Material, Option<crownhead_tables::Error>)>, Error> {
     let check = |&material: &Material| {
-        let damage = open_table(db, catalogue, material, metric)
-            .and_then(|file| file.verify(false))
-            .err()?;
+        let damage = match open_table(db, catalogue, material, metric) {
+            Ok(file) if !proves_enough(catalogue, &file) => return Some(Ok((material, None))),
+            file => file.and_then(|file| file.verify(false)).err()?,
+        };
         Some(match damage.fault() {
             Fault::Io(cause)
                 if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
@@ -109,15 +141,17 @@ pub(super) fn set_aside(damage: &crownhead_tables::Error) -> Result<(), Error> {
 /// Removes the scratch of every build whose tables are all there, by whatever command.
 pub(super) fn remove_spent_scratch(db: &Path, variant: Variant) {
     let directory = db.join(variant.name());
-    let present = names_in(&directory);
-    for name in present.iter().filter(|name| is_scratch(name)) {
+    let Ok(present) = Tables::open(db, variant) else {
+        return;
+    };
+    for name in names_in(&directory).iter().filter(|name| is_scratch(name)) {
         let scratch = Scratch {
             directory: directory.join(name),
         };
         let is_done = |list: &[u8]| {
             String::from_utf8_lossy(list)
                 .lines()
-                .all(|table| present.contains(table))
+                .all(|line| is_present(line, &present) == Some(true))
         };
         // Only a stopped recount leaves files without a manifest.
         let is_spent = !scratch.names().contains(MANIFEST)

@@ -9,6 +9,7 @@ use crownhead_tables::{Metric, Tables, position_count};
 use super::budget::Budget;
 use super::job::Job;
 use super::plan::{Plan, positions_in, successors};
+use super::reconcile::with_reconciling_goals;
 use crate::matrix::ShardId;
 use crate::side::Catalogue;
 use crate::{Error, Goal, Options};
@@ -36,6 +37,26 @@ pub struct Estimate {
     pub peak_disk_bytes: u64,
     /// Why the build cannot run here, if it cannot.
     pub obstacle: Option<Error>,
+}
+
+impl Estimate {
+    /// This build, with any that must run before it.
+    fn after(self, earlier: Option<Estimate>) -> Estimate {
+        let Some(earlier) = earlier else {
+            return self;
+        };
+        let later_peak = earlier.table_bytes.saturating_add(self.peak_disk_bytes);
+        Estimate {
+            missing_positions: earlier.missing_positions + self.missing_positions,
+            missing_tables: earlier.missing_tables + self.missing_tables,
+            seconds: earlier.seconds + self.seconds,
+            memory_bytes: earlier.memory_bytes.max(self.memory_bytes),
+            table_bytes: earlier.table_bytes.saturating_add(self.table_bytes),
+            peak_disk_bytes: earlier.peak_disk_bytes.max(later_peak),
+            obstacle: earlier.obstacle.or(self.obstacle),
+            ..self
+        }
+    }
 }
 
 /// CPU-nanoseconds a position.
@@ -138,7 +159,10 @@ pub(super) fn forecast(db: &Path, goal: &Goal, catalogue: &Catalogue, jobs: &[Jo
             .into_iter()
             .map(|&material| position_count(variant, material))
             .sum(),
-        tables: goal.all_materials().len() * goal.metrics().count(),
+        tables: goal
+            .metrics()
+            .map(|metric| goal.materials_with(metric).len())
+            .sum(),
         missing_tables: jobs.iter().map(|job| job.missing.len()).sum(),
         seconds,
         memory_bytes,
@@ -158,39 +182,52 @@ pub(super) fn forecast(db: &Path, goal: &Goal, catalogue: &Catalogue, jobs: &[Jo
 /// # Errors
 /// If the directory cannot be listed.
 pub fn estimate(db: impl AsRef<Path>, goal: &Goal, options: &Options) -> Result<Estimate, Error> {
-    let (db, catalogue) = (db.as_ref(), Catalogue::new(goal.variant, &goal.forces()));
-    let present = Tables::open(db, goal.variant)?;
-    let missing = |metric| {
-        (
-            metric,
-            goal.all_materials()
-                .iter()
-                .copied()
-                .filter(|&material| !matches!(present.info(material, metric), Ok(Some(_))))
-                .collect::<Vec<_>>(),
-        )
-    };
-    let unfinished = goal
-        .metrics()
-        .map(missing)
-        .filter(|(_, materials)| !materials.is_empty());
-    let jobs: Vec<_> = unfinished
-        .map(|missing| Job::new(db, goal, &catalogue, missing, options, false))
-        .collect();
-    Ok(forecast(db, goal, &catalogue, &jobs))
+    let db = db.as_ref();
+    let (present, goals) = (
+        Tables::open(db, goal.variant)?,
+        with_reconciling_goals(db, goal)?,
+    );
+    let (mut built, mut sum) = (HashSet::new(), None);
+    for goal in &goals {
+        let is_missing = |material, metric| {
+            let is_sound = present.info(material, metric).is_ok()
+                && (metric != Metric::Wdl || present.bounds_info(material).is_ok());
+            !(is_sound && goal.is_met(&present, material, metric))
+        };
+        let (catalogue, mut jobs) = (goal.catalogue(), Vec::new());
+        for metric in goal.metrics() {
+            let mut missing = goal.materials_with(metric).to_vec();
+            missing.retain(|&material| {
+                is_missing(material, metric) && built.insert((material, metric))
+            });
+            if !missing.is_empty() {
+                jobs.push(Job::new(
+                    db,
+                    goal,
+                    &catalogue,
+                    (metric, missing),
+                    options,
+                    false,
+                ));
+            }
+        }
+        sum = Some(forecast(db, goal, &catalogue, &jobs).after(sum));
+    }
+    Ok(sum.expect("the goal itself is among them"))
 }
 
-/// The positions of a goal's materials that lack a file. It only lists the directory.
+/// The positions of a goal's materials that lack a file. It only lists the tables.
 ///
 /// # Errors
 /// If the directory cannot be listed.
 pub fn missing_positions(db: impl AsRef<Path>, goal: &Goal) -> Result<u128, Error> {
     let present = Tables::open(db, goal.variant)?;
-    let missing = goal
-        .all_materials()
-        .iter()
-        .filter(|&&material| goal.metrics().any(|metric| !present.has(material, metric)));
-    Ok(missing
+    let missing = goal.metrics().flat_map(|metric| {
+        let (materials, present) = (goal.materials_with(metric).iter(), &present);
+        materials.filter(move |&&material| !goal.is_met(present, material, metric))
+    });
+    Ok(HashSet::<_>::from_iter(missing)
+        .into_iter()
         .map(|&material| position_count(goal.variant, material))
         .sum())
 }

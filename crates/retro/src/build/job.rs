@@ -72,7 +72,7 @@ impl Job {
         };
         let plan = Plan::new(
             catalogue,
-            goal.all_materials(),
+            goal.materials_with(metric),
             |shard| wanted.contains(&shard),
             has_matrix,
         );

@@ -11,7 +11,6 @@ use super::plan::Plan;
 use super::schedule::{Run, Sink};
 use super::scratch::Scratch;
 use crate::matrix::ShardId;
-use crate::side::Catalogue;
 use crate::solver::{Solved, TileRequest, Wanted};
 use crate::unit::Unit;
 use crate::{Conversions, Error, Event, Goal, Options};
@@ -51,7 +50,7 @@ pub fn conversions(
     {
         return Ok(None);
     }
-    let catalogue = &Catalogue::new(goal.variant, &goal.forces());
+    let catalogue = &goal.catalogue();
     let [(columns, mover_frame), (rows, other_frame)] = [
         (material.mover, position.turn()),
         (material.opponent, !position.turn()),

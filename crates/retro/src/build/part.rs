@@ -9,10 +9,17 @@ use crownhead_core::{Color, Material, Setup, SquareSet, Variant};
 use crownhead_tables::internal::{Header, ShardBytes, write_table};
 use crownhead_tables::{Counts, Metric};
 
+use crate::side::Catalogue;
 use crate::summary::Summary;
 
-#[derive(Encode, BorrowDecode)]
 pub(super) struct Part<'a> {
+    fields: PartFields<'a>,
+    /// It follows the fields, unless it is zero, as in every exact table.
+    unknown: [u64; 2],
+}
+
+#[derive(Encode, BorrowDecode)]
+struct PartFields<'a> {
     digest: u64,
     /// Wins, draws and losses: of all positions, then of those without a capture.
     counts: [[u64; 3]; 2],
@@ -32,7 +39,7 @@ impl<'a> Part<'a> {
         let squares = |setup: Setup| {
             [setup.white, setup.black, setup.kings, setup.royals].map(|squares| squares.0)
         };
-        let part = Part {
+        let fields = PartFields {
             digest: summary.digest,
             counts: [summary.counts, summary.no_capture]
                 .map(|counts| [counts.wins, counts.draws, counts.losses]),
@@ -42,28 +49,36 @@ impl<'a> Part<'a> {
             index: &bytes.index,
             data: &bytes.data,
         };
-        bincode::encode_to_vec(part, format()).expect("encoding into memory cannot fail")
+        let record = match summary.unknown {
+            [0, 0] => bincode::encode_to_vec(fields, format()),
+            unknown => bincode::encode_to_vec((fields, unknown), format()),
+        };
+        record.expect("encoding into memory cannot fail")
     }
 
     pub(super) fn decode(record: &'a [u8]) -> Option<Part<'a>> {
-        bincode::borrow_decode_from_slice(record, format())
-            .ok()
-            .map(|(part, _)| part)
+        let (fields, length) = bincode::borrow_decode_from_slice(record, format()).ok()?;
+        let unknown = match &record[length..] {
+            [] => [0, 0],
+            rest => bincode::decode_from_slice(rest, format()).ok()?.0,
+        };
+        Some(Part { fields, unknown })
     }
 
     fn summary(&self, variant: Variant) -> Summary {
-        let [counts, no_capture] = self.counts.map(|[wins, draws, losses]| Counts {
+        let [counts, no_capture] = self.fields.counts.map(|[wins, draws, losses]| Counts {
             wins,
             draws,
             losses,
         });
-        let longest_win = self.longest_win.and_then(|(plies, squares)| {
+        let longest_win = self.fields.longest_win.and_then(|(plies, squares)| {
             let mut setup = Setup::empty(variant, Color::White);
             [setup.white, setup.black, setup.kings, setup.royals] = squares.map(SquareSet);
             Some((plies, setup.position().ok()?))
         });
         Summary {
-            digest: self.digest,
+            digest: self.fields.digest,
+            unknown: self.unknown,
             counts,
             no_capture,
             longest_win,
@@ -74,10 +89,10 @@ impl<'a> Part<'a> {
 /// Writes a table from the parts of all its shards, in the order of its file. Returns its size.
 pub(super) fn join_parts(
     file: &File,
-    (variant, material, metric): (Variant, Material, Metric),
+    (catalogue, material, metric): (&Catalogue, Material, Metric),
     parts: &[Part<'_>],
 ) -> io::Result<u64> {
-    let mut summary = Summary::default();
+    let (variant, mut summary) = (catalogue.variant, Summary::default());
     parts
         .iter()
         .for_each(|part| summary.add(&part.summary(variant)));
@@ -89,8 +104,13 @@ pub(super) fn join_parts(
         counts: summary.counts,
         no_capture: summary.no_capture,
         longest_win: summary.longest_win,
+        limits: catalogue.limits_of(material),
+        unknown: summary.unknown,
     };
-    let shards: Vec<_> = parts.iter().map(|part| (part.index, part.data)).collect();
+    let shards: Vec<_> = parts
+        .iter()
+        .map(|part| (part.fields.index, part.fields.data))
+        .collect();
     let mut out = BufWriter::with_capacity(1 << 18, file);
     let bytes = write_table(&mut out, &header, &shards)?;
     out.flush().map(|()| bytes)

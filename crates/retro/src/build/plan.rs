@@ -41,11 +41,12 @@ pub(super) fn shards_of(
         .flat_map(move |columns| opponents.clone().map(move |rows| ShardId { rows, columns }))
 }
 
-/// The matrices that a step and a crowning by the side of a shard's rows lead to.
+/// The matrices that a step and a crowning by the side of a shard's rows lead to, if they are solved.
 pub(super) fn successors(catalogue: &Catalogue, shard: ShardId) -> [Option<ShardId>; 2] {
-    catalogue
-        .successors(shard.rows)
-        .map(|rows| rows.map(|rows| ShardId { rows, ..shard }))
+    catalogue.successors(shard.rows).map(|rows| {
+        rows.map(|rows| ShardId { rows, ..shard })
+            .filter(|next| catalogue.covers(next.material(catalogue)))
+    })
 }
 
 /// The matrices that the men's moves of a unit lead to.

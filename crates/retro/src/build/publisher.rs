@@ -104,7 +104,7 @@ impl Publisher<'_> {
             table_path(self.db, variant, material, metric),
         );
         let bytes = File::create(self.scratch.directory.join(&draft))
-            .and_then(|file| join_parts(&file, (variant, material, metric), &decoded))
+            .and_then(|file| join_parts(&file, (self.catalogue, material, metric), &decoded))
             .inspect_err(|_| self.scratch.remove(&draft))
             .map_err(Error::io("write", &destination))?;
         let draft = WrittenTable {

@@ -7,8 +7,8 @@ use crownhead_tables::internal::{CellBits, HOLE};
 pub(crate) struct Differences {
     /// The cells with another value or distance.
     pub(crate) cells: u64,
-    /// How many more losses, draws and wins the file has.
-    pub(crate) surplus: [i64; 3],
+    /// How many more losses, draws, wins and unknown cells the file has.
+    pub(crate) surplus: [i64; 4],
 }
 
 /// The differences, or the damage that stopped the comparison.
@@ -49,19 +49,19 @@ impl Differences {
         }
     }
 
-    /// As [`compare_distances`](Self::compare_distances), for a run of win/draw/loss cells.
+    /// As [`compare_distances`](Self::compare_distances), for a run of values or bounds.
     #[inline]
     pub(super) fn compare_values(&mut self, solved: &CellBits<'_>, run: Range<usize>, stored: u16) {
         for word in run.start / 64..run.end.div_ceil(64) {
             let from_start = u64::MAX << run.start.saturating_sub(64 * word);
             let in_run = from_start & u64::MAX >> (64 * (word + 1)).saturating_sub(run.end);
             let (wins, holds) = (solved.wins[word], solved.holds[word]);
-            let by_value = [!holds, holds & !wins, wins];
+            let by_value = [!holds & !wins, holds & !wins, holds & wins, wins & !holds];
             let wrong = solved.stored[word] & in_run & !by_value[usize::from(stored)];
             if wrong != 0 {
                 self.cells += u64::from(wrong.count_ones());
                 self.surplus[usize::from(stored)] += i64::from(wrong.count_ones());
-                (0..3).for_each(|value| {
+                (0..4).for_each(|value| {
                     self.surplus[value] -= i64::from((wrong & by_value[value]).count_ones())
                 });
             }

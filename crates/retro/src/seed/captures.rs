@@ -9,6 +9,7 @@ mod flying;
 
 use crownhead_core::{Color, Crowning, KingRange, Rules, Square, SquareSet};
 use crownhead_system::vector::Cpu;
+use crownhead_system::vectorised;
 use crownhead_tables::internal::Placement;
 
 use super::priority::Priorities;
@@ -114,7 +115,7 @@ impl<'a, C: Cpu, const V: usize, const P: usize> Captures<'a, C, V, P> {
                 };
                 jumper.piece = piece;
                 if let Some(last) = columns.last_piece {
-                    raise(&mut best[0], &jumper.take_last(columns, last, &flight));
+                    raise::<V, P>(&mut best[0], &jumper.take_last(columns, last, &flight));
                 } else {
                     jumper.others = Placement {
                         men: pieces.men & rest,
@@ -169,7 +170,7 @@ impl<C: Cpu, const V: usize, const P: usize> Jumper<'_, C, V, P> {
                 match smaller.last_piece {
                     Some(last) if !self.flies_on(&landed) => {
                         let scores = self.land_by_last(smaller, last, jump, &landed, landing);
-                        spread_word(self.seeder.cpu, scores, sources[0], removal, best);
+                        spread_word::<C, V, P>(self.seeder.cpu, scores, sources[0], removal, best);
                     }
                     _ => self.jump(jump, removal, &landed, landing, best, spare),
                 }
@@ -253,7 +254,7 @@ impl<C: Cpu, const V: usize, const P: usize> Jumper<'_, C, V, P> {
     ) {
         for deposit in &removal.deposits {
             let (word, needed) = (deposit.word as usize, jump.passed | landed.at.set());
-            raise(
+            raise::<V, P>(
                 &mut best[word],
                 &masked(
                     self.win_at_once(landed),
@@ -294,58 +295,54 @@ impl<C: Cpu, const V: usize, const P: usize> Jumper<'_, C, V, P> {
         spare: &mut [Scores<P>],
     ) {
         let cpu = self.seeder.cpu;
-        cpu.run(
-            #[inline(always)]
-            move || {
-                let Some((smaller, sources)) = &removal.remainder else {
-                    return;
-                };
-                let (buffer, spare) = spare.split_at_mut(smaller.words + 1);
-                if self.flies_on(landed) {
-                    self.land_flying(smaller, jump, landed, &mut buffer[..smaller.words], spare);
-                    spread(
-                        cpu,
-                        removal,
-                        sources,
-                        buffer,
-                        best,
-                        #[inline(always)]
-                        |buffer, word| buffer[word],
-                    );
-                } else {
-                    let words = sources.len();
-                    let (row, priority) =
-                        (self.row(smaller, words, landing), self.priority(landed));
-                    (0..V).for_each(
-                        #[inline(always)]
-                        |plane| cpu.prefetch(&row[plane * words]),
-                    );
-                    let (free, (onward, spare)) = (
-                        &smaller.empty(landed.at)[..words],
-                        spare.split_at_mut(words),
-                    );
-                    let goes_on =
-                        !landed.must_stop && self.jump_on(smaller, landed, onward, false, spare);
-                    spread(
-                        cpu,
-                        removal,
-                        sources,
-                        buffer,
-                        best,
-                        #[inline(always)]
-                        |_, word| {
-                            let stop = with_priority::<V, P>(row, words, word, priority);
-                            let scores = if goes_on {
-                                onward_else::<V, P>(&onward[word], stop)
-                            } else {
-                                stop
-                            };
-                            masked(scores, all_empty(smaller, jump.passed, word, free[word]))
-                        },
-                    );
-                }
-            },
-        );
+        vectorised!(cpu, jump, move || {
+            let Some((smaller, sources)) = &removal.remainder else {
+                return;
+            };
+            let (buffer, spare) = spare.split_at_mut(smaller.words + 1);
+            if self.flies_on(landed) {
+                self.land_flying(smaller, jump, landed, &mut buffer[..smaller.words], spare);
+                spread::<C, V, P>(
+                    cpu,
+                    removal,
+                    sources,
+                    buffer,
+                    best,
+                    #[inline(always)]
+                    |buffer, word| buffer[word],
+                );
+            } else {
+                let words = sources.len();
+                let (row, priority) = (self.row(smaller, words, landing), self.priority(landed));
+                (0..V).for_each(
+                    #[inline(always)]
+                    |plane| cpu.prefetch(&row[plane * words]),
+                );
+                let (free, (onward, spare)) = (
+                    &smaller.empty(landed.at)[..words],
+                    spare.split_at_mut(words),
+                );
+                let goes_on =
+                    !landed.must_stop && self.jump_on(smaller, landed, onward, false, spare);
+                spread::<C, V, P>(
+                    cpu,
+                    removal,
+                    sources,
+                    buffer,
+                    best,
+                    #[inline(always)]
+                    |_, word| {
+                        let stop = with_priority::<V, P>(row, words, word, priority);
+                        let scores = if goes_on {
+                            onward_else::<V, P>(&onward[word], stop)
+                        } else {
+                            stop
+                        };
+                        masked(scores, all_empty(smaller, jump.passed, word, free[word]))
+                    },
+                );
+            }
+        });
     }
 
     #[inline(always)]
@@ -377,6 +374,9 @@ impl<C: Cpu, const V: usize, const P: usize> Jumper<'_, C, V, P> {
     /// The solved row of a landing, against a level of this many `words`.
     #[inline(always)]
     fn row(&self, columns: &Columns, words: usize, (level, row): Landing) -> &[u64] {
-        &self.seeder.smaller.get(level, columns.id)[row * V * words..][..V * words]
+        match self.seeder.smaller.get(level, columns.id) {
+            Some(matrix) => &matrix[row * V * words..][..V * words],
+            None => self.seeder.left_out_row(level, columns),
+        }
     }
 }

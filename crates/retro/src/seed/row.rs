@@ -14,6 +14,8 @@ pub(super) struct Row<'a, const V: usize, const P: usize> {
     pub(super) occupied: SquareSet,
     /// The solved rows that its men's moves lead to.
     pub(super) steps: &'a [&'a [u64]],
+    /// The squares on which a man is crowned into a material that the build leaves out.
+    pub(super) ways_out: SquareSet,
     pub(super) captures: &'a [Scores<P>],
     /// Every position without a capture is a draw by rule. Seeded so, none can be lost, and so none
     /// can be won.
@@ -89,6 +91,9 @@ impl<const V: usize, const P: usize> Row<'_, V, P> {
                 other[plane] = lane_at(cpu, step, plane * words + word);
             }
             raise(cpu, &mut best, &other);
+        }
+        for square in self.ways_out {
+            best[0] = best[0].or(lane_at(cpu, self.columns.empty(square), word));
         }
         if self.is_drawn {
             best = [none; V];

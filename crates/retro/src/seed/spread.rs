@@ -12,7 +12,7 @@ use crate::side::{Deposit, Removal, Shift};
 /// Word `i` is asked for before anything at or beyond `buffer[i]` is written, so `scores` may read
 /// it from there.
 #[inline(always)]
-pub(super) fn spread<C: Cpu, const P: usize>(
+pub(super) fn spread<C: Cpu, const V: usize, const P: usize>(
     cpu: C,
     removal: &Removal,
     sources: &[u64],
@@ -22,18 +22,18 @@ pub(super) fn spread<C: Cpu, const P: usize>(
 ) {
     if let Some(bmi2) = cpu.fast_bmi2() {
         pack(bmi2, sources, buffer, scores);
-        deposit(bmi2, buffer, &removal.deposits, best);
+        deposit::<V, P>(bmi2, buffer, &removal.deposits, best);
     } else {
         for word in 0..sources.len() {
             buffer[word] = scores(buffer, word);
         }
-        shift(buffer, removal.shifts(), best);
+        shift::<V, P>(buffer, removal.shifts(), best);
     }
 }
 
 /// [`spread`], where what is left fits a word.
 #[inline(always)]
-pub(super) fn spread_word<C: Cpu, const P: usize>(
+pub(super) fn spread_word<C: Cpu, const V: usize, const P: usize>(
     cpu: C,
     mut scores: Scores<P>,
     sources: u64,
@@ -44,9 +44,9 @@ pub(super) fn spread_word<C: Cpu, const P: usize>(
         for plane in &mut scores {
             *plane = bmi2.extract(*plane, sources);
         }
-        deposit(bmi2, &[scores], &removal.deposits, best);
+        deposit::<V, P>(bmi2, &[scores], &removal.deposits, best);
     } else {
-        shift(&[scores], removal.shifts(), best);
+        shift::<V, P>(&[scores], removal.shifts(), best);
     }
 }
 
@@ -79,7 +79,7 @@ fn pack<const P: usize>(
 }
 
 #[inline(always)]
-fn deposit<const P: usize>(
+fn deposit<const V: usize, const P: usize>(
     bmi2: Bmi2,
     packed: &[Scores<P>],
     deposits: &[Deposit],
@@ -90,12 +90,16 @@ fn deposit<const P: usize>(
         for plane in &mut scores {
             *plane = bmi2.deposit(*plane >> (deposit.before % 64), deposit.mask);
         }
-        raise(&mut best[deposit.word as usize], &scores);
+        raise::<V, P>(&mut best[deposit.word as usize], &scores);
     }
 }
 
 #[inline(always)]
-fn shift<const P: usize>(sources: &[Scores<P>], shifts: &[Shift], best: &mut [Scores<P>]) {
+fn shift<const V: usize, const P: usize>(
+    sources: &[Scores<P>],
+    shifts: &[Shift],
+    best: &mut [Scores<P>],
+) {
     let mut gathered = [0; P];
     for (place, shift) in shifts.iter().enumerate() {
         let source = &sources[shift.source_word()];
@@ -108,7 +112,7 @@ fn shift<const P: usize>(sources: &[Scores<P>], shifts: &[Shift], best: &mut [Sc
                 .get(place + 1)
                 .is_none_or(|next| next.word != shift.word)
         {
-            raise(&mut best[shift.word as usize], &gathered);
+            raise::<V, P>(&mut best[shift.word as usize], &gathered);
             gathered = [0; P];
         }
     }
@@ -148,12 +152,12 @@ mod tests {
             }
 
             let (deposits, mut best) = (deposits(&targets), [[0; 4]; 2 * WORDS]);
-            shift(&scores, &shifts(&sources, &deposits), &mut best);
+            shift::<2, 4>(&scores, &shifts(&sources, &deposits), &mut best);
             assert_eq!(best, expected);
             if let Some(bmi2) = Bmi2::detect() {
                 let (mut packed, mut best) = ([[0; 4]; WORDS + 1], [[0; 4]; 2 * WORDS]);
                 pack(bmi2, &sources, &mut packed, |_, word| scores[word]);
-                deposit(bmi2, &packed, &deposits, &mut best);
+                deposit::<2, 4>(bmi2, &packed, &deposits, &mut best);
                 assert_eq!(best, expected);
             }
         }

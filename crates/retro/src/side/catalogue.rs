@@ -2,7 +2,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
-use crownhead_core::{Force, Variant};
+use crownhead_core::{Force, Material, Variant};
+use crownhead_tables::BoundLimits;
 use crownhead_tables::internal::SideIndex;
 
 use super::king_sets::KingSets;
@@ -74,6 +75,7 @@ struct CachedColumns {
 #[derive(Debug)]
 pub(crate) struct Catalogue {
     pub(crate) variant: Variant,
+    limits: Option<BoundLimits>,
     sides: Vec<Side>,
     by_force: HashMap<Force, usize>,
     /// For each id, its place in `sides` and its level.
@@ -82,8 +84,12 @@ pub(crate) struct Catalogue {
 }
 
 impl Catalogue {
-    /// `forces` must hold whatever crowning or losing a piece makes of any of them.
-    pub(crate) fn new(variant: Variant, forces: &BTreeSet<Force>) -> Catalogue {
+    /// `forces` must hold whatever crowning or losing a piece makes of a force that is solved.
+    pub(crate) fn new(
+        variant: Variant,
+        forces: &BTreeSet<Force>,
+        limits: Option<BoundLimits>,
+    ) -> Catalogue {
         let (mut sides, mut levels, mut by_force) = (Vec::new(), Vec::new(), HashMap::new());
         for &force in forces {
             let (index, first_id) = (Arc::new(SideIndex::new(variant, force)), levels.len());
@@ -101,11 +107,22 @@ impl Catalogue {
         let columns = levels.iter().map(|_| Mutex::default()).collect();
         Catalogue {
             variant,
+            limits,
             sides,
             by_force,
             levels,
             columns,
         }
+    }
+
+    /// Whether a material is solved. If not, either side may win any of its positions.
+    pub(crate) fn covers(&self, material: Material) -> bool {
+        self.limits.is_none_or(|limits| limits.covers(material))
+    }
+
+    /// The limits of a material that is solved only for bounds.
+    pub(crate) fn limits_of(&self, material: Material) -> Option<BoundLimits> {
+        self.limits.filter(|limits| !limits.is_exact(material))
     }
 
     pub(crate) fn level_count(&self) -> usize {
@@ -116,9 +133,10 @@ impl Catalogue {
         &self.sides[self.by_force[&force]]
     }
 
-    /// The side after one of its men is crowned, if it has a man.
+    /// The side after one of its men is crowned, if it has a man and is itself solved.
     pub(crate) fn crowned(&self, side: &Side) -> Option<&Side> {
-        crate::forces::crowned(side.force()).map(|force| self.side(force))
+        let place = self.by_force.get(&crate::forces::crowned(side.force())?);
+        place.map(|&place| &self.sides[place])
     }
 
     /// The force of an id, and its level.

@@ -9,6 +9,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crownhead_system::vector::{Cpu, Lane};
+use crownhead_system::vectorised;
 use rayon::prelude::*;
 
 use super::{Window, with_lane};
@@ -255,15 +256,12 @@ impl Half<'_> {
         let shape = self.shape;
         self.for_each_strip(|_, strip| {
             let [target, mask] = parts(strip, [shape.plane(target), shape.plane(mask)]);
-            cpu.run(
-                #[inline(always)]
-                || {
-                    target
-                        .iter_mut()
-                        .zip(&*mask)
-                        .for_each(|(target, mask)| *target &= mask)
-                },
-            );
+            vectorised!(cpu, combine, || {
+                target
+                    .iter_mut()
+                    .zip(&*mask)
+                    .for_each(|(target, mask)| *target &= mask)
+            });
         });
     }
 

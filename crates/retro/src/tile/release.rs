@@ -1,6 +1,7 @@
 //! Feeds the seeds into the sweeps: all at once for values, and round by round for distances.
 
 use crownhead_system::vector::{Cpu, Lane};
+use crownhead_system::vectorised;
 
 use super::half::{Half, Plane, RowSet, Shape};
 use super::pass::{Pass, Role};
@@ -21,10 +22,9 @@ pub(super) fn begin<C: Cpu>(cpu: C, half: &mut Half<'_>, role: Role) {
             }
         }
         if shape.planes != WDL_PLANES {
-            cpu.run(
-                #[inline(always)]
-                || begin_distances(&shape, strip, role),
-            );
+            vectorised!(cpu, begin_distances, || begin_distances(
+                &shape, strip, role
+            ));
         }
     });
 }

@@ -1,6 +1,7 @@
 //! Turns what the sweeps left open into values, and counts them.
 
 use crownhead_system::vector::Cpu;
+use crownhead_system::vectorised;
 use crownhead_tables::Counts;
 
 use super::half::{Half, Plane, Shape, parts};
@@ -13,6 +14,8 @@ use crate::score::WDL_PLANES;
 pub(crate) struct Tally {
     pub(crate) counts: Counts,
     pub(crate) no_capture: Counts,
+    /// The cells that may be won and may be lost: all, then those without a capture.
+    pub(crate) unknown: [u64; 2],
     /// With distances: the plies of the longest win, and the row and column of the first such.
     pub(crate) longest_win: Option<(u32, usize, usize)>,
 }
@@ -21,10 +24,7 @@ pub(crate) struct Tally {
 pub(super) fn settle<C: Cpu>(cpu: C, half: &mut Half<'_>, last_winning_round: u32) -> Tally {
     let shape = half.shape;
     let settle_strip = |number: usize, strip: &mut [u64]| {
-        let mut tally = cpu.run(
-            #[inline(always)]
-            || settle_strip(&shape, strip),
-        );
+        let mut tally = vectorised!(cpu, settle, || settle_strip(&shape, strip));
         if shape.planes != WDL_PLANES {
             let found = first_win_of_round(&shape, strip, last_winning_round);
             tally.longest_win = found.map(|(row, column)| {
@@ -41,6 +41,7 @@ pub(super) fn settle<C: Cpu>(cpu: C, half: &mut Half<'_>, last_winning_round: u3
         first.counts += second.counts;
         first.no_capture += second.no_capture;
         Tally {
+            unknown: [0, 1].map(|place| first.unknown[place] + second.unknown[place]),
             longest_win: first.longest_win.or(second.longest_win),
             ..first
         }
@@ -65,7 +66,7 @@ fn settle_strip(shape: &Shape, strip: &mut [u64]) -> Tally {
     ];
     let [valid, quiet, seeded_wins, seeded_holds, wins, holds] =
         parts(strip, planes.map(|plane| shape.plane(plane)));
-    let mut sums = [[0; 3]; 2];
+    let mut sums = [[0; 4]; 2];
     let seeds = seeded_wins.iter().zip(&*seeded_holds);
     for (((valid, quiet), (seeded_win, seeded_hold)), (win, hold)) in valid
         .iter()
@@ -76,19 +77,25 @@ fn settle_strip(shape: &Shape, strip: &mut [u64]) -> Tally {
         *win = quiet & !*win | seeded_win;
         *hold |= seeded_hold;
         for (sums, cells) in sums.iter_mut().zip([valid, quiet]) {
-            for (sum, bits) in sums.iter_mut().zip([*win & cells, *hold & cells, *cells]) {
+            for (sum, bits) in sums.iter_mut().zip([
+                *win & *hold & cells,
+                *hold & cells,
+                *win & !*hold & cells,
+                *cells,
+            ]) {
                 *sum += u64::from(bits.count_ones());
             }
         }
     }
-    let [counts, no_capture] = sums.map(|[wins, holds, all]| Counts {
+    let [counts, no_capture] = sums.map(|[wins, holds, unknown, all]| Counts {
         wins,
         draws: holds - wins,
-        losses: all - holds,
+        losses: all - holds - unknown,
     });
     Tally {
         counts,
         no_capture,
+        unknown: sums.map(|[_, _, unknown, _]| unknown),
         longest_win: None,
     }
 }

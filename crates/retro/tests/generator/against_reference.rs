@@ -9,7 +9,7 @@ use crownhead_tables::{Distance, Metric, Tables, position_count};
 
 use crate::built;
 
-fn position_of(variant: Variant, position: reference::Position) -> Position {
+pub fn position_of(variant: Variant, position: reference::Position) -> Position {
     let mut setup = Setup::empty(
         variant,
         if position.white_to_move {

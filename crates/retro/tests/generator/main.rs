@@ -1,6 +1,7 @@
 //! Tests of the generator through its public API, in one binary to save linking.
 
 mod against_reference;
+mod bounds;
 mod jobs;
 mod planning;
 mod recounting;

@@ -24,7 +24,7 @@ fn tightest(db: &Path, goal: &Goal) -> Options {
 }
 
 /// Builds on one thread until so many units are done. Returns the positions that it had to solve.
-fn build_until(db: &Path, goal: &Goal, units: u64) -> u64 {
+pub fn build_until(db: &Path, goal: &Goal, units: u64) -> u64 {
     let (events, work) = (AtomicU64::new(0), AtomicU64::new(0));
     let observer = |event: Event<'_>| {
         if let Event::Progress { total, .. } = event {

@@ -25,15 +25,12 @@ pub struct Floats {
 pub fn with_floats<T>(work: impl FnOnce(Floats) -> T) -> T {
     #[cfg(target_arch = "x86_64")]
     {
-        use super::{Avx2, Cpu, named_level};
+        use super::{Avx2, named_level};
         static CHOSEN: std::sync::LazyLock<Option<Avx2>> = std::sync::LazyLock::new(|| {
             Avx2::detect().filter(|_| named_level().is_none_or(|name| name != "portable"))
         });
         if let Some(cpu) = *CHOSEN {
-            return cpu.run(
-                #[inline(always)]
-                || work(Floats { avx2: true }),
-            );
+            return crate::vectorised!(cpu, floats, || work(Floats { avx2: true }));
         }
     }
     work(Floats::PORTABLE)

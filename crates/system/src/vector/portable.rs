@@ -1,6 +1,6 @@
 use std::marker::PhantomData;
 
-use super::{Bmi2, Cpu, Lane};
+use super::{Bmi2, Cpu, Kernel, Lane};
 
 /// The level that needs nothing of the CPU.
 #[derive(Clone, Copy, Debug)]
@@ -12,7 +12,7 @@ impl Cpu for Portable {
     type Wide = Words<Portable, 8>;
 
     #[inline(always)]
-    fn run<R>(self, work: impl FnOnce() -> R) -> R {
+    fn run<K: Kernel, R>(self, work: impl FnOnce() -> R) -> R {
         work()
     }
 

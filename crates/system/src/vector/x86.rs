@@ -10,7 +10,7 @@ use std::marker::PhantomData;
 use bytemuck::cast;
 
 use super::portable::Words;
-use super::{Bmi2, Cpu, Lane};
+use super::{Bmi2, Cpu, Kernel, Lane};
 
 #[inline(always)]
 pub(super) fn prefetch<T>(value: &T) {
@@ -19,7 +19,7 @@ pub(super) fn prefetch<T>(value: &T) {
 }
 
 macro_rules! level {
-    ($name:ident, $wide:ty, $($feature:tt),+) => {
+    ($name:ident, $kernel:ident, $wide:ty, $($feature:tt),+) => {
         #[derive(Clone, Copy, Debug)]
         pub struct $name {
             fast_bmi2: Option<Bmi2>,
@@ -39,13 +39,9 @@ macro_rules! level {
             type Wide = $wide;
 
             #[inline(always)]
-            fn run<R>(self, work: impl FnOnce() -> R) -> R {
-                $(#[target_feature(enable = $feature)])+
-                fn enabled<R>(work: impl FnOnce() -> R) -> R {
-                    work()
-                }
+            fn run<K: Kernel, R>(self, work: impl FnOnce() -> R) -> R {
                 // SAFETY: `self` shows that these features were detected.
-                unsafe { enabled(work) }
+                unsafe { K::$kernel(work) }
             }
 
             #[inline(always)]
@@ -63,8 +59,8 @@ macro_rules! level {
     };
 }
 
-level!(Avx2, Ymm<Avx2, 2>, "avx2", "bmi1", "bmi2", "lzcnt", "popcnt");
-level!(Avx512, Zmm<Avx512, 1>, "avx512f", "avx512vl", "avx2", "bmi1", "bmi2", "lzcnt", "popcnt");
+level!(Avx2, avx2, Ymm<Avx2, 2>, "avx2", "bmi1", "bmi2", "lzcnt", "popcnt");
+level!(Avx512, avx512, Zmm<Avx512, 1>, "avx512f", "avx512vl", "avx2", "bmi1", "bmi2", "lzcnt", "popcnt");
 
 /// The levels that may make a [`Ymm`].
 pub trait HasAvx2: Cpu {}

@@ -4,7 +4,7 @@ use zstd::zstd_safe::CParameter;
 
 use super::runs::Cursor;
 use super::tokeniser::{self, Change};
-use super::{CellBits, Packing, STRETCH_CELLS, distances, varint};
+use super::{CellBits, CellKind, Packing, STRETCH_CELLS, distances, varint};
 
 /// More tokens in a block spread its fixed cost further, but make a cold probe slower.
 const BLOCK_TOKENS: usize = 2048;
@@ -91,12 +91,13 @@ impl Encoder {
         })
     }
 
-    /// Encodes a stretch of a win/draw/loss page. It is inlined to use the caller's CPU features.
+    /// Encodes a stretch of a page of values or bounds. It is inlined to use the caller's CPU features.
     ///
     /// # Errors
     /// If zstd fails.
     #[inline(always)]
-    pub fn encode_values(&mut self, bits: &CellBits<'_>) -> io::Result<PageBytes> {
+    pub fn encode_values(&mut self, kind: CellKind, bits: &CellBits<'_>) -> io::Result<PageBytes> {
+        let runs = kind.alphabet().ok_or(io::ErrorKind::InvalidInput)?;
         let count = tokeniser::find_changes(bits, &mut self.changes);
         if count == 0 {
             return Ok(PageBytes::constant(
@@ -104,18 +105,20 @@ impl Encoder {
                 bits.first_value().into(),
             ));
         }
-        let first_state = tokeniser::write_tokens(bits, &self.changes[..count], &mut self.tokens);
-        let (mut cursor, mut page) = (Cursor::new(first_state), PageBytes::default());
+        let state = tokeniser::write_tokens(runs, bits, &self.changes[..count], &mut self.tokens);
+        let (mut cursor, mut page) = (Cursor { cell: 0, state }, PageBytes::default());
         let even_share = self
             .tokens
             .len()
             .div_ceil(self.tokens.len().div_ceil(BLOCK_TOKENS));
         for tokens in self.tokens.chunks(even_share) {
             self.content.clear();
-            self.content.push(cursor.state());
+            self.content.push(cursor.state);
             self.content.extend_from_slice(tokens);
             let start = cursor.cell;
-            tokens.iter().for_each(|&token| cursor.pass(token));
+            tokens
+                .iter()
+                .for_each(|&token| runs.pass(&mut cursor, token));
             let packing = pack(
                 &mut self.runs_compressor,
                 &self.content,

@@ -4,7 +4,7 @@ use proptest::test_runner::RngSeed;
 use super::*;
 
 /// Every cell of a page, by look-up. The runs must say the same.
-fn decoded(page: &PageBytes, metric: Metric) -> Vec<u16> {
+fn decoded(page: &PageBytes, kind: CellKind) -> Vec<u16> {
     let (mut values, mut data) = (Vec::new(), &page.data[..]);
     for &(cells, packing) in &page.blocks {
         assert_eq!(Packing::from_code(packing.code()), Some(packing));
@@ -13,7 +13,7 @@ fn decoded(page: &PageBytes, metric: Metric) -> Vec<u16> {
             continue;
         }
         let block = Block::decode(
-            metric,
+            kind,
             packing,
             data.split_off(..packing.bytes()).unwrap(),
             cells,
@@ -21,11 +21,11 @@ fn decoded(page: &PageBytes, metric: Metric) -> Vec<u16> {
         .unwrap();
         let (looked_up, mut from_runs): (Vec<_>, Vec<_>) = (
             (0..cells)
-                .map(|cell| block.cell(metric, cell, cells))
+                .map(|cell| block.cell(kind, cell, cells))
                 .collect(),
             Vec::new(),
         );
-        block.for_each_run(metric, cells, |length, value| {
+        block.for_each_run(kind, cells, |length, value| {
             from_runs.extend((0..length).map(|_| value))
         });
         assert_eq!(looked_up, from_runs);
@@ -71,32 +71,33 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 120, ..ProptestConfig::default() })]
 
     #[test]
-    fn values_survive_encoding(longest_run in run_lengths(), holes in hole_shares(), seed: u64) {
-        let (cells, mut random) = (cells(3, longest_run, holes, seed), fastrand::Rng::with_seed(seed));
+    fn values_and_bounds_survive_encoding(is_exact: bool, longest_run in run_lengths(), holes in hole_shares(), seed: u64) {
+        let (kind, values) = if is_exact { (CellKind::Values, 3) } else { (CellKind::Bounds, 4) };
+        let (cells, mut random) = (cells(values, longest_run, holes, seed), fastrand::Rng::with_seed(seed));
         let plane = |bit: &mut dyn FnMut(u16) -> bool| -> Vec<u64> {
             cells.chunks(64).map(|word| word.iter().rev().fold(0, |bits, &cell| bits << 1 | u64::from(bit(cell)))).collect()
         };
         let stored = plane(&mut |cell| cell != HOLE);
         // What a hole holds must not matter.
-        let wins = plane(&mut |cell| if cell == HOLE { random.bool() } else { cell == 2 });
-        let holds = plane(&mut |cell| if cell == HOLE { random.bool() } else { cell >= 1 });
+        let wins = plane(&mut |cell| if cell == HOLE { random.bool() } else { cell >= 2 });
+        let holds = plane(&mut |cell| if cell == HOLE { random.bool() } else { matches!(cell, 1 | 2) });
         let bits = CellBits { stored: &stored, wins: &wins, holds: &holds, cells: cells.len() as u32 };
         let values: Vec<_> = cells.iter().filter(|&&cell| cell != HOLE).collect();
         prop_assert_eq!(bits.count_changes(), values.windows(2).filter(|pair| pair[0] != pair[1]).count() as u64);
-        assert_keeps_stored_cells(&cells, &decoded(&Encoder::new().unwrap().encode_values(&bits).unwrap(), Metric::Wdl));
+        assert_keeps_stored_cells(&cells, &decoded(&Encoder::new().unwrap().encode_values(kind, &bits).unwrap(), kind));
     }
 
     #[test]
     fn distances_survive_encoding(bound in prop::sample::select(&[1u16, 256, 257, 1023]), longest_run in run_lengths(), holes in hole_shares(), seed: u64) {
         let cells = cells(bound, longest_run, holes, seed);
-        assert_keeps_stored_cells(&cells, &decoded(&Encoder::new().unwrap().encode_distances(&cells).unwrap(), Metric::Dtw));
+        assert_keeps_stored_cells(&cells, &decoded(&Encoder::new().unwrap().encode_distances(&cells).unwrap(), CellKind::Distances));
     }
 
     #[test]
     fn content_that_does_not_cover_its_block_is_refused(content: Vec<u8>) {
         let bytes = [&content[..], &crc32fast::hash(&content).to_le_bytes()].concat();
-        for metric in Metric::ALL {
-            prop_assert!(Block::decode(metric, Packing::Plain(bytes.len() as u32), &bytes, 4_000_001).is_err());
+        for kind in [CellKind::Values, CellKind::Bounds, CellKind::Distances] {
+            prop_assert!(Block::decode(kind, Packing::Plain(bytes.len() as u32), &bytes, 4_000_001).is_err());
         }
     }
 

@@ -1,15 +1,15 @@
 //! Finds the runs of a stretch of cells with word operations, and writes them as tokens.
 
-use super::runs::{self, KEEP_LONG, KEEP_MEDIUM, MEDIUM_RUN, SHORT_RUN, THEN_BACK, THEN_THIRD};
+use super::runs::{Alphabet, SHORT_RUN};
 
-/// A stretch of a win/draw/loss page, one bit a cell in each plane.
+/// A stretch of a page of values or bounds, one bit a cell in each plane.
 #[derive(Clone, Copy, Debug)]
 pub struct CellBits<'a> {
     /// The cells that the table stores. The others are holes, and may take any value.
     pub stored: &'a [u64],
-    /// The cells that the mover wins.
+    /// The cells that the mover may win.
     pub wins: &'a [u64],
-    /// The cells that the mover does not lose.
+    /// The cells that the mover cannot lose.
     pub holds: &'a [u64],
     /// The number of cells. No later bit of `stored` is set.
     pub cells: u32,
@@ -37,7 +37,8 @@ impl Filler {
 impl CellBits<'_> {
     #[inline(always)]
     fn value(&self, word: usize, bit: u32) -> u8 {
-        ((self.wins[word] >> bit & 1) + (self.holds[word] >> bit & 1)) as u8
+        let wins = self.wins[word] >> bit & 1;
+        (2 * wins + (wins ^ self.holds[word] >> bit & 1)) as u8
     }
 
     /// The value of the first stored cell, or a draw if there is none.
@@ -52,8 +53,12 @@ impl CellBits<'_> {
     #[inline(always)]
     fn for_each_word(&self, mut visit: impl FnMut(usize, u64)) {
         let (first, words) = (self.first_value(), self.stored.len());
-        let (mut win_filler, mut hold_filler) =
-            (Filler { carry: first == 2 }, Filler { carry: first >= 1 });
+        let (mut win_filler, mut hold_filler) = (
+            Filler { carry: first >= 2 },
+            Filler {
+                carry: matches!(first, 1 | 2),
+            },
+        );
         let (wins, holds) = (&self.wins[..words], &self.holds[..words]);
         for (word, &stored) in self.stored.iter().enumerate() {
             visit(
@@ -126,43 +131,42 @@ fn roundest(least: u32, most: u32) -> u32 {
 }
 
 #[inline(always)]
-fn push_run(tokens: &mut Vec<u8>, length: u32, then: u8) {
-    let mut spare = length - 1;
-    while spare >= MEDIUM_RUN {
-        let count = (spare / MEDIUM_RUN).min(64);
-        tokens.push(KEEP_LONG + (count - 1) as u8);
-        spare -= count * MEDIUM_RUN;
+fn push_run(runs: &Alphabet, tokens: &mut Vec<u8>, length: u32, then: u8) {
+    let (mut spare, medium_run) = (length - 1, SHORT_RUN * runs.keeps);
+    while spare >= medium_run {
+        let count = (spare / medium_run).min(runs.keeps);
+        tokens.push((255 - runs.keeps + count) as u8);
+        spare -= count * medium_run;
     }
     // Whether a run is short cannot be predicted, so write both tokens and keep those needed.
     let (medium, last) = (spare / SHORT_RUN, then + (spare % SHORT_RUN) as u8);
-    let first = std::hint::select_unpredictable(medium > 0, KEEP_MEDIUM - 1 + medium as u8, last);
+    let keep = (255 - 2 * runs.keeps + medium) as u8;
+    let first = std::hint::select_unpredictable(medium > 0, keep, last);
     tokens.extend_from_slice(&[first, last]);
     tokens.truncate(tokens.len() - usize::from(medium == 0));
 }
 
 /// Writes the tokens of a stretch with at least one change, and returns its first state.
 #[inline(always)]
-pub(super) fn write_tokens(bits: &CellBits<'_>, changes: &[Change], tokens: &mut Vec<u8>) -> u8 {
+pub(super) fn write_tokens(
+    runs: &Alphabet,
+    bits: &CellBits<'_>,
+    changes: &[Change],
+    tokens: &mut Vec<u8>,
+) -> u8 {
     let value_of = |change: &Change| change.latest_and_value as u8 & 3;
-    let (mut current, mut before) = (bits.first_value(), value_of(&changes[0]));
-    let (first_state, mut start) = (runs::state(current, before), 0);
+    let first_state = runs.state(bits.first_value(), value_of(&changes[0]));
+    let (mut state, mut start) = (first_state, 0);
     tokens.clear();
     for change in changes {
         let length = roundest(
             change.earliest - start,
             (change.latest_and_value >> 2) - start,
         );
-        push_run(
-            tokens,
-            length,
-            if value_of(change) == before {
-                THEN_BACK
-            } else {
-                THEN_THIRD
-            },
-        );
-        (start, before, current) = (start + length, current, value_of(change));
+        let then = runs.changes[usize::from(state)][usize::from(value_of(change))];
+        push_run(runs, tokens, length, then);
+        (start, state) = (start + length, runs.next(state, then));
     }
-    push_run(tokens, bits.cells - start, THEN_BACK);
+    push_run(runs, tokens, bits.cells - start, 0);
     first_state
 }

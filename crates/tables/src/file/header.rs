@@ -1,9 +1,13 @@
 use crownhead_core::{Color, Force, Material, Position, Setup, SquareSet, Variant};
 
-use crate::{Counts, Fault, Metric};
+use crate::codec::CellKind;
+use crate::{BoundLimits, Counts, Fault, Metric};
 
 const MAGIC: [u8; 8] = *b"CROWNTBL";
-const FORMAT_VERSION: u32 = 1;
+/// A reader of format 1 knows nothing of bounds, and must refuse them.
+const FORMAT_VERSION: u32 = 2;
+/// The cell kind, in a bound table. The other kinds are the numbers of their metrics.
+const BOUNDS_CODE: u8 = 2;
 const NAME_BYTES: usize = 21;
 const FIXED_BYTES: usize = 144;
 const ENTRY_BYTES: usize = 16;
@@ -26,6 +30,10 @@ pub struct Header {
     pub no_capture: Counts,
     /// The longest win of a distance table, with White to move.
     pub longest_win: Option<(u32, Position)>,
+    /// Only in a bound table. Its wins are then at least draws, and its losses at most draws.
+    pub limits: Option<BoundLimits>,
+    /// The positions that a bound table leaves unknown: all, then those without a capture.
+    pub unknown: [u64; 2],
 }
 
 /// Where a shard lies. Its blocks follow its index.
@@ -62,6 +70,13 @@ impl Fields<'_> {
         })
     }
 
+    /// A bound table has its limits and these counts in the place of a longest win.
+    fn unknown(&mut self) -> Result<[u64; 2], Fault> {
+        self.u32()?;
+        let counts = [self.u64()?, self.u64()?];
+        self.array::<16>().map(|_| counts)
+    }
+
     fn longest_win(&mut self, variant: Variant) -> Result<Option<(u32, Position)>, Fault> {
         let (plies, mut setup) = (self.u32()?, Setup::empty(variant, Color::White));
         for squares in [
@@ -79,6 +94,21 @@ impl Fields<'_> {
 }
 
 impl Header {
+    /// The first bytes of a file, which are enough for [`limits_in`](Self::limits_in).
+    pub(crate) const LEAD_BYTES: usize = 54;
+
+    /// The limits of a file that starts as a bound table. Nothing is checked, so this only sorts files.
+    pub(crate) fn limits_in(lead: &[u8; Header::LEAD_BYTES]) -> Option<BoundLimits> {
+        let is_ours = lead.starts_with(&MAGIC) && lead[8..12] == FORMAT_VERSION.to_le_bytes();
+        (is_ours && lead[45] == BOUNDS_CODE).then(|| BoundLimits::new(lead[52], lead[53]))
+    }
+
+    /// What its cells mean.
+    #[inline]
+    pub fn cell_kind(&self) -> CellKind {
+        CellKind::of(self.metric, self.limits)
+    }
+
     /// The bytes before the first shard, in a file with this many shards.
     pub(super) fn size(shards: usize) -> usize {
         FIXED_BYTES + shards * ENTRY_BYTES + 4
@@ -86,7 +116,12 @@ impl Header {
 
     pub(super) fn to_bytes(&self, directory: &[ShardEntry], file_bytes: u64) -> Vec<u8> {
         let mut bytes = MAGIC.to_vec();
-        bytes.extend(FORMAT_VERSION.to_le_bytes());
+        let version = if self.limits.is_some() {
+            FORMAT_VERSION
+        } else {
+            1
+        };
+        bytes.extend(version.to_le_bytes());
         bytes.extend((directory.len() as u32).to_le_bytes());
         bytes.extend(file_bytes.to_le_bytes());
         bytes.extend(
@@ -96,7 +131,7 @@ impl Header {
                 .chain([0; NAME_BYTES])
                 .take(NAME_BYTES),
         );
-        bytes.push(self.metric as u8);
+        bytes.push(self.limits.map_or(self.metric as u8, |_| BOUNDS_CODE));
         for force in [self.material.mover, self.material.opponent] {
             bytes.extend([force.men, force.kings, force.royals]);
         }
@@ -104,12 +139,20 @@ impl Header {
             Some((plies, position)) => (plies, position.setup()),
             None => (0, Setup::empty(self.variant, Color::White)),
         };
-        bytes.extend(plies.to_le_bytes());
-        let squares =
-            [setup.white, setup.black, setup.kings, setup.royals].map(|squares| squares.0);
+        let (lead, words) = match self.limits {
+            Some(limits) => (
+                [limits.max_kings, limits.exact_pieces, 0, 0],
+                [self.unknown[0], self.unknown[1], 0, 0],
+            ),
+            None => (
+                plies.to_le_bytes(),
+                [setup.white, setup.black, setup.kings, setup.royals].map(|squares| squares.0),
+            ),
+        };
+        bytes.extend(lead);
         let counts =
             [self.counts, self.no_capture].map(|counts| [counts.wins, counts.draws, counts.losses]);
-        for number in squares
+        for number in words
             .iter()
             .chain([&self.digest])
             .chain(counts.as_flattened())
@@ -144,14 +187,24 @@ impl Header {
             other_kings,
             other_royals,
         ] = fields.array()?;
+        let limits = file.first_chunk().and_then(Header::limits_in);
+        let (metric, longest_win, unknown) = match limits {
+            Some(_) => (Metric::Wdl, None, fields.unknown()?),
+            None => {
+                let metric = *Metric::ALL.get(usize::from(metric)).ok_or(BAD_HEADER)?;
+                (metric, fields.longest_win(variant)?, [0; 2])
+            }
+        };
         let header = Header {
             variant,
-            metric: *Metric::ALL.get(usize::from(metric)).ok_or(BAD_HEADER)?,
+            metric,
+            limits,
+            unknown,
             material: Material {
                 mover: Force::new(men, kings).with_royal(royals != 0),
                 opponent: Force::new(other_men, other_kings).with_royal(other_royals != 0),
             },
-            longest_win: fields.longest_win(variant)?,
+            longest_win,
             digest: fields.u64()?,
             counts: fields.counts()?,
             no_capture: fields.counts()?,
@@ -180,7 +233,7 @@ fn checked_fields(file: &[u8]) -> Result<(Fields<'_>, usize), Fault> {
     fields.array::<8>()?;
     match fields.u32()? {
         0 => return Err(BAD_HEADER),
-        FORMAT_VERSION => {}
+        1..=FORMAT_VERSION => {}
         newer => return Err(Fault::NewerFormat(newer)),
     }
     let (shards, file_bytes) = (fields.u32()? as usize, fields.u64()?);

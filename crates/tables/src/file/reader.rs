@@ -27,7 +27,8 @@ pub struct TableFile {
 }
 
 impl TableFile {
-    /// Opens the file that should hold the table of these sides, the mover's first.
+    /// Opens the file that should hold the table of these sides, the mover's first. A bound table
+    /// stands in the place of a win/draw/loss table, and its header tells them apart.
     ///
     /// # Errors
     /// If it cannot be read, has a damaged header, or holds another table.
@@ -99,7 +100,7 @@ impl TableFile {
         } else {
             fault
         };
-        Error::new(&self.path, Some((variant, material, metric)), fault)
+        Error::new(&self.path, Some((variant, material, metric)), fault).within(self.header.limits)
     }
 
     #[inline]
@@ -117,7 +118,7 @@ impl TableFile {
             )
         });
         let entry = self.directory[self.shard_number(levels)];
-        Shard::parse(&self.bytes, entry, self.header.metric, chunkings)
+        Shard::parse(&self.bytes, entry, self.header.cell_kind(), chunkings)
             .map_err(|fault| self.error(fault))
     }
 
@@ -164,7 +165,7 @@ impl TableFile {
     /// Checks and decompresses a block that is not constant.
     pub(crate) fn decode(&self, block: &BlockEntry) -> Result<Block, Error> {
         let bytes = &self.bytes[block.offset as usize..][..block.packing.bytes()];
-        Block::decode(self.header.metric, block.packing, bytes, block.cells)
+        Block::decode(self.header.cell_kind(), block.packing, bytes, block.cells)
             .map_err(|fault| self.error(fault))
     }
 
@@ -229,9 +230,11 @@ impl TableFile {
             };
             match block.packing {
                 Packing::Constant(value) => visit_run(block.cells, value),
-                _ => self
-                    .decode(block)?
-                    .for_each_run(self.header.metric, block.cells, visit_run),
+                _ => self.decode(block)?.for_each_run(
+                    self.header.cell_kind(),
+                    block.cells,
+                    visit_run,
+                ),
             }
         }
         Ok(())

@@ -1,9 +1,9 @@
 use std::ops::Range;
 
 use super::header::ShardEntry;
-use crate::codec::{Packing, STRETCH_CELLS, varint};
+use crate::Fault;
+use crate::codec::{CellKind, Packing, STRETCH_CELLS, varint};
 use crate::index::{Chunking, PageOrder};
-use crate::{Fault, Metric};
 
 const BAD_INDEX: Fault = Fault::Damaged("the index of a shard");
 
@@ -56,7 +56,7 @@ impl Shard {
     pub(super) fn parse(
         file: &[u8],
         entry: ShardEntry,
-        metric: Metric,
+        kind: CellKind,
         chunkings: [Chunking; 2],
     ) -> Result<Shard, Fault> {
         let rest = usize::try_from(entry.offset)
@@ -82,7 +82,7 @@ impl Shard {
         for mover in 0..chunkings[0].count() {
             for opponent in 0..chunkings[1].count() {
                 shard
-                    .parse_page(&mut index, [mover, opponent], metric, &mut unread)
+                    .parse_page(&mut index, [mover, opponent], kind, &mut unread)
                     .ok_or(BAD_INDEX)?;
             }
         }
@@ -99,7 +99,7 @@ impl Shard {
         &mut self,
         index: &mut &[u8],
         chunks: [u64; 2],
-        metric: Metric,
+        kind: CellKind,
         unread: &mut Range<u64>,
     ) -> Option<()> {
         let (lead, number) = (varint::take(index)?, self.page_number(chunks));
@@ -114,7 +114,7 @@ impl Shard {
                 left.end - left.start
             };
             let packing = Packing::from_code(varint::take(index)?)?;
-            let no_value = metric == Metric::Wdl && matches!(packing, Packing::Constant(3..));
+            let no_value = matches!(packing, Packing::Constant(cell) if !kind.allows(cell));
             if no_value || !(1..=STRETCH_CELLS.min(left.end - left.start)).contains(&cells) {
                 return None;
             }

@@ -28,7 +28,7 @@ pub(super) fn inputs(catalogue: &Catalogue, units: &[Unit]) -> Vec<ShardId> {
     inputs.sort_unstable();
     inputs.dedup();
     let own: BTreeSet<_> = units.iter().flat_map(|unit| unit.shards()).collect();
-    inputs.retain(|shard| !own.contains(shard));
+    inputs.retain(|shard| !own.contains(shard) && catalogue.covers(shard.material(catalogue)));
     inputs
 }
 

@@ -56,7 +56,7 @@ pub(super) fn jobs(
     metric: Metric,
     threads: usize,
 ) -> impl Iterator<Item = PlannedJob> {
-    let materials = graph.goal.all_materials().iter();
+    let materials = graph.goal.materials_with(metric).iter();
     let lister = Lister {
         graph,
         metric,
@@ -104,7 +104,8 @@ impl Lister<'_> {
     fn start(&self) -> PlannedJob {
         let needs = (self.metric != Metric::Wdl).then(|| Task::Finish.name(Metric::Wdl));
         PlannedJob {
-            memory_bytes: self.checking_bytes(self.graph.goal.all_materials(), self.threads),
+            memory_bytes: self
+                .checking_bytes(self.graph.goal.materials_with(self.metric), self.threads),
             ..self.upkeep(Task::Start, Vec::from_iter(needs))
         }
     }

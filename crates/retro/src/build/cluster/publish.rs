@@ -47,7 +47,7 @@ fn write(site: &Site<'_>, material: Material) -> Result<(), Error> {
         site.table_path(material),
     );
     let write = || {
-        let table = (site.catalogue.variant, material, site.metric);
+        let table = (site.catalogue, material, site.metric);
         join_parts(draft.file(), table, &parts)?;
         match site.is_published(material) {
             true => Ok(()),

@@ -18,7 +18,7 @@ use super::JobGraph;
 use super::id::Task;
 use super::split::Split;
 use crate::Error;
-use crate::build::directory::{MANIFEST, SCRATCH_PREFIX, manifest_of, open_table};
+use crate::build::directory::{MANIFEST, SCRATCH_PREFIX, manifest_of, open_table, proves_enough};
 use crate::build::part::Part;
 use crate::build::schedule::Store;
 use crate::build::scratch::{Item, Saved, Scratch, write_sealed};
@@ -65,6 +65,11 @@ impl<'a> Site<'a> {
         }
     }
 
+    /// The materials that get a table of this metric.
+    pub(super) fn materials(&self) -> &'a [Material] {
+        self.graph.goal.materials_with(self.metric)
+    }
+
     pub(super) fn path(&self, item: Item, shard: ShardId) -> PathBuf {
         self.scratch
             .directory
@@ -75,14 +80,15 @@ impl<'a> Site<'a> {
         table_path(self.db, self.catalogue.variant, material, self.metric)
     }
 
-    /// Whether a table is there with a sound header.
+    /// Whether a table is there with a sound header, and proves enough.
     pub(super) fn is_published(&self, material: Material) -> bool {
-        open_table(self.db, self.catalogue, material, self.metric).is_ok()
+        open_table(self.db, self.catalogue, material, self.metric)
+            .is_ok_and(|file| proves_enough(self.catalogue, &file))
     }
 
     /// A table that is not published. The largest come last, so they are tried first.
     pub(super) fn unpublished(&self) -> Option<Material> {
-        let materials = self.graph.goal.all_materials().iter().rev();
+        let materials = self.materials().iter().rev();
         materials
             .copied()
             .find(|&material| !self.is_published(material))

@@ -37,7 +37,7 @@ pub(super) struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     pub(super) fn new(site: &'a Site<'a>) -> Survey<'a> {
-        let (catalogue, materials) = (site.catalogue, site.graph.goal.all_materials());
+        let (catalogue, materials) = (site.catalogue, site.materials());
         let mut predecessors = vec![Vec::new(); catalogue.level_count()];
         for id in (0..catalogue.level_count()).map(LevelId) {
             for next in catalogue.successors(id).into_iter().flatten() {
@@ -49,7 +49,8 @@ impl<'a> Survey<'a> {
             .map(|&material| (material, Vec::new()))
             .collect();
         for &material in materials.iter().rev() {
-            for smaller in captured_materials(material.opponent, material.mover) {
+            let captured = captured_materials(material.opponent, material.mover);
+            for smaller in captured.filter(|&smaller| catalogue.covers(smaller)) {
                 capturers.entry(smaller).or_default().push(material);
             }
         }

@@ -5,6 +5,7 @@ use std::fs;
 use std::io::ErrorKind;
 
 use crownhead_core::Material;
+use crownhead_tables::Metric;
 
 use super::id::Task;
 use super::site::{SUSPECT, Site, UNFINISHED};
@@ -15,6 +16,7 @@ use crate::build::budget::Budget;
 use crate::build::directory::{MANIFEST, lock_directory, manifest_of, set_aside, unusable};
 use crate::build::estimate::{check_disk, peak_scratch_bytes, table_bytes};
 use crate::build::plan::{Plan, shards_of};
+use crate::build::reconcile::crossing_bounds;
 use crate::build::scratch::Item;
 use crate::options::Observer;
 use crate::{Error, Event};
@@ -24,12 +26,18 @@ use crate::{Error, Event};
 pub(super) fn start(site: &Site<'_>, observer: Observer<'_>) -> Result<(), Error> {
     let (goal, scratch) = (&site.graph.goal, &site.scratch);
     let check = |materials: &[Material]| unusable(site.db, site.catalogue, materials, site.metric);
-    let suspects = check(goal.all_materials())?;
+    let suspects = check(site.materials())?;
     if suspects.is_empty() {
         return Ok(());
     }
+    // The jobs are fixed by the goal alone, so they cannot widen it as `generate` does.
+    if let Some((_, joined)) =
+        crossing_bounds(site.db, goal)?.filter(|_| site.metric == Metric::Wdl)
+    {
+        return Err(Error::CrossingLimits(joined));
+    }
     if scratch.directory.join(SUSPECT).exists() {
-        for &material in goal.all_materials() {
+        for &material in site.materials() {
             site.weed(&Vec::from_iter(shards_of(site.catalogue, material)))?;
         }
         scratch.remove(SUSPECT);
@@ -54,7 +62,7 @@ fn disk_bytes(site: &Site<'_>, missing: &HashSet<Material>) -> u64 {
     let (catalogue, metric) = (site.catalogue, site.metric);
     let plan = Plan::new(
         catalogue,
-        site.graph.goal.all_materials(),
+        site.materials(),
         |shard| missing.contains(&shard.material(catalogue)),
         |_| false,
     );
@@ -94,7 +102,7 @@ pub(super) fn close(site: &Site<'_>, split: Split) -> Result<(), Error> {
     }
     let names = site.scratch.names();
     let shards_in = |is_chosen: &dyn Fn(Split) -> bool| {
-        let mut materials = site.graph.goal.all_materials().to_vec();
+        let mut materials = site.materials().to_vec();
         materials.retain(|&material| is_chosen(Split::of(material)));
         materials
             .into_iter()

@@ -37,7 +37,7 @@ impl<C: Cpu, const V: usize, const P: usize> Jumper<'_, C, V, P> {
             passed |= flight.at.set();
             for word in 0..columns.words {
                 let open = all_empty(columns, passed, word, u64::MAX);
-                raise(
+                raise::<V, P>(
                     &mut stops[word],
                     &masked(
                         with_priority::<V, P>(row, columns.words, word, priority),
@@ -45,7 +45,7 @@ impl<C: Cpu, const V: usize, const P: usize> Jumper<'_, C, V, P> {
                     ),
                 );
                 if goes_on {
-                    raise(&mut best[word], &masked(onward[word], open));
+                    raise::<V, P>(&mut best[word], &masked(onward[word], open));
                 }
             }
             let Some(further) = self.fly_further(&flight, jump.direction) else {

@@ -1,0 +1,127 @@
+//! Bounds against exact values on every position, holes included, a word of a matrix at a time.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use crownhead_core::{Material, Variant};
+use crownhead_tables::internal::TableFile;
+use crownhead_tables::{BoundLimits, Metric};
+
+use super::budget::Budget;
+use super::directory::open_table;
+use super::plan::Plan;
+use super::schedule::{Run, Sink};
+use super::scratch::Scratch;
+use crate::matrix::ShardId;
+use crate::side::Catalogue;
+use crate::solver::{Solved, Wanted};
+use crate::{Error, Goal, Options, generate};
+
+/// A shard's material and levels, which are the same in every catalogue.
+type ShardName = (Material, [u32; 2]);
+
+struct Inspector<'a> {
+    catalogue: &'a Catalogue,
+    files: HashMap<Material, TableFile>,
+    inspect: &'a (dyn Fn(ShardName, usize, &[u64]) + Sync),
+}
+
+impl Sink for Inspector<'_> {
+    fn wanted(&self, shard: ShardId) -> Wanted<'_> {
+        Wanted::ComparedWith(&self.files[&shard.material(self.catalogue)])
+    }
+
+    fn accept(&self, solved: Solved<'_>, _: bool) -> Result<(), Error> {
+        assert_eq!(solved.comparison?.cells, 0);
+        let (id, catalogue) = (solved.id, self.catalogue);
+        let name = (id.material(catalogue), id.levels(catalogue));
+        (self.inspect)(name, id.row_words(catalogue) as usize, solved.matrix);
+        Ok(())
+    }
+}
+
+/// Builds a goal, and shows each matrix, with the words of its rows, once the files agree with it.
+fn inspect(goal: &Goal, inspect: &(dyn Fn(ShardName, usize, &[u64]) + Sync)) {
+    let (db, options, metric) = (
+        tempfile::tempdir().unwrap(),
+        Options::default(),
+        Metric::Wdl,
+    );
+    generate(db.path(), goal, &options, &|_| {}).unwrap();
+    let catalogue = &goal.catalogue();
+    let open = |&material| {
+        (
+            material,
+            open_table(db.path(), catalogue, material, metric).unwrap(),
+        )
+    };
+    let files = goal.all_materials().iter().map(open).collect();
+    let plan = &Plan::new(catalogue, goal.all_materials(), |_| true, |_| false);
+    let run = Run {
+        catalogue,
+        metric,
+        plan,
+        budget: Budget::new(catalogue, plan, metric, &options, 0),
+        scratch: &Scratch {
+            directory: db.path().to_owned(),
+        },
+        sink: &Inspector {
+            catalogue,
+            files,
+            inspect,
+        },
+        observer: &|_| {},
+    };
+    run.execute(&options).unwrap();
+}
+
+fn check_bounds(pieces: u32, exact_pieces: u8) {
+    let (all, truths) = (
+        Goal::pieces(Variant::English, pieces, None).unwrap(),
+        Mutex::new(HashMap::new()),
+    );
+    inspect(&all, &|name, _, matrix| {
+        drop(truths.lock().unwrap().insert(name, matrix.to_vec()))
+    });
+    let truths = truths.into_inner().unwrap();
+    let shares_proved = [1, 2].map(|max_kings| {
+        let goal = all
+            .clone()
+            .with_bounds(BoundLimits::new(max_kings, exact_pieces));
+        let holds = Mutex::new([0u64; 2]);
+        inspect(&goal, &|name, words, matrix| {
+            let mut holds = holds.lock().unwrap();
+            for (bounds, truth) in matrix
+                .chunks(2 * words)
+                .zip(truths[&name].chunks(2 * words))
+            {
+                for word in 0..words {
+                    let (may_win, proved) = (bounds[word], bounds[words + word]);
+                    let (wins, does_hold) = (truth[word], truth[words + word]);
+                    assert_eq!((wins & !may_win, proved & !does_hold), (0, 0), "{name:?}");
+                    if name.0.pieces() == pieces {
+                        holds[0] += u64::from(proved.count_ones());
+                        holds[1] += u64::from(does_hold.count_ones());
+                    }
+                }
+            }
+        });
+        let [proved, truly] = holds.into_inner().unwrap();
+        proved as f64 / truly as f64
+    });
+    println!("shares of the holds proved with 1 and 2 kings: {shares_proved:?}");
+    assert!(
+        0.5 < shares_proved[0] && shares_proved[0] < shares_proved[1] && shares_proved[1] < 1.0
+    );
+}
+
+#[test]
+fn no_bound_of_five_pieces_contradicts_the_exact_value() {
+    check_bounds(5, 3);
+}
+
+#[test]
+#[ignore = "takes a minute and 2 GB"]
+fn no_bound_of_six_pieces_contradicts_the_exact_value() {
+    check_bounds(6, 4);
+}

@@ -1,0 +1,219 @@
+//! What a bound table knows: less than a value, and never to be taken for one.
+
+use std::fmt;
+use std::ops::Neg;
+use std::path::PathBuf;
+
+use crownhead_core::{Material, Value};
+
+use crate::Counts;
+
+/// The least and the most that a position can be worth to its side to move. Negation gives the
+/// opponent's view.
+///
+/// ```
+/// use crownhead_core::Value;
+/// use crownhead_tables::ValueBounds;
+///
+/// let holds = ValueBounds::at_least(Value::Draw);
+/// assert_eq!((holds.value(), (-holds).most()), (None, Value::Draw));
+/// assert_eq!(holds.to_string(), "win or draw");
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ValueBounds {
+    least: Value,
+    most: Value,
+}
+
+impl ValueBounds {
+    /// Any value is possible.
+    pub const UNKNOWN: ValueBounds = ValueBounds::at_least(Value::Loss);
+
+    /// This value or a better one.
+    pub const fn at_least(least: Value) -> ValueBounds {
+        let most = Value::Win;
+        ValueBounds { least, most }
+    }
+
+    /// This value or a worse one.
+    pub const fn at_most(most: Value) -> ValueBounds {
+        let least = Value::Loss;
+        ValueBounds { least, most }
+    }
+
+    pub(crate) const fn between(least: Value, most: Value) -> ValueBounds {
+        ValueBounds { least, most }
+    }
+
+    /// What the mover is proved to get.
+    pub const fn least(self) -> Value {
+        self.least
+    }
+
+    /// What the opponent is proved to hold it to.
+    pub const fn most(self) -> Value {
+        self.most
+    }
+
+    /// The exact value, if the bounds meet.
+    pub fn value(self) -> Option<Value> {
+        (self.least == self.most).then_some(self.least)
+    }
+
+    /// Whether they rule nothing out.
+    pub fn is_unknown(self) -> bool {
+        self == ValueBounds::UNKNOWN
+    }
+
+    /// Whether they allow a value.
+    pub fn contains(self, value: Value) -> bool {
+        (self.least..=self.most).contains(&value)
+    }
+
+    /// The bounds of a choice between two moves.
+    #[must_use]
+    pub fn max(self, other: ValueBounds) -> ValueBounds {
+        ValueBounds::between(self.least.max(other.least), self.most.max(other.most))
+    }
+
+    /// The meaning of a bound table's cell. The first three stand where a loss, a draw and a win would.
+    #[inline]
+    pub(crate) fn from_cell(cell: u16) -> ValueBounds {
+        const MEANINGS: [ValueBounds; 4] = [
+            ValueBounds::at_most(Value::Draw),
+            ValueBounds::between(Value::Draw, Value::Draw),
+            ValueBounds::at_least(Value::Draw),
+            ValueBounds::UNKNOWN,
+        ];
+        MEANINGS[usize::from(cell)]
+    }
+}
+
+impl From<Value> for ValueBounds {
+    #[inline]
+    fn from(value: Value) -> ValueBounds {
+        ValueBounds::between(value, value)
+    }
+}
+
+impl Neg for ValueBounds {
+    type Output = ValueBounds;
+
+    #[inline]
+    fn neg(self) -> ValueBounds {
+        ValueBounds::between(-self.most, -self.least)
+    }
+}
+
+impl fmt::Display for ValueBounds {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.least, self.most) {
+            (Value::Loss, Value::Win) => f.pad("unknown"),
+            (Value::Loss, Value::Draw) => f.pad("draw or loss"),
+            (Value::Draw, Value::Win) => f.pad("win or draw"),
+            (exact, _) => exact.fmt(f),
+        }
+    }
+}
+
+/// The materials that a set of bound tables was solved over. Whatever lies outside them counted as
+/// a position that either side may win, so wider limits prove more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub struct BoundLimits {
+    /// The most kings that a side has in a bound table. A royal piece is not counted.
+    pub max_kings: u8,
+    /// Every material of up to this many pieces is solved exactly, whatever its kings.
+    pub exact_pieces: u8,
+}
+
+impl BoundLimits {
+    /// Bounds with at most `max_kings` a side, above exact values of up to `exact_pieces`.
+    pub const fn new(max_kings: u8, exact_pieces: u8) -> BoundLimits {
+        BoundLimits {
+            max_kings,
+            exact_pieces,
+        }
+    }
+
+    /// Whether a material is small enough to be solved exactly.
+    #[inline]
+    pub fn is_exact(self, material: Material) -> bool {
+        material.pieces() <= self.exact_pieces.into()
+    }
+
+    /// Whether a material is solved at all, exactly or for bounds.
+    #[inline]
+    pub fn covers(self, material: Material) -> bool {
+        self.is_exact(material)
+            || material.mover.kings.max(material.opponent.kings) <= self.max_kings
+    }
+
+    /// Whether these limits prove all that the others do.
+    pub fn includes(self, other: BoundLimits) -> bool {
+        self.max_kings >= other.max_kings && self.exact_pieces >= other.exact_pieces
+    }
+
+    /// The narrowest limits that include both.
+    #[must_use]
+    pub fn joined(self, other: BoundLimits) -> BoundLimits {
+        BoundLimits::new(
+            self.max_kings.max(other.max_kings),
+            self.exact_pieces.max(other.exact_pieces),
+        )
+    }
+}
+
+/// Numbers of positions, by what a bound table proves for the side to move.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct BoundCounts {
+    /// Won or drawn: only the mover is proved to hold.
+    pub at_least_draws: u64,
+    /// Drawn: both sides are proved to hold.
+    pub draws: u64,
+    /// Drawn or lost: only the opponent is proved to hold.
+    pub at_most_draws: u64,
+    /// Neither side is proved to hold.
+    pub unknown: u64,
+}
+
+impl BoundCounts {
+    /// From the counts of the cells that would be wins, draws and losses in an exact table.
+    #[doc(hidden)]
+    pub fn of_cells(known: Counts, unknown: u64) -> BoundCounts {
+        BoundCounts {
+            at_least_draws: known.wins,
+            draws: known.draws,
+            at_most_draws: known.losses,
+            unknown,
+        }
+    }
+
+    /// The number of positions.
+    pub fn total(&self) -> u64 {
+        [self.draws, self.at_most_draws, self.unknown]
+            .into_iter()
+            .fold(self.at_least_draws, u64::saturating_add)
+    }
+}
+
+/// What a bound table's file says about itself.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BoundInfo {
+    /// The pieces of its positions.
+    pub material: Material,
+    /// What it was solved over.
+    pub limits: BoundLimits,
+    /// The file.
+    pub path: PathBuf,
+    /// The size of the file.
+    pub bytes: u64,
+    /// A hash of the bounds of all its positions. It does not depend on the compression.
+    pub digest: u64,
+    /// The bounds of all its positions.
+    pub counts: BoundCounts,
+    /// The bounds of the positions in which the mover has no capture.
+    pub no_capture: BoundCounts,
+}

@@ -1,0 +1,68 @@
+//! Finds the tables in a variant's folder, and sorts them into exact ones and bounds.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+
+use crownhead_core::{Material, Variant};
+
+use crate::file::Header;
+use crate::{BoundLimits, MAX_PIECES, Metric};
+
+/// A file with a table's name.
+#[derive(Clone, Copy)]
+pub(crate) struct Listed {
+    pub(crate) material: Material,
+    pub(crate) metric: Metric,
+    /// Only if it starts as a bound table. Any fault of the file is left for its first use.
+    pub(crate) limits: Option<BoundLimits>,
+}
+
+/// Whether a table can have this material.
+#[inline]
+pub(crate) fn is_possible(material: Material) -> bool {
+    let Material { mover, opponent } = material;
+    material.pieces() <= MAX_PIECES && mover.pieces() > 0 && opponent.pieces() > 0
+}
+
+/// The table that a file's name stands for.
+fn table_named(name: &str, variant: Variant) -> Option<(Material, Metric)> {
+    let (label, extension) = name.split_once('.')?;
+    let metric = Metric::ALL
+        .into_iter()
+        .find(|metric| metric.name() == extension)?;
+    let material = label.parse::<Material>().ok()?.in_variant(variant);
+    (material.to_string() == label && is_possible(material)).then_some((material, metric))
+}
+
+fn limits_of(path: &Path) -> Option<BoundLimits> {
+    // Opening a named pipe would wait for ever.
+    let mut file = path.is_file().then(|| File::open(path))?.ok()?;
+    let mut lead = [0; Header::LEAD_BYTES];
+    file.read_exact(&mut lead).ok()?;
+    Header::limits_in(&lead)
+}
+
+/// The tables, fewest pieces first. A missing folder has none.
+pub(crate) fn list_tables(directory: &Path, variant: Variant) -> io::Result<Vec<Listed>> {
+    let mut tables = Vec::new();
+    let entries = match fs::read_dir(directory) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(tables),
+        entries => entries?,
+    };
+    for entry in entries {
+        let entry = entry?;
+        let name = entry.file_name();
+        if let Some((material, metric)) = name.to_str().and_then(|name| table_named(name, variant))
+        {
+            let limits = (metric == Metric::Wdl).then(|| limits_of(&entry.path()));
+            tables.push(Listed {
+                material,
+                metric,
+                limits: limits.flatten(),
+            });
+        }
+    }
+    tables.sort_by_key(|table| (table.material.pieces(), table.material, table.metric));
+    Ok(tables)
+}

@@ -1,0 +1,109 @@
+//! The bound tables of a set: which there are, and what they say of themselves.
+
+use crownhead_core::{Force, Material, Position};
+
+use super::Tables;
+use crate::file::table_path;
+use crate::{BoundCounts, BoundInfo, BoundLimits, Error, Metric, ValueBounds};
+
+/// Every force that play can make of one, itself included.
+fn later_forces(force: Force) -> impl Iterator<Item = Force> + Clone {
+    let counts = (0..=force.men)
+        .flat_map(move |men| (0..=force.men - men + force.kings).map(move |kings| (men, kings)));
+    counts
+        .map(move |(men, kings)| Force::new(men, kings).with_royal(force.royals > 0))
+        .filter(|force| force.pieces() > 0)
+}
+
+impl Tables {
+    fn bound_number(&self, material: Material) -> Option<usize> {
+        self.number_of_any(material, Metric::Wdl)
+            .filter(|&number| self.holds_bounds(number))
+    }
+
+    /// The materials that have a bound table, fewest pieces first. None has an exact table too.
+    pub fn bounded_materials(&self) -> Vec<Material> {
+        let bounded = self.entries.iter().filter(|entry| entry.limits.is_some());
+        bounded.map(|entry| entry.material).collect()
+    }
+
+    /// The most pieces in any table, exact or of bounds, or 0.
+    #[inline]
+    pub fn max_bounded_pieces(&self) -> u32 {
+        let largest = self.entries.last();
+        largest.map_or(0, |entry| entry.material.pieces())
+    }
+
+    /// Whether a material has a bound table.
+    #[inline]
+    pub fn has_bounds(&self, material: Material) -> bool {
+        self.bound_number(material).is_some()
+    }
+
+    /// Whether a material has a table that proves all that a build with these limits would.
+    pub fn has_within(&self, material: Material, limits: BoundLimits) -> bool {
+        self.number_of_any(material, Metric::Wdl)
+            .is_some_and(|number| match self.entries[number].limits {
+                Some(own) => !limits.is_exact(material) && own.includes(limits),
+                None => true,
+            })
+    }
+
+    /// What a bound table's header says, if the table is there.
+    ///
+    /// # Errors
+    /// If the file cannot be read or its header is damaged.
+    pub fn bounds_info(&self, material: Material) -> Result<Option<BoundInfo>, Error> {
+        let Some(number) = self.bound_number(material) else {
+            return Ok(None);
+        };
+        let file = self.file(number)?;
+        let header = file.header();
+        Ok(header.limits.map(|limits| BoundInfo {
+            material,
+            limits,
+            path: table_path(&self.db, self.variant, material, Metric::Wdl),
+            bytes: file.size(),
+            digest: header.digest,
+            counts: BoundCounts::of_cells(header.counts, header.unknown[0]),
+            no_capture: BoundCounts::of_cells(header.no_capture, header.unknown[1]),
+        }))
+    }
+
+    /// As [`verify`](Self::verify), for a bound table.
+    ///
+    /// # Errors
+    /// If the table is missing or damaged.
+    pub fn verify_bounds(&self, material: Material) -> Result<(), Error> {
+        self.verify_entry(self.bound_number(material), material, Metric::Wdl)
+    }
+
+    /// What a bound table stores for a position, with no search. `None` for a hole, and where there
+    /// is no bound table.
+    ///
+    /// # Errors
+    /// If the part of the file that it reads is damaged.
+    pub fn probe_raw_bounds(&self, position: &Position) -> Result<Option<ValueBounds>, Error> {
+        let is_hole = position.can_capture(position.turn()) || self.is_left_out_as_threat(position);
+        self.any_table_of(position)
+            .filter(|&number| self.holds_bounds(number) && !is_hole)
+            .map(|number| self.stored_bounds(number, position))
+            .transpose()
+    }
+
+    /// A material that a bound table was solved over, but whose table here is missing or proves
+    /// less, as after a build that was stopped.
+    ///
+    /// The table's bounds are true either way. If nothing is lacking they are also *closed*: where
+    /// [`holds`](Self::holds) is true for the mover it is true after some move, and where it is true
+    /// for the opponent it is true after every move.
+    pub fn lacking_support(&self, material: Material) -> Option<Material> {
+        let limits = self.entries[self.bound_number(material)?].limits?;
+        let pairs = later_forces(material.mover).flat_map(|mover| {
+            later_forces(material.opponent).map(move |opponent| Material { mover, opponent })
+        });
+        pairs
+            .flat_map(|later| [later, later.swapped()])
+            .find(|&later| limits.covers(later) && !self.has_within(later, limits))
+    }
+}
