@@ -202,3 +202,10 @@ fn both_small_games_are_drawn_from_the_first_move() {
         );
     }
 }
+
+#[test]
+fn a_small_ceiling_makes_do_with_fewer_threads() {
+    let db = Db::generated("--pieces 6");
+    let proved = db.run("prove W:W15,20,23,30,32:B2,3,7,12,22 --memory 64M --threads 64 --json");
+    assert_eq!(proved.exits(0).json()[0]["value"], "draw");
+}

@@ -78,3 +78,35 @@ fn a_position_beyond_the_tables_has_no_line() {
     let run = Db::empty().run("query --line --json start");
     assert!(run.exits(3).json()[0].get("line").is_none());
 }
+
+#[test]
+fn an_answer_keeps_to_one_metric_and_names_the_distance_tables_that_it_lacks() {
+    let (db, fen) = (
+        Db::generated("--pieces 4 --metric dtw"),
+        "B:WK6,K22,K29:BK15",
+    );
+    let whole = db.answers("--line", &[fen]).remove(0);
+    assert_eq!(
+        (&whole["metric"], &whole["plies"]),
+        (&"dtw".into(), &18.into())
+    );
+    for name in ["0201", "0102"] {
+        std::fs::remove_file(db.path().join(format!("english/{name}.dtw"))).unwrap();
+    }
+    let run = db.run(&format!("query --json --line {fen}"));
+    let answer = run.exits(0).says("0102.dtw, 0201.dtw").json().remove(0);
+    assert_eq!(
+        answer["missing_tables"],
+        serde_json::json!(["0102.dtw", "0201.dtw"])
+    );
+    let mut without = four_pieces().answers("--line", &[fen]).remove(0);
+    without["missing_tables"] = answer["missing_tables"].clone();
+    assert_eq!(
+        (&answer["metric"], &answer["plies"], &answer["moves"]),
+        (&"dtc".into(), &without["plies"], &without["moves"])
+    );
+
+    let (_, command) = run.stderr.split_once("run: crownhead ").unwrap();
+    db.run(command).exits(0);
+    assert_eq!(db.answers("--line", &[fen]), [whole]);
+}

@@ -10,6 +10,8 @@ mod generate;
 #[cfg(unix)]
 mod interruption;
 mod lists;
+#[cfg(unix)]
+mod out_files;
 mod plan;
 mod query;
 mod usage;

@@ -193,6 +193,16 @@ fn a_position_with_endless_captures_is_refused_but_can_still_be_shown() {
             .stderr
             .contains("quotes")
     );
+    db.run(&format!("prove --time 1 --variant russian {fen}"))
+        .exits(2)
+        .says("forced captures");
+    let records = format!("[FEN \"{fen}\"] *\n\n[FEN \"W:Wc3:Bd4\"] *\n");
+    let run = db.run_with_input("analyze --json --time 1 --variant russian -", records);
+    let audits = run.exits(2).says("forced captures").json();
+    assert_eq!(
+        [&audits[0]["verdict"], &audits[1]["value"]],
+        ["invalid", "win"]
+    );
     let mut strategy = StrategyWriter::new();
     strategy.node(Node::End);
     let root = Position::from_fen(Variant::Russian, fen).unwrap();

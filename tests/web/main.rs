@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod agreement;
 mod answers;
 mod chromium;
 mod explorer;
@@ -10,6 +11,7 @@ mod guards;
 mod page;
 mod paste;
 mod proofs;
+mod released;
 mod server;
 
 /// White wins in 61 plies.

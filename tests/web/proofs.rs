@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::fs;
 
-use crownhead_core::{Position, Variant};
+use crownhead_core::{Color, Move, Position, Variant};
 use crownhead_proof::{Certificate, Conclusion, Node, StrategyWriter};
+use crownhead_tables::Tables;
 use serde_json::{Value, json};
 
 use crate::common::Db;
@@ -73,7 +74,9 @@ fn the_program_wins_by_a_certificate_against_any_defence() {
         .get(&elsewhere)
         .fails(400, "bad_request", "english, not pool");
     let mut random = fastrand::Rng::with_seed(1);
-    for _ in 0..10 {
+    let truth = Db::generated("--material 0211 --metric dtw");
+    let truth = Tables::open(truth.path(), Variant::English).unwrap();
+    for game in 0..10 {
         let mut position = Position::from_fen(Variant::English, FIRST_POSITION).unwrap();
         let mut seen = HashSet::new();
         loop {
@@ -88,11 +91,32 @@ fn the_program_wins_by_a_certificate_against_any_defence() {
                 "{played}"
             );
             position = position.play_line(text(&played["move"])).unwrap();
-            let Some(&reply) = random.choice(position.moves().iter()) else {
+            // The first defence is the longest, and the others are random.
+            let lasts = |&&reply: &&Move| {
+                truth
+                    .probe_distance(&position.play(reply))
+                    .unwrap()
+                    .unwrap()
+                    .plies()
+            };
+            let replies = position.moves();
+            let reply = match game {
+                0 => replies.iter().max_by_key(lasts),
+                _ => random.choice(replies.iter()),
+            };
+            let Some(&reply) = reply else {
                 break;
             };
             position = position.play(reply);
         }
+        assert_eq!(
+            (position.turn(), position.value_without_moves()),
+            (Color::Black, crownhead_core::Value::Loss)
+        );
+        assert!(
+            game > 0 || 2 * seen.len() > 61,
+            "the longest defence lasts at least 61 plies"
+        );
     }
 }
 

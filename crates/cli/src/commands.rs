@@ -14,57 +14,57 @@ mod stats;
 mod variants;
 mod verify;
 
-use crate::failure::Outcome;
+use crate::failure::CommandResult;
 use crate::globals::Globals;
 
 /// What to do.
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Build what is missing of a set of tables
-    Generate(generate::Args),
+    Generate(generate::GenerateArgs),
     /// List the jobs of a build, for a cluster
-    Plan(plan::Args),
+    Plan(plan::PlanArgs),
     /// Value positions, and each of their moves
-    Query(query::Args),
+    Query(query::QueryArgs),
     /// Print the wins, draws and losses of each material
     Stats,
     /// Check the table files
-    Verify(verify::Args),
+    Verify(verify::VerifyArgs),
     /// Count the move paths from a position
-    Perft(perft::Args),
+    Perft(perft::PerftArgs),
     /// Prove a position beyond the tables
-    Prove(prove::Args),
+    Prove(prove::ProveArgs),
     /// Check a certificate
-    Check(check::Args),
+    Check(check::CheckArgs),
     /// Prove and check the draws that come with the program
-    Reproduce(reproduce::Args),
+    Reproduce(reproduce::ReproduceArgs),
     /// Audit the games and problems of a PDN file
-    Analyze(analyze::Args),
+    Analyze(analyze::AnalyzeArgs),
     /// Start the explorer and its HTTP API
-    Serve(serve::Args),
+    Serve(serve::ServeArgs),
     /// List the games and their rules
     Variants,
     /// Print a completion script for a shell
-    Completions(completions::Args),
+    Completions(completions::CompletionsArgs),
 }
 
 impl Command {
     /// Runs the command.
-    pub fn run(self, globals: &Globals) -> Outcome {
+    pub fn run(&self, globals: &Globals) -> CommandResult {
         match self {
-            Command::Generate(args) => generate::run(&args, globals),
-            Command::Plan(args) => plan::run(&args, globals),
-            Command::Query(args) => query::run(&args, globals),
+            Command::Generate(args) => generate::run(args, globals),
+            Command::Plan(args) => plan::run(args, globals),
+            Command::Query(args) => query::run(args, globals),
             Command::Stats => stats::run(globals),
-            Command::Verify(args) => verify::run(&args, globals),
-            Command::Perft(args) => perft::run(&args, globals),
-            Command::Prove(args) => prove::run(&args, globals),
-            Command::Check(args) => check::run(&args, globals),
-            Command::Reproduce(args) => reproduce::run(&args, globals),
-            Command::Analyze(args) => analyze::run(&args, globals),
-            Command::Serve(args) => serve::run(&args, globals),
+            Command::Verify(args) => verify::run(args, globals),
+            Command::Perft(args) => perft::run(args, globals),
+            Command::Prove(args) => prove::run(args, globals),
+            Command::Check(args) => check::run(args, globals),
+            Command::Reproduce(args) => reproduce::run(args, globals),
+            Command::Analyze(args) => analyze::run(args, globals),
+            Command::Serve(args) => serve::run(args, globals),
             Command::Variants => variants::run(globals),
-            Command::Completions(args) => completions::run(&args),
+            Command::Completions(args) => completions::run(args),
         }
     }
 }

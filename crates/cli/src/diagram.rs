@@ -1,6 +1,6 @@
 //! The board as text, with White at the bottom, as books print it.
 
-use crownhead_core::{Color, Position, Square};
+use crownhead::rules::{Color, Position, Square};
 
 /// Draws a position. A numbered board has its numbers beside it, and others have coordinates.
 pub fn draw(position: &Position) -> String {

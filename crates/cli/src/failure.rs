@@ -5,11 +5,11 @@ use std::io;
 use std::path::Path;
 use std::process::ExitCode;
 
-use crate::output;
+use crownhead::{Error, ErrorKind};
 
 /// How a command ended. The greatest status of a batch's items is the status of the batch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Status {
+pub enum ExitStatus {
     /// Exit 0.
     Done,
     /// Exit 3: outside the tables, or out of time.
@@ -20,91 +20,66 @@ pub enum Status {
     Fault,
 }
 
-impl From<Status> for ExitCode {
-    fn from(status: Status) -> ExitCode {
+impl From<ExitStatus> for ExitCode {
+    fn from(status: ExitStatus) -> ExitCode {
         ExitCode::from(match status {
-            Status::Done => 0,
-            Status::Fault => 1,
-            Status::Usage => 2,
-            Status::Unsettled => 3,
+            ExitStatus::Done => 0,
+            ExitStatus::Fault => 1,
+            ExitStatus::Usage => 2,
+            ExitStatus::Unsettled => 3,
         })
     }
 }
 
 /// What a command returns.
-pub type Outcome = Result<Status, Failure>;
+pub type CommandResult = Result<ExitStatus, Failure>;
 
-/// A message for the user, and the status that goes with it.
+/// An error on its way to the user, who will be told its remedies too.
 #[derive(Clone, Debug)]
-pub struct Failure {
-    status: Status,
-    message: String,
-}
+pub struct Failure(pub Error);
 
 impl Failure {
     /// Bad usage or input.
     pub fn usage(message: impl Display) -> Failure {
-        Failure {
-            status: Status::Usage,
-            message: message.to_string(),
-        }
+        Failure(ErrorKind::BadRequest.because(message))
     }
 
     /// A failed check, damaged data or an I/O fault.
     pub fn fault(message: impl Display) -> Failure {
-        Failure {
-            status: Status::Fault,
-            message: message.to_string(),
-        }
+        Failure(ErrorKind::Io.because(message))
     }
 
     /// An I/O fault on a file.
     pub fn io(path: &Path, error: &io::Error) -> Failure {
-        Failure::fault(format!("{}: {error}", path.display()))
+        Failure(Error::io(path, error))
     }
 
     /// The same failure, saying where it arose.
     #[must_use]
     pub fn at(self, place: impl Display) -> Failure {
-        Failure {
-            message: format!("{place}: {}", self.message),
-            ..self
-        }
-    }
-
-    /// Prints the message on standard error, and gives the status.
-    pub fn report(&self) -> Status {
-        output::eprint(format!("error: {}", output::one_line(&self.message)));
-        self.status
-    }
-
-    /// Reports one item of a batch. In JSON, an error object also takes the item's place.
-    pub fn report_item(&self, json: bool) -> Outcome {
-        if json {
-            output::print_json(&serde_json::json!({ "error": self.message }))?;
-        }
-        Ok(self.report())
+        Failure(self.0.at(place))
     }
 }
 
-impl From<crownhead_tables::Error> for Failure {
-    fn from(error: crownhead_tables::Error) -> Failure {
-        Failure::fault(error)
+impl<E: Into<Error>> From<E> for Failure {
+    fn from(error: E) -> Failure {
+        Failure(error.into())
     }
 }
 
-impl From<crownhead_retro::Error> for Failure {
-    fn from(error: crownhead_retro::Error) -> Failure {
-        if error.is_usage() {
-            Failure::usage(error)
-        } else {
-            Failure::fault(error)
+impl From<&Error> for ExitStatus {
+    fn from(error: &Error) -> ExitStatus {
+        use ErrorKind::{BadPosition, BadRequest, Cancelled, CeilingTooLow, TooComplex};
+        match error.kind() {
+            BadPosition | BadRequest | CeilingTooLow | TooComplex => ExitStatus::Usage,
+            Cancelled => ExitStatus::Unsettled,
+            _ => ExitStatus::Fault,
         }
     }
 }
 
 impl Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
+        self.0.fmt(f)
     }
 }

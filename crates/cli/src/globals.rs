@@ -3,10 +3,10 @@
 use std::fmt::Display;
 use std::path::PathBuf;
 
-use crownhead_core::{ParsePositionError, Position, Variant};
-use crownhead_tables::Tables;
+use crownhead::{Database, Error, Position, Settings, Variant};
+use crownhead_advice::Advisor;
 
-use crate::failure::Failure;
+use crate::failure::{CommandResult, ExitStatus, Failure};
 use crate::output;
 
 /// The options that every command shares.
@@ -39,46 +39,56 @@ impl Globals {
 
     /// The directory of tables. It need not exist.
     pub fn db_dir(&self) -> Result<PathBuf, Failure> {
-        let from_environment = || std::env::var_os("CROWNHEAD_DB").filter(|dir| !dir.is_empty());
-        self.db
-            .clone()
-            .or_else(|| from_environment().map(PathBuf::from))
-            .or_else(|| Some(dirs::data_dir()?.join("crownhead")))
-            .ok_or_else(|| Failure::usage("there is no home directory: give --db DIR"))
+        let directory = self.db.clone().or_else(Database::default_directory);
+        directory.ok_or_else(|| Failure::usage("there is no home directory: give --db DIR"))
     }
 
-    /// The tables of a variant that the directory has now.
-    pub fn open_tables(&self, variant: Variant) -> Result<Tables, Failure> {
-        Ok(Tables::open(self.db_dir()?, variant)?)
+    /// That directory, for this run's game.
+    pub fn open(&self, settings: Settings) -> Result<Database, Failure> {
+        Ok(Database::open_with(
+            self.db_dir()?,
+            self.variant(),
+            settings,
+        )?)
     }
 
     /// Reads a FEN, `start`, or a line of moves.
     pub fn parse_position(&self, text: &str) -> Result<Position, Failure> {
-        Position::parse(self.variant(), text).map_err(|error| {
-            let suggestion = match &error {
-                ParsePositionError::Fen(error) => error.suggested_variant(),
-                _ => None,
-            };
-            match suggestion {
-                Some(other) => Failure::usage(format!("{error}; try --variant {other}")),
-                None => Failure::usage(error),
-            }
-        })
+        Ok(Position::parse(self.variant(), text)?)
+    }
+
+    /// Suggests commands that keep this run's directory.
+    pub fn advisor(&self) -> Advisor {
+        Advisor::new(self.db.as_deref())
     }
 
     /// A command line to suggest, which keeps this run's variant and directory.
     pub fn command_line(&self, arguments: impl Display) -> String {
-        let mut line = format!("crownhead {arguments}");
-        if self.variant() != Variant::default() {
-            line += &format!(" --variant {}", self.variant());
-        }
-        line + &self.db_option()
+        self.advisor().command_line(self.variant(), arguments)
     }
 
-    /// What a suggested command must end with to keep this run's directory.
-    pub fn db_option(&self) -> String {
-        let option = |db: &PathBuf| format!(" --db {}", shell_word(&db.to_string_lossy()));
-        self.db.as_ref().map(option).unwrap_or_default()
+    /// Prints an error with its remedies on standard error, and gives its status.
+    pub fn report(&self, error: &Error) -> ExitStatus {
+        output::eprint(format!(
+            "error: {}",
+            output::one_line(&self.advisor().explain(error))
+        ));
+        error.into()
+    }
+
+    /// Reports one item of a batch. In JSON, an error object also takes the item's place.
+    pub fn report_item(&self, error: &Error) -> CommandResult {
+        if self.json {
+            output::print_json(&serde_json::json!({ "error": self.advisor().explain(error) }))?;
+        }
+        Ok(self.report(error))
+    }
+
+    /// Words the remedies into the `error` field of a result.
+    pub fn explain(&self, field: &mut Option<Error>) {
+        *field = field
+            .take()
+            .map(|error| error.kind().because(self.advisor().explain(&error)));
     }
 
     /// Prints a remark on standard error, unless the run is quiet.
@@ -96,15 +106,5 @@ impl Globals {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
         pool.build_global()
             .map_err(|error| Failure::fault(format!("cannot start {threads} threads: {error}")))
-    }
-}
-
-/// Quotes an argument for a shell, if it needs that.
-pub fn shell_word(text: &str) -> String {
-    let is_plain = |c: char| c.is_alphanumeric() || "/._-+:,".contains(c);
-    if text.chars().all(is_plain) {
-        text.to_owned()
-    } else {
-        format!("'{}'", text.replace('\'', r"'\''"))
     }
 }

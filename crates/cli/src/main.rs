@@ -1,17 +1,18 @@
 //! The `crownhead` command.
 
-mod build;
+mod bar;
 mod census;
 mod commands;
 mod diagram;
 mod failure;
 mod globals;
 mod goal;
-mod out_file;
+mod interrupt;
 mod output;
 mod position_list;
-mod progress;
 mod proving;
+mod resources;
+mod screen;
 mod units;
 
 use std::process::ExitCode;
@@ -19,7 +20,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::commands::Command;
-use crate::failure::{Outcome, Status};
+use crate::failure::{CommandResult, ExitStatus};
 use crate::globals::Globals;
 
 const AFTER_HELP: &str = "\
@@ -38,18 +39,18 @@ struct Cli {
     globals: Globals,
 }
 
-fn run(cli: Cli) -> Outcome {
+fn run(cli: &Cli) -> CommandResult {
     cli.globals.start_threads()?;
     cli.command.run(&cli.globals)
 }
 
 fn main() -> ExitCode {
     let status = match Cli::try_parse() {
-        Ok(cli) => run(cli).unwrap_or_else(|failure| failure.report()),
+        Ok(cli) => run(&cli).unwrap_or_else(|failure| cli.globals.report(&failure.0)),
         Err(misuse) if misuse.use_stderr() => {
             // The message quotes the arguments, so it takes the same filter as other output.
             output::eprint(misuse.render().to_string().trim_end());
-            Status::Usage
+            ExitStatus::Usage
         }
         Err(help) => help.exit(),
     };

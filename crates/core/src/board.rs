@@ -37,7 +37,7 @@ pub(crate) enum Pattern {
 
 /// The squares of one row parity that can step in a direction, and the rotation that steps them.
 #[derive(Clone, Copy, Debug)]
-struct Shift {
+struct RowStep {
     sources: u64,
     rotation: u32,
 }
@@ -50,7 +50,7 @@ pub struct Board {
     pattern: Pattern,
     coordinates: [(u8, u8); 64],
     neighbours: [[Option<Square>; 4]; 64],
-    shifts: [[Shift; 2]; 4],
+    shifts: [[RowStep; 2]; 4],
     crowning: [SquareSet; 2],
 }
 
@@ -62,7 +62,7 @@ impl Board {
             pattern,
             coordinates: [(0, 0); 64],
             neighbours: [[None; 4]; 64],
-            shifts: [[Shift {
+            shifts: [[RowStep {
                 sources: 0,
                 rotation: 0,
             }; 2]; 4],

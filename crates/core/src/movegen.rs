@@ -3,7 +3,7 @@
 mod captures;
 mod hops;
 
-use self::captures::Jumper;
+use self::captures::Capturer;
 use crate::{Color, Direction, Duplicates, Move, MoveList, Position, Square, SquareSet, Variant};
 
 /// One side's view of a position. Every method is inlined, so that where the variant and the
@@ -201,7 +201,7 @@ impl View {
         moves: &mut MoveList,
     ) {
         let mut best_rank = 0;
-        Jumper::each_capture(self, capturers, &mut |capture, rank, _| {
+        Capturer::each_capture(self, capturers, &mut |capture, rank, _| {
             if rank > best_rank {
                 best_rank = rank;
                 moves.0.clear();
@@ -256,7 +256,7 @@ impl Position {
         }
         let view = View::new(self, self.variant(), self.turn());
         let mut ranked = Vec::new();
-        Jumper::each_capture(view, chosen.from.set(), &mut |capture, rank, route| {
+        Capturer::each_capture(view, chosen.from.set(), &mut |capture, rank, route| {
             if capture == chosen {
                 ranked.push((rank, route.to_vec()));
             }

@@ -30,7 +30,7 @@ pub struct PerftOverflow;
 
 /// A finished count. The whole position is its key, so no collision can falsify a result.
 #[derive(Clone, Copy, Debug)]
-struct Entry {
+struct Counted {
     position: Position,
     depth: u8,
     paths: u128,
@@ -47,13 +47,13 @@ struct Entry {
 #[derive(Debug)]
 pub struct Perft {
     duplicates: Duplicates,
-    slots: Vec<Mutex<Option<Entry>>>,
+    slots: Vec<Mutex<Option<Counted>>>,
 }
 
 impl Perft {
     /// A counter whose table takes at most this many bytes. With 0 it has none.
     pub fn new(duplicates: Duplicates, table_bytes: usize) -> Perft {
-        let slots = table_bytes / size_of::<Mutex<Option<Entry>>>();
+        let slots = table_bytes / size_of::<Mutex<Option<Counted>>>();
         Perft {
             duplicates,
             slots: (0..slots).map(|_| Mutex::new(None)).collect(),
@@ -97,7 +97,7 @@ impl Perft {
             total = total.checked_add(paths).ok_or(PerftOverflow)?;
         }
         if let Some(mut stored) = slot.and_then(|slot| slot.try_lock().ok()) {
-            *stored = Some(Entry {
+            *stored = Some(Counted {
                 position: *position,
                 depth,
                 paths: total,
@@ -106,7 +106,7 @@ impl Perft {
         Ok(total)
     }
 
-    fn slot(&self, position: &Position, depth: u8) -> Option<&Mutex<Option<Entry>>> {
+    fn slot(&self, position: &Position, depth: u8) -> Option<&Mutex<Option<Counted>>> {
         let setup = position.setup();
         let words = [setup.white.0, setup.black.0, setup.kings.0, depth.into()];
         let hash = words.into_iter().fold(0u64, |hash, word| {

@@ -1,6 +1,6 @@
 //! What the tables say about a position and each of its moves.
 
-use crownhead_core::{Move, Position, Value};
+use crownhead_core::{Material, Move, Position, Value};
 use crownhead_tables::Distance;
 
 use crate::{BestPlay, Bounds, Measure};
@@ -44,6 +44,8 @@ pub struct Answer {
     pub moves: Vec<ValuedMove>,
     /// Best play, if it was asked for and the tables settle the position.
     pub play: Option<BestPlay>,
+    /// Where the position has a distance table: those that its play needs too, and that are missing.
+    pub lacking_distances: Vec<Material>,
 }
 
 impl Answer {

@@ -15,6 +15,8 @@ struct Object {
     #[serde(flatten)]
     line: Option<LineFields>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    missing_tables: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     settle_with: Vec<String>,
 }
 
@@ -53,7 +55,7 @@ struct MoveObject {
 }
 
 impl Answer {
-    /// The object of `crownhead query --json`, with any commands that would settle the position.
+    /// The JSON object of a query, with any commands that would settle the position.
     pub fn to_json(&self, settle_with: Vec<String>) -> impl Serialize + Send + use<> {
         let only_move = self.only_move();
         let moves = self.moves.iter().map(|rated| MoveObject {
@@ -69,6 +71,9 @@ impl Answer {
             metric: self.measure().map(|measure| measure.to_string()),
             moves: moves.collect(),
             line: self.play.as_ref().map(line_fields),
+            missing_tables: (self.lacking_distances.iter())
+                .map(|material| format!("{material}.dtw"))
+                .collect(),
             settle_with,
         }
     }

@@ -35,7 +35,7 @@ pub struct BestPlay {
     /// Every legal move, best first.
     pub moves: Vec<RatedMove>,
     /// Best play by both sides, starting with the first of `moves`.
-    pub line: Vec<Step>,
+    pub line: Vec<LineMove>,
     /// Why the line stops.
     pub ending: Ending,
     /// Whether, at the line's start or after a conversion in it, the winner cannot force the next
@@ -58,7 +58,7 @@ pub struct RatedMove {
 /// One ply of a line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Step {
+pub struct LineMove {
     /// The position in which the move is made.
     pub before: Position,
     /// The move.

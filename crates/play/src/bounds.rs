@@ -1,9 +1,11 @@
 //! A value that may be known only in part.
 
+use std::fmt;
 use std::ops::Neg;
 
-use crownhead_core::Value;
-use crownhead_proof::Conclusion;
+use crownhead_core::{Color, Value};
+use crownhead_proof::{Claim, Conclusion};
+use serde::{Serialize, Serializer};
 
 /// The least and the greatest that a value can be. The more promising compares greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,6 +28,14 @@ impl Bounds {
         (self.least == self.most).then_some(self.least)
     }
 
+    /// The same as what a certificate would conclude, unless nothing is known.
+    pub fn conclusion(self) -> Option<Conclusion> {
+        let turn = Color::White;
+        let is_sure =
+            |claim: Claim| claim.is_met_by(turn, self.least) && claim.is_met_by(turn, self.most);
+        Conclusion::strongest(turn, is_sure)
+    }
+
     /// The word for it in JSON.
     pub fn name(self) -> &'static str {
         match (self.least, self.most) {
@@ -44,7 +54,7 @@ impl Bounds {
     }
 
     /// What is known if both are true, unless they contradict each other.
-    pub(crate) fn both(self, other: Bounds) -> Option<Bounds> {
+    pub fn both(self, other: Bounds) -> Option<Bounds> {
         let (least, most) = (self.least.max(other.least), self.most.min(other.most));
         (least <= most).then_some(Bounds { least, most })
     }
@@ -88,5 +98,17 @@ impl Neg for Bounds {
             least: -self.most,
             most: -self.least,
         }
+    }
+}
+
+impl fmt::Display for Bounds {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl Serialize for Bounds {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
     }
 }

@@ -3,7 +3,7 @@
 //! A depth-first search asks whether the winner can force a conversion that keeps the win within
 //! some number of plies, and deepens until it can. One good move answers for the winner and one
 //! stubborn defence for the loser, so it visits a small part of the tile that a retrograde sweep
-//! would visit whole. Bounds on a distance do not depend on the path to a position, so all are kept.
+//! would visit whole. PlyRange on a distance do not depend on the path to a position, so all are kept.
 
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -12,7 +12,7 @@ use crownhead_core::{Color, Move, MoveList, Position, Value};
 use crownhead_tables::Tables;
 
 use crate::Error;
-use crate::distance_bounds::{Bounds, BoundsTable, Key, NEVER};
+use crate::distance_bounds::{BoundsTable, NEVER, PlyRange, TileKey};
 use crate::ordering::{Formations, attacking_promise};
 use crate::solved_tile::{self, SolvedTile, TileSolver};
 
@@ -46,7 +46,7 @@ pub(crate) struct ConversionSearch<'a> {
     formations: Formations,
     /// Scratch for one position at a time, as is `keys`.
     moves: MoveList,
-    keys: Vec<(Move, Key)>,
+    keys: Vec<(Move, TileKey)>,
     nodes: u64,
 }
 
@@ -127,7 +127,7 @@ impl<'a> ConversionSearch<'a> {
             let holds = is_winners_turn || plies == 0 || self.is_lost(position)?;
             return Ok(if holds { 1 } else { NEVER });
         }
-        let key = Key::of(position, self.winner);
+        let key = TileKey::of(position, self.winner);
         let mut bounds = self.bounds.get(key);
         if bounds.lower > plies {
             return Ok(bounds.lower);
@@ -155,7 +155,7 @@ impl<'a> ConversionSearch<'a> {
         &mut self,
         position: &Position,
         plies: u16,
-        bounds: &mut Bounds,
+        bounds: &mut PlyRange,
     ) -> Result<u16, Error> {
         if plies == 0 {
             return Ok(1);
@@ -186,7 +186,7 @@ impl<'a> ConversionSearch<'a> {
         &mut self,
         position: &Position,
         plies: u16,
-        bounds: &mut Bounds,
+        bounds: &mut PlyRange,
     ) -> Result<u16, Error> {
         position.fill_moves(&mut self.moves);
         if self.moves.is_empty() {
@@ -248,7 +248,7 @@ impl<'a> ConversionSearch<'a> {
         {
             let after = position.play(played);
             if !after.can_capture(after.turn()) {
-                self.keys.push((played, Key::of(&after, self.winner)));
+                self.keys.push((played, TileKey::of(&after, self.winner)));
             } else if is_winners_turn {
                 // One probe settles a sacrifice. The loser's would be the quickest way to lose.
                 self.stack.push(Candidate {
@@ -260,7 +260,7 @@ impl<'a> ConversionSearch<'a> {
         }
         self.bounds.prefetch(self.keys.iter().map(|&(_, key)| key));
         for &(played, key) in &self.keys {
-            let Bounds { lower, upper, .. } = self.bounds.get(key);
+            let PlyRange { lower, upper, .. } = self.bounds.get(key);
             let (is_quick, is_slow) = (upper < plies, lower >= plies);
             let promise = match is_winners_turn {
                 _ if (is_quick || is_slow) && is_quick == is_winners_turn => i32::MAX,
@@ -283,7 +283,7 @@ impl<'a> ConversionSearch<'a> {
     }
 
     /// A position that was probed and is not lost has the bound `NEVER`, and is not searched again.
-    fn confirm_loss(&self, position: &Position, bounds: &mut Bounds) -> Result<bool, Error> {
+    fn confirm_loss(&self, position: &Position, bounds: &mut PlyRange) -> Result<bool, Error> {
         Ok(std::mem::replace(&mut bounds.is_probed, true) || self.is_lost(position)?)
     }
 

@@ -15,15 +15,15 @@ const RUN: usize = 8;
 
 /// A range that holds a position's distance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Bounds {
+pub(crate) struct PlyRange {
     pub(crate) lower: u16,
     pub(crate) upper: u16,
     /// Whether the tables have been asked about this position.
     pub(crate) is_probed: bool,
 }
 
-impl Bounds {
-    pub(crate) const UNKNOWN: Bounds = Bounds {
+impl PlyRange {
+    pub(crate) const UNKNOWN: PlyRange = PlyRange {
         lower: 0,
         upper: NEVER,
         is_probed: false,
@@ -32,7 +32,7 @@ impl Bounds {
 
 /// What all positions of a tile have in common.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Tile {
+struct FixedMen {
     /// With White as the mover.
     material: Material,
     /// Empty where men step sideways, since their squares are then part of each key.
@@ -41,15 +41,15 @@ struct Tile {
 
 /// A position and its winner, exactly: never 0.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Key([u16; 5]);
+pub(crate) struct TileKey([u16; 5]);
 
 // Six bits for each piece, and three more.
 const _: () = assert!(6 * MAX_PIECES + 3 <= 80);
 
-impl Key {
+impl TileKey {
     /// Lists the squares of the pieces that can move within the tile.
     #[inline]
-    pub(crate) fn of(position: &Position, winner: Color) -> Key {
+    pub(crate) fn of(position: &Position, winner: Color) -> TileKey {
         let (kings, royals) = (position.kings(), position.royals());
         let men_move = position.variant().board().is_orthogonal();
         let mut squares = 0;
@@ -62,7 +62,7 @@ impl Key {
             }
         }
         let bits = squares << 3 | (position.turn() as u128) << 2 | (winner as u128) << 1 | 1;
-        Key(std::array::from_fn(|word| (bits >> (16 * word)) as u16))
+        TileKey(std::array::from_fn(|word| (bits >> (16 * word)) as u16))
     }
 
     #[inline]
@@ -73,12 +73,12 @@ impl Key {
     }
 }
 
-const VACANT: (Key, Bounds) = (Key([0; 5]), Bounds::UNKNOWN);
+const VACANT: (TileKey, PlyRange) = (TileKey([0; 5]), PlyRange::UNKNOWN);
 
 /// A hash table that grows up to a limit.
 pub(crate) struct BoundsTable {
-    tile: Option<Tile>,
-    slots: Vec<(Key, Bounds)>,
+    tile: Option<FixedMen>,
+    slots: Vec<(TileKey, PlyRange)>,
     used: usize,
 }
 
@@ -97,7 +97,7 @@ impl BoundsTable {
             true => SquareSet::EMPTY,
             false => !position.kings(),
         };
-        let tile = Some(Tile {
+        let tile = Some(FixedMen {
             material: match position.turn() {
                 Color::White => position.material(),
                 Color::Black => position.material().swapped(),
@@ -115,26 +115,26 @@ impl BoundsTable {
     }
 
     #[inline]
-    fn run(&self, key: Key) -> impl Iterator<Item = usize> + use<> {
+    fn run(&self, key: TileKey) -> impl Iterator<Item = usize> + use<> {
         let (first, mask) = (key.hash() as usize, self.slots.len() - 1);
         (first..first + RUN).map(move |index| index & mask)
     }
 
     #[inline]
-    fn find(&self, key: Key) -> Option<usize> {
+    fn find(&self, key: TileKey) -> Option<usize> {
         self.run(key)
             .find(|&index| [key, VACANT.0].contains(&self.slots[index].0))
     }
 
     #[inline]
-    pub(crate) fn get(&self, key: Key) -> Bounds {
+    pub(crate) fn get(&self, key: TileKey) -> PlyRange {
         self.find(key)
-            .map_or(Bounds::UNKNOWN, |index| self.slots[index].1)
+            .map_or(PlyRange::UNKNOWN, |index| self.slots[index].1)
     }
 
     /// Reads the keys' slots together, so that their cache misses overlap.
     #[inline]
-    pub(crate) fn prefetch(&self, keys: impl Iterator<Item = Key>) {
+    pub(crate) fn prefetch(&self, keys: impl Iterator<Item = TileKey>) {
         let firsts = keys.map(|key| {
             self.slots[key.hash() as usize & (self.slots.len() - 1)]
                 .1
@@ -144,7 +144,7 @@ impl BoundsTable {
     }
 
     /// Adds to what is known of a position.
-    pub(crate) fn narrow(&mut self, key: Key, bounds: Bounds) {
+    pub(crate) fn narrow(&mut self, key: TileKey, bounds: PlyRange) {
         if self.used > self.slots.len() / 2 && self.slots.len() < MOST_SLOTS {
             self.grow();
         }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use crownhead_core::{Color, Move, Position, Value};
 use crownhead_tables::Tables;
 
-use crate::{Error, Step};
+use crate::{Error, LineMove};
 
 /// A key by which the better try for a drawn game is the lesser.
 pub(crate) type Preference = (usize, bool, Reverse<usize>);
@@ -16,7 +16,7 @@ pub(crate) fn preference(
     tables: &Tables,
     position: &Position,
     played: Move,
-    line: &[Step],
+    line: &[LineMove],
 ) -> Result<Preference, Error> {
     let after = position.play(played);
     let repeats = line.iter().any(|step| step.before == after);

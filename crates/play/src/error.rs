@@ -11,7 +11,7 @@ pub enum Error {
     #[error("best play leads through material {0}, and a table that it leads to is missing")]
     Missing(Material),
     /// The tables give this position a value that its moves do not bear out.
-    #[error("the tables contradict themselves at {0}; `crownhead verify --full` finds the file")]
+    #[error("the tables contradict themselves at {0}")]
     Inconsistent(Position),
     /// The flag given to [`Player::with_stop`](crate::Player::with_stop) was set.
     #[error("the search for best play was stopped")]

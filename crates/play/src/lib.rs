@@ -36,11 +36,11 @@ mod player;
 mod solved_tile;
 
 pub use answer::{Answer, ValuedMove, Verdict};
-pub use best_play::{BestPlay, Ending, Measure, RatedMove, Step};
+pub use best_play::{BestPlay, Ending, LineMove, LineMove as Step, Measure, RatedMove};
 pub use bounds::Bounds;
 pub use capture_limit::{TooManyCaptures, limit_captures};
 pub use error::Error;
-pub use needs::{materials_needed, settling_commands};
+pub use needs::{PRACTICAL_PIECES, materials_needed, settling_commands};
 pub use oracle::Oracle;
 pub use player::Player;
 pub use solved_tile::SolvedTile;

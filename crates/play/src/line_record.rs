@@ -3,15 +3,16 @@
 use crownhead_core::{Position, Value};
 use crownhead_pdn::{Item, Notation, Record};
 
-use crate::{BestPlay, Ending, Measure, Step};
+use crate::{BestPlay, Ending, LineMove, Measure};
 
 /// The standard glyph for an only move.
 const ONLY_MOVE: u32 = 7;
 
 impl BestPlay {
     /// Each step with the move number that stands before it, and whether that has three dots.
-    pub fn numbered(&self) -> impl Iterator<Item = (Option<(u32, bool)>, &Step)> {
-        let is_second = |step: &Step| step.before.turn() != step.before.variant().first_player();
+    pub fn numbered(&self) -> impl Iterator<Item = (Option<(u32, bool)>, &LineMove)> {
+        let is_second =
+            |step: &LineMove| step.before.turn() != step.before.variant().first_player();
         let first = u32::from(self.line.first().is_some_and(is_second));
         let number = move |ply: u32| {
             (ply.is_multiple_of(2) || ply == first).then_some((ply / 2 + 1, ply % 2 == 1))

@@ -6,6 +6,7 @@ use crownhead_core::{Move, Position, Value};
 use crownhead_proof::Guide;
 use crownhead_tables::{Distance, Metric, Tables};
 
+use crate::needs::lacking_distances;
 use crate::{Answer, Bounds, Error, ValuedMove, Verdict};
 
 /// Answers from a set of tables.
@@ -37,10 +38,14 @@ impl<'a> Oracle<'a> {
     /// # Errors
     /// If a table is damaged or wrong.
     pub fn value(&self, position: &Position) -> Result<Bounds, Error> {
-        match self.verdict(position)?.bounds {
-            bounds if bounds.exact().is_some() => Ok(bounds),
-            _ => Ok(self.answer(position)?.verdict.bounds),
+        let (own, mut best) = (self.verdict(position)?.bounds, Bounds::from(Value::Loss));
+        if own.exact().is_some() {
+            return Ok(own);
         }
+        for played in &position.moves() {
+            best = best.either(-self.verdict(&position.play(played))?.bounds);
+        }
+        own.both(best).ok_or(Error::Inconsistent(*position))
     }
 
     /// Values a position and its moves. Beyond the tables, the moves may still give a bound.
@@ -49,6 +54,11 @@ impl<'a> Oracle<'a> {
     /// If a table is damaged or wrong.
     pub fn answer(&self, position: &Position) -> Result<Answer, Error> {
         let mut verdict = self.verdict(position)?;
+        let lacking = verdict
+            .distance
+            .map(|_| lacking_distances(self.tables, position));
+        let lacking_distances = Vec::from_iter(lacking.into_iter().flatten());
+        verdict.distance = verdict.distance.filter(|_| lacking_distances.is_empty());
         let mut moves = Vec::new();
         for played in &position.moves() {
             let reply = self.verdict(&position.play(played))?;
@@ -80,6 +90,7 @@ impl<'a> Oracle<'a> {
             verdict,
             moves,
             play: None,
+            lacking_distances,
         })
     }
 

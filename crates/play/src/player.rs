@@ -6,8 +6,9 @@ use crownhead_tables::{Metric, Tables};
 
 use crate::conversion::ConversionSearch;
 use crate::drawn::{self, balance_after};
+use crate::needs::lacking_distances;
 use crate::solved_tile::{SolvedTile, TileSolver};
-use crate::{BestPlay, Ending, Error, Measure, RatedMove, Step};
+use crate::{BestPlay, Ending, Error, LineMove, Measure, RatedMove};
 
 /// A drawn line that has not repeated is cut off here.
 const MOST_DRAWN_PLIES: usize = 60;
@@ -123,7 +124,7 @@ impl<'a> Player<'a> {
         Ok(step.map(|step| step.played))
     }
 
-    /// Distance tables are used where they settle every move.
+    /// Distance tables are used where they settle every move, and all play from there.
     fn measure(&self, position: &Position) -> Result<Measure, Error> {
         let successors = position.moves();
         for after in successors
@@ -135,7 +136,10 @@ impl<'a> Player<'a> {
                 return Ok(Measure::ToConversion);
             }
         }
-        Ok(Measure::ToWin)
+        Ok(match lacking_distances(self.tables, position).is_empty() {
+            true => Measure::ToWin,
+            false => Measure::ToConversion,
+        })
     }
 
     /// The moves with their values, in the order that breaks ties between equal distances: by the
@@ -219,8 +223,8 @@ impl<'a> Player<'a> {
         start: &Position,
         mut value: Value,
         mut measure: Measure,
-    ) -> Result<(Vec<Step>, Ending), Error> {
-        let (mut line, mut position) = (Vec::<Step>::new(), *start);
+    ) -> Result<(Vec<LineMove>, Ending), Error> {
+        let (mut line, mut position) = (Vec::<LineMove>::new(), *start);
         loop {
             let Some(step) = self.next_step(&position, value, measure, &line)? else {
                 return Ok((line, Ending::GameOver));
@@ -247,8 +251,8 @@ impl<'a> Player<'a> {
         position: &Position,
         value: Value,
         measure: Measure,
-        line: &[Step],
-    ) -> Result<Option<Step>, Error> {
+        line: &[LineMove],
+    ) -> Result<Option<LineMove>, Error> {
         let moves = self.valued_moves(position)?;
         if moves.is_empty() {
             return Ok(None);
@@ -264,7 +268,7 @@ impl<'a> Player<'a> {
             true => Error::Inconsistent(*position),
             false => Error::Missing(position.material()),
         })?;
-        Ok(Some(Step {
+        Ok(Some(LineMove {
             before: *position,
             played,
             is_only_move: is_settled && sound.len() == 1 && moves.len() > 1,
@@ -299,7 +303,7 @@ impl<'a> Player<'a> {
         &self,
         position: &Position,
         moves: &[Move],
-        line: &[Step],
+        line: &[LineMove],
     ) -> Result<Option<Move>, Error> {
         let rate = |&played| {
             Ok((
@@ -314,7 +318,11 @@ impl<'a> Player<'a> {
 
     /// In the quickest win a phase may be longer than the winner needs, or shorter than the loser
     /// could make it, so its length proves nothing.
-    fn exceeds_move_limit(&mut self, line: &[Step], winner: Option<Color>) -> Result<bool, Error> {
+    fn exceeds_move_limit(
+        &mut self,
+        line: &[LineMove],
+        winner: Option<Color>,
+    ) -> Result<bool, Error> {
         let (Some(plies), Some(winner)) =
             (self.move_limit.map(|moves| moves.saturating_mul(2)), winner)
         else {

@@ -165,8 +165,11 @@ fn the_first_move_wins_against_any_defence() {
         "W:WK6,K9:BK15",
         "W:WK26,K27:B21,K25",
     ];
-    for start in won.map(english).into_iter().cycle().take(12) {
+    let (_other, distances) = up_to(Variant::English, 4, Metric::Dtw);
+    // The first defence of each position is the longest, and the others stray from best play.
+    for (game, start) in won.map(english).into_iter().cycle().take(16).enumerate() {
         let (mut position, mut seen) = (start, Vec::new());
+        let is_longest = game < won.len();
         while !position.moves().is_empty() {
             assert!(
                 !seen.contains(&position),
@@ -174,15 +177,25 @@ fn the_first_move_wins_against_any_defence() {
             );
             seen.push(position);
             let moves = player.best_play(&position).unwrap().unwrap().moves;
-            let strays = position.turn() != start.turn() && random.u8(..4) == 0;
-            let choice = if strays {
-                random.usize(..moves.len())
-            } else {
-                0
+            let played = match position.turn() == start.turn() {
+                false if is_longest => Player::new(&distances)
+                    .best_move(&position)
+                    .unwrap()
+                    .unwrap(),
+                false if random.u8(..4) == 0 => moves[random.usize(..moves.len())].played,
+                _ => moves[0].played,
             };
-            position = position.play(moves[choice].played);
+            position = position.play(played);
         }
-        assert_ne!(position.turn(), start.turn(), "{start}");
+        let loser = (position.turn(), position.value_without_moves());
+        assert_eq!(loser, (!start.turn(), Value::Loss), "{start}");
+        let quickest = distances
+            .probe_distance(&start)
+            .unwrap()
+            .unwrap()
+            .plies()
+            .unwrap();
+        assert!(!is_longest || seen.len() >= quickest as usize, "{start}");
     }
 }
 

@@ -99,7 +99,7 @@ impl Certificate {
         {
             return Err(Error::NotACertificate);
         }
-        let mut fields = Fields {
+        let mut fields = FieldCursor {
             bytes,
             start: 0,
             end: 0,
@@ -126,13 +126,13 @@ impl Certificate {
 }
 
 /// A cursor that remembers the field last read, to name it in an error.
-struct Fields<'a> {
+struct FieldCursor<'a> {
     bytes: &'a [u8],
     start: usize,
     end: usize,
 }
 
-impl<'a> Fields<'a> {
+impl<'a> FieldCursor<'a> {
     fn root(&mut self) -> Result<Position, Error> {
         let [length] = self.array("the variant")?;
         let name = self.take(length.into(), "the variant")?;

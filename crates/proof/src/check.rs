@@ -1,19 +1,22 @@
 //! The checker. Moves come from the reference rules alone; the core crate only carries positions to
 //! the tables and into messages.
 
-mod board;
 mod leaf;
+mod referee;
 mod seen;
 mod walk;
 
 use std::collections::BTreeSet;
+use std::ops::ControlFlow;
 
 use crownhead_core::Position;
 use crownhead_tables::{Metric, TableInfo, Tables};
 
-use self::board::Board;
+use self::referee::Referee;
 use self::walk::Walk;
 use crate::{Certificate, Claim, Error, Node};
+
+const REPORT_NODES: u64 = 1 << 12;
 
 /// Is shown each node once it has passed, in the order of the file. An error ends the check.
 pub(crate) type Watcher<'a> = &'a mut dyn FnMut(Claim, &Position, Node) -> Result<(), Error>;
@@ -42,6 +45,29 @@ pub fn check(certificate: &Certificate, tables: &Tables, memory: u64) -> Result<
     check_watched(certificate, tables, memory, None)
 }
 
+/// As [`check()`], and several times a second tells `report` how many nodes it has read.
+///
+/// # Errors
+/// Those of the check, and [`Error::Stopped`] once `report` breaks.
+pub fn check_reporting(
+    certificate: &Certificate,
+    tables: &Tables,
+    memory: u64,
+    report: &mut dyn FnMut(u64) -> ControlFlow<()>,
+) -> Result<Report, Error> {
+    let mut nodes = 0u64;
+    let mut watch = |_: Claim, _: &Position, _: Node| {
+        let is_stopped = nodes.is_multiple_of(REPORT_NODES) && report(nodes).is_break();
+        nodes += 1;
+        if is_stopped {
+            Err(Error::Stopped)
+        } else {
+            Ok(())
+        }
+    };
+    check_watched(certificate, tables, memory, Some(&mut watch))
+}
+
 pub(crate) fn check_watched(
     certificate: &Certificate,
     tables: &Tables,
@@ -55,7 +81,7 @@ pub(crate) fn check_watched(
             tables: tables.variant(),
         });
     }
-    let board = Board::new(root.variant());
+    let referee = Referee::new(root.variant());
     let mut report = Report {
         positions: 0,
         table_leaves: 0,
@@ -63,10 +89,12 @@ pub(crate) fn check_watched(
     };
     let mut materials = BTreeSet::new();
     for (claim, strategy) in certificate.strategies() {
-        let walk = Walk::new(&board, tables, claim, memory);
-        let tally = walk.run(Board::import(&root), strategy, |position, node| {
+        let walk = Walk::new(&referee, tables, claim, memory);
+        let tally = walk.run(Referee::import(&root), strategy, |position, node| {
             let watcher = watcher.as_mut();
-            watcher.map_or(Ok(()), |watch| watch(claim, &board.export(position), node))
+            watcher.map_or(Ok(()), |watch| {
+                watch(claim, &referee.export(position), node)
+            })
         })?;
         report.positions += tally.positions;
         report.table_leaves += tally.table_leaves;

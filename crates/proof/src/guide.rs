@@ -13,7 +13,7 @@ const INDEX_PART: u64 = 4;
 
 /// A position of which a claim is true.
 #[derive(Debug)]
-struct Entry {
+struct Waypoint {
     position: Position,
     /// The claimant's move, by its place among the legal moves.
     choice: Option<u32>,
@@ -23,7 +23,7 @@ struct Entry {
 #[derive(Debug)]
 pub struct Guide {
     /// Each claim with its entries, sorted by position.
-    strategies: Vec<(Claim, Vec<Entry>)>,
+    strategies: Vec<(Claim, Vec<Waypoint>)>,
     report: Report,
 }
 
@@ -39,8 +39,8 @@ impl Guide {
         memory: u64,
         stop: &AtomicBool,
     ) -> Result<Guide, Error> {
-        let mut room = memory / INDEX_PART / size_of::<Entry>() as u64;
-        let mut strategies: Vec<(Claim, Vec<Entry>)> = Vec::new();
+        let mut room = memory / INDEX_PART / size_of::<Waypoint>() as u64;
+        let mut strategies: Vec<(Claim, Vec<Waypoint>)> = Vec::new();
         let mut awaits_choice = false;
         let mut watch = |claim: Claim, position: &Position, node: Node| {
             if stop.load(Relaxed) {
@@ -60,7 +60,7 @@ impl Guide {
             if node != Node::Seen {
                 room = room.checked_sub(1).ok_or(Error::Memory(memory))?;
                 let (position, choice) = (*position, None);
-                entries.push(Entry { position, choice });
+                entries.push(Waypoint { position, choice });
             }
             Ok(())
         };
@@ -86,7 +86,7 @@ impl Guide {
 
     /// The memory that it holds.
     pub fn bytes(&self) -> u64 {
-        self.report.positions * size_of::<Entry>() as u64
+        self.report.positions * size_of::<Waypoint>() as u64
     }
 
     /// What is proved of a position, if a strategy passes through it.
@@ -103,7 +103,7 @@ impl Guide {
         position.moves().get(place as usize).copied()
     }
 
-    fn entries_of(&self, position: &Position) -> impl Iterator<Item = (Claim, &Entry)> {
+    fn entries_of(&self, position: &Position) -> impl Iterator<Item = (Claim, &Waypoint)> {
         self.strategies.iter().filter_map(move |(claim, entries)| {
             let place = entries.binary_search_by(|entry| entry.position.cmp(position));
             Some((*claim, &entries[place.ok()?]))

@@ -30,8 +30,8 @@ mod guide;
 mod strategy;
 
 pub use certificate::Certificate;
-pub use check::{Report, check};
+pub use check::{Report, check, check_reporting};
 pub use claim::{Claim, Conclusion, Goal};
 pub use error::{Error, Flaw, Place};
 pub use guide::Guide;
-pub use strategy::{Node, Step, Strategy, StrategyWriter};
+pub use strategy::{Node, Strategy, StrategyMove, StrategyMove as Step, StrategyWriter};

@@ -32,13 +32,13 @@ pub enum Node {
     Table,
     /// An earlier node deals with this position.
     Seen,
-    /// This many moves follow, each a [`Step`] and then the node that it leads to.
+    /// This many moves follow, each a [`StrategyMove`] and then the node that it leads to.
     Moves(u32),
 }
 
 /// A move as a certificate writes it. Squares are indices in reading order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Step {
+pub struct StrategyMove {
     /// The square that the piece leaves.
     pub from: u8,
     /// The square on which it ends.
@@ -49,10 +49,10 @@ pub struct Step {
     pub crowns: bool,
 }
 
-impl From<Move> for Step {
-    fn from(chosen: Move) -> Step {
+impl From<Move> for StrategyMove {
+    fn from(chosen: Move) -> StrategyMove {
         let [from, to] = [chosen.from(), chosen.to()].map(|square| square.index() as u8);
-        Step {
+        StrategyMove {
             from,
             to,
             captured: chosen.captured(),
@@ -92,7 +92,7 @@ impl StrategyWriter {
     }
 
     /// Plays the next move of the innermost [`Node::Moves`] that has one left.
-    pub fn step(&mut self, step: Step) {
+    pub fn step(&mut self, step: StrategyMove) {
         let flag = |set: bool| if set { FLAG } else { 0 };
         self.put(&[
             step.from | flag(!step.captured.is_empty()),
@@ -152,7 +152,7 @@ impl<'a> StrategyReader<'a> {
         }
     }
 
-    pub fn step(&mut self) -> io::Result<Step> {
+    pub fn step(&mut self) -> io::Result<StrategyMove> {
         let ((from, mut more), (to, crowns)) = (self.square()?, self.square()?);
         let mut captured = 0u64;
         while more {
@@ -163,7 +163,7 @@ impl<'a> StrategyReader<'a> {
             }
             captured |= 1 << victim;
         }
-        Ok(Step {
+        Ok(StrategyMove {
             from,
             to,
             captured: SquareSet(captured),

@@ -6,7 +6,7 @@ use crownhead_tables::{Stored, Tables};
 
 use crate::Error;
 use crate::eval::{Evaluator, MOVE_FACTOR};
-use crate::graph::{Cost, Entry, Graph, Key, MAX_COST, Reason, Status};
+use crate::graph::{Cost, Graph, GraphEntry, Key, MAX_COST, Reason, Status};
 
 /// Captures are played out before a position is estimated, up to this many in a row.
 const MAX_CAPTURES: u32 = 8;
@@ -40,7 +40,7 @@ impl<'a> Appraiser<'a> {
 
     /// The entry of a position, made now if it has none.
     #[inline]
-    pub fn entry(&mut self, position: &Position, key: Key) -> Result<Entry, Error> {
+    pub fn entry(&mut self, position: &Position, key: Key) -> Result<GraphEntry, Error> {
         self.entry_after(position, key, 0)
     }
 
@@ -50,7 +50,7 @@ impl<'a> Appraiser<'a> {
         position: &Position,
         key: Key,
         captures: u32,
-    ) -> Result<Entry, Error> {
+    ) -> Result<GraphEntry, Error> {
         if let Some(entry) = self.context.graph.get(key) {
             return Ok(entry);
         }
@@ -64,7 +64,7 @@ impl<'a> Appraiser<'a> {
         Ok(self
             .context
             .graph
-            .insert(key, Entry::VACANT.with_status(status)))
+            .insert(key, GraphEntry::VACANT.with_status(status)))
     }
 
     fn appraise(&mut self, position: &Position, captures: u32) -> Result<Status, Error> {

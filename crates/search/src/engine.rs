@@ -1,5 +1,7 @@
 //! An alpha-beta engine on the learned evaluation. It gives opinions, never proofs.
 
+use std::time::Instant;
+
 use crownhead_core::{Move, Position, Value};
 use crownhead_tables::Tables;
 
@@ -25,6 +27,7 @@ pub struct Opinion {
 pub struct Engine<'a> {
     tables: &'a Tables,
     evaluator: Evaluator<'a>,
+    deadline: Option<Instant>,
 }
 
 impl<'a> Engine<'a> {
@@ -34,7 +37,20 @@ impl<'a> Engine<'a> {
     }
 
     pub(crate) fn with_evaluator(tables: &'a Tables, evaluator: Evaluator<'a>) -> Engine<'a> {
-        Engine { tables, evaluator }
+        Engine {
+            tables,
+            evaluator,
+            deadline: None,
+        }
+    }
+
+    /// Makes a search look no deeper once this time has come.
+    #[must_use]
+    pub fn with_deadline(self, deadline: Instant) -> Engine<'a> {
+        Engine {
+            deadline: Some(deadline),
+            ..self
+        }
     }
 
     /// Searches `depth` plies, and at least one. Each further ply takes two to four times as long.
@@ -88,7 +104,8 @@ impl<'a> Engine<'a> {
         {
             return Ok(score_of(value));
         }
-        if depth > 0 || captures && depth > -CAPTURE_PLIES {
+        let has_time = || self.deadline.is_none_or(|end| Instant::now() < end);
+        if (depth > 0 || captures && depth > -CAPTURE_PLIES) && has_time() {
             return Ok(self.best_move(position, depth, alpha, beta)?.score);
         }
         Ok(CONFIDENCE * self.evaluator.score(position))

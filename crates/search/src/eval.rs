@@ -11,7 +11,7 @@ use crownhead_proof::{Claim, Goal};
 use crownhead_system::vector::with_floats;
 use crownhead_tables::Tables;
 
-use self::features::Observer;
+use self::features::FeatureExtractor;
 use self::network::Network;
 use crate::graph::Cost;
 
@@ -50,14 +50,14 @@ pub(crate) fn ease(cost: Cost) -> f32 {
 pub(crate) struct Evaluator<'a> {
     /// Without one, costs come from counting pieces.
     network: Option<&'a Network>,
-    pub observer: Observer,
+    pub extractor: FeatureExtractor,
 }
 
 impl<'a> Evaluator<'a> {
     pub fn new(network: Option<&'a Network>, tables: &Tables) -> Evaluator<'a> {
         Evaluator {
             network,
-            observer: Observer::new(tables.variant(), tables.max_pieces()),
+            extractor: FeatureExtractor::new(tables.variant(), tables.max_pieces()),
         }
     }
 
@@ -91,7 +91,7 @@ impl<'a> Evaluator<'a> {
             |floats| {
                 network.logit(
                     floats,
-                    &network.activity(floats, &self.observer.features(position)),
+                    &network.activity(floats, &self.extractor.features(position)),
                     head,
                 )
             },
@@ -123,11 +123,12 @@ mod tests {
     #[test]
     fn every_vector_level_and_either_colour_gives_the_same_answer() {
         for &variant in Variant::ALL {
-            let (observer, mut position) = (Observer::new(variant, 6), Position::start(variant));
+            let (extractor, mut position) =
+                (FeatureExtractor::new(variant, 6), Position::start(variant));
             let logit = |floats, position: &Position| {
                 GENERAL.logit(
                     floats,
-                    &GENERAL.activity(floats, &observer.features(position)),
+                    &GENERAL.activity(floats, &extractor.features(position)),
                     RESULT_HEAD,
                 )
             };

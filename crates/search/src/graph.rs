@@ -14,7 +14,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
 use rayon::prelude::*;
 
-pub(crate) use self::entry::{Cost, Entry, MAX_COST, MAX_WORK, Reason, Status};
+pub(crate) use self::entry::{Cost, GraphEntry, MAX_COST, MAX_WORK, Reason, Status};
 pub(crate) use self::file::{GraphFile, Subject};
 pub(crate) use self::key::{Key, KeyMap, mix};
 use self::mapping::{Slot, Slots};
@@ -30,8 +30,13 @@ pub(crate) struct Graph {
     len: AtomicUsize,
 }
 
-fn entries(slots: &[Slot]) -> impl Iterator<Item = (Key, Entry)> {
-    let read = |slot: &Slot| (Key(slot.key.load(Relaxed)), Entry(slot.entry.load(Relaxed)));
+fn entries(slots: &[Slot]) -> impl Iterator<Item = (Key, GraphEntry)> {
+    let read = |slot: &Slot| {
+        (
+            Key(slot.key.load(Relaxed)),
+            GraphEntry(slot.entry.load(Relaxed)),
+        )
+    };
     slots.iter().map(read).filter(|(key, _)| key.0 != 0)
 }
 
@@ -70,15 +75,15 @@ impl Graph {
     }
 
     #[inline]
-    pub fn get(&self, key: Key) -> Option<Entry> {
-        let entry = Entry(self.find(key).ok()?.entry.load(Acquire));
-        (entry != Entry::VACANT).then_some(entry)
+    pub fn get(&self, key: Key) -> Option<GraphEntry> {
+        let entry = GraphEntry(self.find(key).ok()?.entry.load(Acquire));
+        (entry != GraphEntry::VACANT).then_some(entry)
     }
 
     /// Adds an entry, to be [counted](Self::count_insertions) by the caller. If another solver was
     /// first, its entry stands.
     #[inline]
-    pub fn insert(&self, key: Key, entry: Entry) -> Entry {
+    pub fn insert(&self, key: Key, entry: GraphEntry) -> GraphEntry {
         loop {
             let slot = match self.find(key) {
                 Ok(slot) => slot,
@@ -94,22 +99,22 @@ impl Graph {
             };
             return slot
                 .entry
-                .compare_exchange(Entry::VACANT.0, entry.0, AcqRel, Acquire)
-                .map_or_else(Entry, |_| entry);
+                .compare_exchange(GraphEntry::VACANT.0, entry.0, AcqRel, Acquire)
+                .map_or_else(GraphEntry, |_| entry);
         }
     }
 
     /// Changes an entry that is there.
     #[inline]
-    pub fn update(&self, key: Key, change: impl Fn(Entry) -> Entry) {
+    pub fn update(&self, key: Key, change: impl Fn(GraphEntry) -> GraphEntry) {
         if let Ok(slot) = self.find(key) {
             let _ = slot
                 .entry
-                .fetch_update(AcqRel, Acquire, |word| Some(change(Entry(word)).0));
+                .fetch_update(AcqRel, Acquire, |word| Some(change(GraphEntry(word)).0));
         }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (Key, Entry)> {
+    pub fn iter(&self) -> impl Iterator<Item = (Key, GraphEntry)> {
         entries(&self.slots)
     }
 
@@ -136,7 +141,7 @@ impl Graph {
         self.retain(|entry| (!entry.is_estimate()).then_some(entry));
     }
 
-    fn retain(&mut self, keep: impl Fn(Entry) -> Option<Entry>) {
+    fn retain(&mut self, keep: impl Fn(GraphEntry) -> Option<GraphEntry>) {
         // Starting at a free slot, each entry moves only towards its home, over slots already swept.
         let start = self
             .slots
@@ -145,9 +150,12 @@ impl Graph {
             .unwrap_or(0);
         let mut kept = 0;
         for slot in self.slots[start..].iter().chain(&self.slots[..start]) {
-            let (key, entry) = (Key(slot.key.load(Relaxed)), Entry(slot.entry.load(Relaxed)));
+            let (key, entry) = (
+                Key(slot.key.load(Relaxed)),
+                GraphEntry(slot.entry.load(Relaxed)),
+            );
             slot.key.store(0, Relaxed);
-            slot.entry.store(Entry::VACANT.0, Relaxed);
+            slot.entry.store(GraphEntry::VACANT.0, Relaxed);
             if let Some(entry) = keep(entry) {
                 self.put(key, entry);
                 kept += 1;
@@ -157,7 +165,7 @@ impl Graph {
     }
 
     /// Inserts while no solver runs.
-    fn put(&self, key: Key, entry: Entry) {
+    fn put(&self, key: Key, entry: GraphEntry) {
         let (Ok(slot) | Err(slot)) = self.find(key);
         slot.key.store(key.0, Relaxed);
         slot.entry.store(entry.0, Relaxed);

@@ -8,19 +8,14 @@ mod batch;
 mod findings;
 mod frontier;
 
-use std::path::Path;
-
 use crownhead_core::Position;
 use crownhead_proof::Claim;
-use crownhead_tables::Tables;
 
-pub(crate) use self::batch::{Batch, Task};
-pub(crate) use self::findings::Findings;
+pub(crate) use self::batch::{Assignment, Batch};
+pub(crate) use self::findings::{Findings, save as save_findings};
 pub(crate) use self::frontier::frontier;
-use crate::manager::Manager;
-use crate::{Error, Event, Options};
 
-/// A part of a proof that was handed out, for [`run_job`].
+/// A part of a proof that was handed out, for [`run_job`](crate::run_job).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Job {
@@ -30,61 +25,4 @@ pub struct Job {
     pub position: Position,
     /// What to prove or refute there.
     pub claim: Claim,
-}
-
-/// Does a job of the proof of `root` that is saved in `state`, within the limits of `options`, and
-/// returns the nodes searched. That is `None` if the job was done already, or is no longer wanted.
-///
-/// Any number of jobs may run at once, duplicates among them. [`Options::state`],
-/// [`Options::hand_out`] and [`Options::seed`] are not used.
-///
-/// # Errors
-/// If the proof never handed out this job, or did so with a table that is missing here, and
-/// otherwise as [`prove`](crate::prove).
-pub fn run_job(
-    root: &Position,
-    state: &Path,
-    id: &str,
-    tables: &Tables,
-    options: &Options,
-    report: &mut dyn FnMut(Event),
-) -> Result<Option<u64>, Error> {
-    let batch = Batch::load(state, root)?;
-    let task = batch.find(id)?;
-    let Some(task) = task.filter(|task| !batch.findings_file(task, tables).is_whole()) else {
-        return Ok(None);
-    };
-    batch.require_tables(tables)?;
-    let mut options = options.clone();
-    (options.state, options.hand_out, options.seed) = (None, None, Vec::new());
-    let mut work = |earlier: Option<&Task>| {
-        let mut manager = Manager::new(task.position(), tables, &options)?;
-        let earlier = earlier.map(|earlier| batch.graph_file(earlier, tables));
-        manager.search_question(task.claim, earlier.as_ref(), report)?;
-        publish(&batch, task, &manager, tables)?;
-        Ok(Some(manager.nodes()))
-    };
-    match work(batch.forerunner(task)) {
-        // An inherited graph may be unsound, and must not fail the job for ever.
-        Err(Error::Gap(_)) => work(None),
-        // The manager clears away the drafts of a job that a duplicate has finished.
-        Err(Error::Io { .. }) if Batch::load(state, root)?.find(id)?.is_none() => Ok(None),
-        outcome => outcome,
-    }
-}
-
-/// The findings come last, since they mark the job as done.
-fn publish(
-    batch: &Batch,
-    task: &Task,
-    manager: &Manager<'_>,
-    tables: &Tables,
-) -> Result<(), Error> {
-    let draft = |path: &Path| path.with_extension(format!("{:016x}.new", fastrand::u64(..)));
-    if !manager.is_settled() {
-        let file = batch.graph_file(task, tables);
-        file.save(&draft(&file.path), manager.graph())?;
-    }
-    let file = batch.findings_file(task, tables);
-    findings::save(&file, &draft(&file.path), manager.graph(), task)
 }

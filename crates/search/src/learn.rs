@@ -112,4 +112,4 @@ fn gather(settings: &[Tables], network: &Network, rng: &mut Rng) -> Result<Vec<S
 }
 
 /// Takes a position, a head and its target.
-type Record<'a> = dyn FnMut(Position, usize, f32) + 'a;
+type Recorder<'a> = dyn FnMut(Position, usize, f32) + 'a;

@@ -33,17 +33,22 @@ mod outcome;
 mod schedule;
 mod solver;
 mod strategy;
+mod worker;
 
+use std::ops::ControlFlow;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use crownhead_core::Position;
+use crownhead_proof::check_reporting;
 use crownhead_tables::Tables;
 
 pub use engine::{Engine, Opinion};
 pub use error::Error;
-pub use jobs::{Job, run_job};
+pub use jobs::Job;
 pub use options::Options;
-pub use outcome::{Event, Outcome, Proof, Snapshot, Stop};
+pub use outcome::{Event, Outcome, Proof, Snapshot, Stop, Unchecked};
+pub use worker::run_job;
 
 /// Proves as much as it can about a position, on the threads of the current rayon pool.
 ///
@@ -62,30 +67,49 @@ pub fn prove(
         Some(state) => manager.run_saved(&mut jobs::Batch::load(state, root)?, report)?,
         None => (manager.run(report)?, Vec::new()),
     };
-    let (nodes, search_time) = (manager.nodes(), started.elapsed());
-
+    let mut outcome = Outcome {
+        proof: None,
+        unchecked: None,
+        stop,
+        nodes: manager.nodes(),
+        prunings: manager.prunings(),
+        search_time: started.elapsed(),
+        jobs,
+    };
     // The graph is gone before the checker starts, so each may use all of the memory.
-    let certificate = match stop {
+    let extracted = match stop {
         Stop::HandedOut => None,
         _ => manager.into_certificate()?,
     };
-    let proof = match certificate {
-        Some(certificate) => {
-            report(Event::Checking(certificate.conclusion()));
-            let report = crownhead_proof::check(&certificate, tables, options.memory)
-                .map_err(Error::Check)?;
-            Some(Proof {
+    let Some(unchecked) = extracted else {
+        return Ok(outcome);
+    };
+    report(Event::Checking(unchecked.certificate.conclusion()));
+    let mut watch = |nodes| {
+        report(Event::Checked(nodes));
+        match options
+            .cancel_check
+            .as_ref()
+            .is_some_and(|flag| flag.load(Relaxed))
+        {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        }
+    };
+    outcome.stop = match check_reporting(&unchecked.certificate, tables, options.memory, &mut watch)
+    {
+        Ok(report) => {
+            let certificate = unchecked.certificate;
+            outcome.proof = Some(Proof {
                 certificate,
                 report,
-            })
+            });
+            return Ok(outcome);
         }
-        None => None,
+        Err(crownhead_proof::Error::Memory(_)) => Stop::Memory,
+        Err(crownhead_proof::Error::Stopped) => Stop::Cancelled,
+        Err(error) => return Err(Error::Check(error)),
     };
-    Ok(Outcome {
-        proof,
-        stop,
-        nodes,
-        search_time,
-        jobs,
-    })
+    outcome.unchecked = Some(unchecked);
+    Ok(outcome)
 }

@@ -22,8 +22,8 @@ use crate::checkpoint::Checkpoints;
 use crate::eval::Evaluator;
 use crate::graph::{Cost, Graph, Key, SLOT_BYTES};
 use crate::schedule::{CLAIMS, Standing};
-use crate::solver::{Habits, Solver, Tuning};
-use crate::{Error, Event, Options, Snapshot, Stop, strategy};
+use crate::solver::{ClaimSolver, Habits, Tuning};
+use crate::{Error, Event, Options, Snapshot, Stop, Unchecked, strategy};
 
 /// A solver looks at the clock after this many nodes, and at the other solvers after so many slices.
 const SLICE_NODES: u64 = 64;
@@ -37,11 +37,13 @@ const SEED_NODES: u64 = 1 << 14;
 const SLOTS_A_SOLVER: usize = 1 << 12;
 /// The solvers' paths and habits get one part in this many of the memory.
 const SOLVERS_PART: usize = 8;
+/// With less memory each, solvers cannot hold the paths of ordinary proofs, so fewer are used.
+const LEAST_PATH_BYTES: usize = 320 << 10;
 
 /// The search for one claim.
 struct Team {
     claim: Claim,
-    solvers: Vec<Solver>,
+    solvers: Vec<ClaimSolver>,
     /// The nodes searched, each weighed against the claim's share at the time.
     debt: f64,
     /// How many positions of the seed line are still to be searched.
@@ -61,6 +63,7 @@ pub(crate) struct Manager<'a> {
     checkpoints: Option<Checkpoints>,
     started: Instant,
     nodes: u64,
+    prunings: u32,
 }
 
 impl<'a> Manager<'a> {
@@ -86,16 +89,16 @@ impl<'a> Manager<'a> {
         let memory = usize::try_from(options.memory).unwrap_or(usize::MAX);
         // While the graph grows for the last time, the old one is still there.
         let max_slots = (memory - memory / SOLVERS_PART) / (GROWTH + 1) * GROWTH / SLOT_BYTES;
-        let threads = options
-            .threads
-            .unwrap_or(usize::MAX)
+        let team_memory = memory / SOLVERS_PART / CLAIMS.len() - Habits::BYTES;
+        let threads = (options.threads.unwrap_or(usize::MAX))
+            .min(team_memory / LEAST_PATH_BYTES)
             .clamp(1, rayon::current_num_threads());
-        let tuning = tuning(options);
-        let path_memory = (memory / SOLVERS_PART / CLAIMS.len() - Habits::BYTES) / threads;
+        let (tuning, path_memory) = (tuning(options), team_memory / threads);
         let solvers = |claim: Claim| {
             let has_habits = options.habits && claim.goal == Goal::Hold;
             let habits = has_habits.then(|| Arc::new(Habits::new(claim.side)));
-            let solver = |_| Solver::new(claim, tuning, path_memory).with_habits(habits.clone());
+            let solver =
+                |_| ClaimSolver::new(claim, tuning, path_memory).with_habits(habits.clone());
             (0..threads).map(solver).collect()
         };
         let team = |claim| Team {
@@ -124,11 +127,16 @@ impl<'a> Manager<'a> {
                 .transpose()?,
             started: Instant::now(),
             nodes: 0,
+            prunings: 0,
         })
     }
 
     pub fn nodes(&self) -> u64 {
         self.nodes
+    }
+
+    pub fn prunings(&self) -> u32 {
+        self.prunings
     }
 
     pub fn graph(&self) -> &Graph {
@@ -170,7 +178,7 @@ impl<'a> Manager<'a> {
     }
 
     /// The certificate of the strongest conclusion reached, unchecked.
-    pub fn into_certificate(self) -> Result<Option<Certificate>, Error> {
+    pub fn into_certificate(self) -> Result<Option<Unchecked>, Error> {
         let standing = self.standing();
         let Some(conclusion) = standing.conclusion() else {
             return Ok(None);
@@ -179,10 +187,15 @@ impl<'a> Manager<'a> {
             .claims(self.root.turn())
             .into_iter()
             .filter_map(|claim| standing.source(claim));
+        let mut positions = 0;
         let strategies = sources
-            .map(|claim| strategy::extract(&self.graph, claim, &self.root))
+            .map(|claim| strategy::extract(&self.graph, claim, &self.root, |_, _| positions += 1))
             .collect::<Result<_, _>>()?;
-        Ok(Some(Certificate::new(self.root, conclusion, strategies)))
+        let certificate = Certificate::new(self.root, conclusion, strategies);
+        Ok(Some(Unchecked {
+            certificate,
+            positions,
+        }))
     }
 
     fn standing(&self) -> Standing<'_> {
@@ -285,7 +298,7 @@ impl<'a> Manager<'a> {
             .map_or(self.root, |last| self.options.seed[last]);
 
         let nodes = AtomicU64::new(0);
-        let work = |solver: &mut Solver| {
+        let work = |solver: &mut ClaimSolver| {
             for slice in 1u64.. {
                 let searched = solver.search(context, &from, SLICE_NODES)?;
                 let is_spent = nodes.fetch_add(searched, Relaxed) + searched >= budget;

@@ -27,6 +27,8 @@ pub struct Options {
     pub hand_out: Option<NonZeroUsize>,
     /// Another thread may set this, to end the search as if its time were up.
     pub cancel: Option<Arc<AtomicBool>>,
+    /// Another thread may set this, to end the check and leave the certificate unchecked.
+    pub cancel_check: Option<Arc<AtomicBool>>,
     /// The positions of a line of play from the root, which are searched first, from the last back.
     pub seed: Vec<Position>,
     /// How deep the alpha-beta engine searches to advise on moves near the root; 0 for no advice.
@@ -61,6 +63,7 @@ impl Default for Options {
             state: None,
             hand_out: None,
             cancel: None,
+            cancel_check: None,
             seed: Vec::new(),
             engine_depth: 0,
             thresholds: true,

@@ -12,10 +12,14 @@ use crate::Job;
 pub struct Outcome {
     /// What was proved, if anything.
     pub proof: Option<Proof>,
-    /// Why the search stopped.
+    /// In its place, a certificate whose check ran out of memory or was cancelled.
+    pub unchecked: Option<Unchecked>,
+    /// Why the search, or else the check, stopped.
     pub stop: Stop,
     /// The nodes searched in this run. A position counts each time that a solver enters it.
     pub nodes: u64,
+    /// How often the graph was full, and what was least worth keeping was dropped.
+    pub prunings: u32,
     /// The time taken, without writing and checking the certificate.
     pub search_time: Duration,
     /// The jobs to be done, if the stop is [`Stop::HandedOut`].
@@ -39,6 +43,16 @@ pub struct Proof {
     pub certificate: Certificate,
     /// What the checker found in it.
     pub report: Report,
+}
+
+/// A certificate that proves nothing until it passes a check.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Unchecked {
+    /// The certificate.
+    pub certificate: Certificate,
+    /// The positions that the prover wrote into it.
+    pub positions: u64,
 }
 
 /// Why a search stopped.
@@ -67,6 +81,8 @@ pub enum Event {
     Searching(Snapshot),
     /// The search is over, and its certificate is being checked.
     Checking(Conclusion),
+    /// The check has read so many nodes.
+    Checked(u64),
     /// What this job returned was set aside, for the reason given.
     Rejected(Job, String),
 }

@@ -22,11 +22,11 @@ use crownhead_proof::{Claim, Goal};
 
 use self::assumptions::{Assumptions, Level};
 pub(crate) use self::frame::Tuning;
-use self::frame::{Bounds, Frame, Outcome, Step, defender};
+use self::frame::{Decision, Exit, Frame, Thresholds, defender};
 pub(crate) use self::habits::Habits;
-use self::survey::{Child, State, UNCONDITIONAL, cheapest};
+use self::survey::{Child, ChildState, UNCONDITIONAL, cheapest};
 use crate::appraiser::{Appraiser, Context};
-use crate::graph::{Cost, Entry, Graph, Key, Status};
+use crate::graph::{Cost, Graph, GraphEntry, Key, Status};
 use crate::{Engine, Error};
 
 /// The engine is asked only where so much is at stake that its time is small beside the proof's.
@@ -35,7 +35,7 @@ const ADVICE_BIAS: f32 = 1.0 / 16.0;
 /// A path cut short makes its end at most this much dearer, since more memory may reopen it.
 const DEAD_END_FACTOR: Cost = (1u64 << 32) as Cost;
 
-pub(crate) struct Solver {
+pub(crate) struct ClaimSolver {
     claim: Claim,
     tuning: Tuning,
     habits: Option<Arc<Habits>>,
@@ -49,11 +49,11 @@ pub(crate) struct Solver {
     dead_ends: u64,
 }
 
-impl Solver {
+impl ClaimSolver {
     /// A solver whose path and assumptions take at most about `memory` bytes.
-    pub fn new(claim: Claim, tuning: Tuning, memory: usize) -> Solver {
+    pub fn new(claim: Claim, tuning: Tuning, memory: usize) -> ClaimSolver {
         let (frames, children, assumptions, moves) = Default::default();
-        Solver {
+        ClaimSolver {
             claim,
             tuning,
             habits: None,
@@ -67,13 +67,17 @@ impl Solver {
         }
     }
 
-    pub fn with_habits(self, habits: Option<Arc<Habits>>) -> Solver {
-        Solver { habits, ..self }
+    pub fn with_habits(self, habits: Option<Arc<Habits>>) -> ClaimSolver {
+        ClaimSolver { habits, ..self }
     }
 
     /// Whether the solver spends its time on paths that its memory cannot hold.
     pub fn is_cramped(&self) -> bool {
         self.dead_ends > 1000 + self.nodes / 8
+    }
+
+    pub fn double_memory(&mut self) {
+        (self.memory, self.dead_ends) = (2 * self.memory, 0);
     }
 
     /// Searches on below `root` for up to `nodes` nodes, and returns how many it searched. That is
@@ -99,7 +103,7 @@ impl Solver {
                 let Status::Open(cost) = appraiser.entry(root, key)?.status() else {
                     break;
                 };
-                let bounds = Bounds {
+                let bounds = Thresholds {
                     floor: cost / self.tuning.threshold_step,
                     ceiling: Cost::INFINITY,
                     last_node: u64::MAX,
@@ -108,15 +112,15 @@ impl Solver {
                 continue;
             };
             match self.next_step(depth) {
-                Step::Leave(outcome) => self.leave(graph, outcome),
+                Decision::Leave(outcome) => self.leave(graph, outcome),
                 // Going no deeper and raising the cost sends the search elsewhere.
-                Step::Enter { total, .. } if self.bytes() > self.memory => {
+                Decision::Enter { total, .. } if self.bytes() > self.memory => {
                     self.dead_ends += 1;
                     let ceiling = self.frames[depth].bounds.ceiling;
                     let cost = 2.0 * total.max(ceiling).min(total * DEAD_END_FACTOR);
-                    self.leave(graph, Outcome::Open(cost));
+                    self.leave(graph, Exit::Open(cost));
                 }
-                Step::Enter { child, bounds, .. } => {
+                Decision::Enter { child, bounds, .. } => {
                     let Child { position, key, .. } = self.children[child];
                     self.enter(&mut appraiser, position, key, bounds)?;
                 }
@@ -131,7 +135,7 @@ impl Solver {
         let mut needless = None;
         for depth in (0..self.frames.len()).rev() {
             self.refresh(graph, depth);
-            let (Step::Enter { total, .. } | Step::Leave(Outcome::Open(total))) =
+            let (Decision::Enter { total, .. } | Decision::Leave(Exit::Open(total))) =
                 self.next_step(depth)
             else {
                 needless = Some(depth + 1);
@@ -159,8 +163,8 @@ impl Solver {
     fn retreat_to(&mut self, graph: &Graph, depth: usize) {
         while self.frames.len() > depth {
             let outcome = match self.next_step(self.frames.len() - 1) {
-                Step::Leave(outcome) => outcome,
-                Step::Enter { total, .. } => Outcome::Open(total),
+                Decision::Leave(outcome) => outcome,
+                Decision::Enter { total, .. } => Exit::Open(total),
             };
             self.leave(graph, outcome);
         }
@@ -180,7 +184,7 @@ impl Solver {
                 .map_or(self.children.len(), |next| next.first)
     }
 
-    fn next_step(&self, depth: usize) -> Step {
+    fn next_step(&self, depth: usize) -> Decision {
         self.frames[depth].next_step(
             &self.children[self.children_of(depth)],
             self.claim,
@@ -194,7 +198,7 @@ impl Solver {
         appraiser: &mut Appraiser<'_>,
         position: Position,
         key: Key,
-        bounds: Bounds,
+        bounds: Thresholds,
     ) -> Result<(), Error> {
         let (graph, first, level) = (
             appraiser.context.graph,
@@ -227,7 +231,7 @@ impl Solver {
             let (next, is_reversible) = (position.play(chosen), !position.is_conversion(chosen));
             let (key, state) = (
                 Key::new(&next, self.claim),
-                State::Open {
+                ChildState::Open {
                     cost: 1.0,
                     visitors: 0,
                     nodes: 0,
@@ -247,7 +251,7 @@ impl Solver {
         let is_decisive = |state| {
             matches!(
                 (state, defender_moves),
-                (State::Held(UNCONDITIONAL), true) | (State::Lost, false)
+                (ChildState::Held(UNCONDITIONAL), true) | (ChildState::Lost, false)
             )
         };
         self.refresh(graph, self.frames.len() - 1);
@@ -259,7 +263,7 @@ impl Solver {
         }
         for index in first..self.children.len() {
             let child = &self.children[index];
-            if let State::Open { .. } = child.state {
+            if let ChildState::Open { .. } = child.state {
                 let state = self.state_of(appraiser.entry(&child.position, child.key)?);
                 self.children[index].state = state;
                 if is_decisive(state) {
@@ -312,7 +316,7 @@ impl Solver {
             let Child {
                 key,
                 is_reversible,
-                state: State::Open { .. },
+                state: ChildState::Open { .. },
                 ..
             } = self.children[index]
             else {
@@ -325,45 +329,45 @@ impl Solver {
                 .then(|| self.assumptions.level_of(key))
                 .flatten();
             self.children[index].state = match assumed {
-                Some(level) if level < waiting_for => State::Held(level),
+                Some(level) if level < waiting_for => ChildState::Held(level),
                 _ => self.state_of(entry),
             };
         }
     }
 
     #[inline]
-    fn state_of(&self, entry: Entry) -> State {
+    fn state_of(&self, entry: GraphEntry) -> ChildState {
         match entry.status() {
-            Status::Open(cost) => State::Open {
+            Status::Open(cost) => ChildState::Open {
                 cost,
                 visitors: entry.visitors(),
                 nodes: entry.nodes(),
             },
             Status::Settled { is_true, .. } if is_true == (self.claim.goal == Goal::Hold) => {
-                State::Held(UNCONDITIONAL)
+                ChildState::Held(UNCONDITIONAL)
             }
-            Status::Settled { .. } => State::Lost,
+            Status::Settled { .. } => ChildState::Lost,
         }
     }
 
-    fn leave(&mut self, graph: &Graph, outcome: Outcome) {
+    fn leave(&mut self, graph: &Graph, outcome: Exit) {
         let frame = self.frames.pop().expect("there is a position to leave");
         self.children.truncate(frame.first);
         let to_hold = self.claim.goal == Goal::Hold;
         let status = match outcome {
-            Outcome::Held(reason, level) => {
+            Exit::Held(reason, level) => {
                 self.assumptions.justify(frame.level, reason);
                 self.confirm_or_pass_up(graph, frame.level, level.min(frame.relies_on));
                 None
             }
-            Outcome::Lost(reason) => {
+            Exit::Lost(reason) => {
                 self.assumptions.release(frame.level, |_, _| {});
                 Some(Status::Settled {
                     is_true: !to_hold,
                     reason,
                 })
             }
-            Outcome::Open(cost) => {
+            Exit::Open(cost) => {
                 self.withdraw(graph, frame.level, cost);
                 Some(Status::Open(cost))
             }

@@ -4,15 +4,11 @@ use crownhead_core::{Move, Position};
 use crownhead_proof::{Claim, Node, Strategy, StrategyWriter};
 
 use crate::Error;
-use crate::graph::{Entry, Graph, Key, MAX_WORK, Reason, Status};
+use crate::graph::{Graph, GraphEntry, Key, MAX_WORK, Reason, Status};
 
 /// The strategy of whichever side the search for `claim` has shown to be right at `root`.
-pub(crate) fn extract(graph: &Graph, claim: Claim, root: &Position) -> Result<Strategy, Error> {
-    extract_with(graph, claim, root, |_, _| {})
-}
-
-/// As [`extract`], and tells `each` of every position in the strategy once.
-pub(crate) fn extract_with(
+/// It tells `each` of every position in the strategy once.
+pub(crate) fn extract(
     graph: &Graph,
     claim: Claim,
     root: &Position,
@@ -51,7 +47,7 @@ pub(crate) fn mark_proof(
             visit(Node::Seen);
             continue;
         }
-        graph.update(key, Entry::marked);
+        graph.update(key, GraphEntry::marked);
         if reason == Reason::Table {
             visit(Node::Table);
             continue;
@@ -98,7 +94,7 @@ pub(crate) fn prune(
             if entry.is_settled() {
                 mark_proof(graph, claim, &position, |_, _, _| {})?;
             } else if entry.work() >= least_work || position == *root {
-                graph.update(key, Entry::marked);
+                graph.update(key, GraphEntry::marked);
                 pending.extend(position.moves().iter().map(|&chosen| position.play(chosen)));
             }
         }
@@ -108,11 +104,36 @@ pub(crate) fn prune(
 }
 
 /// The least work that at most `limit` of the entries have.
-pub(crate) fn least_work_kept(entries: impl Iterator<Item = (Key, Entry)>, limit: usize) -> u32 {
+pub(crate) fn least_work_kept(
+    entries: impl Iterator<Item = (Key, GraphEntry)>,
+    limit: usize,
+) -> u32 {
     let mut counts = [0; MAX_WORK as usize + 1];
     for (_, entry) in entries {
         counts[entry.work() as usize] += 1;
     }
     let fits = |&work: &u32| counts[work as usize..].iter().sum::<usize>() <= limit;
     (1..=MAX_WORK).find(fits).unwrap_or(MAX_WORK)
+}
+
+#[cfg(test)]
+mod tests {
+    use crownhead_core::Variant;
+
+    use super::*;
+    use crate::schedule::CLAIMS;
+
+    #[test]
+    fn a_proof_with_a_missing_successor_is_a_gap_and_no_strategy() {
+        let (root, claim) = (Position::start(Variant::English), CLAIMS[0]);
+        let (graph, reason) = (Graph::with_capacity(64).unwrap(), Reason::Move(0));
+        let settled = GraphEntry::VACANT.with_status(Status::Settled {
+            is_true: true,
+            reason,
+        });
+        graph.insert(Key::new(&root, claim), settled);
+        let missing = root.play(root.moves()[0]).fen();
+        let extracted = extract(&graph, claim, &root, |_, _| {});
+        assert!(matches!(extracted, Err(Error::Gap(fen)) if fen == missing));
+    }
 }

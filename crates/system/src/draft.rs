@@ -37,6 +37,11 @@ impl Draft {
         self.0.as_file()
     }
 
+    /// Its name for now.
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
     /// Gives it its real name, in a way that lasts across a power cut.
     pub fn publish(self, destination: &Path) -> io::Result<()> {
         self.file().sync_all()?;

@@ -3,10 +3,11 @@
 use std::io;
 use std::sync::Arc;
 
+use crownhead_advice::Advisor;
+use crownhead_database::{Database, Settings};
 use tokio::sync::Semaphore;
 
-use crate::database::Database;
-use crate::lane::Lane;
+use crate::lane::WorkLane;
 use crate::proofs::Proofs;
 use crate::{Config, limits};
 
@@ -14,10 +15,11 @@ use crate::{Config, limits};
 pub struct App {
     pub config: Config,
     pub database: Database,
+    pub advisor: Advisor,
     /// Work that takes microseconds. No other work can take its turns.
-    pub lookups: Lane,
+    pub lookups: WorkLane,
     /// Work that may take seconds.
-    pub searches: Lane,
+    pub searches: WorkLane,
     pub uploads: Semaphore,
     pub proofs: Proofs,
 }
@@ -28,10 +30,22 @@ pub type Shared = axum::extract::State<Arc<App>>;
 impl App {
     pub fn new(config: Config, threads: usize) -> io::Result<App> {
         let lookups = limits::LOOKUPS_PER_THREAD * threads;
+        let mut settings = Settings::default();
+        settings.cache = Some(limits::CACHE_BYTES);
+        settings.memory = Some(
+            config
+                .proof_memory
+                .saturating_add(Settings::BASE_MEMORY + limits::CACHE_BYTES),
+        );
+        settings.capture_positions = limits::CAPTURE_POSITIONS;
+        let database = Database::open_with(&config.db, config.variant, settings);
         Ok(App {
-            database: Database::new(config.db.clone()),
-            lookups: Lane::new("lookups", lookups, None),
-            searches: Lane::new("searches", limits::SEARCHES, Some(config.search_time)),
+            database: database.map_err(io::Error::other)?,
+            advisor: Advisor {
+                suffix: config.command_suffix.clone(),
+            },
+            lookups: WorkLane::new("lookups", lookups, None),
+            searches: WorkLane::new("searches", limits::SEARCHES, Some(config.search_time)),
             uploads: Semaphore::new(limits::UPLOADS),
             proofs: Proofs::new(threads.saturating_sub(1).max(1))?,
             config,

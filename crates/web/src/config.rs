@@ -38,13 +38,4 @@ impl Config {
             command_suffix: String::new(),
         }
     }
-
-    /// A command line to suggest, which keeps the game and the directory.
-    pub(crate) fn command(&self, variant: Variant, arguments: &str) -> String {
-        let game = match variant == Variant::default() {
-            true => String::new(),
-            false => format!(" --variant {variant}"),
-        };
-        format!("crownhead {arguments}{game}{}", self.command_suffix)
-    }
 }

@@ -4,6 +4,8 @@ use std::fmt::Display;
 
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use crownhead_advice::Advisor;
+use crownhead_database::{Error, ErrorKind, Remedy};
 use serde::Serialize;
 
 use crate::response;
@@ -93,32 +95,41 @@ impl IntoResponse for ApiError {
     }
 }
 
-impl From<crownhead_tables::Error> for ApiError {
-    fn from(error: crownhead_tables::Error) -> ApiError {
-        Code::BadTable.because(error)
+impl From<Error> for ApiError {
+    fn from(error: Error) -> ApiError {
+        let code = match error.kind() {
+            ErrorKind::BadPosition => Code::BadPosition,
+            ErrorKind::BadRequest => Code::BadRequest,
+            ErrorKind::TooComplex => Code::TooComplex,
+            ErrorKind::CeilingTooLow | ErrorKind::OutOfMemory => Code::MemoryLimit,
+            ErrorKind::MissingTable => Code::MissingTable,
+            ErrorKind::BadTable => Code::BadTable,
+            ErrorKind::BadCertificate => Code::BadCertificate,
+            ErrorKind::Cancelled => Code::TimeLimit,
+            _ => Code::Internal,
+        };
+        let other_game = error.remedies().iter().find_map(|remedy| match remedy {
+            Remedy::UseVariant(other) => Some(format!("; try the variant {other}")),
+            _ => None,
+        });
+        code.because(format!("{error}{}", other_game.unwrap_or_default()))
     }
 }
 
-impl From<crownhead_play::Error> for ApiError {
-    fn from(error: crownhead_play::Error) -> ApiError {
-        match error {
-            crownhead_play::Error::Missing(_) => Code::MissingTable.because(error),
-            crownhead_play::Error::Stopped => Code::TimeLimit.because(error),
-            _ => Code::BadTable.because(error),
-        }
-    }
-}
-
-impl From<crownhead_search::Error> for ApiError {
-    fn from(error: crownhead_search::Error) -> ApiError {
-        use crownhead_search::Error::{Allocation, Check, Tables, TooLittleMemory};
-        match error {
-            Tables(error) => error.into(),
-            Allocation(_) | TooLittleMemory(_) | Check(crownhead_proof::Error::Memory(_)) => {
-                Code::MemoryLimit.because(error)
-            }
-            _ => Code::Internal.because(error),
-        }
+/// A failure of the library, with the command that would put it right.
+pub fn advised(advisor: &Advisor, error: Error) -> ApiError {
+    let command = error
+        .remedies()
+        .iter()
+        .find_map(|remedy| advisor.command(remedy));
+    let explained = match error.kind() {
+        // The cause ends in "rebuild it", so people want the command beside it.
+        ErrorKind::BadTable => Code::BadTable.because(advisor.explain(&error)),
+        _ => error.into(),
+    };
+    ApiError {
+        command,
+        ..explained
     }
 }
 

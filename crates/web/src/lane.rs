@@ -1,9 +1,9 @@
 //! Runs blocking work off the threads that serve connections, a limited amount at a time.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
+use crownhead_database::{Cancel, Monitor};
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
@@ -11,7 +11,7 @@ use crate::error::{Code, Result};
 use crate::limits;
 
 /// One kind of work, with turns of its own.
-pub struct Lane {
+pub struct WorkLane {
     name: &'static str,
     width: usize,
     turns: Arc<Semaphore>,
@@ -20,17 +20,17 @@ pub struct Lane {
 
 /// Stops the work when its request is dropped, as it is when the client leaves.
 #[derive(Default)]
-struct StopOnDrop(Arc<AtomicBool>);
+struct StopOnDrop(Cancel);
 
 impl Drop for StopOnDrop {
     fn drop(&mut self) {
-        self.0.store(true, Relaxed);
+        self.0.cancel();
     }
 }
 
-impl Lane {
-    pub fn new(name: &'static str, width: usize, time_limit: Option<Duration>) -> Lane {
-        Lane {
+impl WorkLane {
+    pub fn new(name: &'static str, width: usize, time_limit: Option<Duration>) -> WorkLane {
+        WorkLane {
             name,
             width,
             turns: Arc::new(Semaphore::new(width)),
@@ -38,25 +38,27 @@ impl Lane {
         }
     }
 
-    /// Waits for a turn and does the work. Its flag is set once the time is up or nobody waits for
+    /// Waits for a turn and does the work. It is cancelled once the time is up or nobody waits for
     /// the result. The turn lasts until the work really ends.
     pub async fn run<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&AtomicBool) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&Monitor) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let turn = timeout(limits::QUEUE_TIME, Arc::clone(&self.turns).acquire_owned());
         let turn = turn.await.map_err(|_| {
-            let Lane { name, width, .. } = self;
+            let WorkLane { name, width, .. } = self;
             Code::Busy.because(format!(
                 "the server is at its limit of {width} {name} at once"
             ))
         })?;
         let stop = StopOnDrop::default();
-        let flag = Arc::clone(&stop.0);
-        flag.store(self.time_limit == Some(Duration::ZERO), Relaxed);
+        if self.time_limit == Some(Duration::ZERO) {
+            stop.0.cancel();
+        }
+        let monitor = Monitor::default().with_cancel(stop.0.clone());
         let mut task = tokio::task::spawn_blocking(move || {
             let _turn = turn;
-            work(&flag)
+            work(&monitor)
         });
         let finished = match self.time_limit {
             Some(limit) => timeout(limit, &mut task).await.ok(),
@@ -85,10 +87,10 @@ mod tests {
         let mut runtime = tokio::runtime::Builder::new_multi_thread();
         let runtime = runtime.worker_threads(1).enable_time().build().unwrap();
         let (lane, (started, has_started)) =
-            (Arc::new(Lane::new("tests", 1, None)), mpsc::channel());
-        let endless = move |stop: &AtomicBool| {
+            (Arc::new(WorkLane::new("tests", 1, None)), mpsc::channel());
+        let endless = move |monitor: &Monitor| {
             started.send(()).unwrap();
-            while !stop.load(Relaxed) {
+            while !monitor.cancel().is_cancelled() {
                 std::thread::sleep(Duration::from_millis(10));
             }
             Ok(())

@@ -14,7 +14,6 @@
 mod app;
 mod config;
 mod connections;
-mod database;
 mod error;
 mod guard;
 mod lane;

@@ -25,7 +25,7 @@ pub const DEFAULT_PROOF_TIME: Duration = Duration::from_secs(60);
 pub const STORED_PROOFS: usize = 16;
 pub const STORED_PROOF_BYTES: u64 = 512 << 20;
 /// The block cache of each game that has tables.
-pub const CACHE_BYTES: usize = 128 << 20;
+pub const CACHE_BYTES: u64 = 128 << 20;
 /// The moves of a game on the board.
 pub const GAME_PLIES: usize = 2000;
 /// The games that are read from one text.

@@ -7,19 +7,21 @@ use std::collections::VecDeque;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
+use crownhead_advice::Advisor;
+use crownhead_database::Database;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-pub use self::job::Job;
-pub use self::task::Task;
-use crate::app::App;
+pub use self::job::ProofJob;
+pub use self::task::ProofTask;
 use crate::error::{Code, Result, quoted};
 use crate::limits;
 
 /// The proofs of a server. They live in memory alone.
 pub struct Proofs {
     /// Newest first. Only the newest can be running.
-    jobs: Mutex<VecDeque<Arc<Job>>>,
+    jobs: Mutex<VecDeque<Arc<ProofJob>>>,
     pool: ThreadPool,
 }
 
@@ -32,12 +34,32 @@ impl Proofs {
         })
     }
 
+    /// Begins a task on the proofs' own threads. The check of a certificate gets `check_time`.
+    pub fn start(
+        &self,
+        task: ProofTask,
+        database: &Database,
+        advisor: &Advisor,
+        check_time: Duration,
+    ) -> Result<Arc<ProofJob>> {
+        let job = Arc::new(task.job());
+        self.admit(Arc::clone(&job))?;
+        let (database, advisor, running) = (database.clone(), advisor.clone(), Arc::clone(&job));
+        self.pool.spawn(move || {
+            let run = || task.run(&database, &advisor, check_time, &running);
+            // A job that never ended would keep every later one out.
+            let fault = |_| Err(Code::Internal.because("the prover failed; please report this"));
+            running.end(catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(fault));
+        });
+        Ok(job)
+    }
+
     /// Newest first.
-    pub fn all(&self) -> Vec<Arc<Job>> {
+    pub fn all(&self) -> Vec<Arc<ProofJob>> {
         self.jobs().iter().cloned().collect()
     }
 
-    pub fn find(&self, id: &str) -> Result<Arc<Job>> {
+    pub fn find(&self, id: &str) -> Result<Arc<ProofJob>> {
         let job = self.jobs().iter().find(|job| job.id == id).cloned();
         job.ok_or_else(|| {
             Code::UnknownProof.because(format!(
@@ -47,12 +69,12 @@ impl Proofs {
         })
     }
 
-    fn jobs(&self) -> MutexGuard<'_, VecDeque<Arc<Job>>> {
+    fn jobs(&self) -> MutexGuard<'_, VecDeque<Arc<ProofJob>>> {
         self.jobs.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Takes a new job in, if none is running, and forgets the oldest that no longer fit.
-    fn admit(&self, job: Arc<Job>) -> Result<()> {
+    fn admit(&self, job: Arc<ProofJob>) -> Result<()> {
         let mut jobs = self.jobs();
         if let Some(running) = jobs.front().filter(|newest| newest.is_running()) {
             return Err(Code::Busy.because(format!(
@@ -75,20 +97,6 @@ fn how_many_fit(sizes: impl Iterator<Item = u64>) -> usize {
         total <= limits::STORED_PROOF_BYTES
     };
     sizes.take(limits::STORED_PROOFS).take_while(fits).count()
-}
-
-/// Begins a task on the proofs' own threads.
-pub fn start(app: &Arc<App>, task: Task) -> Result<Arc<Job>> {
-    let job = Arc::new(task.job());
-    app.proofs.admit(Arc::clone(&job))?;
-    let (shared, running) = (Arc::clone(app), Arc::clone(&job));
-    app.proofs.pool.spawn(move || {
-        // A job that never ended would keep every later one out.
-        let ending = catch_unwind(AssertUnwindSafe(|| task.run(&shared, &running)));
-        let fault = |_| Err(Code::Internal.because("the prover failed; please report this"));
-        running.end(ending.unwrap_or_else(fault));
-    });
-    Ok(job)
 }
 
 #[cfg(test)]

@@ -25,14 +25,14 @@ impl<S: Send + Sync> FromRequestParts<S> for Segment {
 }
 
 /// The game that a route's path names.
-pub struct Game(pub Variant);
+pub struct NamedGame(pub Variant);
 
-impl<S: Send + Sync> FromRequestParts<S> for Game {
+impl<S: Send + Sync> FromRequestParts<S> for NamedGame {
     type Rejection = ApiError;
 
-    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Game> {
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<NamedGame> {
         let Segment(name) = Segment::from_request_parts(parts, state).await?;
-        let variant = name.parse().map(Game);
+        let variant = name.parse().map(NamedGame);
         variant.map_err(|error| Code::UnknownVariant.because(error))
     }
 }

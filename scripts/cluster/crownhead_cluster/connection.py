@@ -40,6 +40,7 @@ def connect(options: Namespace) -> Iterator[Client]:
             stack.enter_context(dask.config.set(LOCAL_CONFIG))
             client = stack.enter_context(Client(stack.enter_context(_local_cluster(options))))
         client.register_plugin(remote.DeclareMemory())
+        client.register_plugin(remote.ExpectMemory())
         yield client
 
 

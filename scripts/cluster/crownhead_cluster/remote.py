@@ -1,4 +1,4 @@
-"""All the code that runs on workers. It travels with the tasks, so they need only Dask."""
+"""All the code that runs on the cluster. It travels there, so the machines need only Dask."""
 
 import os
 import socket
@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from distributed import Worker, WorkerPlugin
+from distributed import Scheduler, SchedulerPlugin, Worker, WorkerPlugin
 
 MEMORY = "memory"
 """The Dask resource by which jobs are placed, in bytes."""
@@ -58,3 +58,18 @@ class DeclareMemory(WorkerPlugin):
         limit = worker.memory_manager.memory_limit
         if limit and MEMORY not in worker.state.total_resources:
             await worker.set_resources(**{MEMORY: limit})
+
+
+class ExpectMemory(SchedulerPlugin):
+    """Counts on `DeclareMemory` from the moment that a worker joins.
+
+    The scheduler looks at its waiting tasks only then, and not when a resource is added later.
+    """
+
+    name = "crownhead-expected-memory"
+    idempotent = True
+
+    def add_worker(self, scheduler: Scheduler, worker: str) -> None:
+        state = scheduler.workers[worker]
+        if state.memory_limit and MEMORY not in state.resources:
+            scheduler.add_resources(worker, {MEMORY: state.memory_limit})

@@ -125,9 +125,13 @@ class Cluster:
         self.workers = [worker for worker in self.workers if worker.poll() is None]
         for memory in (["--resources", f"memory={2 << 30}"], ["--memory-limit", "2GiB"]):
             if not any(memory[1] in worker.args for worker in self.workers):
-                options = ["--nthreads", "1", "--no-nanny", *memory]
-                self.workers.append(self._dask("worker", self.address, *options))
+                self.add_worker(*memory)
         wait_until(lambda: len(self.client.nthreads()) == 2 or time.sleep(0.1))
+
+    def add_worker(self, *memory):
+        options = ["--nthreads", "1", "--no-nanny", *memory]
+        self.workers.append(self._dask("worker", self.address, *options))
+        return self.workers[-1]
 
     def close(self):
         self.client.close()

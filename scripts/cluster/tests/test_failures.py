@@ -6,7 +6,7 @@ import sys
 
 import psutil
 import pytest
-from harness import CROWNHEAD, HOME, Cluster, Driver, has_ended, kill, wait_until
+from harness import CROWNHEAD, HOME, Cluster, Driver, freeze_job, has_ended, kill, wait_until
 
 
 def flaky_program(folder, failures):
@@ -72,6 +72,21 @@ def test_a_scheduler_without_workers_and_then_no_scheduler(tmp_path):
     finally:
         empty.close()
     assert "error: " in driver.exits(1).stderr
+
+
+def test_a_build_goes_on_when_its_only_worker_gives_way_to_one_with_no_resources(tmp_path):
+    own = Cluster(tmp_path)
+    try:
+        first = own.add_worker("--resources", f"memory={2 << 30}")
+        driver = build(own, tmp_path / "db", pieces=5)
+        freeze_job([first], "solve", driver)
+        kill(first)
+        wait_until(lambda: not own.client.nthreads())
+        own.add_worker("--memory-limit", "2GiB")
+        driver.exits(0)
+    finally:
+        own.close()
+    assert (tmp_path / "db/english/0302.wdl").exists()
 
 
 @pytest.mark.parametrize(

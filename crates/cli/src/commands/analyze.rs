@@ -1,31 +1,25 @@
 //! `analyze`: audits the games and problems of a PDN file.
 
-mod annotate;
-mod audit;
-mod judge;
-mod report;
-mod summary;
-
 use std::fs::File;
-use std::io::{self, ErrorKind, Read};
-use std::path::{Path, PathBuf};
+use std::io::{self, Read};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use crownhead_pdn::{Fault, ReadError, Reader, Record};
+use crownhead::{AnalysisSummary, AnalyzeOptions, Analyzed};
 
-use self::audit::Audit;
-use self::judge::Judge;
-use self::summary::Summary;
-use crate::failure::{Failure, Outcome};
+use crate::failure::{CommandResult, ExitStatus, Failure};
 use crate::globals::Globals;
-use crate::out_file::OutFile;
-use crate::progress::Progress;
-use crate::proving::Memory;
-use crate::{output, units};
+use crate::resources::Memory;
+use crate::screen::Screen;
+use crate::units::count;
+use crate::{interrupt, output, units};
+
+/// Larger tables are no advice to give in passing.
+const PRACTICAL_PIECES: u32 = 7;
 
 /// The arguments of `analyze`.
 #[derive(clap::Args)]
-pub struct Args {
+pub struct AnalyzeArgs {
     /// A PDN file, or - for standard input
     file: PathBuf,
     /// Try this long to prove each position beyond the tables [default: not at all]
@@ -42,103 +36,110 @@ pub struct Args {
 }
 
 /// Audits each record in turn, and sums up.
-pub fn run(args: &Args, globals: &Globals) -> Outcome {
-    let reader = open(args)?;
-    let mut out = args
-        .out
-        .as_deref()
-        .map(|path| OutFile::create(path, Some(&args.file)))
-        .transpose()?;
-    let progress = Progress::new(globals, "Analysing", "records");
-    let mut run = Run {
-        globals,
-        judge: Judge::new(globals, args, &progress),
-        summary: Summary::default(),
-        progress: &progress,
-    };
-    for item in reader {
-        let record = match item {
-            Ok(record) => run.analyze(record)?,
-            Err(ReadError::Damaged { fault, salvage }) => run.refuse(*salvage, &fault)?,
-            Err(error) => return Err(unreadable(&args.file, error)),
-        };
-        match &mut out {
-            Some(out) => out.write_bytes(record.to_string().as_bytes())?,
-            None if output::is_closed() => break,
-            None => {}
-        }
-    }
-    if run.summary.is_empty() {
-        return Err(Failure::usage("it holds no game and no problem").at(args.file.display()));
-    }
-    out.map(OutFile::finish).transpose()?;
-    let text = run.summary.text(globals, args.time.is_some());
-    match globals.json {
-        true => progress.note(text),
-        false => progress.suspend(|| output::print(format!("\n{text}")))?,
-    }
-    Ok(run.summary.status())
-}
-
-fn open(args: &Args) -> Result<Reader<Box<dyn Read>>, Failure> {
+pub fn run(args: &AnalyzeArgs, globals: &Globals) -> CommandResult {
     let input: Box<dyn Read> = match args.file.to_str() {
         Some("-") => Box::new(io::stdin()),
         _ => Box::new(File::open(&args.file).map_err(|error| Failure::io(&args.file, &error))?),
     };
-    match &args.encoding {
-        Some(label) => Reader::new(input)
-            .with_encoding(label)
-            .map_err(Failure::usage),
-        None => Ok(Reader::new(input)),
+    let mut options = AnalyzeOptions::default();
+    options.variant = globals.named_variant;
+    options.time = args.time;
+    options.encoding = args.encoding.clone();
+    options.out = args.out.clone();
+    options.source = Some(args.file.clone());
+    interrupt::handle(None)?;
+    let (db, screen) = (
+        globals.open(args.memory.settings(None))?,
+        Screen::new(globals, "Analysing"),
+    );
+    let monitor = screen.monitor();
+    let mut analysis = db.analyze(input, &options, &monitor)?;
+    // A reader that has gone must not cost the user the file.
+    let mut unprinted = Ok(());
+    for analyzed in &mut analysis {
+        let analyzed = analyzed?;
+        unprinted = unprinted.and_then(|()| screen.suspend(|| print(analyzed, globals)));
+        if args.out.is_none() && (output::is_closed() || unprinted.is_err()) {
+            break;
+        }
+    }
+    unprinted?;
+    let summary = analysis.summary();
+    let text = sum_up(summary, globals, args.time.is_some());
+    match globals.json {
+        true => screen.suspend(|| globals.note(text)),
+        false => screen.suspend(|| output::print(format!("\n{text}")))?,
+    }
+    // A refuted result is a finding, not a failure.
+    Ok(match (summary.invalid, summary.unsettled) {
+        (1.., _) => ExitStatus::Usage,
+        (_, 1..) => ExitStatus::Unsettled,
+        _ => ExitStatus::Done,
+    })
+}
+
+fn print(mut analyzed: Analyzed, globals: &Globals) -> Result<(), Failure> {
+    globals.explain(&mut analyzed.error);
+    match globals.json {
+        true => output::print_json(&analyzed)?,
+        false => output::print(text(&analyzed))?,
+    }
+    if let Some(error) = &analyzed.error {
+        globals.report(error);
+    }
+    Ok(())
+}
+
+/// One line for the verdict, and one below it for each finding.
+fn text(analyzed: &Analyzed) -> String {
+    let event = analyzed
+        .event
+        .as_deref()
+        .filter(|event| !matches!(*event, "" | "?"));
+    let (number, event) = (
+        analyzed.record,
+        output::one_line(event.unwrap_or("(no event)")),
+    );
+    let title = format!("{number:>4}  {event}: {}", analyzed.verdict);
+    match analyzed.sentences.is_empty() {
+        true => title,
+        false => format!("{title}. {}", analyzed.sentences.join("\n        ")),
     }
 }
 
-fn unreadable(path: &Path, error: ReadError) -> Failure {
-    match error {
-        ReadError::Io(error) if error.kind() != ErrorKind::InvalidData => Failure::io(path, &error),
-        error => Failure::usage(error).at(path.display()),
-    }
-}
-
-struct Run<'a> {
-    globals: &'a Globals,
-    judge: Judge<'a>,
-    summary: Summary,
-    progress: &'a Progress,
-}
-
-impl Run<'_> {
-    /// Reports a record, and gives it back annotated.
-    fn analyze(&mut self, mut record: Record) -> Result<Record, Failure> {
-        self.progress
-            .status(format_args!("record {}", record.number));
-        let game = match record.replay(self.globals.named_variant) {
-            Ok(game) => game,
-            Err(fault) => return self.refuse(record, &fault),
+fn sum_up(summary: &AnalysisSummary, globals: &Globals, has_time: bool) -> String {
+    let AnalysisSummary {
+        confirmed,
+        refuted,
+        unknown,
+        invalid,
+        unsettled,
+        ..
+    } = summary;
+    let mut text = format!(
+        "{}: {confirmed} confirmed, {refuted} refuted, {unknown} unknown, {invalid} invalid.\n\
+         {} in {}; {} with more than one solution.",
+        count(summary.records(), "record"),
+        count(summary.mistakes, "mistake"),
+        count(summary.with_mistakes, "record"),
+        count(summary.with_second_solutions, "problem"),
+    );
+    if let Some(nearest) = summary.nearest {
+        let pieces = nearest.occupied().len();
+        let time = if has_time {
+            "a longer --time"
+        } else {
+            "--time SECONDS"
         };
-        let audit = Audit::of(&game, &mut self.judge)?;
-        self.summary.add(&audit);
-        self.progress.suspend(|| match self.globals.json {
-            true => output::print_json(&report::json(&record, &audit)),
-            false => output::print(report::text(&record, &audit)),
-        })?;
-        annotate::findings(&mut record, &audit);
-        Ok(record)
+        text += &format!("\nNot settled: {unsettled}, with {pieces} pieces or more. Try {time}");
+        if pieces <= PRACTICAL_PIECES {
+            let generate = format!("generate --pieces {pieces}");
+            text += &format!(
+                ", or `{}`",
+                globals.advisor().command_line(nearest.variant(), generate)
+            );
+        }
+        text.push('.');
     }
-
-    fn refuse(&mut self, mut record: Record, fault: &Fault) -> Result<Record, Failure> {
-        self.summary.add_invalid();
-        self.progress.suspend(|| {
-            match self.globals.json {
-                true => output::print_json(&report::invalid_json(&record, fault))?,
-                false => output::print(format!("{}: invalid", report::title(&record)))?,
-            }
-            let hint = fault.suggested_variant();
-            let hint = hint.map(|other| format!("; try --variant {other}"));
-            let message = format!("{fault}{}", hint.unwrap_or_default());
-            Ok::<_, Failure>(Failure::usage(message).report())
-        })?;
-        annotate::fault(&mut record, fault);
-        Ok(record)
-    }
+    text
 }

@@ -2,22 +2,21 @@
 
 mod job;
 
-use std::time::Instant;
+use crownhead::Forecast;
+use crownhead::retro::JobGraph;
 
-use crownhead_retro::{Estimate, Goal, Options};
-use serde::Serialize;
-
-use crate::build::{self, Resources};
-use crate::failure::{Outcome, Status};
+use crate::failure::{CommandResult, ExitStatus};
 use crate::globals::Globals;
 use crate::goal::GoalArgs;
+use crate::resources::Resources;
+use crate::screen::{self, Screen};
 use crate::{output, units};
 
 /// The arguments of `generate`.
 #[derive(clap::Args)]
 // An option may be given twice, so that a runner can append its own to the arguments of a job.
 #[command(args_override_self = true)]
-pub struct Args {
+pub struct GenerateArgs {
     #[command(flatten)]
     goal: GoalArgs,
     #[command(flatten)]
@@ -26,82 +25,53 @@ pub struct Args {
     #[arg(long)]
     dry_run: bool,
     #[command(flatten)]
-    job: job::Args,
-}
-
-#[derive(Serialize)]
-struct Built {
-    tables_built: usize,
-    positions_built: u128,
-    bytes_written: u64,
-    seconds: f64,
-}
-
-#[derive(Serialize)]
-struct Forecast {
-    positions: u128,
-    missing_positions: u128,
-    tables: usize,
-    missing_tables: usize,
-    seconds: f64,
-    memory_bytes: u64,
-    table_bytes: u64,
-    peak_disk_bytes: u64,
-    fits: bool,
+    job: job::BuildJobArgs,
 }
 
 /// Builds tables, or says what that would take.
-pub fn run(args: &Args, globals: &Globals) -> Outcome {
-    let (goal, options) = (args.goal.goal(globals)?, args.resources.options()?);
-    if let Some(outcome) = job::run_if_named(&args.job, &goal, &options, globals) {
-        return outcome;
+pub fn run(args: &GenerateArgs, globals: &Globals) -> CommandResult {
+    let (goal, db) = (
+        args.goal.goal(globals)?,
+        globals.open(args.resources.settings())?,
+    );
+    if let Some(id) = &args.job.job {
+        return job::run(
+            &db,
+            &JobGraph::new(&goal, args.job.job_positions),
+            id,
+            globals,
+        );
     }
     if args.dry_run {
-        return dry_run(&goal, &options, globals);
+        return dry_run(&db.forecast(&goal)?, globals);
     }
-    let started = Instant::now();
-    let report = build::build(globals, &goal, &options)?;
-    let seconds = started.elapsed().as_secs_f64();
+    let built = db.build(&goal, &Screen::new(globals, "Building").monitor())?;
     if globals.json {
-        output::print_json(&Built {
-            tables_built: report.tables_built,
-            positions_built: report.positions_built,
-            bytes_written: report.bytes_written,
-            seconds,
-        })?;
+        output::print_json(&built)?;
     } else {
-        let db = globals.db_dir()?.join(globals.variant().name());
-        let summary = build::summary(&report, seconds);
-        output::print(format!("{summary} ({})", db.display()))?;
+        let folder = db.directory().join(globals.variant().name());
+        output::print(format!(
+            "{} ({})",
+            screen::summary(&built),
+            folder.display()
+        ))?;
     }
-    Ok(Status::Done)
+    Ok(ExitStatus::Done)
 }
 
-fn dry_run(goal: &Goal, options: &Options, globals: &Globals) -> Outcome {
-    let estimate = crownhead_retro::estimate(&globals.db_dir()?, goal, options)?;
-    if globals.json {
-        output::print_json(&Forecast {
-            positions: estimate.positions,
-            missing_positions: estimate.missing_positions,
-            tables: estimate.tables,
-            missing_tables: estimate.missing_tables,
-            seconds: estimate.seconds,
-            memory_bytes: estimate.memory_bytes,
-            table_bytes: estimate.table_bytes,
-            peak_disk_bytes: estimate.peak_disk_bytes,
-            fits: estimate.obstacle.is_none(),
-        })?;
-    } else {
-        output::print(describe(&estimate))?;
+fn dry_run(forecast: &Forecast, globals: &Globals) -> CommandResult {
+    match globals.json {
+        true => output::print_json(forecast)?,
+        false => output::print(describe(forecast))?,
     }
     // The estimate was the question, so it is answered even where the build would be refused.
-    if let Some(obstacle) = &estimate.obstacle {
-        output::eprint(format!("warning: {obstacle}"));
+    if let Some(obstacle) = &forecast.obstacle {
+        output::eprint(format!("warning: {}", globals.advisor().explain(obstacle)));
     }
-    Ok(Status::Done)
+    Ok(ExitStatus::Done)
 }
 
-fn describe(estimate: &Estimate) -> String {
+fn describe(estimate: &Forecast) -> String {
     let amount = |positions: u128, tables: usize| {
         let tables = units::count(tables as u64, "table");
         format!("{} in {tables}", units::exact(positions))

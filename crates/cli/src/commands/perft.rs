@@ -3,21 +3,21 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crownhead_core::{Duplicates, Perft, Position};
+use crownhead::rules::{Duplicates, Perft, Position};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::failure::{Failure, Outcome, Status};
+use crate::bar::Bar;
+use crate::failure::{CommandResult, ExitStatus, Failure};
 use crate::globals::Globals;
 use crate::output;
-use crate::progress::Progress;
 
 /// Enough subtrees to keep every thread busy and the progress smooth.
 const SUBTREES: usize = 2000;
 
 /// The arguments of `perft`.
 #[derive(clap::Args)]
-pub struct Args {
+pub struct PerftArgs {
     /// The length of the paths, in plies
     depth: u8,
     /// A FEN, "start", or a line of moves from the start
@@ -35,7 +35,7 @@ struct Count {
 }
 
 /// Prints the number of move paths.
-pub fn run(args: &Args, globals: &Globals) -> Outcome {
+pub fn run(args: &PerftArgs, globals: &Globals) -> CommandResult {
     let root = globals.parse_position(&args.position)?;
     let duplicates = if args.merge_duplicates {
         Duplicates::Merged
@@ -51,7 +51,7 @@ pub fn run(args: &Args, globals: &Globals) -> Outcome {
     } else {
         output::print(nodes)?;
     }
-    Ok(Status::Done)
+    Ok(ExitStatus::Done)
 }
 
 /// Counts in parallel, or gives `None` on overflow.
@@ -63,7 +63,7 @@ fn count(root: Position, mut depth: u8, duplicates: Duplicates, globals: &Global
         frontier = advance(&frontier, duplicates)?;
         depth -= 1;
     }
-    let progress = Progress::new(globals, "Counting", "subtrees");
+    let progress = Bar::new(globals, "Counting", "subtrees");
     let (done, total) = (AtomicU64::new(0), frontier.len() as u64);
     let paths_through = |(position, &ways): (&Position, &u128)| {
         let paths = perft.count(position, depth).ok()?.checked_mul(ways);

@@ -1,16 +1,17 @@
 //! `crownhead plan`.
 
-use crownhead_retro::{JobGraph, PlannedJob};
+use crownhead::retro::{JobGraph, PlannedJob};
+use crownhead_advice::shell_word;
 use serde::Serialize;
 
-use crate::failure::{Failure, Outcome, Status};
-use crate::globals::{Globals, shell_word};
+use crate::failure::{CommandResult, ExitStatus, Failure};
+use crate::globals::Globals;
 use crate::goal::GoalArgs;
 use crate::{output, units};
 
 /// The arguments of `plan`.
 #[derive(clap::Args)]
-pub struct Args {
+pub struct PlanArgs {
     #[command(flatten)]
     goal: GoalArgs,
     /// About the most positions that a job solves, such as 1e9, where the work can be cut so fine
@@ -19,7 +20,7 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Listed<'a> {
+struct ListedBuildJob<'a> {
     id: &'a str,
     needs: &'a [String],
     args: &'a [String],
@@ -43,14 +44,14 @@ pub fn parse_positions(text: &str) -> Result<u64, String> {
 }
 
 /// Lists the jobs, each with a command line that works in any directory.
-pub fn run(args: &Args, globals: &Globals) -> Outcome {
+pub fn run(args: &PlanArgs, globals: &Globals) -> CommandResult {
     let graph = JobGraph::new(&args.goal.goal(globals)?, args.job_positions);
     let (common, threads) = (common_words(args, globals)?, rayon::current_num_threads());
     let (mut count, mut positions, mut most_memory) = (0, 0.0, 0);
     for job in graph.jobs(threads) {
         print(&job, &common, threads, globals)?;
         if output::is_closed() {
-            return Ok(Status::Done);
+            return Ok(ExitStatus::Done);
         }
         count += 1;
         positions += job.positions as f64;
@@ -63,10 +64,10 @@ pub fn run(args: &Args, globals: &Globals) -> Outcome {
         units::bytes(most_memory),
         units::count(threads as u64, "thread"),
     ));
-    Ok(Status::Done)
+    Ok(ExitStatus::Done)
 }
 
-fn common_words(args: &Args, globals: &Globals) -> Result<Vec<String>, Failure> {
+fn common_words(args: &PlanArgs, globals: &Globals) -> Result<Vec<String>, Failure> {
     let db = globals.db_dir()?;
     let absolute = std::path::absolute(&db).map_err(|error| Failure::io(&db, &error))?;
     let not_text = |_| Failure::usage("a job's paths must be valid Unicode").at(db.display());
@@ -97,7 +98,7 @@ fn print(
         let words: Vec<_> = args.iter().map(|word| shell_word(word)).collect();
         return output::print(format!("crownhead {}", words.join(" ")));
     }
-    output::print_json(&Listed {
+    output::print_json(&ListedBuildJob {
         id: &job.id,
         needs: &job.needs,
         args: &args,

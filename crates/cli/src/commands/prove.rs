@@ -3,26 +3,21 @@
 mod jobs;
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use crownhead_core::Position;
-use crownhead_search::{Engine, Options, Stop};
-use crownhead_tables::Tables;
-use serde::Serialize;
+use crownhead::search::Stop;
+use crownhead::tables::Tables;
+use crownhead::{Cancel, Position, ProveOptions, Proved, SeedLine};
 
-use crate::failure::{Failure, Outcome, Status};
+use crate::failure::{CommandResult, ExitStatus, Failure};
 use crate::globals::Globals;
-use crate::out_file::OutFile;
-use crate::proving::{self, Memory};
-use crate::{output, units};
-
-/// The engine's depth for an unsettled position's score, and for `--line engine`.
-const ENGINE_DEPTH: u32 = 6;
-const ENGINE_LINE_PLIES: usize = 30;
+use crate::resources::Memory;
+use crate::screen::Screen;
+use crate::{interrupt, output, proving, units};
 
 /// The arguments of `prove`.
 #[derive(clap::Args)]
-pub struct Args {
+pub struct ProveArgs {
     /// A FEN, "start", or a line of moves from the start
     position: String,
     /// Stop searching after this long, and report the bound that is proved [default: no limit]
@@ -61,148 +56,98 @@ pub struct Args {
     #[arg(long, help_heading = "Method")]
     unlearned: bool,
     #[command(flatten)]
-    cluster: jobs::Args,
-}
-
-#[derive(Serialize)]
-struct Proved {
-    fen: String,
-    value: String,
-    nodes: u64,
-    seconds: f64,
-    search_seconds: f64,
-    certificate: Option<Size>,
-    /// The engine's guess, given only where the value is not proved.
-    score: Option<f32>,
-}
-
-#[derive(Serialize)]
-struct Size {
-    positions: u64,
-    bytes: usize,
+    cluster: jobs::ProofJobArgs,
 }
 
 /// Proves a position, and prints its value or the bound reached.
-pub fn run(args: &Args, globals: &Globals) -> Outcome {
-    let started = Instant::now();
+pub fn run(args: &ProveArgs, globals: &Globals) -> CommandResult {
     let root = globals.parse_position(&args.position)?;
-    let tables = args
-        .memory
-        .open_tables(globals, root.variant(), args.table_pieces)?;
-    let options = options(args, &root, &tables)?;
+    let (db, options) = (
+        globals.open(args.memory.settings(args.table_pieces))?,
+        options(args, &root)?,
+    );
     if let Some((id, state)) = args.cluster.job.as_ref().zip(args.state.as_ref()) {
-        return jobs::run(globals, &root, state, id, &tables, &options);
+        let searched = db.prove_job(
+            &root,
+            state,
+            id,
+            &options,
+            &Screen::new(globals, "Proving").monitor(),
+        )?;
+        return jobs::report(globals, id, searched);
     }
-    let out = args
-        .out
-        .as_deref()
-        .map(|path| OutFile::create(path, None))
-        .transpose()?;
+    let (tables, cancel) = (db.tables()?, Cancel::default());
     note_missing_tables(args, globals, &tables);
-
-    let outcome = proving::prove(globals, "Proving", &root, &tables, &options)?;
-    if let Some(state) = args
-        .state
-        .as_ref()
-        .filter(|_| outcome.stop == Stop::HandedOut)
-    {
-        return jobs::list(args, globals, &root, state, &tables, &outcome.jobs);
+    interrupt::handle(Some(cancel.clone()))?;
+    let proved = db.prove(
+        &root,
+        &options,
+        &Screen::new(globals, "Proving")
+            .monitor()
+            .with_cancel(cancel),
+    )?;
+    let stop = proved.outcome.stop;
+    if let Some(state) = args.state.as_ref().filter(|_| stop == Stop::HandedOut) {
+        return jobs::list(args, globals, &root, state, &tables, &proved.outcome.jobs);
     }
-    let bytes = outcome
-        .proof
-        .as_ref()
-        .map(|proof| proof.certificate.to_bytes());
-    let is_settled = outcome.stop == Stop::Settled;
-    let proved = Proved {
-        fen: root.fen(),
-        value: outcome
-            .conclusion()
-            .map_or("unknown".to_owned(), |conclusion| conclusion.to_string()),
-        nodes: outcome.nodes,
-        seconds: started.elapsed().as_secs_f64(),
-        search_seconds: outcome.search_time.as_secs_f64(),
-        certificate: outcome
-            .proof
-            .as_ref()
-            .zip(bytes.as_ref())
-            .map(|(proof, bytes)| Size {
-                positions: proof.report.positions,
-                bytes: bytes.len(),
-            }),
-        score: (!is_settled)
-            .then(|| Engine::new(&tables).search(&root, ENGINE_DEPTH))
-            .transpose()?
-            .map(|opinion| opinion.score),
-    };
-    if globals.json {
-        output::print_json(&proved)?;
-    } else {
-        output::print(describe(&proved, &outcome, &root))?;
+    match globals.json {
+        true => output::print_json(&proved)?,
+        false => output::print(describe(&proved))?,
     }
-    match (out, bytes) {
-        (Some(mut out), Some(bytes)) => out.write_bytes(&bytes).and_then(|()| out.finish())?,
-        (Some(_), None) => globals.note("Nothing is proved, so no certificate was written"),
-        (None, _) => {}
+    if let Some(note) = parting_note(args, &proved) {
+        globals.note(note);
     }
-    if outcome.stop == Stop::Memory {
-        globals.note("The search stopped because the proof fills its memory; raise --memory");
-    }
-    Ok(if is_settled {
-        Status::Done
-    } else {
-        Status::Unsettled
+    Ok(match &proved.unsaved {
+        Some(error) => globals.report(error),
+        None if stop == Stop::Settled => ExitStatus::Done,
+        None => ExitStatus::Unsettled,
     })
 }
 
-fn options(args: &Args, root: &Position, tables: &Tables) -> Result<Options, Failure> {
-    let mut options = Options::default();
+fn options(args: &ProveArgs, root: &Position) -> Result<ProveOptions, Failure> {
+    let mut options = ProveOptions::default();
     options.time = args.time;
     options.nodes = args.nodes;
-    options.memory = args.memory.for_work();
+    options.out = args.out.clone();
     options.state = args.state.clone();
-    options.engine_depth = args.engine_depth.unwrap_or(0);
-    options.thresholds = !args.no_thresholds;
-    options.habits = !args.no_habits;
-    options.exploration = !args.no_exploration;
-    options.learned = !args.unlearned;
-    options.seed = match args.line.as_deref() {
-        None => Vec::new(),
-        Some("engine") => engine_line(root, tables)?,
-        Some(moves) => positions_along(root, moves)?,
+    options.method.engine_depth = args.engine_depth;
+    options.method.no_thresholds = args.no_thresholds;
+    options.method.no_habits = args.no_habits;
+    options.method.no_exploration = args.no_exploration;
+    options.method.unlearned = args.unlearned;
+    options.line = match args.line.as_deref() {
+        None => None,
+        Some("engine") => Some(SeedLine::Engine),
+        Some(moves) => {
+            root.play_line(moves)
+                .map_err(|error| Failure::usage(error).at("--line"))?;
+            Some(SeedLine::Moves(moves.to_owned()))
+        }
     };
     args.cluster.apply(&mut options);
     Ok(options)
 }
 
-fn positions_along(root: &Position, line: &str) -> Result<Vec<Position>, Failure> {
-    let last = root
-        .play_line(line)
-        .map_err(|error| Failure::usage(error).at("--line"))?;
-    // A beginning that stops inside a comment is no line, and adds no position.
-    let beginnings = line
-        .match_indices([' ', ',', '\t', '\n'])
-        .map(|(end, _)| &line[..end]);
-    let mut positions: Vec<Position> = beginnings
-        .filter_map(|moves| root.play_line(moves).ok())
-        .chain([last])
-        .collect();
-    positions.dedup();
-    Ok(positions)
+fn parting_note(args: &ProveArgs, proved: &Proved) -> Option<String> {
+    let notes = [
+        (
+            proved.size.is_none() && args.out.is_some(),
+            "Nothing is proved, so no certificate was written",
+        ),
+        (
+            proved.claimed.is_some(),
+            "The certificate is unchecked, so no value is given; `crownhead check` checks the file of --out",
+        ),
+        (
+            proved.outcome.stop == Stop::Memory,
+            "The proof fills its memory; raise --memory",
+        ),
+    ];
+    let true_ones = Vec::from_iter(notes.iter().filter(|note| note.0).map(|note| note.1));
+    (!true_ones.is_empty()).then(|| true_ones.join("\n"))
 }
 
-fn engine_line(root: &Position, tables: &Tables) -> Result<Vec<Position>, Failure> {
-    let (engine, mut line, mut position) = (Engine::new(tables), Vec::new(), *root);
-    while line.len() < ENGINE_LINE_PLIES
-        && tables.probe(&position)?.is_none()
-        && let Some(best) = engine.search(&position, ENGINE_DEPTH)?.best
-    {
-        position = position.play(best);
-        line.push(position);
-    }
-    Ok(line)
-}
-
-fn note_missing_tables(args: &Args, globals: &Globals, tables: &Tables) {
+fn note_missing_tables(args: &ProveArgs, globals: &Globals, tables: &Tables) {
     let (found, asked) = (tables.max_pieces(), args.table_pieces);
     if asked.map_or(found == 0, |asked| found < asked && asked >= 2) {
         let state = if found == 0 {
@@ -222,25 +167,25 @@ fn note_missing_tables(args: &Args, globals: &Globals, tables: &Tables) {
     }
 }
 
-fn describe(proved: &Proved, outcome: &crownhead_search::Outcome, root: &Position) -> String {
-    let value = outcome
-        .conclusion()
-        .map_or("unknown".to_owned(), |conclusion| {
-            proving::sentence(conclusion, root.turn())
-        });
+fn describe(proved: &Proved) -> String {
+    let root = proved.position;
+    let value = proving::sentence(proved.value, root.turn());
     let (nodes, time) = (
         units::count(proved.nodes, "node"),
         units::duration(proved.search_seconds),
     );
-    let mut text = format!(
-        "Position     {}\nValue        {value}\nSearch       {nodes} in {time}",
-        proved.fen
-    );
-    if let Some((proof, size)) = outcome.proof.as_ref().zip(proved.certificate.as_ref()) {
-        text += &format!(
-            "\nCertificate  checked: {}",
-            proving::extent(&proof.report, size.bytes)
-        );
+    let mut text =
+        format!("Position     {root}\nValue        {value}\nSearch       {nodes} in {time}");
+    if let Some(size) = proved.size {
+        text += "\nCertificate  ";
+        text += &match (&proved.outcome.proof, proved.claimed) {
+            (Some(proof), _) => format!("checked: {}", proving::extent(&proof.report, size.bytes)),
+            (_, claimed) => format!(
+                "unchecked: it claims \"{}\" in {}",
+                claimed.unwrap_or(proved.value),
+                units::count(size.positions, "position")
+            ),
+        };
     }
     if let Some(score) = proved.score {
         text += &format!(

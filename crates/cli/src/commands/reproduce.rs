@@ -2,21 +2,15 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::time::Instant;
 
-use crownhead_core::{Position, Variant};
-use crownhead_proof::Conclusion;
-use crownhead_retro::Goal;
-use crownhead_search::Options;
-use crownhead_tables::Tables;
+use crownhead::{Bounds, Database, Goal, Position, ProveOptions, Value, Variant};
 use serde::Serialize;
 
-use crate::build::{self, Resources};
-use crate::failure::{Failure, Outcome, Status};
+use crate::failure::{CommandResult, ExitStatus, Failure};
 use crate::globals::Globals;
-use crate::out_file::OutFile;
-use crate::proving::{self, Memory};
-use crate::{output, units};
+use crate::resources::Memory;
+use crate::screen::{self, Screen};
+use crate::{interrupt, output, units};
 
 const DRAWS: &str = include_str!("../../../../data/draws.tsv");
 /// Several times what any shipped draw needs, so that a fault ends in a report and not in a wait.
@@ -24,7 +18,7 @@ const MAX_NODES: u64 = 200_000_000;
 
 /// The arguments of `reproduce`.
 #[derive(clap::Args)]
-pub struct Args {
+pub struct ReproduceArgs {
     /// Prove the larger tier instead. It builds the English tables of 7 pieces and of 4 against 4,
     /// which takes far longer than the proofs
     #[arg(long)]
@@ -46,14 +40,14 @@ struct Draw {
 }
 
 #[derive(Serialize)]
-struct Row {
+struct Reproduced {
     name: &'static str,
     variant: String,
     moves: &'static str,
     fen: String,
     pieces: u32,
     table_pieces: u32,
-    value: String,
+    value: Bounds,
     valid: bool,
     nodes: u64,
     positions: u64,
@@ -62,7 +56,7 @@ struct Row {
 }
 
 /// Builds the tables, then proves and checks each shipped draw.
-pub fn run(args: &Args, globals: &Globals) -> Outcome {
+pub fn run(args: &ReproduceArgs, globals: &Globals) -> CommandResult {
     let is_wanted = |draw: &Draw| {
         draw.is_large == args.large
             && globals
@@ -97,12 +91,12 @@ pub fn run(args: &Args, globals: &Globals) -> Outcome {
             .map(String::from),
         ))?;
     }
+    interrupt::handle(None)?;
     let mut proved = 0;
     for group in groups() {
-        let (variant, pieces) = setting(&group[0]);
-        let tables = args.memory.open_tables(globals, variant, Some(pieces))?;
+        let db = globals.open(args.memory.settings(Some(group[0].table_pieces)))?;
         for draw in group {
-            let row = prove(args, globals, draw, &tables)?;
+            let row = prove(args, globals, draw, &db)?;
             proved += usize::from(row.valid);
             if globals.json {
                 output::print_json(&row)
@@ -121,7 +115,7 @@ pub fn run(args: &Args, globals: &Globals) -> Outcome {
         "Proved and checked {}. An English one is a subtree of the game, not the whole.",
         units::count(proved as u64, "draw")
     ));
-    Ok(Status::Done)
+    Ok(ExitStatus::Done)
 }
 
 fn shipped() -> impl Iterator<Item = Draw> {
@@ -150,62 +144,67 @@ fn shipped() -> impl Iterator<Item = Draw> {
 
 /// Every split of up to 7 pieces, but of 8 only four against four.
 fn build_tables(
-    args: &Args,
+    args: &ReproduceArgs,
     globals: &Globals,
     (variant, pieces): (Variant, u32),
 ) -> Result<(), Failure> {
-    let mut options = Resources::default().options()?;
-    options.memory = args.memory.ceiling();
+    let db = globals.open(args.memory.settings(None))?;
     let level = (pieces > 7).then(|| Goal::pieces(variant, pieces, Some(pieces / 2)));
     for goal in [Goal::pieces(variant, pieces.min(7), None)]
         .into_iter()
         .chain(level)
     {
-        let started = Instant::now();
-        let report = build::build(globals, &goal?, &options)?;
-        if report.tables_built > 0 {
-            globals.note(format!(
-                "{variant}: {}",
-                build::summary(&report, started.elapsed().as_secs_f64())
-            ));
+        let built = db.build(&goal?, &Screen::new(globals, "Building").monitor())?;
+        if built.tables_built > 0 {
+            globals.note(format!("{variant}: {}", screen::summary(&built)));
         }
     }
     Ok(())
 }
 
-fn prove(args: &Args, globals: &Globals, draw: &Draw, tables: &Tables) -> Result<Row, Failure> {
-    let (started, mut options) = (Instant::now(), Options::default());
-    options.memory = args.memory.for_work();
-    options.nodes = Some(MAX_NODES);
-    let outcome = proving::prove(globals, draw.name, &draw.position, tables, &options)?;
-    let bytes = outcome
-        .proof
-        .as_ref()
-        .map(|proof| proof.certificate.to_bytes());
-    if let Some((dir, bytes)) = args.out.as_ref().zip(bytes.as_ref()) {
-        let name = draw.name.to_lowercase().replace(' ', "-");
-        let mut file = OutFile::create(&dir.join(format!("{name}.cert")), None)?;
-        file.write_bytes(bytes).and_then(|()| file.finish())?;
+/// An opening may have several draws. All but its first have their pieces in the name.
+fn file_name(draw: &Draw) -> String {
+    let name = draw.name.to_lowercase().replace(' ', "-");
+    match shipped().find(|first| first.name == draw.name) {
+        Some(first) if first.position != draw.position => {
+            format!("{name}-{}.cert", draw.position.occupied().len())
+        }
+        _ => format!("{name}.cert"),
     }
-    Ok(Row {
+}
+
+fn prove(
+    args: &ReproduceArgs,
+    globals: &Globals,
+    draw: &Draw,
+    db: &Database,
+) -> Result<Reproduced, Failure> {
+    let mut options = ProveOptions::default();
+    options.nodes = Some(MAX_NODES);
+    options.out = args.out.as_ref().map(|dir| dir.join(file_name(draw)));
+    let proved = db.prove(
+        &draw.position,
+        &options,
+        &Screen::new(globals, draw.name).monitor(),
+    )?;
+    proved.unsaved.map_or(Ok(()), Err)?;
+    Ok(Reproduced {
         name: draw.name,
         variant: draw.position.variant().to_string(),
         moves: draw.moves,
         fen: draw.position.fen(),
         pieces: draw.position.occupied().len(),
         table_pieces: draw.table_pieces,
-        value: outcome
-            .conclusion()
-            .map_or("unknown".to_owned(), |conclusion| conclusion.to_string()),
-        valid: outcome.conclusion() == Some(Conclusion::Draw),
-        nodes: outcome.nodes,
-        positions: outcome.proof.map_or(0, |proof| proof.report.positions),
-        bytes: bytes.map_or(0, |bytes| bytes.len()),
-        seconds: started.elapsed().as_secs_f64(),
+        value: proved.value,
+        valid: proved.value == Value::Draw.into(),
+        nodes: proved.nodes,
+        positions: proved.size.map_or(0, |size| size.positions),
+        bytes: proved.size.map_or(0, |size| size.bytes),
+        seconds: proved.seconds,
     })
 }
 
-fn cells(row: &Row) -> [String; 8] {
+fn cells(row: &Reproduced) -> [String; 8] {
     let plies = row
         .moves
         .split(' ')
@@ -216,7 +215,7 @@ fn cells(row: &Row) -> [String; 8] {
         plies.to_string(),
         row.pieces.to_string(),
         row.table_pieces.to_string(),
-        row.value.clone(),
+        row.value.to_string(),
         units::exact(row.nodes),
         units::bytes(row.bytes as u64),
         units::duration(row.seconds),
@@ -237,5 +236,12 @@ mod tests {
     fn the_moves_of_every_shipped_draw_reach_its_position_beyond_the_tables() {
         assert_eq!(shipped().count(), DRAWS.lines().count() - 1);
         assert!(shipped().all(|draw| draw.position.occupied().len() > draw.table_pieces));
+    }
+
+    #[test]
+    fn no_two_draws_of_any_tier_share_a_file() {
+        let names: std::collections::BTreeSet<_> = shipped().map(|draw| file_name(&draw)).collect();
+        assert_eq!(names.len(), shipped().count());
+        assert!(names.contains("kelso.cert") && names.contains("kelso-12.cert"));
     }
 }

@@ -4,16 +4,17 @@ use std::io::ErrorKind;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, ToSocketAddrs};
 use std::time::Duration;
 
-use crownhead_search::Options;
+use crownhead::Settings;
+use crownhead::search::Options;
 use crownhead_web::Config;
 
-use crate::failure::{Failure, Outcome, Status};
+use crate::failure::{CommandResult, ExitStatus, Failure};
 use crate::globals::Globals;
 use crate::{census, output, units};
 
 /// The arguments of `serve`.
 #[derive(clap::Args)]
-pub struct Args {
+pub struct ServeArgs {
     /// The port, or 0 for any that is free
     #[arg(long, value_name = "P", default_value_t = 8432)]
     port: u16,
@@ -50,8 +51,8 @@ fn parse_memory(text: &str) -> Result<u64, String> {
 }
 
 /// Prints the address, and serves until the process is ended.
-pub fn run(args: &Args, globals: &Globals) -> Outcome {
-    let has_tables = globals.open_tables(globals.variant())?.max_pieces() > 0;
+pub fn run(args: &ServeArgs, globals: &Globals) -> CommandResult {
+    let has_tables = globals.open(Settings::default())?.tables()?.max_pieces() > 0;
     let (listener, config) = (listen(args)?, config(args, globals)?);
     let address = listener.local_addr().map_err(Failure::fault)?;
     let url = format!("http://{}/", reachable(address));
@@ -68,21 +69,21 @@ pub fn run(args: &Args, globals: &Globals) -> Outcome {
     }
     globals.note("Press Ctrl-C to stop");
     crownhead_web::serve(listener, config).map_err(|error| Failure::fault(error).at(address))?;
-    Ok(Status::Done)
+    Ok(ExitStatus::Done)
 }
 
-fn config(args: &Args, globals: &Globals) -> Result<Config, Failure> {
+fn config(args: &ServeArgs, globals: &Globals) -> Result<Config, Failure> {
     let mut config = Config::new(globals.db_dir()?);
     config.variant = globals.variant();
     config.host_names = [&args.allow_host[..], std::slice::from_ref(&args.host)].concat();
     config.proof_time = args.proof_time.unwrap_or(config.proof_time);
     config.search_time = args.search_time.unwrap_or(config.search_time);
     config.proof_memory = args.memory.unwrap_or(config.proof_memory);
-    config.command_suffix = globals.db_option();
+    config.command_suffix = globals.advisor().suffix;
     Ok(config)
 }
 
-fn listen(args: &Args) -> Result<TcpListener, Failure> {
+fn listen(args: &ServeArgs) -> Result<TcpListener, Failure> {
     let (host, port) = (args.host.trim_matches(['[', ']']), args.port);
     let addresses = (host, port).to_socket_addrs();
     let addresses =

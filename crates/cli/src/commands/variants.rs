@@ -1,15 +1,15 @@
 //! `crownhead variants`.
 
-use crownhead_core::{Crowning, KingRange, Position, Priority, Variant};
+use crownhead::rules::{Crowning, KingRange, Position, Priority, Variant};
 use serde::Serialize;
 
-use crate::failure::{Outcome, Status};
+use crate::failure::{CommandResult, ExitStatus};
 use crate::globals::Globals;
 use crate::output;
 
 /// A game in words, all derived from the data that the move generator reads.
 #[derive(Serialize)]
-struct Description {
+struct ListedVariant {
     variant: &'static str,
     board: String,
     squares: u32,
@@ -25,7 +25,7 @@ struct Description {
 }
 
 /// Lists every game, or the one that `--variant` names.
-pub fn run(globals: &Globals) -> Outcome {
+pub fn run(globals: &Globals) -> CommandResult {
     let is_wanted = |variant: &&Variant| globals.named_variant.is_none_or(|v| v == **variant);
     for &variant in Variant::ALL.iter().filter(is_wanted) {
         let description = describe(variant);
@@ -35,10 +35,10 @@ pub fn run(globals: &Globals) -> Outcome {
             output::print(paragraph(&description))?;
         }
     }
-    Ok(Status::Done)
+    Ok(ExitStatus::Done)
 }
 
-fn describe(variant: Variant) -> Description {
+fn describe(variant: Variant) -> ListedVariant {
     let rules = variant.rules();
     let special = [
         (rules.royal, "losing the royal piece (R) loses the game"),
@@ -46,7 +46,7 @@ fn describe(variant: Variant) -> Description {
         (rules.one_against_one_draws, "one against one is a draw"),
         (variant == Variant::Turkish, "also called greek"),
     ];
-    Description {
+    ListedVariant {
         variant: variant.name(),
         board: board(variant),
         squares: variant.board().squares().len(),
@@ -105,7 +105,7 @@ fn men_capture(variant: Variant) -> String {
     format!("{directions}{limit}")
 }
 
-fn paragraph(game: &Description) -> String {
+fn paragraph(game: &ListedVariant) -> String {
     let game_type = game.game_type.map(|n| format!(", PDN GameType {n}"));
     let mut text = format!(
         "{}: {}, {} squares, {} first{}\n  Men capture {}. A king {}.\n  Must choose: {}.\n  \

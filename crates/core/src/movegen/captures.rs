@@ -8,7 +8,7 @@ const LONGEST_ROUTE: usize = 32;
 
 /// A capture in progress.
 #[derive(Clone, Copy)]
-struct Flight {
+struct FlyingJump {
     at: Square,
     is_king: bool,
     captured: SquareSet,
@@ -22,14 +22,14 @@ struct Flight {
 }
 
 /// Follows every capture of one piece to its end.
-pub(super) struct Jumper<'a, Report> {
+pub(super) struct Capturer<'a, Report> {
     view: View,
     started_as_king: bool,
     route: [Square; LONGEST_ROUTE],
     report: &'a mut Report,
 }
 
-impl<Report: FnMut(Move, u64, &[Square])> Jumper<'_, Report> {
+impl<Report: FnMut(Move, u64, &[Square])> Capturer<'_, Report> {
     /// Reports each route of each of the `capturers`, with its move and its priority rank.
     pub(super) fn each_capture(view: View, capturers: SquareSet, report: &mut Report) {
         for from in capturers {
@@ -39,13 +39,13 @@ impl<Report: FnMut(Move, u64, &[Square])> Jumper<'_, Report> {
                 ..view
             };
             let route = [from; LONGEST_ROUTE];
-            Jumper {
+            Capturer {
                 view,
                 started_as_king: is_king,
                 route,
                 report,
             }
-            .jump_on(Flight {
+            .jump_on(FlyingJump {
                 at: from,
                 is_king,
                 captured: SquareSet::EMPTY,
@@ -58,7 +58,7 @@ impl<Report: FnMut(Move, u64, &[Square])> Jumper<'_, Report> {
     }
 
     /// Plays every next jump, and tells whether there was one.
-    fn jump_on(&mut self, flight: Flight) -> bool {
+    fn jump_on(&mut self, flight: FlyingJump) -> bool {
         let (board, rules) = (self.view.variant.board(), self.view.variant.rules());
         let lifted = if rules.victims_leave_at_once {
             flight.captured
@@ -94,7 +94,7 @@ impl<Report: FnMut(Move, u64, &[Square])> Jumper<'_, Report> {
             {
                 jumped = true;
                 let takes_king = self.view.enemy_kings.contains(victim);
-                let landed = Flight {
+                let landed = FlyingJump {
                     at: behind,
                     is_king: flight.is_king,
                     captured: flight.captured | victim.set(),
@@ -113,7 +113,7 @@ impl<Report: FnMut(Move, u64, &[Square])> Jumper<'_, Report> {
         jumped
     }
 
-    fn land(&mut self, mut flight: Flight) {
+    fn land(&mut self, mut flight: FlyingJump) {
         let variant = self.view.variant;
         self.route[flight.victims as usize] = flight.at;
         if !flight.is_king
@@ -134,13 +134,13 @@ impl<Report: FnMut(Move, u64, &[Square])> Jumper<'_, Report> {
     }
 
     /// A flying king may stop behind its victim only if no landing square lets it capture again.
-    fn land_flying(&mut self, first: Flight, direction: Direction, empty: SquareSet) {
+    fn land_flying(&mut self, first: FlyingJump, direction: Direction, empty: SquareSet) {
         let board = self.view.variant.board();
-        let further = |flight: &Flight| {
+        let further = |flight: &FlyingJump| {
             let at = board
                 .neighbour(flight.at, direction)
                 .filter(|&at| empty.contains(at))?;
-            Some(Flight {
+            Some(FlyingJump {
                 at,
                 overshot: true,
                 ..*flight
@@ -159,7 +159,7 @@ impl<Report: FnMut(Move, u64, &[Square])> Jumper<'_, Report> {
         }
     }
 
-    fn finish(&mut self, flight: Flight) {
+    fn finish(&mut self, flight: FlyingJump) {
         let variant = self.view.variant;
         let on_far_row = variant
             .board()

@@ -6,12 +6,12 @@ use crownhead_core::Material;
 use crownhead_reference::Position;
 use crownhead_tables::{Error, Stored, Tables};
 
-use super::board::Board;
+use super::referee::Referee;
 use crate::{Claim, Goal};
 
 /// What the tables say about a claim.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Answer {
+pub(super) enum LeafTruth {
     True,
     False,
     /// It depends on this missing table.
@@ -19,7 +19,7 @@ pub(super) enum Answer {
 }
 
 pub(super) struct Leaves<'a> {
-    board: &'a Board,
+    referee: &'a Referee,
     tables: &'a Tables,
     claim: Claim,
     /// The left-out positions between the leaf and the position in hand.
@@ -29,9 +29,9 @@ pub(super) struct Leaves<'a> {
 }
 
 impl<'a> Leaves<'a> {
-    pub fn new(board: &'a Board, tables: &'a Tables, claim: Claim) -> Leaves<'a> {
+    pub fn new(referee: &'a Referee, tables: &'a Tables, claim: Claim) -> Leaves<'a> {
         Leaves {
-            board,
+            referee,
             tables,
             claim,
             path: Vec::new(),
@@ -40,27 +40,29 @@ impl<'a> Leaves<'a> {
     }
 
     /// Nothing found on one path is kept for another, so a repetition is simply endless play.
-    pub fn answer(&mut self, position: &Position) -> Result<Answer, Error> {
-        let exported = self.board.export(position);
+    pub fn answer(&mut self, position: &Position) -> Result<LeafTruth, Error> {
+        let exported = self.referee.export(position);
         let stored = self.tables.probe_raw(&exported)?;
         if let Stored::Value(value) = stored {
             self.materials.insert(exported.material());
-            return Ok(Answer::of(self.claim.is_met_by(exported.turn(), value)));
+            return Ok(LeafTruth::of(self.claim.is_met_by(exported.turn(), value)));
         }
-        let moves = self.board.moves(position);
+        let moves = self.referee.moves(position);
         let Some(first) = moves.first() else {
-            return Ok(Answer::of(self.board.ends_as_claimed(position, self.claim)));
+            return Ok(LeafTruth::of(
+                self.referee.ends_as_claimed(position, self.claim),
+            ));
         };
         if stored == Stored::NoTable && first.captured == 0 {
-            return Ok(Answer::Needs(exported.material()));
+            return Ok(LeafTruth::Needs(exported.material()));
         }
         if self.path.contains(position) {
-            return Ok(Answer::of(self.claim.goal == Goal::Hold));
+            return Ok(LeafTruth::of(self.claim.goal == Goal::Hold));
         }
 
         // One good move decides for the claimant, one bad move against.
         let is_claimant = exported.turn() == self.claim.side;
-        let (decisive, mut answer) = (Answer::of(is_claimant), Answer::of(!is_claimant));
+        let (decisive, mut answer) = (LeafTruth::of(is_claimant), LeafTruth::of(!is_claimant));
         self.path.push(*position);
         for legal in &moves {
             let reply = self.answer(&legal.result)?;
@@ -68,7 +70,7 @@ impl<'a> Leaves<'a> {
                 answer = reply;
                 break;
             }
-            if let Answer::Needs(_) = reply {
+            if let LeafTruth::Needs(_) = reply {
                 answer = reply;
             }
         }
@@ -77,8 +79,12 @@ impl<'a> Leaves<'a> {
     }
 }
 
-impl Answer {
-    fn of(truth: bool) -> Answer {
-        if truth { Answer::True } else { Answer::False }
+impl LeafTruth {
+    fn of(truth: bool) -> LeafTruth {
+        if truth {
+            LeafTruth::True
+        } else {
+            LeafTruth::False
+        }
     }
 }

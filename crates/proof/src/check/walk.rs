@@ -11,32 +11,32 @@ use crownhead_core::Material;
 use crownhead_reference::{Move, Position};
 use crownhead_tables::Tables;
 
-use super::board::Board;
-use super::leaf::{Answer, Leaves};
+use super::leaf::{LeafTruth, Leaves};
+use super::referee::Referee;
 use super::seen::Seen;
 use crate::strategy::{READER_BYTES, StrategyReader};
-use crate::{Claim, Error, Flaw, Goal, Node, Place, Step, Strategy};
+use crate::{Claim, Error, Flaw, Goal, Node, Place, Strategy, StrategyMove};
 
 /// An unfinished [`Node::Moves`].
-struct Frame {
+struct OpenNode {
     position: Position,
     /// The legal moves that the strategy has not played yet.
     unplayed: Vec<Move>,
     steps_left: u32,
 }
 
-pub(super) struct Tally {
+pub(super) struct Walked {
     pub positions: u64,
     pub table_leaves: u64,
     pub materials: BTreeSet<Material>,
 }
 
 pub(super) struct Walk<'a> {
-    board: &'a Board,
+    referee: &'a Referee,
     claim: Claim,
     leaves: Leaves<'a>,
     seen: Seen,
-    frames: Vec<Frame>,
+    frames: Vec<OpenNode>,
     /// The positions of the frames, if the claim is a win.
     path: HashSet<Position>,
     /// The capacity of all the frames' lists of moves.
@@ -47,11 +47,11 @@ pub(super) struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(board: &'a Board, tables: &'a Tables, claim: Claim, memory: u64) -> Walk<'a> {
+    pub fn new(referee: &'a Referee, tables: &'a Tables, claim: Claim, memory: u64) -> Walk<'a> {
         Walk {
-            board,
+            referee,
             claim,
-            leaves: Leaves::new(board, tables, claim),
+            leaves: Leaves::new(referee, tables, claim),
             seen: Seen::new(),
             frames: Vec::new(),
             path: HashSet::new(),
@@ -67,7 +67,7 @@ impl<'a> Walk<'a> {
         root: Position,
         strategy: &Strategy,
         mut watch: impl FnMut(&Position, Node) -> Result<(), Error>,
-    ) -> Result<Tally, Error> {
+    ) -> Result<Walked, Error> {
         let mut reader =
             StrategyReader::new(strategy).map_err(|error| self.unreadable(&root, &error))?;
         let mut next = Some(root);
@@ -85,7 +85,7 @@ impl<'a> Walk<'a> {
         reader
             .finish()
             .map_err(|error| self.unreadable(&root, &error))?;
-        Ok(Tally {
+        Ok(Walked {
             positions: self.positions,
             table_leaves: self.table_leaves,
             materials: self.leaves.materials,
@@ -100,20 +100,20 @@ impl<'a> Walk<'a> {
         let verdict = match node {
             Node::Seen => require(self.seen.contains(position), Flaw::NotSeen),
             Node::End => {
-                let is_over = self.board.moves(position).is_empty();
+                let is_over = self.referee.moves(position).is_empty();
                 require(
-                    is_over && self.board.ends_as_claimed(position, self.claim),
+                    is_over && self.referee.ends_as_claimed(position, self.claim),
                     Flaw::FalseEnd,
                 )
             }
             Node::Table => match self.leaves.answer(position)? {
-                Answer::Needs(material) => {
+                LeafTruth::Needs(material) => {
                     return Err(Error::MissingTable {
                         place: self.place(position),
                         material,
                     });
                 }
-                answer => require(answer == Answer::True, Flaw::FalseLeaf),
+                answer => require(answer == LeafTruth::True, Flaw::FalseLeaf),
             },
             Node::Moves(count) => self.open(position, count),
         };
@@ -126,19 +126,19 @@ impl<'a> Walk<'a> {
     }
 
     fn open(&mut self, position: &Position, steps_left: u32) -> Result<(), Flaw> {
-        if Board::turn(position) == self.claim.side && steps_left != 1 {
+        if Referee::turn(position) == self.claim.side && steps_left != 1 {
             return Err(Flaw::NotOneChoice(steps_left));
         }
-        let unplayed = self.board.moves(position);
+        let unplayed = self.referee.moves(position);
         // Having answered all of no moves says nothing about how the game ended.
-        if unplayed.is_empty() && !self.board.ends_as_claimed(position, self.claim) {
+        if unplayed.is_empty() && !self.referee.ends_as_claimed(position, self.claim) {
             return Err(Flaw::FalseEnd);
         }
         if self.claim.goal == Goal::Win {
             self.path.insert(*position);
         }
         self.moves_held += unplayed.capacity();
-        self.frames.push(Frame {
+        self.frames.push(OpenNode {
             position: *position,
             unplayed,
             steps_left,
@@ -154,7 +154,8 @@ impl<'a> Walk<'a> {
                 let step = reader
                     .step()
                     .map_err(|error| self.unreadable(&position, &error))?;
-                let illegal = || self.invalid(&position, Flaw::IllegalMove(self.board.text(step)));
+                let illegal =
+                    || self.invalid(&position, Flaw::IllegalMove(self.referee.text(step)));
                 let next = frame.play(step).ok_or_else(illegal)?;
                 self.frames.push(frame);
                 return Ok(Some(next));
@@ -162,9 +163,9 @@ impl<'a> Walk<'a> {
             if let Some(reply) = frame
                 .unplayed
                 .first()
-                .filter(|_| Board::turn(&position) != self.claim.side)
+                .filter(|_| Referee::turn(&position) != self.claim.side)
             {
-                let reply = self.board.text(Board::step(&position, reply));
+                let reply = self.referee.text(Referee::step(&position, reply));
                 return Err(self.invalid(&position, Flaw::MissingReply(reply)));
             }
             self.path.remove(&position);
@@ -175,7 +176,7 @@ impl<'a> Walk<'a> {
 
     /// An upper bound on the memory in use, with room for any one collection to double.
     fn bytes(&self) -> u64 {
-        let frames = 3 * self.frames.capacity() * size_of::<Frame>();
+        let frames = 3 * self.frames.capacity() * size_of::<OpenNode>();
         let path = 4 * self.path.capacity() * size_of::<Position>();
         READER_BYTES
             + self.seen.bytes()
@@ -185,7 +186,7 @@ impl<'a> Walk<'a> {
     fn place(&self, position: &Position) -> Box<Place> {
         Box::new(Place {
             claim: self.claim,
-            fen: self.board.export(position).fen(),
+            fen: self.referee.export(position).fen(),
             plies: self.frames.len(),
         })
     }
@@ -202,10 +203,10 @@ impl<'a> Walk<'a> {
     }
 }
 
-impl Frame {
+impl OpenNode {
     /// Plays a step, if it is legal and new. It stands for every order of taking its victims.
-    fn play(&mut self, step: Step) -> Option<Position> {
-        let is_step = |legal: &Move| Board::step(&self.position, legal) == step;
+    fn play(&mut self, step: StrategyMove) -> Option<Position> {
+        let is_step = |legal: &Move| Referee::step(&self.position, legal) == step;
         let next = self.unplayed.iter().find(|legal| is_step(legal))?.result;
         self.unplayed.retain(|legal| !is_step(legal));
         self.steps_left -= 1;

@@ -59,15 +59,15 @@ impl Features {
 
 /// Finds features for one game and one size of tables.
 #[derive(Clone)]
-pub(crate) struct Observer {
+pub(crate) struct FeatureExtractor {
     /// For each colour to move, where each square lies on the scaled board, seen from its end.
     scaled: [[u8; 64]; 2],
     odd_rows: SquareSet,
     table_pieces: usize,
 }
 
-impl Observer {
-    pub fn new(variant: Variant, table_pieces: u32) -> Observer {
+impl FeatureExtractor {
+    pub fn new(variant: Variant, table_pieces: u32) -> FeatureExtractor {
         let board = variant.board();
         let last = board.size() - 1;
         let scale = |line: u32| (line * 7 + last / 2) / last;
@@ -88,7 +88,7 @@ impl Observer {
             .into_iter()
             .filter(|&square| board.row(square) % 2 == 1)
             .collect();
-        Observer {
+        FeatureExtractor {
             scaled,
             odd_rows,
             table_pieces: table_pieces as usize,

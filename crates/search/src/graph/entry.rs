@@ -30,7 +30,7 @@ pub(crate) enum Status {
 /// From the top: 32 bits of cost or reason, 22 of nodes, 7 of visitors, a mark, a tag. The nodes are a
 /// float: the 16 binary digits after the first, then the number of digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Entry(pub u64);
+pub(crate) struct GraphEntry(pub u64);
 
 const TAG: u64 = 3;
 const OPEN: u64 = 1;
@@ -48,9 +48,9 @@ const PAYLOAD_SHIFT: u32 = 32;
 const TABLE: u64 = 1 << 16;
 const ALL_MOVES: u64 = 2 << 16;
 
-impl Entry {
+impl GraphEntry {
     /// The word of a slot that has no entry yet.
-    pub const VACANT: Entry = Entry(0);
+    pub const VACANT: GraphEntry = GraphEntry(0);
 
     #[inline]
     pub fn status(self) -> Status {
@@ -82,7 +82,7 @@ impl Entry {
 
     /// The first reason found is kept. Each then rests only on earlier ones, so wins have no cycle.
     #[inline]
-    pub fn with_status(self, status: Status) -> Entry {
+    pub fn with_status(self, status: Status) -> GraphEntry {
         if self.is_settled() {
             return self;
         }
@@ -97,7 +97,7 @@ impl Entry {
                 (if is_true { TRUE } else { FALSE }, payload)
             }
         };
-        Entry(payload << PAYLOAD_SHIFT | self.0 & u64::from(u32::MAX) & !TAG | tag)
+        GraphEntry(payload << PAYLOAD_SHIFT | self.0 & u64::from(u32::MAX) & !TAG | tag)
     }
 
     /// The number of binary digits in the count of nodes searched from here; 0 for none.
@@ -113,18 +113,18 @@ impl Entry {
     }
 
     #[inline]
-    pub fn with_more_work(self, nodes: u64) -> Entry {
+    pub fn with_more_work(self, nodes: u64) -> GraphEntry {
         let total = self.nodes().saturating_add(nodes).min((1 << MAX_WORK) - 1);
         let work = u64::BITS - total.leading_zeros();
         let digits = ((u128::from(total) << (FRACTION_BITS + 1)) >> work) as u64;
         let fraction = digits & ((1 << FRACTION_BITS) - 1);
-        Entry(self.0 & !NODES | fraction << FRACTION_SHIFT | u64::from(work) << WORK_SHIFT)
+        GraphEntry(self.0 & !NODES | fraction << FRACTION_SHIFT | u64::from(work) << WORK_SHIFT)
     }
 
     /// Adds the work done while a solver's count of nodes ran through `span`. A large count moves in
     /// coarse steps, so it takes those that the span crosses, or short visits would all be lost.
     #[inline]
-    pub fn with_work_during(self, span: Range<u64>) -> Entry {
+    pub fn with_work_during(self, span: Range<u64>) -> GraphEntry {
         let coarse = self.work().saturating_sub(FRACTION_BITS + 1);
         self.with_more_work(((span.end >> coarse) - (span.start >> coarse)) << coarse)
     }
@@ -136,9 +136,9 @@ impl Entry {
     }
 
     #[inline]
-    pub fn with_visitors_changed(self, change: i8) -> Entry {
+    pub fn with_visitors_changed(self, change: i8) -> GraphEntry {
         let visitors = u64::from(self.visitors().saturating_add_signed(change)).min(MAX_VISITORS);
-        Entry(self.0 & !(MAX_VISITORS << VISITORS_SHIFT) | visitors << VISITORS_SHIFT)
+        GraphEntry(self.0 & !(MAX_VISITORS << VISITORS_SHIFT) | visitors << VISITORS_SHIFT)
     }
 
     /// Whether a word from a file is an entry at rest.
@@ -152,13 +152,13 @@ impl Entry {
         self.0 & MARK != 0
     }
 
-    pub fn marked(self) -> Entry {
-        Entry(self.0 | MARK)
+    pub fn marked(self) -> GraphEntry {
+        GraphEntry(self.0 | MARK)
     }
 
     /// Without the mark and the visitors, which mean nothing to a later search.
-    pub fn at_rest(self) -> Entry {
-        Entry(self.0 & !(MARK | MAX_VISITORS << VISITORS_SHIFT))
+    pub fn at_rest(self) -> GraphEntry {
+        GraphEntry(self.0 & !(MARK | MAX_VISITORS << VISITORS_SHIFT))
     }
 }
 
@@ -168,7 +168,7 @@ mod tests {
 
     #[test]
     fn nodes_add_up_and_leave_the_rest_alone() {
-        let start = Entry::VACANT
+        let start = GraphEntry::VACANT
             .with_status(Status::Open(12.0))
             .with_visitors_changed(3);
         let mut entry = start;
@@ -187,7 +187,7 @@ mod tests {
 
     #[test]
     fn short_visits_still_count_after_long_ones() {
-        let long = Entry::VACANT.with_more_work(1 << 30);
+        let long = GraphEntry::VACANT.with_more_work(1 << 30);
         let entry = (0..1 << 20).fold(long, |entry, node| entry.with_work_during(node..node + 1));
         assert_eq!(entry.nodes(), (1 << 30) + (1 << 20));
     }

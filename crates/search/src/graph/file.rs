@@ -1,4 +1,4 @@
-//! Entries of a graph in a file. The first record is the [`Header`], and each other is a list of
+//! Entries of a graph in a file. The first record is the [`GraphHeader`], and each other is a list of
 //! keys and entries. Provisional draws are never in the graph, so never in the file.
 
 use std::path::{Path, PathBuf};
@@ -7,7 +7,7 @@ use bincode::{Decode, Encode};
 use crownhead_core::Position;
 use crownhead_tables::{Metric, Tables};
 
-use super::{Entry, Graph, Key};
+use super::{Graph, GraphEntry, Key};
 use crate::Error;
 use crate::envelope::{Format, RecordReader};
 
@@ -44,7 +44,7 @@ impl Subject {
 }
 
 #[derive(Encode, Decode)]
-struct Header {
+struct GraphHeader {
     subject: Subject,
     /// The materials whose tables were in use.
     tables: Vec<String>,
@@ -71,17 +71,17 @@ impl GraphFile {
 
     /// Saves a graph. An entry that was never searched is left out, being quick to make again.
     pub fn save(&self, draft: &Path, graph: &Graph) -> Result<(), Error> {
-        let is_worth_saving = |(_, entry): &(Key, Entry)| !entry.at_rest().is_estimate();
+        let is_worth_saving = |(_, entry): &(Key, GraphEntry)| !entry.at_rest().is_estimate();
         self.save_entries(draft, || graph.iter().filter(is_worth_saving))
     }
 
-    pub fn save_entries<I: Iterator<Item = (Key, Entry)>>(
+    pub fn save_entries<I: Iterator<Item = (Key, GraphEntry)>>(
         &self,
         draft: &Path,
         entries: impl Fn() -> I,
     ) -> Result<(), Error> {
         FORMAT.publish(draft, &self.path, |file| {
-            file.record(&Header {
+            file.record(&GraphHeader {
                 subject: Subject::new(&self.root),
                 tables: self.tables.clone(),
                 entries: entries().count() as u64,
@@ -123,12 +123,12 @@ impl GraphFile {
         let Some(mut file) = FORMAT.open(&self.path)? else {
             return Ok(None);
         };
-        let saved: Header = file.record()?;
+        let saved: GraphHeader = file.record()?;
         saved.subject.require(&self.root, &file)?;
         let mut tables = saved.tables.iter();
         if let Some(table) = tables.find(|table| !self.tables.contains(table)) {
             return Err(file.foreign(format!(
-                "the saved search relies on the table {}, which is missing or ignored here; give the same --db and --table-pieces",
+                "the saved search relies on the table {}, which is missing or ignored here; use the same tables",
                 table.escape_debug()
             )));
         }
@@ -140,17 +140,17 @@ impl GraphFile {
 fn read_entries(
     file: &mut RecordReader,
     mut left: usize,
-    mut each: impl FnMut(Key, Entry),
+    mut each: impl FnMut(Key, GraphEntry),
 ) -> Result<(), Error> {
     while left > 0 {
         let record: Vec<(u64, u64)> = file.record()?;
-        let is_sound = |&(key, entry): &(u64, u64)| key != 0 && Entry(entry).is_well_formed();
+        let is_sound = |&(key, entry): &(u64, u64)| key != 0 && GraphEntry(entry).is_well_formed();
         if record.len() > left || !record.iter().all(is_sound) {
             return Err(file.damaged("its entries are not what was saved"));
         }
         left -= record.len();
         for (key, entry) in record {
-            each(Key(key), Entry(entry));
+            each(Key(key), GraphEntry(entry));
         }
     }
     Ok(())

@@ -1,5 +1,5 @@
 //! The list of the jobs handed out, `jobs/batch` in the state directory. The first record is the
-//! [`Header`], and each other a [`TaskRecord`].
+//! [`BatchHeader`], and each other a [`TaskRecord`].
 
 use std::collections::HashSet;
 use std::fs;
@@ -27,7 +27,7 @@ const TABLES: &str = "tables";
 const BATCHES_KEPT: u64 = 3;
 
 #[derive(Encode, Decode)]
-struct Header {
+struct BatchHeader {
     subject: Subject,
     number: u64,
     debts: [f64; 4],
@@ -44,7 +44,7 @@ struct TaskRecord {
 
 /// A job, as the manager knows it.
 #[derive(Clone)]
-pub(crate) struct Task {
+pub(crate) struct Assignment {
     batch: u64,
     index: u64,
     pub claim: Claim,
@@ -52,7 +52,7 @@ pub(crate) struct Task {
     pub line: Vec<Position>,
 }
 
-impl Task {
+impl Assignment {
     pub fn id(&self) -> String {
         format!("proof-{}-{}", self.batch, self.index)
     }
@@ -79,10 +79,10 @@ impl Task {
         }
     }
 
-    fn from_record(record: &TaskRecord, root: &Position) -> Option<Task> {
+    fn from_record(record: &TaskRecord, root: &Position) -> Option<Assignment> {
         let parse = |fen: &String| Position::from_fen(root.variant(), fen).ok();
         let line: Vec<Position> = record.line.iter().map(parse).collect::<Option<_>>()?;
-        (line.first() == Some(root)).then_some(Task {
+        (line.first() == Some(root)).then_some(Assignment {
             batch: record.batch,
             index: record.index,
             claim: *CLAIMS.get(usize::from(record.claim))?,
@@ -99,7 +99,7 @@ pub(crate) struct Batch {
     /// For each of [`CLAIMS`], its jobs so far, each weighed against the claim's share at the time.
     pub debts: [f64; 4],
     /// The jobs of this batch, then the earlier ones whose graphs are kept, the latest first.
-    tasks: Vec<Task>,
+    tasks: Vec<Assignment>,
 }
 
 impl Batch {
@@ -114,11 +114,11 @@ impl Batch {
         let Some(mut file) = FORMAT.open(&batch.dir.join(LIST))? else {
             return Ok(batch);
         };
-        let header: Header = file.record()?;
+        let header: BatchHeader = file.record()?;
         header.subject.require(root, &file)?;
         (batch.number, batch.debts) = (header.number, header.debts);
         for _ in 0..header.tasks {
-            let task = Task::from_record(&file.record()?, root);
+            let task = Assignment::from_record(&file.record()?, root);
             let task = task.ok_or_else(|| file.damaged("a job is not of this proof"))?;
             batch.tasks.push(task);
         }
@@ -126,12 +126,12 @@ impl Batch {
     }
 
     /// The jobs of this batch.
-    pub fn current(&self) -> impl Iterator<Item = &Task> {
+    pub fn current(&self) -> impl Iterator<Item = &Assignment> {
         self.tasks.iter().filter(|task| task.batch == self.number)
     }
 
     /// The job of this name, or `None` if its batch is over.
-    pub fn find(&self, id: &str) -> Result<Option<&Task>, Error> {
+    pub fn find(&self, id: &str) -> Result<Option<&Assignment>, Error> {
         let batch = id.strip_prefix("proof-").and_then(|id| id.split_once('-'));
         let batch = batch.and_then(|(batch, _)| batch.parse::<u64>().ok());
         let task = self.current().find(|task| task.id() == id);
@@ -145,19 +145,19 @@ impl Batch {
     }
 
     /// The earlier job whose graph is the best start for this one: the nearest above it.
-    pub fn forerunner(&self, task: &Task) -> Option<&Task> {
-        let is_kept = |kept: &&Task| kept.batch < self.number && kept.claim == task.claim;
+    pub fn forerunner(&self, task: &Assignment) -> Option<&Assignment> {
+        let is_kept = |kept: &&Assignment| kept.batch < self.number && kept.claim == task.claim;
         task.line.iter().rev().find_map(|position| {
             let mut kept = self.tasks.iter().filter(is_kept);
             kept.find(|kept| kept.position() == position)
         })
     }
 
-    pub fn findings_file(&self, task: &Task, tables: &Tables) -> GraphFile {
+    pub fn findings_file(&self, task: &Assignment, tables: &Tables) -> GraphFile {
         GraphFile::new(self.path(task, "findings"), task.position(), tables)
     }
 
-    pub fn graph_file(&self, task: &Task, tables: &Tables) -> GraphFile {
+    pub fn graph_file(&self, task: &Assignment, tables: &Tables) -> GraphFile {
         GraphFile::new(self.path(task, "state"), task.position(), tables)
     }
 
@@ -181,7 +181,7 @@ impl Batch {
         GraphFile::new(self.dir.join(TABLES), &self.root, tables)
     }
 
-    fn path(&self, task: &Task, extension: &str) -> PathBuf {
+    fn path(&self, task: &Assignment, extension: &str) -> PathBuf {
         self.dir.join(task.id()).with_extension(extension)
     }
 
@@ -190,7 +190,7 @@ impl Batch {
     pub fn advance(
         &mut self,
         jobs: Vec<(Claim, Vec<Position>)>,
-        is_useful: impl Fn(&Task) -> bool,
+        is_useful: impl Fn(&Assignment) -> bool,
     ) -> Result<(), Error> {
         let batch = self.number.saturating_add(1);
         let mut seen = HashSet::new();
@@ -198,7 +198,7 @@ impl Batch {
             let is_recent = batch.saturating_sub(task.batch) <= BATCHES_KEPT;
             is_recent && is_useful(task) && seen.insert((task.claim, *task.position()))
         });
-        let task = |((claim, line), index)| Task {
+        let task = |((claim, line), index)| Assignment {
             batch,
             index,
             claim,
@@ -215,7 +215,7 @@ impl Batch {
         fs::create_dir_all(&self.dir).map_err(|error| Error::io(&self.dir, error))?;
         let path = self.dir.join(LIST);
         FORMAT.publish(&path.with_extension("new"), &path, |file| {
-            file.record(&Header {
+            file.record(&BatchHeader {
                 subject: Subject::new(&self.root),
                 number: self.number,
                 debts: self.debts,

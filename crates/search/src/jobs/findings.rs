@@ -7,8 +7,8 @@ use crownhead_core::Position;
 use crownhead_proof::{Certificate, Claim, Conclusion, check};
 use crownhead_tables::Tables;
 
-use super::Task;
-use crate::graph::{Entry, Graph, GraphFile, Key, KeyMap, MAX_COST, SLOT_BYTES, Status};
+use super::Assignment;
+use crate::graph::{Graph, GraphEntry, GraphFile, Key, KeyMap, MAX_COST, SLOT_BYTES, Status};
 use crate::schedule::Standing;
 use crate::{Error, strategy};
 
@@ -27,7 +27,7 @@ struct Settled {
     source: Claim,
 }
 
-fn settled_near(graph: &Graph, task: &Task) -> Vec<Settled> {
+fn settled_near(graph: &Graph, task: &Assignment) -> Vec<Settled> {
     let (mut settled, mut positions) = (Vec::new(), vec![*task.position()]);
     for _ in 0..=PROOF_PLIES {
         for position in std::mem::take(&mut positions) {
@@ -45,17 +45,17 @@ fn settled_near(graph: &Graph, task: &Task) -> Vec<Settled> {
 }
 
 /// Writes the findings in a job's graph, which is left marked.
-pub(super) fn save(
+pub(crate) fn save(
     file: &GraphFile,
     draft: &Path,
     graph: &Graph,
-    task: &Task,
+    task: &Assignment,
 ) -> Result<(), Error> {
     for settled in settled_near(graph, task) {
         strategy::mark_proof(graph, settled.source, &settled.position, |_, _, _| {})?;
     }
     let least_work = strategy::least_work_kept(graph.iter(), MAX_COSTS);
-    let finding = |(key, entry): (Key, Entry)| {
+    let finding = |(key, entry): (Key, GraphEntry)| {
         let cost = match entry.status() {
             _ if entry.is_marked() => return Some((key, entry)),
             _ if entry.work() < least_work => return None,
@@ -63,21 +63,21 @@ pub(super) fn save(
             Status::Settled { is_true: true, .. } => 1.0,
             Status::Settled { is_true: false, .. } => MAX_COST,
         };
-        let open = Entry::VACANT.with_status(Status::Open(cost));
+        let open = GraphEntry::VACANT.with_status(Status::Open(cost));
         Some((key, open.with_more_work(entry.nodes())))
     };
     file.save_entries(draft, || graph.iter().filter_map(finding))
 }
 
 /// Entries for the manager's graph. Those that are settled belong to proofs that were checked.
-pub(crate) struct Findings(pub KeyMap<Entry>);
+pub(crate) struct Findings(pub KeyMap<GraphEntry>);
 
 impl Findings {
     /// Reads and checks what a job returned, if anything, within `memory` bytes. Proofs of what is
     /// settled in `known` are passed over.
     pub fn examine(
         file: &GraphFile,
-        task: &Task,
+        task: &Assignment,
         known: &Graph,
         tables: &Tables,
         memory: u64,
@@ -87,25 +87,25 @@ impl Findings {
             return Ok(None);
         };
         let costs = returned.iter().filter(|(_, entry)| !entry.is_settled());
-        let mut entries: KeyMap<Entry> = costs.collect();
+        let mut entries: KeyMap<GraphEntry> = costs.collect();
         for settled in settled_near(&returned, task) {
             let key = Key::new(&settled.position, task.claim);
             let found = [known.get(key), entries.get(&key).copied()];
-            if found.into_iter().flatten().any(Entry::is_settled) {
+            if found.into_iter().flatten().any(GraphEntry::is_settled) {
                 continue;
             }
             let is_true = settled.true_claim == task.claim;
             let mut marked = Vec::new();
             let (root, source) = (settled.position, settled.source);
-            let strategy = strategy::extract_with(&returned, source, &root, |position, reason| {
+            let strategy = strategy::extract(&returned, source, &root, |position, reason| {
                 marked.push(Key::new(position, source));
                 // The first reason stands here too, so that no two wins combine into a cycle.
                 let entry = entries.entry(Key::new(position, task.claim));
-                let entry = entry.or_insert(Entry::VACANT);
+                let entry = entry.or_insert(GraphEntry::VACANT);
                 *entry = entry.with_status(Status::Settled { is_true, reason });
             })?;
             for key in marked {
-                returned.update(key, Entry::at_rest);
+                returned.update(key, GraphEntry::at_rest);
             }
             let conclusion =
                 Conclusion::strongest(root.turn(), |claim| claim == settled.true_claim)

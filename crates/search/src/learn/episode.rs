@@ -6,13 +6,13 @@ use crownhead_proof::{Claim, Goal};
 use crownhead_tables::Tables;
 use fastrand::Rng;
 
-use super::Record;
+use super::Recorder;
 use super::games::pick;
 use crate::Error;
 use crate::appraiser::{Appraiser, Context};
 use crate::eval::{Evaluator, MOVE_FACTOR, claim_head, ease};
 use crate::graph::{Cost, Graph, Key, KeyMap, Reason, Status};
-use crate::solver::{Solver, Tuning};
+use crate::solver::{ClaimSolver, Tuning};
 
 /// Little slack keeps a short search near its root, where it improves the root's cost most.
 const TUNING: Tuning = Tuning {
@@ -40,7 +40,7 @@ pub(super) fn run(
     evaluator: &Evaluator<'_>,
     root: Position,
     rng: &mut Rng,
-    record: &mut Record<'_>,
+    record: &mut Recorder<'_>,
 ) -> Result<(), Error> {
     let hold = Claim {
         side: pick(&Color::ALL, rng),
@@ -60,7 +60,7 @@ pub(super) fn run(
         tables,
         evaluator,
     };
-    let mut solver = Solver::new(claim, TUNING, usize::MAX);
+    let mut solver = ClaimSolver::new(claim, TUNING, usize::MAX);
     let mut line = vec![root];
     for _ in 0..SEARCHES {
         let searched = solver.search(context, &line[line.len() - 1], NODES_A_SEARCH)?;
@@ -120,7 +120,7 @@ struct Totals<'a, 'b> {
     context: Context<'a>,
     claim: Claim,
     known: KeyMap<Cost>,
-    record: &'a mut Record<'b>,
+    record: &'a mut Recorder<'b>,
 }
 
 impl Totals<'_, '_> {

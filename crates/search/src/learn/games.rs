@@ -4,7 +4,7 @@ use crownhead_core::{Color, Position, random};
 use crownhead_tables::Tables;
 use fastrand::Rng;
 
-use super::Record;
+use super::Recorder;
 use crate::engine::score_of;
 use crate::eval::{Evaluator, RESULT_HEAD};
 use crate::{Engine, Error};
@@ -27,7 +27,7 @@ pub(super) fn play(
     tables: &Tables,
     evaluator: &Evaluator<'_>,
     rng: &mut Rng,
-    record: &mut Record<'_>,
+    record: &mut Recorder<'_>,
 ) -> Result<Vec<Position>, Error> {
     let engine = Engine::with_evaluator(tables, evaluator.clone());
     let (mut position, mut shuffle, mut plies) = (Position::start(tables.variant()), 0, Vec::new());

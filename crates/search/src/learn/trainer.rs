@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::Sample;
 use crate::eval::RESULT_HEAD;
-use crate::eval::features::{Features, Observer};
+use crate::eval::features::{FeatureExtractor, Features};
 use crate::eval::network::{
     Activity, MIDDLE, MIDDLE_BIAS, NARROW, Network, OUTPUT, OUTPUT_BIAS, PAIR, WIDE,
 };
@@ -26,7 +26,7 @@ pub(super) struct Trainer {
     mean: Network,
     mean_square: Network,
     steps: i32,
-    observers: Vec<Observer>,
+    observers: Vec<FeatureExtractor>,
 }
 
 impl Trainer {
@@ -42,7 +42,7 @@ impl Trainer {
         });
         let observers = settings
             .iter()
-            .map(|tables| Observer::new(tables.variant(), tables.max_pieces()))
+            .map(|tables| FeatureExtractor::new(tables.variant(), tables.max_pieces()))
             .collect();
         Trainer {
             network,

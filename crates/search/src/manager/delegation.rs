@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::{Manager, slots_for};
 use crate::appraiser::Context;
 use crate::graph::{GraphFile, Key};
-use crate::jobs::{Batch, Findings, Task, frontier};
+use crate::jobs::{Assignment, Batch, Findings, frontier};
 use crate::schedule::{CLAIMS, Standing};
 use crate::{Error, Event, Job, Stop, strategy};
 
@@ -20,8 +20,12 @@ impl Manager<'_> {
         batch: &mut Batch,
         report: &mut dyn FnMut(Event),
     ) -> Result<(Stop, Vec<Job>), Error> {
-        let is_waiting = |task: &&Task| !batch.findings_file(task, self.tables).is_whole();
-        let waiting: Vec<Job> = batch.current().filter(is_waiting).map(Task::job).collect();
+        let is_waiting = |task: &&Assignment| !batch.findings_file(task, self.tables).is_whole();
+        let waiting: Vec<Job> = batch
+            .current()
+            .filter(is_waiting)
+            .map(Assignment::job)
+            .collect();
         if let Some(count) = self.options.hand_out.filter(|_| !waiting.is_empty()) {
             batch.require_tables(self.tables)?;
             return Ok((
@@ -49,7 +53,7 @@ impl Manager<'_> {
             keeps_graphs && Standing::new(&self.graph, task.position()).is_open(task.claim)
         })?;
         batch.record_tables(self.tables)?;
-        let jobs: Vec<Job> = batch.current().map(Task::job).collect();
+        let jobs: Vec<Job> = batch.current().map(Assignment::job).collect();
         let stop = if jobs.is_empty() {
             stop
         } else {
@@ -87,13 +91,13 @@ impl Manager<'_> {
     /// Takes in the findings that pass their check, and tells whether all did.
     fn merge(&mut self, batch: &Batch, report: &mut dyn FnMut(Event)) -> Result<bool, Error> {
         use crownhead_proof::Error::{Memory, Tables};
-        let tasks: Vec<&Task> = batch.current().collect();
-        let mut groups: Vec<&[&Task]> = tasks.chunks(self.teams[0].solvers.len()).collect();
+        let tasks: Vec<&Assignment> = batch.current().collect();
+        let mut groups: Vec<&[&Assignment]> = tasks.chunks(self.teams[0].solvers.len()).collect();
         let mut is_sound = true;
         while let Some(group) = groups.pop() {
             let (known, tables) = (&self.graph, self.tables);
             let memory = self.options.memory / 2 / group.len() as u64;
-            let examine = |task: &&Task| {
+            let examine = |task: &&Assignment| {
                 let file = batch.findings_file(task, tables);
                 Findings::examine(&file, task, known, tables, memory)
             };
@@ -119,7 +123,7 @@ impl Manager<'_> {
         Ok(is_sound)
     }
 
-    fn take_in(&mut self, task: &Task, Findings(entries): Findings) -> Result<(), Error> {
+    fn take_in(&mut self, task: &Assignment, Findings(entries): Findings) -> Result<(), Error> {
         if !self.make_room_for(entries.len())? {
             return Err(TOO_LARGE);
         }
@@ -146,7 +150,7 @@ impl Manager<'_> {
     }
 
     /// Passes the news of a job up its line, whose work then keeps it from being pruned.
-    fn back_up(&mut self, task: &Task, nodes: u64) -> Result<(), Error> {
+    fn back_up(&mut self, task: &Assignment, nodes: u64) -> Result<(), Error> {
         let context = Context {
             graph: &self.graph,
             tables: self.tables,

@@ -4,7 +4,7 @@ use crownhead_proof::Claim;
 
 use super::Manager;
 use crate::schedule::CLAIMS;
-use crate::solver::Solver;
+use crate::solver::ClaimSolver;
 use crate::{Error, strategy};
 
 /// The graph grows by this factor, from no fewer slots than that.
@@ -16,9 +16,8 @@ const THRIFTY_SLOTS: usize = 1 << 20;
 impl Manager<'_> {
     /// Whether there is memory to go on.
     pub(super) fn make_room(&mut self) -> Result<bool, Error> {
-        let mut solvers = self.teams.iter().flat_map(|team| &team.solvers);
         if !self.graph.is_crowded() {
-            return Ok(!solvers.any(Solver::is_cramped));
+            return Ok(self.widen_paths());
         }
         let mut room = 0;
         if self.graph.capacity() >= THRIFTY_SLOTS.min(self.max_slots) {
@@ -28,6 +27,24 @@ impl Manager<'_> {
         }
         self.grow_for(room)?;
         Ok(self.graph.has_room_for(self.graph.capacity() / 8) || self.prune_for(0)?)
+    }
+
+    /// Halves a team whose paths do not fit, and tells whether every team can go on.
+    fn widen_paths(&mut self) -> bool {
+        for team in &mut self.teams {
+            let solvers = &mut team.solvers;
+            if solvers.iter().any(ClaimSolver::is_cramped) {
+                if solvers.len() == 1 {
+                    return false;
+                }
+                solvers
+                    .iter_mut()
+                    .for_each(|solver| solver.retreat(&self.graph));
+                solvers.truncate(solvers.len() / 2);
+                solvers.iter_mut().for_each(ClaimSolver::double_memory);
+            }
+        }
+        true
     }
 
     pub(super) fn retreat(&mut self) {
@@ -52,6 +69,7 @@ impl Manager<'_> {
 
     fn prune_for(&mut self, more: usize) -> Result<bool, Error> {
         self.retreat();
+        self.prunings += 1;
         let standing = self.standing();
         let is_useful = |&claim: &Claim| {
             standing.is_open(claim)

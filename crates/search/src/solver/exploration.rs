@@ -3,7 +3,7 @@
 //! A problem is often won by a sacrifice, which the evaluation overprices by many binary digits.
 //! Costs alone would reach it only once every quiet move had been searched up to that price.
 
-use super::survey::{Child, State};
+use super::survey::{Child, ChildState};
 use crate::graph::Cost;
 
 /// A move as cheap as the cheapest is due at most this share of that one's nodes.
@@ -37,7 +37,7 @@ pub(super) struct Visit {
 /// it, so that walking down again stays a small part of the work. Moves below `floor` are postponed.
 pub(super) fn next_visit(children: &[Child], cheapest: usize, share: f64, floor: Cost) -> Visit {
     let open = |child: &Child| match child.state {
-        State::Open { cost, nodes, .. } => Some((cost, nodes)),
+        ChildState::Open { cost, nodes, .. } => Some((cost, nodes)),
         _ => None,
     };
     let (least_cost, lead) = open(&children[cheapest]).expect("the cheapest move is open");
@@ -85,7 +85,7 @@ mod tests {
             key: Key::new(&position, CLAIMS[0]),
             is_reversible: false,
             bias: 1.0,
-            state: State::Open {
+            state: ChildState::Open {
                 cost: Cost::from(digits).exp2(),
                 visitors: 0,
                 nodes,

@@ -5,7 +5,7 @@ use crownhead_proof::{Claim, Goal};
 
 use super::assumptions::Level;
 use super::exploration::next_visit;
-use super::survey::{Child, Choice, Survey, UNCONDITIONAL, cheapest, dearest, survey};
+use super::survey::{Child, ChildSummary, Choice, UNCONDITIONAL, cheapest, dearest, survey};
 use crate::graph::{Cost, Key, MAX_COST, Reason};
 
 /// A bound is at least this factor away from a cost, so that rounding cannot make a solver enter and
@@ -32,7 +32,7 @@ pub(crate) struct Tuning {
 
 /// When a position is left, though it is open.
 #[derive(Clone, Copy)]
-pub(super) struct Bounds {
+pub(super) struct Thresholds {
     /// Once all that remains costs less.
     pub floor: Cost,
     /// Once its cost is greater.
@@ -47,7 +47,7 @@ pub(super) struct Frame {
     pub key: Key,
     /// Its successors are `children[first..]`, up to the next frame's.
     pub first: usize,
-    pub bounds: Bounds,
+    pub bounds: Thresholds,
     /// The share of the nodes for moves other than the cheapest, if they get any.
     pub exploring: Option<f64>,
     pub level: Level,
@@ -58,17 +58,17 @@ pub(super) struct Frame {
 }
 
 /// What to do at a position on the path.
-pub(super) enum Step {
+pub(super) enum Decision {
     Enter {
         child: usize,
-        bounds: Bounds,
+        bounds: Thresholds,
         total: Cost,
     },
-    Leave(Outcome),
+    Leave(Exit),
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Outcome {
+pub(super) enum Exit {
     Held(Reason, Level),
     Lost(Reason),
     Open(Cost),
@@ -85,15 +85,21 @@ pub(super) fn defender(claim: Claim) -> Color {
 
 impl Frame {
     /// `nodes` is how many the solver has searched in all.
-    pub fn next_step(&self, children: &[Child], claim: Claim, tuning: &Tuning, nodes: u64) -> Step {
+    pub fn next_step(
+        &self,
+        children: &[Child],
+        claim: Claim,
+        tuning: &Tuning,
+        nodes: u64,
+    ) -> Decision {
         let turn = self.position.turn();
         if children.is_empty() && self.position.value_without_moves() == Value::Draw {
-            return Step::Leave(Outcome::Held(Reason::AllMoves, UNCONDITIONAL));
+            return Decision::Leave(Exit::Held(Reason::AllMoves, UNCONDITIONAL));
         }
         match survey(children, turn == defender(claim)) {
-            Survey::Held(reason, level) => return Step::Leave(Outcome::Held(reason, level)),
-            Survey::Lost(reason) => return Step::Leave(Outcome::Lost(reason)),
-            Survey::Open => {}
+            ChildSummary::Held(reason, level) => return Decision::Leave(Exit::Held(reason, level)),
+            ChildSummary::Lost(reason) => return Decision::Leave(Exit::Lost(reason)),
+            ChildSummary::Open => {}
         }
         let (is_claimant, own) = (turn == claim.side, self.bounds);
         let Choice {
@@ -110,10 +116,10 @@ impl Frame {
         let (others, total) = (total - cost, (total * factor).min(MAX_COST));
         if cost < own.floor {
             // The parent must see it as postponed too, though many small replies may add up.
-            return Step::Leave(Outcome::Open(total.min(own.floor / LEAST_GROWTH).max(cost)));
+            return Decision::Leave(Exit::Open(total.min(own.floor / LEAST_GROWTH).max(cost)));
         }
         if total > own.ceiling || nodes > own.last_node {
-            return Step::Leave(Outcome::Open(total));
+            return Decision::Leave(Exit::Open(total));
         }
         let (mut child, mut bounds) = (index, own);
         if is_claimant {
@@ -130,7 +136,7 @@ impl Frame {
                 (child, bounds.ceiling) = (visit.index, MAX_COST);
             }
         }
-        Step::Enter {
+        Decision::Enter {
             child: self.first + child,
             bounds,
             total,

@@ -13,11 +13,11 @@ pub(super) struct Child {
     pub is_reversible: bool,
     /// A factor on the cost, by which habit or advice makes a move look better.
     pub bias: f32,
-    pub state: State,
+    pub state: ChildState,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum State {
+pub(super) enum ChildState {
     Open {
         cost: Cost,
         visitors: u8,
@@ -33,31 +33,31 @@ pub(super) enum State {
 /// The level of a position that holds with no assumption.
 pub(super) const UNCONDITIONAL: Level = Level::MAX;
 
-pub(super) enum Survey {
+pub(super) enum ChildSummary {
     Held(Reason, Level),
     Lost(Reason),
     Open,
 }
 
 /// Whether the successors decide a position.
-pub(super) fn survey(children: &[Child], defender_moves: bool) -> Survey {
+pub(super) fn survey(children: &[Child], defender_moves: bool) -> ChildSummary {
     let (mut any_open, mut lowest) = (false, UNCONDITIONAL);
     // The defender relies on as late an assumption as it can, so that its cycle closes sooner.
     let mut refuge: Option<(Level, u16)> = None;
     for (child, index) in children.iter().zip(0..) {
         match child.state {
-            State::Open { .. } => any_open = true,
-            State::Held(level) if defender_moves => refuge = refuge.max(Some((level, index))),
-            State::Held(level) => lowest = lowest.min(level),
-            State::Lost if defender_moves => {}
-            State::Lost => return Survey::Lost(Reason::Move(index)),
+            ChildState::Open { .. } => any_open = true,
+            ChildState::Held(level) if defender_moves => refuge = refuge.max(Some((level, index))),
+            ChildState::Held(level) => lowest = lowest.min(level),
+            ChildState::Lost if defender_moves => {}
+            ChildState::Lost => return ChildSummary::Lost(Reason::Move(index)),
         }
     }
     match refuge {
-        Some((level, index)) => Survey::Held(Reason::Move(index), level),
-        None if any_open => Survey::Open,
-        None if defender_moves => Survey::Lost(Reason::AllMoves),
-        None => Survey::Held(Reason::AllMoves, lowest),
+        Some((level, index)) => ChildSummary::Held(Reason::Move(index), level),
+        None if any_open => ChildSummary::Open,
+        None if defender_moves => ChildSummary::Lost(Reason::AllMoves),
+        None => ChildSummary::Held(Reason::AllMoves, lowest),
     }
 }
 
@@ -76,7 +76,7 @@ pub(super) struct Choice {
 pub(super) fn cheapest(children: &[Child]) -> Choice {
     let (mut best, mut second) = ((Cost::INFINITY, 0, 0.0), Cost::INFINITY);
     for (index, child) in children.iter().enumerate() {
-        if let State::Open { cost, .. } = child.state {
+        if let ChildState::Open { cost, .. } = child.state {
             let biased = cost * Cost::from(child.bias);
             second = second.min(biased.max(best.0));
             if biased < best.0 {
@@ -105,7 +105,7 @@ pub(super) fn dearest(children: &[Child], floor: Cost) -> Choice {
     };
     let mut best = rank(-1.0, u8::MAX);
     for (index, child) in children.iter().enumerate() {
-        if let State::Open { cost, visitors, .. } = child.state {
+        if let ChildState::Open { cost, visitors, .. } = child.state {
             choice.total += cost;
             choice.runner_up = choice.runner_up.max(cost.min(choice.cost));
             if rank(cost, visitors) > best {

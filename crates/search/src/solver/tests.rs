@@ -28,7 +28,7 @@ fn reachable(root: Position) -> Vec<Position> {
 
 /// Three solvers take turns, and are sent elsewhere in the middle of their cycles.
 fn search_everywhere(context: Context<'_>, claim: Claim, tuning: Tuning, roots: &[Position]) {
-    let mut solvers = [(); 3].map(|()| Solver::new(claim, tuning, 1 << 20));
+    let mut solvers = [(); 3].map(|()| ClaimSolver::new(claim, tuning, 1 << 20));
     for root in roots.iter().step_by(roots.len() / 25) {
         for turn in 0..30 {
             solvers[turn % 3].search(context, root, 50).unwrap();
@@ -81,7 +81,7 @@ fn every_settled_entry_is_true_whatever_path_led_to_it() {
             );
             for position in &positions {
                 if let Some(Status::Settled { is_true, .. }) =
-                    graph.get(Key::new(position, claim)).map(Entry::status)
+                    graph.get(Key::new(position, claim)).map(GraphEntry::status)
                 {
                     let value = truth.probe(position).unwrap().unwrap();
                     assert_eq!(

@@ -62,6 +62,7 @@ fn a_proof_survives_the_pruning_of_its_graph() {
     options.memory = Options::MIN_MEMORY + (8 << 20);
     let outcome = proved(&english(LONG_DRAW), &db.tables(4), &options);
     assert_eq!(outcome.conclusion(), Some(Conclusion::Draw));
+    assert!(outcome.prunings > 0);
 
     options.memory = Options::MIN_MEMORY - 1;
     assert!(matches!(

@@ -1,11 +1,11 @@
 //! The state of one proof, or of the check of one certificate.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use axum::body::Bytes;
 use crownhead_core::Position;
+use crownhead_database::Cancel;
 use crownhead_proof::{Conclusion, Guide};
 use crownhead_search::Snapshot;
 use serde::Serialize;
@@ -13,12 +13,14 @@ use serde_json::{Value, json};
 
 use crate::error::{Code, Result};
 
-/// A certificate that has passed its check.
+/// The certificate of a job.
 #[derive(Clone)]
-pub struct Checked {
+pub struct Kept {
     pub conclusion: Conclusion,
     pub file: Bytes,
     pub positions: u64,
+    /// If not, it proves nothing, and is kept only to be downloaded.
+    pub is_checked: bool,
     /// None if the memory allowed could check the certificate, but not index it.
     pub guide: Option<Arc<Guide>>,
 }
@@ -26,7 +28,7 @@ pub struct Checked {
 /// Why a job ended.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Reason {
+pub enum EndReason {
     Finished,
     Time,
     Memory,
@@ -34,40 +36,40 @@ pub enum Reason {
 }
 
 /// What a job that did not fail leaves.
-pub struct Ending {
-    pub reason: Reason,
-    pub checked: Option<Checked>,
+pub struct JobEnd {
+    pub reason: EndReason,
+    pub kept: Option<Kept>,
 }
 
-struct Progress {
+struct JobState {
     is_searching: bool,
     nodes: u64,
     snapshot: Option<Snapshot>,
-    ended: Option<(Duration, Result<Ending>)>,
+    ended: Option<(Duration, Result<JobEnd>)>,
 }
 
 /// A proof or a check, running or ended.
-pub struct Job {
+pub struct ProofJob {
     pub id: String,
     pub root: Position,
     /// Ends the search or the check, whichever is running.
-    pub stop: Arc<AtomicBool>,
+    cancel: Mutex<Cancel>,
     /// The time allowed for the search. A check has none.
     search_time: Option<Duration>,
     started: Instant,
-    progress: Mutex<Progress>,
+    progress: Mutex<JobState>,
 }
 
-impl Job {
-    pub(super) fn new(root: Position, search_time: Option<Duration>) -> Job {
-        Job {
+impl ProofJob {
+    pub(super) fn new(root: Position, search_time: Option<Duration>) -> ProofJob {
+        ProofJob {
             // A link from before a restart must not lead to another proof.
             id: format!("{:016x}", fastrand::u64(..)),
             root,
-            stop: Arc::default(),
+            cancel: Mutex::default(),
             search_time,
             started: Instant::now(),
-            progress: Mutex::new(Progress {
+            progress: Mutex::new(JobState {
                 is_searching: search_time.is_some(),
                 nodes: 0,
                 snapshot: None,
@@ -76,18 +78,22 @@ impl Job {
         }
     }
 
-    pub fn cancel(&self) {
-        self.stop.store(true, Relaxed);
+    pub fn canceller(&self) -> MutexGuard<'_, Cancel> {
+        self.cancel.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The file of a certificate that has passed its check.
+    pub(super) fn is_upload(&self) -> bool {
+        self.search_time.is_none()
+    }
+
+    /// The file of its certificate.
     pub fn certificate(&self) -> Result<Bytes> {
-        Ok(self.checked()?.file)
+        Ok(self.kept()?.file)
     }
 
     /// The index of a certificate that has passed its check.
     pub fn guide(&self) -> Result<Arc<Guide>> {
-        self.checked()?.guide.ok_or_else(|| {
+        self.kept()?.guide.ok_or_else(|| {
             Code::MemoryLimit
                 .because("the certificate is too large to walk; raise `serve --memory`")
         })
@@ -103,23 +109,24 @@ impl Job {
             None => ("checking", self.started.elapsed()),
         };
         let result = progress.ended.as_ref().map(|(_, result)| result);
-        let checked = progress.checked();
+        let kept = progress.kept();
         let snapshot = progress.snapshot.as_ref().filter(|_| state == "searching");
         json!({
             "id": self.id,
             "variant": self.root.variant().name(),
             "fen": self.root.fen(),
             "state": state,
-            "value": checked.map_or("unknown".to_owned(), |checked| checked.conclusion.to_string()),
+            "value": kept.filter(|kept| kept.is_checked).map_or("unknown".to_owned(), |kept| kept.conclusion.to_string()),
             "nodes": progress.nodes,
             "seconds": elapsed.as_secs_f64(),
             "seconds_allowed": self.search_time.map(|time| time.as_secs_f64()),
             "trying": snapshot.map(|now| now.claim.to_string()),
             "stop": result.and_then(|result| result.as_ref().ok()).map(|ending| ending.reason),
-            "certificate": checked.map(|checked| json!({
-                "positions": checked.positions,
-                "bytes": checked.file.len(),
-                "walkable": checked.guide.is_some(),
+            "certificate": kept.map(|kept| json!({
+                "positions": kept.positions,
+                "bytes": kept.file.len(),
+                "checked": kept.is_checked,
+                "walkable": kept.guide.is_some(),
             })),
             "failure": result.and_then(|result| result.as_ref().err()),
         })
@@ -131,8 +138,8 @@ impl Job {
 
     /// The memory that its result holds.
     pub(super) fn bytes(&self) -> u64 {
-        self.progress().checked().map_or(0, |checked| {
-            checked.file.len() as u64 + checked.guide.as_ref().map_or(0, |guide| guide.bytes())
+        self.progress().kept().map_or(0, |kept| {
+            kept.file.len() as u64 + kept.guide.as_ref().map_or(0, |guide| guide.bytes())
         })
     }
 
@@ -146,24 +153,24 @@ impl Job {
         self.progress().is_searching = false;
     }
 
-    pub(super) fn end(&self, result: Result<Ending>) {
+    pub(super) fn end(&self, result: Result<JobEnd>) {
         self.progress().ended = Some((self.started.elapsed(), result));
     }
 
-    fn checked(&self) -> Result<Checked> {
-        self.progress().checked().cloned().ok_or_else(|| {
+    fn kept(&self) -> Result<Kept> {
+        self.progress().kept().cloned().ok_or_else(|| {
             Code::NotProved.because(format!("proof {} has no checked certificate", self.id))
         })
     }
 
-    fn progress(&self) -> MutexGuard<'_, Progress> {
+    fn progress(&self) -> MutexGuard<'_, JobState> {
         self.progress.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Progress {
-    fn checked(&self) -> Option<&Checked> {
+impl JobState {
+    fn kept(&self) -> Option<&Kept> {
         let (_, result) = self.ended.as_ref()?;
-        result.as_ref().ok()?.checked.as_ref()
+        result.as_ref().ok()?.kept.as_ref()
     }
 }

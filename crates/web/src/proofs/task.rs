@@ -1,125 +1,116 @@
 //! The work of a job.
 
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
+use crownhead_advice::Advisor;
 use crownhead_core::Position;
-use crownhead_proof::{Certificate, Error, Guide};
-use crownhead_search::{Event, Options, Proof, Stop};
-use crownhead_tables::Tables;
+use crownhead_database::{Cancel, Database, Error, ErrorKind, Monitor, Progress, ProveOptions};
+use crownhead_proof::{Certificate, Guide};
+use crownhead_search::{Event, Stop};
 
-use super::job::{Checked, Ending, Job, Reason};
-use crate::Config;
-use crate::app::App;
-use crate::error::{Code, Result};
+use super::job::{EndReason, JobEnd, Kept, ProofJob};
+use crate::error::{Result, advised};
 
 /// What a job is to do.
-pub enum Task {
+pub enum ProofTask {
     Prove { root: Position, time: Duration },
     Check(Certificate),
 }
 
-impl Task {
-    pub(super) fn job(&self) -> Job {
+impl ProofTask {
+    pub(super) fn job(&self) -> ProofJob {
         match self {
-            Task::Prove { root, time } => Job::new(*root, Some(*time)),
-            Task::Check(certificate) => Job::new(certificate.root(), None),
+            ProofTask::Prove { root, time } => ProofJob::new(*root, Some(*time)),
+            ProofTask::Check(certificate) => ProofJob::new(certificate.root(), None),
         }
     }
 
-    pub(super) fn run(self, app: &App, job: &Job) -> Result<Ending> {
-        let tables = app.database.tables(job.root.variant())?;
-        match self {
-            Task::Prove { time, .. } => prove(&app.config, &tables, job, time),
-            Task::Check(certificate) => check(&app.config, &tables, job, &certificate),
-        }
+    pub(super) fn run(
+        self,
+        database: &Database,
+        advisor: &Advisor,
+        check_time: Duration,
+        job: &ProofJob,
+    ) -> Result<JobEnd> {
+        let ending = match self {
+            ProofTask::Prove { time, .. } => prove(database, job, time),
+            ProofTask::Check(certificate) => check(database, job, &certificate, check_time),
+        };
+        ending.map_err(|error| match error.kind() {
+            ErrorKind::OutOfMemory if job.is_upload() => advised(advisor, error)
+                .with_command(advisor.command_line(job.root.variant(), "check FILE")),
+            _ => advised(advisor, error),
+        })
     }
 }
 
-fn prove(config: &Config, tables: &Tables, job: &Job, time: Duration) -> Result<Ending> {
-    let mut options = Options::default();
+fn prove(database: &Database, job: &ProofJob, time: Duration) -> Result<JobEnd, Error> {
+    let mut options = ProveOptions::default();
     options.time = Some(time);
-    options.memory = config.proof_memory;
-    options.cancel = Some(Arc::clone(&job.stop));
-    let mut report = |event| match event {
-        Event::Searching(snapshot) => job.report(snapshot),
-        Event::Checking(_) => job.begin_check(),
+    let monitor = Monitor::new(|progress| match progress {
+        Progress::Proving(_, Event::Searching(snapshot)) => job.report(snapshot.clone()),
+        Progress::Proving(_, Event::Checking(_)) => job.begin_check(),
         _ => {}
+    });
+    let monitor = monitor.with_cancel(job.canceller().clone());
+    let proved = database.prove(&job.root, &options, &monitor)?;
+    let reason = match proved.outcome.stop {
+        Stop::Settled => EndReason::Finished,
+        Stop::Memory => EndReason::Memory,
+        Stop::Cancelled => EndReason::Cancelled,
+        _ => EndReason::Time,
     };
-    let outcome = crownhead_search::prove(&job.root, tables, &options, &mut report)?;
-    let reason = match outcome.stop {
-        Stop::Settled => Reason::Finished,
-        Stop::Memory => Reason::Memory,
-        Stop::Cancelled => Reason::Cancelled,
-        _ => Reason::Time,
-    };
-    let Some(Proof {
-        certificate,
-        report,
-        ..
-    }) = outcome.proof
-    else {
-        return Ok(Ending {
-            reason,
-            checked: None,
-        });
+    let Some((certificate, size)) = proved.certificate().zip(proved.size) else {
+        return Ok(JobEnd { reason, kept: None });
     };
     // A cancelled search may have proved a bound, which is still worth walking.
-    job.stop.store(false, Relaxed);
-    let guide = match Guide::new(&certificate, tables, config.proof_memory, &job.stop) {
-        Ok(guide) => Some(guide),
-        Err(Error::Memory(_) | Error::Stopped) => None,
-        Err(error) => return Err(Code::Internal.because(error)),
+    *job.canceller() = Cancel::default();
+    let monitor = Monitor::default().with_cancel(job.canceller().clone());
+    let guide = match size
+        .checked
+        .then(|| database.guide(certificate, &monitor))
+        .transpose()
+    {
+        Err(error) if matches!(error.kind(), ErrorKind::OutOfMemory | ErrorKind::Cancelled) => None,
+        guide => guide?,
     };
-    let checked = Some(keep(&certificate, report.positions, guide));
-    Ok(Ending { reason, checked })
-}
-
-fn check(config: &Config, tables: &Tables, job: &Job, certificate: &Certificate) -> Result<Ending> {
-    let index = || Guide::new(certificate, tables, config.proof_memory, &job.stop);
-    let (guide, is_late) = cancel_after(config.proof_time, job, index);
-    let command = |arguments: &str| config.command(tables.variant(), arguments);
-    let error = match guide {
-        Ok(guide) => {
-            let checked = Some(keep(certificate, guide.report().positions, Some(guide)));
-            return Ok(Ending {
-                reason: Reason::Finished,
-                checked,
-            });
-        }
-        Err(Error::Stopped) => {
-            let reason = if is_late {
-                Reason::Time
-            } else {
-                Reason::Cancelled
-            };
-            return Ok(Ending {
-                reason,
-                checked: None,
-            });
-        }
-        Err(error) => error,
+    let kept = Kept {
+        is_checked: size.checked,
+        ..keep(certificate, size.positions, guide)
     };
-    Err(match error {
-        Error::Tables(error) => error.into(),
-        Error::Memory(_) => Code::MemoryLimit
-            .because(error)
-            .with_command(command("check FILE")),
-        Error::MissingTable { material, .. } => Code::MissingTable
-            .because(error)
-            .with_command(command(&format!("generate --material {material}"))),
-        _ => Code::BadCertificate.because(error),
+    Ok(JobEnd {
+        reason,
+        kept: Some(kept),
     })
 }
 
+fn check(
+    database: &Database,
+    job: &ProofJob,
+    certificate: &Certificate,
+    time: Duration,
+) -> Result<JobEnd, Error> {
+    let monitor = Monitor::default().with_cancel(job.canceller().clone());
+    let (reason, guide) = match cancel_after(time, job, || database.guide(certificate, &monitor)) {
+        (Ok(guide), _) => (EndReason::Finished, Some(guide)),
+        (Err(error), _) if error.kind() != ErrorKind::Cancelled => return Err(error),
+        (_, true) => (EndReason::Time, None),
+        (_, false) => (EndReason::Cancelled, None),
+    };
+    let kept = guide.map(|guide| keep(certificate, guide.report().positions, Some(guide)));
+    Ok(JobEnd { reason, kept })
+}
+
 /// Does some work, and cancels the job if that takes too long. Tells whether it did.
-fn cancel_after<T>(limit: Duration, job: &Job, work: impl FnOnce() -> T) -> (T, bool) {
+fn cancel_after<T>(limit: Duration, job: &ProofJob, work: impl FnOnce() -> T) -> (T, bool) {
     std::thread::scope(|scope| {
         let (working, finished) = mpsc::channel::<()>();
         let watch = scope.spawn(move || {
             let is_late = finished.recv_timeout(limit) == Err(mpsc::RecvTimeoutError::Timeout);
-            job.stop.fetch_or(is_late, Relaxed);
+            if is_late {
+                job.canceller().cancel();
+            }
             is_late
         });
         let result = work();
@@ -128,11 +119,12 @@ fn cancel_after<T>(limit: Duration, job: &Job, work: impl FnOnce() -> T) -> (T, 
     })
 }
 
-fn keep(certificate: &Certificate, positions: u64, guide: Option<Guide>) -> Checked {
-    Checked {
+fn keep(certificate: &Certificate, positions: u64, guide: Option<Guide>) -> Kept {
+    Kept {
         conclusion: certificate.conclusion(),
         file: certificate.to_bytes().into(),
         positions,
+        is_checked: true,
         guide: guide.map(Arc::new),
     }
 }

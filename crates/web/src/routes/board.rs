@@ -4,15 +4,16 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::response::Response;
 use crownhead_core::{Color, Move, Position, Square, Variant};
+use crownhead_database::Monitor;
 use serde::{Deserialize, Serialize};
 
 use crate::app::Shared;
 use crate::error::{Code, Result};
-use crate::request::{self, Game};
+use crate::request::{self, NamedGame};
 use crate::{limits, position, response};
 
 #[derive(Deserialize)]
-struct Place {
+struct BoardOrder {
     fen: String,
     moves: Vec<String>,
     /// How many of the moves have been played on the board.
@@ -20,7 +21,7 @@ struct Place {
 }
 
 #[derive(Serialize)]
-struct View {
+struct BoardView {
     start: String,
     /// Whether the side that moves second in the game has the first of `played`.
     starts_second: bool,
@@ -59,17 +60,21 @@ struct LastMove {
     drawn: DrawnMove,
 }
 
-pub async fn view(State(app): Shared, Game(variant): Game, body: Body) -> Result<Response> {
-    let place: Place = request::json(body).await?;
+pub async fn view(
+    State(app): Shared,
+    NamedGame(variant): NamedGame,
+    body: Body,
+) -> Result<Response> {
+    let place: BoardOrder = request::json(body).await?;
     if place.moves.len() > limits::GAME_PLIES {
         let message = format!("the game is over the limit of {} plies", limits::GAME_PLIES);
         return Err(Code::TooLarge.because(message));
     }
-    let work = move |_: &_| Ok(response::json(&replay(variant, &place)?));
+    let work = move |_: &Monitor| Ok(response::json(&replay(variant, &place)?));
     app.lookups.run(work).await
 }
 
-fn replay(variant: Variant, place: &Place) -> Result<View> {
+fn replay(variant: Variant, place: &BoardOrder) -> Result<BoardView> {
     let start = position::parse(variant, &place.fen)?;
     let (mut positions, mut moves) = (vec![start], Vec::new());
     for (index, text) in place.moves.iter().enumerate() {
@@ -84,7 +89,7 @@ fn replay(variant: Variant, place: &Place) -> Result<View> {
         .iter()
         .zip(&moves)
         .map(|(before, &played)| before.move_text(played));
-    Ok(View {
+    Ok(BoardView {
         start: start.fen(),
         starts_second: start.turn() != variant.first_player(),
         played: texts.collect(),

@@ -1,18 +1,18 @@
 //! Reads what a user pastes or opens: a FEN, a line of moves, a FEN and then moves, or PDN.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use axum::body::Body;
 use axum::extract::State;
 use axum::response::Response;
 use crownhead_core::{Move, Position, Variant};
+use crownhead_database::Monitor;
 use crownhead_pdn::{Fault, Item, Ply, ReadError, Reader, Record};
 use serde::Serialize;
 
 use crate::app::Shared;
 use crate::error::{Code, Result};
-use crate::request::{self, Game};
+use crate::request::{self, NamedGame};
 use crate::{limits, position, response};
 
 #[derive(Serialize)]
@@ -34,15 +34,19 @@ struct PastedGame {
     comments: BTreeMap<usize, Vec<String>>,
 }
 
-pub async fn read(State(app): Shared, Game(variant): Game, body: Body) -> Result<Response> {
+pub async fn read(
+    State(app): Shared,
+    NamedGame(variant): NamedGame,
+    body: Body,
+) -> Result<Response> {
     let bytes = request::bytes(body, limits::BODY_BYTES).await?;
-    let work = move |stop: &AtomicBool| {
+    let work = move |monitor: &Monitor| {
         let pasted = match plain_text(&bytes) {
             Some(text) => Pasted {
                 games: vec![read_plain(variant, &text)?],
                 is_cut: false,
             },
-            None => read_pdn(variant, &bytes, stop)?,
+            None => read_pdn(variant, &bytes, monitor)?,
         };
         Ok(response::json(&pasted))
     };
@@ -99,7 +103,7 @@ fn read_plain(variant: Variant, text: &str) -> Result<PastedGame> {
     Ok(game_of(&start, &moves))
 }
 
-fn read_pdn(variant: Variant, bytes: &[u8], stop: &AtomicBool) -> Result<Pasted> {
+fn read_pdn(variant: Variant, bytes: &[u8], monitor: &Monitor) -> Result<Pasted> {
     let (mut reader, mut games) = (Reader::new(bytes), Vec::new());
     for record in reader.by_ref().take(limits::PASTED_GAMES) {
         games.push(match record {
@@ -108,7 +112,7 @@ fn read_pdn(variant: Variant, bytes: &[u8], stop: &AtomicBool) -> Result<Pasted>
             Err(ReadError::Damaged { fault, salvage }) => refuse(&salvage, fault),
             Err(error) => return Err(Code::BadPosition.because(error)),
         });
-        if stop.load(Relaxed) {
+        if monitor.cancel().is_cancelled() {
             break;
         }
     }

@@ -7,15 +7,14 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
-use crownhead_play::Oracle;
+use crownhead_database::{Monitor, QueryOptions};
 use crownhead_proof::Certificate;
 use serde::{Deserialize, Serialize};
 
-use super::query;
 use crate::app::{App, Shared};
-use crate::error::{Code, Result};
-use crate::proofs::{self, Task};
-use crate::request::{self, Game, Segment};
+use crate::error::{Code, Result, advised};
+use crate::proofs::ProofTask;
+use crate::request::{self, NamedGame, Segment};
 use crate::{Config, limits, position, response};
 
 #[derive(Deserialize)]
@@ -28,16 +27,20 @@ struct Order {
 /// `POST /api/VARIANT/prove`
 pub async fn prove(
     State(app): Shared,
-    Game(variant): Game,
+    NamedGame(variant): NamedGame,
     uri: Uri,
     body: Body,
 ) -> Result<Response> {
     request::no_parameters(&uri)?;
     let Order { fen, seconds } = request::json(body).await?;
     let time = search_time(&app.config, seconds)?;
-    let parse = move |_: &_| position::parse_for_lookup(variant, &fen);
+    let database = app.database.clone();
+    let parse = move |_: &Monitor| {
+        let root = position::parse(variant, &fen)?;
+        Ok(database.admit(&root).map(|()| root)?)
+    };
     let root = app.lookups.run(parse).await?;
-    start(&app, Task::Prove { root, time })
+    start(&app, ProofTask::Prove { root, time })
 }
 
 fn search_time(config: &Config, seconds: Option<f64>) -> Result<Duration> {
@@ -64,18 +67,21 @@ pub async fn upload(State(app): Shared, body: Body) -> Result<Response> {
         ))
     })?;
     let bytes = request::bytes(body, limits::CERTIFICATE_BYTES).await?;
-    let parse = move |_: &_| {
+    let database = app.database.clone();
+    let parse = move |_: &Monitor| {
         let certificate =
             Certificate::from_bytes(&bytes).map_err(|error| Code::BadCertificate.because(error))?;
-        position::admit(&certificate.root())?;
+        database.admit(&certificate.root())?;
         Ok(certificate)
     };
     let certificate = app.lookups.run(parse).await?;
-    start(&app, Task::Check(certificate))
+    start(&app, ProofTask::Check(certificate))
 }
 
-fn start(app: &Arc<App>, task: Task) -> Result<Response> {
-    let job = proofs::start(app, task)?;
+fn start(app: &App, task: ProofTask) -> Result<Response> {
+    let job = app
+        .proofs
+        .start(task, &app.database, &app.advisor, app.config.proof_time)?;
     let location = [(header::LOCATION, format!("/api/proofs/{}", job.id))];
     Ok((
         StatusCode::ACCEPTED,
@@ -99,7 +105,7 @@ pub async fn status(State(app): Shared, Segment(id): Segment) -> Result<Response
 /// `POST /api/proofs/ID/cancel`
 pub async fn cancel(State(app): Shared, Segment(id): Segment) -> Result<Response> {
     let job = app.proofs.find(&id)?;
-    job.cancel();
+    job.canceller().cancel();
     Ok(response::json(&job.to_json()))
 }
 
@@ -130,14 +136,15 @@ pub async fn query(State(app): Shared, Segment(id): Segment, uri: Uri) -> Result
     let [fen] = request::parameters(&uri, ["fen"])?;
     let (fen, job) = (request::required_fen(fen)?, app.proofs.find(&id)?);
     let (guide, variant, shared) = (job.guide()?, job.root.variant(), Arc::clone(&app));
-    let work = move |_: &_| {
-        let position = position::parse_for_lookup(variant, &fen)?;
-        let tables = shared.database.tables(variant)?;
-        let answer = Oracle::new(&tables).with_guide(&guide).answer(&position)?;
-        let moves = answer.moves.iter().map(|rated| rated.played);
+    let work = move |monitor: &Monitor| {
+        let (position, mut options) = (position::parse(variant, &fen)?, QueryOptions::default());
+        options.guide = Some(&guide);
+        let query = shared.database.query(&position, &options, monitor);
+        let query = query.map_err(|error| advised(&shared.advisor, error))?;
+        let moves = query.answer.moves.iter().map(|rated| rated.played);
         let covered = moves.filter(|&played| guide.conclusion(&position.play(played)).is_some());
         Ok(response::json(&Walked {
-            answer: query::object(&shared.config, &answer),
+            answer: shared.advisor.object(&query),
             variant: variant.name(),
             in_certificate: guide.conclusion(&position).is_some(),
             choice: guide

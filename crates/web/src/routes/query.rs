@@ -1,30 +1,28 @@
 //! The values of positions, as `crownhead query` gives them.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::Uri;
 use axum::response::Response;
-use crownhead_play::{Answer, Oracle, Player, settling_commands};
-use crownhead_tables::Tables;
+use crownhead_core::Variant;
+use crownhead_database::{ErrorKind, Monitor, Query, QueryOptions};
 use serde::{Deserialize, Serialize};
 
-use crate::app::Shared;
-use crate::error::{ApiError, Code, Result};
-use crate::request::{self, Game};
+use crate::app::{App, Shared};
+use crate::error::{ApiError, Code, Result, advised};
+use crate::request::{self, NamedGame};
 use crate::{Config, limits, position, response};
 
 /// `GET /api/VARIANT?fen=...`
-pub async fn one(State(app): Shared, Game(variant): Game, uri: Uri) -> Result<Response> {
+pub async fn one(State(app): Shared, NamedGame(variant): NamedGame, uri: Uri) -> Result<Response> {
     let [fen, line] = request::parameters(&uri, ["fen", "line"])?;
     let (fen, with_line) = (request::required_fen(fen)?, request::flag("line", line)?);
     let shared = Arc::clone(&app);
-    let work = move |stop: &AtomicBool| {
-        let (config, tables) = (&shared.config, shared.database.tables(variant)?);
-        let answer = answer(config, &tables, &fen, with_line.then_some(stop))?;
-        Ok(response::json(&object(config, &answer)))
+    let work = move |monitor: &Monitor| {
+        let query = query(&shared, variant, &fen, with_line, monitor)?;
+        Ok(response::json(&shared.advisor.object(&query)))
     };
     let lane = if with_line {
         &app.searches
@@ -36,7 +34,7 @@ pub async fn one(State(app): Shared, Game(variant): Game, uri: Uri) -> Result<Re
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Batch {
+struct BatchOrder {
     positions: Vec<String>,
     #[serde(default)]
     line: bool,
@@ -44,12 +42,12 @@ struct Batch {
 
 #[derive(Serialize)]
 struct Answers<T> {
-    answers: Vec<Item<T>>,
+    answers: Vec<BatchItem<T>>,
 }
 
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Item<T> {
+enum BatchItem<T> {
     Answer(T),
     Error(ApiError),
 }
@@ -57,12 +55,12 @@ enum Item<T> {
 /// `POST /api/VARIANT/batch`. It goes on past a bad position, which gets an error in its place.
 pub async fn batch(
     State(app): Shared,
-    Game(variant): Game,
+    NamedGame(variant): NamedGame,
     uri: Uri,
     body: Body,
 ) -> Result<Response> {
     request::no_parameters(&uri)?;
-    let Batch { positions, line } = request::json(body).await?;
+    let BatchOrder { positions, line } = request::json(body).await?;
     if positions.len() > limits::BATCH_POSITIONS {
         return Err(Code::TooLarge.because(format!(
             "the batch has {} positions, and the limit is {}",
@@ -71,14 +69,15 @@ pub async fn batch(
         )));
     }
     let shared = Arc::clone(&app);
-    let work = move |stop: &AtomicBool| {
-        let (config, tables) = (&shared.config, shared.database.tables(variant)?);
+    let work = move |monitor: &Monitor| {
         let item = |text: &String| {
-            let answer = match stop.load(Relaxed) {
-                true => Err(out_of_time(config, "the batch")),
-                false => answer(config, &tables, text, line.then_some(stop)),
+            let answer = match monitor.cancel().is_cancelled() {
+                true => Err(out_of_time(&shared.config, "the batch")),
+                false => query(&shared, variant, text, line, monitor),
             };
-            answer.map_or_else(Item::Error, |answer| Item::Answer(object(config, &answer)))
+            answer.map_or_else(BatchItem::Error, |query| {
+                BatchItem::Answer(shared.advisor.object(&query))
+            })
         };
         let answers = positions.iter().map(item).collect();
         Ok(response::json(&Answers { answers }))
@@ -87,18 +86,17 @@ pub async fn batch(
 }
 
 /// `GET /api/VARIANT/pdn?fen=...`: the line of best play, as `query --out` writes it.
-pub async fn pdn(State(app): Shared, Game(variant): Game, uri: Uri) -> Result<Response> {
+pub async fn pdn(State(app): Shared, NamedGame(variant): NamedGame, uri: Uri) -> Result<Response> {
     let [fen] = request::parameters(&uri, ["fen"])?;
     let (fen, shared) = (request::required_fen(fen)?, Arc::clone(&app));
-    let work = move |stop: &AtomicBool| {
-        let (config, tables) = (&shared.config, shared.database.tables(variant)?);
-        let answer = answer(config, &tables, &fen, Some(stop))?;
-        let Some(play) = &answer.play else {
+    let work = move |monitor: &Monitor| {
+        let query = query(&shared, variant, &fen, true, monitor)?;
+        let Some(play) = &query.answer.play else {
             let error = Code::MissingTable.because("the position is beyond the tables");
-            let command = commands(config, &answer).into_iter().take(1);
+            let command = shared.advisor.settling(&query).into_iter().take(1);
             return Err(command.fold(error, ApiError::with_command));
         };
-        let record = play.record(&answer.position).to_string();
+        let record = play.record(&query.answer.position).to_string();
         Ok(response::download(
             "best-play.pdn",
             "text/plain; charset=utf-8",
@@ -108,41 +106,26 @@ pub async fn pdn(State(app): Shared, Game(variant): Game, uri: Uri) -> Result<Re
     app.searches.run(work).await
 }
 
-/// The object of `query --json`.
-pub fn object(config: &Config, answer: &Answer) -> impl Serialize + use<> {
-    answer.to_json(commands(config, answer))
-}
-
-fn commands(config: &Config, answer: &Answer) -> Vec<String> {
-    let in_full = |arguments: String| config.command(answer.position.variant(), &arguments);
-    settling_commands(answer).into_iter().map(in_full).collect()
-}
-
-/// Values a position. Given a flag to stop at, it also searches for the line of best play.
-fn answer(
-    config: &Config,
-    tables: &Tables,
+/// Values a position, and if asked searches for its line of best play.
+fn query(
+    app: &App,
+    variant: Variant,
     text: &str,
-    line: Option<&AtomicBool>,
-) -> Result<Answer> {
-    let variant = tables.variant();
-    let position = position::parse_for_lookup(variant, text)?;
-    let mut answer = Oracle::new(tables).answer(&position)?;
-    let Some(stop) = line else {
-        return Ok(answer);
-    };
-    let explain = |error| match error {
-        crownhead_play::Error::Missing(material) => ApiError::from(error)
-            .with_command(config.command(variant, &format!("generate --material {material}"))),
-        crownhead_play::Error::Stopped => out_of_time(config, "the search for best play")
-            .with_command(config.command(variant, &format!("query --line {position}"))),
-        _ => error.into(),
-    };
-    let play = Player::new(tables).with_stop(stop).best_play(&position);
-    if let Some(play) = play.map_err(explain)? {
-        answer.follow(play);
-    }
-    Ok(answer)
+    with_line: bool,
+    monitor: &Monitor,
+) -> Result<Query> {
+    let (position, mut options) = (position::parse(variant, text)?, QueryOptions::default());
+    options.line = with_line;
+    app.database
+        .query(&position, &options, monitor)
+        .map_err(|error| match error.kind() {
+            ErrorKind::Cancelled => out_of_time(&app.config, "the search for best play")
+                .with_command(
+                    app.advisor
+                        .command_line(variant, format!("query --line {position}")),
+                ),
+            _ => advised(&app.advisor, error),
+        })
 }
 
 fn out_of_time(config: &Config, work: &str) -> ApiError {

@@ -2,29 +2,31 @@
 
 use std::time::Instant;
 
-use crownhead_retro::{Error, Goal, JobGraph, JobReport, Options};
+use crownhead::Database;
+use crownhead::retro::{Error, JobGraph, JobReport};
 use serde::Serialize;
 
 use crate::commands::plan::parse_positions;
-use crate::failure::{Outcome, Status};
+use crate::failure::{CommandResult, ExitStatus};
 use crate::globals::Globals;
-use crate::{build, output, units};
+use crate::screen::Screen;
+use crate::{output, units};
 
 /// The options that pick a job.
 #[derive(clap::Args)]
 #[group(skip)]
 #[command(next_help_heading = "Cluster")]
-pub struct Args {
+pub struct BuildJobArgs {
     /// Do one job that `plan` listed
     #[arg(long, value_name = "ID", conflicts_with = "dry_run")]
-    job: Option<String>,
+    pub job: Option<String>,
     /// The size of job that `plan` was given
     #[arg(long, value_name = "N", requires = "job", default_value_t = JobGraph::DEFAULT_JOB_POSITIONS, value_parser = parse_positions)]
-    job_positions: u64,
+    pub job_positions: u64,
 }
 
 #[derive(Serialize)]
-struct Done<'a> {
+struct BuildJobDone<'a> {
     job: &'a str,
     positions_solved: u64,
     tables_built: usize,
@@ -39,25 +41,10 @@ struct Blocked<'a> {
     missing_need: &'a str,
 }
 
-/// Does the job, if one was named.
-pub fn run_if_named(
-    args: &Args,
-    goal: &Goal,
-    options: &Options,
-    globals: &Globals,
-) -> Option<Outcome> {
-    let id = args.job.as_deref()?;
-    Some(run(
-        &JobGraph::new(goal, args.job_positions),
-        id,
-        options,
-        globals,
-    ))
-}
-
-fn run(graph: &JobGraph, job: &str, options: &Options, globals: &Globals) -> Outcome {
-    let (db, started) = (globals.db_dir()?, Instant::now());
-    let result = build::with_progress(globals, job, |events| graph.run(&db, job, options, events));
+/// Does one job.
+pub fn run(db: &Database, graph: &JobGraph, job: &str, globals: &Globals) -> CommandResult {
+    let started = Instant::now();
+    let result = db.build_job(graph, job, &Screen::new(globals, job).monitor());
     if let Err(error @ Error::MissingNeed { need, .. }) = &result
         && globals.json
     {
@@ -69,7 +56,7 @@ fn run(graph: &JobGraph, job: &str, options: &Options, globals: &Globals) -> Out
     }
     let (report, seconds) = (result?, started.elapsed().as_secs_f64());
     if globals.json {
-        output::print_json(&Done {
+        output::print_json(&BuildJobDone {
             job,
             positions_solved: report.positions_solved,
             tables_built: report.tables_built,
@@ -78,7 +65,7 @@ fn run(graph: &JobGraph, job: &str, options: &Options, globals: &Globals) -> Out
     } else {
         output::print(format!("Job {job} {}", describe(&report, seconds)))?;
     }
-    Ok(Status::Done)
+    Ok(ExitStatus::Done)
 }
 
 fn describe(report: &JobReport, seconds: f64) -> String {

@@ -4,14 +4,15 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::time::Duration;
 
-use crownhead_core::Position;
-use crownhead_search::{Job, Options};
-use crownhead_tables::Tables;
+use crownhead::search::Job;
+use crownhead::tables::Tables;
+use crownhead::{Position, ProveOptions};
+use crownhead_advice::shell_word;
 use serde::Serialize;
 
-use crate::failure::{Failure, Outcome, Status};
-use crate::globals::{Globals, shell_word};
-use crate::{output, proving, units};
+use crate::failure::{CommandResult, ExitStatus, Failure};
+use crate::globals::Globals;
+use crate::{output, resources, units};
 
 /// Between batches the manager searches this many nodes itself, unless it is given a limit.
 const OWN_NODES: u64 = 1 << 16;
@@ -20,7 +21,7 @@ const OWN_NODES: u64 = 1 << 16;
 #[derive(clap::Args)]
 #[group(skip)]
 #[command(next_help_heading = "Cluster")]
-pub struct Args {
+pub struct ProofJobArgs {
     /// Merge what earlier jobs found, and list up to N more unless the position is settled
     #[arg(long, value_name = "N", requires = "state", value_parser = clap::value_parser!(u16).range(1..))]
     hand_out: Option<u16>,
@@ -28,16 +29,16 @@ pub struct Args {
     #[arg(long, value_name = "SECONDS", default_value = "10", requires = "hand_out", value_parser = units::parse_seconds)]
     job_time: Duration,
     /// The ceiling on memory for each job that is listed
-    #[arg(long, value_name = "SIZE", default_value = "1G", requires = "hand_out", value_parser = proving::parse_memory)]
+    #[arg(long, value_name = "SIZE", default_value = "1G", requires = "hand_out", value_parser = resources::parse_memory)]
     job_memory: u64,
     /// Do one job that --hand-out listed
     #[arg(long, value_name = "ID", requires = "state", conflicts_with_all = ["hand_out", "out", "line"])]
     pub job: Option<String>,
 }
 
-impl Args {
+impl ProofJobArgs {
     /// Makes a proof hand out jobs, if that was asked for.
-    pub fn apply(&self, options: &mut Options) {
+    pub fn apply(&self, options: &mut ProveOptions) {
         options.hand_out = self
             .hand_out
             .and_then(|count| NonZeroUsize::new(count.into()));
@@ -48,7 +49,7 @@ impl Args {
 }
 
 #[derive(Serialize)]
-struct Listed {
+struct ListedProofJob {
     id: String,
     needs: [String; 0],
     args: Vec<String>,
@@ -58,20 +59,20 @@ struct Listed {
 }
 
 #[derive(Serialize)]
-struct Done<'a> {
+struct ProofJobDone<'a> {
     job: &'a str,
     nodes: u64,
 }
 
 /// Prints the jobs that a proof waits for, each with a command line that works in any directory.
 pub fn list(
-    args: &super::Args,
+    args: &super::ProveArgs,
     globals: &Globals,
     root: &Position,
     state: &Path,
     tables: &Tables,
     jobs: &[Job],
-) -> Outcome {
+) -> CommandResult {
     let mut common = vec!["prove".to_owned(), root.fen()];
     let values = [
         ("--variant", root.variant().to_string()),
@@ -102,7 +103,7 @@ pub fn list(
     );
 
     for job in jobs {
-        let listed = Listed {
+        let listed = ListedProofJob {
             id: job.id.clone(),
             needs: [],
             args: [&common[..], &["--job".to_owned(), job.id.clone()]].concat(),
@@ -121,7 +122,7 @@ pub fn list(
     globals.note(format!(
         "The proof waits for {count}; then run this command again"
     ));
-    Ok(Status::Unsettled)
+    Ok(ExitStatus::Unsettled)
 }
 
 fn absolute(path: &Path) -> Result<String, Failure> {
@@ -130,26 +131,16 @@ fn absolute(path: &Path) -> Result<String, Failure> {
     text.map_err(|_| Failure::usage("a job's paths must be valid Unicode").at(path.display()))
 }
 
-/// Does one job.
-pub fn run(
-    globals: &Globals,
-    root: &Position,
-    state: &Path,
-    id: &str,
-    tables: &Tables,
-    options: &Options,
-) -> Outcome {
-    let mut show = proving::show_progress(globals, "Proving");
-    let searched = crownhead_search::run_job(root, state, id, tables, options, &mut show)?;
-    drop(show);
+/// Says that a job is done, after so many nodes or in an earlier run.
+pub fn report(globals: &Globals, id: &str, searched: Option<u64>) -> CommandResult {
     if globals.json {
         let nodes = searched.unwrap_or(0);
-        output::print_json(&Done { job: id, nodes })?;
+        output::print_json(&ProofJobDone { job: id, nodes })?;
     } else {
         output::print(match searched {
             Some(nodes) => format!("Job {id} is done after {}", units::count(nodes, "node")),
             None => format!("Job {id} was done already"),
         })?;
     }
-    Ok(Status::Done)
+    Ok(ExitStatus::Done)
 }

@@ -1,7 +1,7 @@
 //! A line of best play, for people.
 
-use crownhead_core::{Position, Value};
-use crownhead_play::{BestPlay, Measure};
+use crownhead::play::{BestPlay, Measure};
+use crownhead::rules::{Position, Value};
 
 const WIDTH: usize = 78;
 

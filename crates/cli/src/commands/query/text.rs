@@ -1,6 +1,6 @@
 //! An answer for people.
 
-use crownhead_play::{Answer, Measure, Verdict};
+use crownhead::play::{Answer, Measure, Verdict};
 
 use super::line;
 use crate::diagram;
@@ -34,6 +34,16 @@ pub fn page(answer: &Answer, commands: &[String]) -> String {
 pub fn advice(commands: &[String]) -> String {
     let commands = commands.join("\nor\n  ");
     format!("The position is beyond the tables. To settle it, run\n  {commands}")
+}
+
+/// Says why an answer has no distances to the end of the game, though its own table has them.
+pub fn lacking_distances(answer: &Answer, command: &str) -> String {
+    let files = answer
+        .lacking_distances
+        .iter()
+        .map(|material| format!("{material}.dtw"));
+    let files = files.collect::<Vec<_>>().join(", ");
+    format!("Distances to the end of the game also need {files}; run: {command}")
 }
 
 fn move_list(answer: &Answer) -> String {

@@ -1,38 +1,49 @@
-//! `verify --deep`: a position's value must follow from those of its successors, which come from
+//! The deep check: a position's value must follow from those of its successors, which come from
 //! the reference rules and not from the move generator that the tables were built with.
 
 use std::fmt::Debug;
 use std::iter::Sum;
 
-use crownhead_core::{Color, Material, Position, Setup, SquareSet, Value};
+use crownhead_core::{Color, Material, Position, Setup, SquareSet, Value, random};
 use crownhead_reference as reference;
-use crownhead_tables::{Distance, Error, Metric, Tables};
+use crownhead_tables::{Distance, Error as TableError, Metric, Tables};
 use fastrand::Rng;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::sample;
-use crate::failure::Failure;
+use crate::{Error, ErrorKind, Monitor, Remedy};
 
 /// Samples are drawn in runs with a seed each, so that they do not depend on the threads.
 const RUN: u64 = 500;
 
-/// Which positions `--deep` checks.
-#[derive(clap::Args)]
+/// Enough that a material in which captures are possible practically never goes without.
+const ATTEMPTS: usize = 20_000;
+
+/// Which positions the deep check looks at.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Sampling {
-    /// With --deep, the positions to check in each table. At least half have a capture
-    #[arg(long, value_name = "N", default_value_t = 2000, requires = "deep", value_parser = clap::value_parser!(u64).range(1..))]
-    samples: u64,
-    /// With --deep, check only positions in which the mover must capture
-    #[arg(long, requires = "deep")]
-    captures_only: bool,
-    /// With --deep, draw other samples
-    #[arg(long, value_name = "N", default_value_t = 0, requires = "deep")]
-    seed: u64,
+    /// The positions of each table. At least half have a capture, where the material has any.
+    pub samples: u64,
+    /// Only those in which the mover must capture.
+    pub captures_only: bool,
+    /// Another seed draws other samples.
+    pub seed: u64,
+}
+
+impl Default for Sampling {
+    fn default() -> Sampling {
+        Sampling {
+            samples: 2000,
+            captures_only: false,
+            seed: 0,
+        }
+    }
 }
 
 /// How many positions were checked.
-#[derive(Clone, Copy, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[non_exhaustive]
 pub struct Sampled {
     /// All of them.
     pub samples: u64,
@@ -50,17 +61,17 @@ impl Sum for Sampled {
 }
 
 /// What a table gives for a position. The greater is the better for the mover.
-trait Score: Copy + Ord + Debug {
+trait Worth: Copy + Ord + Debug {
     const METRIC: Metric;
-    fn probe(tables: &Tables, position: &Position) -> Result<Option<Self>, Error>;
+    fn probe(tables: &Tables, position: &Position) -> Result<Option<Self>, TableError>;
     fn at_end(is_draw: bool) -> Self;
     fn before_move(self) -> Self;
 }
 
-impl Score for Value {
+impl Worth for Value {
     const METRIC: Metric = Metric::Wdl;
 
-    fn probe(tables: &Tables, position: &Position) -> Result<Option<Value>, Error> {
+    fn probe(tables: &Tables, position: &Position) -> Result<Option<Value>, TableError> {
         tables.probe(position)
     }
 
@@ -73,10 +84,10 @@ impl Score for Value {
     }
 }
 
-impl Score for Distance {
+impl Worth for Distance {
     const METRIC: Metric = Metric::Dtw;
 
-    fn probe(tables: &Tables, position: &Position) -> Result<Option<Distance>, Error> {
+    fn probe(tables: &Tables, position: &Position) -> Result<Option<Distance>, TableError> {
         tables.probe_distance(position)
     }
 
@@ -99,36 +110,46 @@ pub fn check(
     material: Material,
     metric: Metric,
     sampling: &Sampling,
-) -> Result<Sampled, Failure> {
+    monitor: &Monitor,
+) -> Result<Sampled, Error> {
     let variant = tables.variant();
-    let rules = reference::Game::named(variant.name())
-        .ok_or_else(|| Failure::fault(format!("there are no reference rules for {variant}")))?;
-    let judge = Judge { tables, rules };
-    let has_captures = sample::with_capture(variant, material, &mut Rng::with_seed(0)).is_some();
-    let check_run = |run: u64| -> Result<Sampled, Failure> {
+    let rules = reference::Game::named(variant.name()).ok_or_else(|| {
+        ErrorKind::Internal.because(format!("there are no reference rules for {variant}"))
+    })?;
+    let inspector = Inspector {
+        tables,
+        rules,
+        material,
+    };
+    let sample = |must_capture: bool, rng: &mut Rng| {
+        let mut attempts = (0..ATTEMPTS).filter_map(|_| random::placement(variant, material, rng));
+        attempts.find(|position| !must_capture || position.can_capture(position.turn()))
+    };
+    // Italian men against kings have none.
+    let has_captures = sample(true, &mut Rng::with_seed(0)).is_some();
+    let check_run = |run: u64| -> Result<Sampled, Error> {
+        monitor.go_on()?;
         let mut rng = Rng::with_seed(Rng::with_seed(sampling.seed).u64(..) ^ run);
         let draw = |number: u64| match (sampling.captures_only, has_captures) {
             (true, false) => None,
-            (only, true) if only || number.is_multiple_of(2) => {
-                sample::with_capture(variant, material, &mut rng)
-            }
-            _ => sample::any(variant, material, &mut rng),
+            (only, _) => sample(has_captures && (only || number.is_multiple_of(2)), &mut rng),
         };
         let positions = (0..RUN.min(sampling.samples - run * RUN)).filter_map(draw);
-        positions.map(|p| judge.check(&p, metric)).sum()
+        positions.map(|p| inspector.check(&p, metric)).sum()
     };
     let runs = (0..sampling.samples.div_ceil(RUN)).into_par_iter();
-    let sampled: Result<Sampled, Failure> = runs.map(check_run).sum();
-    sampled.map_err(|failure| failure.at(format!("{variant}/{material}.{metric}")))
+    let sampled: Result<Sampled, Error> = runs.map(check_run).sum();
+    sampled.map_err(|error| error.at(format!("{variant}/{material}.{metric}")))
 }
 
-struct Judge<'a> {
+struct Inspector<'a> {
     tables: &'a Tables,
     rules: reference::Game,
+    material: Material,
 }
 
-impl Judge<'_> {
-    fn check(&self, position: &Position, metric: Metric) -> Result<Sampled, Failure> {
+impl Inspector<'_> {
+    fn check(&self, position: &Position, metric: Metric) -> Result<Sampled, Error> {
         if metric == Metric::Dtw {
             let value = self.consistent::<Distance>(position)?.value();
             if let Some(other) = self.tables.probe(position)?.filter(|&other| other != value) {
@@ -145,7 +166,7 @@ impl Judge<'_> {
     }
 
     /// The score of a position, if it is that of its best move.
-    fn consistent<S: Score>(&self, position: &Position) -> Result<S, Failure> {
+    fn consistent<S: Worth>(&self, position: &Position) -> Result<S, Error> {
         let plain = to_reference(position);
         let mut best = None;
         for successor in self.rules.successors(&plain) {
@@ -161,20 +182,21 @@ impl Judge<'_> {
         Ok(stored)
     }
 
-    fn settled<S: Score>(&self, position: &Position) -> Result<S, Failure> {
+    fn settled<S: Worth>(&self, position: &Position) -> Result<S, Error> {
         S::probe(self.tables, position)?.ok_or_else(|| {
-            Failure::fault(format!(
-                "it leads to {position}, which the {} tables do not settle; a table that it needs \
-                 is missing, and `crownhead generate` restores it",
+            let lacking = Remedy::BuildMaterials(position.variant(), vec![self.material], S::METRIC);
+            let cause = format!(
+                "it leads to {position}, which the {} tables do not settle; a table that it needs is missing",
                 S::METRIC
-            ))
+            );
+            ErrorKind::MissingTable.because(cause).with([lacking])
         })
     }
 }
 
 /// Sound checksums over wrong values leave no way to tell which file is to blame.
-fn wrong_values(fault: &str) -> Failure {
-    Failure::fault(format!(
+fn wrong_values(fault: &str) -> Error {
+    ErrorKind::BadTable.because(format!(
         "{fault}; delete this game's tables and generate them again"
     ))
 }
@@ -189,10 +211,11 @@ fn to_reference(position: &Position) -> reference::Position {
     }
 }
 
-fn from_reference(parent: &Position, next: &reference::Position) -> Result<Position, Failure> {
+fn from_reference(parent: &Position, next: &reference::Position) -> Result<Position, Error> {
     let mut setup = Setup::empty(parent.variant(), !parent.turn());
     [setup.white, setup.black, setup.kings, setup.royals] =
         [next.white, next.black, next.kings, next.royals].map(SquareSet);
-    let invalid = |error| Failure::fault(format!("a successor of {parent} is invalid: {error}"));
+    let invalid =
+        |error| ErrorKind::Internal.because(format!("a successor of {parent} is invalid: {error}"));
     setup.position().map_err(invalid)
 }

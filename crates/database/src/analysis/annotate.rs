@@ -1,9 +1,11 @@
 //! Writes findings into a record. Those that it already holds are not repeated.
 
-use crownhead_pdn::{Fault, Item, Record};
+use std::fmt::Display;
+
+use crownhead_pdn::{Item, Record};
 use crownhead_play::Bounds;
 
-use super::audit::{Audit, Verdict};
+use super::audit::{Audit, Ruling};
 use super::report;
 
 /// The standard glyph for `?`.
@@ -18,9 +20,9 @@ pub fn findings(record: &mut Record, audit: &Audit) {
     mark_mistakes(record, audit);
     if audit.worth != Bounds::UNKNOWN {
         let verdict = match audit.verdict() {
-            Verdict::Confirmed => "Confirmed. ",
-            Verdict::Refuted => "Refuted. ",
-            Verdict::Unknown => "",
+            Ruling::Confirmed => "Confirmed. ",
+            Ruling::Refuted => "Refuted. ",
+            Ruling::Unknown => "",
         };
         let solutions = report::solutions(audit).unwrap_or_default();
         let text = format!("{verdict}{} {solutions}", report::comparison(audit));
@@ -56,16 +58,9 @@ fn mark_mistakes(record: &mut Record, audit: &Audit) {
 }
 
 /// Says why the record is invalid. Line numbers are left out: the new file has others.
-pub fn fault(record: &mut Record, fault: &Fault) {
-    let place = fault
-        .ply
-        .map(|ply| format!(" at ply {ply}"))
-        .unwrap_or_default();
-    insert_once(
-        record,
-        0,
-        comment(&format!("Invalid{place}: {}.", fault.cause)),
-    );
+pub fn fault(record: &mut Record, ply: Option<u32>, cause: &dyn Display) {
+    let place = ply.map(|ply| format!(" at ply {ply}")).unwrap_or_default();
+    insert_once(record, 0, comment(&format!("Invalid{place}: {cause}.")));
 }
 
 fn insert_once(record: &mut Record, place: usize, remark: Item) {

@@ -12,43 +12,43 @@ use crate::{output, units};
 
 const PLAIN_INTERVAL: Duration = Duration::from_secs(5);
 
-enum Medium {
+enum Outlet {
     Silent,
-    Bar(ProgressBar),
+    Terminal(ProgressBar),
     /// With the time of the last line.
     Plain(Mutex<Instant>),
 }
 
 /// The progress of one task. Any thread may report to it, and the bar goes when it is dropped.
-pub struct Progress {
+pub struct Bar {
     label: String,
     unit: &'static str,
     started: Instant,
-    medium: Medium,
+    outlet: Outlet,
 }
 
-impl Progress {
+impl Bar {
     /// Starts a task such as `("Building", "positions")`. Nothing shows before the first report.
-    pub fn new(globals: &Globals, label: impl Display, unit: &'static str) -> Progress {
+    pub fn new(globals: &Globals, label: impl Display, unit: &'static str) -> Bar {
         let started = Instant::now();
-        let medium = if globals.quiet {
-            Medium::Silent
+        let outlet = if globals.quiet {
+            Outlet::Silent
         } else if io::stderr().is_terminal() && !ProgressBar::no_length().is_hidden() {
-            Medium::Bar(ProgressBar::no_length().with_style(bar_style(unit)))
+            Outlet::Terminal(ProgressBar::no_length().with_style(bar_style(unit)))
         } else {
-            Medium::Plain(Mutex::new(started))
+            Outlet::Plain(Mutex::new(started))
         };
-        Progress {
+        Bar {
             label: output::one_line(&label.to_string()),
             unit,
             started,
-            medium,
+            outlet,
         }
     }
 
     /// Reports how much of a known total is done.
     pub fn set(&self, done: u64, total: u64) {
-        if let Medium::Bar(bar) = &self.medium {
+        if let Outlet::Terminal(bar) = &self.outlet {
             if bar.length() != Some(total) {
                 bar.set_length(total);
                 bar.set_prefix(self.label.clone());
@@ -63,7 +63,7 @@ impl Progress {
     /// Reports the state of a task that has no known total.
     pub fn status(&self, text: impl Display) {
         let line = || output::one_line(&format!("{}: {text}", self.label));
-        if let Medium::Bar(bar) = &self.medium {
+        if let Outlet::Terminal(bar) = &self.outlet {
             bar.set_style(template("{spinner} {wide_msg}"));
             bar.set_message(line());
         } else if self.is_line_due() {
@@ -71,23 +71,16 @@ impl Progress {
         }
     }
 
-    /// Prints a remark that stays, unless the run is quiet.
-    pub fn note(&self, text: impl Display) {
-        if !matches!(self.medium, Medium::Silent) {
-            self.suspend(|| output::eprint(text));
-        }
-    }
-
     /// Hides the bar while something else prints.
     pub fn suspend<T>(&self, print: impl FnOnce() -> T) -> T {
-        match &self.medium {
-            Medium::Bar(bar) => bar.suspend(print),
+        match &self.outlet {
+            Outlet::Terminal(bar) => bar.suspend(print),
             _ => print(),
         }
     }
 
     fn is_line_due(&self) -> bool {
-        if let Medium::Plain(last) = &self.medium
+        if let Outlet::Plain(last) = &self.outlet
             && let Ok(mut last) = last.try_lock()
             && last.elapsed() >= PLAIN_INTERVAL
         {
@@ -98,9 +91,9 @@ impl Progress {
     }
 }
 
-impl Drop for Progress {
+impl Drop for Bar {
     fn drop(&mut self) {
-        if let Medium::Bar(bar) = &self.medium {
+        if let Outlet::Terminal(bar) = &self.outlet {
             bar.finish_and_clear();
         }
     }

@@ -8,9 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use crownhead_core::Variant;
-use crownhead_tables::{Error, Metric, Tables};
-
-use crate::limits;
+use crownhead_tables::{Error, Tables};
 
 /// File systems keep times this coarsely, so a directory that changed less long before it was
 /// listed may change again and keep its time.
@@ -18,7 +16,7 @@ const TIME_GRAIN: Duration = Duration::from_secs(2);
 /// A file that is written in place leaves its directory's time alone, so listings also expire.
 const LISTING_LIFE: Duration = Duration::from_secs(5);
 
-/// The name, size and time of each table file.
+/// The name, size and time of each file.
 type Listing = Vec<(OsString, u64, Option<SystemTime>)>;
 
 struct Opened {
@@ -29,18 +27,26 @@ struct Opened {
 }
 
 /// A directory of tables that others may be adding to.
-pub struct Database {
+pub(crate) struct Shelf {
     directory: PathBuf,
+    cache_bytes: usize,
+    piece_limit: u32,
     games: HashMap<Variant, Mutex<Option<Opened>>>,
 }
 
-impl Database {
-    pub fn new(directory: PathBuf) -> Database {
+impl Shelf {
+    pub fn new(directory: PathBuf, cache_bytes: u64, piece_limit: Option<u32>) -> Shelf {
         let games = Variant::ALL.iter().map(|&game| (game, Mutex::default()));
-        Database {
+        Shelf {
             directory,
+            cache_bytes: usize::try_from(cache_bytes).unwrap_or(usize::MAX),
+            piece_limit: piece_limit.unwrap_or(u32::MAX),
             games: games.collect(),
         }
+    }
+
+    pub fn directory(&self) -> &Path {
+        &self.directory
     }
 
     /// The tables that a game has now. They keep their cache for as long as no file changes.
@@ -58,8 +64,9 @@ impl Database {
         let tables = match opened.take().filter(|old| old.listing == listing) {
             Some(old) => old.tables,
             None => {
-                let tables = Tables::open(&self.directory, variant)?;
-                Arc::new(tables.with_cache_bytes(limits::CACHE_BYTES))
+                let tables =
+                    Tables::open(&self.directory, variant)?.with_piece_limit(self.piece_limit);
+                Arc::new(tables.with_cache_bytes(self.cache_bytes))
             }
         };
         *opened = Some(Opened {
@@ -87,11 +94,9 @@ impl Opened {
 /// A directory that cannot be read lists nothing here: opening its tables reports the fault.
 fn list(directory: &Path) -> Listing {
     let describe = |entry: fs::DirEntry| {
-        let path = entry.path();
-        let extension = path.extension()?;
-        let metrics = [Metric::Wdl, Metric::Dtw];
-        metrics.iter().find(|metric| extension == metric.name())?;
-        let data = fs::metadata(&path).ok()?;
+        let data = fs::metadata(entry.path())
+            .ok()
+            .filter(fs::Metadata::is_file)?;
         Some((entry.file_name(), data.len(), data.modified().ok()))
     };
     let entries = fs::read_dir(directory).into_iter().flatten().flatten();

@@ -4,10 +4,9 @@ use std::sync::{Mutex, PoisonError};
 
 use crownhead_core::Position;
 use crownhead_play::SolvedTile;
-use crownhead_retro::{Event, Goal};
+use crownhead_retro::{Goal, Options};
 
-use crate::build::Resources;
-use crate::progress::Progress;
+use crate::{Error, ErrorKind, Monitor, Progress, Work};
 
 /// The generator solves about this many positions in the time that the search visits one. Changing
 /// over when the search has cost as much as solving would, at most doubles the better choice.
@@ -25,29 +24,24 @@ pub fn is_worth_solving(position: &Position, searched: u64) -> bool {
 }
 
 /// The distances of a position's tile, unless the machine has no room for them.
-pub fn solve(position: &Position, progress: &Progress) -> Option<SolvedTile> {
-    let (options, threads) = (
-        Resources::default().options().ok()?,
+pub fn solve(position: &Position, options: &Options, monitor: &Monitor) -> Option<SolvedTile> {
+    let (threads, report) = (
         rayon::current_num_threads(),
+        monitor.of_generator(Work::SolvingTile),
     );
-    let report = |event: Event| {
-        if let Event::Progress { done, total } = event {
-            progress.status(format_args!(
-                "{position}, solving its tile, {}%",
-                100 * done / total.max(1)
-            ));
-        }
-    };
     let solve = || {
         let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
             .build()
             .ok()?;
-        let solved = pool.install(|| crownhead_retro::conversions(position, &options, &report));
-        solved
-            .inspect_err(|error| progress.note(format!("Searching on, since {error}")))
-            .ok()?
+        let solved = pool.install(|| crownhead_retro::conversions(position, options, &report));
+        let refuse = |error: &Error| {
+            if error.kind() != ErrorKind::Cancelled {
+                monitor.report(Progress::TileRefused(error));
+            }
+        };
+        solved.map_err(Error::from).inspect_err(refuse).ok()?
     };
     // A thread of the batch's pool would take up another line while it held the turn.
     let tile = std::thread::scope(|scope| scope.spawn(solve).join().ok())??;

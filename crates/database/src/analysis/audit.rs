@@ -1,26 +1,26 @@
 //! What the values of its positions say about one record.
 
 use crownhead_core::{Move, Position, Value};
-use crownhead_pdn::{Game, Ply};
+use crownhead_pdn::{Ply, ReplayedGame};
 use crownhead_play::Bounds;
 
 use super::judge::Judge;
-use crate::failure::Failure;
+use crate::Error;
 
 /// How the printed result compares with the true value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum Ruling {
     Confirmed,
     Refuted,
     Unknown,
 }
 
-impl Verdict {
+impl Ruling {
     pub fn name(self) -> &'static str {
         match self {
-            Verdict::Confirmed => "confirmed",
-            Verdict::Refuted => "refuted",
-            Verdict::Unknown => "unknown",
+            Ruling::Confirmed => "confirmed",
+            Ruling::Refuted => "refuted",
+            Ruling::Unknown => "unknown",
         }
     }
 }
@@ -37,7 +37,7 @@ pub struct Mistake {
 }
 
 pub struct Audit<'a> {
-    pub game: &'a Game,
+    pub game: &'a ReplayedGame,
     pub is_problem: bool,
     /// The position of which the result speaks: a problem's first, or a game's last.
     pub judged: Position,
@@ -50,7 +50,7 @@ pub struct Audit<'a> {
 }
 
 impl Audit<'_> {
-    pub fn of<'a>(game: &'a Game, judge: &mut Judge) -> Result<Audit<'a>, Failure> {
+    pub fn of<'a>(game: &'a ReplayedGame, judge: &mut Judge) -> Result<Audit<'a>, Error> {
         judge.start_record();
         // Files of games may give the first position, or a balloted opening, as a FEN.
         let everybody = 2 * game.start.variant().pieces_per_side();
@@ -74,13 +74,13 @@ impl Audit<'_> {
         })
     }
 
-    pub fn verdict(&self) -> Verdict {
+    pub fn verdict(&self) -> Ruling {
         match self.claimed {
-            Some(claimed) if self.worth.exact() == Some(claimed) => Verdict::Confirmed,
+            Some(claimed) if self.worth.exact() == Some(claimed) => Ruling::Confirmed,
             Some(claimed) if claimed < self.worth.least || claimed > self.worth.most => {
-                Verdict::Refuted
+                Ruling::Refuted
             }
-            _ => Verdict::Unknown,
+            _ => Ruling::Unknown,
         }
     }
 
@@ -88,7 +88,7 @@ impl Audit<'_> {
     pub fn second_solutions(&self) -> Vec<Move> {
         let printed = self.game.plies.first().map(|ply| ply.played);
         let is_sound = printed.is_some_and(|key| self.solutions.contains(&key));
-        if self.verdict() != Verdict::Confirmed
+        if self.verdict() != Ruling::Confirmed
             || self.solutions.len() < 2
             || printed.is_some() && !is_sound
         {
@@ -105,7 +105,7 @@ fn moves_that_keep(
     position: &Position,
     value: Value,
     judge: &mut Judge,
-) -> Result<Vec<Move>, Failure> {
+) -> Result<Vec<Move>, Error> {
     let mut moves = position.moves();
     moves.sort_by_key(|played| (played.from(), played.to()));
     let mut keeping = Vec::new();
@@ -118,7 +118,7 @@ fn moves_that_keep(
 }
 
 /// Works back from the end. Proofs get harder that way, so the prover stops at its first failure.
-fn mistakes(game: &Game, judge: &mut Judge) -> Result<Vec<Mistake>, Failure> {
+fn mistakes(game: &ReplayedGame, judge: &mut Judge) -> Result<Vec<Mistake>, Error> {
     let (mut mistakes, mut may_prove) = (Vec::new(), true);
     let mut worth_of = |position: &Position, judge: &mut Judge| {
         let worth = if may_prove {
@@ -127,7 +127,7 @@ fn mistakes(game: &Game, judge: &mut Judge) -> Result<Vec<Mistake>, Failure> {
             judge.look_up(position)?
         };
         may_prove &= worth.exact().is_some();
-        Ok::<_, Failure>(worth)
+        Ok::<_, Error>(worth)
     };
     for (index, &ply) in game.plies.iter().enumerate().rev() {
         if ply.before.moves().len() == 1 {

@@ -3,16 +3,16 @@
 use crownhead_core::{self as core, Color, Setup, Square, SquareSet, Variant};
 use crownhead_reference::{Game, Move, Position, Value};
 
-use crate::{Claim, Step};
+use crate::{Claim, StrategyMove};
 
-pub(super) struct Board {
+pub(super) struct Referee {
     variant: Variant,
     game: Game,
 }
 
-impl Board {
-    pub fn new(variant: Variant) -> Board {
-        Board {
+impl Referee {
+    pub fn new(variant: Variant) -> Referee {
+        Referee {
             variant,
             game: Game::named(variant.name()).expect("the reference knows every variant"),
         }
@@ -37,7 +37,7 @@ impl Board {
     }
 
     pub fn export(&self, position: &Position) -> core::Position {
-        let mut setup = Setup::empty(self.variant, Board::turn(position));
+        let mut setup = Setup::empty(self.variant, Referee::turn(position));
         [setup.white, setup.black, setup.kings, setup.royals] = [
             position.white,
             position.black,
@@ -69,13 +69,13 @@ impl Board {
             Value::Draw => core::Value::Draw,
             Value::Win => core::Value::Win,
         };
-        claim.is_met_by(Board::turn(position), value)
+        claim.is_met_by(Referee::turn(position), value)
     }
 
-    pub fn step(position: &Position, legal: &Move) -> Step {
+    pub fn step(position: &Position, legal: &Move) -> StrategyMove {
         let crowns =
             position.kings >> legal.from & 1 == 0 && legal.result.kings >> legal.to & 1 == 1;
-        Step {
+        StrategyMove {
             from: legal.from as u8,
             to: legal.to as u8,
             captured: SquareSet(legal.captured),
@@ -84,7 +84,7 @@ impl Board {
     }
 
     /// A step by its end squares, which need not be on the board.
-    pub fn text(&self, step: Step) -> String {
+    pub fn text(&self, step: StrategyMove) -> String {
         let name = |index: u8| {
             let square = Square::new(index.into())
                 .filter(|&square| self.variant.board().squares().contains(square));

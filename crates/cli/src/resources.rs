@@ -1,0 +1,49 @@
+//! The options that limit a job's use of the machine.
+
+use crownhead::{Settings, VectorLevel};
+
+use crate::units;
+
+/// How the generator may use the machine.
+#[derive(clap::Args)]
+pub struct Resources {
+    /// A ceiling on memory, such as 16G [default: a safe share of the machine or its cgroup]
+    #[arg(long, value_name = "SIZE", value_parser = units::parse_size)]
+    memory: Option<u64>,
+    /// The vector instructions: portable, avx2 or avx512. The files are the same with any
+    /// [default: $CROWNHEAD_VECTOR_LEVEL, else the best that this processor has]
+    #[arg(long, value_name = "LEVEL")]
+    vector_level: Option<VectorLevel>,
+}
+
+impl Resources {
+    pub fn settings(&self) -> Settings {
+        let mut settings = Settings::default();
+        (settings.memory, settings.vector_level) = (self.memory, self.vector_level);
+        settings
+    }
+}
+
+/// The `--memory` option of proofs and checks.
+#[derive(clap::Args)]
+pub struct Memory {
+    /// A ceiling on memory, such as 16G [default: 8G, or a safe share of a smaller machine]
+    #[arg(long, value_name = "SIZE", value_parser = parse_memory)]
+    memory: Option<u64>,
+}
+
+impl Memory {
+    /// The settings for tables of up to so many pieces, which get their share of the ceiling as cache.
+    pub fn settings(&self, table_pieces: Option<u32>) -> Settings {
+        let mut settings = Settings::default();
+        settings.memory = Some(self.memory.unwrap_or_else(|| settings.proof_memory()));
+        settings.table_pieces = table_pieces;
+        settings
+    }
+}
+
+/// Reads the ceiling of a proof.
+pub fn parse_memory(text: &str) -> Result<u64, String> {
+    let size = Some(units::parse_size(text)?).filter(|&size| size >= Settings::MIN_PROOF_MEMORY);
+    size.ok_or_else(|| format!("give at least {}M", Settings::MIN_PROOF_MEMORY >> 20))
+}

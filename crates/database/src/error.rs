@@ -1,0 +1,204 @@
+//! Why a job failed, and what would put it right.
+
+use std::fmt::{self, Display};
+use std::io;
+use std::path::Path;
+
+use crownhead_core::{Material, ParsePositionError, Position, Variant};
+use crownhead_tables::Metric;
+use serde::{Serialize, Serializer};
+
+/// The kinds of failure that a caller may treat differently.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A position, a move or a record cannot be read, or is not legal.
+    BadPosition,
+    /// The request makes no sense, or cannot be met here.
+    BadRequest,
+    /// A position has more forced captures than [`Settings`](crate::Settings) allow.
+    TooComplex,
+    /// The memory ceiling is below the least that the job needs.
+    CeilingTooLow,
+    /// The job filled its memory, or the system refused some.
+    OutOfMemory,
+    /// A table that the job needs is not there.
+    MissingTable,
+    /// A table is damaged or wrong.
+    BadTable,
+    /// A certificate is damaged or false.
+    BadCertificate,
+    /// Another file cannot be read or written.
+    Io,
+    /// The job was cancelled.
+    Cancelled,
+    /// A bug.
+    Internal,
+}
+
+/// What would put a failure right, or settle an open question. Each front end words it its own way.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Remedy {
+    /// Build the tables of these materials.
+    BuildMaterials(Variant, Vec<Material>, Metric),
+    /// Build the tables that this position needs.
+    BuildFor(Position),
+    /// Build all tables of up to so many pieces.
+    BuildPieces(Variant, u32, Metric),
+    /// Run the prover on this position.
+    Prove(Position),
+    /// Solve the tables again, to find the one that is wrong.
+    Recount(Variant),
+    /// Read the input by the rules of this game.
+    UseVariant(Variant),
+    /// Raise the memory ceiling.
+    MoreMemory,
+    /// Raise [`Settings::table_pieces`](crate::Settings::table_pieces).
+    MoreTablePieces,
+    /// List the jobs of the build again.
+    ListJobs,
+}
+
+/// A failure. It displays and serialises as its cause; the remedies are apart.
+#[derive(Clone, Debug)]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+    remedies: Vec<Remedy>,
+}
+
+impl ErrorKind {
+    /// A failure of this kind.
+    pub fn because(self, cause: impl Display) -> Error {
+        Error {
+            kind: self,
+            message: cause.to_string(),
+            remedies: Vec::new(),
+        }
+    }
+}
+
+impl Error {
+    /// A fault of the system with a file.
+    pub fn io(path: &Path, cause: &io::Error) -> Error {
+        ErrorKind::Io.because(cause).at(path.display())
+    }
+
+    /// What kind of failure it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// What would put it right, in the order to try.
+    pub fn remedies(&self) -> &[Remedy] {
+        &self.remedies
+    }
+
+    /// The same failure, saying where it arose.
+    #[must_use]
+    pub fn at(mut self, place: impl Display) -> Error {
+        self.message = format!("{place}: {}", self.message);
+        self
+    }
+
+    /// The same failure, with further remedies.
+    #[must_use]
+    pub fn with(mut self, remedies: impl IntoIterator<Item = Remedy>) -> Error {
+        self.remedies.extend(remedies);
+        self
+    }
+
+    /// Adds the remedy of building a material that is missing.
+    pub(crate) fn lacking(self, variant: Variant, material: Material) -> Error {
+        self.with([Remedy::BuildMaterials(variant, vec![material], Metric::Wdl)])
+    }
+
+    pub(crate) fn of_play(error: crownhead_play::Error, variant: Variant) -> Error {
+        use crownhead_play::Error::{Missing, Stopped, Table};
+        match error {
+            Table(error) => error.into(),
+            Missing(material) => ErrorKind::MissingTable
+                .because(error)
+                .lacking(variant, material),
+            Stopped => ErrorKind::Cancelled.because(error),
+            _ => ErrorKind::BadTable
+                .because(error)
+                .with([Remedy::Recount(variant)]),
+        }
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl Serialize for Error {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.message)
+    }
+}
+
+impl From<ParsePositionError> for Error {
+    fn from(error: ParsePositionError) -> Error {
+        let other = match &error {
+            ParsePositionError::Fen(error) => error.suggested_variant(),
+            _ => None,
+        };
+        ErrorKind::BadPosition
+            .because(error)
+            .with(other.map(Remedy::UseVariant))
+    }
+}
+
+impl From<&crownhead_pdn::RecordFault> for Error {
+    fn from(fault: &crownhead_pdn::RecordFault) -> Error {
+        let others = fault.replays_as.iter().copied().map(Remedy::UseVariant);
+        ErrorKind::BadPosition.because(fault).with(others)
+    }
+}
+
+impl From<crownhead_tables::Error> for Error {
+    fn from(error: crownhead_tables::Error) -> Error {
+        let rebuild =
+            |(variant, material, metric)| Remedy::BuildMaterials(variant, vec![material], metric);
+        ErrorKind::BadTable
+            .because(&error)
+            .with(error.table().map(rebuild))
+    }
+}
+
+impl From<crownhead_retro::Error> for Error {
+    fn from(error: crownhead_retro::Error) -> Error {
+        use crownhead_retro::Error::*;
+        let (kind, remedy) = match error {
+            Tables(error) => return error.into(),
+            NotEnoughMemory { .. } => (ErrorKind::CeilingTooLow, Some(Remedy::MoreMemory)),
+            UnknownJob(_) => (ErrorKind::BadRequest, Some(Remedy::ListJobs)),
+            OutOfMemory(_) => (ErrorKind::OutOfMemory, None),
+            Cancelled => (ErrorKind::Cancelled, None),
+            _ if error.is_usage() => (ErrorKind::BadRequest, None),
+            _ => (ErrorKind::Io, None),
+        };
+        kind.because(error).with(remedy)
+    }
+}
+
+impl From<crownhead_search::Error> for Error {
+    fn from(error: crownhead_search::Error) -> Error {
+        use crownhead_search::Error::*;
+        let (kind, remedy) = match error {
+            Tables(error) | Check(crownhead_proof::Error::Tables(error)) => return error.into(),
+            TooLittleMemory(_) => (ErrorKind::CeilingTooLow, Some(Remedy::MoreMemory)),
+            ForeignState { .. } | WrongVariant { .. } => (ErrorKind::BadRequest, None),
+            Allocation(_) => (ErrorKind::OutOfMemory, None),
+            Io { .. } | DamagedState { .. } => (ErrorKind::Io, None),
+            _ => (ErrorKind::Internal, None),
+        };
+        kind.because(error).with(remedy)
+    }
+}

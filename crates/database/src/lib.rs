@@ -1,0 +1,40 @@
+//! Every job of crownhead, written once, as a method of [`Database`]. Depend on `crownhead`, which
+//! re-exports all of this.
+
+mod analysis;
+mod build;
+mod check;
+mod choose;
+mod database;
+mod error;
+mod json;
+mod monitor;
+mod out_file;
+mod prove;
+mod query;
+mod shelf;
+mod stats;
+mod verify;
+
+pub use analysis::{Analysis, AnalysisSummary, AnalyzeOptions, Analyzed, ReportedMistake};
+pub use build::{Built, Forecast};
+pub use check::{Checked, TableUsed};
+pub use choose::{ChosenMove, MoveSource};
+pub use crownhead_core::{Color, Material, Move, Position, Value, Variant};
+pub use crownhead_play::Bounds;
+pub use crownhead_proof::{Certificate, Conclusion};
+pub use crownhead_retro::{Goal, VectorLevel};
+pub use crownhead_tables::Metric;
+pub use database::{Database, Settings};
+pub use error::{Error, ErrorKind, Remedy};
+pub use monitor::{Cancel, Monitor, Progress, Work};
+pub use out_file::{OutFile, discard_drafts};
+pub use prove::{CertificateSize, Method, ProveOptions, Proved, SeedLine};
+pub use query::{Query, QueryOptions};
+pub use stats::{Census, TableStats};
+pub use verify::{Sampled, Sampling, Verified, VerifyOptions};
+pub use {
+    crownhead_core as rules, crownhead_pdn as pdn, crownhead_play as play,
+    crownhead_proof as proof, crownhead_retro as retro, crownhead_search as search,
+    crownhead_tables as tables,
+};

@@ -1,0 +1,135 @@
+//! Progress and cancellation, which every job takes.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use crownhead_core::Position;
+
+use crate::{Built, Error, ErrorKind};
+
+/// A part of a job whose size is known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Work {
+    /// Positions are solved for new tables.
+    Building,
+    /// Tables are read for their checksums.
+    Checksums,
+    /// Tables are sampled against the reference rules.
+    Sampling,
+    /// Positions are solved again, to compare them with the tables.
+    Recounting,
+    /// Positions are solved for a line of best play through a long ending.
+    SolvingTile,
+}
+
+/// The news of a job. It may come from any thread, many times a second.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Progress<'a> {
+    /// So much of the work is done, out of so much.
+    Working(Work, u64, u64),
+    /// Another build is at work in the directory, and this one waits for it to end.
+    WaitingForLock,
+    /// A file is unusable, and will be built again.
+    Rebuilding(&'a crownhead_tables::Error),
+    /// A query begins to build the tables of so many positions.
+    BuildingForQuery(u128),
+    /// It has built them.
+    BuiltForQuery(&'a Built),
+    /// The search for best play from this position has visited so many others.
+    FindingLine(&'a Position, u64),
+    /// The generator cannot solve a long ending, for this reason, so the search goes on.
+    TileRefused(&'a Error),
+    /// The news of the proof of this position.
+    Proving(&'a Position, &'a crownhead_search::Event),
+    /// The proof of this position is not used, since its check could not be finished.
+    Unchecked(&'a Position),
+    /// The check of a certificate has read so many nodes.
+    Checking(u64),
+    /// The record of this number is being audited.
+    Auditing(u64),
+}
+
+/// Asks jobs to end soon. Its clones share one state, so keep one for another thread.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel {
+    once: Arc<AtomicBool>,
+    twice: Arc<AtomicBool>,
+}
+
+impl Cancel {
+    /// Ends the job. A proof still checks the bound that it has, unless it is cancelled again.
+    pub fn cancel(&self) {
+        if self.once.swap(true, Relaxed) {
+            self.twice.store(true, Relaxed);
+        }
+    }
+
+    /// Whether [`cancel`](Self::cancel) was called.
+    pub fn is_cancelled(&self) -> bool {
+        self.once.load(Relaxed)
+    }
+
+    pub(crate) fn flag(&self) -> &Arc<AtomicBool> {
+        &self.once
+    }
+
+    pub(crate) fn second_flag(&self) -> &Arc<AtomicBool> {
+        &self.twice
+    }
+}
+
+type Listener<'a> = Box<dyn Fn(Progress<'_>) + Send + Sync + 'a>;
+
+/// Follows a job and can cancel it. The default does neither.
+#[derive(Default)]
+pub struct Monitor<'a> {
+    listener: Option<Listener<'a>>,
+    cancel: Cancel,
+}
+
+impl<'a> Monitor<'a> {
+    /// A monitor that is told the news of each job.
+    pub fn new(listener: impl Fn(Progress<'_>) + Send + Sync + 'a) -> Monitor<'a> {
+        Monitor {
+            listener: Some(Box::new(listener)),
+            cancel: Cancel::default(),
+        }
+    }
+
+    /// Lets this cancel the jobs.
+    #[must_use]
+    pub fn with_cancel(self, cancel: Cancel) -> Monitor<'a> {
+        Monitor { cancel, ..self }
+    }
+
+    /// What cancels the jobs.
+    pub fn cancel(&self) -> &Cancel {
+        &self.cancel
+    }
+
+    pub(crate) fn report(&self, progress: Progress<'_>) {
+        if let Some(listener) = &self.listener {
+            listener(progress);
+        }
+    }
+
+    /// Passes on the generator's news.
+    pub(crate) fn of_generator(&self, work: Work) -> impl Fn(crownhead_retro::Event<'_>) + Sync {
+        use crownhead_retro::Event;
+        move |event| match event {
+            Event::WaitingForLock => self.report(Progress::WaitingForLock),
+            Event::Rebuilding(error) => self.report(Progress::Rebuilding(error)),
+            Event::Progress { done, total } => self.report(Progress::Working(work, done, total)),
+            _ => {}
+        }
+    }
+
+    pub(crate) fn go_on(&self) -> Result<(), Error> {
+        match self.cancel.is_cancelled() {
+            true => Err(ErrorKind::Cancelled.because("the job was cancelled")),
+            false => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! An output file that appears whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crownhead_system::Draft;
+
+use crate::{Error, ErrorKind};
+
+/// As many as Linux follows.
+const MOST_LINKS: usize = 40;
+
+static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
+    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Removes the drafts of all unfinished [`OutFile`]s, for a program that is about to exit in haste.
+pub fn discard_drafts() {
+    for draft in drafts().drain(..) {
+        fs::remove_file(draft).ok();
+    }
+}
+
+/// Output on its way into a file. Dropping it leaves any older file as it was.
+pub struct OutFile {
+    path: PathBuf,
+    writer: BufWriter<File>,
+    /// With the file that it will replace. A pipe or a device has none, and is written directly.
+    draft: Option<(Draft, PathBuf)>,
+}
+
+impl OutFile {
+    /// Starts the file. Through a link, it is the link's target that will be replaced.
+    ///
+    /// # Errors
+    /// If the path names a directory or the job's own input, or nothing can be written there.
+    pub fn create(path: &Path, input: Option<&Path>) -> Result<OutFile, Error> {
+        let refuse = |cause| Err(ErrorKind::BadRequest.because(cause).at(path.display()));
+        let failed = |error| Error::io(path, &error);
+        let existing = fs::canonicalize(path).ok();
+        if existing.is_some() && existing == input.and_then(|input| fs::canonicalize(input).ok()) {
+            return refuse("the output would overwrite the input; give another name");
+        }
+        let target = target_of(path).map_err(failed)?;
+        if path.is_dir()
+            || target
+                .as_deref()
+                .is_some_and(|target| !names_a_file(target))
+        {
+            return refuse("this is a directory; give the name of a file");
+        }
+        let (file, draft) = match target {
+            Some(target) => start_draft(target).map(|(file, draft)| (file, Some(draft))),
+            None => File::options()
+                .append(true)
+                .open(path)
+                .map(|file| (file, None)),
+        }
+        .map_err(failed)?;
+        Ok(OutFile {
+            path: path.to_owned(),
+            writer: BufWriter::new(file),
+            draft,
+        })
+    }
+
+    /// Adds to the file.
+    ///
+    /// # Errors
+    /// If the system refuses the bytes.
+    pub fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        let written = self.writer.write_all(bytes);
+        written.map_err(|error| Error::io(&self.path, &error))
+    }
+
+    /// Puts the file in its place.
+    ///
+    /// # Errors
+    /// If the system refuses the bytes or the name.
+    pub fn finish(mut self) -> Result<(), Error> {
+        let finished = self.writer.flush().and_then(|()| match self.take_draft() {
+            Some((draft, target)) => draft.publish(&target),
+            None => Ok(()),
+        });
+        finished.map_err(|error| Error::io(&self.path, &error))
+    }
+
+    fn take_draft(&mut self) -> Option<(Draft, PathBuf)> {
+        let (draft, target) = self.draft.take()?;
+        drafts().retain(|listed| listed != draft.path());
+        Some((draft, target))
+    }
+}
+
+impl Drop for OutFile {
+    fn drop(&mut self) {
+        self.take_draft();
+    }
+}
+
+/// The end of a path's links, which need not exist. `None` if that is no file to replace.
+fn target_of(path: &Path) -> io::Result<Option<PathBuf>> {
+    match fs::metadata(path) {
+        Ok(found) if !found.is_file() => return Ok(None),
+        Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+        _ => {}
+    }
+    let mut target = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        // Standard output may lead to a file, which its owner still has open.
+        if target.starts_with("/dev/fd") || target.starts_with("/proc/self/fd") {
+            return Ok(None);
+        }
+        match fs::read_link(&target) {
+            Ok(next) => target = target.with_file_name("").join(next),
+            Err(_) => break,
+        }
+    }
+    Ok(Some(target))
+}
+
+/// `Path` forgets a final separator or dot, and the system does not.
+fn names_a_file(path: &Path) -> bool {
+    let whole = path.as_os_str().as_encoded_bytes();
+    path.file_name()
+        .is_some_and(|name| whole.ends_with(name.as_encoded_bytes()))
+}
+
+fn start_draft(target: PathBuf) -> io::Result<(File, (Draft, PathBuf))> {
+    let mut drafts = drafts();
+    let draft = Draft::unique(target.parent().unwrap_or(Path::new(".")), ".draft-")?;
+    if let Ok(older) = fs::metadata(&target) {
+        draft.file().set_permissions(older.permissions())?;
+    }
+    drafts.push(draft.path().to_owned());
+    Ok((draft.file().try_clone()?, (draft, target)))
+}
