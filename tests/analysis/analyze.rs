@@ -21,11 +21,11 @@ const PROBLEMS: &str = "\
 /// White, a king up, gives one away.
 const BLUNDER: &str = "[Event \"Slip\"] [FEN \"W:WK6,K23:BK15\"] 1. 23-19 {oh} (6-9) 15x24 1/2-1/2";
 
-fn analyze(db: &Db, options: &str, file: &str) -> Run {
+pub fn analyze(db: &Db, options: &str, file: &str) -> Run {
     db.run_with_input(&format!("analyze - {options}"), file)
 }
 
-fn column(objects: &[Value], field: &str) -> Value {
+pub fn column(objects: &[Value], field: &str) -> Value {
     objects.iter().map(|object| object[field].clone()).collect()
 }
 
@@ -99,7 +99,7 @@ fn a_game_is_judged_by_its_last_position_in_the_game_of_its_tag() {
     );
     assert_eq!(audit["verdict"], "refuted");
 
-    analyze(&db, "", "1. 32-28 19-23")
+    analyze(&db, "--variant english", "1. 32-28 19-23")
         .exits(2)
         .says("--variant international");
     analyze(&db, "--variant international", "1. 32-28 19-23").exits(3);
@@ -122,8 +122,8 @@ fn annotated_pdn_reads_back_and_is_not_annotated_twice() {
     let written = fs::read_to_string(&once).unwrap();
     assert_eq!(fs::read_to_string(twice).unwrap(), written);
     let flat = written.replace('\n', " ");
-    assert!(flat.contains("23-19 $2 {crownhead: This turns a win into a draw. Better: "));
-    assert!(flat.contains("{oh} (6-9) 15x24") && flat.contains("{crownhead: Invalid: "));
+    assert!(flat.contains("1. 23-19 $2 {oh} {crownhead: This turns a win into a draw. Better: "));
+    assert!(flat.matches("(1. 6-9)").count() == 1 && flat.contains("{crownhead: Invalid: "));
 
     db.run(&format!("analyze {0} --out {0}", once.display()))
         .exits(2)

@@ -3,7 +3,9 @@
 mod analyze;
 #[path = "../common/mod.rs"]
 mod common;
+mod findings;
 mod line;
+mod typed_files;
 
 use common::Db;
 

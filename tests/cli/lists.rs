@@ -38,6 +38,12 @@ fn every_form_of_a_list_gives_the_same_answers() {
         "| fen | note |\n|---|---|\n| ONE | 7 |\n| TWO | 8 |",
         "```text\nONE\nTWO\n```",
         "[FEN \"ONE\"]\n[FEN \"TWO\"]",
+        "[FEN \"ONE\"] *\n[FEN \"TWO\"]*",
+        "[FEN \"ONE\"] 0-1\n[Event \"x\"] [FEN \"TWO.\"] [Result \"1-0\"] {why} 1/2-1/2",
+        "[Event \"11-15\"]\n[GameType \"21\"]\n[FEN \"ONE\"]\n0-1\n\n[Event \"b\"]\nTWO\n*",
+        "W:ONE\n2. B:TWO",
+        "W:WК6,К9:ВК15\nВ:W30:В12,К25",
+        "B:WK6,K9:BK11 K11-15\nTWO",
         "fen\tnext\nONE\tTWO\nTWO\tONE",
     ];
     let mut files = Vec::from(forms.map(|form| list(form).into_bytes()));
@@ -71,6 +77,52 @@ fn lines_of_moves_and_algebraic_positions_are_found_too() {
     let answers = run.exits(3).json();
     let pieces = |answer: &serde_json::Value| answer["fen"].to_string().matches(',').count() + 2;
     assert_eq!(Vec::from_iter(answers.iter().map(pieces)), [24, 23, 3]);
+}
+
+#[test]
+fn each_entry_in_a_list_of_openings_is_a_position() {
+    let fens = |options: &str, file: &str| -> Vec<_> {
+        let run = Db::empty().run_with_input(&format!("{QUERY} --no-build {options}"), file);
+        let answers = run.exits(3).json().into_iter();
+        answers.map(|answer| answer["fen"].clone()).collect()
+    };
+    let expected = fens("", "11-15 23-19 8-11\n10-14 24-20 7-10");
+    assert_eq!(expected.len(), 2);
+    for file in [
+        "001 11-15 23-19 08-11\n002 10-14 24-20 07-10",
+        "Openings 1-20\n1. 11-15 23-19 8-11\n2. 10-14 24-20 7-10",
+        "1) 11-15, 23-19, 8-11\n2: 10-14 24-20 7-10 *",
+        "#1 11-15 23-19 8-11\nNo. 2A 1.10-14 24-20 2.7-10",
+        "Old Fourteenth: 11-15 23-19 8-11\n002 10-14 24-20 7-10 Denny (hard)",
+        "001\t11-15 23-19 8-11\tOld Fourteenth\n002;10-14 24-20 7-10;Denny",
+        "001,11-15 23-19 8-11\n[FEN \"B:W21-32:B1-12\"] 1. 10-14 {Denny} 24-20 2. 7-10 *",
+    ] {
+        assert_eq!(fens("", file), expected, "{file}");
+    }
+    let russian = |file| fens("--variant russian", file);
+    assert_eq!(
+        russian("1. gf4 fg5\n02 с3-d4 bа5"),
+        russian("g3-f4 f6-g5\nc3-d4 b6-a5")
+    );
+}
+
+#[test]
+fn a_faulty_opening_is_no_title() {
+    for (file, cause) in [
+        ("001 11-15 23-l9 8-11", "\"23-l9\" is not a move"),
+        ("001 11-l5 23-19 8-11", "is not a move"),
+        ("001 33-28 18-23", "no square 33"),
+        ("Cross 11-19 23-18", "illegal"),
+        ("11-15 then 23-19", "\"then\" is not a move"),
+        (
+            "[GameType \"25\"] [FEN \"W:W22:B10\"] *",
+            "try --variant russian",
+        ),
+    ] {
+        let run =
+            Db::empty().run_with_input(&format!("{QUERY} --no-build"), format!("{file}\nstart"));
+        run.exits(2).says("line 1: ").says(cause);
+    }
 }
 
 #[test]

@@ -1,5 +1,7 @@
+use std::collections::HashSet;
+
 use crownhead_core::{Position, Variant};
-use crownhead_pdn::{Item, ReadError, Reader, Record};
+use crownhead_pdn::{Ply, ReadError, Reader, Record};
 
 use crate::{fuzz, mutate};
 
@@ -11,6 +13,8 @@ const POSITIONS: &[&str] = &[
     "W:Wc3,Kd4:Bf6,Kh8",
     "1. 11-15 22-18 {a comment} 2. 15x22 25x18 1-0",
     "start c3d4 f6-e5 d4:f6",
+    "001 cd4 fе5 d:f6",
+    "[FEN \"W:W:WK18:BК9\"] 1. K18-14 *",
 ];
 
 const RECORDS: &[&str] = &[
@@ -21,6 +25,8 @@ const RECORDS: &[&str] = &[
      [FEN \"W:W10:B1\"]",
     "[Variant \"American/English\"] [White \"Сергей\"]\n1. c3-d4 b6-c5 2. d4xb6 a7xc5 0-1",
     "[GameType \"25\"] [FEN \"W:WKa1:Bc3,e5,g5\"] a1:d4 d4:f6 f6:h4 *",
+    "[GameType \"25\"] [Result \"3-7\"]\n1. gf4 fg5 (bа5 2. cd4) 2. cb4 {unread move: ba5} 3-7",
+    "No. 1) W:WK18:BK9 K18-14 1+ - 1-\n2 B:W22:B10\n\n001 11-15 23-19 08-11\n002 10-14 24-20 1.01-0.99",
 ];
 
 const WORDS: &[&str] = &[
@@ -68,6 +74,9 @@ const WORDS: &[&str] = &[
     "½",
     "1-0",
     "!?",
+    "с",
+    "W:W",
+    "1.01-0.99",
     "/FEN ",
     "[FEN \"",
     "[Event \"e\"]",
@@ -103,41 +112,39 @@ fn positions() {
     });
 }
 
-/// The moves of a line and of its variations.
-fn moves(items: &[Item]) -> Vec<String> {
-    let texts = |item: &Item| match item {
-        Item::Move(written) => vec![written.text().to_owned()],
-        Item::Variation(items) => moves(items),
-        _ => Vec::new(),
-    };
-    items.iter().flat_map(texts).collect()
-}
-
 /// A record must read back as one record, which means the same.
 fn check_round_trip(record: &Record) -> bool {
-    let written = record.to_string();
-    assert!(is_inert(&written));
-    let again: Vec<_> = Reader::new(written.as_bytes())
-        .map(Result::unwrap)
-        .collect();
-    let [again] = again.try_into().expect(&written);
-    let tags = |record: &Record| -> Vec<_> {
-        let tags = record.tags.iter();
-        tags.map(|tag| (tag.name.clone(), tag.value.clone()))
-            .collect()
-    };
-    assert_eq!(tags(&again), tags(record), "{written}");
     let meaning = |record: &Record| match record.replay(Variant::English) {
-        Ok(game) => Some((
-            game.end,
-            game.result_for(game.end.turn()),
-            moves(&record.body),
-        )),
+        Ok(game) => {
+            let moves = |plies: &[Ply]| Vec::from_iter(plies.iter().map(|ply| ply.played));
+            let variations = record.variations(&game).into_iter();
+            let variations = variations.map(|line| (moves(&line.plies), line.fault.is_some()));
+            Some((
+                (game.start, moves(&game.plies), game.end),
+                game.claim_for(game.end.turn()),
+                HashSet::<_>::from_iter(variations),
+            ))
+        }
         Err(fault) => {
             assert!(is_inert(&fault.to_string()));
             None
         }
     };
+    let mut standard = record.clone();
+    standard.standardize(Variant::English);
+    let written = standard.to_string();
+    assert!(is_inert(&written));
+    let again: Vec<_> = Reader::new(written.as_bytes())
+        .map(Result::unwrap)
+        .collect();
+    let [again] = again.try_into().expect(&written);
+    let is_rewritten =
+        |name: &str| ["fen", "result", "gametype", "setup"].contains(&&*name.to_lowercase());
+    let values = |record: &Record| -> HashSet<_> {
+        let kept = record.tags.iter().filter(|tag| !is_rewritten(&tag.name));
+        kept.map(|tag| tag.value.clone()).collect()
+    };
+    assert_eq!(values(&again), values(record), "{written}");
     let first = meaning(record);
     assert_eq!(meaning(&again), first, "{written}");
     first.is_some()
@@ -169,6 +176,15 @@ fn game_records() {
             }
             Err(_) => false,
         };
-        Reader::new(bytes).filter(replays).count() > 0
+        let mut reader = Reader::new(bytes);
+        let Ok(evidence) = reader.evidence() else {
+            return false;
+        };
+        let check_games = |item: &Result<Record, ReadError>| {
+            if let Ok(Ok(games)) = item.as_ref().map(|record| evidence.replay(record)) {
+                assert!(!games.is_empty());
+            }
+        };
+        reader.inspect(check_games).filter(replays).count() > 0
     });
 }

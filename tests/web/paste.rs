@@ -52,6 +52,57 @@ fn positions_and_moves_are_read_as_people_paste_them() {
 }
 
 #[test]
+fn moves_and_positions_are_never_taken_for_prose() {
+    let server = Server::start(&Db::empty(), "");
+    for (pasted, variant, moves) in [
+        (
+            "[GameType \"25\"] 1. gf4 fg5 2. с3-d4",
+            "russian",
+            "g3-f4 f6-g5 c3-d4",
+        ),
+        ("1. cd4 bc5 2. d:b6", "russian", "c3-d4 b6-c5 d4xb6"),
+        ("W:W:WK18:BK9 1. K18-14", "english", "18-14"),
+        (
+            "W:WK18:BK9\nWhite to play\n1. K18-14 (18-15) 0-1",
+            "english",
+            "18-14",
+        ),
+        ("[Event \"x\"]\n\nW:WK18:BK9.\n\n18-14", "english", "18-14"),
+        (
+            "[GameType \"25\"] [FEN \"W:Wc3:Bb6\"] [FEN \"W:Wc3:Bb6\"] cd4",
+            "russian",
+            "c3-d4",
+        ),
+        (
+            "[GameType \"99\"] [Result \"3-7\"] 33-28 18-22 3-7",
+            "international",
+            "33-28 18-22",
+        ),
+        (
+            "[GameType \"28\"] 10-14 23-19 1+ - 1-",
+            "spanish",
+            "10-14 23-19",
+        ),
+        ("1. 32-28 19-23", "international", "32-28 19-23"),
+        (
+            "001 11-15 23-19 08-11\n002 10-14 24-20 07-10",
+            "english",
+            "11-15 23-19 8-11",
+        ),
+    ] {
+        let game = first_game(&server, pasted);
+        let played: Vec<_> = list(&game["moves"]).iter().map(text).collect();
+        assert_eq!(
+            (text(&game["variant"]), &*played.join(" ")),
+            (variant, moves),
+            "{pasted}"
+        );
+    }
+    let doubt = first_game(&server, "[FEN \"W:WKc1:BKh8\"] c1-h6");
+    assert!(text(&doubt["comments"]["0"][0]).contains("czech"));
+}
+
+#[test]
 fn a_file_keeps_its_games_tags_and_comments_and_names_each_fault() {
     let file = "[Event \"Bad\"]\n1. 11-15 11-16 *\n\n\
         [Event \"Good\"]\n[GameType \"25\"]\n{before} 1. c3-d4 {after} f6-e5 2. d4:f6 *\n\n\

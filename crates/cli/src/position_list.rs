@@ -2,12 +2,14 @@
 
 mod columns;
 mod lines;
+mod move_lines;
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
 use crownhead_core::{Position, Variant};
+use crownhead_pdn::Reader;
 
 use self::columns::ListHeader;
 use self::lines::{Line, Lines};
@@ -18,7 +20,7 @@ use crate::globals::Globals;
 const MOST_TITLE_LINES: usize = 5;
 
 /// A position of a list, or why its line gives none.
-pub type Item = Result<Position, Failure>;
+pub type ListedPosition = Result<Position, Failure>;
 
 /// A file of positions, read a piece at a time.
 pub struct PositionList<'a> {
@@ -28,6 +30,8 @@ pub struct PositionList<'a> {
     layout: ListHeader,
     /// The lines skipped so far as a title or header, until the first item.
     titles: Option<Vec<Line>>,
+    /// Why no position can be answered, if the last tag that names a game names another.
+    other_game: Option<String>,
 }
 
 impl<'a> PositionList<'a> {
@@ -45,12 +49,13 @@ impl<'a> PositionList<'a> {
             globals,
             layout: ListHeader::default(),
             titles: Some(Vec::new()),
+            other_game: None,
         })
     }
 
     /// The items that have arrived, or `None` at the end. It never waits for more input than one
     /// line, so a program can ask and be answered in turn over a pipe.
-    pub fn next_batch(&mut self) -> Result<Option<Vec<Item>>, Failure> {
+    pub fn next_batch(&mut self) -> Result<Option<Vec<ListedPosition>>, Failure> {
         let lines = self.lines.next_batch();
         let lines = lines.map_err(|error| unreadable(&self.name, error))?;
         let Some(lines) = lines else {
@@ -62,8 +67,9 @@ impl<'a> PositionList<'a> {
             return Ok(titles.map(|lines| lines.iter().map(|line| self.item(line)).collect()));
         };
         let mut items = Vec::new();
-        for line in lines.into_iter().filter(|line| !is_blank(&line.text)) {
-            if !self.skips_as_title(&line) {
+        for line in lines {
+            self.heed_game_tags(&line.text);
+            if !is_blank(&line.text, self.variant()) && !self.skips_as_title(&line) {
                 self.end_titles();
                 items.push(self.item(&line));
             }
@@ -73,6 +79,31 @@ impl<'a> PositionList<'a> {
 
     fn variant(&self) -> Variant {
         self.globals.variant()
+    }
+
+    fn heed_game_tags(&mut self, line: &str) {
+        let names_game = |tag: &str| {
+            let is_at = |name: &str| {
+                tag.get(..name.len())
+                    .is_some_and(|start| start.eq_ignore_ascii_case(name))
+            };
+            is_at("GameType") || is_at("Variant")
+        };
+        if !line.split('[').skip(1).any(names_game) {
+            return;
+        }
+        match Reader::new(line.as_bytes())
+            .flatten()
+            .next()
+            .map(|record| record.variant())
+        {
+            Some(Ok(Some(game))) => {
+                let remedy = format!("a tag names the game {game}; try --variant {game}");
+                self.other_game = (game != self.variant()).then_some(remedy);
+            }
+            Some(Err(fault)) => self.other_game = Some(fault.cause.to_string()),
+            _ => {}
+        }
     }
 
     fn skips_as_title(&mut self, line: &Line) -> bool {
@@ -100,9 +131,11 @@ impl<'a> PositionList<'a> {
         }
     }
 
-    fn item(&self, line: &Line) -> Item {
+    fn item(&self, line: &Line) -> ListedPosition {
         let text = if line.is_cut {
             Err(format!("the line is over {} bytes", lines::LONGEST))
+        } else if let Some(cause) = &self.other_game {
+            Err(cause.clone())
         } else {
             self.layout.position_text(&line.text, self.variant())
         };
@@ -123,10 +156,18 @@ fn unreadable(name: &str, error: io::Error) -> Failure {
     }
 }
 
-/// An empty line, an empty row of a spreadsheet, a rule or fence, or a comment.
-fn is_blank(line: &str) -> bool {
+/// An empty line, an empty row of a spreadsheet, a rule or fence, a comment, or what PDN puts
+/// around a FEN: other tags, and a result.
+fn is_blank(line: &str, variant: Variant) -> bool {
     let is_filler = |c: char| c.is_whitespace() || "\u{feff}\u{1a},;|\"-=".contains(c);
     let text = line.trim_start_matches(is_filler);
-    let is_comment = line.trim_start().starts_with(['#', '%']) && !columns::is_numbered_row(line);
-    text.is_empty() || is_comment || line.starts_with("```")
+    let is_comment =
+        line.trim_start().starts_with(['#', '%']) && !columns::is_numbered_row(line, variant);
+    let is_other_tag =
+        text.starts_with('[') && line.trim_end().ends_with("\"]") && !columns::has_fen(text);
+    text.is_empty()
+        || is_other_tag
+        || move_lines::is_result(line)
+        || is_comment
+        || line.starts_with("```")
 }

@@ -31,7 +31,9 @@ pub use board::{Board, Direction};
 pub use color::Color;
 pub use material::{Force, Material, ParseMaterialError};
 pub use moves::{Move, MoveList};
-pub use notation::{FenError, FenFault, LineError, MoveError, ParsePositionError, SquareName};
+pub use notation::{
+    FenError, FenFault, LineError, MoveError, ParsePositionError, SquareName, scan,
+};
 pub use perft::{Duplicates, Perft, PerftOverflow};
 pub use position::{Position, Setup, SetupError};
 pub use rules::{Crowning, KingRange, Priority, Rules};

@@ -4,6 +4,7 @@ mod fen;
 mod fen_error;
 mod line;
 mod move_text;
+pub mod scan;
 mod squares;
 
 pub use fen_error::{FenError, FenFault};
@@ -23,6 +24,18 @@ fn excerpt(text: &str) -> String {
 /// A hyphen, or one of the dashes that word processors put in its place.
 fn is_dash(character: char) -> bool {
     matches!(character, '-' | '\u{2010}'..='\u{2015}' | '\u{2212}')
+}
+
+/// The ASCII character for one that looks the same on a Cyrillic or an East Asian keyboard.
+fn latin(character: char) -> char {
+    const CYRILLIC: &str = "аАвВьсСеЕнНкКхХіІ";
+    const LATIN: &[u8] = b"aAbBbcCeEhHkKxXiI";
+    match character {
+        _ if character.is_ascii() => character,
+        '！'..='～' => char::from((character as u32 - '！' as u32) as u8 + b'!'),
+        _ => (CYRILLIC.chars().position(|twin| twin == character))
+            .map_or(character, |index| char::from(LATIN[index])),
+    }
 }
 
 /// Splits text after the characters at its start that pass a test.

@@ -2,20 +2,21 @@
 
 mod annotate;
 mod audit;
+mod consensus;
 mod judge;
 mod report;
 mod summary;
+mod wording;
 
 use std::io::{self, Read};
 use std::path::PathBuf;
 use std::time::Duration;
 
 use crownhead_core::Variant;
-use crownhead_pdn::{ReadError, Reader, Record};
+use crownhead_pdn::{GameEvidence, Item, ReadError, Reader, Record, RecordFault, ReplayedGame};
 
-use self::audit::Audit;
 use self::judge::Judge;
-pub use self::report::{Analyzed, ReportedMistake};
+pub use self::report::{Analyzed, ReportedMistake, ReportedVariation};
 pub use self::summary::AnalysisSummary;
 use crate::{Database, Error, ErrorKind, Monitor, OutFile, Progress};
 
@@ -39,6 +40,8 @@ pub struct AnalyzeOptions {
 pub struct Analysis<'a, R> {
     /// `None` once it has ended.
     reader: Option<Reader<R>>,
+    /// Gathered before the first record, unless the options name a game.
+    evidence: Option<GameEvidence>,
     options: &'a AnalyzeOptions,
     monitor: &'a Monitor<'a>,
     judge: Judge<'a>,
@@ -64,6 +67,7 @@ impl Database {
         let create = |path| OutFile::create(path, options.source.as_deref());
         Ok(Analysis {
             reader: Some(reader.map_err(|error| ErrorKind::BadRequest.because(error))?),
+            evidence: None,
             options,
             monitor,
             judge: Judge::new(self, options.time, monitor),
@@ -86,7 +90,10 @@ impl<R: Read> Analysis<'_, R> {
         self.monitor.go_on()?;
         let analyzed = match item {
             Some(Ok(record)) => self.audit(record)?,
-            Some(Err(ReadError::Damaged { fault, salvage })) => {
+            Some(Err(ReadError::Damaged { fault, mut salvage })) => {
+                // What remains of it must not read back as a whole game, and get a verdict.
+                salvage.body.push(Item::unread("damaged text"));
+                salvage.standardize(self.options.variant.unwrap_or_default());
                 self.refuse(*salvage, (&fault).into(), fault.ply, &fault.cause)
             }
             Some(Err(ReadError::Io(error))) if error.kind() != io::ErrorKind::InvalidData => {
@@ -114,20 +121,56 @@ impl<R: Read> Analysis<'_, R> {
 
     fn audit(&mut self, mut record: Record) -> Result<Analyzed, Error> {
         self.monitor.report(Progress::Auditing(record.number));
-        let game = match record.replay(self.options.variant) {
-            Ok(game) => game,
-            Err(fault) => return Ok(self.refuse(record, (&fault).into(), fault.ply, &fault.cause)),
+        let games = match self.replay(&record) {
+            Ok(games) => games,
+            Err(fault) => {
+                let variant = fault.read_as.or(self.options.variant).unwrap_or_default();
+                // Untagged among tagged records, it could be read back in some game that it fits by chance.
+                let fits_board = |other: &Variant| other.board().size() == variant.board().size();
+                if record.variant() == Ok(None)
+                    && fault.ply > Some(1)
+                    && fault.replays_as.iter().all(fits_board)
+                {
+                    record.set_variant(variant);
+                }
+                record.standardize(variant);
+                return Ok(self.refuse(record, (&fault).into(), fault.ply, &fault.cause));
+            }
         };
-        let audit = match Audit::of(&game, &mut self.judge) {
+        let audit = match consensus::audit(&record, &games, &mut self.judge) {
             Err(error) if error.kind() == ErrorKind::TooComplex => {
+                record.standardize(games[0].start.variant());
                 let placed = error.clone().at(format_args!("game {}", record.number));
                 return Ok(self.refuse(record, placed, None, &error));
             }
             audit => audit?,
         };
         self.summary.add(&audit);
+        if self.evidence.is_some() && record.variant() == Ok(None) {
+            self.summary.add_inferred(&games);
+        }
         annotate::findings(&mut record, &audit);
         Ok(Analyzed::new(record, &audit))
+    }
+
+    /// The record in each game that it may be in.
+    fn replay(&mut self, record: &Record) -> Result<Vec<ReplayedGame>, RecordFault> {
+        let Some(evidence) = &mut self.evidence else {
+            return Ok(vec![record.replay(self.options.variant)?]);
+        };
+        evidence.add(record);
+        evidence.replay(record)
+    }
+
+    fn read(&mut self) -> Option<Result<Record, ReadError>> {
+        let reader = self.reader.as_mut()?;
+        if self.options.variant.is_none() && self.evidence.is_none() {
+            match reader.evidence() {
+                Ok(evidence) => self.evidence = Some(evidence),
+                Err(error) => return Some(Err(error.into())),
+            }
+        }
+        reader.next()
     }
 
     fn refuse(
@@ -154,7 +197,8 @@ impl<R: Read> Iterator for Analysis<'_, R> {
     type Item = Result<Analyzed, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let item = self.reader.as_mut()?.next();
+        self.reader.as_ref()?;
+        let item = self.read();
         let result = self.advance(item).transpose();
         if !matches!(result, Some(Ok(_))) {
             (self.reader, self.out) = (None, None);

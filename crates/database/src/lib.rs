@@ -16,7 +16,9 @@ mod shelf;
 mod stats;
 mod verify;
 
-pub use analysis::{Analysis, AnalysisSummary, AnalyzeOptions, Analyzed, ReportedMistake};
+pub use analysis::{
+    Analysis, AnalysisSummary, AnalyzeOptions, Analyzed, ReportedMistake, ReportedVariation,
+};
 pub use build::{Built, Forecast};
 pub use check::{Checked, TableUsed};
 pub use choose::{ChosenMove, MoveSource};

@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, BufReader, Read};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1251};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 const CHUNK_BYTES: usize = 1 << 18;
@@ -147,6 +147,16 @@ fn whole_utf8(bytes: &[u8]) -> usize {
 }
 
 fn guess_code_page(bytes: &[u8]) -> &'static Encoding {
+    // A few Cyrillic files of the board, as in `с3-d4`, are too little for the detector.
+    let is_cyrillic_square =
+        |pair: &[u8]| b"\xc0\xc5\xd1\xe0\xe5\xf1".contains(&pair[0]) && pair[1].is_ascii_digit();
+    let mut foreign = bytes
+        .windows(2)
+        .filter(|pair| !pair[0].is_ascii())
+        .peekable();
+    if foreign.peek().is_some() && foreign.all(is_cyrillic_square) {
+        return WINDOWS_1251;
+    }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     for line in lines(bytes).filter(|line| str::from_utf8(line).is_err()) {
         detector.feed(line, false);

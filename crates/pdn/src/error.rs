@@ -44,6 +44,8 @@ pub struct RecordFault {
     pub cause: Box<Cause>,
     /// For a record whose tags name no game: the other variants in which it replays.
     pub replays_as: Vec<Variant>,
+    /// For such a record: the game that its file's evidence chose for it, if that is not English.
+    pub read_as: Option<Variant>,
 }
 
 /// The cause of a [`RecordFault`].
@@ -80,7 +82,7 @@ pub enum Cause {
     /// Nothing names the game, and captures are written as only Russian draughts writes them.
     #[error("no tag names the game, and the notation is not that of English checkers")]
     RussianNotation,
-    /// The Result tag holds no result.
+    /// Not raised: a Result tag that holds no result is a [`Disclaimer`](crate::Disclaimer).
     #[error("{0:?} is not a result; write 1-0, 0-1, 1/2-1/2 or *")]
     UnknownResult(String),
     /// The record gives two results.
@@ -92,6 +94,12 @@ pub enum Cause {
     /// A move is unreadable or illegal, or ambiguous even in the light of later moves.
     #[error(transparent)]
     Move(MoveError),
+    /// The record gives two first positions.
+    #[error("the record gives two positions, {0:?} and {1:?}; end each record with *")]
+    TwoPositions(String, String),
+    /// A record with no FEN and no moves seems to have a position in its prose.
+    #[error("{0:?} seems to give a position; write it as a tag, such as [FEN \"W:W22:BK10\"]")]
+    PositionInProse(String),
 }
 
 impl RecordFault {
@@ -109,6 +117,7 @@ impl RecordFault {
             ply: None,
             cause: Box::new(cause),
             replays_as: Vec::new(),
+            read_as: None,
         }
     }
 }
@@ -118,6 +127,9 @@ impl fmt::Display for RecordFault {
         write!(f, "game {}", self.record)?;
         if let Some(event) = &self.event {
             write!(f, " ({event})")?;
+        }
+        if let Some(variant) = self.read_as {
+            write!(f, ", read as {variant}")?;
         }
         write!(f, ", line {}", self.line)?;
         if let Some(ply) = self.ply {

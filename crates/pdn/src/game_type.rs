@@ -3,7 +3,14 @@
 use crownhead_core::{Color, Variant};
 
 use crate::text::excerpt;
-use crate::{Cause, Record, RecordFault};
+use crate::{Cause, Record, RecordFault, Tag};
+
+/// The classic game of Portugal has the board, the numbering and the rules of Spanish draughts.
+const PORTUGUESE: u32 = 28;
+/// lidraughts' number for an International game from a set position.
+const FROM_POSITION: u32 = 99;
+/// Unified pool checkers, in which White moves first and squares are coordinates.
+const UNIFIED_POOL: &str = "23,W,8,8,A0,0";
 
 impl Record {
     /// The game that the GameType and Variant tags name, if they name one.
@@ -11,12 +18,13 @@ impl Record {
     /// # Errors
     /// If they name an unsupported game, or two games.
     pub fn variant(&self) -> Result<Option<Variant>, RecordFault> {
-        let says_something = |tag: &&crate::Tag| {
-            let value = tag.value.trim().to_ascii_lowercase();
-            !matches!(&*value, "" | "?" | "-" | "from position")
-        };
-        let types = self.tags_named("GameType").filter(says_something);
-        let names = self.tags_named("Variant").filter(says_something);
+        let is_from_position = |tag: &&Tag| tag.value.trim().eq_ignore_ascii_case("from position");
+        let types = self.given_tags("GameType");
+        let names = self.given_tags("Variant");
+        let (types, names) = (
+            types.filter(|tag| !is_from_position(tag)),
+            names.filter(|tag| !is_from_position(tag)),
+        );
         let types = types.map(|tag| (tag, by_game_type(&tag.value)));
         let mut found = None;
         for (tag, variant) in types.chain(names.map(|tag| (tag, by_name(&tag.value)))) {
@@ -42,8 +50,33 @@ impl Record {
         }
     }
 
+    /// Leaves one GameType tag, in the form of the standard, for the game that the tags name.
+    pub(crate) fn standardize_game_type(&mut self, variant: Variant) {
+        let written = self.given_tags("GameType").next().map(|tag| &*tag.value);
+        let written = written.unwrap_or_default().replace(' ', "");
+        let (number, details) = written.split_once(',').unwrap_or((&written, ""));
+        let is_portuguese = number.parse() == Ok(PORTUGUESE);
+        let number = variant
+            .game_type()
+            .map(|own| if is_portuguese { PORTUGUESE } else { own });
+        let value = match (variant, number) {
+            (Variant::Pool, _) if self.says_white_starts() => UNIFIED_POOL.to_owned(),
+            (_, Some(number)) if details == standard_details(variant) => {
+                format!("{number},{details}")
+            }
+            (_, Some(number)) => number.to_string(),
+            (Variant::English6x6, _) if !written.is_empty() => "21,B,6,6,N1,0".to_owned(),
+            (Variant::International6x6, _) if !written.is_empty() => "20,W,6,6,N2,0".to_owned(),
+            (_, None) => {
+                self.tags.retain(|tag| !tag.is_named("GameType"));
+                return self.set_only_tag("Variant", variant.name());
+            }
+        };
+        self.set_only_tag("GameType", &value);
+    }
+
     /// Whether the GameType tag says that White moves first, as in unified pool checkers.
-    fn says_white_starts(&self) -> bool {
+    pub(crate) fn says_white_starts(&self) -> bool {
         let color = self.tag("GameType").and_then(|tag| tag.split(',').nth(1));
         color.is_some_and(|color| color.trim().eq_ignore_ascii_case("W"))
     }
@@ -57,13 +90,28 @@ impl Record {
     }
 }
 
+/// The fields behind the number, for a game that has one.
+fn standard_details(variant: Variant) -> &'static str {
+    match variant {
+        Variant::International => "W,10,10,N2,0",
+        Variant::English | Variant::Pool => "B,8,8,N1,0",
+        Variant::Italian => "W,8,8,N2,1",
+        Variant::Spanish => "W,8,8,N1,1",
+        _ => "W,8,8,A0,0",
+    }
+}
+
 /// Reads `21` or `21,B,8,8,N1,0`. Real files get the notation field wrong, so it is not used.
 fn by_game_type(value: &str) -> Option<Variant> {
     let fields: Vec<_> = value.split(',').map(str::trim).collect();
     let Ok(number) = fields[0].parse() else {
         return by_name(value);
     };
-    let variant = Variant::from_game_type(number)?;
+    let variant = match number {
+        PORTUGUESE => Variant::Spanish,
+        FROM_POSITION => Variant::International,
+        _ => Variant::from_game_type(number)?,
+    };
     let (Some(width), Some(height)) = (fields.get(2), fields.get(3)) else {
         return Some(variant);
     };
@@ -86,6 +134,7 @@ fn by_name(value: &str) -> Option<Variant> {
         "american" | "american/english" | "english/american" => Some(Variant::English),
         "" if lower == "checkers" => Some(Variant::English),
         "standard" | "polish" => Some(Variant::International),
+        "portuguese" => Some(Variant::Spanish),
         "american pool" => Some(Variant::Pool),
         name => name.parse().ok(),
     }

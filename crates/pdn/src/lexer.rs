@@ -1,7 +1,14 @@
 //! Splits text into the tokens of PDN. Every scan consumes what it examines, or nearly so, which
 //! keeps reading linear on any input.
 
-use crate::{Cause, Score};
+mod tags;
+
+use crownhead_core::scan::{leading_fen, leading_move};
+
+pub(crate) use self::tags::starts_tag_line;
+use self::tags::{QUOTES, spaces, tag_name, tag_value};
+use crate::Cause;
+use crate::score::{Score, leading_points};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Token<'a> {
@@ -20,9 +27,13 @@ pub(crate) enum Token<'a> {
     },
     Glyph(u32),
     Setup(&'a str),
+    /// A FEN in no tag and no command.
+    Fen(&'a str),
     /// A result, or `*`.
     Terminator(Option<Score>),
-    /// Anything else, up to a space or a bracket.
+    /// A result in points that says nothing certain about the board, such as `1.01-0.99`.
+    Points(&'a str),
+    /// Anything else, up to a space, a bracket, a move or a FEN.
     Word(&'a str),
     /// Text that cannot be read, and why.
     Damaged(&'a str, Cause),
@@ -31,6 +42,8 @@ pub(crate) enum Token<'a> {
 
 /// The glyph for an only move, which books write as a star.
 const ONLY_MOVE: u32 = 7;
+/// Begins a comment that holds a move for which the writing grammar has no form.
+pub(crate) const UNREAD_MOVE: &str = "unread move: ";
 
 #[derive(Clone, Copy)]
 pub(crate) struct Lexer<'a> {
@@ -99,6 +112,24 @@ impl<'a> Lexer<'a> {
         false
     }
 
+    /// Takes a number with no dot, as in `001` or `12)`, if a move or a FEN follows on its line.
+    pub(crate) fn take_label(&mut self) -> Option<(u32, &'a str)> {
+        let (label, rest) = number(self.rest, 3)?;
+        let rest = rest.strip_prefix([')', ':']).unwrap_or(rest);
+        let next = spaces(rest.strip_prefix(' ')?);
+        let is_label = leading_move(self.rest).is_none() && starts_play(next);
+        is_label.then(|| (label, self.take_until(rest)))
+    }
+
+    pub(crate) fn is_before_move(&self) -> bool {
+        leading_move(self.rest.trim_start()).is_some()
+    }
+
+    pub(crate) fn is_before_first_move(&self) -> bool {
+        let next = self.rest.trim_start();
+        next.starts_with("1.") && !next.starts_with("1..")
+    }
+
     pub(crate) fn next_token(&mut self) -> Token<'a> {
         self.skip_space();
         let Some(first) = self.rest.chars().next() else {
@@ -114,11 +145,12 @@ impl<'a> Lexer<'a> {
             '$' => self.glyph(),
             '/' => self.setup(),
             '.' | '…' => self.ellipsis(),
-            _ => (self.draw())
+            _ => (self.points())
                 .or_else(|| self.move_number())
+                .or_else(|| self.fen())
                 .or_else(|| self.move_or_score()),
         };
-        token.unwrap_or_else(|| self.word(first))
+        token.unwrap_or_else(|| self.word())
     }
 
     fn single(&mut self, token: Token<'a>) -> Token<'a> {
@@ -126,16 +158,23 @@ impl<'a> Lexer<'a> {
         token
     }
 
-    fn word(&mut self, first: char) -> Token<'a> {
-        let ends = |character: char| character.is_whitespace() || "()[{".contains(character);
-        let tail = self.rest[first.len_utf8()..].trim_start_matches(|character| !ends(character));
-        Token::Word(self.take_until(tail))
+    fn word(&mut self) -> Token<'a> {
+        let (text, mut has_digit) = (self.rest, false);
+        let ends = |&(index, character): &(usize, char)| {
+            let (before, rest) = text.split_at(index);
+            has_digit |= before.ends_with(char::is_numeric);
+            character.is_whitespace()
+                || "()[{".contains(character)
+                || !has_digit && is_glued_play(before, rest)
+        };
+        let end = text.char_indices().skip(1).find(ends);
+        Token::Word(self.take(end.map_or(text.len(), |(index, _)| index)))
     }
 
     /// A star right behind a move marks an only move, unless a new record follows.
     fn star(&mut self) -> Token<'a> {
         let next = self.rest[1..].trim_start();
-        let is_first_move = next.starts_with("1.") && !next.starts_with("1..");
+        let is_first_move = Lexer::new(next, 0).is_before_first_move();
         let ends_record = next.is_empty() || next.starts_with('[') || is_first_move;
         self.single(match self.behind_move && !ends_record {
             true => Token::Glyph(ONLY_MOVE),
@@ -199,12 +238,16 @@ impl<'a> Lexer<'a> {
         })
     }
 
-    fn draw(&mut self) -> Option<Token<'a>> {
-        let half = |text: &'a str| ["1/2", "½"].iter().find_map(|half| text.strip_prefix(half));
-        let first = half(self.rest)?;
-        let both = separator(first).and_then(|(_, rest)| half(rest));
-        self.take_until(both.unwrap_or(first));
-        Some(Token::Terminator(Some(Score::Draw)))
+    fn points(&mut self) -> Option<Token<'a>> {
+        let (score, rest) = leading_points(self.rest)?;
+        let text = self.take_until(rest);
+        Some(score.map_or(Token::Points(text), |score| Token::Terminator(Some(score))))
+    }
+
+    fn fen(&mut self) -> Option<Token<'a>> {
+        let (fen, rest) = leading_fen(self.rest)?;
+        self.take_until(rest);
+        Some(Token::Fen(fen))
     }
 
     fn move_number(&mut self) -> Option<Token<'a>> {
@@ -219,16 +262,7 @@ impl<'a> Lexer<'a> {
     }
 
     fn move_or_score(&mut self) -> Option<Token<'a>> {
-        let (first, mut rest) = square(self.rest)?;
-        let mut text = first.to_ascii_lowercase();
-        while let Some((mark, next, after)) = hop(rest) {
-            text.push(mark);
-            text.push_str(&next.to_ascii_lowercase());
-            rest = after;
-        }
-        if text.len() == first.len() {
-            return None;
-        }
+        let (text, rest) = leading_move(self.rest)?;
         if let Some(score) = Score::from_points(&text) {
             self.take_until(rest);
             return Some(Token::Terminator(Some(score)));
@@ -240,72 +274,25 @@ impl<'a> Lexer<'a> {
     }
 }
 
+fn starts_play(text: &str) -> bool {
+    leading_move(text).is_some() || leading_fen(text).is_some()
+}
+
+/// Whether a move, with or without its number, or a FEN starts in the middle of a word. A single
+/// letter before a move is rather a slip in its first square.
+fn is_glued_play(before: &str, text: &str) -> bool {
+    let letters = before.chars().rev().take(2);
+    let may_start = match letters.take_while(|c| c.is_alphabetic()).count() {
+        0 => true,
+        1 => false,
+        _ => text.starts_with(char::is_numeric),
+    };
+    let numbered = number(text, 3).and_then(|(_, rest)| rest.strip_prefix('.'));
+    may_start && starts_play(numbered.unwrap_or(text))
+}
+
 pub(crate) fn count_lines(text: &str) -> u64 {
     text.bytes().filter(|&byte| byte == b'\n').count() as u64
-}
-
-/// Straight quotes, and those that word processors put in their place.
-const QUOTES: [char; 3] = ['"', '“', '”'];
-
-fn spaces(text: &str) -> &str {
-    text.trim_start_matches(' ')
-}
-
-/// The name in `[Name "`, or in `[Name ` if only that name could be meant, and the text after it.
-fn tag_name(text: &str) -> Option<(&str, &str)> {
-    let text = spaces(text.strip_prefix('[')?);
-    let rest =
-        text.trim_start_matches(|letter: char| letter.is_ascii_alphanumeric() || letter == '_');
-    let (name, rest) = (&text[..text.len() - rest.len()], spaces(rest));
-    // Read as prose, one of these would silently change what the record means.
-    let matters = |known: &&str| name.eq_ignore_ascii_case(known);
-    let is_tag =
-        rest.starts_with(QUOTES) || ["FEN", "Result", "GameType", "Variant"].iter().any(matters);
-    (is_tag && !name.is_empty()).then_some((name, rest))
-}
-
-pub(crate) fn starts_tag_line(text: &str) -> bool {
-    tag_name(spaces(text)).is_some()
-}
-
-/// A tag's value and the text after the tag, or else the text at which the tag broke off.
-///
-/// Files leave quotes and backslashes unescaped, so the value ends only at a quote with `]` behind
-/// it, and `\"]` ends it if nothing later on the line does.
-fn tag_value(text: &str) -> Result<(String, &str), &str> {
-    let closed_by =
-        |index: usize, quote: char| spaces(&text[index + quote.len_utf8()..]).strip_prefix(']');
-    let mut value = String::new();
-    let mut escaped_end = None;
-    let mut characters = text.char_indices().peekable();
-    let mut stop = text.len();
-    while let Some((index, character)) = characters.next() {
-        let is_escaped = |&(_, next): &(usize, char)| next == '\\' || QUOTES.contains(&next);
-        if character == '\\'
-            && let Some((index, escaped)) = characters.next_if(is_escaped)
-        {
-            if let Some(rest) = closed_by(index, escaped).filter(|_| escaped != '\\') {
-                escaped_end = Some((value.len(), rest));
-            }
-            value.push(escaped);
-        } else if character == '\n' {
-            let next = spaces(&text[index + 1..]);
-            if escaped_end.is_some() || next.starts_with(['[', '\n']) {
-                stop = index;
-                break;
-            }
-            value.push(' ');
-        } else if QUOTES.contains(&character)
-            && let Some(rest) = closed_by(index, character)
-        {
-            return Ok((value, rest));
-        } else {
-            value.push(character);
-        }
-    }
-    let (length, rest) = escaped_end.ok_or(&text[stop..])?;
-    value.truncate(length);
-    Ok((value + "\\", rest))
 }
 
 /// A number of at most so many digits, and the text after it.
@@ -314,32 +301,6 @@ fn number(text: &str, most_digits: usize) -> Option<(u32, &str)> {
     let length = digits.take_while(u8::is_ascii_digit).count();
     let number = text[..length].parse().ok()?;
     (length <= most_digits).then(|| (number, &text[length..]))
-}
-
-fn square(text: &str) -> Option<(&str, &str)> {
-    let digits = text.strip_prefix(|file| matches!(file, 'a'..='j' | 'A'..='J'));
-    let (_, rest) = number(digits.unwrap_or(text), 2)?;
-    Some(text.split_at(text.len() - rest.len()))
-}
-
-fn separator(text: &str) -> Option<(char, &str)> {
-    let mut characters = spaces(text).chars();
-    let mark = match characters.next()? {
-        '-' | '\u{2010}'..='\u{2014}' | '\u{2212}' => '-',
-        // The last is the Cyrillic letter that looks the same.
-        'x' | 'X' | '×' | 'х' => 'x',
-        ':' => ':',
-        _ => return None,
-    };
-    Some((mark, characters.as_str().trim_start()))
-}
-
-/// A separator and a square. Before an algebraic square the separator may be missing.
-fn hop(text: &str) -> Option<(char, &str, &str)> {
-    let unseparated = || Some(('-', text)).filter(|_| text.starts_with(char::is_alphabetic));
-    let (mark, rest) = separator(text).or_else(unseparated)?;
-    let (square, rest) = square(rest)?;
-    Some((mark, square, rest))
 }
 
 /// A mark such as `!?` or `(?)` behind a move, and the text after it.

@@ -1,7 +1,8 @@
 //! Game records in Portable Draughts Notation: PDN 3.0, and what real files do besides.
 //!
 //! A [`Reader`] yields each [`Record`] as it is written. [`Record::replay`] turns its main line
-//! into legal moves, and its `Display` writes it back.
+//! into legal moves, and its `Display` writes it back, after [`Record::standardize`] in the form
+//! that the standard asks of its game. [`GameEvidence`] finds the game of a file that names none.
 //!
 //! ```
 //! use crownhead_core::Variant;
@@ -17,27 +18,38 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod claim;
 mod decode;
 mod error;
+mod evidence;
 mod game_type;
 mod lexer;
-mod main_line;
+mod move_number;
 mod notation;
 mod parser;
+mod position_tags;
+mod prose;
 mod reader;
+mod readings;
 mod record;
 mod replay;
 mod score;
+mod standard;
 mod text;
+mod variations;
 mod writer;
 
+pub use claim::Disclaimer;
 pub use decode::{TextChunks, decode_text};
 pub use error::{Cause, ReadError, RecordFault, UnknownEncoding};
+pub use evidence::GameEvidence;
+pub use move_number::MoveNumber;
 pub use notation::Notation;
 pub use reader::Reader;
 pub use record::{Item, Record, Tag, WrittenMove};
 pub use replay::{Ply, ReplayedGame};
 pub use score::Score;
+pub use variations::ReplayedVariation;
 
 /// The most text that one record may have, as UTF-8.
 pub const MAX_RECORD_BYTES: usize = 1 << 20;

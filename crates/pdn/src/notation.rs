@@ -19,23 +19,66 @@ impl Notation {
         }
     }
 
-    /// A legal move as an item of a record. A capture has every landing square.
+    /// A legal move as an item of a record. A capture has its landing squares only if another move
+    /// has the same ends, as PDN 3.0 asks.
     pub fn item(self, position: &Position, played: Move) -> Item {
-        Item::Move(WrittenMove::new(self.text(position, played), "", 0))
+        Item::Move(WrittenMove::new(
+            self.standard_text(position, played),
+            "",
+            0,
+        ))
     }
 
-    /// A legal move as text.
+    /// A legal move as text. A capture has every landing square.
     pub fn text(self, position: &Position, played: Move) -> String {
-        let variant = position.variant();
+        let route = position.routes(played).into_iter().next();
+        self.join(
+            position.variant(),
+            &route.unwrap_or_default(),
+            played.is_capture(),
+        )
+    }
+
+    pub(crate) fn standard_text(self, position: &Position, played: Move) -> String {
+        let ends = [played.from(), played.to()];
+        match played.captured().len() > 1 && position.moves_through(&ends).len() > 1 {
+            true => self.text(position, played),
+            false => self.join(position.variant(), &ends, played.is_capture()),
+        }
+    }
+
+    pub(crate) fn join(self, variant: Variant, squares: &[Square], is_capture: bool) -> String {
         let separator = match variant {
-            _ if !played.is_capture() => "-",
+            _ if !is_capture => "-",
             Variant::Russian => ":",
             _ => "x",
         };
-        let route = position.routes(played).into_iter().next();
-        let names = route.into_iter().flatten();
-        let names: Vec<_> = names.map(|square| self.name(variant, square)).collect();
+        let names: Vec<_> = squares.iter().map(|&at| self.name(variant, at)).collect();
         names.join(separator)
+    }
+
+    /// A position as a FEN in this kind of square, which is always seen from White's side.
+    pub(crate) fn fen(self, position: &Position) -> String {
+        let (variant, fen) = (position.variant(), position.fen());
+        if self.algebraic == variant.is_algebraic() {
+            return fen;
+        }
+        let upright = Notation {
+            rotated: false,
+            ..self
+        };
+        let piece = |text: &str| {
+            let (rank, name) = text.split_at(usize::from(text.starts_with(['K', 'R'])));
+            let name = variant
+                .parse_square(name)
+                .map(|square| upright.name(variant, square));
+            format!("{rank}{}", name.unwrap_or_default())
+        };
+        let field = |text: &str| {
+            let pieces: Vec<_> = text[1..].split(',').map(piece).collect();
+            format!("{}{}", &text[..1], pieces.join(","))
+        };
+        fen.split(':').map(field).collect::<Vec<_>>().join(":")
     }
 
     fn name(self, variant: Variant, square: Square) -> String {

@@ -1,9 +1,15 @@
 //! Gathers tokens into one record.
 
-use std::collections::HashSet;
+mod parentheses;
+mod tag_section;
 
-use crate::lexer::{Lexer, Token};
-use crate::{Cause, Item, MAX_NESTING, Record, Tag, WrittenMove};
+use crownhead_core::scan::leading_fen;
+
+use self::tag_section::TagSection;
+use crate::lexer::{Lexer, Token, UNREAD_MOVE};
+use crate::position_tags::is_same_position;
+use crate::score::may_be_points;
+use crate::{Cause, Item, Record, Tag, WrittenMove, prose};
 
 /// A record as far as it could be read, and its first fault with that fault's line.
 pub(crate) struct Parsed {
@@ -20,23 +26,26 @@ struct Mark<'a> {
     has_fault: bool,
 }
 
-/// What tells where the tags of a record end, when neither a move nor a result does.
-#[derive(Default)]
-struct TagSection<'a> {
-    names: HashSet<String>,
-    /// The first repeated name after the FEN tag.
-    first_repeat: Option<Mark<'a>>,
-    has_blank_lines: bool,
-}
-
 pub(crate) struct Parser<'a> {
     pub(crate) lexer: Lexer<'a>,
     record: Record,
-    header: TagSection<'a>,
+    tag_section: TagSection<Mark<'a>>,
     fault: Option<(u64, Cause)>,
     has_moves: bool,
+    /// The first position stood in no tag.
+    has_bare_fen: bool,
+    /// It ends with a star or with points, so its last move is no score.
+    has_ending: bool,
+    last_number: u32,
+    /// The line on which the last token began.
+    last_line: Option<u64>,
     /// The line of the last token, if that was a word of prose.
     prose_line: Option<u64>,
+    /// The start of the current line, while that has had no move, position or tag, and if the record
+    /// began before it.
+    line_start: Option<Mark<'a>>,
+    /// The record's one line, if it is an entry in a list.
+    only_line: Option<u64>,
 }
 
 impl<'a> Parser<'a> {
@@ -44,10 +53,16 @@ impl<'a> Parser<'a> {
         Parser {
             lexer,
             record: Record::default(),
-            header: TagSection::default(),
+            tag_section: TagSection::default(),
             fault: None,
             has_moves: false,
+            has_bare_fen: false,
+            has_ending: false,
+            last_number: 0,
+            last_line: None,
             prose_line: None,
+            line_start: None,
+            only_line: None,
         }
     }
 
@@ -63,6 +78,7 @@ impl<'a> Parser<'a> {
         if !self.has_begun() {
             return None;
         }
+        self.find_score_among_moves();
         self.take_closing_remarks(is_last_text);
         Some(Parsed {
             record: std::mem::take(&mut self.record),
@@ -75,6 +91,7 @@ impl<'a> Parser<'a> {
         let mut ahead = self.lexer;
         while ahead.skip_space() == 0
             && let Token::Comment(text) = ahead.next_token()
+            && !text.starts_with(UNREAD_MOVE)
         {
             self.record.body.push(Item::Comment(text.to_owned()));
             self.lexer = ahead;
@@ -89,14 +106,47 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// A score such as `3-7` has the shape of a move. It is one if it repeats the Result tag and
+    /// ends the record. Where that is less sure, replay decides.
+    fn find_score_among_moves(&mut self) {
+        let record = &self.record;
+        let Some(index) = record.body.iter().rposition(Item::is_play) else {
+            return;
+        };
+        let (Item::Move(last), None) = (&record.body[index], record.terminator) else {
+            return;
+        };
+        let is_numbered = matches!(record.body[..index].last(), Some(Item::Number { .. }));
+        let result = record.given_tags("Result").next();
+        let is_repeat = result.is_some_and(|tag| is_same_text(&tag.value, last.text()));
+        let is_untagged = result.is_none() && !self.has_ending && record.moves().nth(1).is_some();
+        let may_be_score = is_repeat || is_untagged && !is_numbered && may_be_points(last.text());
+        if is_repeat && !is_numbered && !self.has_ending {
+            self.record.body.remove(index);
+        } else if let Item::Move(last) = &mut self.record.body[index] {
+            last.may_be_score = may_be_score;
+        }
+    }
+
     /// Reads one token of the record's top level, and tells whether the record goes on.
     fn step(&mut self) -> bool {
         let line_ends = self.lexer.skip_space();
-        let mark = self.mark();
-        let line = self.lexer.line;
+        let (mark, line) = (self.mark(), self.lexer.line);
+        if self.only_line.is_some_and(|only| only < line) {
+            return false;
+        }
+        if self.last_line.replace(line) != Some(line) {
+            self.line_start = self.has_begun().then_some(mark);
+            if !self.has_begun() && !self.lexer.rest.starts_with(['[', '{', '%']) {
+                self.only_line = prose::is_listed_opening(self.lexer.rest).then_some(line);
+            }
+        }
         let continues_prose = self.prose_line.take() == Some(line);
         if !self.has_begun() {
             self.record.line = line;
+        }
+        if !continues_prose && self.take_label() {
+            return true;
         }
         match self.lexer.next_token() {
             Token::End => return false,
@@ -104,25 +154,39 @@ impl<'a> Parser<'a> {
                 self.lexer = mark.lexer;
                 return false;
             }
+            Token::Tag(..) if self.has_bare_fen && line_ends > 1 => {
+                self.lexer = mark.lexer;
+                return false;
+            }
             Token::Tag(name, value) => {
-                if let Some(end) = self.end_of_header(name, mark, line_ends > 1) {
+                let tag = Tag {
+                    name: name.to_owned(),
+                    value,
+                    line,
+                };
+                if let Some(end) = self.tag_section.end_before(&tag, mark, line_ends > 1) {
                     self.return_to(end);
                     return false;
                 }
-                let name = name.to_owned();
-                self.record.tags.push(Tag { name, value, line });
+                self.record.tags.push(tag);
+                self.line_start = None;
             }
+            Token::Fen(fen) => return self.bare_fen(fen, mark),
             Token::Terminator(score) if self.has_begun() => {
-                self.record.terminator = score;
+                (self.record.terminator, self.has_ending) = (score, score.is_none());
                 return false;
             }
-            Token::Terminator(_) => {}
+            Token::Points(text) if self.has_begun() => {
+                self.end_with_points(text);
+                return false;
+            }
+            Token::Terminator(_) | Token::Points(_) => {}
             Token::Damaged(text, cause) => {
                 let goes_on = cause != Cause::UnclosedComment;
                 self.fail(line, cause, text);
                 return goes_on;
             }
-            Token::Open => match self.parentheses(1) {
+            Token::Open => match parentheses::read(&mut self.lexer, 1) {
                 Ok(item) => self.record.body.push(item),
                 Err(cause) => {
                     self.lexer = mark.lexer;
@@ -131,14 +195,87 @@ impl<'a> Parser<'a> {
                     return false;
                 }
             },
+            // It closes a label, as in `Problem 3)`.
+            Token::Close if continues_prose && !self.has_begun() => self.word(")", mark, true),
             Token::Close => self.fail(line, Cause::UnopenedVariation, ")"),
-            Token::Word(word) => self.word(word, line, continues_prose),
-            token => {
-                self.has_moves |= matches!(token, Token::Move { .. } | Token::Setup(_));
-                push_item(&mut self.record.body, token, line);
+            Token::Word(word) => self.word(word, mark, continues_prose),
+            // A number may end a sentence.
+            Token::Number { .. } if continues_prose && !self.lexer.is_before_move() => {
+                let text = mark.lexer.rest;
+                self.word(&text[..text.len() - self.lexer.rest.len()], mark, true);
             }
+            token => self.push(token, line),
         }
         true
+    }
+
+    fn push(&mut self, token: Token<'_>, line: u64) {
+        if let Token::Number { number, .. } = token {
+            self.last_number = number;
+        }
+        push_item(&mut self.record.body, token, line);
+        if self.record.body.last().is_some_and(Item::is_play) {
+            (self.has_moves, self.line_start) = (true, None);
+        }
+    }
+
+    /// Takes a number with no dot, if it is that of a list's entry or of the next move.
+    fn take_label(&mut self) -> bool {
+        let mut ahead = self.lexer;
+        let Some((number, text)) = ahead.take_label() else {
+            return false;
+        };
+        if self.only_line.is_some() || leading_fen(ahead.rest.trim_start()).is_some() {
+            self.record.body.push(Item::Comment(text.to_owned()));
+        } else if !self.has_moves || number == self.last_number + 1 {
+            self.push(
+                Token::Number {
+                    number,
+                    second: false,
+                },
+                ahead.line,
+            );
+        } else {
+            return false;
+        }
+        self.lexer = ahead;
+        true
+    }
+
+    /// Reads a FEN that is in no tag, and tells whether the record goes on. A second position
+    /// starts another record, unless it is a diagram in the course of a tagged game.
+    fn bare_fen(&mut self, fen: &str, here: Mark<'a>) -> bool {
+        let (line, line_start) = (here.lexer.line, self.line_start.take());
+        let earlier = self.record.tags.iter().find(|tag| tag.gives_position());
+        let is_in_game = self.has_moves && !self.has_bare_fen && !self.record.tags.is_empty();
+        if is_in_game && !self.lexer.is_before_first_move() {
+            self.push(Token::Setup(fen), line);
+        } else if self.has_moves
+            || earlier.is_some_and(|tag| self.has_bare_fen || !is_same_position(&tag.value, fen))
+        {
+            self.return_to(line_start.unwrap_or(here));
+            return false;
+        } else if earlier.is_none() {
+            let tag = Tag {
+                name: "FEN".to_owned(),
+                value: fen.to_owned(),
+                line,
+            };
+            self.tag_section.end_before(&tag, here, false);
+            self.record.tags.push(tag);
+            self.has_bare_fen = true;
+        }
+        true
+    }
+
+    fn end_with_points(&mut self, text: &str) {
+        let result = self.record.given_tags("Result").next();
+        match result.map(|tag| is_same_text(&tag.value, text)) {
+            None => self.record.set_tag("Result", text),
+            Some(false) => self.record.body.push(Item::Comment(text.to_owned())),
+            Some(true) => {}
+        }
+        self.has_ending = true;
     }
 
     fn mark(&self) -> Mark<'a> {
@@ -162,99 +299,59 @@ impl<'a> Parser<'a> {
         self.record.body.push(Item::Comment(text.trim().to_owned()));
     }
 
-    /// Some files repeat a tag within one record, so a repeat starts a new record only if a second
-    /// FEN follows, or if a blank line sets it apart.
-    fn end_of_header(&mut self, name: &str, here: Mark<'a>, after_blank: bool) -> Option<Mark<'a>> {
-        let header = &mut self.header;
-        let stands_apart = after_blank && !header.has_blank_lines;
-        header.has_blank_lines |= after_blank && !header.names.is_empty();
-        if header.names.insert(name.to_ascii_lowercase()) {
-            return None;
-        }
-        if stands_apart {
-            return Some(here);
-        }
-        if header.names.contains("fen") {
-            header.first_repeat.get_or_insert(here);
-        }
-        header
-            .first_repeat
-            .filter(|_| name.eq_ignore_ascii_case("FEN"))
-    }
-
     /// Prose becomes a comment. What may be a mistyped move stays a move, for replay to refuse.
-    fn word(&mut self, word: &str, line: u64, continues_prose: bool) {
-        let is_title = !self.has_begun() && !starts_like_a_move(word);
+    fn word(&mut self, word: &str, here: Mark<'a>, continues_prose: bool) {
+        let (line, has_begun) = (here.lexer.line, self.has_begun());
         let body = &mut self.record.body;
-        if is_title {
-            let title = format!("{word}{}", self.lexer.take_line().trim_end());
-            body.push(Item::Comment(title));
-        } else if let Some(Item::Comment(prose)) = body.last_mut().filter(|_| continues_prose) {
-            prose.extend([" ", word]);
-            self.prose_line = Some(line);
-        } else if word.starts_with(|first: char| first.is_ascii_digit()) || starts_like_a_move(word)
-        {
+        let is_numbered = matches!(body.last(), Some(Item::Number { .. }));
+        let is_move = match (continues_prose, has_begun) {
+            (true, _) => prose::looks_like_a_move(word, true),
+            (_, true) => {
+                word.starts_with(char::is_numeric) || prose::looks_like_a_move(word, false)
+            }
+            // A title may begin with a date, or with a name such as `A1`.
+            (_, false) => {
+                prose::opens_like_a_move(word)
+                    || is_numbered && prose::looks_like_a_move(word, false)
+            }
+        };
+        if is_move || is_numbered && prose::fills_a_move(word) {
             body.push(Item::Move(WrittenMove::new(word.to_owned(), "", line)));
             self.has_moves = true;
-        } else {
+        } else if let Some(Item::Comment(prose)) = body.last_mut().filter(|_| continues_prose) {
+            if !prose::is_filler(word) {
+                prose.extend([" ", word]);
+            }
+            self.prose_line = Some(line);
+        } else if !has_begun && !prose::is_filler(word) && prose::is_title(here.lexer.rest) {
+            let title = format!("{word}{}", self.lexer.take_line().trim_end());
+            body.push(Item::Comment(title));
+            self.only_line = None;
+        } else if !prose::is_filler(word) {
             body.push(Item::Comment(word.to_owned()));
             self.prose_line = Some(line);
         }
     }
-
-    /// Reads on from `(`: a variation if it holds nothing but PDN, and otherwise a comment.
-    fn parentheses(&mut self, depth: usize) -> Result<Item, Cause> {
-        if depth > MAX_NESTING {
-            return Err(Cause::TooDeep);
-        }
-        let start = self.lexer.rest;
-        let mut items = Vec::new();
-        loop {
-            self.lexer.skip_space();
-            let before = self.lexer;
-            match self.lexer.next_token() {
-                Token::Close if items.iter().any(Item::is_play) => {
-                    return Ok(Item::Variation(items));
-                }
-                Token::Close => break,
-                Token::Open => items.push(self.parentheses(depth + 1)?),
-                Token::Terminator(score) => {
-                    items.extend(score.map(|score| Item::Comment(score.to_string())));
-                }
-                Token::End | Token::Tag(..) => return Err(Cause::UnclosedVariation),
-                Token::Damaged(_, cause) => return Err(cause),
-                Token::Word(_) => {
-                    self.lexer = before;
-                    if !self.lexer.take_until_close() {
-                        return Err(Cause::UnclosedVariation);
-                    }
-                    break;
-                }
-                token => push_item(&mut items, token, before.line),
-            }
-        }
-        let prose = &start[..start.len() - self.lexer.rest.len() - 1];
-        Ok(Item::Comment(prose.trim().to_owned()))
-    }
 }
 
-/// Whether a word has a square's shape before a separator, as `11-l5` has.
-fn starts_like_a_move(word: &str) -> bool {
-    word.split_once(['-', 'x']).is_some_and(|(square, _)| {
-        square.len() <= 2 && square.contains(|digit: char| digit.is_ascii_digit())
-    })
+fn is_same_text(one: &str, other: &str) -> bool {
+    let plain = |text: &str| text.replace(' ', "").replace([':', '–', '—'], "-");
+    plain(one) == plain(other)
 }
 
 /// Adds a token that means the same in the main line and in a variation.
 fn push_item(items: &mut Vec<Item>, token: Token<'_>, line: u64) {
     match token {
-        Token::Comment(text) => items.push(Item::Comment(text.to_owned())),
+        Token::Comment(text) => items.push(match text.strip_prefix(UNREAD_MOVE) {
+            Some(word) => Item::Move(unread_move(word, line)),
+            None => Item::Comment(text.to_owned()),
+        }),
         Token::Number { number, second } => items.push(Item::Number { number, second }),
         Token::Glyph(glyph) => items.push(Item::Glyph(glyph)),
         Token::Move { text, strength } => {
             items.push(Item::Move(WrittenMove::new(text, strength, line)));
         }
-        Token::Setup(fen) => items.push(Item::Setup {
+        Token::Setup(fen) | Token::Fen(fen) => items.push(Item::Setup {
             fen: fen.to_owned(),
             line,
         }),
@@ -264,5 +361,15 @@ fn push_item(items: &mut Vec<Item>, token: Token<'_>, line: u64) {
             }
         }
         _ => {}
+    }
+}
+
+fn unread_move(word: &str, line: u64) -> WrittenMove {
+    let mut lexer = Lexer::new(word, line);
+    match lexer.next_token() {
+        Token::Move { text, strength } if lexer.rest.is_empty() => {
+            WrittenMove::new(text, strength, line)
+        }
+        _ => WrittenMove::new(word.replace('\n', " "), "", line),
     }
 }

@@ -5,7 +5,10 @@ use encoding_rs::Encoding;
 use crate::lexer::{Lexer, count_lines, starts_tag_line};
 use crate::parser::{Parsed, Parser};
 use crate::text::inert;
-use crate::{Cause, MAX_RECORD_BYTES, ReadError, Record, RecordFault, TextChunks, UnknownEncoding};
+use crate::{
+    Cause, GameEvidence, MAX_RECORD_BYTES, ReadError, Record, RecordFault, TextChunks,
+    UnknownEncoding,
+};
 
 /// The text kept ahead of the parser: any record within the limit, and what follows it.
 const WINDOW_BYTES: usize = MAX_RECORD_BYTES + (1 << 16);
@@ -52,6 +55,31 @@ impl<R: Read> Reader<R> {
         let encoding = Encoding::for_label_no_replacement(label.as_bytes());
         self.encoding = Some(encoding.ok_or_else(|| UnknownEncoding(label.to_owned()))?);
         Ok(self)
+    }
+
+    /// What the records ahead, as far as a record's limit of size reaches, say about the game of
+    /// those whose tags name none. They stay unread.
+    ///
+    /// # Errors
+    /// If the file cannot be read.
+    pub fn evidence(&mut self) -> io::Result<GameEvidence> {
+        self.fill_window()?;
+        let (mut evidence, mut number) = (GameEvidence::default(), self.records);
+        let mut lexer = Lexer::new(self.rest(), self.line);
+        loop {
+            let mut parser = Parser::new(lexer);
+            let parsed = parser.record(self.chunks.is_none());
+            lexer = parser.lexer;
+            let is_cut = lexer.rest.is_empty() && self.chunks.is_some();
+            let Some(Parsed { mut record, fault }) = parsed.filter(|_| !is_cut) else {
+                return Ok(evidence);
+            };
+            number += 1;
+            record.number = number;
+            if fault.is_none() {
+                evidence.add(&record);
+            }
+        }
     }
 
     fn rest(&self) -> &str {

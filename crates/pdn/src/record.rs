@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crownhead_core::{Position, Value, Variant};
+use crownhead_core::{Position, Value};
 
 use crate::Score;
 
@@ -36,7 +36,7 @@ pub struct Tag {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Item {
-    /// A move number. Replay ignores it.
+    /// A move number. It decides only how a move is cited.
     Number {
         /// The number.
         number: u32,
@@ -60,7 +60,31 @@ pub enum Item {
     },
 }
 
+impl Tag {
+    pub(crate) fn is_named(&self, name: &str) -> bool {
+        self.name.eq_ignore_ascii_case(name)
+    }
+
+    /// Whether the value is more than a stand-in for one that is unknown.
+    pub(crate) fn is_given(&self) -> bool {
+        !matches!(self.value.trim(), "" | "?" | "-" | "*")
+    }
+}
+
 impl Item {
+    /// A stand-in for moves that could not be read. It is written as a comment, and replay refuses
+    /// it even then.
+    pub fn unread(text: &str) -> Item {
+        Item::Move(WrittenMove::new(crate::text::excerpt(text), "", 0))
+    }
+
+    pub(crate) fn comment(&self) -> Option<&str> {
+        match self {
+            Item::Comment(text) => Some(text),
+            _ => None,
+        }
+    }
+
     pub(crate) fn is_play(&self) -> bool {
         matches!(self, Item::Move(_) | Item::Setup { .. })
     }
@@ -72,6 +96,8 @@ pub struct WrittenMove {
     text: String,
     strength: String,
     line: u64,
+    /// It ends its record, and is a score such as `3-7` if it cannot be played.
+    pub(crate) may_be_score: bool,
 }
 
 impl WrittenMove {
@@ -80,12 +106,22 @@ impl WrittenMove {
             text,
             strength: strength.to_owned(),
             line,
+            may_be_score: false,
         }
     }
 
-    /// The squares and separators, without spaces.
+    /// The squares and separators in plain spelling. A short move has a file for its first square.
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    pub(crate) fn is_lettered(&self) -> bool {
+        self.text.starts_with(char::is_alphabetic)
+    }
+
+    /// Whether it is written as `d4:b6` is.
+    pub(crate) fn is_russian_capture(&self) -> bool {
+        self.is_lettered() && self.text.contains(':')
     }
 
     /// A mark such as `!?`, or nothing.
@@ -111,14 +147,10 @@ impl Record {
     pub fn of_position(event: &str, start: &Position, value: Option<Value>) -> Record {
         let variant = start.variant();
         let moves_first = start.turn() == variant.first_player();
-        let [win, draw, loss] = match variant {
-            Variant::International | Variant::International6x6 => ["2-0", "1-1", "0-2"],
-            _ => ["1-0", "1/2-1/2", "0-1"],
-        };
         let result = match value.map(|value| if moves_first { value } else { -value }) {
-            Some(Value::Win) => win,
-            Some(Value::Draw) => draw,
-            Some(Value::Loss) => loss,
+            Some(Value::Win) => Score::FirstWins.text_in(variant),
+            Some(Value::Draw) => Score::Draw.text_in(variant),
+            Some(Value::Loss) => Score::SecondWins.text_in(variant),
             None => "*",
         };
         let mut record = Record::default();
@@ -135,14 +167,25 @@ impl Record {
     }
 
     pub(crate) fn tags_named(&self, name: &str) -> impl Iterator<Item = &Tag> {
-        let tags = self.tags.iter();
-        tags.filter(move |tag| tag.name.eq_ignore_ascii_case(name))
+        self.tags.iter().filter(move |tag| tag.is_named(name))
+    }
+
+    pub(crate) fn given_tags(&self, name: &str) -> impl Iterator<Item = &Tag> {
+        self.tags_named(name).filter(|tag| tag.is_given())
+    }
+
+    /// The moves of the main line.
+    pub(crate) fn moves(&self) -> impl Iterator<Item = &WrittenMove> {
+        self.body.iter().filter_map(|item| match item {
+            Item::Move(written) => Some(written),
+            _ => None,
+        })
     }
 
     /// Changes the first tag with this name, or adds one.
     pub fn set_tag(&mut self, name: &str, value: &str) {
         let (mut tags, value) = (self.tags.iter_mut(), value.to_owned());
-        match tags.find(|tag| tag.name.eq_ignore_ascii_case(name)) {
+        match tags.find(|tag| tag.is_named(name)) {
             Some(tag) => tag.value = value,
             None => self.tags.push(Tag {
                 name: name.to_owned(),

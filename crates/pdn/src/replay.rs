@@ -1,8 +1,7 @@
 use crownhead_core::{Color, Move, Position, Value, Variant};
 
-use crate::main_line::MainLine;
-use crate::text::excerpt;
-use crate::{Cause, Item, Notation, Record, RecordFault, Score};
+use crate::readings::{FollowedLine, Readings};
+use crate::{Cause, Disclaimer, Item, MoveNumber, Notation, Record, RecordFault, Score};
 
 /// The main line of a [`Record`], as legal moves.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,7 +15,25 @@ pub struct ReplayedGame {
     pub end: Position,
     /// How the record writes its moves.
     pub notation: Notation,
+    /// Why the printed result, if there is one, claims nothing about the board.
+    pub disclaimer: Option<Disclaimer>,
     result_for_white: Option<Value>,
+}
+
+/// How a record begins in one game.
+#[derive(Clone, Copy)]
+pub(crate) struct Beginning {
+    pub(crate) start: Position,
+    pub(crate) is_set_up: bool,
+    pub(crate) notation: Notation,
+    /// The side for which `1-0` is a win.
+    pub(crate) first_player: Color,
+}
+
+impl Beginning {
+    pub(crate) fn number(&self) -> MoveNumber {
+        MoveNumber::first(&self.start, self.first_player)
+    }
 }
 
 /// One move of a [`ReplayedGame`].
@@ -27,8 +44,10 @@ pub struct Ply {
     pub before: Position,
     /// The move.
     pub played: Move,
-    /// Its index in [`Record::body`]; that of its last hop, if each is written as a move.
+    /// Its index among the items of its line, such as [`Record::body`]; that of its last hop, if each is written as a move.
     pub item: usize,
+    /// Its move number: as printed, or counted on from the last that is.
+    pub number: MoveNumber,
 }
 
 impl ReplayedGame {
@@ -37,11 +56,16 @@ impl ReplayedGame {
         let for_side = |value: Value| if color == Color::White { value } else { -value };
         self.result_for_white.map(for_side)
     }
+
+    /// The printed result for one side, unless it has a [`disclaimer`](Self::disclaimer).
+    pub fn claim_for(&self, color: Color) -> Option<Value> {
+        self.result_for(color).filter(|_| self.disclaimer.is_none())
+    }
 }
 
 impl Record {
     /// Plays the main line through, in the game that the tags name or else in `untagged`. Given
-    /// `None`, that is English, unless the notation is Russian. Variations are not examined.
+    /// `None`, that is English, unless the notation is Russian. [`variations`](Self::variations) plays those.
     ///
     /// # Errors
     /// At the first fault in the tags or the moves. If the tags name no game, the fault lists the
@@ -55,14 +79,10 @@ impl Record {
         }
         let untagged = untagged.into();
         let variant = untagged.unwrap_or_default();
-        let game = self
-            .replay_as(variant)
-            .and_then(|game| match self.russian_capture() {
-                Some(line) if untagged.is_none() => {
-                    Err(RecordFault::new(self, line, Cause::RussianNotation))
-                }
-                _ => Ok(game),
-            });
+        let game = match untagged {
+            Some(variant) => self.replay_as(variant),
+            None => self.replay_unnamed(variant),
+        };
         game.map_err(|mut fault| {
             fault.replays_as = self.other_games(&fault.cause);
             fault.replays_as.retain(|&other| other != variant);
@@ -70,20 +90,25 @@ impl Record {
         })
     }
 
-    /// The line of the first capture such as `d4:b6`. A short Russian game can be legal in English,
-    /// where its result would mean the opposite.
-    fn russian_capture(&self) -> Option<u64> {
-        let is_russian = |text: &str| text.starts_with(char::is_alphabetic) && text.contains(':');
-        self.body.iter().find_map(|item| match item {
-            Item::Move(written) if is_russian(written.text()) => Some(written.line()),
-            _ => None,
-        })
+    /// Replays in a game that nobody has named. A short Russian game can be legal in English, where
+    /// its result would mean the opposite, so its captures rule that out.
+    pub(crate) fn replay_unnamed(&self, variant: Variant) -> Result<ReplayedGame, RecordFault> {
+        let game = self.replay_as(variant)?;
+        let capture = self.moves().find(|written| written.is_russian_capture());
+        match capture.filter(|_| variant == Variant::English) {
+            Some(written) => Err(RecordFault::new(
+                self,
+                written.line(),
+                Cause::RussianNotation,
+            )),
+            None => Ok(game),
+        }
     }
 
-    fn other_games(&self, cause: &Cause) -> Vec<Variant> {
+    pub(crate) fn other_games(&self, cause: &Cause) -> Vec<Variant> {
         let mut games = match cause {
             // A mistyped position fits some game by chance, which is no evidence without moves.
-            Cause::Fen(error) if self.first_move().is_none() => {
+            Cause::Fen(error) if self.moves().next().is_none() => {
                 error.suggested_variant().into_iter().collect()
             }
             _ => Variant::ALL.to_vec(),
@@ -94,91 +119,80 @@ impl Record {
         games
     }
 
-    fn replay_as(&self, variant: Variant) -> Result<ReplayedGame, RecordFault> {
-        let mut notation = self.notation(variant);
-        let mut first_player = variant.first_player();
-        let start = match self.set_position(variant)? {
-            Some(position) => {
-                first_player = self.first_player(variant);
-                position
-            }
-            None => {
-                notation.rotated = first_player == Color::Black && self.opens_from_the_bottom();
-                Position::start(variant)
-            }
-        };
-        let (plies, end) = MainLine::follow(self, start, notation)?;
+    pub(crate) fn replay_as(&self, variant: Variant) -> Result<ReplayedGame, RecordFault> {
+        let beginning = self.beginning(variant)?;
+        let (line, points) = self.main_line(&beginning);
+        if let Some(fault) = line.fault {
+            return Err(fault);
+        }
         let value = self.score()?.and_then(Score::value);
-        let for_white = |value: Value| {
-            if first_player == Color::White {
-                value
-            } else {
-                -value
-            }
+        let for_white = |value: Value| match beginning.first_player {
+            Color::White => value,
+            Color::Black => -value,
         };
+        let is_blank = !beginning.is_set_up && line.plies.is_empty();
         Ok(ReplayedGame {
-            start,
-            plies,
-            end,
-            notation,
+            start: beginning.start,
+            plies: line.plies,
+            end: line.end,
+            notation: beginning.notation,
+            disclaimer: self.disclaimer(value.is_some(), points, is_blank),
             result_for_white: value.map(for_white),
         })
     }
 
-    fn first_play(&self) -> Option<&Item> {
-        self.body.iter().find(|item| item.is_play())
-    }
-
-    /// The position of a setup command before the first move, or else of the FEN tag.
-    fn set_position(&self, variant: Variant) -> Result<Option<Position>, RecordFault> {
-        let is_given = |tag: &&crate::Tag| !matches!(tag.value.trim(), "" | "?" | "-");
-        let (fen, line) = match (self.first_play(), self.tags_named("FEN").find(is_given)) {
-            (Some(Item::Setup { fen, line }), _) => (fen, *line),
-            (_, Some(tag)) => (&tag.value, tag.line),
-            _ => return Ok(None),
+    pub(crate) fn beginning(&self, variant: Variant) -> Result<Beginning, RecordFault> {
+        let (position, mut notation) = (self.set_position(variant)?, self.notation(variant));
+        let first_player = match position {
+            Some(_) => self.first_player(variant),
+            None => variant.first_player(),
         };
-        let position = Position::from_fen(variant, fen);
-        (position.map(Some)).map_err(|error| RecordFault::new(self, line, Cause::Fen(error)))
-    }
-
-    fn first_move(&self) -> Option<&str> {
-        self.body.iter().find_map(|item| match item {
-            Item::Move(written) => Some(written.text()),
-            _ => None,
+        notation.rotated = position.is_none()
+            && first_player == Color::Black
+            && self.opens_from_the_bottom(variant);
+        Ok(Beginning {
+            start: position.unwrap_or_else(|| Position::start(variant)),
+            is_set_up: position.is_some(),
+            notation,
+            first_player,
         })
     }
 
+    /// The main line, and its last word if that turns out to be a score.
+    pub(crate) fn main_line(&self, beginning: &Beginning) -> (FollowedLine, Option<&str>) {
+        let follow = |items| {
+            Readings::follow(
+                self,
+                items,
+                beginning.start,
+                beginning.number(),
+                beginning.notation,
+            )
+        };
+        let line = follow(&self.body);
+        match self.body.get(line.items) {
+            Some(Item::Move(last)) if last.may_be_score => {
+                (follow(&self.body[..line.items]), Some(last.text()))
+            }
+            _ => (line, None),
+        }
+    }
+
     fn notation(&self, variant: Variant) -> Notation {
-        let is_algebraic = |text: &str| text.starts_with(char::is_alphabetic);
+        let first_move = self.moves().next();
         Notation {
-            algebraic: self
-                .first_move()
-                .map_or(variant.is_algebraic(), is_algebraic),
+            algebraic: first_move.map_or(variant.is_algebraic(), |first| first.is_lettered()),
             rotated: false,
         }
     }
 
     /// Whether the first mover is at the bottom of the board, whatever its colour.
-    fn opens_from_the_bottom(&self) -> bool {
-        let start = self.first_move().map(str::as_bytes);
-        matches!(start, Some([b'a'..=b'h', b'2' | b'3', ..]))
-    }
-
-    /// The result on which the Result tags and the terminator agree.
-    fn score(&self) -> Result<Option<Score>, RecordFault> {
-        let mut agreed = self.terminator;
-        for tag in self.tags_named("Result") {
-            let cause = match (Score::parse(&tag.value), agreed) {
-                (None, _) if matches!(tag.value.trim(), "" | "*" | "?" | "-") => continue,
-                (None, _) => Cause::UnknownResult(excerpt(&tag.value)),
-                (Some(one), Some(other)) if one != other => Cause::TwoResults(one, other),
-                (score, _) => {
-                    agreed = score;
-                    continue;
-                }
-            };
-            return Err(RecordFault::new(self, tag.line, cause));
+    fn opens_from_the_bottom(&self, variant: Variant) -> bool {
+        let middle = b'0' + variant.board().size() as u8 / 2;
+        match self.moves().next().map(|first| first.text().as_bytes()) {
+            Some([b'a'..=b'h', b'2' | b'3', ..]) => true,
+            Some([b'a'..=b'h', b'-', _, rank]) => *rank == middle,
+            _ => false,
         }
-        Ok(agreed)
     }
 }

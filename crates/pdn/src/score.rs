@@ -1,8 +1,7 @@
 use std::fmt;
 
-use crownhead_core::Value;
-
-use crate::lexer::{Lexer, Token};
+use crownhead_core::scan::leading_move;
+use crownhead_core::{Value, Variant};
 
 /// A printed result. The first player is the one who moves first in a game: Black in English
 /// checkers, so that `1-0` there is a win for Black.
@@ -22,10 +21,27 @@ pub enum Score {
 impl Score {
     /// The result with which a tag's value starts.
     pub(crate) fn parse(text: &str) -> Option<Score> {
-        let is = |word: &&str| text.trim().eq_ignore_ascii_case(word);
-        match Lexer::new(text, 0).next_token() {
-            Token::Terminator(score) => score,
-            _ => (["draw", "drawn", "=", "0.5-0.5"].iter().any(is)).then_some(Score::Draw),
+        let text = text.trim();
+        let is = |word: &&str| text.eq_ignore_ascii_case(word);
+        if ["draw", "drawn", "="].iter().any(is) {
+            return Some(Score::Draw);
+        }
+        let whole = || leading_move(text).map(|(points, rest)| (Score::from_points(&points), rest));
+        let (score, rest) = leading_points(text).or_else(whole)?;
+        score.filter(|_| !rest.contains(char::is_numeric) || rest.starts_with(' '))
+    }
+
+    /// The result as PDN 3.0 writes it in a game.
+    pub(crate) fn text_in(self, variant: Variant) -> &'static str {
+        let gives_two = matches!(variant, Variant::International | Variant::International6x6);
+        match (self, gives_two) {
+            (Score::FirstWins, true) => "2-0",
+            (Score::FirstWins, false) => "1-0",
+            (Score::Draw, true) => "1-1",
+            (Score::Draw, false) => "1/2-1/2",
+            (Score::SecondWins, true) => "0-2",
+            (Score::SecondWins, false) => "0-1",
+            (Score::BothForfeit, _) => "0-0",
         }
     }
 
@@ -53,11 +69,55 @@ impl Score {
 
 impl fmt::Display for Score {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Score::FirstWins => "1-0",
-            Score::Draw => "1/2-1/2",
-            Score::SecondWins => "0-1",
-            Score::BothForfeit => "0-0",
-        })
+        f.pad(self.text_in(Variant::English))
     }
+}
+
+/// Whether a move could be a score instead: ten points shared, or none for one side.
+pub(crate) fn may_be_points(text: &str) -> bool {
+    let points = text.split_once(['-', ':']);
+    match points.map(|(first, second)| (first.parse::<u32>(), second.parse::<u32>())) {
+        Some((Ok(first), Ok(second))) => first == 0 || second == 0 || first + second == 10,
+        _ => false,
+    }
+}
+
+/// A result that is not in whole points, and the text after it: halves, decimals, or a draw with
+/// a plus and a minus. Only equal shares are sure to be a draw.
+pub(crate) fn leading_points(text: &str) -> Option<(Option<Score>, &str)> {
+    let both = |share: fn(&str) -> Option<&str>| {
+        let middle = share(text)?;
+        let is_separator = |c| matches!(c, '-' | ':' | '\u{2010}'..='\u{2015}' | '\u{2212}');
+        let second = middle.trim_start_matches(' ').strip_prefix(is_separator)?;
+        let second = second.trim_start_matches(' ');
+        let rest = share(second).filter(|rest| !rest.starts_with(char::is_numeric))?;
+        let is_even = text[..text.len() - middle.len()] == second[..second.len() - rest.len()];
+        Some((is_even.then_some(Score::Draw), rest))
+    };
+    let lone_half = || half(text).map(|rest| (Some(Score::Draw), rest));
+    (both(with_half).or_else(|| both(decimal)))
+        .or_else(|| both(signed))
+        .or_else(lone_half)
+}
+
+fn half(text: &str) -> Option<&str> {
+    ["1/2", "½"].iter().find_map(|half| text.strip_prefix(half))
+}
+
+fn with_half(text: &str) -> Option<&str> {
+    half(text).or_else(|| half(text.strip_prefix('1')?.trim_start_matches(' ')))
+}
+
+/// A game is worth two points at most, which tells `1.01` from a move number and a square.
+fn decimal(text: &str) -> Option<&str> {
+    let unsigned = text.strip_prefix('-').unwrap_or(text);
+    let fraction = unsigned
+        .strip_prefix(['0', '1', '2'])?
+        .strip_prefix(['.', ','])?;
+    let rest = fraction.trim_start_matches(|digit: char| digit.is_ascii_digit());
+    (rest.len() < fraction.len()).then_some(rest)
+}
+
+fn signed(text: &str) -> Option<&str> {
+    text.strip_prefix('1')?.strip_prefix(['+', '-', '–', '−'])
 }

@@ -1,46 +1,91 @@
-//! Writes a record, so that no text in it can leave its place.
+//! Writes a record in the writing grammar of PDN 3.0, so that no text in it can leave its place.
 
+use std::borrow::Cow;
 use std::fmt::{self, Write};
 
-use crate::lexer::{Lexer, Token};
+use crownhead_core::Variant;
+use crownhead_core::scan::leading_move;
+
+use crate::lexer::UNREAD_MOVE;
 use crate::text::inert;
-use crate::{Item, Record, Score, Tag};
+use crate::{Item, MoveNumber, Record, Score, WrittenMove};
 
 const LINE_WIDTH: usize = 79;
+/// Other programs find these tags only in this spelling.
+const KNOWN_TAGS: [&str; 11] = [
+    "Event",
+    "Site",
+    "Date",
+    "Round",
+    "White",
+    "Black",
+    "Result",
+    "GameType",
+    "FEN",
+    "Variant",
+    "Termination",
+];
 
 /// The record as PDN, ending with a blank line. Braces in comments become parentheses, and control
-/// characters are replaced.
+/// characters are replaced. What depends on the rules of its game is left to
+/// [`Record::standardize`].
 impl fmt::Display for Record {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let variant = self.variant().ok().flatten();
+        // PDN 3.0 ends every record with `*`, so a result behind the moves needs a tag.
+        let is_tagged = |score| {
+            self.tags_named("Result")
+                .any(|tag| Score::parse(&tag.value) == Some(score))
+        };
+        let result = self.terminator.filter(|&score| !is_tagged(score));
         for tag in &self.tags {
-            write_tag(f, tag)?;
+            if tag.is_named("FEN") {
+                write_tag(f, &tag.name, without_final_dot(&tag.value))?;
+            } else if result.is_none() || tag.is_given() || !tag.is_named("Result") {
+                write_tag(f, &tag.name, &tag.value)?;
+            }
         }
-        let mut words = Vec::new();
-        push_words(&mut words, &self.body);
-        // PDN 3.0 ends every record with `*`. A result stands there only if no tag holds it.
-        let tagged = self.tag("Result").and_then(Score::parse);
-        let untagged = self.terminator.filter(|&score| Some(score) != tagged);
-        words.push(untagged.map_or("*".to_owned(), |score| score.to_string()));
-        if !self.tags.is_empty() {
+        if let Some(score) = result {
+            write_tag(f, "Result", score.text_in(variant.unwrap_or_default()))?;
+        }
+        if !self.tags.is_empty() || result.is_some() {
             f.write_char('\n')?;
         }
+        let mut words = Vec::new();
+        push_words(&mut words, &self.body, variant);
+        words.push("*".to_owned());
         write_wrapped(f, &words)?;
         f.write_str("\n\n")
     }
 }
 
-fn write_tag(f: &mut fmt::Formatter<'_>, tag: &Tag) -> fmt::Result {
-    let plain = |letter: char| {
-        if letter.is_ascii_alphanumeric() {
-            letter
-        } else {
-            '_'
-        }
-    };
-    let name: String = tag.name.chars().map(plain).collect();
-    write!(f, "[{} \"", if name.is_empty() { "_" } else { &name })?;
+fn without_final_dot(fen: &str) -> &str {
+    match fen.contains(':') {
+        true => fen.trim_end_matches(['.', ' ']),
+        false => fen,
+    }
+}
+
+/// A tag's name as an identifier, which begins with a capital.
+fn identifier(name: &str) -> Cow<'_, str> {
+    if let Some(known) = KNOWN_TAGS
+        .iter()
+        .find(|known| known.eq_ignore_ascii_case(name))
+    {
+        return Cow::Borrowed(known);
+    }
+    let mut name = name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+    match name.starts_with(char::is_alphabetic) {
+        true => name[..1].make_ascii_uppercase(),
+        false => name.insert(0, 'X'),
+    }
+    Cow::Owned(name)
+}
+
+fn write_tag(f: &mut fmt::Formatter<'_>, name: &str, value: &str) -> fmt::Result {
+    write!(f, "[{} \"", identifier(name))?;
     let is_quote = |character| matches!(character, '"' | '“' | '”');
-    let mut characters = tag.value.chars().map(inert).peekable();
+    let mut characters = value.chars().map(inert).peekable();
     while let Some(character) = characters.next() {
         let next = characters.peek().copied();
         // PDN knows only `\"`, so nothing else is escaped unless it would be misread.
@@ -60,46 +105,78 @@ fn write_tag(f: &mut fmt::Formatter<'_>, tag: &Tag) -> fmt::Result {
     f.write_str("\"]\n")
 }
 
-/// Adds the pieces of text between which a line may break.
-fn push_words(words: &mut Vec<String>, items: &[Item]) {
-    let mut follows_number = false;
-    for (index, item) in items.iter().enumerate() {
-        match item {
-            Item::Number { number, second } => {
-                words.push(format!("{number}{}", if *second { "..." } else { "." }));
-            }
-            Item::Move(written) => match words.last_mut().filter(|_| follows_number) {
-                Some(number) => *number += &format!(" {written}"),
-                None => words.push(written.to_string()),
-            },
-            Item::Glyph(glyph) => words.push(format!("${glyph}")),
-            Item::Comment(text) => words.push(comment(text)),
-            Item::Setup { fen, .. } => {
-                // Dropping a stray character could turn a damaged FEN into another position.
-                let fen: String = fen.chars().map(inert).collect();
-                let fen = fen.replace('\n', " ").replace('/', "?").replace('"', "'");
-                words.push(format!("/FEN \"{fen}\"/"));
-            }
-            Item::Variation(items) => {
-                let first = words.len();
-                push_words(words, items);
-                if let Some(last) = words[first..].last_mut() {
-                    last.push(')');
-                    words[first].insert(0, '(');
+/// Adds the pieces of text between which a line may break. Behind each move come its glyphs, then
+/// its comments and then its variations, since some importers take no other order.
+fn push_words(words: &mut Vec<String>, items: &[Item], variant: Option<Variant>) {
+    for group in items.split_inclusive(Item::is_play) {
+        let mut number = None;
+        let mut sorted: Vec<_> = group.iter().collect();
+        sorted.sort_by_key(|item| match item {
+            Item::Glyph(_) => 0,
+            Item::Comment(_) => 1,
+            Item::Variation(_) => 2,
+            _ => 3,
+        });
+        for item in sorted {
+            match item {
+                &Item::Number {
+                    number: printed,
+                    second,
+                } => {
+                    number = Some(MoveNumber {
+                        number: printed,
+                        second,
+                    });
+                }
+                Item::Move(written) => words.push(match (regular_text(written, variant), number) {
+                    (Some(text), Some(number)) => format!("{number} {text}{}", written.strength()),
+                    (Some(text), None) => text + written.strength(),
+                    (None, _) => comment(&format!("{UNREAD_MOVE}{written}")),
+                }),
+                Item::Glyph(glyph) => words.push(format!("${glyph}")),
+                Item::Comment(text) => words.push(comment(text)),
+                Item::Setup { fen, .. } => {
+                    // Dropping a stray character could turn a damaged FEN into another position.
+                    let fen: String = without_final_dot(fen).chars().map(inert).collect();
+                    let fen = fen.replace('\n', " ").replace('/', "?").replace('"', "'");
+                    words.push(format!("/FEN \"{fen}\"/"));
+                }
+                Item::Variation(items) => {
+                    let first = words.len();
+                    push_words(words, items, variant);
+                    if let Some(last) = words[first..].last_mut() {
+                        last.push(')');
+                        words[first].insert(0, '(');
+                    }
                 }
             }
         }
-        // The halves of a broken move must not join into a sound one.
-        if is_broken_move(item) && !matches!(items.get(index + 1), Some(Item::Comment(_))) {
-            words.push(comment("not a move"));
-        }
-        follows_number = matches!(item, Item::Number { .. });
     }
 }
 
-fn is_broken_move(item: &Item) -> bool {
-    let is_move = |text| matches!(Lexer::new(text, 0).next_token(), Token::Move { .. });
-    matches!(item, Item::Move(written) if !is_move(written.text()))
+/// A move with no leading zeros and one kind of separator, if it has whole squares.
+fn regular_text(written: &WrittenMove, variant: Option<Variant>) -> Option<String> {
+    let (text, "") = leading_move(written.text())? else {
+        return None;
+    };
+    let squares = text.split(['-', 'x', ':']).map(|square| {
+        let number = square.trim_start_matches(char::is_alphabetic);
+        let (file, number) = (
+            &square[..square.len() - number.len()],
+            number.trim_start_matches('0'),
+        );
+        (!number.is_empty()).then(|| format!("{file}{number}"))
+    });
+    let squares: Vec<_> = squares.collect::<Option<_>>()?;
+    let separator = match variant {
+        _ if squares.len() == 2 && text.contains('-') => "-",
+        Some(Variant::Russian) => ":",
+        // All that may tell this record from an English one.
+        None if written.is_russian_capture() => ":",
+        _ => "x",
+    };
+    let text = squares.join(separator);
+    Score::from_points(&text).is_none().then_some(text)
 }
 
 fn comment(text: &str) -> String {

@@ -124,6 +124,35 @@ fn sum_up(summary: &AnalysisSummary, globals: &Globals, has_time: bool) -> Strin
         count(summary.with_mistakes, "record"),
         count(summary.with_second_solutions, "problem"),
     );
+    for (number, noun, rest) in [
+        (
+            summary.with_unsettled_moves,
+            "problem",
+            "with unsettled first moves",
+        ),
+        (summary.without_moves, "record", "with no moves"),
+        (summary.variation_mistakes, "mistake", "in variations"),
+        (
+            summary.invalid_variations,
+            "variation",
+            "that cannot be played",
+        ),
+    ] {
+        if number > 0 {
+            text += &format!("\n{} {rest}.", count(number, noun));
+        }
+    }
+    if summary.inferred > 0 {
+        let games: Vec<_> = summary
+            .inferred_variants
+            .iter()
+            .map(|game| game.name())
+            .collect();
+        let (records, games) = (count(summary.inferred, "record"), games.join(" or "));
+        text += &format!(
+            "\nNo tag names the game of {records}: the file fits {games}. Name it with --variant NAME."
+        );
+    }
     if let Some(nearest) = summary.nearest {
         let pieces = nearest.occupied().len();
         let time = if has_time {

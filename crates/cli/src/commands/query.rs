@@ -10,7 +10,7 @@ use crownhead::{Database, OutFile, Query, QueryOptions, Settings};
 
 use crate::failure::{CommandResult, ExitStatus, Failure};
 use crate::globals::Globals;
-use crate::position_list::{Item, PositionList};
+use crate::position_list::{ListedPosition, PositionList};
 use crate::screen::Screen;
 use crate::{interrupt, output};
 
@@ -91,7 +91,7 @@ impl Session<'_> {
         self.out.is_some() || !output::is_closed() && self.unprinted.is_ok()
     }
 
-    fn answer_all(&mut self, items: &[Item]) -> Result<(), Failure> {
+    fn answer_all(&mut self, items: &[ListedPosition]) -> Result<(), Failure> {
         let mut options = QueryOptions::default();
         options.line = self.args.line || self.args.out.is_some();
         options.build = !self.args.no_build;

@@ -3,12 +3,14 @@
 //! A FEN has commas of its own, so a careless split would drop or add a piece and give the value of
 //! another position. Wherever that could happen, the line is refused.
 
-use crownhead_core::{MoveError, Position, Variant};
+use crownhead_core::Variant;
+use crownhead_core::scan::leading_fen;
+
+use super::move_lines::{has_move, is_line_like, line_within, starts_with_word, without_name};
 
 /// The headings of a column of positions, the likeliest first.
 const HEADINGS: [&str; 6] = ["fen", "position", "positions", "input", "line", "moves"];
 const DELIMITERS: [char; 4] = ['\t', ';', '|', ','];
-const RESULTS: [&str; 6] = ["1-0", "0-1", "2-0", "0-2", "1-1", "0-0"];
 
 /// What a header says about the rows under it.
 #[derive(Clone, Copy, Default)]
@@ -40,8 +42,8 @@ impl ListHeader {
         let is_bare_fen = is_fen_like(row) && !is_quoted(row, &named);
         match self.delimiter {
             Some(',') if self.columns_after > 0 && is_bare_fen => self.unquoted_fen(row, variant),
-            Some(_) if is_regular => Ok(fen_within(named[self.column])),
-            _ => guess_cell(row, variant).map(fen_within),
+            Some(_) if is_regular => Ok(position_within(named[self.column])),
+            _ => guess_cell(row, variant).map(position_within),
         }
     }
 
@@ -50,7 +52,7 @@ impl ListHeader {
         let mut from_end = row.rsplitn(self.columns_after + 1, ',').collect::<Vec<_>>();
         match (from_end.pop(), from_end.pop()) {
             (_, Some(next)) if is_piece(next, variant) => Err(piece_or_column(next)),
-            (rest, _) => Ok(fen_within(rest.unwrap_or(row))),
+            (rest, _) => Ok(position_within(rest.unwrap_or(row))),
         }
     }
 }
@@ -62,9 +64,14 @@ pub fn may_hold_position(line: &str, variant: Variant) -> bool {
 }
 
 /// Whether a line begins with a problem's number, such as `#30`, and so is no comment.
-pub fn is_numbered_row(line: &str) -> bool {
+pub fn is_numbered_row(line: &str, variant: Variant) -> bool {
     let number = line.trim_start().strip_prefix('#').unwrap_or_default();
-    number.starts_with(|c: char| c.is_ascii_digit()) && is_fen_like(line)
+    number.starts_with(|c: char| c.is_ascii_digit()) && may_hold_position(line, variant)
+}
+
+/// Whether a line of tags has a FEN tag, however faulty, or a FEN in another.
+pub fn has_fen(tags: &str) -> bool {
+    tags.to_ascii_lowercase().contains("[fen") || is_fen_like(tags)
 }
 
 /// Whether a quote marks the end of a FEN among the cells of a row.
@@ -138,22 +145,9 @@ fn is_fen_like(text: &str) -> bool {
         field.starts_with(['W', 'w']) && !starts_with_word(&field[1..])
     };
     let is_turnless = text.contains(':') && text.split(':').any(lists_white);
-    fen_start(text).is_some() || is_turnless && text.contains(|c: char| c.is_ascii_digit())
-}
-
-fn is_line_like(text: &str, variant: Variant) -> bool {
-    let unnumbered = text.strip_prefix("1.").unwrap_or(text);
-    let mut words = unnumbered.split(|c: char| c.is_whitespace() || c == ',');
-    let first = words.find(|word| !word.is_empty()).unwrap_or_default();
-    let is_move = matches!(
-        Position::start(variant).read_moves(first),
-        Ok(_) | Err(MoveError::Illegal { .. })
-    );
-    first.eq_ignore_ascii_case("start") || is_move && !RESULTS.contains(&text)
-}
-
-fn starts_with_word(text: &str) -> bool {
-    text.chars().take(3).filter(|c| c.is_alphabetic()).count() == 3
+    fen_start(text).is_some()
+        || leading_fen(text).is_some()
+        || is_turnless && text.contains(|c: char| c.is_ascii_digit())
 }
 
 /// Where a lone letter for the side to move stands before a colon.
@@ -169,17 +163,19 @@ fn fen_start(text: &str) -> Option<usize> {
     })
 }
 
-/// The FEN of a cell, without a name or number before it, or words after it. Other text is whole.
-fn fen_within(cell: &str) -> &str {
+/// The FEN or the moves of a cell, without a name or number before them, or words after them.
+fn position_within(cell: &str) -> &str {
     let Some(start) = fen_start(cell) else {
-        return cell;
+        return line_within(cell)
+            .filter(|_| !is_fen_like(cell))
+            .unwrap_or(cell);
     };
     let fen = &cell[start..];
     let is_remark = |rest: &str| {
         let is_typed_king = rest
             .get(..4)
             .is_some_and(|s| s.eq_ignore_ascii_case("king"));
-        rest.starts_with(['#', '{', '(', '"']) || starts_with_word(rest) && !is_typed_king
+        rest.starts_with(['#', '{', '(', '[', '"']) || starts_with_word(rest) && !is_typed_king
     };
     let mut gaps = fen.match_indices(|c: char| c == ',' || c.is_whitespace());
     let has_both_lists = |at: usize| {
@@ -188,5 +184,10 @@ fn fen_within(cell: &str) -> &str {
             .is_some_and(|(colon, _)| colon + 1 < at)
     };
     let end = gaps.find(|&(at, gap)| is_remark(&fen[at + gap.len()..]) && has_both_lists(at));
-    end.map_or(fen, |(at, _)| &fen[..at])
+    let before_remark = end.map_or(fen, |(at, _)| &fen[..at]);
+    match leading_fen(before_remark) {
+        // A comment among the moves must not cut them short.
+        Some((_, moves)) if has_move(moves) => without_name(fen),
+        _ => before_remark,
+    }
 }

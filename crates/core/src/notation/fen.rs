@@ -2,12 +2,13 @@
 
 use std::fmt;
 
-use super::{FenError, FenFault, excerpt, is_dash, split_square, split_while};
+use super::{FenError, FenFault, excerpt, is_dash, latin, split_square, split_while};
 use crate::{Color, Position, Setup, SetupError, Square, SquareSet, Variant};
 
 impl Position {
-    /// Reads a PDN FEN. Letter case, spaces, order, ranges, a trailing dot, a surrounding tag and
-    /// the move counters of other programs are all accepted. `R` is Red, another name for Black,
+    /// Reads a PDN FEN. Letter case, spaces, order, ranges, a trailing dot, a surrounding tag, a
+    /// doubled side to move, Cyrillic letters that look Latin and the move counters of other
+    /// programs are all accepted. `R` is Red, another name for Black,
     /// where a colour is due, and a royal piece before a square.
     ///
     /// ```
@@ -77,7 +78,7 @@ fn home_variant(text: &str) -> Option<Variant> {
 }
 
 /// Removes what surrounds a pasted FEN: a tag, quotes, a byte-order mark, a final dot.
-fn bare(text: &str) -> &str {
+pub(super) fn bare(text: &str) -> &str {
     let is_wrapping = |c: char| c.is_whitespace() || "\u{feff}[]\"'“”‘’`.".contains(c);
     let text = text.trim_matches(is_wrapping);
     match text.split_at_checked(3) {
@@ -118,10 +119,20 @@ impl FenReader {
     }
 
     fn read(&mut self, text: &str) -> Result<Position, FenFault> {
-        let mut fields = bare(text).split(':').map(str::trim);
+        let text: String = text.chars().map(latin).collect();
+        let mut fields = bare(&text).split(':').map(str::trim);
         let Some((turn, "")) = fields.next().and_then(split_color) else {
             return Err(FenFault::NoTurn);
         };
+        // Some programs put a side to move before a FEN that has one.
+        let lists = fields.clone().filter_map(split_color).count();
+        for _ in 2..lists {
+            match fields.clone().next().and_then(split_color) {
+                Some((again, "")) if again == turn => fields.next(),
+                Some((_, "")) => return Err(FenFault::TwoTurns),
+                _ => break,
+            };
+        }
         self.setup.turn = turn;
         let mut listed = [false; 2];
         for field in fields.filter(|field| !field.is_empty()) {

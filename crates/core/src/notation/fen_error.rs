@@ -18,6 +18,8 @@ pub struct FenError {
 pub enum FenFault {
     /// The text does not begin with a side to move.
     NoTurn,
+    /// The text begins with both sides as the side to move.
+    TwoTurns,
     /// A field between colons begins with no colour.
     NoColor(String),
     /// A colour has no list of pieces, not even an empty one.
@@ -85,6 +87,7 @@ impl fmt::Display for FenError {
         let variant = self.variant;
         match &self.fault {
             FenFault::NoTurn => write!(f, "the side to move is missing: a FEN begins W: or B:"),
+            FenFault::TwoTurns => write!(f, "both W: and B: are given as the side to move"),
             FenFault::NoColor(field) => {
                 write!(f, "the list {field:?} must begin with its colour, W or B")
             }

@@ -1,5 +1,7 @@
 //! A position given by the moves that lead to it, and the choice between that and a FEN.
 
+use super::fen::bare;
+use super::scan::{leading_fen, leading_move};
 use super::{FenError, MoveError, split_square, split_while};
 use crate::{Move, Position, Variant};
 
@@ -46,44 +48,75 @@ fn ordinal(number: usize) -> String {
     format!("{number}{suffix}")
 }
 
-/// The moves of a line, without move numbers, commas, comments in braces, or a final result.
+const RESULTS: [&str; 9] = [
+    "*", "1-0", "0-1", "1/2-1/2", "½-½", "2-0", "0-2", "1-1", "0-0",
+];
+
+fn is_gap(character: char) -> bool {
+    character.is_whitespace() || ",;.…".contains(character)
+}
+
+/// The moves of a line, without its number, move numbers, comments in braces, or a final result.
 fn move_words(line: &str) -> Vec<&str> {
     let mut words = Vec::new();
-    let mut rest = line;
+    let mut rest = without_label(line.trim_start_matches(is_gap));
     while !rest.is_empty() {
-        let (plain, comment) = split_while(rest, |c| c != '{');
-        let separated = plain.split(|c: char| c.is_whitespace() || c == ',' || c == ';');
-        words.extend(separated.map(without_move_number));
-        rest = comment.split_once('}').map_or_else(
-            || {
-                // An unclosed comment is reported, because it may hide moves.
-                words.push(comment);
-                ""
-            },
-            |(_, after)| after,
-        );
+        let (digits, after_digits) = split_while(rest, |c| c.is_ascii_digit());
+        let after = if let Some(comment) = rest.strip_prefix('{') {
+            // An unclosed comment is reported, because it may hide moves.
+            let closed = comment.split_once('}');
+            words.extend(closed.is_none().then_some(rest));
+            closed.map_or("", |(_, after)| after)
+        } else if !digits.is_empty() && after_digits.starts_with(['.', '…']) {
+            after_digits
+        } else {
+            let tail = leading_move(rest).map_or(rest, |(_, tail)| tail);
+            let (_, after) = split_while(tail, |c| !is_gap(c) && c != '{');
+            words.push(&rest[..rest.len() - after.len()]);
+            after
+        };
+        rest = after.trim_start_matches(is_gap);
     }
-    words.retain(|word| !word.is_empty());
-    let results = ["*", "1-0", "0-1", "1/2-1/2", "2-0", "0-2", "1-1", "0-0"];
-    words.pop_if(|last| results.contains(last));
+    words.pop_if(|last| RESULTS.contains(last));
     words
 }
 
-fn without_move_number(word: &str) -> &str {
-    let (_, rest) = split_while(word, |c| c.is_ascii_digit());
-    let unnumbered = if rest.starts_with('.') { rest } else { word };
-    unnumbered.trim_matches('.')
+/// A line without the number that a list of openings gives it, such as `001` or `12)`.
+fn without_label(line: &str) -> &str {
+    let (digits, rest) = split_while(line, |c| c.is_ascii_digit());
+    let moves = rest.strip_prefix([')', ':']).unwrap_or(rest);
+    let is_apart = moves.starts_with(char::is_whitespace);
+    let moves = moves.trim_start();
+    match !digits.is_empty() && is_apart && starts_like_a_line(moves) {
+        true => moves,
+        false => line,
+    }
+}
+
+fn starts_like_a_line(text: &str) -> bool {
+    let unnumbered = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let numbered = unnumbered.strip_prefix(['.', '…']);
+    leading_move(numbered.map_or(text, |rest| rest.trim_start_matches(is_gap))).is_some()
 }
 
 /// Whether text begins with a move or a move number. Captures such as `c3:e5` have colons too.
 fn is_line(text: &str) -> bool {
     let lists_white = |field: &str| field.trim_start().starts_with(['W', 'w']);
     let plain = split_while(text, |c| c != '{').0;
-    split_square(text).is_some() && !plain.split(':').any(lists_white)
+    let begins = split_square(text).is_some() || leading_move(text).is_some();
+    begins && !plain.split(':').any(lists_white)
+}
+
+/// Parts a FEN from the moves, or the mere result, behind it.
+fn fen_and_moves(text: &str) -> Option<(&str, &str)> {
+    let (fen, rest) = leading_fen(bare(text))?;
+    let line = rest.trim_start_matches(|c: char| c.is_whitespace() || "\"”]".contains(c));
+    (starts_like_a_line(line) || RESULTS.contains(&line)).then_some((fen, line))
 }
 
 impl Position {
-    /// Reads a position given as a FEN, as `start`, or as a line of moves from the start.
+    /// Reads a position given as a FEN or as `start`, either with moves behind it, or as a line
+    /// of moves from the start.
     ///
     /// ```
     /// use crownhead_core::{Position, Variant};
@@ -102,15 +135,20 @@ impl Position {
             Ok(Position::start(variant).play_line(rest)?)
         } else if is_line(text) {
             Ok(Position::start(variant).play_line(text)?)
-        } else if text.contains(':') {
-            Ok(Position::from_fen(variant, text)?)
+        } else if text.contains([':', '：']) {
+            match (Position::from_fen(variant, text), fen_and_moves(text)) {
+                (Err(_), Some((fen, line))) => {
+                    Ok(Position::from_fen(variant, fen)?.play_line(line)?)
+                }
+                (whole, _) => Ok(whole?),
+            }
         } else {
             Err(ParsePositionError::Unrecognised(super::excerpt(text)))
         }
     }
 
-    /// The position after a line of moves. Move numbers, commas, comments in braces and a final
-    /// result are skipped.
+    /// The position after a line of moves. A number before the line, move numbers, commas,
+    /// comments in braces and a final result are skipped.
     ///
     /// # Errors
     /// At the first move that is unreadable, illegal or ambiguous.

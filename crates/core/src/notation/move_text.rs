@@ -1,5 +1,6 @@
 //! Moves as text.
 
+use super::scan::leading_move;
 use super::{excerpt, is_dash, split_square};
 use crate::{Direction, KingRange, Move, Position, Square, SquareSet};
 
@@ -26,12 +27,12 @@ pub enum MoveError {
         /// Every legal move.
         legal: Vec<String>,
     },
-    /// Several captures match.
+    /// Several moves match.
     #[error("{text:?} is ambiguous: it may be {}", candidates.join(" or "))]
     Ambiguous {
         /// The move as written.
         text: String,
-        /// The captures that match, with every landing square.
+        /// The moves that match, with every landing square.
         candidates: Vec<String>,
     },
 }
@@ -79,10 +80,15 @@ impl Position {
     /// # Errors
     /// If the text is no move, or matches no legal move or several.
     pub fn parse_move(&self, text: &str) -> Result<Move, MoveError> {
-        let squares = self.written_squares(text)?;
-        match self.fits(&squares)[..] {
+        let (origins, landings) = self.written_squares(text)?;
+        match self.fits(origins, &landings)[..] {
             [] => Err(self.illegal(text)),
-            [(_, chosen)] | [(Fit::EveryLanding, chosen), ..] => Ok(chosen),
+            [(_, chosen)] => Ok(chosen),
+            [(Fit::EveryLanding, chosen), ref others @ ..]
+                if others.iter().all(|other| other.1.from() == chosen.from()) =>
+            {
+                Ok(chosen)
+            }
             ref several => Err(MoveError::Ambiguous {
                 text: excerpt(text),
                 candidates: several.iter().map(|fit| self.move_text(fit.1)).collect(),
@@ -94,21 +100,25 @@ impl Position {
     ///
     /// The text is the first square, any or none of the landing squares between, and the last
     /// square. The separators `-`, `x` and `:` mean the same, and coordinates need none. Marks such
-    /// as `!` and `?` at the end are ignored.
+    /// as `!` and `?` at the end are ignored, as is a king's letter. A first square may be given by
+    /// its file alone, as in `gf4` or `d:b6`.
     ///
     /// # Errors
     /// If the text is no move, or matches no legal move.
     pub fn read_moves(&self, text: &str) -> Result<Vec<Move>, MoveError> {
-        let moves = self.moves_through(&self.written_squares(text)?);
-        if moves.is_empty() {
+        let (origins, landings) = self.written_squares(text)?;
+        let fits = self.fits(origins, &landings);
+        if fits.is_empty() {
             return Err(self.illegal(text));
         }
-        Ok(moves)
+        Ok(fits.into_iter().map(|fit| fit.1).collect())
     }
 
     /// As [`read_moves`](Self::read_moves), for squares that are already read. It may find none.
     pub fn moves_through(&self, squares: &[Square]) -> Vec<Move> {
-        self.fits(squares).into_iter().map(|fit| fit.1).collect()
+        let fits = squares.split_first();
+        let fits = fits.map(|(from, landings)| self.fits(from.set(), landings));
+        fits.into_iter().flatten().map(|fit| fit.1).collect()
     }
 
     fn illegal(&self, text: &str) -> MoveError {
@@ -121,39 +131,50 @@ impl Position {
         }
     }
 
-    fn written_squares(&self, text: &str) -> Result<Vec<Square>, MoveError> {
+    /// The squares from which a move may start, and its written landing squares.
+    fn written_squares(&self, text: &str) -> Result<(SquareSet, Vec<Square>), MoveError> {
         let unreadable = || MoveError::Unreadable(excerpt(text));
         let is_separator = |c| is_dash(c) || matches!(c, 'x' | 'X' | '×' | ':');
-        let mut rest = text.trim().trim_end_matches(['!', '?', '*', '+', '#']);
-        let mut squares = Vec::new();
+        let unmarked = text.trim().trim_end_matches(['!', '?', '*', '+', '#']);
+        let plain = leading_move(unmarked).filter(|(_, rest)| rest.trim().is_empty());
+        let mut rest = plain.as_ref().map_or(unmarked, |(plain, _)| plain);
+        let (board, mut origins, mut landings) = (self.variant().board(), None, Vec::new());
+        if let [file @ b'a'..=b'j', b'-' | b'x' | b':', ..] = rest.as_bytes() {
+            let on_file = |&square: &Square| board.column(square) == u32::from(file - b'a');
+            origins = Some(board.squares().into_iter().filter(on_file).collect());
+            rest = &rest[2..];
+        }
         loop {
             let (name, after) = split_square(rest.trim_start()).ok_or_else(unreadable)?;
             let square = self.variant().parse_square(name);
-            squares.push(square.ok_or_else(|| MoveError::NoSuchSquare {
+            let square = square.ok_or_else(|| MoveError::NoSuchSquare {
                 text: excerpt(text),
                 square: excerpt(name),
-            })?);
+            })?;
+            match origins {
+                None => origins = Some(square.set()),
+                Some(_) => landings.push(square),
+            }
             rest = after.trim_start();
             if rest.is_empty() {
-                return (squares.len() > 1)
-                    .then_some(squares)
-                    .ok_or_else(unreadable);
+                let origins = origins.filter(|_| !landings.is_empty());
+                return Ok((origins.ok_or_else(unreadable)?, landings));
             }
             rest = rest.strip_prefix(is_separator).unwrap_or(rest);
         }
     }
 
-    fn fits(&self, squares: &[Square]) -> Vec<(Fit, Move)> {
-        let [from, between @ .., to] = squares else {
+    fn fits(&self, origins: SquareSet, landings: &[Square]) -> Vec<(Fit, Move)> {
+        let [between @ .., to] = landings else {
             return Vec::new();
         };
         let fit = |legal: Move| {
-            let mut routes = self.routes(legal).into_iter();
-            let visits = routes.any(|route| {
-                let mut stops = self.stops_between(&route).into_iter();
-                let mut in_order = between.iter();
-                in_order.all(|&square| stops.any(|stop| stop.contains(square)))
-            });
+            let visits = between.is_empty()
+                || self.routes(legal).into_iter().any(|route| {
+                    let mut stops = self.stops_between(&route).into_iter();
+                    let mut in_order = between.iter();
+                    in_order.all(|&square| stops.any(|stop| stop.contains(square)))
+                });
             let in_full = between.len() + 1 >= legal.captured().len() as usize;
             let fit = if in_full {
                 Fit::EveryLanding
@@ -163,7 +184,7 @@ impl Position {
             visits.then_some((fit, legal))
         };
         let moves = self.moves();
-        let same_ends = |legal: &Move| legal.from() == *from && legal.to() == *to;
+        let same_ends = |legal: &Move| origins.contains(legal.from()) && legal.to() == *to;
         let mut fits: Vec<_> = moves
             .into_iter()
             .filter(same_ends)

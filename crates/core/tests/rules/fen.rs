@@ -16,6 +16,14 @@ fn harmless_spellings_give_the_same_position() {
         "[FEN \"W:WK19,K23:B12,K28\"]",
         "FEN: “W:WK19,K23:B12,K28”",
         "W:WK19,K23:R12,K28",
+        "W:W:WK19,K23:B12,K28",
+        "w:w:B12,K28:WK19,K23:H0:F1",
+        "W:WК19,К23:В12,К28",
+        "Ｗ：ＷＫ１９，Ｋ２３：Ｂ１２，Ｋ２８",
+        "[FEN \"W:WK19,K23:B12,K28\"] *",
+        "W:WK19,K23:B12,K28. 0-1",
+        "B:WK19,K23:B12,K32 32-28",
+        "[FEN \"W:WK19,K27:B12,K32\"] 1. K27-23 32-28 1/2-1/2",
         "W:WK19,K23,:B12,K28",
         "W:WK19,K23:B12,K28:H0:F1",
         "W:WK 019 ,K23:B12–12,K28",
@@ -24,6 +32,15 @@ fn harmless_spellings_give_the_same_position() {
         let read = Position::parse(English, typed).map(|position| position.fen());
         assert_eq!(read.as_deref(), Ok(clean), "{typed}");
     }
+}
+
+#[test]
+fn an_empty_list_is_no_doubled_side() {
+    for fen in ["W:W:B10", "B:W22:B"] {
+        assert_eq!(position(English, fen).fen(), fen);
+    }
+    assert_eq!(position(English, "B:B:W22").fen(), "B:W22:B");
+    assert_eq!(position(English, "W:W:W:B10").fen(), "W:W:B10");
 }
 
 #[test]
@@ -83,6 +100,12 @@ fn errors_name_the_cause_in_the_notation_of_the_game() {
         (English, "W::.", "board is empty"),
         (English, "B:W18", "Black's pieces are missing"),
         (English, "B:W18:B1:W19", "White's pieces are listed twice"),
+        (English, "W:B:W22:B10", "both W: and B:"),
+        (
+            English,
+            "W:W22:B10 11-12",
+            "first move: \"11-12\" is illegal",
+        ),
         (English, "B:18:B1", "must begin with its colour"),
         (English, "B:W18,K:B1", "square is missing after \"K\""),
         (English, "B:W20-18:B1", "range \"20-18\""),

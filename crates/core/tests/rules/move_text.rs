@@ -22,6 +22,32 @@ fn the_separator_means_nothing() {
 }
 
 #[test]
+fn letters_for_files_and_kings_are_read_in_any_alphabet() {
+    let start = Position::start(Russian);
+    for text in ["cd4", "c-d4", "сd4", "с3-d4", "С3хD4", "ｃ３－ｄ４"] {
+        assert_eq!(read(&start, text).as_deref(), Ok("c3-d4"), "{text}");
+    }
+    let king = position(English, "W:WK18:BK9");
+    for text in [
+        "K18-14", "k18-K14", "К18-14", "D18-14", "18-14K", "Kd4-c5", "Dd4c5", "dc5",
+    ] {
+        assert_eq!(read(&king, text).as_deref(), Ok("18-14"), "{text}");
+    }
+    let capture = position(Russian, "W:Wc3:Bd4,f6");
+    for text in ["c:g7", "cxe5xg7", "cg7"] {
+        assert_eq!(read(&capture, text).as_deref(), Ok("c3xe5xg7"), "{text}");
+    }
+}
+
+#[test]
+fn a_file_may_fit_two_pieces() {
+    let both = position(Russian, "W:Wc3,Kc5:Bh8");
+    assert_eq!(both.read_moves("cd4").unwrap().len(), 2);
+    let message = read(&both, "cd4").unwrap_err().to_string();
+    assert!(message.contains("c3-d4") && message.contains("c5-d4"));
+}
+
+#[test]
 fn end_squares_may_fit_several_captures() {
     let fork = position(English, "B:W14-15,22-23:B10-11");
     assert_eq!(fork.read_moves("10x26").unwrap().len(), 2);
@@ -69,9 +95,13 @@ fn a_line_may_have_numbers_commas_comments_and_a_result() {
         "1.11-15 1...22-18 1/2-1/2",
         "11-15, {best: White says} 22-18.",
         "start 11-15 22-18",
+        "001 11-15 22-18",
+        "12) 1. 11 - 15,22-18",
+        "7: 11-15 22-18",
     ] {
         assert_eq!(Position::parse(English, line), Ok(expected), "{line}");
     }
     let exchange = Position::parse(Russian, "c3-d4 b6-c5 d4:b6").unwrap();
     assert_eq!(exchange.occupied().len(), 23);
+    assert_eq!(Position::parse(Russian, "cd4 bc5 d:b6"), Ok(exchange));
 }

@@ -1,70 +1,141 @@
 //! Writes findings into a record. Those that it already holds are not repeated.
 
+use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
+use std::ops::RangeInclusive;
 
+use crownhead_core::{Move, Position};
 use crownhead_pdn::{Item, Record};
 use crownhead_play::Bounds;
 
-use super::audit::{Audit, Ruling};
-use super::report;
+use super::audit::{Audit, Mistake, Ruling};
+use super::wording::Wording;
 
+const SIGNATURE: &str = "crownhead: ";
 /// The standard glyph for `?`.
 const POOR_MOVE: u32 = 2;
+/// The glyphs that rate a move, of which it can have only one.
+const MOVE_MARKS: RangeInclusive<u32> = 1..=9;
 
 fn comment(text: &str) -> Item {
-    Item::Comment(format!("crownhead: {text}"))
+    Item::Comment(format!("{SIGNATURE}{text}"))
 }
 
 /// Adds the verdict, and behind each mistake a glyph, a comment and the better moves as variations.
+/// The record is then in the form of the standard.
 pub fn findings(record: &mut Record, audit: &Audit) {
-    mark_mistakes(record, audit);
+    let variant = audit.game.start.variant();
+    if record.variant() == Ok(None) && audit.possible_variants.is_empty() {
+        record.set_variant(variant);
+    }
+    let wording = Wording {
+        audit,
+        notation: record.standard_notation(variant),
+    };
+    let mut printed = HashMap::<_, HashSet<_>>::new();
+    for variation in audit.variations.iter().map(|line| &line.variation) {
+        let parent = &variation.path[..variation.path.len() - 1];
+        let first = variation.plies.first();
+        printed
+            .entry(parent)
+            .or_default()
+            .extend(first.map(|ply| (ply.before, ply.played)));
+    }
+    let mark = |items: &mut Vec<Item>, path: &[usize], mistakes: &[Mistake]| {
+        mark_mistakes(
+            items,
+            mistakes,
+            wording,
+            printed.get(path).unwrap_or(&HashSet::new()),
+        );
+    };
+    // From the last to the first, so that no addition moves an item that is yet to be found.
+    for line in audit.variations.iter().rev() {
+        let path = &line.variation.path;
+        let items = variation_at(&mut record.body, path);
+        mark(items, path, &line.mistakes);
+        if let Some(fault) = &line.fault {
+            note_fault(items, &format!("Invalid variation: {fault}."));
+        }
+    }
+    mark(&mut record.body, &[], &audit.mistakes);
     if audit.worth != Bounds::UNKNOWN {
-        let verdict = match audit.verdict() {
+        let verdict = match audit.verdict {
             Ruling::Confirmed => "Confirmed. ",
             Ruling::Refuted => "Refuted. ",
             Ruling::Unknown => "",
         };
-        let solutions = report::solutions(audit).unwrap_or_default();
-        let text = format!("{verdict}{} {solutions}", report::comparison(audit));
-        let place = if audit.is_problem {
-            0
-        } else {
-            record.body.len()
-        };
-        insert_once(record, place, comment(text.trim_end()));
-    }
-    if record.variant() == Ok(None) {
-        record.set_variant(audit.game.start.variant());
-    }
-}
-
-fn mark_mistakes(record: &mut Record, audit: &Audit) {
-    let items = std::mem::take(&mut record.body);
-    let mut mistakes = audit.mistakes.iter().peekable();
-    for (index, item) in items.iter().enumerate() {
-        record.body.push(item.clone());
-        let Some(mistake) = mistakes.next_if(|mistake| mistake.ply.item == index) else {
-            continue;
-        };
-        let remark = comment(&format!("This {}", report::consequence(audit, mistake)));
-        if items.get(index + 2) != Some(&remark) {
-            let variation = |&better| {
-                Item::Variation(vec![audit.game.notation.item(&mistake.ply.before, better)])
+        let sentences = [vec![wording.comparison()], wording.solutions()].concat();
+        let remark = comment(&format!("{verdict}{}", sentences.join(" ")));
+        if !record.body.contains(&remark) {
+            let place = if audit.is_problem {
+                0
+            } else {
+                record.body.len()
             };
-            record.body.extend([Item::Glyph(POOR_MOVE), remark]);
-            record.body.extend(mistake.better.iter().map(variation));
+            record.body.insert(place, remark);
         }
     }
+    record.standardize(variant);
+}
+
+fn variation_at<'a>(items: &'a mut Vec<Item>, path: &[usize]) -> &'a mut Vec<Item> {
+    path.iter()
+        .fold(items, |items, &index| match &mut items[index] {
+            Item::Variation(items) => items,
+            _ => unreachable!("a variation's path leads to it"),
+        })
+}
+
+/// `printed` has the first move of each variation that the line already has.
+fn mark_mistakes(
+    items: &mut Vec<Item>,
+    mistakes: &[Mistake],
+    wording: Wording,
+    printed: &HashSet<(Position, Move)>,
+) {
+    if mistakes.is_empty() {
+        return;
+    }
+    let (old, mut copied) = (std::mem::take(items), 0);
+    for mistake in mistakes {
+        let (index, before) = (mistake.ply.item, &mistake.ply.before);
+        let is_annotation = |item: &&Item| !matches!(item, Item::Move(_) | Item::Setup { .. });
+        let end = index + 1 + old[index + 1..].iter().take_while(is_annotation).count();
+        items.extend_from_slice(&old[copied..end]);
+        copied = end;
+        let remark = comment(&format!("This {}", wording.consequence(mistake)));
+        if old[index..end].contains(&remark) {
+            continue;
+        }
+        let is_mark = |item: &Item| match item {
+            Item::Move(written) => !written.strength().is_empty(),
+            Item::Glyph(glyph) => MOVE_MARKS.contains(glyph),
+            _ => false,
+        };
+        items.extend((!old[index..end].iter().any(is_mark)).then_some(Item::Glyph(POOR_MOVE)));
+        items.push(remark);
+        let new = mistake
+            .better
+            .iter()
+            .filter(|&&better| !printed.contains(&(*before, better)));
+        let notation = wording.audit.game.notation;
+        items.extend(new.map(|&better| Item::Variation(vec![notation.item(before, better)])));
+    }
+    items.extend_from_slice(&old[copied..]);
 }
 
 /// Says why the record is invalid. Line numbers are left out: the new file has others.
 pub fn fault(record: &mut Record, ply: Option<u32>, cause: &dyn Display) {
     let place = ply.map(|ply| format!(" at ply {ply}")).unwrap_or_default();
-    insert_once(record, 0, comment(&format!("Invalid{place}: {cause}.")));
+    note_fault(&mut record.body, &format!("Invalid{place}: {cause}."));
 }
 
-fn insert_once(record: &mut Record, place: usize, remark: Item) {
-    if !record.body.contains(&remark) {
-        record.body.insert(place, remark);
+/// An earlier note of the fault may quote its move in another spelling.
+fn note_fault(items: &mut Vec<Item>, text: &str) {
+    let start = format!("{SIGNATURE}Invalid");
+    let is_note = |item: &Item| matches!(item, Item::Comment(text) if text.starts_with(&start));
+    if !items.iter().any(is_note) {
+        items.insert(0, comment(text));
     }
 }

@@ -1,11 +1,11 @@
 //! What the values of its positions say about one record.
 
-use crownhead_core::{Move, Position, Value};
-use crownhead_pdn::{Ply, ReplayedGame};
+use crownhead_core::{Move, Position, Value, Variant};
+use crownhead_pdn::{Ply, Record, ReplayedGame, ReplayedVariation};
 use crownhead_play::Bounds;
 
 use super::judge::Judge;
-use crate::Error;
+use crate::{Error, ErrorKind};
 
 /// How the printed result compares with the true value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +16,14 @@ pub enum Ruling {
 }
 
 impl Ruling {
+    fn of(claimed: Option<Value>, worth: Bounds) -> Ruling {
+        match claimed {
+            Some(claimed) if worth.exact() == Some(claimed) => Ruling::Confirmed,
+            Some(claimed) if claimed < worth.least || claimed > worth.most => Ruling::Refuted,
+            _ => Ruling::Unknown,
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Ruling::Confirmed => "confirmed",
@@ -36,8 +44,20 @@ pub struct Mistake {
     pub better: Vec<Move>,
 }
 
+pub struct AuditedVariation {
+    pub variation: ReplayedVariation,
+    pub mistakes: Vec<Mistake>,
+    /// Why it is not audited to its end.
+    pub fault: Option<String>,
+}
+
 pub struct Audit<'a> {
     pub game: &'a ReplayedGame,
+    /// The games that the record may be in, if there are several.
+    pub possible_variants: Vec<Variant>,
+    /// Those games do not all give one verdict.
+    pub is_disputed: bool,
+    pub verdict: Ruling,
     pub is_problem: bool,
     /// The position of which the result speaks: a problem's first, or a game's last.
     pub judged: Position,
@@ -46,51 +66,67 @@ pub struct Audit<'a> {
     pub worth: Bounds,
     /// In a problem that is not lost, the first moves that are proved to keep the value.
     pub solutions: Vec<Move>,
+    /// The first moves that may keep it or not.
+    pub unsettled_moves: Vec<Move>,
     pub mistakes: Vec<Mistake>,
+    pub variations: Vec<AuditedVariation>,
 }
 
 impl Audit<'_> {
-    pub fn of<'a>(game: &'a ReplayedGame, judge: &mut Judge) -> Result<Audit<'a>, Error> {
+    pub fn of<'a>(
+        record: &Record,
+        game: &'a ReplayedGame,
+        judge: &mut Judge,
+    ) -> Result<Audit<'a>, Error> {
         judge.start_record();
         // Files of games may give the first position, or a balloted opening, as a FEN.
         let everybody = 2 * game.start.variant().pieces_per_side();
         let is_problem = game.start.occupied().len() < everybody;
         let judged = if is_problem { game.start } else { game.end };
         let worth = judge.settle(&judged)?;
-        let solutions = match worth.exact() {
-            Some(value) if is_problem && value > Value::Loss => {
-                moves_that_keep(&judged, value, judge)?
-            }
-            _ => Vec::new(),
+        let (solutions, unsettled_moves) = match worth.exact() {
+            _ if !is_problem => Default::default(),
+            Some(Value::Loss) => Default::default(),
+            Some(value) => moves_that_keep(&judged, value, judge)?,
+            None => (Vec::new(), moves_that_may_keep(&judged, worth, judge)?),
         };
+        let claimed = game.claim_for(judged.turn());
+        let mistakes = mistakes(&game.plies, judge)?;
+        let variations = record.variations(game).into_iter();
+        let variations = variations.map(|variation| AuditedVariation::of(variation, judge));
         Ok(Audit {
             game,
+            possible_variants: Vec::new(),
+            is_disputed: false,
+            verdict: Ruling::of(claimed, worth),
             is_problem,
             judged,
-            claimed: game.result_for(judged.turn()),
+            claimed,
             worth,
             solutions,
-            mistakes: mistakes(game, judge)?,
+            unsettled_moves,
+            mistakes,
+            variations: variations.collect::<Result<_, _>>()?,
         })
     }
 
-    pub fn verdict(&self) -> Ruling {
-        match self.claimed {
-            Some(claimed) if self.worth.exact() == Some(claimed) => Ruling::Confirmed,
-            Some(claimed) if claimed < self.worth.least || claimed > self.worth.most => {
-                Ruling::Refuted
-            }
-            _ => Ruling::Unknown,
-        }
+    /// Whether one first move is proved to keep the value, and every other to lose it.
+    pub fn has_unique_solution(&self) -> bool {
+        self.solutions.len() == 1 && self.unsettled_moves.is_empty()
+    }
+
+    /// Whether the main line begins with a move that is proved to be a solution.
+    pub fn prints_a_solution(&self) -> bool {
+        let first = self.game.plies.first();
+        first.is_some_and(|key| self.solutions.contains(&key.played))
     }
 
     /// The solutions besides the printed one, or all of them if there are several and none is printed.
     pub fn second_solutions(&self) -> Vec<Move> {
         let printed = self.game.plies.first().map(|ply| ply.played);
-        let is_sound = printed.is_some_and(|key| self.solutions.contains(&key));
-        if self.verdict() != Ruling::Confirmed
+        if self.verdict != Ruling::Confirmed
             || self.solutions.len() < 2
-            || printed.is_some() && !is_sound
+            || printed.is_some() && !self.prints_a_solution()
         {
             return Vec::new();
         }
@@ -101,24 +137,76 @@ impl Audit<'_> {
     }
 }
 
+impl AuditedVariation {
+    /// Whatever is wrong with a variation, the rest of the record is audited.
+    fn of(variation: ReplayedVariation, judge: &mut Judge) -> Result<AuditedVariation, Error> {
+        let mut fault = variation
+            .fault
+            .as_ref()
+            .map(|fault| fault.cause.to_string());
+        let mistakes = match mistakes(&variation.plies, judge) {
+            Err(error) if error.kind() == ErrorKind::TooComplex => {
+                fault.get_or_insert(error.to_string());
+                Vec::new()
+            }
+            mistakes => mistakes?,
+        };
+        Ok(AuditedVariation {
+            variation,
+            mistakes,
+            fault,
+        })
+    }
+}
+
+fn sorted_moves(position: &Position) -> Vec<Move> {
+    let mut moves = position.moves().to_vec();
+    moves.sort_by_key(|played| (played.from(), played.to()));
+    moves
+}
+
+/// In a position that is worth at least `value`: the moves that are proved to keep that, and those
+/// that are not settled.
 fn moves_that_keep(
     position: &Position,
     value: Value,
     judge: &mut Judge,
-) -> Result<Vec<Move>, Error> {
-    let mut moves = position.moves();
-    moves.sort_by_key(|played| (played.from(), played.to()));
-    let mut keeping = Vec::new();
-    for played in &moves {
-        if moves.len() == 1 || (-judge.settle(&position.play(played))?).least >= value {
+) -> Result<(Vec<Move>, Vec<Move>), Error> {
+    let (moves, mut keeping, mut unsettled) = (sorted_moves(position), Vec::new(), Vec::new());
+    if moves.len() == 1 {
+        return Ok((moves, unsettled));
+    }
+    for played in moves {
+        let worth = -judge.settle(&position.play(played))?;
+        if worth.least >= value {
             keeping.push(played);
+        } else if worth.most >= value {
+            unsettled.push(played);
         }
     }
-    Ok(keeping)
+    // Some move keeps the value, so it is the last one in doubt.
+    if keeping.is_empty() && unsettled.len() == 1 {
+        std::mem::swap(&mut keeping, &mut unsettled);
+    }
+    Ok((keeping, unsettled))
+}
+
+/// In a position that is not settled: the moves that are not known to fail.
+fn moves_that_may_keep(
+    position: &Position,
+    worth: Bounds,
+    judge: &mut Judge,
+) -> Result<Vec<Move>, Error> {
+    let mut open = Vec::new();
+    for played in sorted_moves(position) {
+        let most = (-judge.look_up(&position.play(played))?).most;
+        open.extend((most >= worth.least.max(Value::Draw)).then_some(played));
+    }
+    Ok(open)
 }
 
 /// Works back from the end. Proofs get harder that way, so the prover stops at its first failure.
-fn mistakes(game: &ReplayedGame, judge: &mut Judge) -> Result<Vec<Mistake>, Error> {
+fn mistakes(plies: &[Ply], judge: &mut Judge) -> Result<Vec<Mistake>, Error> {
     let (mut mistakes, mut may_prove) = (Vec::new(), true);
     let mut worth_of = |position: &Position, judge: &mut Judge| {
         let worth = if may_prove {
@@ -129,7 +217,7 @@ fn mistakes(game: &ReplayedGame, judge: &mut Judge) -> Result<Vec<Mistake>, Erro
         may_prove &= worth.exact().is_some();
         Ok::<_, Error>(worth)
     };
-    for (index, &ply) in game.plies.iter().enumerate().rev() {
+    for (index, &ply) in plies.iter().enumerate().rev() {
         if ply.before.moves().len() == 1 {
             continue;
         }
@@ -144,7 +232,7 @@ fn mistakes(game: &ReplayedGame, judge: &mut Judge) -> Result<Vec<Mistake>, Erro
                 ply,
                 before,
                 after,
-                better: moves_that_keep(&ply.before, before.least, judge)?,
+                better: moves_that_keep(&ply.before, before.least, judge)?.0,
             });
         }
     }

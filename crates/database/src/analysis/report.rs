@@ -1,11 +1,12 @@
-//! An audit in words and in JSON.
+//! An audit as its caller gets it, and as JSON.
 
-use crownhead_core::{Color, Move, Position, Value};
+use crownhead_core::{Move, Position};
 use crownhead_pdn::Record;
 use crownhead_play::Bounds;
 use serde::Serialize;
 
-use super::audit::{Audit, Mistake, Ruling};
+use super::audit::{Audit, AuditedVariation, Mistake};
+use super::wording::Wording;
 use crate::Error;
 
 /// The audit of one record.
@@ -38,6 +39,17 @@ pub struct Analyzed {
     pub solutions: Vec<String>,
     /// Those besides the printed one.
     pub second_solutions: Vec<String>,
+    /// A problem's first moves that may or may not be solutions.
+    pub unsettled_moves: Vec<String>,
+    /// Whether one first move is proved to be a solution, and every other to be none.
+    pub unique_solution: bool,
+    /// The variations that have a mistake or a fault.
+    pub variations: Vec<ReportedVariation>,
+    /// The games that it may be in, if no tag names one and several fit. `variant` is the first.
+    pub possible_variants: Vec<&'static str>,
+    /// Why the printed result claims nothing about the board.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub no_claim: Option<String>,
     /// Why it is invalid.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<Error>,
@@ -53,7 +65,7 @@ pub struct Analyzed {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct ReportedMistake {
-    /// Its ply, from 1.
+    /// Its ply in its line, from 1.
     pub ply: usize,
     /// The move.
     #[serde(rename = "move")]
@@ -68,6 +80,34 @@ pub struct ReportedMistake {
     pub after: Bounds,
 }
 
+/// A variation in which something is wrong.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ReportedVariation {
+    /// The ply of the main line, from 1, at which it or the variation around it branches off.
+    pub ply: usize,
+    /// Its moves, up to any that cannot be played.
+    pub moves: Vec<String>,
+    /// Those that are proved to lower the value for their side.
+    pub mistakes: Vec<ReportedMistake>,
+    /// Why it is not audited to its end.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+}
+
+impl ReportedMistake {
+    fn of(mistake: &Mistake) -> ReportedMistake {
+        ReportedMistake {
+            ply: mistake.number,
+            played: mistake.ply.before.move_text(mistake.ply.played),
+            better: texts(&mistake.ply.before, &mistake.better),
+            fen: mistake.ply.before.fen(),
+            before: mistake.before,
+            after: mistake.after,
+        }
+    }
+}
+
 fn texts(position: &Position, moves: &[Move]) -> Vec<String> {
     moves
         .iter()
@@ -77,26 +117,46 @@ fn texts(position: &Position, moves: &[Move]) -> Vec<String> {
 
 impl Analyzed {
     pub(super) fn new(record: Record, audit: &Audit) -> Analyzed {
-        let mistake = |mistake: &Mistake| ReportedMistake {
-            ply: mistake.number,
-            played: mistake.ply.before.move_text(mistake.ply.played),
-            better: texts(&mistake.ply.before, &mistake.better),
-            fen: mistake.ply.before.fen(),
-            before: mistake.before,
-            after: mistake.after,
+        let has_findings =
+            |line: &&AuditedVariation| line.fault.is_some() || !line.mistakes.is_empty();
+        let variation = |line: &AuditedVariation| ReportedVariation {
+            ply: line.variation.main_ply,
+            moves: line
+                .variation
+                .plies
+                .iter()
+                .map(|ply| ply.before.move_text(ply.played))
+                .collect(),
+            mistakes: line.mistakes.iter().map(ReportedMistake::of).collect(),
+            error: line.fault.clone(),
         };
+        let notation = audit.game.notation;
         Analyzed {
             fen: Some(audit.judged.fen()),
             claimed: audit.claimed.map(Bounds::from),
             value: audit.worth,
-            verdict: audit.verdict().name(),
+            verdict: audit.verdict.name(),
             plies_played: audit.game.plies.len(),
-            mistakes: audit.mistakes.iter().map(mistake).collect(),
+            mistakes: audit.mistakes.iter().map(ReportedMistake::of).collect(),
             kind: Some(if audit.is_problem { "problem" } else { "game" }),
             variant: Some(audit.judged.variant().name()),
             solutions: texts(&audit.judged, &audit.solutions),
             second_solutions: texts(&audit.judged, &audit.second_solutions()),
-            sentences: sentences(audit),
+            unsettled_moves: texts(&audit.judged, &audit.unsettled_moves),
+            unique_solution: audit.has_unique_solution(),
+            variations: audit
+                .variations
+                .iter()
+                .filter(has_findings)
+                .map(variation)
+                .collect(),
+            possible_variants: audit
+                .possible_variants
+                .iter()
+                .map(|game| game.name())
+                .collect(),
+            no_claim: audit.game.disclaimer.as_ref().map(ToString::to_string),
+            sentences: Wording { audit, notation }.sentences(),
             ..Analyzed::unread(record)
         }
     }
@@ -124,87 +184,14 @@ impl Analyzed {
             variant: None,
             solutions: Vec::new(),
             second_solutions: Vec::new(),
+            unsettled_moves: Vec::new(),
+            unique_solution: false,
+            variations: Vec::new(),
+            possible_variants: Vec::new(),
+            no_claim: None,
             error: None,
             sentences: Vec::new(),
             annotated: record,
         }
-    }
-}
-
-fn sentences(audit: &Audit) -> Vec<String> {
-    let mut lines = vec![comparison(audit)];
-    if audit.verdict() == Ruling::Refuted {
-        lines.push(audit.judged.fen());
-    }
-    lines.extend(solutions(audit));
-    for mistake in &audit.mistakes {
-        let (number, ply) = (mistake.number, mistake.ply);
-        let played = audit.game.notation.text(&ply.before, ply.played);
-        let side = ply.before.turn();
-        lines.push(format!(
-            "Ply {number}: {side}'s {played} {}",
-            consequence(audit, mistake)
-        ));
-    }
-    lines
-}
-
-fn outcome(worth: Bounds, side: Color) -> String {
-    match (worth.least, worth.most) {
-        (Value::Win, _) => format!("a {side} win"),
-        (_, Value::Loss) => format!("a {} win", !side),
-        (Value::Draw, Value::Draw) => "a draw".to_owned(),
-        (Value::Draw, _) => format!("at least a draw for {side}"),
-        (_, Value::Draw) => format!("at least a draw for {}", !side),
-        _ => "not settled".to_owned(),
-    }
-}
-
-/// The true value beside the printed result, as a sentence.
-pub fn comparison(audit: &Audit) -> String {
-    let side = audit.judged.turn();
-    let subject = if audit.is_problem {
-        "The position"
-    } else {
-        "The last position"
-    };
-    let truth = format!("{subject} is {}", outcome(audit.worth, side));
-    match (audit.claimed, audit.verdict()) {
-        (None, _) => format!("{truth}; no result is printed."),
-        (_, Ruling::Confirmed) => format!("{truth}."),
-        (Some(claimed), _) => format!(
-            "{truth}; the printed result is {}.",
-            outcome(claimed.into(), side)
-        ),
-    }
-}
-
-fn list(audit: &Audit, position: &Position, moves: &[Move]) -> String {
-    let texts = moves
-        .iter()
-        .map(|&played| audit.game.notation.text(position, played));
-    texts.collect::<Vec<_>>().join(", ")
-}
-
-/// The solutions that the record does not give, as a sentence.
-pub fn solutions(audit: &Audit) -> Option<String> {
-    let (label, moves) = match (audit.game.plies.is_empty(), audit.verdict()) {
-        (false, Ruling::Confirmed) => ("Second solution", audit.second_solutions()),
-        _ => ("Solution", audit.solutions.clone()),
-    };
-    let plural = if moves.len() > 1 { "s" } else { "" };
-    (!moves.is_empty()).then(|| format!("{label}{plural}: {}.", list(audit, &audit.judged, &moves)))
-}
-
-/// What a mistake does, and what was better: a sentence without its subject.
-pub fn consequence(audit: &Audit, mistake: &Mistake) -> String {
-    let effect = match (mistake.before.exact(), mistake.after.exact()) {
-        (Some(before), Some(after)) => format!("turns a {before} into a {after}."),
-        (_, Some(Value::Loss)) => "loses needlessly.".to_owned(),
-        _ => "gives up the win.".to_owned(),
-    };
-    match list(audit, &mistake.ply.before, &mistake.better) {
-        better if better.is_empty() => effect,
-        better => format!("{effect} Better: {better}."),
     }
 }

@@ -1,6 +1,7 @@
 //! The totals of a file.
 
-use crownhead_core::Position;
+use crownhead_core::{Position, Variant};
+use crownhead_pdn::ReplayedGame;
 
 use super::audit::{Audit, Ruling};
 
@@ -22,6 +23,18 @@ pub struct AnalysisSummary {
     pub with_mistakes: u64,
     /// The problems with more than one solution.
     pub with_second_solutions: u64,
+    /// The settled problems with a first move that may or may not be a solution.
+    pub with_unsettled_moves: u64,
+    /// The mistakes in variations, which `mistakes` leaves out.
+    pub variation_mistakes: u64,
+    /// The variations that cannot be played to their end.
+    pub invalid_variations: u64,
+    /// The valid records that have no moves.
+    pub without_moves: u64,
+    /// The records whose game is named nowhere, and was not found to be English alone.
+    pub inferred: u64,
+    /// The games in which those were audited.
+    pub inferred_variants: Vec<Variant>,
     /// The records whose position is not settled.
     pub unsettled: u64,
     /// The unsettled position with the fewest pieces.
@@ -30,7 +43,7 @@ pub struct AnalysisSummary {
 
 impl AnalysisSummary {
     pub(super) fn add(&mut self, audit: &Audit) {
-        *match audit.verdict() {
+        *match audit.verdict {
             Ruling::Confirmed => &mut self.confirmed,
             Ruling::Refuted => &mut self.refuted,
             Ruling::Unknown => &mut self.unknown,
@@ -38,10 +51,31 @@ impl AnalysisSummary {
         self.mistakes += audit.mistakes.len() as u64;
         self.with_mistakes += u64::from(!audit.mistakes.is_empty());
         self.with_second_solutions += u64::from(!audit.second_solutions().is_empty());
-        if audit.worth.exact().is_none() && audit.verdict() == Ruling::Unknown {
+        let is_settled = audit.worth.exact().is_some();
+        self.with_unsettled_moves += u64::from(is_settled && !audit.unsettled_moves.is_empty());
+        self.without_moves += u64::from(audit.game.plies.is_empty());
+        for line in &audit.variations {
+            self.variation_mistakes += line.mistakes.len() as u64;
+            self.invalid_variations += u64::from(line.fault.is_some());
+        }
+        if (!is_settled || audit.is_disputed) && audit.verdict == Ruling::Unknown {
             self.unsettled += 1;
             let both = self.nearest.into_iter().chain([audit.judged]);
             self.nearest = both.min_by_key(|position| position.occupied().len());
+        }
+    }
+
+    /// Counts a record whose game the evidence of its file has chosen.
+    pub(super) fn add_inferred(&mut self, games: &[ReplayedGame]) {
+        let variants: Vec<_> = games.iter().map(|game| game.start.variant()).collect();
+        if variants == [Variant::English] {
+            return;
+        }
+        self.inferred += 1;
+        for variant in variants {
+            if !self.inferred_variants.contains(&variant) {
+                self.inferred_variants.push(variant);
+            }
         }
     }
 

@@ -50,6 +50,12 @@ fn code_pages_are_guessed_or_named() {
 }
 
 #[test]
+fn a_lone_cyrillic_square_shows_its_code_page() {
+    let file = WINDOWS_1251.encode("1. g3-h4 b6-а5 2. с3-d4").0;
+    assert_eq!(crate::moves(&one(file)), "g3-h4 b6-a5 c3-d4");
+}
+
+#[test]
 fn joined_files_may_differ_in_encoding() {
     let file = [&WINDOWS_1251.encode(RUSSIAN).0, RUSSIAN.as_bytes()].concat();
     let [first, second] = records(file).try_into().unwrap();

@@ -1,12 +1,18 @@
 //! Tests of the reader, the writer and replay, on samples written for them.
 
 mod encodings;
+mod evidence;
+mod grammar;
 mod limits;
 mod replay;
+mod results;
+mod standard;
 mod syntax;
+mod typed;
+mod variations;
 mod writing;
 
-use crownhead_pdn::{Item, ReadError, Reader, Record, RecordFault};
+use crownhead_pdn::{Item, Ply, ReadError, Reader, Record, RecordFault};
 
 fn read(bytes: impl AsRef<[u8]>) -> Vec<Result<Record, RecordFault>> {
     let fault = |error| match error {
@@ -32,6 +38,12 @@ fn moves(record: &Record) -> String {
         Item::Move(written) => Some(written.text()),
         _ => None,
     });
+    texts.collect::<Vec<_>>().join(" ")
+}
+
+/// The legal moves of some plies, joined by spaces.
+fn played(plies: &[Ply]) -> String {
+    let texts = plies.iter().map(|ply| ply.before.move_text(ply.played));
     texts.collect::<Vec<_>>().join(" ")
 }
 

@@ -1,7 +1,7 @@
 use crownhead_core::{Color, Position, Value, Variant};
 use crownhead_pdn::{Cause, ReplayedGame};
 
-use crate::one;
+use crate::{one, played};
 
 fn game(text: &str) -> ReplayedGame {
     one(text).replay(Variant::English).unwrap()
@@ -12,11 +12,7 @@ fn message(text: &str) -> String {
 }
 
 fn line(game: &ReplayedGame) -> String {
-    let texts = game
-        .plies
-        .iter()
-        .map(|ply| ply.before.move_text(ply.played));
-    texts.collect::<Vec<_>>().join(" ")
+    played(&game.plies)
 }
 
 #[test]
@@ -63,6 +59,10 @@ fn tags_select_the_game() {
     for (tag, variant) in [
         ("GameType \"20,W,10,10,N1,0\"", Variant::International),
         ("GameType \"20,W,6,6,N2,0\"", Variant::International6x6),
+        ("GameType \"99\"", Variant::International),
+        ("GameType \"28\"", Variant::Spanish),
+        ("GameType \"28,W,8,8,N1,1\"", Variant::Spanish),
+        ("Variant \"Portuguese\"", Variant::Spanish),
         ("gametype \"25\"", Variant::Russian),
         ("Variant \"American/English\"", Variant::English),
         ("Variant \"Czech draughts\"", Variant::Czech),
@@ -122,7 +122,6 @@ fn a_result_follows_its_game() {
     }
     assert_eq!(game("11-15 0-0").result_for(Color::Black), None);
     assert!(message("[Result \"1-0\"] 11-15 0-1").contains("two results"));
-    assert!(message("[Result \"won\"] 11-15").contains("not a result"));
 }
 
 #[test]

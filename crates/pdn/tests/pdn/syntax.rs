@@ -8,8 +8,8 @@ fn every_element_of_the_standard_is_kept() {
          1.32-28!? $3 {why} 19-23(?!) (1... 18-23 (17-21 {deep}) 2. 38-32) /FEN \"W:W31:B1\"/ 1-1");
     assert_eq!(
         record.to_string().replace('\n', " ").trim(),
-        "[Event \"A \\\"B\\\"\"]  {a line comment} 1. 32-28!? $3 {why} 19-23(?!) \
-         (1... 18-23 (17-21 {deep}) 2. 38-32) /FEN \"W:W31:B1\"/ 1/2-1/2"
+        "[Event \"A \\\"B\\\"\"] [Result \"1/2-1/2\"]  {a line comment} 1. 32-28!? $3 {why} 19-23(?!) \
+         (1... 18-23 (17-21 {deep}) 2. 38-32) /FEN \"W:W31:B1\"/ *"
     );
     assert_eq!((record.line, record.tag("EVENT")), (2, Some("A \"B\"")));
 }

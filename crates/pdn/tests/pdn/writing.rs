@@ -1,6 +1,7 @@
 use crownhead_core::{Position, Value, Variant};
 use crownhead_pdn::{Item, Notation, ReadError, Reader, Record};
 
+use crate::grammar::check;
 use crate::{comments, moves, one};
 
 #[test]
@@ -21,6 +22,7 @@ fn random_games_of_every_variant_read_back() {
             played.push(chosen);
         }
         let text = record.to_string();
+        check(&text);
         let game = one(&text).replay(Variant::English).expect(&text);
         assert!(game.plies.iter().map(|ply| ply.played).eq(played), "{text}");
         assert_eq!(game.result_for(game.start.turn()), Some(Value::Loss));
@@ -84,7 +86,12 @@ fn no_text_breaks_out_of_its_place() {
 fn a_result_is_written_once() {
     let tagged = one("[Result \"2-0\"] 32-28 2-0").to_string();
     assert_eq!(tagged, "[Result \"2-0\"]\n\n32-28 *\n\n");
-    assert_eq!(one("11-15 0-1").to_string(), "11-15 0-1\n\n");
+    assert_eq!(
+        one("11-15 0-1").to_string(),
+        "[Result \"0-1\"]\n\n11-15 *\n\n"
+    );
+    let open = one("[GameType \"20\"] [Result \"*\"] 32-28 2-0").to_string();
+    assert_eq!(open, "[GameType \"20\"]\n[Result \"2-0\"]\n\n32-28 *\n\n");
 }
 
 /// Found by fuzzing.
@@ -100,7 +107,8 @@ fn writing_neither_mends_nor_breaks_a_record() {
         assert_eq!(record.replay(Variant::English).is_ok(), is_sound, "{text}");
         let again = one(record.to_string());
         assert_eq!(again.replay(Variant::English).is_ok(), is_sound, "{text}");
-        assert_eq!(again.terminator, record.terminator);
+        let result = record.terminator.map(|score| score.to_string());
+        assert_eq!(again.tag("Result"), result.as_deref());
     }
 }
 

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use axum::body::Body;
 use axum::extract::State;
 use axum::response::Response;
+use crownhead_core::scan::leading_fen;
 use crownhead_core::{Move, Position, Variant};
 use crownhead_database::Monitor;
-use crownhead_pdn::{Fault, Item, Ply, ReadError, Reader, Record};
+use crownhead_pdn::{GameEvidence, Item, Ply, ReadError, Reader, Record, RecordFault, decode_text};
 use serde::Serialize;
 
 use crate::app::Shared;
@@ -20,6 +21,12 @@ struct Pasted {
     games: Vec<PastedGame>,
     /// Whether the text goes on beyond the limit on games.
     is_cut: bool,
+}
+
+impl Pasted {
+    fn is_one_game_of(&self, variant: Variant) -> bool {
+        matches!(&self.games[..], [game] if game.variant == variant.name())
+    }
 }
 
 /// A game that cannot be played has only its tags and an `error`.
@@ -41,12 +48,18 @@ pub async fn read(
 ) -> Result<Response> {
     let bytes = request::bytes(body, limits::BODY_BYTES).await?;
     let work = move |monitor: &Monitor| {
-        let pasted = match plain_text(&bytes) {
-            Some(text) => Pasted {
-                games: vec![read_plain(variant, &text)?],
+        let text = decode_text(&bytes).map_err(|error| Code::BadPosition.because(error))?;
+        let pasted = match plain_text(&text).map(|plain| read_plain(variant, plain)) {
+            Some(Ok(game)) => Pasted {
+                games: vec![game],
                 is_cut: false,
             },
-            None => read_pdn(variant, &bytes, monitor)?,
+            // It may still be PDN, with a title or tags, variations or prose.
+            Some(Err(error)) => read_pdn(variant, &text, monitor)
+                .ok()
+                .filter(|pasted| pasted.is_one_game_of(variant))
+                .ok_or(error)?,
+            None => read_pdn(variant, &text, monitor)?,
         };
         Ok(response::json(&pasted))
     };
@@ -54,16 +67,7 @@ pub async fn read(
 }
 
 /// The text, if it begins with a FEN or with `start`. Moves alone are PDN too.
-fn plain_text(bytes: &[u8]) -> Option<String> {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<_> = rest.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16_lossy(&units)
-    };
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        _ => String::from_utf8_lossy(bytes).into_owned(),
-    };
+fn plain_text(text: &str) -> Option<&str> {
     let text = text.trim_matches(|c: char| c.is_whitespace() || "\u{feff}\u{1a}".contains(c));
     let first_line = text.lines().next()?.to_ascii_lowercase();
     let opening =
@@ -78,17 +82,19 @@ fn plain_text(bytes: &[u8]) -> Option<String> {
         "w" | "b" | "r" => rest.trim_start().starts_with(':'),
         _ => false,
     };
-    is_plain.then(|| text.to_owned())
+    is_plain.then_some(text)
 }
 
-/// A position, and any moves on the lines below it or behind `start`.
+/// A position, and any moves behind it.
 fn read_plain(variant: Variant, text: &str) -> Result<PastedGame> {
     if let Ok(whole) = Position::from_fen(variant, text) {
         return Ok(game_of(&whole, &[]));
     }
     let (first, rest) = match text.split_at_checked("start".len()) {
         Some((word, rest)) if word.eq_ignore_ascii_case("start") => (word, rest),
-        _ => text.split_once(['\n', '\r']).unwrap_or((text, "")),
+        _ => leading_fen(text)
+            .or_else(|| text.split_once('\n'))
+            .unwrap_or((text, "")),
     };
     let start = position::parse(variant, first)?;
     if rest
@@ -103,13 +109,18 @@ fn read_plain(variant: Variant, text: &str) -> Result<PastedGame> {
     Ok(game_of(&start, &moves))
 }
 
-fn read_pdn(variant: Variant, bytes: &[u8], monitor: &Monitor) -> Result<Pasted> {
-    let (mut reader, mut games) = (Reader::new(bytes), Vec::new());
+fn read_pdn(variant: Variant, text: &str, monitor: &Monitor) -> Result<Pasted> {
+    let (mut reader, mut games) = (Reader::new(text.as_bytes()), Vec::new());
+    // English is also what the page shows when no game was chosen, so it does not count as named.
+    let evidence = (variant == Variant::English)
+        .then(|| reader.evidence())
+        .transpose();
+    let evidence = evidence.map_err(|error| Code::BadPosition.because(error))?;
     for record in reader.by_ref().take(limits::PASTED_GAMES) {
         games.push(match record {
             Ok(record) if is_prose(&record) => continue,
-            Ok(record) => replay(variant, &record),
-            Err(ReadError::Damaged { fault, salvage }) => refuse(&salvage, fault),
+            Ok(record) => replay(variant, evidence.as_ref(), &record),
+            Err(ReadError::Damaged { fault, salvage }) => refuse(&salvage, &fault),
             Err(error) => return Err(Code::BadPosition.because(error)),
         });
         if monitor.cancel().is_cancelled() {
@@ -131,13 +142,20 @@ fn is_prose(record: &Record) -> bool {
             .all(|item| matches!(item, Item::Comment(_)))
 }
 
-fn replay(variant: Variant, record: &Record) -> PastedGame {
-    // English is also what the page shows when no game was chosen, so it does not count as named.
-    let untagged = Some(variant).filter(|&variant| variant != Variant::English);
-    let game = match record.replay(untagged) {
-        Ok(game) => game,
-        Err(fault) => return refuse(record, fault),
+fn replay(variant: Variant, evidence: Option<&GameEvidence>, record: &Record) -> PastedGame {
+    let games = match evidence {
+        Some(evidence) => evidence.replay(record),
+        None => record.replay(variant).map(|game| vec![game]),
     };
+    let games = match games {
+        Ok(games) => games,
+        Err(fault) => return refuse(record, &fault),
+    };
+    // The game on the board is kept if it fits.
+    let game = games
+        .iter()
+        .find(|game| game.start.variant() == variant)
+        .unwrap_or(&games[0]);
     let follow =
         |position: Position, ply: &Ply| (ply.before == position).then(|| position.play(ply.played));
     if game.plies.iter().try_fold(game.start, follow) != Some(game.end) {
@@ -150,6 +168,17 @@ fn replay(variant: Variant, record: &Record) -> PastedGame {
             let played = game.plies.partition_point(|ply| ply.item < index);
             comments.entry(played).or_default().push(text.clone());
         }
+    }
+    if games.len() > 1 {
+        let others = games.iter().map(|other| other.start.variant());
+        let others = others.filter(|&other| other != game.start.variant());
+        let names: Vec<_> = others.map(Variant::name).collect();
+        let doubt = format!(
+            "No tag names the game. It is shown as {}, and also fits {}.",
+            game.start.variant(),
+            names.join(", ")
+        );
+        comments.entry(0).or_default().push(doubt);
     }
     let moves: Vec<_> = game.plies.iter().map(|ply| ply.played).collect();
     PastedGame {
@@ -172,12 +201,10 @@ fn game_of(start: &Position, moves: &[Move]) -> PastedGame {
     }
 }
 
-fn refuse(record: &Record, mut fault: Fault) -> PastedGame {
-    // The fault's own advice is for the command line.
-    let others = std::mem::take(&mut fault.replays_as);
-    let advice = others
-        .first()
-        .map(|other| format!("; it can be played in the variant {other}"));
+fn refuse(record: &Record, fault: &RecordFault) -> PastedGame {
+    let advice = fault
+        .suggested_variant()
+        .map(|other| format!("; try the variant {other}"));
     unplayable(record, format!("{fault}{}", advice.unwrap_or_default()))
 }
 

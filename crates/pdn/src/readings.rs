@@ -1,9 +1,9 @@
-//! Follows a main line through every reading of its ambiguous captures.
+//! Follows a line of play through every reading of its ambiguous captures.
 
 use crownhead_core::{Move, MoveError, Position};
 
 use crate::text::excerpt;
-use crate::{Cause, Item, Notation, Ply, Record, RecordFault};
+use crate::{Cause, Item, MoveNumber, Notation, Ply, Record, RecordFault};
 
 /// The most readings that are followed at once. Real records have two, for a move or so.
 const MAX_READINGS: usize = 64;
@@ -30,60 +30,122 @@ struct Written {
     text: String,
     item: usize,
     line: u64,
+    number: MoveNumber,
 }
 
-pub(crate) struct MainLine<'a> {
+/// A line of play, as far as it can be followed.
+pub(crate) struct FollowedLine {
+    pub(crate) plies: Vec<Ply>,
+    /// The position behind the plies and any setup after them.
+    pub(crate) end: Position,
+    /// How many of its items were followed.
+    pub(crate) items: usize,
+    pub(crate) fault: Option<RecordFault>,
+}
+
+pub(crate) struct Readings<'a> {
     record: &'a Record,
     notation: Notation,
     steps: Vec<PlyNode>,
     readings: Vec<Reading>,
     written: Vec<Written>,
+    /// The index of the first item that has not been played.
+    next_item: usize,
 }
 
-impl<'a> MainLine<'a> {
-    /// The plies, and the position in which the record ends.
+impl<'a> Readings<'a> {
+    /// Follows some items of a record. `number` is that of the first move, unless one is printed.
     pub(crate) fn follow(
         record: &'a Record,
+        items: &[Item],
         start: Position,
+        number: MoveNumber,
         notation: Notation,
-    ) -> Result<(Vec<Ply>, Position), RecordFault> {
-        let mut line = MainLine {
+    ) -> FollowedLine {
+        let mut line = Readings {
             record,
             notation,
-            steps: Vec::new(),
+            steps: Vec::with_capacity(items.len()),
             readings: vec![Reading {
                 position: start,
                 last: None,
                 liberties: 0,
             }],
-            written: Vec::new(),
+            written: Vec::with_capacity(items.len()),
+            next_item: 0,
         };
-        let items = record.body.iter().enumerate();
-        let mut items = items.filter(|(_, item)| item.is_play()).peekable();
-        while let Some((mut index, item)) = items.next() {
+        match line
+            .play_all(items, number)
+            .and_then(|()| line.only_reading())
+        {
+            Ok(reading) => FollowedLine {
+                plies: line.plies(&reading),
+                end: reading.position,
+                items: items.len(),
+                fault: None,
+            },
+            Err(fault) => line.before_fault(fault),
+        }
+    }
+
+    /// The part of the line on which all readings agree.
+    fn before_fault(&self, fault: RecordFault) -> FollowedLine {
+        let mut plies = self.plies(&self.readings[0]);
+        let agreed = |other: &Reading| {
+            let pairs = plies.iter().zip(self.plies(other));
+            pairs.take_while(|(one, other)| *one == other).count()
+        };
+        let length = self.readings.iter().map(agreed).min().unwrap_or(0);
+        let first_unsure = plies.get(length).copied();
+        plies.truncate(length);
+        FollowedLine {
+            plies,
+            end: first_unsure.map_or(self.readings[0].position, |ply| ply.before),
+            items: first_unsure.map_or(self.next_item, |ply| ply.item),
+            fault: Some(fault),
+        }
+    }
+
+    fn play_all(&mut self, items: &[Item], mut number: MoveNumber) -> Result<(), RecordFault> {
+        while let Some(item) = items.get(self.next_item) {
+            let mut last = self.next_item;
             match item {
+                // Some files repeat the number, with one dot, before the second move.
+                &Item::Number {
+                    number: printed,
+                    second,
+                } => {
+                    let repeats =
+                        printed == number.number && number.second && !self.written.is_empty();
+                    number = MoveNumber {
+                        number: printed,
+                        second: second || repeats,
+                    };
+                }
                 Item::Move(first) => {
                     let mut text = first.text().to_owned();
-                    while let Some(hop) = items.peek().and_then(|(_, next)| next_hop(&text, next)) {
+                    while let Some((skipped, hop)) = next_hop(&text, &items[last + 1..]) {
                         text.push_str(hop);
-                        index = items.next().map_or(index, |(index, _)| index);
+                        last += skipped + 1;
                     }
-                    line.play(Written {
+                    self.play(Written {
                         text,
-                        item: index,
+                        item: last,
                         line: first.line(),
+                        number,
                     })?;
+                    number = number.next();
                 }
-                Item::Setup { fen, line: number } => {
-                    let position = Position::from_fen(start.variant(), fen);
-                    let fault = |error| RecordFault::new(record, *number, Cause::Fen(error));
-                    line.set_up(position.map_err(fault)?)?;
+                Item::Setup { fen, line } => {
+                    let position = Position::from_fen(self.readings[0].position.variant(), fen);
+                    let fault = |error| RecordFault::new(self.record, *line, Cause::Fen(error));
+                    self.set_up(position.map_err(fault)?)?;
                 }
                 _ => {}
             }
+            self.next_item = last + 1;
         }
-        let reading = line.only_reading()?;
-        Ok((line.plies(&reading), reading.position))
+        Ok(())
     }
 
     fn set_up(&mut self, position: Position) -> Result<(), RecordFault> {
@@ -98,17 +160,20 @@ impl<'a> MainLine<'a> {
     fn play(&mut self, written: Written) -> Result<(), RecordFault> {
         let first = self.readings[0].position;
         let text = self.notation.upright(first.variant(), &written.text);
-        let item = written.item;
         self.written.push(written);
         let mut refusal = None;
-        for reading in std::mem::take(&mut self.readings) {
+        let earlier = std::mem::take(&mut self.readings);
+        for &reading in &earlier {
             match reading.position.read_moves(&text) {
-                Ok(moves) => self.branch(reading, &moves, &text, item),
+                Ok(moves) => self.branch(reading, &moves, &text),
                 Err(error) => refusal = refusal.or(Some(error)),
             }
         }
         match refusal {
-            Some(error) if self.readings.is_empty() => Err(self.refused(&first, error)),
+            Some(error) if self.readings.is_empty() => {
+                self.readings = earlier;
+                Err(self.refused(&first, error))
+            }
             _ if self.is_too_ambiguous() => {
                 Err(self.ambiguity(&self.readings[0], &self.readings[1]))
             }
@@ -121,7 +186,8 @@ impl<'a> MainLine<'a> {
         self.readings.len() > if is_long { 1 } else { MAX_READINGS }
     }
 
-    fn branch(&mut self, reading: Reading, moves: &[Move], text: &str, item: usize) {
+    fn branch(&mut self, reading: Reading, moves: &[Move], text: &str) {
+        let Written { item, number, .. } = self.written[self.written.len() - 1];
         let before = reading.position;
         let in_full = (moves.len() > 1)
             .then(|| before.parse_move(text).ok())
@@ -137,6 +203,7 @@ impl<'a> MainLine<'a> {
                     before,
                     played,
                     item,
+                    number,
                 },
                 parent: reading.last,
             });
@@ -191,13 +258,18 @@ impl<'a> MainLine<'a> {
     }
 }
 
-/// The rest of an item that starts where a capture has just landed. Some servers write each hop as
-/// a move; it cannot be the opponent's, whose pieces are elsewhere.
-fn next_hop<'a>(text: &str, next: &'a Item) -> Option<&'a str> {
-    let Item::Move(next) = next else {
+/// The rest of the next move, if it starts where a capture has just landed, and how many items
+/// stand before it. Some servers write each hop as a move; it cannot be the opponent's, whose pieces
+/// are elsewhere.
+fn next_hop<'a>(text: &str, items: &'a [Item]) -> Option<(usize, &'a str)> {
+    const SEPARATORS: [char; 3] = ['-', 'x', ':'];
+    let is_capture = |text: &str| text.contains(['x', ':']) || text.matches('-').nth(1).is_some();
+    let (_, landing) = text.rsplit_once(SEPARATORS).filter(|_| is_capture(text))?;
+    let skipped = items.iter().position(Item::is_play)?;
+    let Item::Move(next) = &items[skipped] else {
         return None;
     };
-    let (_, landing) = text.rsplit_once(['x', ':'])?;
-    let hop = next.text().strip_prefix(landing)?;
-    hop.starts_with(['x', ':']).then_some(hop)
+    let (origin, hop) = next.text().split_at(next.text().find(SEPARATORS)?);
+    let is_same = origin.trim_start_matches('0') == landing.trim_start_matches('0');
+    (is_same && is_capture(next.text())).then_some((skipped, hop))
 }
