@@ -31,6 +31,7 @@ fn every_form_of_a_list_gives_the_same_answers() {
         "Name;FEN;Plies\nA, first;ONE;9\nB;TWO;7",
         "name,fen,plies\nA,\"ONE\",9\n\"B, \"\"2\"\"\",\"TWO\",7",
         "name,fen,value,plies\nA,ONE,win,9\nB,TWO,win,7",
+        "name\tfen\nA\0\tONE\0\nB\tTWO",
         "id,fen\n1,ONE\n2,TWO",
         "\"ONE\",9\n\"TWO\",7",
         "ONE,win\nTWO,win",

@@ -50,7 +50,7 @@ impl<R: Read> TextChunks<R> {
         let sample = &start[..start.len().min(SAMPLE_BYTES)];
         let marked = Encoding::for_bom(sample).map(|(encoding, _)| encoding);
         let utf16 = marked.or(unmarked_utf16(sample)).or(named).filter(is_utf16);
-        if utf16.is_none() && sample.contains(&0) {
+        if utf16.is_none() && is_binary(sample) {
             let cause = "this is binary data, not text; unpack it, or save it as text";
             return Err(io::Error::new(io::ErrorKind::InvalidData, cause));
         }
@@ -132,6 +132,12 @@ fn unmarked_utf16(sample: &[u8]) -> Option<&'static Encoding> {
         (even, 0) if even > sample.len() / 8 => Some(UTF_16BE),
         _ => None,
     }
+}
+
+/// Text may have a stray zero as padding, but not many, nor other codes beside it.
+fn is_binary(sample: &[u8]) -> bool {
+    let zeros = sample.iter().filter(|&&byte| byte == 0).count();
+    zeros > sample.len() / 16 || zeros > 0 && sample.iter().any(|byte| (1..=8).contains(byte))
 }
 
 fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {

@@ -119,8 +119,8 @@ impl<'a> Parser<'a> {
         let is_numbered = matches!(record.body[..index].last(), Some(Item::Number { .. }));
         let result = record.given_tags("Result").next();
         let is_repeat = result.is_some_and(|tag| is_same_text(&tag.value, last.text()));
-        let is_untagged = result.is_none() && !self.has_ending && record.moves().nth(1).is_some();
-        let may_be_score = is_repeat || is_untagged && !is_numbered && may_be_points(last.text());
+        let is_open = !self.has_ending && record.moves().nth(1).is_some();
+        let may_be_score = is_repeat || is_open && !is_numbered && may_be_points(last.text());
         if is_repeat && !is_numbered && !self.has_ending {
             self.record.body.remove(index);
         } else if let Item::Move(last) = &mut self.record.body[index] {
@@ -187,7 +187,10 @@ impl<'a> Parser<'a> {
                 return goes_on;
             }
             Token::Open => match parentheses::read(&mut self.lexer, 1) {
-                Ok(item) => self.record.body.push(item),
+                Ok(item) => match lone_position(&item).filter(|_| !self.has_moves) {
+                    Some(fen) => return self.bare_fen(fen, mark),
+                    None => self.record.body.push(item),
+                },
                 Err(cause) => {
                     self.lexer = mark.lexer;
                     let text = self.lexer.take_until_tags();
@@ -331,6 +334,17 @@ impl<'a> Parser<'a> {
             body.push(Item::Comment(word.to_owned()));
             self.prose_line = Some(line);
         }
+    }
+}
+
+/// The FEN of a variation that has nothing else.
+fn lone_position(item: &Item) -> Option<&str> {
+    let Item::Variation(items) = item else {
+        return None;
+    };
+    match &items[..] {
+        [Item::Setup { fen, .. }] => Some(fen),
+        _ => None,
     }
 }
 

@@ -7,7 +7,7 @@ use crownhead_core::{Color, Position, Variant};
 
 use crate::readings::FollowedLine;
 use crate::replay::Beginning;
-use crate::{Item, MoveNumber, Notation, Record, Score, WrittenMove};
+use crate::{Item, MoveNumber, Notation, Record, Score, Tag, WrittenMove};
 
 impl Record {
     /// Rewrites a record of this game as PDN 3.0 asks, with no change of meaning: its FEN, result,
@@ -37,7 +37,13 @@ impl Record {
             self.body = rewriter.line(&items, &line);
             self.standardize_fen_tags(&fen);
             if let Some(points) = points {
-                self.set_only_tag("Result", &points);
+                self.tags
+                    .retain(|tag| tag.is_given() || !tag.is_named("Result"));
+                self.tags.push(Tag {
+                    name: "Result".to_owned(),
+                    value: points,
+                    line: 0,
+                });
             }
         }
         if named.is_some() {

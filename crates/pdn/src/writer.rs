@@ -134,6 +134,10 @@ fn push_words(words: &mut Vec<String>, items: &[Item], variant: Option<Variant>)
                     (None, _) => comment(&format!("{UNREAD_MOVE}{written}")),
                 }),
                 Item::Glyph(glyph) => words.push(format!("${glyph}")),
+                // Prose must not read back as a move.
+                Item::Comment(text) if text.trim_start().starts_with(UNREAD_MOVE) => {
+                    words.push(comment(&text.replacen('u', "U", 1)));
+                }
                 Item::Comment(text) => words.push(comment(text)),
                 Item::Setup { fen, .. } => {
                     // Dropping a stray character could turn a damaged FEN into another position.

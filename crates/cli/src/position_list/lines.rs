@@ -50,6 +50,8 @@ impl<R: Read> Lines<R> {
             match character {
                 '\n' => lines.push(self.finish_line()),
                 _ if self.unfinished.text.len() >= LONGEST => self.unfinished.is_cut = true,
+                // Fixed-width exports pad with it.
+                '\0' => self.unfinished.text.push(' '),
                 _ => self.unfinished.text.push(character),
             }
         }

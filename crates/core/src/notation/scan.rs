@@ -23,7 +23,8 @@ pub fn leading_move(text: &str) -> Option<(String, &str)> {
     // A king or dame, or a side. Some of these are files too, so a full square must follow.
     let unlettered = strip(text, |letter| "kdдДwbr".contains(letter));
     let lettered = unlettered.and_then(|(_, rest)| squares(rest, square(rest)?));
-    let (plain, rest) = lettered.or_else(|| squares(text, square(text).or_else(|| file(text))?))?;
+    let any_move = |text| squares(text, square(text).or_else(|| file(text))?);
+    let (plain, rest) = lettered.or_else(|| any_move(without_king(text)))?;
     let crowned = without_king(rest);
     let is_word = crowned.starts_with(char::is_alphanumeric);
     Some((plain, if is_word { rest } else { crowned }))
@@ -38,7 +39,13 @@ pub fn leading_move(text: &str) -> Option<(String, &str)> {
 /// assert_eq!(leading_fen("W: 22-18"), None);
 /// ```
 pub fn leading_fen(text: &str) -> Option<(&str, &str)> {
-    strip(text, |first| "wbr?".contains(first)).filter(|_| !starts_with_word(text))?;
+    let (_, rest) = strip(text, |first| "wbr?".contains(first))?;
+    // The side to move has a colon behind it, and a list of pieces soon has a digit.
+    let has_colon = strip(rest.trim_start_matches(' '), |next| next == ':').is_some();
+    let mut start = rest.chars().take(3).take_while(|&next| next != ',');
+    if !has_colon && !start.any(char::is_numeric) {
+        return None;
+    }
     let is_end =
         |(index, c): &(usize, char)| *index > LONGEST_FEN || "\n\r\"“”[]{}()*".contains(*c);
     let end = text.char_indices().find(is_end);

@@ -29,7 +29,7 @@ fn letters_for_files_and_kings_are_read_in_any_alphabet() {
     }
     let king = position(English, "W:WK18:BK9");
     for text in [
-        "K18-14", "k18-K14", "К18-14", "D18-14", "18-14K", "Kd4-c5", "Dd4c5", "dc5",
+        "K18-14", "k18-K14", "К18-14", "D18-14", "18-14K", "Kd4-c5", "Dd4c5", "dc5", "Kdc5",
     ] {
         assert_eq!(read(&king, text).as_deref(), Ok("18-14"), "{text}");
     }

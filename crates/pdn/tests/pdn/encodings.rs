@@ -76,6 +76,14 @@ fn control_characters_do_not_pass() {
 }
 
 #[test]
+fn a_zero_as_padding_is_no_binary_data() {
+    assert_eq!(
+        crate::moves(&one("[Event \"Club night\"]\0\n9-13\0 22-18")),
+        "9-13 22-18"
+    );
+}
+
+#[test]
 fn binary_data_is_refused_once() {
     let results: Vec<_> = Reader::new(std::io::repeat(0)).collect();
     assert!(matches!(&results[..], [Err(ReadError::Io(error))]

@@ -74,7 +74,7 @@ fn a_move_that_looks_like_a_score_is_played() {
         Ok(3)
     );
     assert!(plies("11-15 3-7 *").is_err());
-    assert!(plies("[Result \"1-0\"] 11-15 3-7").is_err());
+    assert!(plies("[Result \"1-0\"] 11-15 3-7").is_ok_and(|plies| plies == 1));
     assert!(plies("11-15 3-7 23-19").is_err());
 }
 

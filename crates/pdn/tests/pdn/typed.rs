@@ -118,6 +118,7 @@ fn a_fen_in_no_tag_is_the_position() {
         "w: w22, 23 : b10\n22-18",
         "FEN: W:W22,23:B10\n22-18",
         "[Event \"x\"] FEN \"W:W22,23:B10\" 22-18",
+        "[Event \"x\"] (W:W22,23:B10) 22-18",
         "[W:W22,23:B10] 22-18",
         "Problem 3. W:W22,23:B10, White to play\n22-18",
         "Problem 3) W:W:W22,23:B10\n22-18",
