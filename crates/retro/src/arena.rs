@@ -20,7 +20,7 @@ impl Arena {
     /// That many words, holding whatever was left in them.
     pub(crate) fn words(&mut self, words: usize) -> Result<&mut [u64], Error> {
         let bytes = 8 * words;
-        let map = match self.0.take().filter(|map| map.len() >= bytes) {
+        let map = match self.0.take().and_then(|map| grown(map, bytes)) {
             Some(map) => map,
             None => {
                 let map = MmapMut::map_anon(bytes).map_err(|_| Error::OutOfMemory(bytes as u64))?;
@@ -32,6 +32,17 @@ impl Arena {
         };
         Ok(bytemuck::cast_slice_mut(&mut self.0.insert(map)[..bytes]))
     }
+}
+
+/// A mapping of at least so many bytes that keeps the pages of this one, if the system can do that.
+#[cfg_attr(not(target_os = "linux"), allow(unused_mut))]
+fn grown(mut map: MmapMut, bytes: usize) -> Option<MmapMut> {
+    #[cfg(target_os = "linux")]
+    if map.len() < bytes {
+        // SAFETY: the mapping is anonymous, so no file limits its size, and nothing borrows it.
+        unsafe { map.remap(bytes, memmap2::RemapOptions::new().may_move(true)) }.ok()?;
+    }
+    (map.len() >= bytes).then_some(map)
 }
 
 /// Lets threads write to interleaved parts of the same words. Each word has one writer between

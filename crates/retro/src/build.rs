@@ -15,6 +15,7 @@ mod reconcile;
 mod recount;
 mod schedule;
 mod scratch;
+mod split;
 #[cfg(test)]
 mod tests;
 

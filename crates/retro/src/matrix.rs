@@ -1,19 +1,18 @@
 //! The solved form of a shard, which later shards read.
 //!
 //! Rows are the slots of the side that has just moved, and columns those of the side to move. A row
-//! holds its [score] planes one after another, for the move that led there.
+//! holds its [score] planes one after another, for the move that led there. It is kept [packed].
+
+mod packed;
 
 use std::sync::Arc;
 
 use crownhead_tables::Metric;
-use rayon::prelude::*;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+pub(crate) use self::packed::{MatrixShape, PackedMatrix, PackedRows, Packer, repack};
 use crate::build::Saved;
 use crate::score;
 use crate::side::{Catalogue, LevelId};
-
-const DIGEST_TASK_WORDS: usize = 1 << 16;
 
 /// Names a shard, and its matrix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -37,10 +36,23 @@ impl ShardId {
             .saturating_mul(self.row_words(catalogue))
     }
 
-    /// The size of its matrix.
-    pub(crate) fn bytes(self, catalogue: &Catalogue, metric: Metric) -> u64 {
-        self.plane_words(catalogue)
-            .saturating_mul(8 * score::planes(metric) as u64)
+    pub(crate) fn shape(self, catalogue: &Catalogue, metric: Metric) -> MatrixShape {
+        MatrixShape {
+            rows: catalogue.slots(self.rows),
+            words: self.row_words(catalogue),
+            planes: score::planes(metric) as u64,
+        }
+    }
+
+    /// About the size of its packed matrix. The further one side leads, the fewer lines are mixed.
+    pub(crate) fn expected_bytes(self, catalogue: &Catalogue, metric: Metric) -> u64 {
+        let [mover, opponent] = [self.columns, self.rows].map(|id| catalogue.force(id).pieces());
+        let mixed_percent = match (metric, catalogue.variant.rules().kings_fly()) {
+            (Metric::Wdl, false) => [25, 20, 10, 5][mover.abs_diff(opponent).min(3) as usize],
+            (Metric::Wdl, true) => 40,
+            _ => 70,
+        };
+        self.shape(catalogue, metric).packed_bytes(mixed_percent)
     }
 
     /// The pieces, with the side to move first.
@@ -55,29 +67,9 @@ impl ShardId {
     pub(crate) fn levels(self, catalogue: &Catalogue) -> [u32; 2] {
         [self.columns, self.rows].map(|id| catalogue.level(id).1)
     }
-
-    /// The shard's share of its table's digest: a sum over rows, so any order of work gives the same.
-    pub(crate) fn digest(self, catalogue: &Catalogue, words: &[u64]) -> u64 {
-        let [mover, opponent] = self.levels(catalogue).map(u64::from);
-        let row_words = words.len() / catalogue.slots(self.rows) as usize;
-        let task_rows = DIGEST_TASK_WORDS.div_ceil(row_words);
-        let hash_rows = |(task, words): (usize, &[u64])| {
-            let seeds = (mover << 56 | opponent << 48 | (task * task_rows) as u64)..;
-            let hashes = words
-                .chunks(row_words)
-                .zip(seeds)
-                .map(|(row, seed)| xxh3_64_with_seed(bytemuck::cast_slice(row), seed));
-            hashes.fold(0, u64::wrapping_add)
-        };
-        words
-            .par_chunks(task_rows * row_words)
-            .enumerate()
-            .map(hash_rows)
-            .reduce(|| 0, u64::wrapping_add)
-    }
 }
 
-/// The words of a solved shard.
+/// A solved shard, packed.
 #[derive(Debug)]
 pub(crate) enum Matrix {
     Resident(Vec<u64>),
@@ -85,37 +77,46 @@ pub(crate) enum Matrix {
 }
 
 impl Matrix {
-    #[inline(always)]
-    pub(crate) fn words(&self) -> &[u64] {
-        match self {
+    pub(crate) fn rows(&self, shape: MatrixShape) -> PackedRows<'_> {
+        let words = match self {
             Matrix::Resident(words) => words,
             Matrix::Saved(file) => bytemuck::cast_slice(file.payload()),
-        }
+        };
+        PackedRows::new(words, shape)
     }
 }
 
 /// The matrices with fewer pieces that the captures of a stage lead into.
 pub(crate) struct SmallerMatrices<'a> {
     levels: usize,
-    words: Vec<Option<&'a [u64]>>,
+    /// For each pair of levels, a place in `matrices` or beyond them.
+    places: Vec<u32>,
+    matrices: Vec<PackedRows<'a>>,
 }
 
 impl<'a> SmallerMatrices<'a> {
     pub(crate) fn new(
         catalogue: &Catalogue,
-        matrices: &'a [(ShardId, Arc<Matrix>)],
+        metric: Metric,
+        solved: &'a [(ShardId, Arc<Matrix>)],
     ) -> SmallerMatrices<'a> {
         let levels = catalogue.level_count();
-        let mut words = vec![None; levels * levels];
-        for (id, matrix) in matrices {
-            words[id.rows.0 * levels + id.columns.0] = Some(matrix.words());
+        let (mut places, mut matrices) = (vec![u32::MAX; levels * levels], Vec::new());
+        for (id, matrix) in solved {
+            places[id.rows.0 * levels + id.columns.0] = matrices.len() as u32;
+            matrices.push(matrix.rows(id.shape(catalogue, metric)));
         }
-        SmallerMatrices { levels, words }
+        SmallerMatrices {
+            levels,
+            places,
+            matrices,
+        }
     }
 
     /// `None` for a material that the build leaves out.
     #[inline(always)]
-    pub(crate) fn get(&self, rows: LevelId, columns: LevelId) -> Option<&'a [u64]> {
-        self.words[rows.0 * self.levels + columns.0]
+    pub(crate) fn get(&self, rows: LevelId, columns: LevelId) -> Option<&PackedRows<'a>> {
+        self.matrices
+            .get(self.places[rows.0 * self.levels + columns.0] as usize)
     }
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use crownhead_system::vector::Cpu;
 use crownhead_system::vectorised;
 use crownhead_tables::internal::{
-    CellBits, CellKind, Chunking, Encoder, PageBytes, PageOrder, STRETCH_CELLS, TableFile,
+    CellBits, CellKind, Coding, Encoder, PageBytes, PageGrid, PageOrder, STRETCH_CELLS, ShardReader,
 };
 use rayon::prelude::*;
 
@@ -25,10 +25,11 @@ use crate::tile::{Half, Plane};
 pub(crate) struct Page<'a, C> {
     pub(crate) cpu: C,
     pub(crate) halves: [&'a Half<'a>; 2],
-    pub(crate) chunkings: [&'a Chunking; 2],
+    pub(crate) grid: PageGrid,
     pub(crate) chunks: [u64; 2],
     pub(crate) stores_threats: bool,
     pub(crate) kind: CellKind,
+    pub(crate) has_fixed_codes: bool,
 }
 
 /// The buffers of one thread.
@@ -65,11 +66,7 @@ impl<C: Cpu> Page<'_, C> {
     }
 
     fn order(&self, mover_is_inner: bool) -> PageOrder {
-        let (outer, inner) = (usize::from(mover_is_inner), usize::from(!mover_is_inner));
-        PageOrder::new(
-            (self.chunkings[outer], self.chunks[outer]),
-            (self.chunkings[inner], self.chunks[inner]),
-        )
+        self.grid.order(self.chunks, mover_is_inner)
     }
 
     fn stretches(&self, mover_is_inner: bool) -> Vec<Range<u64>> {
@@ -155,6 +152,14 @@ impl<C: Cpu> Page<'_, C> {
                 &desk.planes[usize::from(mover_is_inner)],
                 (cells.end - cells.start) as u32,
             );
+            if self.has_fixed_codes {
+                let (coding, encoder) = (
+                    Coding::new(self.kind, self.grid.inner_stride(mover_is_inner)),
+                    &mut desk.encoder,
+                );
+                return Ok(vectorised!(self.cpu, encode_in_codes, || encoder
+                    .encode_in_codes(coding, cells.start, &bits)));
+            }
             vectorised!(self.cpu, encode_values, || desk
                 .encoder
                 .encode_values(self.kind, &bits))
@@ -183,7 +188,7 @@ impl<C: Cpu> Page<'_, C> {
         let (inner, whole) = desks.with(Desk::new, |desk| {
             if self.has_distances() {
                 return Ok((
-                    self.chunkings[0].stride() > self.chunkings[1].stride(),
+                    self.grid.inner_stride(true) > self.grid.inner_stride(false),
                     None,
                 ));
             }
@@ -212,14 +217,13 @@ impl<C: Cpu> Page<'_, C> {
         Ok((inner, PageBytes::join(stretches)))
     }
 
-    /// Compares the page with the one that a file has at these levels.
+    /// Compares the page with the one in a file.
     pub(crate) fn compare(
         &self,
-        file: &TableFile,
-        levels: [u32; 2],
+        file: &ShardReader<'_>,
         desks: &Pool<Desk>,
     ) -> Result<Comparison, Error> {
-        let inner = match file.mover_is_inner(levels, self.chunks) {
+        let inner = match file.mover_is_inner(self.chunks) {
             Ok(inner) => inner,
             Err(damage) => return Ok(Err(damage)),
         };
@@ -230,7 +234,7 @@ impl<C: Cpu> Page<'_, C> {
                     cell_bits(&desk.planes[usize::from(inner)], 0),
                     Differences::default(),
                 );
-                let read = file.read_cells(levels, self.chunks, cells, |run, value| {
+                let read = file.read_cells(self.chunks, cells, |run, value| {
                     if self.has_distances() {
                         differences.compare_distances(&desk.cells[run], value);
                     } else {

@@ -12,6 +12,7 @@
 //! Zero is the worst score, and also that of every cell that is no position. So a move onto an
 //! occupied square needs no mask: it can never be the best.
 
+use crownhead_system::vector::{Cpu, Lane, Portable};
 use crownhead_tables::Metric;
 
 pub(crate) const WDL_PLANES: usize = 2;
@@ -30,6 +31,12 @@ pub(crate) fn planes(metric: Metric) -> usize {
 /// 64 scores.
 pub(crate) type Scores<const P: usize> = [u64; P];
 
+/// The words of a lane in which scores are seeded and packed.
+pub(crate) const QUAD: usize = 4;
+
+/// 256 scores.
+pub(crate) type QuadScores<const P: usize> = [[u64; QUAD]; P];
+
 /// Whether scores have "wins" and "holds", and above them at most one plane, for "captures".
 #[inline(always)]
 pub(crate) const fn is_raised_by_union(planes: usize) -> bool {
@@ -39,31 +46,99 @@ pub(crate) const fn is_raised_by_union(planes: usize) -> bool {
 /// Raises each score of `best` to that of `other`. A capture's priority lies above the `V` planes
 /// of its value.
 #[inline(always)]
-pub(crate) fn raise<const V: usize, const P: usize>(best: &mut Scores<P>, other: &Scores<P>) {
+pub(crate) fn raise_lanes<const V: usize, const P: usize, const N: usize, L: Lane<N>>(
+    best: &mut [L; P],
+    other: &[L; P],
+) {
     if is_raised_by_union(P) {
         for plane in 0..P {
-            best[plane] |= other[plane];
+            best[plane] = best[plane].or(other[plane]);
         }
         return;
     }
-    let (united, mut greater, mut differs) = (if V == WDL_PLANES { V } else { 0 }, 0, 0);
+    let (united, none) = (if V == WDL_PLANES { V } else { 0 }, best[0].xor(best[0]));
+    let (mut greater, mut differs) = (none, none);
     for plane in united..P {
-        greater ^= (greater ^ other[plane]) & (best[plane] ^ other[plane]);
-        differs |= best[plane] ^ other[plane];
+        let difference = best[plane].xor(other[plane]);
+        greater = greater.xor(greater.xor(other[plane]).and(difference));
+        differs = differs.or(difference);
     }
     for plane in 0..P {
-        best[plane] ^= (best[plane] ^ other[plane]) & greater;
+        best[plane] = best[plane].xor(best[plane].xor(other[plane]).and(greater));
     }
     for plane in 0..united {
-        best[plane] |= other[plane] & !differs;
+        best[plane] = best[plane].or(other[plane].without(differs));
     }
+}
+
+/// [`raise_lanes`], for one word of a row.
+#[inline(always)]
+pub(crate) fn raise_word<const V: usize, const P: usize>(
+    best: &mut [QuadScores<P>],
+    word: usize,
+    other: &Scores<P>,
+) {
+    let (quad, zero) = (
+        &mut best[word / QUAD],
+        <Portable as Cpu>::Narrow::splat(Portable, 0),
+    );
+    let (mut raised, mut lanes) = ([zero; P], [zero; P]);
+    for plane in 0..P {
+        raised[plane] = Lane::splat(Portable, quad[plane][word % QUAD]);
+        lanes[plane] = Lane::splat(Portable, other[plane]);
+    }
+    raise_lanes::<V, P, 1, _>(&mut raised, &lanes);
+    for plane in 0..P {
+        [quad[plane][word % QUAD]] = raised[plane].words();
+    }
+}
+
+/// [`raise_lanes`], for one quad of a row.
+#[inline(always)]
+pub(crate) fn raise_quad<C: Cpu, const V: usize, const P: usize>(
+    cpu: C,
+    best: &mut QuadScores<P>,
+    other: &[C::Medium; P],
+) {
+    let mut raised = load(cpu, best);
+    raise_lanes::<V, P, QUAD, _>(&mut raised, other);
+    store(best, &raised);
+}
+
+#[inline(always)]
+pub(crate) fn load<C: Cpu, const P: usize>(cpu: C, quad: &QuadScores<P>) -> [C::Medium; P] {
+    let mut lanes = [Lane::splat(cpu, 0); P];
+    for plane in 0..P {
+        lanes[plane] = Lane::load(cpu, &quad[plane]);
+    }
+    lanes
+}
+
+#[inline(always)]
+pub(crate) fn store<L: Lane<QUAD>, const P: usize>(quad: &mut QuadScores<P>, lanes: &[L; P]) {
+    for plane in 0..P {
+        quad[plane] = lanes[plane].words();
+    }
+}
+
+/// One word of a row.
+#[inline(always)]
+pub(crate) fn word_of<const P: usize>(row: &[QuadScores<P>], word: usize) -> Scores<P> {
+    let (quad, mut scores) = (&row[word / QUAD], [0; P]);
+    for plane in 0..P {
+        scores[plane] = quad[plane][word % QUAD];
+    }
+    scores
 }
 
 /// The scores under a mask, and zero elsewhere.
 #[inline(always)]
-pub(crate) fn masked<const P: usize>(mut scores: Scores<P>, mask: u64) -> Scores<P> {
-    for plane in &mut scores {
-        *plane &= mask;
+pub(crate) fn masked<const N: usize, L: Lane<N>, const P: usize>(
+    mut scores: [L; P],
+    mask: L,
+) -> [L; P] {
+    for plane in 0..P {
+        scores[plane] = scores[plane].and(mask);
     }
     scores
 }

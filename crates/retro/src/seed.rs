@@ -9,25 +9,47 @@ mod row;
 mod spread;
 mod words;
 
-use crownhead_core::{Color, Direction, Square, SquareSet};
-use crownhead_system::vector::Cpu;
+use crownhead_core::{Color, Direction, Priority, SquareSet};
+use crownhead_system::vector::{Cpu, Lane};
 use crownhead_system::vectorised;
+use crownhead_tables::Metric;
 use crownhead_tables::internal::Placement;
 use rayon::prelude::*;
 
 use self::captures::Captures;
 use self::priority::Priorities;
-use self::row::Row;
-use crate::matrix::{ShardId, SmallerMatrices};
-use crate::score::{DTW_PLANES, WDL_PLANES};
+use self::row::{ManStep, Row};
+use self::words::all_empty;
+use crate::matrix::{PackedRows, SmallerMatrices};
+use crate::score::{self, DTW_PLANES, QUAD, WDL_PLANES};
 use crate::side::{Catalogue, Columns, LevelId, Side};
 
 /// Beside its scores, a seeded row has these planes: the cells without a capture, then all cells
 /// that are positions.
 pub(crate) const FLAG_PLANES: usize = 2;
 
-/// About this many words of one plane make a task.
-const TASK_WORDS: usize = 1 << 12;
+/// A task has about this many quads in a plane, so that its captures stay in cache, and at most so many rows.
+const TASK_QUADS: usize = 1 << 12;
+const TASK_ROWS: usize = 1 << 10;
+
+/// A bound on what a thread takes to seed two levels against each other.
+pub(crate) fn buffer_bytes(catalogue: &Catalogue, levels: [LevelId; 2], metric: Metric) -> u64 {
+    let planes = match (catalogue.variant.rules().priority, metric) {
+        (Priority::Free, _) => score::planes(metric) + 1,
+        (_, Metric::Wdl) => 15,
+        _ => 23,
+    };
+    let [first, second] = levels.map(|id| {
+        (
+            catalogue.slots(id),
+            catalogue.slots(id).div_ceil(64 * QUAD as u64),
+        )
+    });
+    let task = |rows: u64, quads: u64| {
+        (rows.min(TASK_ROWS as u64) * quads).min(TASK_QUADS as u64) + 2 * quads
+    };
+    task(first.0, second.1).max(task(second.0, first.1)) * (8 * QUAD * planes) as u64
+}
 
 /// One level of the side to move, as rows, against one level of its opponent, as columns.
 pub(crate) struct Seeder<'a, C> {
@@ -36,10 +58,8 @@ pub(crate) struct Seeder<'a, C> {
     pub(crate) movers: &'a Columns,
     pub(crate) columns: &'a Columns,
     pub(crate) smaller: &'a SmallerMatrices<'a>,
-    /// The matrices that a step and a crowning lead to. One that the build leaves out is empty.
-    pub(crate) successors: [&'a [u64]; 2],
-    /// From [`left_out_rows`].
-    pub(crate) left_out: &'a [u64],
+    /// The matrices that a step and a crowning lead to, unless the build leaves them out.
+    pub(crate) successors: [Option<PackedRows<'a>>; 2],
 }
 
 /// The mover's force, before and after a crowning.
@@ -49,36 +69,15 @@ struct Movers<'a> {
     crowned: Option<&'a Side>,
 }
 
-/// A man's move out of the level.
-struct Step {
-    to: SquareSet,
-    crowns: bool,
-    /// The frame after the move.
+/// A row of a task that holds a placement.
+#[derive(Clone, Copy)]
+struct TaskRow {
+    pieces: Placement,
     frame: usize,
+    rank: usize,
 }
 
-/// A plane of ones and then one of zeros, as wide as any level that a capture of these columns leaves.
-pub(crate) fn left_out_rows(columns: &Columns) -> Vec<u64> {
-    let words = columns.remainder_words.iter().copied().max().unwrap_or(0);
-    [vec![u64::MAX; words], vec![0; words]].concat()
-}
-
-impl<C: Cpu> Seeder<'_, C> {
-    /// The row of a material that the build leaves out: the move there may win, and may lose.
-    #[inline]
-    fn left_out_row(&self, rows: LevelId, columns: &Columns) -> &[u64] {
-        debug_assert!(
-            !self.catalogue.covers(
-                ShardId {
-                    rows,
-                    columns: columns.id
-                }
-                .material(self.catalogue)
-            )
-        );
-        &self.left_out[self.left_out.len() / 2 - columns.words..][..2 * columns.words]
-    }
-
+impl<'a, C: Cpu> Seeder<'a, C> {
     /// Fills the score planes and the flag planes of every row.
     pub(crate) fn seed(&self, planes: usize, scores: &mut [u64], flags: &mut [u64]) {
         let priorities = Priorities::new(
@@ -106,7 +105,7 @@ impl<C: Cpu> Seeder<'_, C> {
             side,
             crowned: self.catalogue.crowned(side),
         };
-        let task_rows = TASK_WORDS.div_ceil(words + 8);
+        let task_rows = TASK_QUADS.div_ceil(self.columns.quads).min(TASK_ROWS);
         let tasks = scores
             .par_chunks_mut(task_rows * V * words)
             .zip(flags.par_chunks_mut(task_rows * FLAG_PLANES * words));
@@ -133,111 +132,116 @@ impl<C: Cpu> Seeder<'_, C> {
         scores: &mut [u64],
         flags: &mut [u64],
     ) {
-        let (words, stride) = (self.columns.words, movers.side.stride());
-        let king_sets = &movers.side.king_sets().placements;
-        let (mut frame, mut rank) = (first_row / stride, first_row % stride);
-        let (mut steps, mut step_rows) = (Vec::new(), Vec::new());
-        let pieces = movers.side.force().pieces() + self.catalogue.force(self.columns.id).pieces();
+        let (columns, stride) = (self.columns, movers.side.stride());
+        let (score_words, flag_words) = (V * columns.words, FLAG_PLANES * columns.words);
+        let rows = self.list_rows(movers, first_row, flags.len() / flag_words);
+        let best = captures.best(&rows);
+        let pieces = movers.side.force().pieces() + self.catalogue.force(columns.id).pieces();
         let is_drawn = pieces == 2 && self.catalogue.variant.rules().one_against_one_draws;
-        for row in 0..flags.len() / (FLAG_PLANES * words) {
-            let scores = &mut scores[row * V * words..][..V * words];
-            let flags = &mut flags[row * FLAG_PLANES * words..][..FLAG_PLANES * words];
-            let men = self.movers.frames[frame];
-            if row == 0 || rank == 0 {
-                self.list_steps(movers, men, &mut steps);
+        let (mut steps, mut free_of_men) = (Vec::new(), vec![[0; QUAD]; columns.quads]);
+        let (mut frame, mut written, all) = (usize::MAX, 0, C::Medium::splat(self.cpu, u64::MAX));
+        for (row, captures) in rows.iter().zip(best.chunks_exact(columns.quads)) {
+            let place = row.frame * stride + row.rank - first_row;
+            if written < place {
+                scores[written * score_words..place * score_words].fill(0);
+                flags[written * flag_words..place * flag_words].fill(0);
             }
-            match king_sets.get(rank) {
-                Some(&(kings, royal))
-                    if !men.intersects(kings | royal) && !kings.intersects(royal) =>
-                {
-                    let pieces = Placement { men, kings, royal };
-                    let mut ways_out = SquareSet::EMPTY;
-                    step_rows.clear();
-                    for step in &steps {
-                        if !step.is_possible(pieces) {
-                            continue;
-                        }
-                        if step.crowns && self.successors[1].is_empty() {
-                            ways_out |= step.to;
-                            continue;
-                        }
-                        let row = step.row(movers, pieces, rank);
-                        step_rows.push(
-                            &self.successors[usize::from(step.crowns)][row * V * words..]
-                                [..V * words],
-                        );
-                    }
-                    let (occupied, captures) = (pieces.occupied(), captures.best(pieces, frame));
-                    Row::<V, P> {
-                        columns: self.columns,
-                        occupied,
-                        steps: &step_rows,
-                        ways_out,
-                        captures,
-                        is_drawn,
-                    }
-                    .write(self.cpu, scores, flags);
+            if std::mem::replace(&mut frame, row.frame) != row.frame {
+                self.list_steps(movers, row.pieces.men, &mut steps);
+                for (quad, free) in free_of_men.iter_mut().enumerate() {
+                    *free = all_empty(self.cpu, columns, row.pieces.men, quad, all).words();
                 }
-                _ => {
-                    scores.fill(0);
-                    flags.fill(0);
-                }
+            }
+            for step in &mut steps {
+                step.first_quad = row.after(step, movers).map(|row| row * columns.quads);
+            }
+            let seeds = Row::<V, P> {
+                columns,
+                free_of_men: &free_of_men,
+                kings: row.pieces.kings | row.pieces.royal,
+                steps: &steps,
+                captures,
+                is_drawn,
+            };
+            seeds.write(
+                self.cpu,
+                &mut scores[place * score_words..][..score_words],
+                &mut flags[place * flag_words..][..flag_words],
+            );
+            written = place + 1;
+        }
+        scores[written * score_words..].fill(0);
+        flags[written * flag_words..].fill(0);
+    }
+
+    /// Those of some rows in which no two pieces share a square.
+    #[inline(always)]
+    fn list_rows(&self, movers: Movers<'_>, first: usize, count: usize) -> Vec<TaskRow> {
+        let (stride, king_sets) = (movers.side.stride(), &movers.side.king_sets().placements);
+        let (mut frame, mut rank) = (first / stride, first % stride);
+        let mut rows = Vec::with_capacity(count);
+        for _ in 0..count {
+            let men = self.movers.frames[frame];
+            if let Some(&(kings, royal)) = king_sets.get(rank)
+                && !men.intersects(kings | royal)
+                && !kings.intersects(royal)
+            {
+                let pieces = Placement { men, kings, royal };
+                rows.push(TaskRow {
+                    pieces,
+                    frame,
+                    rank,
+                });
             }
             rank += 1;
             if rank == stride {
                 (frame, rank) = (frame + 1, 0);
             }
         }
+        rows
     }
 
     #[inline(always)]
-    fn list_steps(&self, movers: Movers<'_>, men: SquareSet, steps: &mut Vec<Step>) {
+    fn list_steps(&self, movers: Movers<'_>, men: SquareSet, steps: &mut Vec<ManStep<'a>>) {
         let board = self.catalogue.variant.board();
         steps.clear();
         for direction in Direction::ALL
             .into_iter()
             .filter(|way| board.is_backward(way.reverse(), Color::White))
         {
-            for to in (board.step(men, direction) & !men)
-                .into_iter()
-                .map(Square::set)
-            {
-                let others = men ^ board.step(to, direction.reverse());
-                let crowns = board.crowning_row(Color::White).intersects(to);
-                let (_, frame) = match movers.crowned {
-                    Some(crowned) if crowns => crowned.index.locate(others),
+            for to in board.step(men, direction) & !men {
+                let others = men ^ board.step(to.set(), direction.reverse());
+                let crowns = board.crowning_row(Color::White).contains(to);
+                let (side, men) = match movers.crowned {
+                    Some(crowned) if crowns => (crowned, others),
                     _ if movers.side.index.has_single_level() => continue,
-                    _ => movers.side.index.locate(others | to),
+                    _ => (movers.side, others | to.set()),
                 };
-                steps.push(Step {
+                steps.push(ManStep {
                     to,
                     crowns,
-                    frame: frame as usize,
+                    frame_row: side.index.locate(men).1 as usize * side.stride(),
+                    matrix: self.successors[usize::from(crowns)],
+                    free: self.columns.empty(to),
+                    first_quad: None,
                 });
             }
         }
     }
 }
 
-impl Step {
-    /// A step onto the mover's own king leads to a row of zeros, so only a crowning needs the check.
+impl TaskRow {
+    /// The row after a step. One onto the mover's own king leads to a row of zeros, so only a crowning
+    /// needs the check.
     #[inline(always)]
-    fn is_possible(&self, pieces: Placement) -> bool {
-        !(self.crowns && self.to.intersects(pieces.occupied()))
-    }
-
-    /// The row after the step, from the row of these pieces, whose kings have this rank.
-    #[inline(always)]
-    fn row(&self, movers: Movers<'_>, pieces: Placement, rank: usize) -> usize {
+    fn after(&self, step: &ManStep<'_>, movers: Movers<'_>) -> Option<usize> {
+        let Placement { kings, royal, .. } = self.pieces;
         match movers.crowned {
-            Some(side) if self.crowns => {
-                self.frame * side.stride()
-                    + side
-                        .index
-                        .kings()
-                        .rank(pieces.kings | self.to, pieces.royal) as usize
-            }
-            _ => self.frame * movers.side.stride() + rank,
+            Some(_) if step.crowns && (kings | royal).contains(step.to) => None,
+            Some(side) if step.crowns => Some(
+                step.frame_row + side.index.kings().rank(kings | step.to.set(), royal) as usize,
+            ),
+            _ => Some(step.frame_row + self.rank),
         }
     }
 }

@@ -7,10 +7,10 @@ mod columns;
 mod jumps;
 mod king_moves;
 mod king_sets;
-pub(crate) mod removal;
+mod removal;
 
 pub(crate) use catalogue::{Catalogue, LevelId, Side};
 pub(crate) use columns::{Columns, Kind};
 pub(crate) use jumps::Jump;
 pub(crate) use king_moves::{KingMoves, RAY_START};
-pub(crate) use removal::{Deposit, Removal, Shift};
+pub(crate) use removal::{BitMap, ColumnMap, Deposit, Removal, Shift};

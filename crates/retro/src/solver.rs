@@ -6,15 +6,16 @@ use crownhead_core::{Color, Position, Setup, SquareSet};
 use crownhead_system::vector::Cpu;
 use crownhead_tables::Metric;
 use crownhead_tables::internal::{
-    CellKind, Chunking, PageBytes, ShardBytes, TableFile, stores_threats,
+    CellKind, Chunking, PageBytes, PageGrid, ShardReader, ShardWriter, has_fixed_codes,
+    stores_threats,
 };
 use rayon::prelude::*;
 
 pub(crate) use self::tile_request::TileRequest;
 use crate::arena::{Arena, Pool, shared};
-use crate::matrix::{ShardId, SmallerMatrices};
+use crate::matrix::{PackedMatrix, PackedRows, Packer, ShardId, SmallerMatrices};
 use crate::page::{Comparison, Desk, Differences, Page};
-use crate::seed::{FLAG_PLANES, Seeder, left_out_rows};
+use crate::seed::{FLAG_PLANES, Seeder};
 use crate::side::{Catalogue, Columns};
 use crate::summary::Summary;
 use crate::tile::{Half, RowMoves, Shape, Tally, Tile, Window};
@@ -22,12 +23,11 @@ use crate::unit::{Unit, shapes};
 use crate::{Error, score};
 
 /// What to do with a shard's values.
-#[derive(Clone, Copy)]
 pub(crate) enum Wanted<'a> {
     /// Only its matrix is needed.
     Nothing,
     Encoded,
-    ComparedWith(&'a TableFile),
+    ComparedWith(Box<ShardReader<'a>>),
     /// Only the distances to conversion of one tile. Nothing else of the unit is solved.
     Conversions(&'a TileRequest),
 }
@@ -35,10 +35,11 @@ pub(crate) enum Wanted<'a> {
 /// A solved shard.
 pub(crate) struct Solved<'a> {
     pub(crate) id: ShardId,
-    pub(crate) matrix: &'a [u64],
+    /// Only if it is read later.
+    pub(crate) matrix: Option<PackedMatrix<'a>>,
     pub(crate) summary: Summary,
     /// Empty unless it was [`Wanted::Encoded`].
-    pub(crate) bytes: ShardBytes,
+    pub(crate) bytes: ShardWriter,
     /// The result of [`Wanted::ComparedWith`].
     pub(crate) comparison: Comparison,
 }
@@ -131,8 +132,9 @@ impl<'s, C: Cpu> Solver<'s, C> {
     pub(crate) fn solve<'a>(
         &self,
         unit: Unit,
-        successors: &[[&[u64]; 2]],
+        successors: &[[Option<PackedRows<'_>>; 2]],
         wanted: &[Wanted<'_>],
+        is_read: impl Fn(ShardId) -> bool,
         arena: &'a mut Arena,
     ) -> Result<Vec<Solved<'a>>, Error> {
         let (catalogue, planes) = (self.catalogue, score::planes(self.metric));
@@ -147,6 +149,10 @@ impl<'s, C: Cpu> Solver<'s, C> {
         let mut matrices: Vec<_> = sizes
             .map(|words| (take(words, planes), take(words, FLAG_PLANES)))
             .collect();
+        let groups: Vec<_> = unit
+            .shards()
+            .map(|shard| take(shard.shape(catalogue, self.metric).group_words(), 1))
+            .collect();
         matrices
             .par_iter_mut()
             .zip(successors)
@@ -160,7 +166,6 @@ impl<'s, C: Cpu> Solver<'s, C> {
                     columns,
                     smaller: self.smaller,
                     successors,
-                    left_out: &left_out_rows(columns),
                 }
                 .seed(planes, scores, flags);
             });
@@ -193,18 +198,35 @@ impl<'s, C: Cpu> Solver<'s, C> {
         }
         let mut pages = self.solve_tiles(&seeded, spare)?;
         pages.sort_unstable_by_key(|page| page.place);
-        let mut solved: Vec<_> = unit
-            .shards()
-            .zip(matrices)
-            .map(|(id, (matrix, _))| Solved::new(id, matrix))
-            .collect();
+        let mut solved = Vec::new();
+        for ((id, (scores, flags)), groups) in unit.shards().zip(matrices).zip(groups) {
+            let (shape, levels) = (id.shape(catalogue, self.metric), id.levels(catalogue));
+            let packer = Packer {
+                cpu: self.cpu,
+                shape,
+                levels,
+            };
+            let (digest, matrix) = if is_read(id) {
+                let (digest, matrix) = packer.pack(scores, flags, groups);
+                (digest, Some(matrix))
+            } else {
+                (packer.digest(scores), None)
+            };
+            solved.push(Solved::new(id, digest, matrix, self.writer(id)));
+        }
         pages
             .into_iter()
             .for_each(|page| solved[page.place.0].add(page, wanted));
-        for shard in &mut solved {
-            shard.summary.digest = shard.id.digest(catalogue, shard.matrix);
-        }
         Ok(solved)
+    }
+
+    fn writer(&self, shard: ShardId) -> ShardWriter {
+        let catalogue = self.catalogue;
+        if !has_fixed_codes(catalogue.variant, self.metric) {
+            return ShardWriter::default();
+        }
+        let sides = [shard.columns, shard.rows].map(|id| &*catalogue.level(id).0.index);
+        ShardWriter::coded(PageGrid::new(sides, shard.levels(catalogue)))
     }
 
     /// Large tiles go one after another in `spare`, each on all threads. Small ones get a thread each.
@@ -267,7 +289,10 @@ impl<'s, C: Cpu> Solver<'s, C> {
             let page = Page {
                 cpu: self.cpu,
                 halves: sides.map(|side| &tile.halves[side]),
-                chunkings: sides.map(|side| &seeded.chunkings[side]),
+                grid: PageGrid {
+                    chunkings: sides.map(|side| seeded.chunkings[side]),
+                },
+                has_fixed_codes: has_fixed_codes(self.catalogue.variant, self.metric),
                 chunks: sides.map(|side| chunks[side]),
                 stores_threats,
                 kind,
@@ -331,30 +356,32 @@ impl<'s, C: Cpu> Solver<'s, C> {
             bytes: PageBytes::default(),
             comparison: Ok(Differences::default()),
         };
-        match seeded.wanted[shard] {
+        match &seeded.wanted[shard] {
             Wanted::Nothing | Wanted::Conversions(_) => {}
             Wanted::Encoded => {
                 (solved.mover_is_inner, solved.bytes) = page.encode(&summary, &self.desks)?
             }
-            Wanted::ComparedWith(file) => {
-                let id = ShardId {
-                    rows: seeded.unit.0[shard],
-                    columns: seeded.unit.0[1 - shard],
-                };
-                solved.comparison = page.compare(file, id.levels(self.catalogue), &self.desks)?;
-            }
+            Wanted::ComparedWith(file) => solved.comparison = page.compare(file, &self.desks)?,
         }
         Ok(solved)
     }
 }
 
 impl<'a> Solved<'a> {
-    fn new(id: ShardId, matrix: &'a [u64]) -> Solved<'a> {
+    fn new(
+        id: ShardId,
+        digest: u64,
+        matrix: Option<PackedMatrix<'a>>,
+        bytes: ShardWriter,
+    ) -> Solved<'a> {
         Solved {
             id,
             matrix,
-            summary: Summary::default(),
-            bytes: ShardBytes::default(),
+            summary: Summary {
+                digest,
+                ..Summary::default()
+            },
+            bytes,
             comparison: Ok(Differences::default()),
         }
     }

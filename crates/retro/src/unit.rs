@@ -6,7 +6,7 @@ use crownhead_tables::internal::{Chunking, STRETCH_CELLS};
 
 use crate::matrix::ShardId;
 use crate::score;
-use crate::seed::FLAG_PLANES;
+use crate::seed::{self, FLAG_PLANES};
 use crate::side::{Catalogue, LevelId};
 use crate::tile::Shape;
 
@@ -65,7 +65,10 @@ impl Unit {
         } else {
             0
         };
-        seeded.saturating_add(tile as u64)
+        let groups = self
+            .shards()
+            .map(|shard| shard.shape(catalogue, metric).group_words());
+        groups.fold(seeded.saturating_add(tile as u64), u64::saturating_add)
     }
 
     /// The cells of one half of its largest tile.
@@ -83,7 +86,7 @@ impl Unit {
         } else {
             8 * (first.total_words() + second.total_words()) as u64
         };
-        tile + 4 * cells + (2 << 20)
+        tile + 4 * cells + (2 << 20) + seed::buffer_bytes(catalogue, self.0, metric)
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod bmi2;
 mod floats;
+mod halves;
 mod kernel;
 mod portable;
 #[cfg(target_arch = "x86_64")]
@@ -12,6 +13,7 @@ mod x86;
 
 pub use bmi2::Bmi2;
 pub use floats::{Floats, with_floats};
+pub use halves::HalfClasses;
 pub use kernel::Kernel;
 pub use portable::Portable;
 #[cfg(target_arch = "x86_64")]
@@ -49,7 +51,25 @@ pub trait Cpu: Copy + Send + Sync {
 
     /// Starts to fetch a word that will soon be read.
     #[inline(always)]
-    fn prefetch(self, _word: &u64) {}
+    fn prefetch<T>(self, _value: &T) {}
+
+    /// Ones in the half words that are not in a set, and zeros in those that are.
+    #[inline(always)]
+    fn halves_outside(self, set: u8) -> Self::Medium {
+        Lane::load(self, &bytemuck::cast(halves::outside(set)))
+    }
+
+    /// Sorts the half words of a lane that has no bit outside `used`. The mixed ones come first in the array.
+    #[inline(always)]
+    fn compress(self, lane: Self::Medium, used: Self::Medium) -> (HalfClasses, [u32; 8]) {
+        halves::compress(bytemuck::cast(lane.words()), bytemuck::cast(used.words()))
+    }
+
+    /// Undoes [`compress`](Self::compress), except that it may set bits that were not used.
+    #[inline(always)]
+    fn expand(self, classes: HalfClasses, mixed: &[u32; 8]) -> Self::Medium {
+        Lane::load(self, &bytemuck::cast(halves::expand(classes, mixed)))
+    }
 }
 
 /// `N` words of one row.
@@ -95,9 +115,31 @@ mod tests {
         assert!(L::load(cpu, &one_bit).any());
     }
 
+    fn check_halves<C: Cpu>(cpu: C, random: &mut fastrand::Rng) {
+        let used = [(); 8].map(|()| [0, u32::MAX, random.u32(..)][random.usize(..3)]);
+        let halves = used.map(|used| used & [0, u32::MAX, random.u32(..)][random.usize(..3)]);
+        let [lane, used] =
+            [halves, used].map(|halves| C::Medium::load(cpu, &bytemuck::cast(halves)));
+        let (classes, mixed) = cpu.compress(lane, used);
+        assert_eq!(
+            (classes, mixed),
+            Portable.compress(
+                Lane::load(Portable, &lane.words()),
+                Lane::load(Portable, &used.words())
+            )
+        );
+        assert_eq!(cpu.expand(classes, &mixed).and(used).words(), lane.words());
+        let outside: [u32; 8] = bytemuck::cast(cpu.halves_outside(classes.zeros).words());
+        assert_eq!(
+            outside,
+            halves.map(|half| if half == 0 { 0 } else { u32::MAX })
+        );
+    }
+
     fn check_cpu<C: Cpu>(cpu: C) {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..500 {
+            check_halves(cpu, &mut random);
             check_lane::<1, C::Narrow>(cpu, &mut random);
             check_lane::<4, C::Medium>(cpu, &mut random);
             check_lane::<8, C::Wide>(cpu, &mut random);

@@ -1,7 +1,8 @@
 //! Times probes against one dependent read of main memory.
 //!
-//! `cargo bench -p crownhead-tables --bench probe -- DB` uses the English tables in DB that have the
-//! most pieces, and draws positions evenly from all of theirs.
+//! `cargo bench -p crownhead-tables --bench probe -- DB` draws positions evenly from the most level
+//! of the largest exact English tables in DB. With `spread` after DB, it makes a million probes over
+//! every table, and reports the memory that they take.
 
 use std::hint::black_box;
 use std::time::Instant;
@@ -14,10 +15,12 @@ use fastrand::Rng;
 const VARIANT: Variant = Variant::English;
 /// Far more than any CPU cache holds.
 const MEMORY_BYTES: usize = 1 << 30;
-/// Their blocks take about 150 MB: within the default block cache, and well beyond the CPU's.
+/// As blocks of format 1 they take about 150 MB, and in either format they fit the default cache.
 const CACHED_POSITIONS: usize = 80_000;
 const COLD_POSITIONS: usize = 200_000;
 const COLD_CACHE_BYTES: usize = 1 << 20;
+const SPREAD_POSITIONS: usize = 1_000_000;
+const SPREAD_CACHE_BYTES: [usize; 2] = [16 << 20, 256 << 20];
 
 fn nanoseconds_each(count: usize, work: impl FnOnce()) -> f64 {
     let start = Instant::now();
@@ -47,13 +50,11 @@ fn random_position(material: Material, random: &mut Rng) -> Position {
 }
 
 fn sample(
-    tables: &Tables,
+    materials: &[Material],
     count: usize,
     random: &mut Rng,
     keep: impl Fn(&Position) -> bool,
 ) -> Vec<Position> {
-    let mut materials = tables.materials(Metric::Wdl);
-    materials.retain(|material| material.pieces() == tables.max_pieces());
     let mut total = 0;
     let ends = materials.iter().map(|&material| {
         total += position_count(VARIANT, material);
@@ -92,22 +93,76 @@ fn on_two_threads(tables: &Tables, positions: &[Position], rounds: usize) -> f64
     })
 }
 
+/// The memory of this process that no file backs, where the system says.
+fn anonymous_bytes() -> Option<usize> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let line = status
+        .lines()
+        .find_map(|line| line.strip_prefix("RssAnon:"))?;
+    Some(line.split_whitespace().next()?.parse::<usize>().ok()? << 10)
+}
+
+fn spread(open: impl Fn() -> Tables, random: &mut Rng) {
+    let materials = [open().materials(Metric::Wdl), open().bounded_materials()].concat();
+    // Half are drawn by position, and the others by table, so that every table is used.
+    let mut positions = sample(&materials, SPREAD_POSITIONS / 2, random, |_| true);
+    let each_table = materials.iter().cycle().take(SPREAD_POSITIONS / 2);
+    positions.extend(each_table.map(|&material| random_position(material, random)));
+    let before = anonymous_bytes().expect("the system reports memory");
+    for bytes in SPREAD_CACHE_BYTES {
+        let (tables, mut unknown) = (open().with_cache_bytes(bytes), 0);
+        let time = nanoseconds_each(positions.len(), || {
+            for position in &positions {
+                unknown += usize::from(
+                    tables
+                        .probe_bounds(position)
+                        .expect("the tables are sound")
+                        .is_unknown(),
+                );
+            }
+        });
+        let taken = anonymous_bytes().unwrap_or(0).saturating_sub(before);
+        let mebibytes = |bytes: usize| bytes as f64 / f64::from(1 << 20);
+        println!(
+            "{} tables, cache of {} MiB: {:.1} MiB taken, {time:.0} ns a probe, {unknown} unknown",
+            materials.len(),
+            mebibytes(bytes),
+            mebibytes(taken)
+        );
+        assert!(taken <= bytes, "the probes took more than the cache's size");
+    }
+}
+
 fn main() {
-    let Some(db) = std::env::args()
+    let mut words = std::env::args()
         .skip(1)
-        .find(|argument| !argument.starts_with('-'))
-    else {
-        return eprintln!("usage: cargo bench -p crownhead-tables --bench probe -- DB");
+        .filter(|argument| !argument.starts_with('-'));
+    let (Some(db), mode) = (words.next(), words.next()) else {
+        return eprintln!("usage: cargo bench -p crownhead-tables --bench probe -- DB [spread]");
     };
     let open = || Tables::open(&db, VARIANT).expect("the directory can be listed");
     let (random, tables) = (&mut Rng::with_seed(1), open());
     assert!(tables.max_pieces() > 0, "{db} has no English tables");
+    match mode.as_deref() {
+        Some("spread") => return spread(open, random),
+        Some(other) => return eprintln!("unknown mode {other:?}; the only one is spread"),
+        None => {}
+    }
+    let mut materials = tables.materials(Metric::Wdl);
+    let rank = |material: &Material| {
+        (
+            material.pieces(),
+            material.mover.pieces().min(material.opponent.pieces()),
+        )
+    };
+    let best = materials.iter().map(rank).max();
+    materials.retain(|material| Some(rank(material)) == best);
     let has_capture = |position: &Position| position.can_capture(position.turn());
     let is_quiet =
         |position: &Position| !has_capture(position) && !position.can_capture(!position.turn());
-    let quiet = sample(&tables, COLD_POSITIONS, random, is_quiet);
-    let captures = sample(&tables, COLD_POSITIONS / 4, random, has_capture);
-    let threats = sample(&tables, COLD_POSITIONS / 16, random, |position| {
+    let quiet = sample(&materials, COLD_POSITIONS, random, is_quiet);
+    let captures = sample(&materials, COLD_POSITIONS / 4, random, has_capture);
+    let threats = sample(&materials, COLD_POSITIONS / 16, random, |position| {
         !has_capture(position) && !is_quiet(position)
     });
     let first_probe = nanoseconds_each(1, || {
@@ -126,24 +181,24 @@ fn main() {
         ("capture", &captures, captures.len()),
         ("threat", &threats, threats.len()),
     ] {
-        // The first pass over each set maps its pages and, if there is room, caches its blocks.
+        // The first pass over each set maps its pages and, if there is room, caches its cells.
         let (warm, cold) = (open(), open().with_cache_bytes(COLD_CACHE_BYTES));
         probe_nanoseconds(&warm, &positions[..cached], 1);
         report(
-            &format!("{kind}, cached block"),
+            &format!("{kind}, cached"),
             probe_nanoseconds(&warm, &positions[..cached], 10),
         );
         report(
-            &format!("{kind}, cached block, on each of two threads"),
+            &format!("{kind}, cached, on each of two threads"),
             on_two_threads(&warm, &positions[..cached], 10),
         );
         probe_nanoseconds(&cold, positions, 1);
         report(
-            &format!("{kind}, mapped block"),
+            &format!("{kind}, mapped"),
             probe_nanoseconds(&cold, positions, 1),
         );
         report(
-            &format!("{kind}, mapped block, on each of two threads"),
+            &format!("{kind}, mapped, on each of two threads"),
             on_two_threads(&cold, positions, 1),
         );
     }

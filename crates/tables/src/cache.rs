@@ -1,45 +1,130 @@
+//! What a set of tables keeps in memory. All of it is within one stated size.
+
+mod cells;
+
+use std::sync::{Arc, OnceLock};
+
+pub(crate) use cells::{CellCache, CellKey, WORD_CELLS};
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
 
-use crate::Error;
+use crate::Fault;
 use crate::codec::Block;
+use crate::file::ListedShard;
 
-/// What the allocator and the cache spend on a block beyond its bytes.
-const OVERHEAD_BYTES: u64 = 96;
+/// What the allocator and the cache spend on a part beyond its bytes.
+const OVERHEAD_BYTES: u64 = 160;
 const TYPICAL_BLOCK_BYTES: usize = 2048;
+/// The cache is cut into slices with locks of their own, and a part must fit one.
+const LEAST_SLICE_BYTES: usize = 8 << 20;
+
+/// A table's number, and a block's offset or a shard's number in it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct PartKey(u64);
+
+impl PartKey {
+    const SHARD: u64 = 1 << 47;
+
+    #[inline]
+    pub(crate) fn new(table: usize, place: u64) -> PartKey {
+        PartKey((table as u64) << 48 | place)
+    }
+}
+
+#[derive(Clone)]
+enum CachedPart {
+    Block(Block),
+    Shard(Arc<ListedShard>),
+}
 
 #[derive(Clone)]
 struct BySize;
 
-impl Weighter<u64, Block> for BySize {
-    fn weight(&self, _: &u64, block: &Block) -> u64 {
-        block.size() as u64 + OVERHEAD_BYTES
+impl Weighter<PartKey, CachedPart> for BySize {
+    fn weight(&self, _: &PartKey, part: &CachedPart) -> u64 {
+        OVERHEAD_BYTES
+            + match part {
+                CachedPart::Block(block) => block.size() as u64,
+                CachedPart::Shard(shard) => shard.size() as u64,
+            }
     }
 }
 
-/// Decoded blocks, shared by all threads, within a set size.
-pub(crate) struct BlockCache(Cache<u64, Block, BySize>);
+/// Parsed indexes and decompressed blocks, shared by all threads. Shards in fixed codes need neither.
+pub(crate) struct BlockCache {
+    bytes: usize,
+    parts: OnceLock<Cache<PartKey, CachedPart, BySize>>,
+    /// Keeps the index of the only shard that is read, and no block.
+    only_shard: Option<OnceLock<Arc<ListedShard>>>,
+}
 
 impl BlockCache {
     pub(crate) fn new(bytes: usize) -> BlockCache {
-        let expected = (bytes / TYPICAL_BLOCK_BYTES).clamp(1, 1 << 20);
-        BlockCache(Cache::with_weighter(expected, bytes as u64, BySize))
+        BlockCache {
+            bytes,
+            parts: OnceLock::new(),
+            only_shard: None,
+        }
     }
 
-    /// Reads from the block with this key, which `decode` supplies if it is not here.
-    #[inline]
-    pub(crate) fn read(
-        &self,
-        key: u64,
-        decode: impl FnOnce() -> Result<Block, Error>,
-        read: impl FnOnce(&Block) -> u16,
-    ) -> Result<u16, Error> {
-        if let Some(block) = self.0.get(&key) {
-            return Ok(read(&block));
+    pub(crate) fn for_one_shard() -> BlockCache {
+        BlockCache {
+            only_shard: Some(OnceLock::new()),
+            ..BlockCache::new(0)
         }
-        let block = decode()?;
-        let cell = read(&block);
-        self.0.insert(key, block);
-        Ok(cell)
+    }
+
+    #[inline]
+    fn parts(&self) -> &Cache<PartKey, CachedPart, BySize> {
+        self.parts.get_or_init(|| {
+            let options = quick_cache::OptionsBuilder::new()
+                .shards(1 << (self.bytes / LEAST_SLICE_BYTES).clamp(1, 64).ilog2())
+                .estimated_items_capacity((self.bytes / TYPICAL_BLOCK_BYTES).clamp(1, 1 << 20))
+                .weight_capacity(self.bytes as u64)
+                .build()
+                .expect("both capacities are given");
+            Cache::with_options(options, BySize, Default::default(), Default::default())
+        })
+    }
+
+    /// The block with this key, which `decode` supplies if it is not here.
+    #[inline]
+    pub(crate) fn block(
+        &self,
+        key: PartKey,
+        decode: impl FnOnce() -> Result<Block, Fault>,
+    ) -> Result<Block, Fault> {
+        if self.only_shard.is_some() {
+            return decode();
+        }
+        match self.parts().get(&key) {
+            Some(CachedPart::Block(block)) => Ok(block),
+            _ => {
+                decode().inspect(|block| self.parts().insert(key, CachedPart::Block(block.clone())))
+            }
+        }
+    }
+
+    /// The same for the index of a shard.
+    #[inline]
+    pub(crate) fn shard(
+        &self,
+        key: PartKey,
+        parse: impl FnOnce() -> Result<ListedShard, Fault>,
+    ) -> Result<Arc<ListedShard>, Fault> {
+        let (key, parse) = (PartKey(key.0 | PartKey::SHARD), || parse().map(Arc::new));
+        if let Some(only) = &self.only_shard {
+            return only.get().cloned().map_or_else(
+                || parse().inspect(|shard| drop(only.set(Arc::clone(shard)))),
+                Ok,
+            );
+        }
+        match self.parts().get(&key) {
+            Some(CachedPart::Shard(shard)) => Ok(shard),
+            _ => parse().inspect(|shard| {
+                self.parts()
+                    .insert(key, CachedPart::Shard(Arc::clone(shard)))
+            }),
+        }
     }
 }

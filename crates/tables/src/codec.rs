@@ -1,16 +1,20 @@
 //! How the cells of a page become compressed blocks, and back.
 
+mod codebook;
 mod distances;
 mod encoder;
 mod runs;
+pub(crate) mod segments;
 #[cfg(test)]
 mod tests;
 mod tokeniser;
 pub(crate) mod varint;
 
 use std::cell::RefCell;
+use std::ops::Range;
 use std::sync::Arc;
 
+pub use codebook::Coding;
 use crownhead_core::Variant;
 pub use encoder::{Encoder, PageBytes};
 pub use tokeniser::CellBits;
@@ -36,6 +40,22 @@ const BAD_BLOCK: Fault = Fault::Damaged("a block");
 #[inline]
 pub fn stores_threats(variant: Variant, metric: Metric) -> bool {
     metric != Metric::Wdl || variant.rules().kings_fly()
+}
+
+/// Whether a table's runs take the fixed codes, which were fitted to English checkers. The others
+/// are left to zstd.
+#[inline]
+pub fn has_fixed_codes(variant: Variant, metric: Metric) -> bool {
+    (variant, metric) == (Variant::English, Metric::Wdl)
+}
+
+/// Stored bytes without the checksum at their end, if it holds.
+#[inline]
+pub(crate) fn checked_payload(bytes: &[u8]) -> Result<&[u8], Fault> {
+    let (payload, checksum) = bytes.split_last_chunk().ok_or(BAD_BLOCK)?;
+    (crc32fast::hash(payload) == u32::from_le_bytes(*checksum))
+        .then_some(payload)
+        .ok_or(BAD_BLOCK)
 }
 
 /// What the cells of a table mean.
@@ -84,6 +104,8 @@ pub(crate) enum Packing {
     Plain(u32),
     /// This many bytes: a zstd frame of the content, then the frame's checksum.
     Zstd(u32),
+    /// A whole stretch in this many [blocks of fixed codes](segments), and this many bytes.
+    Coded(u32, u32),
 }
 
 impl Packing {
@@ -92,6 +114,7 @@ impl Packing {
             Packing::Constant(cell) => u64::from(cell) << 2,
             Packing::Plain(bytes) => u64::from(bytes) << 2 | 1,
             Packing::Zstd(bytes) => u64::from(bytes) << 2 | 2,
+            Packing::Coded(..) => unreachable!("a coded shard has no list of blocks"),
         }
     }
 
@@ -113,7 +136,9 @@ impl Packing {
     pub(crate) fn bytes(self) -> usize {
         match self {
             Packing::Constant(_) => 0,
-            Packing::Plain(bytes) | Packing::Zstd(bytes) => bytes as usize,
+            Packing::Plain(bytes) | Packing::Zstd(bytes) | Packing::Coded(_, bytes) => {
+                bytes as usize
+            }
         }
     }
 }
@@ -128,16 +153,6 @@ thread_local! {
 pub(crate) struct Block(Arc<[u8]>);
 
 impl Block {
-    /// A block's stored bytes without their checksum, if it holds.
-    pub(crate) fn checked_payload(bytes: &[u8]) -> Result<&[u8], Fault> {
-        let (payload, checksum) = bytes.split_last_chunk().ok_or(BAD_BLOCK)?;
-        if crc32fast::hash(payload) == u32::from_le_bytes(*checksum) {
-            Ok(payload)
-        } else {
-            Err(BAD_BLOCK)
-        }
-    }
-
     /// Decodes the stored `bytes` of a block of `cells` cells.
     pub(crate) fn decode(
         kind: CellKind,
@@ -147,7 +162,7 @@ impl Block {
     ) -> Result<Block, Fault> {
         // A copy, since the mapping may change between the check and the reading.
         let bytes = bytes.to_vec();
-        let payload = Block::checked_payload(&bytes)?;
+        let payload = checked_payload(&bytes)?;
         INFLATER.with_borrow_mut(|(inflater, buffer)| {
             let content = match packing {
                 Packing::Zstd(_) => inflater
@@ -164,20 +179,20 @@ impl Block {
         })
     }
 
-    /// The value of one of the block's `cells` cells.
+    /// Of the block's `cells` cells, visits the runs that have one of a range.
     #[inline]
-    pub(crate) fn cell(&self, kind: CellKind, cell: u32, cells: u32) -> u16 {
+    pub(crate) fn for_each_run(
+        &self,
+        kind: CellKind,
+        cells: u32,
+        wanted: Range<u32>,
+        mut visit: impl FnMut(Range<u32>, u16),
+    ) {
         match kind.alphabet() {
-            Some(runs) => runs.cell(&self.0, cell),
-            None => distances::cell(&self.0, cell, cells),
-        }
-    }
-
-    /// Visits all `cells` cells in order, as runs: a length and a value.
-    pub(crate) fn for_each_run(&self, kind: CellKind, cells: u32, mut visit: impl FnMut(u32, u16)) {
-        match kind.alphabet() {
-            Some(runs) => runs.for_each_run(&self.0, visit),
-            None => (0..cells).for_each(|cell| visit(1, distances::cell(&self.0, cell, cells))),
+            Some(runs) => runs.for_each_run(&self.0, wanted, visit),
+            None => {
+                wanted.for_each(|cell| visit(cell..cell + 1, distances::cell(&self.0, cell, cells)))
+            }
         }
     }
 

@@ -1,18 +1,22 @@
 //! The table file: a header with a directory of shards, then each shard's index and blocks.
 
+mod coded;
 mod header;
+mod listed;
 mod mapping;
 mod reader;
-mod shard;
 mod writer;
 
 use std::path::{Path, PathBuf};
 
 use crownhead_core::{Material, Variant};
 pub use header::Header;
+pub(crate) use listed::ListedShard;
 pub use mapping::Mapping;
-pub use reader::TableFile;
-pub use writer::{ShardBytes, write_table};
+pub(crate) use mapping::SharedWords;
+pub(crate) use reader::Location;
+pub use reader::{ShardReader, TableFile};
+pub use writer::{ShardBytes, ShardWriter, write_table};
 
 use crate::Metric;
 

@@ -6,10 +6,12 @@
 
 mod kings;
 mod page;
+mod shard;
 mod side;
 #[cfg(test)]
 mod tests;
 
 pub use kings::KingIndex;
 pub use page::{Chunking, PageOrder};
+pub use shard::PageGrid;
 pub use side::{Placement, SideIndex};

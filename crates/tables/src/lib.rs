@@ -14,6 +14,9 @@
 //! # Ok::<(), crownhead_tables::Error>(())
 //! ```
 
+// Iterator adapters are not always inlined into code with other CPU features, so the encoder indexes.
+#![allow(clippy::needless_range_loop)]
+
 mod bounds;
 mod cache;
 mod codec;
@@ -41,8 +44,11 @@ pub const MAX_PIECES: u32 = 12;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::codec::{
-        CellBits, CellKind, Encoder, HOLE, PageBytes, STRETCH_CELLS, stores_threats,
+        CellBits, CellKind, Coding, Encoder, HOLE, PageBytes, STRETCH_CELLS, has_fixed_codes,
+        stores_threats,
     };
-    pub use crate::file::{Header, Mapping, ShardBytes, TableFile, table_path, write_table};
-    pub use crate::index::{Chunking, KingIndex, PageOrder, Placement, SideIndex};
+    pub use crate::file::{
+        Header, Mapping, ShardBytes, ShardReader, ShardWriter, TableFile, table_path, write_table,
+    };
+    pub use crate::index::{Chunking, KingIndex, PageGrid, PageOrder, Placement, SideIndex};
 }

@@ -16,6 +16,7 @@ pub(crate) struct Listed {
     pub(crate) metric: Metric,
     /// Only if it starts as a bound table. Any fault of the file is left for its first use.
     pub(crate) limits: Option<BoundLimits>,
+    pub(crate) bytes: u64,
 }
 
 /// Whether a table can have this material.
@@ -36,8 +37,7 @@ fn table_named(name: &str, variant: Variant) -> Option<(Material, Metric)> {
 }
 
 fn limits_of(path: &Path) -> Option<BoundLimits> {
-    // Opening a named pipe would wait for ever.
-    let mut file = path.is_file().then(|| File::open(path))?.ok()?;
+    let mut file = File::open(path).ok()?;
     let mut lead = [0; Header::LEAD_BYTES];
     file.read_exact(&mut lead).ok()?;
     Header::limits_in(&lead)
@@ -55,11 +55,15 @@ pub(crate) fn list_tables(directory: &Path, variant: Variant) -> io::Result<Vec<
         let name = entry.file_name();
         if let Some((material, metric)) = name.to_str().and_then(|name| table_named(name, variant))
         {
-            let limits = (metric == Metric::Wdl).then(|| limits_of(&entry.path()));
+            // Opening a named pipe would wait for ever.
+            let file = entry.path().metadata().ok().filter(|file| file.is_file());
+            let limits =
+                (metric == Metric::Wdl && file.is_some()).then(|| limits_of(&entry.path()));
             tables.push(Listed {
                 material,
                 metric,
                 limits: limits.flatten(),
+                bytes: file.map_or(0, |file| file.len()),
             });
         }
     }

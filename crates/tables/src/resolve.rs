@@ -37,6 +37,8 @@ struct Resolver<'a, N> {
     against: Color,
     /// Whether the result might be another with the doubts settled the other way.
     met_doubt: bool,
+    /// Set if only the cache may be read: whether it has lacked a cell.
+    has_missed: Option<bool>,
     /// Told of each bound table that is read.
     note: N,
 }
@@ -61,7 +63,14 @@ impl<N: FnMut(Material)> Resolver<'_, N> {
     fn leaf(&mut self, position: &Position, table: Option<usize>) -> Result<ValueBounds, Error> {
         let mut bounds = ValueBounds::UNKNOWN;
         if let Some(number) = table {
-            bounds = self.tables.stored_bounds(number, position)?;
+            bounds = match &mut self.has_missed {
+                None => self.tables.stored_bounds(number, position)?,
+                Some(has_missed) => {
+                    let cached = self.tables.cached_bounds(number, position);
+                    *has_missed |= cached.is_none();
+                    cached.unwrap_or(bounds)
+                }
+            };
             if self.tables.holds_bounds(number) {
                 (self.note)(position.material());
             }
@@ -154,7 +163,7 @@ impl<N: FnMut(Material)> Resolver<'_, N> {
                     continue;
                 }
                 floor = floor.max(-self.search(&next, kind, [-ceiling, -floor], path)?);
-                if floor >= ceiling {
+                if floor >= ceiling || self.has_missed == Some(true) {
                     return Ok(ceiling);
                 }
             }
@@ -174,6 +183,7 @@ impl Tables {
             uses_bounds,
             against,
             met_doubt: false,
+            has_missed: None,
             note,
         }
     }
@@ -198,6 +208,18 @@ impl Tables {
     /// If a part of a file that it reads is damaged.
     pub fn probe_bounds(&self, position: &Position) -> Result<ValueBounds, Error> {
         self.resolver(true, position.turn(), drop).bounds(position)
+    }
+
+    /// As [`probe_bounds`](Self::probe_bounds), but it never waits for the disk: `None` if it would
+    /// have to open or read a file.
+    ///
+    /// # Errors
+    /// None so far, since damage is found only by reading.
+    pub fn probe_cached(&self, position: &Position) -> Result<Option<ValueBounds>, Error> {
+        let mut resolver = self.resolver(true, position.turn(), drop);
+        resolver.has_missed = Some(false);
+        let bounds = resolver.bounds(position)?;
+        Ok((resolver.has_missed == Some(false)).then_some(bounds))
     }
 
     /// Whether the exact tables and the bound tables prove that a colour does not lose. It is one

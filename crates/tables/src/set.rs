@@ -1,4 +1,5 @@
 mod bounded;
+mod lookup;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -7,16 +8,16 @@ use std::{fmt, io};
 
 use crownhead_core::{Force, Material, Position, Value, Variant};
 
-use crate::cache::BlockCache;
-use crate::codec::{Packing, stores_threats};
+use crate::cache::{BlockCache, CellCache};
+use crate::codec::stores_threats;
 use crate::file::{TableFile, table_path};
 use crate::index::SideIndex;
 use crate::listing::{Listed, is_possible, list_tables};
-use crate::{BoundLimits, Error, Fault, MAX_PIECES, Metric, TableInfo, ValueBounds};
+use crate::{BoundLimits, Error, Fault, MAX_PIECES, Metric, TableInfo};
 
 const DEFAULT_CACHE_BYTES: usize = 256 << 20;
-/// A block's key is its table's number above its offset in the file.
-const OFFSET_BITS: u32 = 48;
+/// Decoded cells take a quarter of the cache, and for small tables only so many times their size.
+const MOST_CELL_BYTES_PER_FILE_BYTE: u64 = 64;
 
 /// What a table holds for a position, before any search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +49,9 @@ pub struct Tables {
     slots: Vec<u16>,
     max_pieces: u32,
     sides: Mutex<HashMap<Force, Arc<SideIndex>>>,
-    cache: BlockCache,
+    file_bytes: u64,
+    cells: CellCache,
+    blocks: BlockCache,
 }
 
 const SIDE_LIMIT: usize = MAX_PIECES as usize;
@@ -78,6 +81,7 @@ impl Tables {
                          material,
                          metric,
                          limits,
+                         ..
                      }| Entry {
             material,
             metric,
@@ -87,20 +91,32 @@ impl Tables {
         let tables = Tables {
             db: db.as_ref().to_owned(),
             variant,
+            file_bytes: found
+                .iter()
+                .map(|table| table.bytes)
+                .fold(0, u64::saturating_add),
             entries: found.into_iter().map(entry).collect(),
             slots: Vec::new(),
             max_pieces: 0,
             sides: Mutex::default(),
-            cache: BlockCache::new(DEFAULT_CACHE_BYTES),
+            cells: CellCache::new(0),
+            blocks: BlockCache::new(0),
         };
-        Ok(tables.with_piece_limit(MAX_PIECES))
+        Ok(tables
+            .with_cache_bytes(DEFAULT_CACHE_BYTES)
+            .with_piece_limit(MAX_PIECES))
     }
 
-    /// Keeps at most this many bytes of decoded blocks. The default is 256 MiB.
+    /// Keeps at most this many bytes of decoded cells, blocks and shard indexes. The default is 256 MiB.
     #[must_use]
     pub fn with_cache_bytes(self, bytes: usize) -> Tables {
+        let useful = self
+            .file_bytes
+            .saturating_mul(MOST_CELL_BYTES_PER_FILE_BYTE);
+        let cell_bytes = useful.min(bytes as u64 / 4) as usize;
         Tables {
-            cache: BlockCache::new(bytes),
+            cells: CellCache::new(cell_bytes),
+            blocks: BlockCache::new(bytes - cell_bytes),
             ..self
         }
     }
@@ -261,7 +277,8 @@ impl Tables {
         if position.can_capture(position.turn()) || self.is_left_out_as_threat(position) {
             return Ok(Stored::Hole);
         }
-        self.stored_value(number, position).map(Stored::Value)
+        self.stored_cell(number, position)
+            .map(|cell| Stored::Value(lookup::value_of(cell)))
     }
 
     #[inline]
@@ -281,47 +298,6 @@ impl Tables {
     pub(crate) fn any_table_of(&self, position: &Position) -> Option<usize> {
         self.number_of_any(position.material(), Metric::Wdl)
             .filter(|_| position.variant() == self.variant)
-    }
-
-    /// A build may have put an exact table in the place of a listed bound table, so the file decides.
-    #[inline]
-    pub(crate) fn stored_bounds(
-        &self,
-        number: usize,
-        position: &Position,
-    ) -> Result<ValueBounds, Error> {
-        if self.file(number)?.header().limits.is_some() {
-            self.stored_cell(number, position)
-                .map(ValueBounds::from_cell)
-        } else {
-            self.stored_value(number, position).map(ValueBounds::from)
-        }
-    }
-
-    #[inline]
-    pub(crate) fn stored_value(&self, number: usize, position: &Position) -> Result<Value, Error> {
-        Ok(
-            [Value::Loss, Value::Draw, Value::Win]
-                [usize::from(self.stored_cell(number, position)?)],
-        )
-    }
-
-    /// The cell of a position that is no hole in the table with this number.
-    pub(crate) fn stored_cell(&self, number: usize, position: &Position) -> Result<u16, Error> {
-        let file = self.file(number)?;
-        let (entry, cell) = file.locate(position)?;
-        if let Packing::Constant(value) = entry.packing {
-            return Ok(value);
-        }
-        let (key, kind) = (
-            (number as u64) << OFFSET_BITS | entry.offset,
-            file.header().cell_kind(),
-        );
-        self.cache.read(
-            key,
-            || file.decode(entry),
-            |block| block.cell(kind, cell, entry.cells),
-        )
     }
 }
 

@@ -3,9 +3,10 @@
 use crownhead_tables::Metric;
 
 use super::plan::{Plan, Stage};
+use super::split::Split;
 use crate::side::Catalogue;
 use crate::unit::Unit;
-use crate::{Error, Options, score};
+use crate::{Error, Options};
 
 /// The memory ceiling of a build that is given none: two thirds of what the machine has, or of the
 /// lowest limit of any cgroup that holds this process.
@@ -17,9 +18,9 @@ pub fn default_memory() -> u64 {
 pub(super) const BASE_BYTES: u64 = 12 << 20;
 /// The plan's and the scheduler's records of a unit.
 const BYTES_PER_UNIT: u64 = 512;
-/// Early stages stay in memory, unsaved, while their matrices total less than this. That is also
+/// Early stages stay in memory, unsaved, while their matrices could total less than this. That is also
 /// the most work that a resumed build repeats: well under a minute.
-const MOST_RESIDENT_BYTES: u64 = 3 << 29;
+const MOST_RESIDENT_BYTES: u64 = 2 << 30;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Budget {
@@ -31,8 +32,8 @@ pub(super) struct Budget {
     /// What is not for the units at work.
     reserved: u64,
     largest_unit: u64,
-    /// The stages of up to this many pieces stay in memory.
-    resident_pieces: u32,
+    /// The stages up to this one stay in memory.
+    last_resident: Split,
 }
 
 /// The memory that a unit takes beyond its arena: the masks of its levels, and its encoded shards.
@@ -70,7 +71,7 @@ impl Budget {
         lasting_bytes: u64,
     ) -> Budget {
         let (mut per_thread, mut largest_unit) = (0, 0);
-        let mut records = 16 * catalogue.level_count().pow(2) as u64;
+        let mut records = 4 * catalogue.level_count().pow(2) as u64;
         for unit in units {
             per_thread = unit.thread_bytes(catalogue, metric).max(per_thread);
             largest_unit = unit_bytes(catalogue, unit, metric).max(largest_unit);
@@ -88,7 +89,7 @@ impl Budget {
             threads: 1 + more_threads as usize,
             reserved: shared.saturating_add((1 + more_threads) * per_thread),
             largest_unit,
-            resident_pieces: 0,
+            last_resident: Split::default(),
         }
     }
 
@@ -107,31 +108,24 @@ impl Budget {
         let spare = saving.for_units().saturating_sub(saving.largest_unit);
         let allowance = MOST_RESIDENT_BYTES.min(spare);
         // A stage that deletes saved matrices as it goes must save its own.
-        let first_saved = plan
+        let saved = plan
             .inherited
             .iter()
-            .map(|shard| shard.material(catalogue).pieces())
-            .min()
-            .unwrap_or(u32::MAX);
-        let (mut resident, mut resident_pieces) = (0u64, 0);
-        for stage in plan
-            .stages
-            .iter()
-            .take_while(|stage| stage.pieces < first_saved)
-        {
-            let with_stage = resident.saturating_add(
-                stage
-                    .plane_words
-                    .saturating_mul(8 * score::planes(metric) as u64),
-            );
+            .map(|shard| Split::of(shard.material(catalogue)));
+        let (first_saved, mut resident, mut last_resident) = (saved.min(), 0u64, Split::default());
+        let is_before_saved = |stage: &&Stage| first_saved.is_none_or(|saved| stage.split < saved);
+        for stage in plan.stages.iter().take_while(is_before_saved) {
+            let shards = stage.all_units.iter().flat_map(|unit| unit.shards());
+            let sizes = shards.map(|shard| shard.shape(catalogue, metric).packed_bytes(100));
+            let with_stage = sizes.fold(resident, u64::saturating_add);
             if with_stage > allowance {
                 break;
             }
-            (resident, resident_pieces) = (with_stage, stage.pieces);
+            (resident, last_resident) = (with_stage, stage.split);
         }
         Budget {
             reserved: saving.reserved.saturating_add(resident),
-            resident_pieces,
+            last_resident,
             ..saving
         }
     }
@@ -153,7 +147,7 @@ impl Budget {
     }
 
     pub(super) fn is_resident(&self, stage: &Stage) -> bool {
-        stage.pieces <= self.resident_pieces
+        stage.split <= self.last_resident
     }
 
     /// The most memory that the units can take, or the least that they need if that is over the ceiling.

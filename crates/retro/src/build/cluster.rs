@@ -5,11 +5,11 @@
 
 mod id;
 mod inputs;
+mod layout;
 mod listing;
 mod publish;
 mod site;
 mod solve;
-mod split;
 mod survey;
 mod upkeep;
 
@@ -19,9 +19,10 @@ use crownhead_core::Material;
 use crownhead_tables::Metric;
 
 use self::id::{JobId, Task};
+use self::layout::JobLayout;
 pub use self::listing::PlannedJob;
 use self::site::Site;
-use self::split::{JobLayout, Split};
+use super::split::Split;
 use crate::options::Observer;
 use crate::side::Catalogue;
 use crate::{Error, Event, Goal, Options};

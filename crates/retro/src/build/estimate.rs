@@ -87,7 +87,7 @@ pub(super) fn peak_scratch_bytes(
     budget: &Budget,
     metric: Metric,
 ) -> f64 {
-    let bytes = |shard: ShardId| shard.bytes(catalogue, metric) as f64;
+    let bytes = |shard: ShardId| shard.expected_bytes(catalogue, metric) as f64;
     let mut saved: HashSet<_> = plan.inherited.iter().copied().collect();
     let (mut readers_left, mut level, mut peak): (HashMap<_, _>, f64, f64) =
         (plan.readers.clone(), 0.0, 0.0);
@@ -96,7 +96,7 @@ pub(super) fn peak_scratch_bytes(
         .iter()
         .filter(|stage| !budget.is_resident(stage))
     {
-        let is_spent = |shard| !plan.is_captured_into_after(catalogue, shard, stage.pieces);
+        let is_spent = |shard| plan.is_spent_after(catalogue, shard, stage);
         for shard in stage.units.iter().flat_map(|unit| unit.shards()) {
             if plan.is_read(catalogue, shard) && saved.insert(shard) {
                 level += bytes(shard);
@@ -110,9 +110,7 @@ pub(super) fn peak_scratch_bytes(
                 }
             }
         }
-        let spent = saved.extract_if(|&shard| {
-            shard.material(catalogue).pieces() <= stage.pieces && is_spent(shard)
-        });
+        let spent = saved.extract_if(|&shard| is_spent(shard));
         level -= spent.map(bytes).sum::<f64>();
     }
     peak

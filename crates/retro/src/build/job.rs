@@ -16,7 +16,7 @@ use super::part::Part;
 use super::plan::{Plan, shards_of};
 use super::publisher::Publisher;
 use super::schedule::Run;
-use super::scratch::{Item, Scratch};
+use super::scratch::{Saved, Scratch, ShardFile};
 use crate::matrix::ShardId;
 use crate::options::Observer;
 use crate::side::Catalogue;
@@ -51,23 +51,25 @@ impl Job {
             directory: db.join(goal.variant.name()).join(name),
         };
         let names = scratch.names();
-        let is_saved = |item: Item, shard, is_sound: &dyn Fn(&[u8]) -> bool| {
+        let is_saved = |item: ShardFile, shard, is_sound: &dyn Fn(&Saved) -> bool| {
             let name = item.name(catalogue, shard);
             names.contains(&name)
                 && (!check_saved
                     || scratch
                         .open_checked(&name)
-                        .is_some_and(|saved| is_sound(saved.payload())))
+                        .is_some_and(|saved| is_sound(&saved)))
         };
         let shards = missing
             .iter()
             .flat_map(|&material| shards_of(catalogue, material));
         let (saved_parts, wanted): (HashSet<_>, HashSet<_>) = shards.partition(|&shard| {
-            is_saved(Item::Part, shard, &|record| Part::decode(record).is_some())
+            is_saved(ShardFile::Part, shard, &|saved| {
+                Part::decode(saved.payload()).is_some()
+            })
         });
         let has_matrix = |shard| {
-            is_saved(Item::Matrix, shard, &|words| {
-                words.len() as u64 == shard.bytes(catalogue, metric)
+            is_saved(ShardFile::Matrix, shard, &|saved| {
+                saved.is_matrix(shard.shape(catalogue, metric))
             })
         };
         let plan = Plan::new(
@@ -93,7 +95,7 @@ impl Job {
         let paths = self.saved_parts.iter().map(|&shard| {
             self.scratch
                 .directory
-                .join(Item::Part.name(catalogue, shard))
+                .join(ShardFile::Part.name(catalogue, shard))
         });
         paths
             .filter_map(|path| path.metadata().ok())
@@ -119,11 +121,11 @@ impl Job {
         let parts = self
             .saved_parts
             .iter()
-            .map(|&shard| Item::Part.name(catalogue, shard));
+            .map(|&shard| ShardFile::Part.name(catalogue, shard));
         let useful: HashSet<_> = plan
             .inherited
             .iter()
-            .map(|&shard| Item::Matrix.name(catalogue, shard))
+            .map(|&shard| ShardFile::Matrix.name(catalogue, shard))
             .chain(parts)
             .chain([MANIFEST.to_owned()])
             .collect();

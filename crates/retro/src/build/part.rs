@@ -14,8 +14,9 @@ use crate::summary::Summary;
 
 pub(super) struct Part<'a> {
     fields: PartFields<'a>,
-    /// It follows the fields, unless it is zero, as in every exact table.
+    /// These two follow the fields, but not in a record of format 1.
     unknown: [u64; 2],
+    is_coded: bool,
 }
 
 #[derive(Encode, BorrowDecode)]
@@ -35,7 +36,7 @@ fn format() -> impl Config {
 }
 
 impl<'a> Part<'a> {
-    pub(super) fn encode(summary: &Summary, bytes: &ShardBytes) -> Vec<u8> {
+    pub(super) fn encode(summary: &Summary, bytes: ShardBytes<'_>) -> Vec<u8> {
         let squares = |setup: Setup| {
             [setup.white, setup.black, setup.kings, setup.royals].map(|squares| squares.0)
         };
@@ -46,23 +47,24 @@ impl<'a> Part<'a> {
             longest_win: summary
                 .longest_win
                 .map(|(plies, position)| (plies, squares(position.setup()))),
-            index: &bytes.index,
-            data: &bytes.data,
+            index: bytes.index,
+            data: bytes.data,
         };
-        let record = match summary.unknown {
-            [0, 0] => bincode::encode_to_vec(fields, format()),
-            unknown => bincode::encode_to_vec((fields, unknown), format()),
-        };
-        record.expect("encoding into memory cannot fail")
+        bincode::encode_to_vec((fields, summary.unknown, bytes.is_coded), format())
+            .expect("encoding into memory cannot fail")
     }
 
     pub(super) fn decode(record: &'a [u8]) -> Option<Part<'a>> {
         let (fields, length) = bincode::borrow_decode_from_slice(record, format()).ok()?;
-        let unknown = match &record[length..] {
-            [] => [0, 0],
+        let (unknown, is_coded) = match &record[length..] {
+            [] => ([0, 0], false),
             rest => bincode::decode_from_slice(rest, format()).ok()?.0,
         };
-        Some(Part { fields, unknown })
+        Some(Part {
+            fields,
+            unknown,
+            is_coded,
+        })
     }
 
     fn summary(&self, variant: Variant) -> Summary {
@@ -109,7 +111,11 @@ pub(super) fn join_parts(
     };
     let shards: Vec<_> = parts
         .iter()
-        .map(|part| (part.fields.index, part.fields.data))
+        .map(|part| ShardBytes {
+            is_coded: part.is_coded,
+            index: part.fields.index,
+            data: part.fields.data,
+        })
         .collect();
     let mut out = BufWriter::with_capacity(1 << 18, file);
     let bytes = write_table(&mut out, &header, &shards)?;

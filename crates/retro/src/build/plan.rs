@@ -5,26 +5,27 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use crownhead_core::{Force, Material};
 use crownhead_tables::position_count;
 
+use super::split::Split;
 use crate::forces;
 use crate::matrix::ShardId;
 use crate::side::Catalogue;
 use crate::unit::Unit;
 
-/// The units with one number of pieces. Their captures lead only into earlier stages.
+/// The units with one split of the pieces. Their captures lead only into earlier stages.
 pub(super) struct Stage {
-    pub(super) pieces: u32,
+    pub(super) split: Split,
     /// The units to solve, each after those that its men's moves lead to.
     pub(super) units: Vec<Unit>,
-    /// The words in one plane of all its shards, whether or not they are to be solved.
-    pub(super) plane_words: u64,
+    /// All its units, whether or not they are to be solved.
+    pub(super) all_units: Vec<Unit>,
 }
 
 pub(super) struct Plan {
     pub(super) stages: Vec<Stage>,
     /// For each matrix, how many shards to be solved have a man's move into it.
     pub(super) readers: HashMap<ShardId, u32>,
-    /// For each material that captures lead into, the pieces of the last stage that has them.
-    captured_until: HashMap<Material, u32>,
+    /// For each material that captures lead into, the last stage that has them.
+    captured_until: HashMap<Material, Split>,
     /// The matrices that are needed, and that an earlier run left.
     pub(super) inherited: Vec<ShardId>,
 }
@@ -106,9 +107,8 @@ impl Plan {
         };
         let mut capturing = HashSet::new();
         // Going backwards, every reader of a unit is known by the time that the unit is reached.
-        for (pieces, mut units) in units_by_pieces(catalogue, materials).into_iter().rev() {
-            let plane_words = units.iter().map(|unit| unit.plane_words(catalogue));
-            let plane_words = plane_words.fold(0, u64::saturating_add);
+        for (split, mut units) in units_by_split(catalogue, materials).into_iter().rev() {
+            let all_units = units.clone();
             units.reverse();
             units.retain(|unit| {
                 let read: Vec<_> = unit
@@ -129,23 +129,23 @@ impl Plan {
                         opponent: capturers,
                     } = shard.material(catalogue);
                     if capturing.insert((capturers, victims)) {
-                        plan.note_captures(capturers, victims, pieces);
+                        plan.note_captures(capturers, victims, split);
                     }
                 }
                 true
             });
             units.reverse();
             plan.stages.push(Stage {
-                pieces,
+                split,
                 units,
-                plane_words,
+                all_units,
             });
         }
         plan.stages.reverse();
         plan
     }
 
-    /// A plan of some units with one number of pieces, in order, that inherits all else they read.
+    /// A plan of some units with one split of the pieces, in order, that inherits all else they read.
     /// `is_read_later` tells whether a unit outside the plan will read a matrix.
     pub(super) fn of_units(
         catalogue: &Catalogue,
@@ -160,11 +160,12 @@ impl Plan {
                 *readers.entry(shard).or_default() += 1;
             }
         }
-        let pieces = |unit: &Unit| unit.0.iter().map(|&id| catalogue.force(id).pieces()).sum();
-        let plane_words = units.iter().map(|unit| unit.plane_words(catalogue));
+        let mut shards = units.iter().flat_map(|unit| unit.shards());
         let stage = Stage {
-            pieces: units.first().map_or(0, pieces),
-            plane_words: plane_words.fold(0, u64::saturating_add),
+            split: shards
+                .next()
+                .map_or_else(Split::default, |shard| Split::of(shard.material(catalogue))),
+            all_units: units.clone(),
             units,
         };
         Plan {
@@ -175,27 +176,34 @@ impl Plan {
         }
     }
 
-    fn note_captures(&mut self, capturers: Force, victims: Force, pieces: u32) {
+    fn note_captures(&mut self, capturers: Force, victims: Force, split: Split) {
         for material in captured_materials(capturers, victims) {
-            self.captured_until.entry(material).or_insert(pieces);
+            self.captured_until.entry(material).or_insert(split);
         }
     }
 
     /// Whether any unit to be solved reads a matrix.
     pub(super) fn is_read(&self, catalogue: &Catalogue, shard: ShardId) -> bool {
-        self.readers.contains_key(&shard) || self.is_captured_into_after(catalogue, shard, 0)
+        self.readers.contains_key(&shard)
+            || self.is_captured_into_after(catalogue, shard, Split::default())
     }
 
-    /// Whether a stage of more than these pieces has captures into a matrix.
-    pub(super) fn is_captured_into_after(
+    /// Whether a stage after this one has captures into a matrix.
+    fn is_captured_into_after(&self, catalogue: &Catalogue, shard: ShardId, split: Split) -> bool {
+        self.captured_until
+            .get(&shard.material(catalogue))
+            .is_some_and(|&last| last > split)
+    }
+
+    /// Whether nothing reads a matrix once a stage has ended.
+    pub(super) fn is_spent_after(
         &self,
         catalogue: &Catalogue,
         shard: ShardId,
-        pieces: u32,
+        stage: &Stage,
     ) -> bool {
-        self.captured_until
-            .get(&shard.material(catalogue))
-            .is_some_and(|&last| last > pieces)
+        Split::of(shard.material(catalogue)) <= stage.split
+            && !self.is_captured_into_after(catalogue, shard, stage.split)
     }
 
     pub(super) fn units(&self) -> impl Iterator<Item = Unit> {
@@ -207,15 +215,15 @@ impl Plan {
 
 /// All units of some materials. Within a split of the pieces they go by the steps that the men have
 /// left, across materials, so that only a thin wave of matrices is needed at any time.
-pub(super) fn units_by_pieces(
+pub(super) fn units_by_split(
     catalogue: &Catalogue,
     materials: &[Material],
-) -> BTreeMap<u32, Vec<Unit>> {
+) -> BTreeMap<Split, Vec<Unit>> {
     let mut stages = BTreeMap::<_, Vec<_>>::new();
     for &material in materials {
         let leading = shards_of(catalogue, material).filter(|shard| shard.rows >= shard.columns);
         stages
-            .entry(material.pieces())
+            .entry(Split::of(material))
             .or_default()
             .extend(leading.map(Unit::of));
     }
@@ -225,7 +233,7 @@ pub(super) fn units_by_pieces(
                 .0
                 .map(|id| (catalogue.force(id).pieces(), catalogue.steps_left(id)));
             let larger = first.max(second);
-            (larger.0, wave(catalogue, unit), larger.1, unit)
+            (wave(catalogue, unit), larger.1, unit)
         });
     }
     stages

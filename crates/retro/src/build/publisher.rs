@@ -15,7 +15,7 @@ use super::installer::WrittenTable;
 use super::part::{Part, join_parts};
 use super::plan::shards_of;
 use super::schedule::Sink;
-use super::scratch::{Item, Saved, Scratch};
+use super::scratch::{Payload, Saved, Scratch, ShardFile};
 use crate::matrix::ShardId;
 
 use crate::Error;
@@ -48,12 +48,14 @@ impl Sink for Publisher<'_> {
         }
     }
 
-    fn accept(&self, solved: Solved<'_>, is_resident: bool) -> Result<(), Error> {
-        let record = Part::encode(&solved.summary, &solved.bytes);
+    fn accept(&self, mut solved: Solved<'_>, is_resident: bool) -> Result<(), Error> {
+        let record = Part::encode(&solved.summary, solved.bytes.finish());
         drop(solved.bytes);
         if !is_resident {
-            self.scratch
-                .save(&Item::Part.name(self.catalogue, solved.id), &record)?;
+            self.scratch.write(
+                &ShardFile::Part.name(self.catalogue, solved.id),
+                Payload::Part(&record),
+            )?;
         }
         self.add(solved.id, is_resident.then_some(record))
     }
@@ -81,7 +83,7 @@ impl Publisher<'_> {
 
     fn publish(&self, material: Material, parts: &Parts) -> Result<(), Error> {
         let (variant, metric) = (self.catalogue.variant, self.metric);
-        let name = |shard| Item::Part.name(self.catalogue, shard);
+        let name = |shard| ShardFile::Part.name(self.catalogue, shard);
         let saved = parts
             .iter()
             .filter(|(_, record)| record.is_none())

@@ -77,7 +77,9 @@ struct Auditor<'a> {
 impl Sink for Auditor<'_> {
     fn wanted(&self, shard: ShardId) -> Wanted<'_> {
         match self.files.get(&shard.material(self.catalogue)) {
-            Some(Ok(file)) => Wanted::ComparedWith(file),
+            Some(Ok(file)) => {
+                Wanted::ComparedWith(Box::new(file.pages_of(shard.levels(self.catalogue))))
+            }
             _ => Wanted::Nothing,
         }
     }

@@ -13,7 +13,7 @@ use super::budget::{self, Budget};
 use super::plan::{Plan, Stage, positions_in, stepped_into, successors};
 use super::scratch::Saved;
 use crate::arena::Arena;
-use crate::matrix::{Matrix, ShardId, SmallerMatrices};
+use crate::matrix::{Matrix, MatrixShape, PackedMatrix, ShardId, SmallerMatrices};
 use crate::options::Observer;
 use crate::side::Catalogue;
 use crate::solver::{Solved, Solver, Wanted};
@@ -31,9 +31,19 @@ pub(super) trait Sink: Sync {
 /// Keeps the matrices that do not stay in memory.
 pub(super) trait Store: Sync {
     /// A matrix that the plan inherits.
-    fn load(&self, catalogue: &Catalogue, shard: ShardId) -> Result<Saved, Error>;
+    fn load(
+        &self,
+        catalogue: &Catalogue,
+        shard: ShardId,
+        shape: MatrixShape,
+    ) -> Result<Saved, Error>;
 
-    fn keep(&self, catalogue: &Catalogue, shard: ShardId, words: &[u64]) -> Result<Saved, Error>;
+    fn keep(
+        &self,
+        catalogue: &Catalogue,
+        shard: ShardId,
+        matrix: &PackedMatrix<'_>,
+    ) -> Result<Saved, Error>;
 
     /// The plan has no more use for a matrix.
     fn release(&self, catalogue: &Catalogue, shard: ShardId);
@@ -114,7 +124,11 @@ impl Run<'_> {
             .map(|unit| positions_in(self.catalogue, unit).round() as u64)
             .sum();
         let load = |&shard: &ShardId| {
-            let saved = self.scratch.load(self.catalogue, shard)?;
+            let saved = self.scratch.load(
+                self.catalogue,
+                shard,
+                shard.shape(self.catalogue, self.metric),
+            )?;
             Ok((shard, Arc::new(Matrix::Saved(saved))))
         };
         let inherited = self.plan.inherited.par_iter().map(load);
@@ -131,10 +145,7 @@ impl Run<'_> {
             let mut state = lock(&state);
             state.failure.take().map_or(Ok(()), Err)?;
             let is_spent = |&shard: &ShardId, _: &mut _| {
-                shard.material(self.catalogue).pieces() <= stage.pieces
-                    && !self
-                        .plan
-                        .is_captured_into_after(self.catalogue, shard, stage.pieces)
+                self.plan.is_spent_after(self.catalogue, shard, stage)
             };
             state
                 .matrices
@@ -155,11 +166,11 @@ impl Run<'_> {
         let smaller = starting
             .matrices
             .iter()
-            .filter(|(shard, _)| shard.material(self.catalogue).pieces() < stage.pieces);
+            .filter(|(shard, _)| shard.material(self.catalogue).pieces() < stage.split.pieces());
         let smaller: Vec<_> = smaller
             .map(|(&shard, matrix)| (shard, Arc::clone(matrix)))
             .collect();
-        let smaller = SmallerMatrices::new(self.catalogue, &smaller);
+        let smaller = SmallerMatrices::new(self.catalogue, self.metric, &smaller);
         let mut waiting = HashMap::<_, Vec<_>>::new();
         starting.unsolved_inputs.clear();
         for (place, &unit) in stage.units.iter().enumerate() {
@@ -208,11 +219,12 @@ impl State {
             .position(|arena| (arena_bytes..=room).contains(&arena.bytes()));
         let arena = match fitting {
             Some(place) => self.idle_arenas.remove(place),
-            None => {
-                // A new arena takes the place of an old one, so there are never more than threads.
-                self.idle_arenas.pop();
-                Arena::default()
-            }
+            // The largest grows or makes way, so there are never more arenas than threads.
+            None => self
+                .idle_arenas
+                .pop()
+                .filter(|arena| arena.bytes() < arena_bytes)
+                .unwrap_or_default(),
         };
         let arena_bytes = arena_bytes.max(arena.bytes());
         while self.idle_arenas.iter().map(Arena::bytes).sum::<u64>()
@@ -272,7 +284,12 @@ impl<C: Cpu> StageRun<'_, C> {
             ..
         } = *self.run;
         let fetch = |input: Option<ShardId>| {
-            input.map(|input| Arc::clone(&lock(self.state).matrices[&input]))
+            input.map(|input| {
+                (
+                    input.shape(catalogue, self.run.metric),
+                    Arc::clone(&lock(self.state).matrices[&input]),
+                )
+            })
         };
         let inputs: Vec<_> = unit
             .shards()
@@ -282,30 +299,32 @@ impl<C: Cpu> StageRun<'_, C> {
             .iter()
             .map(|pair| {
                 pair.each_ref()
-                    .map(|input| input.as_deref().map_or(&[][..], Matrix::words))
+                    .map(|input| input.as_ref().map(|(shape, matrix)| matrix.rows(*shape)))
             })
             .collect();
         let wanted: Vec<_> = unit.shards().map(|shard| sink.wanted(shard)).collect();
-        let (is_resident, mut matrices) = (self.run.budget.is_resident(self.stage), Vec::new());
-        for (solved, wanted) in self
-            .solver
-            .solve(unit, &inputs, &wanted, arena)?
-            .into_iter()
-            .zip(&wanted)
-        {
-            if plan.is_read(catalogue, solved.id) {
-                let matrix = if is_resident {
-                    Matrix::Resident(solved.matrix.to_vec())
-                } else {
-                    Matrix::Saved(scratch.keep(catalogue, solved.id, solved.matrix)?)
-                };
-                matrices.push((solved.id, Arc::new(matrix)));
-            }
+        let is_resident = self.run.budget.is_resident(self.stage);
+        let hand_on = |(solved, wanted): (Solved<'_>, &Wanted<'_>)| {
+            let matrix = match &solved.matrix {
+                Some(packed) if is_resident => Some(Matrix::Resident(packed.to_words())),
+                Some(packed) => Some(Matrix::Saved(scratch.keep(catalogue, solved.id, packed)?)),
+                None => None,
+            };
+            let matrix = matrix.map(|matrix| (solved.id, Arc::new(matrix)));
             if !matches!(wanted, Wanted::Nothing) {
                 sink.accept(solved, is_resident)?;
             }
-        }
-        Ok(matrices)
+            Ok(matrix)
+        };
+        let solved = self.solver.solve(
+            unit,
+            &inputs,
+            &wanted,
+            |shard| plan.is_read(catalogue, shard),
+            arena,
+        )?;
+        let matrices = solved.into_par_iter().zip(&wanted).map(hand_on);
+        matrices.filter_map(Result::transpose).collect()
     }
 
     /// Offers a unit's matrices to their readers, and lets go of those that it was the last to read.
@@ -330,7 +349,7 @@ impl<C: Cpu> StageRun<'_, C> {
         for input in stepped_into(catalogue, unit) {
             let left = state.readers_left.entry(input).or_default();
             *left -= 1;
-            if *left == 0 && !plan.is_captured_into_after(catalogue, input, self.stage.pieces) {
+            if *left == 0 && plan.is_spent_after(catalogue, input, self.stage) {
                 spent.extend(state.matrices.remove_entry(&input));
             }
         }

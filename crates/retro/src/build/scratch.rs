@@ -6,34 +6,39 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use crownhead_system::Draft;
 use crownhead_tables::internal::Mapping;
 
 use super::schedule::Store;
 use crate::Error;
-use crate::matrix::ShardId;
+use crate::matrix::{MatrixShape, PackedMatrix, ShardId, repack};
 use crate::side::Catalogue;
 
-const MAGIC_AND_VERSION: &[u8; 12] = b"CROWNSCR\x01\0\0\0";
+const MAGIC: &[u8; 8] = b"CROWNSCR";
+/// Format 1 had matrices that were not packed, and parts with neither bounds nor fixed codes.
+/// A manifest still has it, so that every version can tell whether its scratch is spent.
+const PLAIN: u32 = 1;
+const PACKED: u32 = 2;
 const TRAILER_BYTES: usize = 16;
 /// A piece is still in cache when it is written, after its checksum.
-const PIECE_BYTES: usize = 1 << 21;
+const PIECE_BYTES: usize = 1 << 19;
 
 /// What is saved of a shard.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Item {
+pub(super) enum ShardFile {
     /// Its exact values, until the last shard that reads them is solved.
     Matrix,
     /// Its share of the table file, until that is written.
     Part,
 }
 
-impl Item {
+impl ShardFile {
     pub(super) fn name(self, catalogue: &Catalogue, shard: ShardId) -> String {
         let [mover, opponent] = shard.levels(catalogue);
-        let extension = if matches!(self, Item::Matrix) {
+        let extension = if matches!(self, ShardFile::Matrix) {
             "matrix"
         } else {
             "part"
@@ -54,7 +59,9 @@ impl Saved {
     pub(super) fn map(path: &Path) -> io::Result<Saved> {
         let file = Mapping::open(path)?;
         match file.last_chunk::<TRAILER_BYTES>() {
-            Some(end) if end.starts_with(MAGIC_AND_VERSION) => Ok(Saved(file)),
+            Some(end) if end.starts_with(MAGIC) && matches!(version_in(end), PLAIN | PACKED) => {
+                Ok(Saved(file))
+            }
             _ => Err(io::ErrorKind::UnexpectedEof.into()),
         }
     }
@@ -64,20 +71,103 @@ impl Saved {
         &self.0[..self.0.len() - TRAILER_BYTES]
     }
 
+    fn is_plain(&self) -> bool {
+        self.0.last_chunk().map(version_in) == Some(PLAIN)
+    }
+
+    /// Whether it has the form of a matrix of this shape.
+    pub(super) fn is_matrix(&self, shape: MatrixShape) -> bool {
+        if self.is_plain() {
+            self.payload().len() as u64 == shape.plain_bytes()
+        } else {
+            shape.fits(self.payload())
+        }
+    }
+
+    /// A matrix as it is read. One of format 1 is packed into a file that lasts while it is mapped.
+    pub(super) fn packed(self, shape: MatrixShape, directory: &Path) -> Result<Saved, Error> {
+        if !self.is_plain() {
+            return Ok(self);
+        }
+        let convert = || {
+            let draft = Draft::unique(directory, "packed-")?;
+            write_sealed(draft.file(), PACKED, |out| {
+                repack(shape, bytemuck::cast_slice(self.payload()), out)
+            })?;
+            Saved::map(&draft.close())
+        };
+        convert().map_err(Error::io("create a file in", directory))
+    }
+
     pub(super) fn is_sound(&self) -> bool {
         let checksum = crc32fast::hash(self.payload());
         self.0.ends_with(&checksum.to_le_bytes())
     }
 }
 
-/// Writes a payload and its trailer.
-pub(super) fn write_sealed(mut file: &File, payload: &[u8]) -> io::Result<()> {
-    let mut checksum = crc32fast::Hasher::new();
-    for piece in payload.chunks(PIECE_BYTES) {
-        checksum.update(piece);
-        file.write_all(piece)?;
+fn version_in(trailer: &[u8; TRAILER_BYTES]) -> u32 {
+    u32::from_le_bytes([trailer[8], trailer[9], trailer[10], trailer[11]])
+}
+
+/// What a scratch file is to hold.
+#[derive(Clone, Copy)]
+pub(super) enum Payload<'a> {
+    Text(&'a [u8]),
+    Part(&'a [u8]),
+    Matrix(&'a PackedMatrix<'a>),
+}
+
+impl Payload<'_> {
+    /// Writes it and its trailer.
+    pub(super) fn write(self, file: &File) -> io::Result<()> {
+        match self {
+            Payload::Text(bytes) => write_sealed(file, PLAIN, |out| out.write_all(bytes)),
+            Payload::Part(record) => write_sealed(file, PACKED, |out| out.write_all(record)),
+            Payload::Matrix(matrix) => write_sealed(file, PACKED, |out| {
+                matrix
+                    .pieces()
+                    .into_iter()
+                    .try_for_each(|piece| out.write_all(piece))
+            }),
+        }
     }
-    file.write_all(&[&MAGIC_AND_VERSION[..], &checksum.finalize().to_le_bytes()].concat())
+}
+
+/// Takes the checksum of all that passes through it.
+struct Checksummed<W>(W, crc32fast::Hasher);
+
+impl<W: Write> Write for Checksummed<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.0.write(&bytes[..bytes.len().min(PIECE_BYTES)])?;
+        self.1.update(&bytes[..written]);
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+fn write_sealed(
+    file: &File,
+    version: u32,
+    payload: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut out = Checksummed(
+        BufWriter::with_capacity(PIECE_BYTES, file),
+        crc32fast::Hasher::new(),
+    );
+    payload(&mut out)?;
+    let Checksummed(mut out, checksum) = out;
+    out.write_all(
+        &[
+            &MAGIC[..],
+            &version.to_le_bytes(),
+            &checksum.finalize().to_le_bytes(),
+        ]
+        .concat(),
+    )?;
+    out.flush()
 }
 
 pub(super) struct Scratch {
@@ -86,10 +176,14 @@ pub(super) struct Scratch {
 
 impl Scratch {
     /// Saves a file in the place of any of that name.
-    pub(super) fn save(&self, name: &str, payload: &[u8]) -> Result<(), Error> {
+    pub(super) fn save(&self, name: &str, bytes: &[u8]) -> Result<(), Error> {
+        self.write(name, Payload::Text(bytes))
+    }
+
+    pub(super) fn write(&self, name: &str, payload: Payload<'_>) -> Result<(), Error> {
         let path = self.directory.join(name);
         File::create(&path)
-            .and_then(|file| write_sealed(&file, payload))
+            .and_then(|file| payload.write(&file))
             .inspect_err(|_| self.remove(name))
             .map_err(Error::io("write", &path))
     }
@@ -117,18 +211,29 @@ impl Scratch {
 }
 
 impl Store for Scratch {
-    fn load(&self, catalogue: &Catalogue, shard: ShardId) -> Result<Saved, Error> {
-        self.open(&Item::Matrix.name(catalogue, shard))
+    fn load(
+        &self,
+        catalogue: &Catalogue,
+        shard: ShardId,
+        shape: MatrixShape,
+    ) -> Result<Saved, Error> {
+        self.open(&ShardFile::Matrix.name(catalogue, shard))?
+            .packed(shape, &self.directory)
     }
 
-    fn keep(&self, catalogue: &Catalogue, shard: ShardId, words: &[u64]) -> Result<Saved, Error> {
-        let name = Item::Matrix.name(catalogue, shard);
-        self.save(&name, bytemuck::cast_slice(words))?;
+    fn keep(
+        &self,
+        catalogue: &Catalogue,
+        shard: ShardId,
+        matrix: &PackedMatrix<'_>,
+    ) -> Result<Saved, Error> {
+        let name = ShardFile::Matrix.name(catalogue, shard);
+        self.write(&name, Payload::Matrix(matrix))?;
         self.open(&name)
     }
 
     fn release(&self, catalogue: &Catalogue, shard: ShardId) {
-        self.remove(&Item::Matrix.name(catalogue, shard));
+        self.remove(&ShardFile::Matrix.name(catalogue, shard));
     }
 }
 

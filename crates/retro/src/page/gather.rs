@@ -27,6 +27,18 @@ pub(super) fn gather(
         #[inline(always)]
         |rows, columns| {
             let (first, width, lane) = (columns.start / 32, columns.len() / 32, 2 * shape.lane);
+            if width == 1 {
+                let source =
+                    &source[2 * shape.place(rows.start, (first / 2) & !(shape.lane - 1))..];
+                let target = &mut target[filled..filled + rows.len()];
+                match lane {
+                    16 => copy_column::<16>(source, first, target, flip),
+                    8 => copy_column::<8>(source, first, target, flip),
+                    _ => copy_column::<2>(source, first, target, flip),
+                }
+                filled += rows.len();
+                return;
+            }
             let mut done = 0;
             while done < width {
                 let part = first + done;
@@ -45,6 +57,15 @@ pub(super) fn gather(
             filled += rows.len() * width;
         },
     );
+}
+
+/// Copies one half word from each lane of `K`. It is the usual case, with one king inside.
+#[inline(always)]
+fn copy_column<const K: usize>(source: &[u32], column: usize, target: &mut [u32], flip: u32) {
+    let lanes = &source.as_chunks::<K>().0[..target.len()];
+    for row in 0..lanes.len() {
+        target[row] = lanes[row][column % K] ^ flip;
+    }
 }
 
 /// Copies `K` half words of each row, between arrays that each come with their pitch. Returns `K`.

@@ -1,12 +1,13 @@
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use crownhead_core::{Direction, Square, SquareSet};
 
-use super::jumps::{self, Jump};
+use super::jumps::{self, FinalJumps, Jump};
 use super::king_sets::KingSets;
-use super::removal::{Removal, deposits};
+use super::removal::{BitMap, ColumnMap, Removal};
 use super::{Catalogue, LevelId, Side};
 use crate::forces;
+use crate::score::QUAD;
 
 /// The kind of a piece.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,17 +22,20 @@ pub(crate) enum Kind {
 pub(crate) struct Columns {
     pub(crate) id: LevelId,
     pub(crate) words: usize,
+    pub(crate) quads: usize,
     /// The men of each frame, seen from this side's own end.
     pub(crate) frames: Vec<SquareSet>,
     /// For each square, the real placements that leave it free.
-    empty: Vec<u64>,
+    empty: Vec<[u64; QUAD]>,
     /// By square, then by kind.
     pub(super) removals: Vec<Removal>,
     jumps: Vec<[Box<[Jump]>; 2]>,
+    /// Empty unless the side has one piece.
+    final_jumps: Vec<[Box<[FinalJumps]>; 2]>,
     /// The kind of the side's piece, if it has only one. The level is then a single word.
     pub(crate) last_piece: Option<Kind>,
-    /// The most words of any level that a capture of one piece leads to, then of two, and so on.
-    pub(crate) remainder_words: Vec<usize>,
+    /// The most quads of any level that a capture of one piece leads to, then of two, and so on.
+    pub(crate) remainder_quads: Vec<usize>,
 }
 
 /// Builds masks over the slots of a level, a frame at a time.
@@ -127,22 +131,28 @@ impl Columns {
                 free.iter_mut()
                     .zip(&mask)
                     .for_each(|(free, mask)| *free &= !mask);
-                let deposits = deposits(&mask);
-                if !deposits.is_empty() && Direction::ALL.into_iter().any(has_both_neighbours) {
-                    let remainder =
-                        remainder(catalogue, side, &frames, victim, (own_square, square));
+                if mask.iter().any(|&word| word != 0)
+                    && Direction::ALL.into_iter().any(has_both_neighbours)
+                {
+                    let (remainder, mapping) = remainder(
+                        catalogue,
+                        side,
+                        &frames,
+                        (victim, &mask),
+                        (own_square, square),
+                    );
                     removals.push(Removal {
                         square,
                         victim,
-                        deposits,
+                        mapping,
                         remainder,
-                        shifts: OnceLock::new(),
                     });
                 }
             }
-            empty.extend(free);
+            free.resize(masks.words.next_multiple_of(QUAD), 0);
+            empty.extend_from_slice(free.as_chunks().0);
         }
-        let remainder_words = remainder_words(&removals);
+        let remainder_quads = remainder_quads(&removals);
         let last_piece = kinds
             .into_iter()
             .find(|&(_, count)| count > 0 && force.pieces() == 1)
@@ -150,29 +160,39 @@ impl Columns {
         let columns = Columns {
             id,
             words: masks.words,
+            quads: masks.words.div_ceil(QUAD),
+            final_jumps: Vec::new(),
             frames,
             empty,
             removals,
             jumps: Vec::new(),
             last_piece,
-            remainder_words,
+            remainder_quads,
         };
+        let jumps = jumps::list(catalogue.variant, &columns);
         Columns {
-            jumps: jumps::list(catalogue.variant, &columns),
+            final_jumps: last_piece.map_or_else(Vec::new, |_| jumps::finals(&jumps, &columns)),
+            jumps,
             ..columns
         }
     }
 
     /// The real placements that leave a square free.
     #[inline(always)]
-    pub(crate) fn empty(&self, square: Square) -> &[u64] {
-        &self.empty[square.index() * self.words..][..self.words]
+    pub(crate) fn empty(&self, square: Square) -> &[[u64; QUAD]] {
+        &self.empty[square.index() * self.quads..][..self.quads]
     }
 
     /// The jumps that a piece on a square could make against this level.
     #[inline(always)]
     pub(crate) fn jumps(&self, from: Square, is_king: bool) -> &[Jump] {
         &self.jumps[from.index()][usize::from(is_king)]
+    }
+
+    /// The same against a last piece.
+    #[inline(always)]
+    pub(crate) fn final_jumps(&self, from: Square, is_king: bool) -> &[FinalJumps] {
+        &self.final_jumps[from.index()][usize::from(is_king)]
     }
 
     /// The victims that a jump could take.
@@ -182,14 +202,14 @@ impl Columns {
     }
 }
 
-fn remainder_words(removals: &[Removal]) -> Vec<usize> {
+fn remainder_quads(removals: &[Removal]) -> Vec<usize> {
     let mut most = Vec::new();
-    for (smaller, _) in removals
+    for smaller in removals
         .iter()
         .filter_map(|removal| removal.remainder.as_ref())
     {
-        most.resize(most.len().max(smaller.remainder_words.len() + 1), 0);
-        let words = [&smaller.words].into_iter().chain(&smaller.remainder_words);
+        most.resize(most.len().max(smaller.remainder_quads.len() + 1), 0);
+        let words = [&smaller.quads].into_iter().chain(&smaller.remainder_quads);
         most.iter_mut()
             .zip(words)
             .for_each(|(most, &words)| *most = words.max(*most));
@@ -197,36 +217,54 @@ fn remainder_words(removals: &[Removal]) -> Vec<usize> {
     most
 }
 
-/// The level left when a piece is taken, and the columns of it that can be left. The square is
-/// given as its owner sees it, and as the capturing side does.
+/// The level left when a piece is taken from the `targets` columns, and how it maps to them. The
+/// square is given as its owner sees it, and as the capturing side does.
 fn remainder(
     catalogue: &Catalogue,
     side: &Side,
     frames: &[SquareSet],
-    victim: Kind,
+    (victim, targets): (Kind, &[u64]),
     (own_square, square): (Square, Square),
-) -> Option<(Arc<Columns>, Vec<u64>)> {
-    let smaller_side = catalogue.side(match victim {
-        Kind::Man => forces::without_man(side.force())?,
-        Kind::King => forces::without_king(side.force())?,
-        Kind::Royal => return None,
-    });
-    let has_victim = |men: &&SquareSet| men.contains(own_square) == (victim == Kind::Man);
-    let mut left = frames
-        .iter()
-        .filter(has_victim)
-        .map(|&men| smaller_side.index.locate(men & !own_square.set()))
-        .peekable();
-    let level = left.peek().expect("some column has the victim").0;
+) -> (Option<Arc<Columns>>, ColumnMap) {
+    let force = match victim {
+        Kind::Man => forces::without_man(side.force()),
+        Kind::King => forces::without_king(side.force()),
+        Kind::Royal => None,
+    };
+    let Some(smaller_side) = force.map(|force| catalogue.side(force)) else {
+        return (None, ColumnMap::Bits(BitMap::new(Vec::new(), targets)));
+    };
+    let (mut pairs, mut level) = (Vec::new(), 0);
+    for (target, &men) in frames.iter().enumerate() {
+        if men.contains(own_square) == (victim == Kind::Man) {
+            let left = smaller_side.index.locate(men & !own_square.set());
+            level = left.0;
+            pairs.push([left.1 as u32, target as u32]);
+        }
+    }
     let smaller = catalogue.columns(smaller_side.id(level).expect("a frame's level exists"));
-    let masks = Masks::new(smaller_side, smaller.frames.len());
-    let mut sources = vec![0; smaller.words];
-    left.for_each(|(_, frame)| {
-        masks.add(&mut sources, frame as usize, |word| masks.sets.real[word])
-    });
-    sources
-        .iter_mut()
-        .zip(smaller.empty(square))
-        .for_each(|(source, empty)| *source &= empty);
-    Some((smaller, sources))
+    let mapping = match (victim, side.stride(), smaller_side.stride()) {
+        (Kind::Man, stride @ 32.., _) if smaller.last_piece.is_none() => {
+            ColumnMap::of_frames(&pairs, stride as u32)
+        }
+        (Kind::King, 32, 1) if smaller.last_piece.is_none() => {
+            ColumnMap::OnlyKing(own_square.index() as u32)
+        }
+        _ => {
+            let (masks, mut sources) = (
+                Masks::new(smaller_side, smaller.frames.len()),
+                vec![0; smaller.words],
+            );
+            for [frame, _] in pairs {
+                masks.add(&mut sources, frame as usize, |word| masks.sets.real[word]);
+            }
+            let empty = smaller.empty(square).as_flattened();
+            sources
+                .iter_mut()
+                .zip(empty)
+                .for_each(|(source, empty)| *source &= empty);
+            ColumnMap::Bits(BitMap::new(sources, targets))
+        }
+    };
+    (Some(smaller), mapping)
 }

@@ -19,8 +19,37 @@ pub(crate) struct Jump {
     pub(crate) direction: Direction,
     /// The places, among the level's removals, of the victims that this piece may take.
     pub(crate) removals: Range<u32>,
-    /// Against a last piece, whose level is one word: the columns in which this jump takes it.
-    pub(crate) final_columns: u64,
+}
+
+/// Four jumps at a last piece, whose level is one word. A short king has no more, so its loop is
+/// never mispredicted.
+#[derive(Debug, Default)]
+pub(crate) struct FinalJumps {
+    pub(crate) paths: [SquareSet; 4],
+    /// The columns in which each takes the piece.
+    pub(crate) columns: [u64; 4],
+}
+
+/// The jumps of [`list`], for a side that has one piece.
+pub(super) fn finals(jumps: &[[Box<[Jump]>; 2]], columns: &Columns) -> Vec<[Box<[FinalJumps]>; 2]> {
+    let empty = |square: Square| columns.empty(square)[0][0];
+    let in_fours = |jumps: &[Jump]| {
+        let mut fours =
+            Vec::from_iter((0..jumps.len().div_ceil(4).max(1)).map(|_| FinalJumps::default()));
+        for (place, jump) in jumps.iter().enumerate() {
+            let free = jump
+                .passed
+                .into_iter()
+                .fold(empty(jump.behind), |free, square| free & empty(square));
+            fours[place / 4].paths[place % 4] = jump.path;
+            fours[place / 4].columns[place % 4] = free & !empty(jump.victim);
+        }
+        fours.into()
+    };
+    jumps
+        .iter()
+        .map(|[man, king]| [in_fours(man), in_fours(king)])
+        .collect()
 }
 
 /// The jumps of a man, then of a king, from each square.
@@ -56,12 +85,6 @@ fn from_square(variant: Variant, columns: &Columns, from: Square, is_king: bool)
             let takeable = columns.removals[first..]
                 .iter()
                 .take_while(|removal| removal.square == victim && may_take(removal.victim));
-            let occupied = takeable
-                .clone()
-                .fold(0, |mask, removal| mask | removal.deposits[0].mask);
-            let final_columns = (passed | behind.set())
-                .into_iter()
-                .fold(occupied, |mask, square| mask & columns.empty(square)[0]);
             let removals = first as u32..(first + takeable.count()) as u32;
             if !removals.is_empty() {
                 let path = passed | victim.set() | behind.set();
@@ -72,7 +95,6 @@ fn from_square(variant: Variant, columns: &Columns, from: Square, is_king: bool)
                     behind,
                     direction,
                     removals,
-                    final_columns,
                 });
             }
         }

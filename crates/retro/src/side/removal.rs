@@ -1,4 +1,4 @@
-//! Which columns of a smaller level a capture leads to, in the two forms that carry scores back.
+//! Which columns of a smaller level a capture leads to, in the forms that carry scores back.
 
 use std::sync::{Arc, OnceLock};
 
@@ -15,11 +15,35 @@ use crate::bits::ones;
 pub(crate) struct Removal {
     pub(super) square: Square,
     pub(crate) victim: Kind,
+    pub(crate) mapping: ColumnMap,
+    /// The smaller level, unless the capture ends the game.
+    pub(crate) remainder: Option<Arc<Columns>>,
+}
+
+/// From the columns of a smaller level to those that had the victim. All but [`Bits`](Self::Bits)
+/// also reach columns that are no placement.
+#[derive(Debug)]
+pub(crate) enum ColumnMap {
+    /// Without a man, a frame keeps its kings. These are pairs of half words: the source, then the target.
+    Halves(Vec<[u32; 2]>),
+    /// The same for frames of whole words.
+    Words(Vec<[u32; 2]>),
+    /// The same for frames of whole quads.
+    Quads(Vec<[u32; 2]>),
+    /// Without its only king, a frame of half a word is one column. This is the king's rank.
+    OnlyKing(u32),
+    /// Any other.
+    Bits(BitMap),
+}
+
+/// A map of single columns.
+#[derive(Debug)]
+pub(crate) struct BitMap {
+    /// The columns of the smaller level that can be left.
+    pub(crate) sources: Vec<u64>,
     pub(crate) deposits: Vec<Deposit>,
-    /// The smaller level and those columns of it, unless the capture ends the game.
-    pub(crate) remainder: Option<(Arc<Columns>, Vec<u64>)>,
     /// Made on first use, since a CPU with a fast `pdep` needs none.
-    pub(super) shifts: OnceLock<Vec<Shift>>,
+    shifts: OnceLock<Vec<Shift>>,
 }
 
 /// Some of the columns that have a victim on a square. They share a word, and still do when all such
@@ -53,19 +77,43 @@ impl Shift {
     }
 }
 
-impl Removal {
+impl ColumnMap {
+    /// From pairs of frames of a stride that is a multiple of 32.
+    pub(super) fn of_frames(frames: &[[u32; 2]], stride: u32) -> ColumnMap {
+        let in_units = |columns: u32| {
+            let units = stride / columns;
+            let parts = |&pair: &[u32; 2]| {
+                (0..units).map(move |part| pair.map(|frame| frame * units + part))
+            };
+            frames.iter().flat_map(parts).collect()
+        };
+        match stride.trailing_zeros() {
+            ..6 => ColumnMap::Halves(in_units(32)),
+            6..8 => ColumnMap::Words(in_units(64)),
+            _ => ColumnMap::Quads(in_units(256)),
+        }
+    }
+}
+
+impl BitMap {
+    pub(crate) fn new(sources: Vec<u64>, targets: &[u64]) -> BitMap {
+        BitMap {
+            sources,
+            deposits: deposits(targets),
+            shifts: OnceLock::new(),
+        }
+    }
+
     /// The shifts, in the order of their words.
     #[inline(always)]
     pub(crate) fn shifts(&self) -> &[Shift] {
-        self.shifts.get_or_init(|| {
-            let sources = self.remainder.as_ref().map(|(_, sources)| &sources[..]);
-            shifts(sources.unwrap_or_default(), &self.deposits)
-        })
+        self.shifts
+            .get_or_init(|| shifts(&self.sources, &self.deposits))
     }
 }
 
 /// Splits up the columns of a mask.
-pub(crate) fn deposits(mask: &[u64]) -> Vec<Deposit> {
+fn deposits(mask: &[u64]) -> Vec<Deposit> {
     let (mut deposits, mut before) = (Vec::new(), 0);
     for (word, mut left) in mask.iter().copied().enumerate() {
         while left != 0 {
@@ -87,7 +135,7 @@ pub(crate) fn deposits(mask: &[u64]) -> Vec<Deposit> {
     deposits
 }
 
-pub(crate) fn shifts(sources: &[u64], deposits: &[Deposit]) -> Vec<Shift> {
+fn shifts(sources: &[u64], deposits: &[Deposit]) -> Vec<Shift> {
     let sources = sources
         .iter()
         .enumerate()

@@ -223,7 +223,7 @@ impl Half<'_> {
                 with_lane!(
                     cpu,
                     shape,
-                    gather(source, planes * window.row_words, width, used)
+                    load_lanes(source, planes * window.row_words, width, used)
                 );
                 padding.fill(0);
             }
@@ -245,7 +245,7 @@ impl Half<'_> {
                 with_lane!(
                     cpu,
                     shape,
-                    scatter(used, width, target, shape.planes * window.row_words)
+                    store_lanes(used, width, target, shape.planes * window.row_words)
                 );
             }
         });
@@ -290,16 +290,30 @@ impl Half<'_> {
     }
 }
 
+/// The rows of a wide matrix are too far apart for the processor to foresee.
+const ROWS_AHEAD: usize = 24;
+
+#[inline(always)]
+fn prefetch_lane<const N: usize, L: Lane<N>>(cpu: L::Cpu, matrix: &[AtomicU64], start: usize) {
+    if N == 8
+        && let Some(lane) = matrix.get(start..start + N)
+    {
+        cpu.prefetch(&lane[0]);
+        cpu.prefetch(&lane[N - 1]);
+    }
+}
+
 /// Fills each lane from the first `width` words of a matrix row.
 #[inline(always)]
-fn gather<const N: usize, L: Lane<N>>(
-    _: L::Cpu,
+fn load_lanes<const N: usize, L: Lane<N>>(
+    cpu: L::Cpu,
     source: &[AtomicU64],
     pitch: usize,
     width: usize,
     lanes: &mut [u64],
 ) {
     for (row, lane) in lanes.as_chunks_mut::<N>().0.iter_mut().enumerate() {
+        prefetch_lane::<N, L>(cpu, source, (row + ROWS_AHEAD) * pitch);
         let source = &source[row * pitch..][..width];
         for word in 0..N {
             lane[word] = if word < width {
@@ -313,14 +327,15 @@ fn gather<const N: usize, L: Lane<N>>(
 
 /// Writes the first `width` words of each lane to a matrix row.
 #[inline(always)]
-fn scatter<const N: usize, L: Lane<N>>(
-    _: L::Cpu,
+fn store_lanes<const N: usize, L: Lane<N>>(
+    cpu: L::Cpu,
     lanes: &[u64],
     width: usize,
     target: &[AtomicU64],
     pitch: usize,
 ) {
     for (row, lane) in lanes.as_chunks::<N>().0.iter().enumerate() {
+        prefetch_lane::<N, L>(cpu, target, (row + ROWS_AHEAD) * pitch);
         let target = &target[row * pitch..][..width];
         for word in 0..N {
             if word < width {

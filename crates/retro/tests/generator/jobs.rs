@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Once;
 
 use crownhead_core::Variant;
-use crownhead_retro::{Error, Event, Goal, JobGraph, JobReport, Options, PlannedJob, generate};
-use crownhead_tables::{Metric, position_count};
+use crownhead_retro::{
+    Error, Event, Goal, JobGraph, JobReport, Options, PlannedJob, generate, recount_with_bounds,
+};
+use crownhead_tables::{BoundLimits, Metric, position_count};
 use tempfile::TempDir;
 
 use crate::{built, files};
@@ -358,4 +360,28 @@ fn ten_pieces_are_cut_much_finer_than_their_materials() {
         .map(|&material| position_count(Variant::English, material));
     let largest_job = jobs.iter().map(|job| job.positions).max().unwrap();
     assert!(u128::from(largest_job) < sizes.max().unwrap() / 5);
+}
+
+#[test]
+fn jobs_stopped_under_format_2_resume() {
+    let goal = Goal::materials(Variant::English, &["1101".parse().unwrap()]).unwrap();
+    let goal = goal.with_bounds(BoundLimits::new(1, 2));
+    let [resumed, fresh] = [(); 2].map(|()| Build::new(goal.clone(), 8000));
+    for (name, bytes) in
+        files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/stopped-v2"))
+    {
+        fs::create_dir_all(resumed.db.path().join(&name).parent().unwrap()).unwrap();
+        fs::write(resumed.db.path().join(name), bytes).unwrap();
+    }
+    fresh.run_before("solve-wdl-2v1-2");
+    assert_eq!(resumed.run_all(), fresh.run_all());
+    let found = recount_with_bounds(
+        resumed.db.path(),
+        Variant::English,
+        &Options::default(),
+        &|_| {},
+    )
+    .unwrap();
+    assert_eq!(found.bounds.len(), 2);
+    assert!(found.bounds.iter().all(|table| table.fault.is_none()));
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crownhead_core::{Material, Variant};
 use crownhead_retro::{Goal, Options, Recount, recount};
 use crownhead_tables::internal::{
-    PageBytes, ShardBytes, SideIndex, TableFile, table_path, write_table,
+    PageBytes, ShardWriter, SideIndex, TableFile, table_path, write_table,
 };
 use crownhead_tables::{Counts, Metric, Tables};
 
@@ -47,17 +47,12 @@ fn forge_draws(db: &Path, material: Material, metric: Metric) {
         .unwrap()
         .header()
         .clone();
-    let mut shard = ShardBytes::default();
+    let mut shard = ShardWriter::default();
     shard.push_page(
         &PageBytes::constant(32 * 32, u16::from(metric == Metric::Wdl)),
         false,
     );
-    write_table(
-        &mut File::create(path).unwrap(),
-        &header,
-        &[(&shard.index, &shard.data)],
-    )
-    .unwrap();
+    write_table(&mut File::create(path).unwrap(), &header, &[shard.finish()]).unwrap();
 }
 
 #[test]

@@ -9,6 +9,7 @@ use std::marker::PhantomData;
 
 use bytemuck::cast;
 
+use super::halves::{HalfClasses, MEMBERS, PLACES};
 use super::portable::Words;
 use super::{Bmi2, Cpu, Kernel, Lane};
 
@@ -50,8 +51,37 @@ macro_rules! level {
             }
 
             #[inline(always)]
-            fn prefetch(self, word: &u64) {
-                prefetch(word);
+            fn prefetch<T>(self, value: &T) {
+                prefetch(value);
+            }
+
+            #[inline(always)]
+            fn halves_outside(self, set: u8) -> Self::Medium {
+                // SAFETY: `self` shows that AVX2 was detected.
+                Ymm([unsafe { _mm256_srai_epi32(cast(PLACES.0[usize::from(set)]), 31) }], PhantomData)
+            }
+
+            #[inline(always)]
+            fn compress(self, lane: Self::Medium, used: Self::Medium) -> (HalfClasses, [u32; 8]) {
+                let ([lane], [used]) = (lane.0, used.0);
+                // SAFETY: `self` shows that AVX2 was detected.
+                unsafe {
+                    let zeros = _mm256_movemask_ps(cast(_mm256_cmpeq_epi32(lane, _mm256_setzero_si256()))) as u8;
+                    let mixed = !(zeros | _mm256_movemask_ps(cast(_mm256_cmpeq_epi32(lane, used))) as u8);
+                    let kept = _mm256_permutevar8x32_epi32(lane, cast(MEMBERS.0[usize::from(mixed)]));
+                    (HalfClasses { mixed, zeros }, cast(kept))
+                }
+            }
+
+            #[inline(always)]
+            fn expand(self, classes: HalfClasses, mixed: &[u32; 8]) -> Self::Medium {
+                let (places, [others]) = (PLACES.0[usize::from(classes.mixed)], self.halves_outside(classes.zeros).0);
+                // SAFETY: `self` shows that AVX2 was detected.
+                let lane = unsafe {
+                    let spread = _mm256_permutevar8x32_ps(cast(*mixed), cast(places));
+                    _mm256_blendv_ps(spread, cast(others), cast(places))
+                };
+                Ymm([cast(lane)], PhantomData)
             }
         }
 

@@ -3,8 +3,9 @@ use std::io;
 use zstd::zstd_safe::CParameter;
 
 use super::runs::Cursor;
-use super::tokeniser::{self, Change};
-use super::{CellBits, CellKind, Packing, STRETCH_CELLS, distances, varint};
+use super::segments::SegmentWriter;
+use super::tokeniser::{self, ChangeFinder};
+use super::{CellBits, CellKind, Coding, Packing, STRETCH_CELLS, distances, varint};
 
 /// More tokens in a block spread its fixed cost further, but make a cold probe slower.
 const BLOCK_TOKENS: usize = 2048;
@@ -15,8 +16,8 @@ const SMALLEST_COMPRESSED: usize = 48;
 #[derive(Debug, Default)]
 pub struct PageBytes {
     /// The cells and the packing of each block.
-    pub(super) blocks: Vec<(u32, Packing)>,
-    pub(super) data: Vec<u8>,
+    pub(crate) blocks: Vec<(u32, Packing)>,
+    pub(crate) data: Vec<u8>,
 }
 
 impl PageBytes {
@@ -65,7 +66,8 @@ impl PageBytes {
 pub struct Encoder {
     runs_compressor: zstd::bulk::Compressor<'static>,
     distances_compressor: zstd::bulk::Compressor<'static>,
-    changes: Vec<Change>,
+    changes: ChangeFinder,
+    segments: SegmentWriter,
     tokens: Vec<u8>,
     content: Vec<u8>,
     frame: Vec<u8>,
@@ -84,7 +86,8 @@ impl Encoder {
         Ok(Encoder {
             runs_compressor,
             distances_compressor: zstd::bulk::Compressor::new(1)?,
-            changes: Vec::new(),
+            changes: ChangeFinder::default(),
+            segments: SegmentWriter::default(),
             tokens: Vec::new(),
             content: Vec::new(),
             frame: Vec::with_capacity(2 * super::MOST_CONTENT),
@@ -98,14 +101,14 @@ impl Encoder {
     #[inline(always)]
     pub fn encode_values(&mut self, kind: CellKind, bits: &CellBits<'_>) -> io::Result<PageBytes> {
         let runs = kind.alphabet().ok_or(io::ErrorKind::InvalidInput)?;
-        let count = tokeniser::find_changes(bits, &mut self.changes);
-        if count == 0 {
+        let changes = self.changes.find(bits);
+        if changes.is_empty() {
             return Ok(PageBytes::constant(
                 bits.cells.into(),
                 bits.first_value().into(),
             ));
         }
-        let state = tokeniser::write_tokens(runs, bits, &self.changes[..count], &mut self.tokens);
+        let state = tokeniser::write_tokens(runs, bits, changes, &mut self.tokens);
         let (mut cursor, mut page) = (Cursor { cell: 0, state }, PageBytes::default());
         let even_share = self
             .tokens
@@ -128,6 +131,27 @@ impl Encoder {
             page.blocks.push(((cursor.cell - start) as u32, packing));
         }
         Ok(page)
+    }
+
+    /// As [`encode_values`](Self::encode_values), in fixed codes. The stretch starts at `first_cell` of its page.
+    #[inline(always)]
+    pub fn encode_in_codes(
+        &mut self,
+        coding: Coding,
+        first_cell: u64,
+        bits: &CellBits<'_>,
+    ) -> PageBytes {
+        let (changes, mut data) = (self.changes.find(bits), Vec::new());
+        if changes.is_empty() {
+            return PageBytes::constant(bits.cells.into(), bits.first_value().into());
+        }
+        let blocks = self
+            .segments
+            .write(coding, first_cell, bits, changes, &mut data);
+        PageBytes {
+            blocks: vec![(bits.cells, Packing::Coded(blocks, data.len() as u32))],
+            data,
+        }
     }
 
     /// Encodes a stretch of a distance page: 0 for a draw, the plies plus one, or [`HOLE`](super::HOLE).

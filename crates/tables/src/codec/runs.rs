@@ -3,6 +3,7 @@
 //! The state is the current value and the one before it. A token gives the current value to some
 //! cells, and then may change it: back to the value before, which is the usual case, or to another.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 /// The longest run that a token which changes the value can hold.
@@ -82,6 +83,11 @@ impl Alphabet {
         runs
     }
 
+    #[inline(always)]
+    pub(super) const fn states(&self) -> u8 {
+        self.values * (self.values - 1)
+    }
+
     /// A state's number: by the current value, then by how far above it the value before is.
     pub(super) const fn state(&self, current: u8, before: u8) -> u8 {
         (self.values - 1) * current + (before + self.values - 1 - current) % self.values
@@ -99,8 +105,12 @@ impl Alphabet {
     }
 
     #[inline(always)]
-    fn value(&self, cursor: Cursor) -> u16 {
-        u16::from(cursor.state / (self.values - 1))
+    pub(super) fn value(&self, state: u8) -> u16 {
+        u16::from(if self.values == 3 {
+            state / 2
+        } else {
+            state / 3
+        })
     }
 
     /// Puts signposts before the content: one for every few tokens, with the cell and state there, so
@@ -108,7 +118,7 @@ impl Alphabet {
     pub(super) fn with_signposts(&self, content: &[u8], cells: u32) -> Option<Arc<[u8]>> {
         let (&state, tokens) = content
             .split_first()
-            .filter(|(state, _)| **state < self.values * (self.values - 1))?;
+            .filter(|(state, _)| **state < self.states())?;
         let (full, rest) = tokens.as_chunks::<TOKENS_PER_SIGNPOST>();
         let mut decoded: Arc<[u8]> =
             std::iter::repeat_n(0, 4 * (full.len() + 1) + tokens.len()).collect();
@@ -125,11 +135,17 @@ impl Alphabet {
         (cursor.cell == u64::from(cells)).then_some(decoded)
     }
 
+    /// Visits the runs that have a cell of a range.
     #[inline]
-    pub(super) fn cell(&self, decoded: &[u8], cell: u32) -> u16 {
+    pub(super) fn for_each_run(
+        &self,
+        decoded: &[u8],
+        cells: Range<u32>,
+        mut visit: impl FnMut(Range<u32>, u16),
+    ) {
         let (posts, tokens) = parts(decoded);
         // Counting reads all signposts at once, where a binary search would wait for each in turn.
-        let limit = (cell << 4 | 15) as i32;
+        let limit = (cells.start << 4 | 15) as i32;
         let passed = posts
             .iter()
             .map(|&post| u32::from(i32::from_le_bytes(post) <= limit))
@@ -139,20 +155,15 @@ impl Alphabet {
         for &token in &tokens[passed * TOKENS_PER_SIGNPOST..] {
             let before = cursor;
             self.pass(&mut cursor, token);
-            if cursor.cell > u64::from(cell) {
-                return self.value(before);
+            if cursor.cell > cells.start.into() {
+                visit(
+                    before.cell as u32..cursor.cell as u32,
+                    self.value(before.state),
+                );
             }
-        }
-        unreachable!("the tokens were checked to cover every cell")
-    }
-
-    pub(super) fn for_each_run(&self, decoded: &[u8], mut visit: impl FnMut(u32, u16)) {
-        let (posts, tokens) = parts(decoded);
-        let mut cursor = Cursor::at(posts[0]);
-        for &token in tokens {
-            let before = cursor;
-            self.pass(&mut cursor, token);
-            visit((cursor.cell - before.cell) as u32, self.value(before));
+            if cursor.cell >= cells.end.into() {
+                break;
+            }
         }
     }
 }

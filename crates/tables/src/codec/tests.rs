@@ -19,17 +19,52 @@ fn decoded(page: &PageBytes, kind: CellKind) -> Vec<u16> {
             cells,
         )
         .unwrap();
-        let (looked_up, mut from_runs): (Vec<_>, Vec<_>) = (
-            (0..cells)
-                .map(|cell| block.cell(kind, cell, cells))
-                .collect(),
-            Vec::new(),
-        );
-        block.for_each_run(kind, cells, |length, value| {
-            from_runs.extend((0..length).map(|_| value))
+        let (mut looked_up, mut from_runs) = (Vec::new(), Vec::new());
+        for cell in 0..cells {
+            block.for_each_run(kind, cells, cell..cell + 1, |_, value| {
+                looked_up.push(value)
+            });
+        }
+        block.for_each_run(kind, cells, 0..cells, |run, value| {
+            from_runs.extend(run.map(|_| value))
         });
         assert_eq!(looked_up, from_runs);
         values.extend(looked_up);
+    }
+    assert!(data.is_empty());
+    values
+}
+
+/// Every cell of a stretch in fixed codes. Some look-ups must say the same.
+fn decoded_from_codes(page: &PageBytes, coding: Coding, first_cell: u64) -> Vec<u16> {
+    let blocks = match page.blocks[..] {
+        [(_, Packing::Coded(blocks, _))] => blocks as usize,
+        _ => return decoded(page, CellKind::Bounds),
+    };
+    let (list, mut data) = page
+        .data
+        .split_at(segments::FAMILY_BYTES + blocks * segments::LISTED_BLOCK_BYTES + 4);
+    let (mut values, (&families, list)) = (
+        Vec::new(),
+        checked_payload(list).unwrap().split_first_chunk().unwrap(),
+    );
+    for &[a, b, c, low, high] in list.as_chunks().0 {
+        let cells = values.len() as u32..values.len() as u32 + u32::from_le_bytes([a, b, c, 0]);
+        let bytes = data.split_off(..usize::from(u16::from_le_bytes([low, high])));
+        let block = segments::CodedBlock::new(bytes.unwrap(), cells.clone(), families).unwrap();
+        let read = block.for_each_run(coding, first_cell, cells.clone(), |run, value| {
+            values.extend(run.map(|_| value))
+        });
+        read.unwrap();
+        for cell in cells.step_by(97) {
+            let mut found = Vec::new();
+            block
+                .for_each_run(coding, first_cell, cell..cell + 1, |_, value| {
+                    found.push(value)
+                })
+                .unwrap();
+            assert_eq!(found, [values[cell as usize]]);
+        }
     }
     assert!(data.is_empty());
     values
@@ -85,6 +120,9 @@ proptest! {
         let values: Vec<_> = cells.iter().filter(|&&cell| cell != HOLE).collect();
         prop_assert_eq!(bits.count_changes(), values.windows(2).filter(|pair| pair[0] != pair[1]).count() as u64);
         assert_keeps_stored_cells(&cells, &decoded(&Encoder::new().unwrap().encode_values(kind, &bits).unwrap(), kind));
+        let (coding, first_cell) = (Coding::new(kind, [1, 32, 512, 4992][seed as usize % 4]), seed % 3 * STRETCH_CELLS);
+        let page = Encoder::new().unwrap().encode_in_codes(coding, first_cell, &bits);
+        assert_keeps_stored_cells(&cells, &decoded_from_codes(&page, coding, first_cell));
     }
 
     #[test]
@@ -99,6 +137,15 @@ proptest! {
         for kind in [CellKind::Values, CellKind::Bounds, CellKind::Distances] {
             prop_assert!(Block::decode(kind, Packing::Plain(bytes.len() as u32), &bytes, 4_000_001).is_err());
         }
+    }
+
+    #[test]
+    fn codes_that_do_not_cover_their_block_are_refused(codes in prop::collection::vec(any::<u8>(), 0..20)) {
+        let content = [&[1], &codes[..]].concat();
+        let bytes = [&content[..], &crc32fast::hash(&content).to_le_bytes()].concat();
+        let (coding, cells) = (Coding::new(CellKind::Values, 32), 0..4_000_001);
+        let block = segments::CodedBlock::new(&bytes, cells.clone(), [0; 6]);
+        prop_assert!(block.and_then(|block| block.for_each_run(coding, 0, cells, |_, _| ())).is_err());
     }
 
     #[test]

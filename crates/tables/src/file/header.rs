@@ -4,10 +4,12 @@ use crate::codec::CellKind;
 use crate::{BoundLimits, Counts, Fault, Metric};
 
 const MAGIC: [u8; 8] = *b"CROWNTBL";
-/// A reader of format 1 knows nothing of bounds, and must refuse them.
+/// A table with neither bounds nor fixed codes is still written as format 1.
 const FORMAT_VERSION: u32 = 2;
 /// The cell kind, in a bound table. The other kinds are the numbers of their metrics.
 const BOUNDS_CODE: u8 = 2;
+/// The bit of a shard's offset that marks fixed codes.
+const CODED: u64 = 1 << 63;
 const NAME_BYTES: usize = 21;
 const FIXED_BYTES: usize = 144;
 const ENTRY_BYTES: usize = 16;
@@ -42,6 +44,8 @@ pub(super) struct ShardEntry {
     pub(super) offset: u64,
     pub(super) index_bytes: u32,
     pub(super) index_checksum: u32,
+    /// Whether it is in fixed codes.
+    pub(super) is_coded: bool,
 }
 
 /// Reads little-endian fields in order.
@@ -116,7 +120,7 @@ impl Header {
 
     pub(super) fn to_bytes(&self, directory: &[ShardEntry], file_bytes: u64) -> Vec<u8> {
         let mut bytes = MAGIC.to_vec();
-        let version = if self.limits.is_some() {
+        let version = if self.limits.is_some() || directory.iter().any(|entry| entry.is_coded) {
             FORMAT_VERSION
         } else {
             1
@@ -160,7 +164,7 @@ impl Header {
             bytes.extend(number.to_le_bytes());
         }
         for entry in directory {
-            bytes.extend(entry.offset.to_le_bytes());
+            bytes.extend((entry.offset | if entry.is_coded { CODED } else { 0 }).to_le_bytes());
             bytes.extend(entry.index_bytes.to_le_bytes());
             bytes.extend(entry.index_checksum.to_le_bytes());
         }
@@ -210,8 +214,10 @@ impl Header {
             no_capture: fields.counts()?,
         };
         let entry = |_| {
+            let offset = fields.u64()?;
             Ok(ShardEntry {
-                offset: fields.u64()?,
+                offset: offset & !CODED,
+                is_coded: offset & CODED != 0,
                 index_bytes: fields.u32()?,
                 index_checksum: fields.u32()?,
             })

@@ -7,8 +7,9 @@ use std::fs::File;
 use std::io;
 use std::ops::Deref;
 use std::path::Path;
+use std::sync::atomic::AtomicU64;
 
-use memmap2::Mmap;
+use memmap2::{Mmap, MmapMut, MmapRaw};
 
 /// A whole file, mapped for reading. It starts on a page boundary.
 #[derive(Debug)]
@@ -74,5 +75,29 @@ impl Deref for Guarded {
     #[inline]
     fn deref(&self) -> &[u8] {
         &self.mapping
+    }
+}
+
+/// Words that all threads read and write. They start as zeros, and take memory only once used.
+#[derive(Debug)]
+pub(crate) struct SharedWords(MmapRaw);
+
+impl SharedWords {
+    pub(crate) fn new(words: usize) -> io::Result<SharedWords> {
+        let map = MmapMut::map_anon(8 * words)?;
+        // Only a hint. With small pages, most random reads would miss the address cache as well.
+        #[cfg(target_os = "linux")]
+        map.advise(memmap2::Advice::HugePage).ok();
+        Ok(SharedWords(map.into()))
+    }
+}
+
+impl Deref for SharedWords {
+    type Target = [AtomicU64];
+
+    #[inline]
+    fn deref(&self) -> &[AtomicU64] {
+        // SAFETY: the mapping is aligned, initialised and writable, and is reached only as these atomics.
+        unsafe { std::slice::from_raw_parts(self.0.as_mut_ptr().cast(), self.0.len() / 8) }
     }
 }

@@ -1,15 +1,17 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use crownhead_core::{Material, Position, Variant};
 
 use super::Header;
+use super::coded::CodedShard;
 use super::header::ShardEntry;
+use super::listed::{BlockEntry, ListedShard};
 use super::mapping::Guarded;
-use super::shard::{BlockEntry, Shard};
-use crate::codec::{Block, Packing};
-use crate::index::{Chunking, Placement, SideIndex};
+use crate::cache::{BlockCache, PartKey};
+use crate::codec::{Block, Packing, checked_payload};
+use crate::index::{PageGrid, Placement, SideIndex};
 use crate::{Error, Fault, Metric};
 
 /// An open table. Opening checks the header, and each shard's index and each block is checked when
@@ -23,8 +25,20 @@ pub struct TableFile {
     sides: [Arc<SideIndex>; 2],
     levels: [Range<u32>; 2],
     directory: Vec<ShardEntry>,
-    shards: Vec<OnceLock<Shard>>,
 }
+
+/// Where a position lies in its table, whichever side its page has inside.
+pub(crate) struct Location {
+    pub(crate) shard: usize,
+    pub(crate) grid: PageGrid,
+    pub(crate) chunks: [u64; 2],
+    /// With the mover outside, then inside.
+    pub(crate) cells: [u64; 2],
+}
+
+/// The cells that a reader wants of a page, given whether the mover is its inner side and its size.
+pub(crate) trait CellChoice: FnOnce(bool, u64) -> Range<u64> {}
+impl<F: FnOnce(bool, u64) -> Range<u64>> CellChoice for F {}
 
 impl TableFile {
     /// Opens the file that should hold the table of these sides, the mover's first. A bound table
@@ -62,7 +76,6 @@ impl TableFile {
             if directory.len() != levels[0].len() * levels[1].len() {
                 return Err(Fault::Damaged("its directory"));
             }
-            let shards = directory.iter().map(|_| OnceLock::new()).collect();
             Ok(TableFile {
                 path: path.to_owned(),
                 bytes,
@@ -70,7 +83,6 @@ impl TableFile {
                 sides,
                 levels,
                 directory,
-                shards,
             })
         };
         open().map_err(|fault| Error::new(path, Some((variant, material, metric)), fault))
@@ -109,64 +121,116 @@ impl TableFile {
         (mover - movers.start) as usize * opponents.len() + (opponent - opponents.start) as usize
     }
 
-    fn parse_shard(&self, levels: [u32; 2]) -> Result<Shard, Error> {
-        let chunkings = [(0, 1), (1, 0)].map(|(own, other)| {
-            Chunking::new(
-                &self.sides[own],
-                levels[own],
-                self.sides[other].slots(levels[other]),
+    #[inline]
+    fn grid(&self, levels: [u32; 2]) -> PageGrid {
+        PageGrid::new([&self.sides[0], &self.sides[1]], levels)
+    }
+
+    /// Where a position of this table's material lies. It reads nothing of the file.
+    #[inline]
+    pub(crate) fn locate(&self, position: &Position) -> Location {
+        let place = |side: &SideIndex, color| {
+            let pieces = Placement::of(position, color);
+            (
+                side.locate(pieces.men),
+                side.kings().rank(pieces.kings, pieces.royal),
             )
-        });
-        let entry = self.directory[self.shard_number(levels)];
-        Shard::parse(&self.bytes, entry, self.header.cell_kind(), chunkings)
-            .map_err(|fault| self.error(fault))
-    }
-
-    #[inline]
-    fn shard(&self, levels: [u32; 2]) -> Result<&Shard, Error> {
-        let slot = &self.shards[self.shard_number(levels)];
-        match slot.get() {
-            Some(shard) => Ok(shard),
-            None => self
-                .parse_shard(levels)
-                .map(|shard| slot.get_or_init(|| shard)),
-        }
-    }
-
-    /// The block that holds a position of this table's material, and its cell in that block.
-    #[inline]
-    pub(crate) fn locate(&self, position: &Position) -> Result<(&BlockEntry, u32), Error> {
-        let (mover, other) = (
-            Placement::of(position, position.turn()),
-            Placement::of(position, !position.turn()),
-        );
-        let [mover_side, other_side] = &self.sides;
-        let ((mover_level, mover_frame), (other_level, other_frame)) =
-            (mover_side.locate(mover.men), other_side.locate(other.men));
-        let (mover_kings, other_kings) = (
-            mover_side.kings().rank(mover.kings, mover.royal),
-            other_side.kings().rank(other.kings, other.royal),
-        );
-        let shard = self.shard([mover_level, other_level])?;
-        let [movers, others] = &shard.chunkings;
+        };
+        let ((mover_level, mover_frame), mover_kings) = place(&self.sides[0], position.turn());
+        let ((other_level, other_frame), other_kings) = place(&self.sides[1], !position.turn());
+        let grid = self.grid([mover_level, other_level]);
+        let [movers, others] = &grid.chunkings;
         let chunks = [movers.chunk_of(mover_frame), others.chunk_of(other_frame)];
         let mover = (mover_frame - movers.frames_of(chunks[0]).start, mover_kings);
         let other = (other_frame - others.frames_of(chunks[1]).start, other_kings);
-        let page = shard.page(chunks);
-        let cell = if page.mover_is_inner {
-            page.order.cell(other, mover)
-        } else {
-            page.order.cell(mover, other)
+        Location {
+            shard: self.shard_number([mover_level, other_level]),
+            grid,
+            chunks,
+            cells: [
+                grid.order(chunks, false).cell(mover, other),
+                grid.order(chunks, true).cell(other, mover),
+            ],
+        }
+    }
+
+    /// Visits the runs that have one of the chosen cells of a page, and tells whether the mover is
+    /// its inner side. `cache` comes with this table's number in it.
+    #[inline]
+    pub(crate) fn read_page(
+        &self,
+        (shard, grid, chunks): (usize, &PageGrid, [u64; 2]),
+        (cache, table): (&BlockCache, usize),
+        choose: impl CellChoice,
+        mut visit: impl FnMut(Range<u64>, u16),
+    ) -> Result<bool, Error> {
+        let (entry, kind) = (self.directory[shard], self.header.cell_kind());
+        let read = || {
+            if entry.is_coded {
+                let shard = CodedShard::new(&self.bytes, entry, grid, kind)?;
+                let page = shard.page(chunks)?;
+                page.read(choose(page.mover_is_inner, page.cells), true, visit)?;
+                return Ok(page.mover_is_inner);
+            }
+            let parse = || ListedShard::parse(&self.bytes, entry, kind, *grid);
+            let shard = cache.shard(PartKey::new(table, shard as u64), parse)?;
+            let page = shard.page(chunks);
+            let cells = choose(page.mover_is_inner, page.cells);
+            let blocks = shard.blocks_from(page.start + cells.start).iter();
+            for block in blocks.take_while(|block| block.start < page.start + cells.end) {
+                let own =
+                    block.start - page.start..block.start - page.start + u64::from(block.cells);
+                if let Packing::Constant(value) = block.packing {
+                    visit(own, value);
+                    continue;
+                }
+                let [start, end] = [cells.start, cells.end]
+                    .map(|cell| (cell.clamp(own.start, own.end) - own.start) as u32);
+                let decoded =
+                    cache.block(PartKey::new(table, block.offset), || self.decode(block))?;
+                decoded.for_each_run(kind, block.cells, start..end, |run, value| {
+                    visit(
+                        own.start + u64::from(run.start)..own.start + u64::from(run.end),
+                        value,
+                    );
+                });
+            }
+            Ok(page.mover_is_inner)
         };
-        let block = &shard.blocks_from(page.start + cell)[0];
-        Ok((block, (page.start + cell - block.start) as u32))
+        read().map_err(|fault| self.error(fault))
+    }
+
+    fn stored_bytes(&self, block: &BlockEntry) -> &[u8] {
+        &self.bytes[block.offset as usize..][..block.packing.bytes()]
     }
 
     /// Checks and decompresses a block that is not constant.
-    pub(crate) fn decode(&self, block: &BlockEntry) -> Result<Block, Error> {
-        let bytes = &self.bytes[block.offset as usize..][..block.packing.bytes()];
-        Block::decode(self.header.cell_kind(), block.packing, bytes, block.cells)
-            .map_err(|fault| self.error(fault))
+    fn decode(&self, block: &BlockEntry) -> Result<Block, Fault> {
+        Block::decode(
+            self.header.cell_kind(),
+            block.packing,
+            self.stored_bytes(block),
+            block.cells,
+        )
+    }
+
+    fn verify_shard(&self, levels: [u32; 2], decode: bool) -> Result<(), Fault> {
+        let (entry, kind, grid) = (
+            self.directory[self.shard_number(levels)],
+            self.header.cell_kind(),
+            self.grid(levels),
+        );
+        if entry.is_coded {
+            return CodedShard::new(&self.bytes, entry, &grid, kind)?.verify(entry, decode);
+        }
+        for block in &ListedShard::parse(&self.bytes, entry, kind, grid)?.blocks {
+            match block.packing {
+                Packing::Constant(_) => {}
+                _ if decode => drop(self.decode(block)?),
+                _ => drop(checked_payload(self.stored_bytes(block))?),
+            }
+        }
+        Ok(())
     }
 
     /// Checks every checksum, and with `decode` that every block decodes too.
@@ -175,30 +239,46 @@ impl TableFile {
     /// At the first damage.
     pub fn verify(&self, decode: bool) -> Result<(), Error> {
         let [movers, opponents] = &self.levels;
-        for levels in movers
+        let mut shards = movers
             .clone()
-            .flat_map(|mover| opponents.clone().map(move |other| [mover, other]))
-        {
-            for block in &self.parse_shard(levels)?.blocks {
-                match block.packing {
-                    Packing::Constant(_) => {}
-                    _ if decode => drop(self.decode(block)?),
-                    packing => {
-                        let bytes = &self.bytes[block.offset as usize..][..packing.bytes()];
-                        Block::checked_payload(bytes).map_err(|fault| self.error(fault))?;
-                    }
-                }
-            }
-        }
-        Ok(())
+            .flat_map(|mover| opponents.clone().map(move |other| [mover, other]));
+        shards
+            .try_for_each(|levels| self.verify_shard(levels, decode))
+            .map_err(|fault| self.error(fault))
     }
 
-    /// Whether the mover is the inner side of a page. Levels and chunks give the mover's first.
+    /// A reader of whole pages of one shard. Levels give the mover's first.
+    pub fn pages_of(&self, levels: [u32; 2]) -> ShardReader<'_> {
+        let shard = self.shard_number(levels);
+        ShardReader {
+            file: self,
+            shard,
+            grid: self.grid(levels),
+            cache: BlockCache::for_one_shard(),
+        }
+    }
+}
+
+/// Reads the pages of one shard. Chunks give the mover's first.
+pub struct ShardReader<'a> {
+    file: &'a TableFile,
+    shard: usize,
+    grid: PageGrid,
+    cache: BlockCache,
+}
+
+impl ShardReader<'_> {
+    /// Whether the mover is the inner side of a page.
     ///
     /// # Errors
     /// If the shard's index is damaged.
-    pub fn mover_is_inner(&self, levels: [u32; 2], chunks: [u64; 2]) -> Result<bool, Error> {
-        Ok(self.shard(levels)?.page(chunks).mover_is_inner)
+    pub fn mover_is_inner(&self, chunks: [u64; 2]) -> Result<bool, Error> {
+        self.file.read_page(
+            (self.shard, &self.grid, chunks),
+            (&self.cache, 0),
+            |_, _| 0..0,
+            |_, _| {},
+        )
     }
 
     /// Visits a range of a page's cells as runs: places within the range, and their value.
@@ -207,36 +287,19 @@ impl TableFile {
     /// If the shard's index or a block is damaged.
     pub fn read_cells(
         &self,
-        levels: [u32; 2],
         chunks: [u64; 2],
         cells: Range<u64>,
         mut visit: impl FnMut(Range<usize>, u16),
     ) -> Result<(), Error> {
-        let shard = self.shard(levels)?;
-        let start = shard.page(chunks).start;
-        let cells = start + cells.start..start + cells.end;
-        for block in shard
-            .blocks_from(cells.start)
-            .iter()
-            .take_while(|block| block.start < cells.end)
-        {
-            let mut at = block.start;
-            let mut visit_run = |length: u32, value| {
-                let run = [at, at + u64::from(length)];
-                let [start, end] =
-                    run.map(|cell| (cell.clamp(cells.start, cells.end) - cells.start) as usize);
-                visit(start..end, value);
-                at = run[1];
-            };
-            match block.packing {
-                Packing::Constant(value) => visit_run(block.cells, value),
-                _ => self.decode(block)?.for_each_run(
-                    self.header.cell_kind(),
-                    block.cells,
-                    visit_run,
-                ),
-            }
-        }
-        Ok(())
+        let place = |cell: u64| (cell.clamp(cells.start, cells.end) - cells.start) as usize;
+        let within = |run: Range<u64>, value| visit(place(run.start)..place(run.end), value);
+        self.file
+            .read_page(
+                (self.shard, &self.grid, chunks),
+                (&self.cache, 0),
+                |_, _| cells.clone(),
+                within,
+            )
+            .map(drop)
     }
 }

@@ -19,9 +19,10 @@ pub struct Chunking {
 
 impl Chunking {
     /// The chunks of one level of a side, in a shard whose other side has `other_slots`.
+    #[inline]
     pub fn new(side: &SideIndex, level: u32, other_slots: u64) -> Chunking {
         let (frames, stride) = (side.frames(level), side.kings().stride());
-        let stretch = (PAGE_SIDE / other_slots.next_power_of_two()).clamp(1, MOST_STRETCH);
+        let stretch = (PAGE_SIDE >> other_slots.next_power_of_two().ilog2()).clamp(1, MOST_STRETCH);
         let shift = if side.men_move_within_level() {
             frames.next_power_of_two().ilog2()
         } else {
@@ -140,21 +141,31 @@ impl PageOrder {
         } else {
             (self.outer_stride, self.lines_per_slot, self.line_cells)
         };
-        let mut cell = cells.start;
-        while cell < cells.end {
-            let (line, skipped, left) = (cell / width, cell % width, cells.end - cell);
-            let (tile, row) = (line / height, line % height);
-            let (rows, length) = if skipped == 0 && left >= width {
-                ((height - row).min(left / width), width)
-            } else {
+        let (line, mut skipped) = (cells.start / width, cells.start % width);
+        let (mut frame, mut part, mut row) =
+            (line / height / parts, line / height % parts, line % height);
+        let mut left = cells.end - cells.start;
+        // A rectangle may be only a few words, so the usual one takes no division.
+        while left > 0 {
+            let (rows, length) = if skipped > 0 || left < width {
                 (1, left.min(width - skipped))
+            } else if left >= (height - row) * width {
+                (height - row, width)
+            } else {
+                (left / width, width)
             };
-            let (outer, inner) = (tile / parts * height + row, tile % parts * width + skipped);
+            let (outer, inner) = (frame * height + row, part * width + skipped);
             visit(
                 outer as usize..(outer + rows) as usize,
                 inner as usize..(inner + length) as usize,
             );
-            cell += rows * length;
+            (left, skipped, row) = (left - rows * length, 0, row + rows);
+            if row == height {
+                (row, part) = (0, part + 1);
+                if part == parts {
+                    (part, frame) = (0, frame + 1);
+                }
+            }
         }
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crownhead_tables::Metric;
 
-use super::split::Split;
+use crate::build::split::Split;
 
 /// What a job does. The numbers are places in the split's layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

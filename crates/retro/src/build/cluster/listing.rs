@@ -9,10 +9,10 @@ use super::JobGraph;
 use super::id::Task;
 use super::inputs::inputs;
 use super::solve;
-use super::split::Split;
 use crate::build::budget::BASE_BYTES;
 use crate::build::estimate::table_bytes;
 use crate::build::plan::{positions_in, shards_of, stepped_into};
+use crate::build::split::Split;
 use crate::matrix::ShardId;
 use crate::unit::Unit;
 
@@ -33,9 +33,9 @@ pub struct PlannedJob {
     pub memory_bytes: u64,
     /// About how many positions it solves.
     pub positions: u64,
-    /// The size of the scratch files that it reads.
+    /// About the size of the scratch files that it reads.
     pub read_bytes: u64,
-    /// The size of the matrices that it leaves for other jobs.
+    /// A bound on the size of the matrices that it leaves for other jobs. They usually pack to a quarter of it.
     pub scratch_bytes: u64,
     /// The jobs by whose end those matrices are gone.
     pub scratch_until: Vec<String>,
@@ -199,14 +199,17 @@ impl Lister<'_> {
     /// What solving some units takes.
     fn solving(&self, units: &[Unit]) -> PlannedJob {
         let (catalogue, metric) = (&self.graph.catalogue, self.metric);
-        let add = |sum: u64, shard: ShardId| sum.saturating_add(shard.bytes(catalogue, metric));
+        let add =
+            |sum: u64, shard: ShardId| sum.saturating_add(shard.expected_bytes(catalogue, metric));
+        let shards = units.iter().flat_map(|unit| unit.shards());
+        let most = shards.map(|shard| shard.shape(catalogue, metric).packed_bytes(100));
         let budget = solve::budget(catalogue, units, metric, (u64::MAX, self.threads));
         let positions = units.iter().map(|&unit| positions_in(catalogue, unit));
         PlannedJob {
             memory_bytes: budget.peak(catalogue, units.iter().copied(), metric),
             positions: positions.sum::<f64>().round() as u64,
             read_bytes: inputs(catalogue, units).into_iter().fold(0, add),
-            scratch_bytes: units.iter().flat_map(|unit| unit.shards()).fold(0, add),
+            scratch_bytes: most.fold(0, u64::saturating_add),
             ..PlannedJob::default()
         }
     }

@@ -8,7 +8,7 @@ use super::upkeep::clear_damage;
 use crate::build::directory::unusable;
 use crate::build::part::{Part, join_parts};
 use crate::build::plan::shards_of;
-use crate::build::scratch::Item;
+use crate::build::scratch::ShardFile;
 use crate::options::Observer;
 use crate::{Error, Event};
 
@@ -29,14 +29,16 @@ pub(super) fn publish(
         observer(Event::TableFinished(material, metric));
     }
     for shard in shards_of(catalogue, material) {
-        site.scratch.remove(&Item::Part.name(catalogue, shard));
+        site.scratch.remove(&ShardFile::Part.name(catalogue, shard));
     }
     Ok(unusable.is_some())
 }
 
 fn write(site: &Site<'_>, material: Material) -> Result<(), Error> {
     let shards: Vec<_> = shards_of(site.catalogue, material).collect();
-    let saved = shards.par_iter().map(|&shard| site.read(Item::Part, shard));
+    let saved = shards
+        .par_iter()
+        .map(|&shard| site.read(ShardFile::Part, shard));
     let saved: Vec<_> = saved.collect::<Result<_, _>>()?;
     let parts = saved.iter().map(|saved| Part::decode(saved.payload()));
     let parts: Vec<_> = parts

@@ -16,13 +16,13 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::JobGraph;
 use super::id::Task;
-use super::split::Split;
 use crate::Error;
 use crate::build::directory::{MANIFEST, SCRATCH_PREFIX, manifest_of, open_table, proves_enough};
 use crate::build::part::Part;
 use crate::build::schedule::Store;
-use crate::build::scratch::{Item, Saved, Scratch, write_sealed};
-use crate::matrix::ShardId;
+use crate::build::scratch::{Payload, Saved, Scratch, ShardFile};
+use crate::build::split::Split;
+use crate::matrix::{MatrixShape, PackedMatrix, ShardId};
 use crate::side::Catalogue;
 use crate::unit::Unit;
 
@@ -70,7 +70,7 @@ impl<'a> Site<'a> {
         self.graph.goal.materials_with(self.metric)
     }
 
-    pub(super) fn path(&self, item: Item, shard: ShardId) -> PathBuf {
+    pub(super) fn path(&self, item: ShardFile, shard: ShardId) -> PathBuf {
         self.scratch
             .directory
             .join(item.name(self.catalogue, shard))
@@ -111,7 +111,7 @@ impl<'a> Site<'a> {
     }
 
     /// The error for a shard's file that is not there.
-    pub(super) fn lacking(&self, item: Item, shard: ShardId, damaged: bool) -> Error {
+    pub(super) fn lacking(&self, item: ShardFile, shard: ShardId, damaged: bool) -> Error {
         let split = Split::of(shard.material(self.catalogue));
         let place = self.graph.layout(split).solvers()[&Unit::of(shard)];
         Error::MissingNeed {
@@ -121,14 +121,14 @@ impl<'a> Site<'a> {
         }
     }
 
-    fn inspect(&self, item: Item, shard: ShardId) -> Result<Found, Error> {
+    fn inspect(&self, item: ShardFile, shard: ShardId) -> Result<Found, Error> {
         let path = self.path(item, shard);
-        let fits = |payload: &[u8]| match item {
-            Item::Matrix => payload.len() as u64 == shard.bytes(self.catalogue, self.metric),
-            Item::Part => Part::decode(payload).is_some(),
+        let fits = |saved: &Saved| match item {
+            ShardFile::Matrix => saved.is_matrix(shard.shape(self.catalogue, self.metric)),
+            ShardFile::Part => Part::decode(saved.payload()).is_some(),
         };
         match Saved::map(&path) {
-            Ok(saved) if fits(saved.payload()) && saved.is_sound() => Ok(Found::Sound(saved)),
+            Ok(saved) if fits(&saved) && saved.is_sound() => Ok(Found::Sound(saved)),
             Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(Found::Missing),
             Err(cause) if cause.kind() != ErrorKind::UnexpectedEof => {
                 Err(Error::io("read", &path)(cause))
@@ -144,12 +144,12 @@ impl<'a> Site<'a> {
     /// Removes those files of some shards that are damaged, so that they are made again.
     pub(super) fn weed(&self, shards: &[ShardId]) -> Result<(), Error> {
         shards.par_iter().try_for_each(|&shard| {
-            self.inspect(Item::Matrix, shard)?;
-            self.inspect(Item::Part, shard).map(drop)
+            self.inspect(ShardFile::Matrix, shard)?;
+            self.inspect(ShardFile::Part, shard).map(drop)
         })
     }
 
-    pub(super) fn read(&self, item: Item, shard: ShardId) -> Result<Saved, Error> {
+    pub(super) fn read(&self, item: ShardFile, shard: ShardId) -> Result<Saved, Error> {
         match self.inspect(item, shard)? {
             Found::Sound(saved) => Ok(saved),
             found => Err(self.lacking(item, shard, matches!(found, Found::Damaged))),
@@ -162,11 +162,16 @@ impl<'a> Site<'a> {
             .map_err(Error::io("create a file in", &self.scratch.directory))
     }
 
-    pub(super) fn write(&self, item: Item, shard: ShardId, payload: &[u8]) -> Result<Saved, Error> {
+    pub(super) fn write(
+        &self,
+        item: ShardFile,
+        shard: ShardId,
+        payload: Payload<'_>,
+    ) -> Result<Saved, Error> {
         let draft = self.draft(&item.name(self.catalogue, shard))?;
         let path = self.path(item, shard);
         let write = || {
-            write_sealed(draft.file(), payload)?;
+            payload.write(draft.file())?;
             let draft = draft.close();
             let saved = Saved::map(&draft)?;
             // A duplicate's file stays, since replacing it would fail its readers on other machines.
@@ -180,12 +185,18 @@ impl<'a> Site<'a> {
 }
 
 impl Store for Site<'_> {
-    fn load(&self, _: &Catalogue, shard: ShardId) -> Result<Saved, Error> {
-        self.read(Item::Matrix, shard)
+    fn load(&self, _: &Catalogue, shard: ShardId, shape: MatrixShape) -> Result<Saved, Error> {
+        self.read(ShardFile::Matrix, shard)?
+            .packed(shape, &self.scratch.directory)
     }
 
-    fn keep(&self, _: &Catalogue, shard: ShardId, words: &[u64]) -> Result<Saved, Error> {
-        self.write(Item::Matrix, shard, bytemuck::cast_slice(words))
+    fn keep(
+        &self,
+        _: &Catalogue,
+        shard: ShardId,
+        matrix: &PackedMatrix<'_>,
+    ) -> Result<Saved, Error> {
+        self.write(ShardFile::Matrix, shard, Payload::Matrix(matrix))
     }
 
     /// Other jobs may read it: only a [`Survey`](super::survey::Survey) can tell.

@@ -12,7 +12,7 @@ use crate::build::budget::{Budget, limits};
 use crate::build::part::Part;
 use crate::build::plan::{Plan, positions_in, stepped_into};
 use crate::build::schedule::{Run, Sink, Store};
-use crate::build::scratch::Item;
+use crate::build::scratch::{Payload, ShardFile};
 use crate::matrix::ShardId;
 use crate::options::Observer;
 use crate::side::Catalogue;
@@ -37,10 +37,12 @@ impl Sink for PartWriter<'_> {
         }
     }
 
-    fn accept(&self, solved: Solved<'_>, _: bool) -> Result<(), Error> {
-        let record = Part::encode(&solved.summary, &solved.bytes);
+    fn accept(&self, mut solved: Solved<'_>, _: bool) -> Result<(), Error> {
+        let record = Part::encode(&solved.summary, solved.bytes.finish());
         drop(solved.bytes);
-        self.site.write(Item::Part, solved.id, &record).map(drop)
+        self.site
+            .write(ShardFile::Part, solved.id, Payload::Part(&record))
+            .map(drop)
     }
 }
 
@@ -117,7 +119,7 @@ pub(super) fn solve(
 pub(super) fn remove_spent(site: &Site<'_>, candidates: impl Iterator<Item = ShardId>) {
     let mut survey = Survey::new(site);
     for shard in candidates {
-        if site.path(Item::Matrix, shard).exists() && !survey.is_read(shard) {
+        if site.path(ShardFile::Matrix, shard).exists() && !survey.is_read(shard) {
             site.scratch.release(site.catalogue, shard);
         }
     }

@@ -14,7 +14,7 @@ use crownhead_core::Material;
 
 use super::site::Site;
 use crate::build::plan::{captured_materials, shards_of};
-use crate::build::scratch::Item;
+use crate::build::scratch::ShardFile;
 use crate::matrix::ShardId;
 use crate::side::LevelId;
 use crate::unit::Unit;
@@ -76,30 +76,30 @@ impl<'a> Survey<'a> {
     }
 
     /// A file that makes a unit pending.
-    pub(super) fn lacking(&mut self, unit: Unit) -> Option<(Item, ShardId)> {
+    pub(super) fn lacking(&mut self, unit: Unit) -> Option<(ShardFile, ShardId)> {
         if let Some(shard) = unit.shards().find(|&shard| self.lacks_part(shard)) {
-            return Some((Item::Part, shard));
+            return Some((ShardFile::Part, shard));
         }
         let shard = unit.shards().find(|&shard| self.lacks_matrix(shard))?;
-        Some((Item::Matrix, shard))
+        Some((ShardFile::Matrix, shard))
     }
 
     /// Whether a shard has still to be encoded for its table.
     pub(super) fn lacks_part(&mut self, shard: ShardId) -> bool {
         let material = shard.material(self.site.catalogue);
-        if self.published.contains(&material) || self.was_seen(Item::Part, shard) {
+        if self.published.contains(&material) || self.was_seen(ShardFile::Part, shard) {
             return false;
         }
-        if self.has_appeared(Item::Part, shard) {
+        if self.has_appeared(ShardFile::Part, shard) {
             return false;
         }
         !(self.site.is_published(material) && self.published.insert(material))
     }
 
     fn lacks_matrix(&mut self, shard: ShardId) -> bool {
-        !self.was_seen(Item::Matrix, shard)
+        !self.was_seen(ShardFile::Matrix, shard)
             && self.is_read(shard)
-            && !self.has_appeared(Item::Matrix, shard)
+            && !self.has_appeared(ShardFile::Matrix, shard)
     }
 
     /// Whether a pending unit may read a matrix.
@@ -136,7 +136,7 @@ impl<'a> Survey<'a> {
         has_pending
     }
 
-    fn was_seen(&mut self, item: Item, shard: ShardId) -> bool {
+    fn was_seen(&mut self, item: ShardFile, shard: ShardId) -> bool {
         self.lookups += 1;
         if self.lookups == LOOKUPS_BEFORE_LISTING {
             self.listing = Some(self.site.scratch.names());
@@ -148,7 +148,7 @@ impl<'a> Survey<'a> {
     }
 
     /// Whether a file is there that is newer than the listing.
-    fn has_appeared(&self, item: Item, shard: ShardId) -> bool {
+    fn has_appeared(&self, item: ShardFile, shard: ShardId) -> bool {
         self.listing.is_some() && self.site.path(item, shard).exists()
     }
 }

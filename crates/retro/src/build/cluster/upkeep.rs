@@ -10,14 +10,14 @@ use crownhead_tables::Metric;
 use super::id::Task;
 use super::site::{SUSPECT, Site, UNFINISHED};
 use super::solve::remove_spent;
-use super::split::Split;
 use super::survey::Survey;
 use crate::build::budget::Budget;
 use crate::build::directory::{MANIFEST, lock_directory, manifest_of, set_aside, unusable};
 use crate::build::estimate::{check_disk, peak_scratch_bytes, table_bytes};
 use crate::build::plan::{Plan, shards_of};
 use crate::build::reconcile::crossing_bounds;
-use crate::build::scratch::Item;
+use crate::build::scratch::ShardFile;
+use crate::build::split::Split;
 use crate::options::Observer;
 use crate::{Error, Event};
 
@@ -109,7 +109,9 @@ pub(super) fn close(site: &Site<'_>, split: Split) -> Result<(), Error> {
             .flat_map(|material| shards_of(catalogue, material))
     };
     let own: HashSet<_> = shards_in(&|other| other == split)
-        .flat_map(|shard| [Item::Matrix, Item::Part].map(|item| item.name(catalogue, shard)))
+        .flat_map(|shard| {
+            [ShardFile::Matrix, ShardFile::Part].map(|item| item.name(catalogue, shard))
+        })
         .collect();
     for name in &names {
         if name
@@ -122,7 +124,7 @@ pub(super) fn close(site: &Site<'_>, split: Split) -> Result<(), Error> {
     let read = shards_in(&|other| other == split || split.captures_into(other));
     remove_spent(
         site,
-        read.filter(|&shard| names.contains(&Item::Matrix.name(catalogue, shard))),
+        read.filter(|&shard| names.contains(&ShardFile::Matrix.name(catalogue, shard))),
     );
     Ok(())
 }

@@ -1,60 +1,85 @@
 //! The jump of a flying king, which has a choice of landing squares.
 
 use crownhead_core::Direction;
-use crownhead_system::vector::Cpu;
+use crownhead_system::vector::{Cpu, Lane};
 
-use super::{Flight, Jumper};
-use crate::score::{Scores, masked, raise};
-use crate::seed::words::{all_empty, clear, onward_else, with_priority};
+use super::flight::Flight;
+use super::jumper::{Jumper, Party, Room, part};
+use crate::score::{QUAD, QuadScores, load, masked, raise_quad, store};
+use crate::seed::words::{all_empty, onward_else};
 use crate::side::{Columns, Jump};
 
 impl<C: Cpu, const V: usize, const P: usize> Jumper<'_, C, V, P> {
     /// Sets `best` to the scores of a flying king's jump. It may stop behind its victim only in the
     /// columns where no landing square lets it go on.
     #[inline(always)]
-    pub(super) fn land_flying(
+    pub(super) fn fly(
         &self,
         columns: &Columns,
         jump: &Jump,
         landed: &Flight,
-        best: &mut [Scores<P>],
-        spare: &mut [Scores<P>],
+        party: Party<'_>,
+        best: &mut [QuadScores<P>],
+        mut room: Room<'_, P>,
     ) {
-        let (stops, spare) = spare.split_at_mut(columns.words);
-        let (onward, spare) = spare.split_at_mut(columns.words);
+        let (cpu, quads) = (self.seeder.cpu, columns.quads);
+        let (stops, onward) = (room.take_scores(best.len()), room.take_scores(best.len()));
+        let flyers = room
+            .followers
+            .split_off_mut(..party.followers.len())
+            .expect("the room was sized for every route");
+        flyers.copy_from_slice(party.followers);
         let (mut flight, priority, mut passed) = (*landed, self.priority(landed), jump.passed);
-        clear(best);
-        clear(stops);
-        loop {
-            let row = self.row(columns, columns.words, self.landing(&flight));
-            let goes_on = match columns.last_piece {
-                Some(last) => {
-                    onward[0] = self.take_last(columns, last, &flight);
-                    true
-                }
-                None => self.jump_on(columns, &flight, onward, false, spare),
-            };
-            passed |= flight.at.set();
-            for word in 0..columns.words {
-                let open = all_empty(columns, passed, word, u64::MAX);
-                raise::<V, P>(
-                    &mut stops[word],
-                    &masked(
-                        with_priority::<V, P>(row, columns.words, word, priority),
-                        open,
-                    ),
+        let mut count = flyers.len();
+        best.fill([[0; QUAD]; P]);
+        stops.fill([[0; QUAD]; P]);
+        while count > 0 {
+            let party = self.land(&flight, &mut flyers[..count]);
+            let matrix = self.matrix(columns, party);
+            let goes_on = columns.last_piece.is_none()
+                && self.jump_on(
+                    columns,
+                    &flight,
+                    party.followers,
+                    onward,
+                    false,
+                    room.lend(),
                 );
-                if goes_on {
-                    raise::<V, P>(&mut best[word], &masked(onward[word], open));
+            passed |= flight.at.set();
+            for quad in 0..quads {
+                let open = all_empty(cpu, columns, passed, quad, Lane::splat(cpu, u64::MAX));
+                for follower in party.followers {
+                    let stop = self.stop(matrix, follower.landing * quads + quad, priority);
+                    raise_quad::<C, V, P>(
+                        cpu,
+                        &mut part(stops, follower.place, quads)[quad],
+                        &masked(stop, open),
+                    );
+                    let further = match columns.last_piece {
+                        Some(last) => self.take_last(columns, last, &flight, follower.others),
+                        None if goes_on => load(cpu, &part(onward, follower.place, quads)[quad]),
+                        None => continue,
+                    };
+                    raise_quad::<C, V, P>(
+                        cpu,
+                        &mut part(best, follower.place, quads)[quad],
+                        &masked(further, open),
+                    );
                 }
             }
             let Some(further) = self.fly_further(&flight, jump.direction) else {
                 break;
             };
             flight = further;
+            for place in 0..std::mem::take(&mut count) {
+                flyers[count] = flyers[place];
+                count += usize::from(!flyers[place].others.contains(flight.at));
+            }
         }
-        for word in 0..columns.words {
-            best[word] = onward_else::<V, P>(&best[word], stops[word]);
+        for quad in 0..best.len() {
+            let scores =
+                onward_else::<V, P, QUAD, _>(&load(cpu, &best[quad]), load(cpu, &stops[quad]));
+            store(&mut best[quad], &scores);
         }
     }
 

@@ -1,15 +1,16 @@
+//! A shard whose index lists its blocks. The whole index is checked and parsed before any is read.
+
 use std::ops::Range;
 
 use super::header::ShardEntry;
 use crate::Fault;
 use crate::codec::{CellKind, Packing, STRETCH_CELLS, varint};
-use crate::index::{Chunking, PageOrder};
+use crate::index::PageGrid;
 
-const BAD_INDEX: Fault = Fault::Damaged("the index of a shard");
+pub(super) const BAD_INDEX: Fault = Fault::Damaged("the index of a shard");
 
 /// A block's place in its shard and in the file.
 #[derive(Clone, Copy, Debug)]
-#[repr(align(32))]
 pub(crate) struct BlockEntry {
     /// The address of its first cell.
     pub(crate) start: u64,
@@ -23,9 +24,8 @@ pub(crate) struct BlockEntry {
 /// A cell's *address* is its number plus `page_room` for each earlier page. A guide of evenly spaced
 /// addresses then finds any block in two reads of memory, where a search would take many.
 #[derive(Debug)]
-pub(super) struct Shard {
-    /// The chunks of the mover and of the opponent.
-    pub(super) chunkings: [Chunking; 2],
+pub(crate) struct ListedShard {
+    grid: PageGrid,
     page_room: u64,
     /// A bit for each page.
     mover_is_inner: Vec<u64>,
@@ -38,27 +38,18 @@ pub(super) struct Shard {
 /// A page of a shard.
 pub(super) struct ShardPage {
     pub(super) mover_is_inner: bool,
-    pub(super) order: PageOrder,
+    pub(super) cells: u64,
     /// The address of its first cell.
     pub(super) start: u64,
 }
 
-#[inline]
-fn page_order(chunkings: &[Chunking; 2], chunks: [u64; 2], mover_is_inner: bool) -> PageOrder {
-    let (inner, outer) = if mover_is_inner { (0, 1) } else { (1, 0) };
-    PageOrder::new(
-        (&chunkings[outer], chunks[outer]),
-        (&chunkings[inner], chunks[inner]),
-    )
-}
-
-impl Shard {
+impl ListedShard {
     pub(super) fn parse(
         file: &[u8],
         entry: ShardEntry,
         kind: CellKind,
-        chunkings: [Chunking; 2],
-    ) -> Result<Shard, Fault> {
+        grid: PageGrid,
+    ) -> Result<ListedShard, Fault> {
         let rest = usize::try_from(entry.offset)
             .ok()
             .and_then(|offset| file.get(offset..));
@@ -67,27 +58,23 @@ impl Shard {
         let index = index.map(<[u8]>::to_vec);
         let index = index.filter(|index| crc32fast::hash(index) == entry.index_checksum);
         let mut index = index.as_deref().ok_or(BAD_INDEX)?;
-        let first_page_cells =
-            |mover_is_inner| page_order(&chunkings, [0, 0], mover_is_inner).cells();
-        let page_room = first_page_cells(false).max(first_page_cells(true));
-        let mut shard = Shard {
-            chunkings,
-            page_room,
+        let mut shard = ListedShard {
+            grid,
+            page_room: grid.page_room(),
             mover_is_inner: Vec::new(),
             blocks: Vec::new(),
             guide: Vec::new(),
             guide_shift: 0,
         };
         let mut unread = entry.offset + u64::from(entry.index_bytes)..file.len() as u64;
-        for mover in 0..chunkings[0].count() {
-            for opponent in 0..chunkings[1].count() {
-                shard
-                    .parse_page(&mut index, [mover, opponent], kind, &mut unread)
-                    .ok_or(BAD_INDEX)?;
-            }
+        for chunks in grid.pages() {
+            shard
+                .parse_page(&mut index, chunks, kind, &mut unread)
+                .ok_or(BAD_INDEX)?;
         }
         shard.blocks.shrink_to_fit();
         shard.make_guide();
+        shard.guide.shrink_to_fit();
         if index.is_empty() {
             Ok(shard)
         } else {
@@ -102,11 +89,11 @@ impl Shard {
         kind: CellKind,
         unread: &mut Range<u64>,
     ) -> Option<()> {
-        let (lead, number) = (varint::take(index)?, self.page_number(chunks));
+        let (lead, number) = (varint::take(index)?, self.grid.page_number(chunks) as usize);
         self.mover_is_inner.resize(number / 64 + 1, 0);
         self.mover_is_inner[number / 64] |= (lead & 1) << (number % 64);
         let (page, count) = (self.page(chunks), lead >> 1);
-        let mut left = page.start..page.start + page.order.cells();
+        let mut left = page.start..page.start + page.cells;
         for later_blocks in (0..count).rev() {
             let cells = if later_blocks > 0 {
                 varint::take(index)?
@@ -131,7 +118,7 @@ impl Shard {
     }
 
     fn make_guide(&mut self) {
-        let end = self.chunkings[0].count() * self.chunkings[1].count() * self.page_room;
+        let end = self.grid.page_count() * self.page_room;
         self.guide_shift = (end / self.blocks.len() as u64).max(1).ilog2();
         let mut block = 0;
         for address in (0..=end >> self.guide_shift).map(|step| step << self.guide_shift) {
@@ -146,19 +133,22 @@ impl Shard {
         }
     }
 
-    #[inline]
-    fn page_number(&self, [mover, opponent]: [u64; 2]) -> usize {
-        (mover * self.chunkings[1].count() + opponent) as usize
+    /// The memory that it takes.
+    pub(crate) fn size(&self) -> usize {
+        size_of::<Self>()
+            + size_of_val(&self.blocks[..])
+            + 4 * self.guide.capacity()
+            + 8 * self.mover_is_inner.capacity()
     }
 
     /// The page of the mover's and the opponent's chunks.
     #[inline]
     pub(super) fn page(&self, chunks: [u64; 2]) -> ShardPage {
-        let number = self.page_number(chunks);
+        let number = self.grid.page_number(chunks) as usize;
         let mover_is_inner = self.mover_is_inner[number / 64] >> (number % 64) & 1 == 1;
         ShardPage {
             mover_is_inner,
-            order: page_order(&self.chunkings, chunks, mover_is_inner),
+            cells: self.grid.order(chunks, mover_is_inner).cells(),
             start: number as u64 * self.page_room,
         }
     }

@@ -1,60 +1,16 @@
 //! Cuts the materials with one split of the pieces into jobs.
 
 use std::collections::HashMap;
-use std::fmt;
 
 use crownhead_core::Material;
 use crownhead_tables::position_count;
 
-use crate::build::plan::{positions_in, units_by_pieces, wave};
+use crate::build::plan::{positions_in, units_by_split, wave};
 use crate::side::Catalogue;
 use crate::unit::Unit;
 
 /// Joining parts is so much quicker than solving them that a job takes this many times the positions.
 const PUBLISHING_FACTOR: u64 = 16;
-
-/// How many pieces each side has. Only a capture leaves a split, and it leads to an earlier one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Split {
-    larger: u32,
-    smaller: u32,
-}
-
-impl Split {
-    pub(super) fn of(material: Material) -> Split {
-        let [mover, opponent] = [material.mover, material.opponent].map(|force| force.pieces());
-        Split {
-            larger: mover.max(opponent),
-            smaller: mover.min(opponent),
-        }
-    }
-
-    pub(super) fn parse(text: &str) -> Option<Split> {
-        let (larger, smaller) = text.split_once('v')?;
-        Some(Split {
-            larger: larger.parse().ok()?,
-            smaller: smaller.parse().ok()?,
-        })
-    }
-
-    pub(super) fn pieces(self) -> u32 {
-        self.larger + self.smaller
-    }
-
-    /// Whether one capture can lead from this split to another.
-    pub(super) fn captures_into(self, other: Split) -> bool {
-        let Split { larger, smaller } = self;
-        (other.larger == larger && other.smaller < smaller)
-            || (other.smaller == smaller && other.larger < larger)
-            || (other.larger == smaller && other.smaller < larger)
-    }
-}
-
-impl fmt::Display for Split {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}v{}", self.larger, self.smaller)
-    }
-}
 
 /// The jobs of a split.
 pub(super) struct JobLayout {
@@ -71,9 +27,7 @@ impl JobLayout {
         materials: &[Material],
         job_positions: u64,
     ) -> JobLayout {
-        let units = units_by_pieces(catalogue, materials)
-            .into_values()
-            .flatten();
+        let units = units_by_split(catalogue, materials).into_values().flatten();
         let units: Vec<_> = units
             .map(|unit| (unit, positions_in(catalogue, unit) as u64))
             .collect();

@@ -1,0 +1,138 @@
+//! Decoded values, 64 neighbouring cells at a time. A hit reads one line of memory and writes nothing.
+
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU64, fence};
+
+use crate::file::SharedWords;
+
+pub(crate) const WORD_CELLS: u64 = 64;
+
+/// A version above a table, then an address, then the low and the high bit of each cell. The version
+/// is odd while the entry is written, and zero if it never was.
+type CellEntry = [AtomicU64; 4];
+const VERSION: u64 = 1 << 32;
+const SET_BYTES: usize = 2 * size_of::<CellEntry>();
+
+/// Names 64 cells exactly, so nothing rests on a hash.
+#[derive(Clone, Copy)]
+pub(crate) struct CellKey {
+    /// The table, the shard, and whether the mover is inner.
+    table: u32,
+    /// The page, and the word of cells in it.
+    address: u64,
+}
+
+impl CellKey {
+    /// A set has under 2^15 tables, a table under 2^16 shards, and a shard under 2^64 cells.
+    #[inline]
+    pub(crate) fn new(table: usize, shard: usize, mover_is_inner: bool, address: u64) -> CellKey {
+        let table = (table as u32) << 17 | (shard as u32) << 1 | u32::from(mover_is_inner);
+        CellKey { table, address }
+    }
+
+    #[inline]
+    fn hash(self) -> u64 {
+        let mixed = (self.address ^ u64::from(self.table).rotate_right(29))
+            .wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        (mixed ^ mixed >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93)
+    }
+}
+
+pub(crate) struct CellCache {
+    sets: usize,
+    /// Mapped at the first miss. If the system refuses, nothing is kept.
+    words: OnceLock<Option<SharedWords>>,
+}
+
+impl CellCache {
+    pub(crate) fn new(bytes: usize) -> CellCache {
+        CellCache {
+            sets: bytes / SET_BYTES,
+            words: OnceLock::new(),
+        }
+    }
+
+    #[inline]
+    fn set(&self, key: CellKey) -> Option<&[CellEntry; 2]> {
+        let sets = self.words.get()?.as_ref()?.as_chunks().0.as_chunks().0;
+        sets.get(((u128::from(key.hash()) * self.sets as u128) >> 64) as usize)
+    }
+
+    /// Looks for the cell that has either key, each with its place among the 64. Both lines of
+    /// memory are asked for before either is waited for.
+    #[inline]
+    pub(crate) fn get(&self, keys: [(CellKey, u64); 2]) -> Option<u16> {
+        let sets = [self.set(keys[0].0)?, self.set(keys[1].0)?];
+        let mut found = None;
+        for (set, (key, bit)) in sets.into_iter().zip(keys) {
+            for [head, address, low, high] in set {
+                let before = head.load(Acquire);
+                let is_match =
+                    (before as u32 == key.table) & (address.load(Relaxed) == key.address);
+                let cell =
+                    (low.load(Relaxed) >> bit & 1 | (high.load(Relaxed) >> bit & 1) << 1) as u16;
+                fence(Acquire);
+                let is_whole =
+                    (before >= VERSION) & (before & VERSION == 0) & (head.load(Relaxed) == before);
+                found = std::hint::select_unpredictable(is_match & is_whole, Some(cell), found);
+            }
+        }
+        found
+    }
+
+    /// Takes the place of the entry of its set that was written less often, unless another thread is writing that.
+    pub(crate) fn insert(&self, key: CellKey, [low_bits, high_bits]: [u64; 2]) {
+        self.words
+            .get_or_init(|| SharedWords::new(self.sets * SET_BYTES / 8).ok());
+        let Some(set) = self.set(key) else {
+            return;
+        };
+        let heads = [set[0][0].load(Relaxed), set[1][0].load(Relaxed)];
+        let way = usize::from(heads[1] / VERSION < heads[0] / VERSION);
+        let ([head, address, low, high], version) = (&set[way], heads[way] & !(VERSION - 1));
+        if version & VERSION != 0
+            || head
+                .compare_exchange(heads[way], version + VERSION, Acquire, Relaxed)
+                .is_err()
+        {
+            return;
+        }
+        fence(Release);
+        address.store(key.address, Relaxed);
+        low.store(low_bits, Relaxed);
+        high.store(high_bits, Relaxed);
+        head.store(
+            version.wrapping_add(2 * VERSION) | u64::from(key.table),
+            Release,
+        );
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn threads_that_fight_over_one_set_never_read_a_mixture() {
+        let (cache, hits) = (CellCache::new(SET_BYTES), AtomicU64::new(0));
+        let key = |value: u64| CellKey::new(value as usize / 2, 0, false, value % 2);
+        let absent = (CellKey::new(9, 0, true, 0), 0);
+        let work = |seed| {
+            let mut random = fastrand::Rng::with_seed(seed);
+            for value in (0..200_000).map(|_| random.u64(..4)) {
+                match cache.get([absent, (key(value), 63)]) {
+                    Some(cell) => {
+                        assert_eq!(u64::from(cell), value);
+                        hits.fetch_add(1, Relaxed);
+                    }
+                    None => {
+                        cache.insert(key(value), [value & 1, value >> 1].map(u64::wrapping_neg))
+                    }
+                }
+            }
+        };
+        std::thread::scope(|scope| (0..4).for_each(|seed| drop(scope.spawn(move || work(seed)))));
+        assert!(hits.into_inner() > 100_000);
+    }
+}

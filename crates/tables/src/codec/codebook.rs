@@ -1,0 +1,316 @@
+//! The fixed prefix codes of run tokens, one for each context.
+//!
+//! Where a run ends depends much on the square at which it starts. A code for each square would cost
+//! a block more than it saves, so the codes belong to the format. They come in sixteen *families*,
+//! from short runs to long ones, and a stretch chooses a family for each state.
+
+use std::sync::{LazyLock, OnceLock};
+
+use super::CellKind;
+use super::runs::{self, Alphabet};
+
+/// For each [`LineKind`], place, family and token: four bits with the length
+/// of its code. It is one zstd frame. Tables depend on every bit of it.
+const LENGTHS: &[u8] = include_bytes!("codebooks.zst");
+const CODE_BYTES: usize = 128;
+pub(super) const LONGEST_CODE: u32 = 15;
+/// Codes of up to so many bits are decoded by one look-up.
+const QUICK_BITS: u32 = 8;
+
+/// A run's *place* is a square, or this after a token that kept the value.
+pub(super) const AFTER_KEEP: u8 = 32;
+const PLACES: usize = AFTER_KEEP as usize + 1;
+pub(super) const FAMILIES: usize = 16;
+
+/// The family of each state, in four bits.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Families(pub(super) u64);
+
+impl Families {
+    /// The number of the code for a token.
+    #[inline(always)]
+    pub(super) fn context(self, place: u8, state: u8) -> usize {
+        usize::from(place) * FAMILIES + (self.0 >> (4 * state)) as usize % FAMILIES
+    }
+}
+
+/// What consecutive cells of a page differ in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum LineKind {
+    /// The frame, or the squares of more than four kings.
+    Other,
+    OneKing,
+    FewKings,
+}
+
+/// The code of one context, to decode.
+#[derive(Clone)]
+#[repr(align(64))]
+pub(super) struct DecodingTable {
+    /// By the first bits: a token and the length of its code, or a length of 0 if that is longer.
+    quick: [[u8; 2]; 1 << QUICK_BITS],
+    /// For each length, the first window that starts with a longer code.
+    limits: [u16; LONGEST_CODE as usize + 1],
+    /// For each length, what turns a code into a place in `tokens`.
+    offsets: [u8; LONGEST_CODE as usize + 1],
+    tokens: [u8; 256],
+}
+
+/// The code of one context, to encode.
+#[derive(Clone)]
+pub(super) struct EncodingTable {
+    /// Each token's code at the top, and then a one.
+    pub(super) codes: [u16; 256],
+    /// For each way to change the value, and each bit of a code's length from the highest: the
+    /// lengths of run whose codes have it.
+    length_bits: [[u64; 4]; 3],
+}
+
+/// For one place and each token, the length of its code in each family.
+pub(super) type LengthTable = [[u8; FAMILIES]; 256];
+
+/// The codes for one kind of line. Each use builds its own tables.
+struct Codebook {
+    lengths: OnceLock<Vec<LengthTable>>,
+    encoding: OnceLock<Vec<EncodingTable>>,
+    decoding: OnceLock<Vec<DecodingTable>>,
+}
+
+static CODEBOOKS: [Codebook; 3] = [const {
+    Codebook {
+        lengths: OnceLock::new(),
+        encoding: OnceLock::new(),
+        decoding: OnceLock::new(),
+    }
+}; 3];
+
+/// The square of the lowest king for each rank of two, three and four, and 31 for the padding.
+static LOWEST_KINGS: LazyLock<[Vec<u8>; 3]> = LazyLock::new(|| {
+    let mut lowest: Vec<u8> = (0..32).collect();
+    let mut below: Vec<usize> = (0..=32).collect();
+    [(); 3].map(|()| {
+        // In colexicographic order, each highest square is followed by all the smaller sets below it.
+        let sets = below[..32].iter().map(|&count| &lowest[..count]);
+        let ends = below[..32]
+            .iter()
+            .scan(0, |end, count| Some(std::mem::replace(end, *end + count)));
+        let next: Vec<u8> = sets.flatten().copied().collect();
+        (below, lowest) = (ends.chain([next.len()]).collect(), next);
+        let mut padded = lowest.clone();
+        padded.resize(lowest.len().next_multiple_of(64), 31);
+        padded
+    })
+});
+
+static SQUARES: [u8; 64] = {
+    let (mut squares, mut cell) = ([0; 64], 0);
+    while cell < 64 {
+        squares[cell] = cell as u8 % 32;
+        cell += 1;
+    }
+    squares
+};
+
+/// How the runs of a page are coded.
+#[derive(Clone, Copy)]
+pub struct Coding {
+    pub(super) runs: &'static Alphabet,
+    line: LineKind,
+    /// The square of each cell. It repeats, and has a multiple of 64 cells.
+    pub(super) squares: &'static [u8],
+}
+
+impl Coding {
+    /// For a page of values or bounds of English checkers, whose inner side has this stride.
+    #[inline]
+    pub fn new(kind: CellKind, inner_stride: u64) -> Coding {
+        let few_kings = || {
+            LOWEST_KINGS
+                .iter()
+                .find(|squares| squares.len() as u64 == inner_stride)
+        };
+        let (line, squares) = match (inner_stride, (inner_stride > 32).then(few_kings).flatten()) {
+            (32, _) => (LineKind::OneKing, &SQUARES[..]),
+            (_, Some(squares)) => (LineKind::FewKings, &squares[..]),
+            _ => (LineKind::Other, &SQUARES[..]),
+        };
+        Coding {
+            runs: kind.alphabet().unwrap_or(&runs::VALUES),
+            line,
+            squares,
+        }
+    }
+
+    /// Whether a run ends where its code is shortest. Elsewhere the roundest cell is as good, and quicker to find.
+    #[inline]
+    pub(super) fn picks_shortest(&self) -> bool {
+        self.line == LineKind::FewKings
+    }
+
+    #[inline]
+    fn book(&self) -> &'static Codebook {
+        &CODEBOOKS[self.line as usize]
+    }
+
+    /// The tokens of each context in the order of their codes, with those codes and their lengths.
+    fn codes(&self) -> impl Iterator<Item = Vec<(u8, u16, u32)>> + use<> {
+        static ALL: LazyLock<Vec<u8>> =
+            LazyLock::new(|| zstd::decode_all(LENGTHS).expect("the codebooks are sound"));
+        let lists = &ALL.as_chunks::<CODE_BYTES>().0[self.line as usize * PLACES * FAMILIES..]
+            [..PLACES * FAMILIES];
+        lists.iter().map(|lengths| {
+            let length =
+                |token: u8| u32::from(lengths[usize::from(token / 2)] >> (token % 2 * 4) & 15);
+            let mut by_length: [Vec<u8>; LONGEST_CODE as usize + 1] = Default::default();
+            (0..=u8::MAX).for_each(|token| by_length[length(token) as usize].push(token));
+            let mut window = 0u16;
+            let code = |&token: &u8| {
+                let unused = LONGEST_CODE - length(token);
+                window += 1 << unused;
+                (token, (window >> unused) - 1, length(token))
+            };
+            by_length[1..].iter().flatten().map(code).collect()
+        })
+    }
+
+    pub(super) fn lengths(&self) -> &'static [LengthTable] {
+        self.book().lengths.get_or_init(|| {
+            let mut tables = vec![[[0; FAMILIES]; 256]; PLACES];
+            for (context, codes) in self.codes().enumerate() {
+                for (token, _, length) in codes {
+                    tables[context / FAMILIES][usize::from(token)][context % FAMILIES] =
+                        length as u8;
+                }
+            }
+            tables
+        })
+    }
+
+    pub(super) fn encoding(&self) -> &'static [EncodingTable] {
+        self.book().encoding.get_or_init(|| {
+            self.codes()
+                .map(|codes| EncodingTable::new(&codes))
+                .collect()
+        })
+    }
+
+    #[inline]
+    pub(super) fn decoding(&self) -> &'static [DecodingTable] {
+        self.book().decoding.get_or_init(|| {
+            self.codes()
+                .map(|codes| DecodingTable::new(&codes))
+                .collect()
+        })
+    }
+}
+
+impl EncodingTable {
+    fn new(codes: &[(u8, u16, u32)]) -> EncodingTable {
+        let mut table = EncodingTable {
+            codes: [0; 256],
+            length_bits: [[0; 4]; 3],
+        };
+        for &(token, code, length) in codes {
+            table.codes[usize::from(token)] = (2 * code + 1) << (LONGEST_CODE - length);
+            for (place, runs) in table
+                .length_bits
+                .get_mut(usize::from(token / 64))
+                .into_iter()
+                .flatten()
+                .enumerate()
+            {
+                *runs |= u64::from(length >> (3 - place) & 1) << (token % 64);
+            }
+        }
+        table
+    }
+
+    /// The least length of run from `least` to `most` that has the shortest code.
+    #[inline(always)]
+    pub(super) fn shortest(&self, then: u8, least: u32, most: u32) -> u32 {
+        let mut runs = u64::MAX << (least - 1) & u64::MAX >> (64 - most);
+        for longer in self.length_bits[usize::from(then / 64)] {
+            runs = std::hint::select_unpredictable(runs & !longer != 0, runs & !longer, runs);
+        }
+        runs.trailing_zeros() + 1
+    }
+}
+
+impl DecodingTable {
+    fn new(codes: &[(u8, u16, u32)]) -> DecodingTable {
+        let mut table = DecodingTable {
+            quick: [[0; 2]; 1 << QUICK_BITS],
+            limits: [0; 16],
+            offsets: [0; 16],
+            tokens: [0; 256],
+        };
+        for (place, &(token, code, length)) in codes.iter().enumerate() {
+            table.tokens[place] = token;
+            table.offsets[length as usize] = (place as u8).wrapping_sub(code as u8);
+            table.limits[length as usize..].fill((code + 1) << (LONGEST_CODE - length));
+            if let Some(spare) = QUICK_BITS.checked_sub(length) {
+                table.quick[usize::from(code) << spare..][..1 << spare].fill([token, length as u8]);
+            }
+        }
+        table
+    }
+
+    /// The token whose code starts at the top of some bits, and the length of that code. Every code
+    /// is complete, so there always is one.
+    #[inline(always)]
+    pub(super) fn token(&self, bits: u64) -> (u8, u32) {
+        let [token, length] = self.quick[(bits >> (64 - QUICK_BITS)) as usize];
+        if length > 0 {
+            return (token, length.into());
+        }
+        let window = (bits >> (64 - LONGEST_CODE)) as u16;
+        let limits = &self.limits[QUICK_BITS as usize + 1..LONGEST_CODE as usize];
+        let length = QUICK_BITS
+            + 1
+            + limits
+                .iter()
+                .map(|&limit| u32::from(window >= limit))
+                .sum::<u32>();
+        let place =
+            ((window >> (LONGEST_CODE - length)) as u8).wrapping_add(self.offsets[length as usize]);
+        (self.tokens[usize::from(place)], length)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_code_is_complete_and_reads_back() {
+        for coding in [1, 32, 512].map(|stride| Coding::new(CellKind::Values, stride)) {
+            for (codes, table) in coding.codes().zip(coding.decoding()) {
+                assert_eq!(codes.len(), 256);
+                assert_eq!(table.limits[LONGEST_CODE as usize], 1 << LONGEST_CODE);
+                for (token, code, length) in codes {
+                    assert_eq!(
+                        table.token(u64::from(code) << (64 - length) | 1),
+                        (token, length)
+                    );
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_lowest_king_is_that_of_the_index() {
+        for (kings, squares) in (2..).zip(&*LOWEST_KINGS) {
+            let side = crate::index::SideIndex::new(
+                crownhead_core::Variant::English,
+                crownhead_core::Force::new(0, kings),
+            );
+            assert_eq!(side.kings().stride(), squares.len() as u64);
+            for rank in 0..side.kings().count() {
+                assert_eq!(
+                    side.kings().unrank(rank).0.0.trailing_zeros(),
+                    squares[rank as usize].into()
+                );
+            }
+        }
+    }
+}
