@@ -2,11 +2,17 @@
 
 mod common;
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::process::Stdio;
 use std::time::Duration;
 
 use common::{Db, Run};
+use crownhead::rules::random;
+use crownhead::search::{self, Stop};
+use crownhead::tables::Tables;
+use crownhead::{Color, Position, Variant};
+use serde_json::{Value, json};
 
 const FIRST_POSITION: &str = "W:WK19,K23:B12,K28";
 
@@ -204,8 +210,285 @@ fn both_small_games_are_drawn_from_the_first_move() {
 }
 
 #[test]
-fn a_small_ceiling_makes_do_with_fewer_threads() {
-    let db = Db::generated("--pieces 6");
-    let proved = db.run("prove W:W15,20,23,30,32:B2,3,7,12,22 --memory 64M --threads 64 --json");
+fn a_small_ceiling_makes_do_with_fewer_threads_and_only_a_proof_with_no_disk_stops() {
+    let (db, fen) = (
+        Db::generated("--pieces 6"),
+        "W:W15,20,23,30,32:B2,3,7,12,22",
+    );
+    let proved = db.run(&format!("prove {fen} --memory 64M --threads 64 --json"));
     assert_eq!(proved.exits(0).json()[0]["value"], "draw");
+
+    let (tables, root) = (
+        Tables::open(db.path(), Variant::English).unwrap(),
+        Position::from_fen(Variant::English, fen).unwrap(),
+    );
+    let mut options = search::Options::default();
+    (options.graph_positions, options.threads, options.nodes) = (Some(0), Some(1), Some(1_000_000));
+    for (scratch, stop) in [
+        (None, Stop::Memory),
+        (Some(db.path().to_owned()), Stop::Settled),
+    ] {
+        options.scratch = scratch;
+        assert_eq!(
+            search::prove(&root, &tables, &options, &mut |_| {})
+                .unwrap()
+                .stop,
+            stop
+        );
+    }
+}
+
+#[test]
+fn claims_join_into_a_draw_whose_certificate_stands_alone() {
+    let (db, draw) = (Db::generated("--pieces 3"), "B:WK19,K23:B12,K28");
+    fs::create_dir(db.path().join("held")).unwrap();
+    fs::write(db.path().join("held/notes.txt"), "not a proof").unwrap();
+    for (claim, is_true, value) in [
+        ("black-holds", true, "at-least-draw"),
+        ("black-wins", false, "at-most-draw"),
+    ] {
+        let proved = run(
+            &db,
+            &format!("prove {draw} --claim {claim} --out held/{claim} --json"),
+        )
+        .exits(0)
+        .json()
+        .remove(0);
+        assert_eq!([&proved["claim"], &proved["value"]], [claim, value]);
+        assert_eq!(
+            (&proved["claim_is_true"], proved["move"].is_string()),
+            (&is_true.into(), is_true)
+        );
+    }
+    run(&db, "prove start --claim white-holds --nodes 10")
+        .exits(3)
+        .prints("not settled");
+    run(&db, "prove start --claim white")
+        .exits(2)
+        .says("white-holds");
+
+    let joined = run(&db, &format!("prove {draw} --use held --out a.cert --json"));
+    let joined = joined.exits(0).says("notes.txt").json().remove(0);
+    assert!(
+        joined["value"] == "draw" && joined["nodes"].as_u64() < Some(20),
+        "{joined}"
+    );
+    fs::remove_dir_all(db.path().join("held")).unwrap();
+    run(&db, "check a.cert --memory 64M")
+        .exits(0)
+        .prints(" parts and ");
+    run(&db, "prove start --variant russian --use a.cert")
+        .exits(1)
+        .says("a.cert")
+        .says("english, not russian");
+    run(&db, "prove start --use english")
+        .exits(2)
+        .says("no certificate");
+
+    let inspected = run(&db, "inspect a.cert --json").exits(0).json().remove(0);
+    assert_eq!(inspected["claims"], json!(["black-holds", "white-holds"]));
+    assert_eq!(
+        (&inspected["line"], &inspected["line"][0]),
+        (&joined["line"], &joined["move"])
+    );
+    let sum = |counts: Vec<&Value>| {
+        counts
+            .iter()
+            .map(|count| count.as_u64().unwrap())
+            .sum::<u64>()
+    };
+    let by_depth = sum(inspected["lemmas_by_depth"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .collect());
+    assert_eq!(
+        inspected["positions"],
+        sum(inspected["lemmas_by_pieces"]
+            .as_object()
+            .unwrap()
+            .values()
+            .collect())
+    );
+    assert!(by_depth > 100 && Some(by_depth) <= inspected["positions"].as_u64());
+    run(&db, "inspect a.cert --table-pieces 2")
+        .exits(1)
+        .prints("Tables")
+        .says("generate --material");
+}
+
+#[test]
+fn a_result_names_its_move_and_each_move_has_the_value_of_the_tables() {
+    let db = Db::generated("--pieces 4");
+    let exact = db.answers("", &[FIRST_POSITION]).remove(0);
+    for tables in [3, 4] {
+        let proved = run(
+            &db,
+            &format!("prove {FIRST_POSITION} --each-move --table-pieces {tables} --json"),
+        )
+        .exits(0)
+        .json()
+        .remove(0);
+        let values = |object: &Value| {
+            let moves = object["moves"].as_array().unwrap().iter();
+            BTreeMap::from_iter(moves.map(|it| {
+                (
+                    it["move"].to_string(),
+                    [it["value"].clone(), it["only"].clone()],
+                )
+            }))
+        };
+        assert_eq!(values(&proved), values(&exact));
+        assert_eq!(values(&exact)[&proved["move"].to_string()][0], "win");
+        let line = Vec::from_iter(
+            proved["line"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|it| it.as_str().unwrap()),
+        );
+        let end = Position::from_fen(Variant::English, FIRST_POSITION)
+            .unwrap()
+            .play_line(&line.join(" "))
+            .unwrap();
+        let value = if line.len() % 2 == 1 { "loss" } else { "win" };
+        assert_eq!(db.answers("", &[&end.fen()])[0]["value"], value);
+    }
+}
+
+#[test]
+fn a_list_is_proved_past_a_bad_line_and_keeps_each_certificate() {
+    let db = Db::generated("--pieces 3");
+    fs::write(
+        db.path().join("list.txt"),
+        format!("{FIRST_POSITION}\nW:W99:B1\nW:WK32:BK1\n"),
+    )
+    .unwrap();
+    let results = run(&db, "prove --file list.txt --out kept --json")
+        .exits(2)
+        .json();
+    assert_eq!(
+        [&results[0]["value"], &results[2]["value"]],
+        ["win", "draw"]
+    );
+    assert!(results[1]["error"].as_str().unwrap().contains("line 2"));
+    run(&db, "check kept/3.cert").exits(0).prints("W:WK32:BK1");
+}
+
+#[test]
+fn every_command_uses_bound_tables_and_takes_none_for_a_value() {
+    let (db, truth) = (
+        Db::generated("--pieces 5 --max-kings 1 --exact-pieces 3"),
+        Db::generated("--pieces 5"),
+    );
+    let mut rng = fastrand::Rng::with_seed(5);
+    let owners = || Color::ALL.into_iter().cycle().take(5);
+    let fens = (0..400).filter_map(|nth| {
+        random::strewn(
+            Variant::English,
+            Color::ALL[nth % 2],
+            owners(),
+            0.1,
+            &mut rng,
+        )
+    });
+    let fens = Vec::from_iter(fens.map(|position| position.fen()));
+    let bounded = db
+        .run_with_input("query --json --no-build --file -", fens.join("\n"))
+        .exits(3)
+        .json();
+    let exact = truth.answers("", &Vec::from_iter(fens.iter().map(String::as_str)));
+    for (bounded, exact) in bounded.iter().zip(&exact) {
+        let allowed = match exact["value"].as_str().unwrap() {
+            "win" => vec!["win", "at-least-draw"],
+            "loss" => vec!["loss", "at-most-draw"],
+            _ => vec!["draw", "at-least-draw", "at-most-draw"],
+        };
+        assert!(
+            bounded["value"] == "unknown" || allowed.contains(&bounded["value"].as_str().unwrap()),
+            "{bounded}"
+        );
+    }
+    let quiet = |answer: &&Value| {
+        answer["value"] == "at-least-draw" && !answer["moves"].to_string().contains('x')
+    };
+    assert!(bounded.iter().filter(quiet).count() > 20);
+
+    let held = bounded.iter().find(quiet).unwrap()["fen"].as_str().unwrap();
+    let audit = db
+        .run_with_input("analyze --json -", format!("[FEN \"{held}\"] *\n"))
+        .json();
+    assert_eq!(audit[0]["value"], "at-least-draw");
+    let side = if held.starts_with('W') {
+        "white"
+    } else {
+        "black"
+    };
+    let proved = run(
+        &db,
+        &format!("prove {held} --claim {side}-holds --out a.cert --json"),
+    )
+    .exits(0)
+    .json();
+    assert_eq!(proved[0]["nodes"], 0);
+    let checked = run(&db, "check a.cert --json").exits(0).json().remove(0);
+    let tables = checked["tables"].as_array().unwrap();
+    assert!(
+        tables
+            .iter()
+            .any(|table| table["max_kings"] == 1 && table["exact_pieces"] == 3),
+        "{checked}"
+    );
+    let file = db.path().join("a.cert").display().to_string();
+    truth.run(&format!("check {file}")).exits(0);
+    Db::generated("--pieces 3")
+        .run(&format!("check {file}"))
+        .exits(1)
+        .says("bound table")
+        .says("--max-kings 1 --exact-pieces 3");
+
+    let stats = db.run("stats --json").exits(0).json();
+    let row = stats.iter().find(|row| row["material"] == "3020").unwrap();
+    assert!(
+        row.get("wins").is_none() && row["bounds"]["draws"].as_u64() > Some(0),
+        "{row}"
+    );
+    db.run("stats").exits(0).prints("At least a draw");
+    let files = db.run("verify --deep --full --json").exits(0).json();
+    let recounted = files
+        .iter()
+        .find(|file| file["material"] == "3020")
+        .unwrap();
+    assert_eq!(
+        (&recounted["bounds"], &recounted["samples"]),
+        (&row["bounds"], &2000.into())
+    );
+}
+
+/// Russian bounds, relabelled as Czech ones: every checksum holds, but not every set of holds is closed.
+#[test]
+fn holds_that_are_not_closed_fail_the_deep_check() {
+    let goal = "--pieces 4 --max-kings 1 --exact-pieces 2";
+    let db = Db::generated(&format!("--variant czech {goal}"));
+    db.run("verify --variant czech --deep").exits(0);
+    db.run(&format!("generate --variant russian {goal}"))
+        .exits(0);
+    let mut bytes = fs::read(db.path().join("russian/2020.wdl")).unwrap();
+    let is_header =
+        |&end: &usize| bytes[end..end + 4] == crc32fast::hash(&bytes[..end]).to_le_bytes();
+    let covered = (100..bytes.len() - 4).find(is_header).unwrap();
+    bytes[24..31].copy_from_slice(b"czech\0\0");
+    let checksum = crc32fast::hash(&bytes[..covered]);
+    bytes[covered..covered + 4].copy_from_slice(&checksum.to_le_bytes());
+    fs::write(db.path().join("czech/2020.wdl"), bytes).unwrap();
+    db.run("verify --variant czech").exits(0);
+    db.run("verify --variant czech --deep --material 2020 --samples 20000")
+        .exits(1)
+        .says("is said to hold");
+
+    fs::remove_file(db.path().join("czech/1101.wdl")).unwrap();
+    db.run("verify --variant czech --deep --material 2020")
+        .exits(1)
+        .says("1101")
+        .says("--max-kings 1");
 }

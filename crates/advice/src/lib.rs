@@ -58,6 +58,15 @@ impl Advisor {
                     ),
                 )
             }
+            Remedy::BuildBounds(variant, material, limits) => {
+                let (kings, exact) = (limits.max_kings, limits.exact_pieces);
+                (
+                    *variant,
+                    format!(
+                        "generate --material {material} --max-kings {kings} --exact-pieces {exact}"
+                    ),
+                )
+            }
             Remedy::BuildPieces(variant, pieces, metric) => (
                 *variant,
                 format!("generate --pieces {pieces}{}", in_metric(metric)),

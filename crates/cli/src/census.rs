@@ -1,7 +1,7 @@
 //! The counts of one material, as `stats` and `verify --full` print them.
 
-use crownhead::Variant;
 use crownhead::tables::Counts;
+use crownhead::{BoundCensus, Material, Variant};
 
 use crate::failure::Failure;
 use crate::globals::Globals;
@@ -23,6 +23,47 @@ pub fn row(label: &str, counts: Counts) -> String {
 
 fn columns(label: &str, [positions, wins, draws, losses]: [String; 4]) -> String {
     format!("{label:<8} {positions:>15} {wins:>15} {draws:>15} {losses:>15}")
+}
+
+/// The counts of some bound tables under their headings, with a total. Nothing if there are none.
+pub fn bound_rows(tables: &[(Material, BoundCensus)]) -> String {
+    let line = |label: &str, cells: [String; 5]| {
+        format!(
+            "{label:<8}{}\n",
+            cells.map(|cell| format!(" {cell:>17}")).concat()
+        )
+    };
+    let mut text = line(
+        "Bounds",
+        [
+            "Positions",
+            "At least a draw",
+            "Draws",
+            "At most a draw",
+            "Unknown",
+        ]
+        .map(String::from),
+    );
+    let mut totals = [0; 5];
+    for (material, BoundCensus { counts, .. }) in tables {
+        let figures = [
+            counts.total(),
+            counts.at_least_draws,
+            counts.draws,
+            counts.at_most_draws,
+            counts.unknown,
+        ];
+        totals
+            .iter_mut()
+            .zip(figures)
+            .for_each(|(total, figure)| *total += figure);
+        text += &line(&material.to_string(), figures.map(exact));
+    }
+    if tables.is_empty() {
+        String::new()
+    } else {
+        text + &line("Total", totals.map(exact))
+    }
 }
 
 /// Says that a directory has no tables of the chosen game, and what to do about it.

@@ -4,6 +4,7 @@ mod analyze;
 mod check;
 mod completions;
 mod generate;
+mod inspect;
 mod perft;
 mod plan;
 mod prove;
@@ -36,6 +37,8 @@ pub enum Command {
     Prove(prove::ProveArgs),
     /// Check a certificate
     Check(check::CheckArgs),
+    /// Describe a certificate: its claims, tables, main line and shape
+    Inspect(check::CheckArgs),
     /// Prove and check the draws that come with the program
     Reproduce(reproduce::ReproduceArgs),
     /// Audit the games and problems of a PDN file
@@ -60,6 +63,7 @@ impl Command {
             Command::Perft(args) => perft::run(args, globals),
             Command::Prove(args) => prove::run(args, globals),
             Command::Check(args) => check::run(args, globals),
+            Command::Inspect(args) => inspect::run(args, globals),
             Command::Reproduce(args) => reproduce::run(args, globals),
             Command::Analyze(args) => analyze::run(args, globals),
             Command::Serve(args) => serve::run(args, globals),

@@ -1,9 +1,13 @@
-//! Proofs in words, for `prove` and `check`.
+//! Proofs in words, for `prove`, `check` and `inspect`.
+
+use std::fmt::Display;
 
 use crownhead::proof::Report;
-use crownhead::{Bounds, Color, Conclusion};
+use crownhead::{Bounds, Checked, Color, Conclusion};
 
 use crate::units;
+
+const WIDTH: usize = 80;
 
 /// A conclusion in words.
 pub fn sentence(value: Bounds, turn: Color) -> String {
@@ -18,22 +22,85 @@ pub fn sentence(value: Bounds, turn: Color) -> String {
 }
 
 /// The size of a checked certificate in words.
-pub fn extent(report: &Report, bytes: usize) -> String {
-    let (positions, bytes) = (
-        units::count(report.positions, "position"),
-        units::bytes(bytes as u64),
-    );
-    let tables = match report
-        .tables
-        .iter()
-        .map(|table| table.material.pieces())
-        .max()
-    {
-        Some(pieces) => format!(
-            "{} of up to {pieces} pieces",
-            units::count(report.tables.len() as u64, "table")
+pub fn extent(report: &Report, bytes: u64, parts: u64) -> String {
+    let content = match parts {
+        0 => format!(
+            "{} in {}",
+            units::count(report.positions, "position"),
+            units::bytes(bytes)
         ),
-        None => "no table".to_owned(),
+        _ => format!(
+            "{} in {} and {}",
+            units::count(report.positions, "lemma"),
+            units::count(parts, "part"),
+            units::bytes(bytes)
+        ),
     };
-    format!("{positions} in {bytes}, relying on {tables}")
+    let exact = Vec::from_iter(report.tables.iter().map(|table| table.material.pieces()));
+    let bounded = Vec::from_iter(
+        report
+            .bound_tables
+            .iter()
+            .map(|table| table.material.pieces()),
+    );
+    let of_kind = |(noun, pieces): (&str, Vec<u32>)| {
+        Some(format!(
+            "{} of up to {} pieces",
+            units::count(pieces.len() as u64, noun),
+            pieces.iter().max()?
+        ))
+    };
+    let tables = Vec::from_iter(
+        [("table", exact), ("bound table", bounded)]
+            .into_iter()
+            .filter_map(of_kind),
+    );
+    let tables = if tables.is_empty() {
+        "no table".to_owned()
+    } else {
+        tables.join(" and ")
+    };
+    format!("{content}, relying on {tables}")
+}
+
+/// Some words under a heading, in rows of the page's width. Nothing if there are none.
+pub fn rows(heading: &str, words: impl IntoIterator<Item = impl Display>) -> String {
+    let mut rows: Vec<String> = Vec::new();
+    for word in words.into_iter().map(|word| word.to_string()) {
+        match rows.last_mut() {
+            Some(row) if row.len() + word.len() < WIDTH => *row += &format!(" {word}"),
+            Some(_) => rows.push(format!("\n{:13}{word}", "")),
+            None => rows.push(format!("\n{heading:13}{word}")),
+        }
+    }
+    rows.concat()
+}
+
+/// What a certificate says, and on which tables that rests.
+pub fn describe(checked: &Checked) -> Option<String> {
+    let root = checked.position?;
+    let (heading, certificate) = match &checked.report {
+        Some(report) => (
+            "Value",
+            format!("valid: {}", extent(report, checked.bytes, checked.parts)),
+        ),
+        None => (
+            "Claim",
+            format!("not confirmed: {}", units::bytes(checked.bytes)),
+        ),
+    };
+    let materials = |is_bounded| {
+        let tables = checked
+            .tables
+            .iter()
+            .filter(move |table| table.limits.is_some() == is_bounded);
+        tables.map(|table| &table.material)
+    };
+    Some(format!(
+        "Position     {root} ({})\n{heading:13}{}\nCertificate  {certificate}{}{}",
+        root.variant(),
+        sentence(checked.claimed?, root.turn()),
+        rows("Tables", materials(false)),
+        rows("Bound tables", materials(true)),
+    ))
 }

@@ -70,9 +70,7 @@ impl<'a> Screen<'a> {
             }
             Progress::TileRefused(error) => self.note(format_args!("Searching on, since {error}")),
             Progress::Proving(_, event) => self.show_proof(event),
-            Progress::Unchecked(position) => self.note(format_args!(
-                "The proof of {position} is unchecked, and so not used; raise --memory"
-            )),
+            Progress::PassedOver(error) => self.note(format_args!("Passing over {error}")),
             Progress::Checking(nodes) => self.show_proof(&Event::Checked(nodes)),
             Progress::Auditing(record) => self.status(format_args!("record {record}")),
             _ => {}
@@ -88,19 +86,36 @@ impl<'a> Screen<'a> {
                 ));
             }
             Event::Searching(now) => self.status(format_args!(
-                "{}, {} nodes; {}trying \"{}\", proof number 2^{:.0}",
+                "{}, {} nodes; {}trying \"{}\", proof number 2^{:.0}{}",
                 units::duration(now.elapsed.as_secs_f64()),
                 units::rough(now.nodes as f64),
                 now.bound
                     .map_or(String::new(), |bound| format!("{bound} so far; ")),
                 now.claim,
                 now.proof_number.log2(),
+                match now.stored_lemmas {
+                    0 => String::new(),
+                    lemmas => format!(
+                        "; {} lemmas stored in {}",
+                        units::rough(lemmas as f64),
+                        units::bytes(now.store_bytes)
+                    ),
+                },
             )),
             Event::Checked(nodes) => {
                 self.status(format_args!(
                     "{} nodes of the certificate checked",
                     units::rough(*nodes as f64)
                 ));
+            }
+            Event::Gathered(lemmas) => {
+                self.status(format_args!(
+                    "{} lemmas gathered for the certificate",
+                    units::rough(*lemmas as f64)
+                ));
+            }
+            Event::Repairing => {
+                self.note("A part of the proof does not follow, and is searched again")
             }
             // A job that returns a false proof points to a faulty machine, so `--quiet` does not hide it.
             Event::Rejected(job, reason) => output::eprint(format!(

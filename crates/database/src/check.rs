@@ -1,16 +1,19 @@
 //! Checks certificates.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::ops::ControlFlow;
 use std::path::Path;
 
 use crownhead_core::{Position, Variant};
 use crownhead_play::Bounds;
-use crownhead_proof::{Certificate, Error as Rejection, Guide, Report, check_reporting};
+use crownhead_proof::{
+    Certificate, Error as Rejection, Guide, NamedTable, Report, check_reporting,
+};
+use crownhead_tables::{BoundLimits, Tables};
 use serde::Serialize;
 
-use crate::json::{as_optional_text, hex};
+use crate::json::{as_limits, as_optional_text, hex};
 use crate::{Database, Error, ErrorKind, Monitor, Progress, Remedy};
 
 /// Enough to tell a certificate from another file before reading it all.
@@ -24,6 +27,19 @@ pub struct TableUsed {
     pub material: String,
     /// The hash of its values, in hexadecimal.
     pub digest: String,
+    /// What it was solved over, if it is a bound table.
+    #[serde(flatten, serialize_with = "as_limits")]
+    pub limits: Option<BoundLimits>,
+}
+
+impl From<NamedTable> for TableUsed {
+    fn from(table: NamedTable) -> TableUsed {
+        TableUsed {
+            material: table.material.to_string(),
+            digest: hex(table.digest),
+            limits: table.limits,
+        }
+    }
 }
 
 /// What a check found. What the file says is `None` if it cannot be read.
@@ -51,24 +67,19 @@ pub struct Checked {
     pub error: Option<Error>,
     /// The size of its file.
     #[serde(skip)]
-    pub bytes: usize,
+    pub bytes: u64,
+    /// The number of its parts, or 0 if it is made of strategies.
+    #[serde(skip)]
+    pub parts: u64,
     /// The checker's own account.
     #[serde(skip)]
     pub report: Option<Report>,
 }
 
 impl Checked {
-    fn new(
-        certificate: Option<&Certificate>,
-        bytes: usize,
-        result: Result<Report, Error>,
-    ) -> Checked {
+    pub(crate) fn new(certificate: Option<&Certificate>, result: Result<Report, Error>) -> Checked {
         let claimed = certificate.map(|certificate| certificate.conclusion().into());
-        let tables = result.iter().flat_map(|report| &report.tables);
-        let used = tables.map(|table| TableUsed {
-            material: table.material.to_string(),
-            digest: hex(table.digest),
-        });
+        let used = result.iter().flat_map(Report::named_tables);
         Checked {
             position: certificate.map(Certificate::root),
             value: claimed
@@ -78,20 +89,28 @@ impl Checked {
             variant: certificate.map(|certificate| certificate.root().variant()),
             claimed,
             positions: result.as_ref().ok().map(|report| report.positions),
-            tables: used.collect(),
+            tables: used.map(TableUsed::from).collect(),
             error: result.as_ref().err().cloned(),
-            bytes,
+            bytes: certificate.map_or(0, Certificate::size),
+            parts: certificate.map_or(0, Certificate::parts),
             report: result.ok(),
         }
     }
 }
 
+/// Is told how far a check has come, and may end it.
+pub(crate) type Watch<'a> = &'a mut dyn FnMut(u64) -> ControlFlow<()>;
+
 impl Database {
     /// Checks a certificate by the reference rules. A false one is a result, not an error.
     pub fn check(&self, certificate: &Certificate, monitor: &Monitor) -> Checked {
-        let (variant, memory) = (certificate.root().variant(), self.settings.work_memory());
-        let result = self.run_checker(certificate, variant, memory, monitor);
-        Checked::new(Some(certificate), certificate.to_bytes().len(), result)
+        let check = |tables: &Tables, memory, watch: Watch| {
+            check_reporting(certificate, tables, memory, watch)
+        };
+        Checked::new(
+            Some(certificate),
+            self.examine(certificate, None, monitor, check),
+        )
     }
 
     /// As [`check`](Self::check), from a file. Given a game, it rejects a certificate of any other.
@@ -104,28 +123,18 @@ impl Database {
         variant: Option<Variant>,
         monitor: &Monitor,
     ) -> Result<Checked, Error> {
-        // The file is held twice while it is parsed, and once beside the checker.
-        let memory = self.settings.work_memory();
-        let bytes = read(path, memory / 4).map_err(|error| Error::io(path, &error))?;
-        let size = bytes.len();
-        let parsed = match size as u64 > memory / 4 {
-            true => Err(Rejection::Memory(memory)),
-            false => Certificate::from_bytes(&bytes),
-        };
-        drop(bytes);
-        let parsed = parsed.map_err(|rejection| self.rejected(rejection, self.variant()));
-        let result = parsed
+        let certificate = self.read_certificate(path)?;
+        let result = certificate
             .as_ref()
             .map_err(Error::clone)
             .and_then(|certificate| {
-                let variant = variant.unwrap_or(certificate.root().variant());
-                self.run_checker(certificate, variant, memory - size as u64, monitor)
+                let check = |tables: &Tables, memory, watch: Watch| {
+                    check_reporting(certificate, tables, memory, watch)
+                };
+                self.examine(certificate, variant, monitor, check)
+                    .map_err(|error| error.at(path.display()))
             });
-        Ok(Checked::new(
-            parsed.as_ref().ok(),
-            size,
-            result.map_err(|error| error.at(path.display())),
-        ))
+        Ok(Checked::new(certificate.as_ref().ok(), result))
     }
 
     /// Checks a certificate and indexes it, so that queries and play can follow it.
@@ -144,55 +153,89 @@ impl Database {
         .map_err(|rejection| self.rejected(rejection, variant))
     }
 
-    fn run_checker(
+    /// Runs a check with its tables, its memory and its monitor.
+    pub(crate) fn examine<T>(
         &self,
         certificate: &Certificate,
-        variant: Variant,
-        memory: u64,
+        variant: Option<Variant>,
         monitor: &Monitor,
-    ) -> Result<Report, Error> {
+        check: impl FnOnce(&Tables, u64, Watch) -> Result<T, Rejection>,
+    ) -> Result<T, Error> {
         self.admit(&certificate.root())?;
-        let mut report = |nodes| {
+        let variant = variant.unwrap_or(certificate.root().variant());
+        let mut watch = |nodes| {
             monitor.report(Progress::Checking(nodes));
             monitor
                 .go_on()
                 .map_or(ControlFlow::Break(()), ControlFlow::Continue)
         };
-        check_reporting(certificate, &*self.tables_of(variant)?, memory, &mut report)
-            .map_err(|rejection| self.rejected(rejection, variant))
+        // Strategies are in memory, and parts are mapped.
+        let held = if certificate.parts() == 0 {
+            certificate.size()
+        } else {
+            0
+        };
+        check(
+            &*self.tables_of(variant)?,
+            self.settings.work_memory().saturating_sub(held),
+            &mut watch,
+        )
+        .map_err(|rejection| self.rejected(rejection, variant))
     }
 
-    fn rejected(&self, rejection: Rejection, variant: Variant) -> Error {
-        match rejection {
-            Rejection::Tables(error) => error.into(),
-            Rejection::Stopped => ErrorKind::Cancelled.because(rejection),
-            Rejection::Memory(_) => ErrorKind::OutOfMemory
-                .because(rejection)
-                .with([Remedy::MoreMemory]),
-            Rejection::MissingTable { material, .. } => {
-                let ignored = self
-                    .settings
-                    .table_pieces
-                    .filter(|&most| most < material.pieces());
-                let error = ErrorKind::MissingTable.because(rejection);
-                error
-                    .with(ignored.map(|_| Remedy::MoreTablePieces))
-                    .lacking(variant, material)
+    /// The outer error is the system's, and the inner one the file's. Only the beginning is read of a
+    /// file that is no certificate.
+    pub(crate) fn read_certificate(
+        &self,
+        path: &Path,
+    ) -> Result<Result<Certificate, Error>, Error> {
+        // Strategies are held twice while they are parsed, and once beside the checker.
+        let (memory, mut bytes) = (self.settings.work_memory(), Vec::new());
+        let mut read = || {
+            let file = File::open(path)?;
+            (&file).take(FIRST_BYTES).read_to_end(&mut bytes)?;
+            if Certificate::is_in_parts(&bytes) && file.metadata()?.is_file() {
+                return Ok(Certificate::map(&file));
             }
-            _ => ErrorKind::BadCertificate.because(rejection),
+            if !matches!(
+                Certificate::from_bytes(&bytes),
+                Err(Rejection::NotACertificate)
+            ) {
+                file.take(memory / 4).read_to_end(&mut bytes)?;
+            }
+            Ok(match bytes.len() as u64 > memory / 4 {
+                true => Err(Rejection::Memory(memory)),
+                false => Certificate::from_bytes(&bytes),
+            })
+        };
+        let parsed = read().map_err(|error| Error::io(path, &error))?;
+        Ok(parsed.map_err(|rejection| self.rejected(rejection, self.variant()).at(path.display())))
+    }
+
+    pub(crate) fn rejected(&self, rejection: Rejection, variant: Variant) -> Error {
+        let (material, limits) = match rejection {
+            Rejection::MissingTable { material, .. } => (material, None),
+            Rejection::LacksTable(table) => (table.material, table.limits),
+            Rejection::Tables(error) => return error.into(),
+            Rejection::Io(_) => return ErrorKind::Io.because(rejection),
+            Rejection::Stopped => return ErrorKind::Cancelled.because(rejection),
+            Rejection::Memory(_) => {
+                return ErrorKind::OutOfMemory
+                    .because(rejection)
+                    .with([Remedy::MoreMemory]);
+            }
+            _ => return ErrorKind::BadCertificate.because(rejection),
+        };
+        let ignored = self
+            .settings
+            .table_pieces
+            .filter(|&most| most < material.pieces());
+        let error = ErrorKind::MissingTable
+            .because(rejection)
+            .with(ignored.map(|_| Remedy::MoreTablePieces));
+        match limits {
+            Some(limits) => error.with([Remedy::BuildBounds(variant, material, limits)]),
+            None => error.lacking(variant, material),
         }
     }
-}
-
-/// At most one byte more than `limit`, and only the beginning of a file that is no certificate.
-fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let (mut file, mut bytes) = (File::open(path)?.take(limit + 1), Vec::new());
-    file.by_ref().take(FIRST_BYTES).read_to_end(&mut bytes)?;
-    if !matches!(
-        Certificate::from_bytes(&bytes),
-        Err(Rejection::NotACertificate)
-    ) {
-        file.read_to_end(&mut bytes)?;
-    }
-    Ok(bytes)
 }

@@ -91,10 +91,10 @@ impl Database {
         if is_in_tables || (assured > Value::Loss && assured == answer.verdict.bounds.most) {
             return chosen(best.played, MoveSource::Value);
         }
-        chosen(
-            guess(position, &tables, monitor)?.unwrap_or(best.played),
-            MoveSource::Engine,
-        )
+        match guess(position, &tables, monitor)?.filter(is_as_good) {
+            Some(guessed) => chosen(guessed, MoveSource::Engine),
+            None => chosen(best.played, MoveSource::Value),
+        }
     }
 }
 

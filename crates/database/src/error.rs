@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 
 use crownhead_core::{Material, ParsePositionError, Position, Variant};
-use crownhead_tables::Metric;
+use crownhead_tables::{BoundLimits, Metric};
 use serde::{Serialize, Serializer};
 
 /// The kinds of failure that a caller may treat differently.
@@ -42,6 +42,8 @@ pub enum ErrorKind {
 pub enum Remedy {
     /// Build the tables of these materials.
     BuildMaterials(Variant, Vec<Material>, Metric),
+    /// Build the bound table of this material, within these limits.
+    BuildBounds(Variant, Material, BoundLimits),
     /// Build the tables that this position needs.
     BuildFor(Position),
     /// Build all tables of up to so many pieces.
@@ -114,6 +116,14 @@ impl Error {
         self.with([Remedy::BuildMaterials(variant, vec![material], Metric::Wdl)])
     }
 
+    /// The tables and a proof disagree about a position.
+    pub(crate) fn contradiction(position: &Position) -> Error {
+        Error::of_play(
+            crownhead_play::Error::Inconsistent(*position),
+            position.variant(),
+        )
+    }
+
     pub(crate) fn of_play(error: crownhead_play::Error, variant: Variant) -> Error {
         use crownhead_play::Error::{Missing, Stopped, Table};
         match error {
@@ -164,8 +174,10 @@ impl From<&crownhead_pdn::RecordFault> for Error {
 
 impl From<crownhead_tables::Error> for Error {
     fn from(error: crownhead_tables::Error) -> Error {
-        let rebuild =
-            |(variant, material, metric)| Remedy::BuildMaterials(variant, vec![material], metric);
+        let rebuild = |(variant, material, metric)| match error.bound_limits() {
+            Some(limits) => Remedy::BuildBounds(variant, material, limits),
+            None => Remedy::BuildMaterials(variant, vec![material], metric),
+        };
         ErrorKind::BadTable
             .because(&error)
             .with(error.table().map(rebuild))

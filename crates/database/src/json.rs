@@ -2,8 +2,8 @@
 
 use std::fmt::Display;
 
-use crownhead_core::{Material, Position};
-use crownhead_tables::{Counts, TableInfo};
+use crownhead_core::{Material, Move, Position};
+use crownhead_tables::{BoundCounts, BoundLimits, Counts, TableInfo};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
@@ -121,4 +121,38 @@ pub(crate) fn as_hex<S: Serializer>(digest: &u64, serializer: S) -> Result<S::Ok
 /// A digest as it is published.
 pub(crate) fn hex(digest: u64) -> String {
     format!("{digest:016x}")
+}
+
+pub(crate) fn as_bound_counts<S: Serializer>(
+    counts: &BoundCounts,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_map([
+        ("at_least_draws", counts.at_least_draws),
+        ("draws", counts.draws),
+        ("at_most_draws", counts.at_most_draws),
+        ("unknown", counts.unknown),
+    ])
+}
+
+/// No field at all for an exact table.
+pub(crate) fn as_limits<S: Serializer>(
+    limits: &Option<BoundLimits>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let fields = |limits: &BoundLimits| {
+        [
+            ("max_kings", limits.max_kings),
+            ("exact_pieces", limits.exact_pieces),
+        ]
+    };
+    serializer.collect_map(limits.iter().flat_map(fields))
+}
+
+/// The texts of a line of moves.
+pub(crate) fn move_texts(start: &Position, line: &[Move]) -> Vec<String> {
+    let play = |position: &mut Position, &played: &Move| {
+        Some(std::mem::replace(position, position.play(played)).move_text(played))
+    };
+    line.iter().scan(*start, play).collect()
 }

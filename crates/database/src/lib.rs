@@ -7,6 +7,7 @@ mod check;
 mod choose;
 mod database;
 mod error;
+mod inspect;
 mod json;
 mod monitor;
 mod out_file;
@@ -24,16 +25,17 @@ pub use check::{Checked, TableUsed};
 pub use choose::{ChosenMove, MoveSource};
 pub use crownhead_core::{Color, Material, Move, Position, Value, Variant};
 pub use crownhead_play::Bounds;
-pub use crownhead_proof::{Certificate, Conclusion};
+pub use crownhead_proof::{Certificate, Claim, Conclusion};
 pub use crownhead_retro::{Goal, VectorLevel};
 pub use crownhead_tables::Metric;
 pub use database::{Database, Settings};
 pub use error::{Error, ErrorKind, Remedy};
+pub use inspect::Inspected;
 pub use monitor::{Cancel, Monitor, Progress, Work};
 pub use out_file::{OutFile, discard_drafts};
-pub use prove::{CertificateSize, Method, ProveOptions, Proved, SeedLine};
+pub use prove::{CertificateSize, ClaimResult, Method, ProveOptions, Proved, SeedLine};
 pub use query::{Query, QueryOptions};
-pub use stats::{Census, TableStats};
+pub use stats::{BoundCensus, Census, TableStats};
 pub use verify::{Sampled, Sampling, Verified, VerifyOptions};
 pub use {
     crownhead_core as rules, crownhead_pdn as pdn, crownhead_play as play,

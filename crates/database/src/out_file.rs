@@ -73,8 +73,14 @@ impl OutFile {
     /// # Errors
     /// If the system refuses the bytes.
     pub fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        let written = self.writer.write_all(bytes);
-        written.map_err(|error| Error::io(&self.path, &error))
+        self.write_with(|out| out.write_all(bytes))
+    }
+
+    pub(crate) fn write_with(
+        &mut self,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Error> {
+        write(&mut self.writer).map_err(|error| Error::io(&self.path, &error))
     }
 
     /// Puts the file in its place.

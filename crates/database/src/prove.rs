@@ -1,142 +1,29 @@
 //! Proves a position beyond the tables.
 
-use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+mod lemmas;
+mod options;
+mod proved;
+
+use std::cmp::Reverse;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use crownhead_core::Position;
-use crownhead_play::Bounds;
-use crownhead_proof::Certificate;
+use crownhead_play::{Answer, Bounds};
 use crownhead_search::{Engine, Event, Options, Outcome, Stop};
 use crownhead_tables::Tables;
-use serde::Serialize;
 
+use self::lemmas::Given;
+pub use self::options::{Method, ProveOptions, SeedLine};
+pub use self::proved::{CertificateSize, ClaimResult, Proved};
 use crate::choose::ENGINE_PATIENCE;
 use crate::{Database, Error, ErrorKind, Monitor, OutFile, Progress};
 
 /// The engine's depth for an unsettled position's score, and for [`SeedLine::Engine`].
 const ENGINE_DEPTH: u32 = 6;
 const ENGINE_LINE_PLIES: usize = 30;
-
-/// A line from the position, which is searched first.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum SeedLine {
-    /// These moves.
-    Moves(String),
-    /// The engine's.
-    Engine,
-}
-
-/// The parts of the search that can be switched off, to see what each buys. None changes a result.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct Method {
-    /// Favour the moves that an alpha-beta search of this depth chooses.
-    pub engine_depth: Option<u32>,
-    /// Work in one pass, not in passes that take positions below a falling threshold as proved.
-    pub no_thresholds: bool,
-    /// Do not keep a defender to the formations that it has used before.
-    pub no_habits: bool,
-    /// In the search for a win, try only the moves that look cheapest.
-    pub no_exploration: bool,
-    /// Estimate proof numbers by counting pieces, not by the learned evaluation.
-    pub unlearned: bool,
-}
-
-/// The limits and files of a proof. By default it goes on until it is done or fills its memory.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct ProveOptions {
-    /// How long to search. Checking comes on top.
-    pub time: Option<Duration>,
-    /// How many nodes to search. On one thread, this gives the same result every time.
-    pub nodes: Option<u64>,
-    /// The file for the certificate. An older one stays until the new one is whole.
-    pub out: Option<PathBuf>,
-    /// A directory in which the search is saved as it goes, and from which it resumes.
-    pub state: Option<PathBuf>,
-    /// With a `state`, hand out up to so many [jobs](Database::prove_job) once the limit is reached.
-    pub hand_out: Option<NonZeroUsize>,
-    /// A line to search first.
-    pub line: Option<SeedLine>,
-    /// How to search.
-    pub method: Method,
-}
-
-/// The extent of a certificate.
-#[derive(Clone, Copy, Debug, Serialize)]
-#[non_exhaustive]
-pub struct CertificateSize {
-    /// Its positions.
-    pub positions: u64,
-    /// The size of its file.
-    pub bytes: usize,
-    /// Whether it has passed the checker. Until then it proves nothing.
-    pub checked: bool,
-}
-
-/// How a proof ended.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Proved {
-    /// The position.
-    #[serde(rename = "fen", serialize_with = "crate::json::as_text")]
-    pub position: Position,
-    /// What a checked certificate shows, for the side to move.
-    pub value: Bounds,
-    /// What an unchecked certificate says.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub claimed: Option<Bounds>,
-    /// The nodes of this run.
-    pub nodes: u64,
-    /// The time taken.
-    pub seconds: f64,
-    /// The same without the check.
-    pub search_seconds: f64,
-    /// The extent of the [certificate](Self::certificate).
-    #[serde(rename = "certificate")]
-    pub size: Option<CertificateSize>,
-    /// The engine's guess from -1 to 1, given only where the value is not proved.
-    pub score: Option<f32>,
-    /// Why [`ProveOptions::out`] could not be written. The result stands.
-    #[serde(skip)]
-    pub unsaved: Option<Error>,
-    /// The prover's own account: why it stopped, the tables relied on, and any jobs.
-    #[serde(skip)]
-    pub outcome: Outcome,
-}
-
-impl Proved {
-    /// The certificate, checked or not.
-    pub fn certificate(&self) -> Option<&Certificate> {
-        let Outcome {
-            proof, unchecked, ..
-        } = &self.outcome;
-        let checked = proof.as_ref().map(|proof| &proof.certificate);
-        checked.or(unchecked.as_ref().map(|unchecked| &unchecked.certificate))
-    }
-
-    fn save(&mut self, out: Option<OutFile>) {
-        let Some(bytes) = self.certificate().map(Certificate::to_bytes) else {
-            return;
-        };
-        let Outcome {
-            proof, unchecked, ..
-        } = &self.outcome;
-        let positions = proof.as_ref().map(|proof| proof.report.positions);
-        self.size = Some(CertificateSize {
-            positions: positions
-                .or(unchecked.as_ref().map(|it| it.positions))
-                .unwrap_or(0),
-            bytes: bytes.len(),
-            checked: proof.is_some(),
-        });
-        self.unsaved = out.and_then(|mut out| out.write(&bytes).and_then(|()| out.finish()).err());
-    }
-}
 
 impl Database {
     /// Searches until a position is settled or a limit is reached, and checks what it has proved.
@@ -159,21 +46,32 @@ impl Database {
             .transpose()?;
         self.admit(position)?;
         let tables = self.tables_of(position.variant())?;
-        let outcome = self.search(position, &tables, options, monitor)?;
-        let unchecked = outcome.unchecked.as_ref();
-        let mut proved = Proved {
-            position: *position,
-            value: outcome.conclusion().map_or(Bounds::UNKNOWN, Bounds::from),
-            claimed: unchecked.map(|unchecked| unchecked.certificate.conclusion().into()),
-            nodes: outcome.nodes,
-            seconds: started.elapsed().as_secs_f64(),
-            search_seconds: outcome.search_time.as_secs_f64(),
-            size: None,
-            score: None,
-            unsaved: None,
-            outcome,
-        };
+        let mut given = self.read_lemmas(&options.lemmas, monitor)?;
+        let each_move = options
+            .each_move
+            .then(|| self.prove_moves(position, &tables, options, &mut given, monitor));
+        let each_move = each_move.transpose()?;
+        let mut outcome = self.search_given(position, &tables, options, &given, monitor)?;
+        if let Some((_, nodes, time)) = each_move {
+            (outcome.nodes, outcome.search_time) =
+                (outcome.nodes + nodes, outcome.search_time + time);
+        }
+        let mut proved = Proved::new(position, options.claim, outcome);
+        (proved.moves, proved.seconds) = (
+            each_move.map(|found| found.0),
+            started.elapsed().as_secs_f64(),
+        );
         proved.save(out);
+        if proved.best.is_none() && proved.has_a_move() {
+            // The tables settle the position itself, so its certificate has no move.
+            let answer = self
+                .query(position, &Default::default(), &Monitor::default())
+                .map(|query| query.answer);
+            let best = answer.ok().and_then(|answer| answer.moves.first().copied());
+            let best = best.filter(|best| best.verdict.bounds.least >= proved.value.least);
+            proved.best = best.map(|best| position.move_text(best.played));
+            proved.line.extend(proved.best.clone());
+        }
         if !matches!(proved.outcome.stop, Stop::Settled | Stop::HandedOut) {
             // A guess is not worth failing for.
             let opinion = engine(&tables).search(position, ENGINE_DEPTH).ok();
@@ -210,6 +108,49 @@ impl Database {
         )?)
     }
 
+    /// Proves each move, and adds its certificate to those given. Gives the work done too.
+    fn prove_moves(
+        &self,
+        position: &Position,
+        tables: &Tables,
+        options: &ProveOptions,
+        given: &mut Given,
+        monitor: &Monitor,
+    ) -> Result<(Answer, u64, Duration), Error> {
+        let mut answer = self
+            .query(position, &Default::default(), &Monitor::default())?
+            .answer;
+        let options = ProveOptions {
+            state: None,
+            hand_out: None,
+            line: None,
+            ..options.clone()
+        };
+        let (mut nodes, mut time, mut proofs) = (0, Duration::ZERO, Vec::new());
+        for rated in answer
+            .moves
+            .iter_mut()
+            .filter(|rated| rated.verdict.bounds.exact().is_none())
+        {
+            let next = position.play(rated.played);
+            let outcome = self.search_given(&next, tables, &options, given, monitor)?;
+            let (known, proved) = (
+                rated.verdict.bounds,
+                -outcome.conclusion().map_or(Bounds::UNKNOWN, Bounds::from),
+            );
+            rated.verdict.bounds = known
+                .both(proved)
+                .ok_or_else(|| Error::contradiction(&next))?;
+            (nodes, time) = (nodes + outcome.nodes, time + outcome.search_time);
+            proofs.extend(outcome.proof.map(|proof| (next, proof.certificate)));
+        }
+        proofs
+            .into_iter()
+            .for_each(|(next, certificate)| given.add(next, certificate));
+        answer.moves.sort_by_key(|rated| Reverse(rated.verdict));
+        Ok((answer, nodes, time))
+    }
+
     pub(crate) fn search(
         &self,
         root: &Position,
@@ -217,7 +158,19 @@ impl Database {
         wanted: &ProveOptions,
         monitor: &Monitor,
     ) -> Result<Outcome, Error> {
+        self.search_given(root, tables, wanted, &Given::default(), monitor)
+    }
+
+    fn search_given(
+        &self,
+        root: &Position,
+        tables: &Tables,
+        wanted: &ProveOptions,
+        given: &Given,
+        monitor: &Monitor,
+    ) -> Result<Outcome, Error> {
         let (mut options, cancel) = (self.search_options(wanted, monitor), monitor.cancel());
+        options.lemmas = given.certificates.clone();
         options.seed = match &wanted.line {
             None => Vec::new(),
             Some(SeedLine::Engine) => engine_line(root, tables)?,
@@ -233,12 +186,12 @@ impl Database {
             monitor.report(Progress::Proving(root, &event));
             ends_check.store(awaited.load(Relaxed), Relaxed);
         };
-        Ok(crownhead_search::prove(
-            root,
-            tables,
-            &options,
-            &mut report,
-        )?)
+        crownhead_search::prove(root, tables, &options, &mut report).map_err(|error| match error {
+            crownhead_search::Error::Lemma(place, rejection) => self
+                .rejected(rejection, root.variant())
+                .at(&given.names[place]),
+            error => error.into(),
+        })
     }
 
     fn search_options(&self, wanted: &ProveOptions, monitor: &Monitor) -> Options {
@@ -247,6 +200,8 @@ impl Database {
         options.nodes = wanted.nodes;
         options.memory = self.settings.work_memory();
         options.state = wanted.state.clone();
+        options.scratch = (!wanted.in_memory && wanted.state.is_none()).then(std::env::temp_dir);
+        options.claim = wanted.claim;
         options.hand_out = wanted.hand_out;
         options.cancel = Some(Arc::clone(monitor.cancel().flag()));
         options.engine_depth = method.engine_depth.unwrap_or(0);

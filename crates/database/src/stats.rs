@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use crownhead_core::Material;
-use crownhead_tables::{Counts, Metric, TableInfo, Tables};
+use crownhead_tables::{BoundCounts, BoundLimits, Counts, Metric, TableInfo, Tables};
 use serde::Serialize;
 
-use crate::json::{as_counts, as_distances, as_hex, as_material};
+use crate::json::{as_bound_counts, as_counts, as_distances, as_hex, as_limits, as_material};
 use crate::{Database, Error};
 
 /// The values of all positions of a table.
@@ -37,6 +37,44 @@ impl Census {
     }
 }
 
+/// What a bound table proves of all its positions. It has no field that an exact table has but the
+/// first and the last, so that a bound is never counted as a value.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct BoundCensus {
+    /// How many there are.
+    pub positions: u64,
+    /// What it was solved over.
+    #[serde(flatten, serialize_with = "as_limits")]
+    pub limits: Option<BoundLimits>,
+    /// What is proved for the mover.
+    #[serde(rename = "bounds", serialize_with = "as_bound_counts")]
+    pub counts: BoundCounts,
+    /// The same where the mover has no capture.
+    #[serde(rename = "no_capture_bounds", serialize_with = "as_bound_counts")]
+    pub no_capture: BoundCounts,
+    /// A hash of the bounds.
+    #[serde(serialize_with = "as_hex")]
+    pub digest: u64,
+}
+
+impl BoundCensus {
+    pub(crate) fn new(
+        limits: Option<BoundLimits>,
+        counts: BoundCounts,
+        no_capture: BoundCounts,
+        digest: u64,
+    ) -> BoundCensus {
+        BoundCensus {
+            positions: counts.total(),
+            limits,
+            counts,
+            no_capture,
+            digest,
+        }
+    }
+}
+
 /// The files of one material.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -44,10 +82,13 @@ pub struct TableStats {
     /// The pieces.
     #[serde(flatten, serialize_with = "as_material")]
     pub material: Material,
-    /// The counts, unless a file is damaged.
+    /// The counts of an exact table, unless a file is damaged.
     #[serde(flatten)]
     pub census: Option<Census>,
-    /// The size of the win/draw/loss table, or else of the distance table.
+    /// In their place, those of a bound table.
+    #[serde(flatten)]
+    pub bounds: Option<BoundCensus>,
+    /// The size of the win/draw/loss or bound table, or else of the distance table.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bytes: Option<u64>,
     /// The size of all its files.
@@ -68,7 +109,11 @@ impl Database {
     /// If the directory cannot be listed.
     pub fn stats(&self) -> Result<Vec<TableStats>, Error> {
         let tables = self.tables()?;
-        let present = [Metric::Wdl, Metric::Dtw].map(|metric| tables.materials(metric));
+        let present = [
+            tables.materials(Metric::Wdl),
+            tables.materials(Metric::Dtw),
+            tables.bounded_materials(),
+        ];
         let by_size = |&material: &Material| (material.pieces(), material);
         let materials: BTreeSet<_> = present.iter().flatten().map(by_size).collect();
         Ok(materials
@@ -80,20 +125,31 @@ impl Database {
 
 fn read(tables: &Tables, material: Material) -> TableStats {
     let headers = || {
-        Ok([
+        let exact = [
             tables.info(material, Metric::Wdl)?,
             tables.info(material, Metric::Dtw)?,
-        ])
+        ];
+        Ok((exact, tables.bounds_info(material)?))
     };
-    let (headers, error) =
-        headers().map_or_else(|error| ([None, None], Some(error)), |found| (found, None));
-    let main = headers.iter().flatten().next();
+    let ((exact, bounded), error) = headers().map_or_else(
+        |error| (Default::default(), Some(error)),
+        |found| (found, None),
+    );
+    let (main, bounded) = (exact.iter().flatten().next(), bounded.as_ref());
+    let sizes = exact
+        .iter()
+        .flatten()
+        .map(|header| header.bytes)
+        .chain(bounded.map(|header| header.bytes));
+    let bounded = bounded.filter(|_| main.is_none());
     TableStats {
         material,
         census: main.map(|main| Census::new(main.counts, main.no_capture, main.digest)),
-        bytes: main.map(|main| main.bytes),
-        total_bytes: headers.iter().flatten().map(|header| header.bytes).sum(),
-        distances: headers[1].clone(),
+        bounds: bounded
+            .map(|it| BoundCensus::new(Some(it.limits), it.counts, it.no_capture, it.digest)),
+        bytes: sizes.clone().next(),
+        total_bytes: sizes.sum(),
+        distances: exact[1].clone(),
         error,
     }
 }

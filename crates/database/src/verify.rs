@@ -1,6 +1,8 @@
 //! Checks the table files.
 
+mod closed;
 mod deep;
+mod successors;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -11,7 +13,7 @@ use serde::Serialize;
 
 pub use self::deep::{Sampled, Sampling};
 use crate::json::{as_material, as_text};
-use crate::{Census, Database, Error, ErrorKind, Monitor, Progress, Work};
+use crate::{BoundCensus, Census, Database, Error, ErrorKind, Monitor, Progress, Work};
 
 const METRICS: [Metric; 2] = [Metric::Wdl, Metric::Dtw];
 
@@ -37,6 +39,9 @@ pub struct Verified {
     /// What it holds.
     #[serde(serialize_with = "as_text")]
     pub metric: Metric,
+    /// Whether it holds bounds in the place of values.
+    #[serde(rename = "bound_table", skip_serializing_if = "std::ops::Not::not")]
+    pub is_bounded: bool,
     /// Whether it passed every check.
     pub valid: bool,
     /// Its first fault.
@@ -48,6 +53,9 @@ pub struct Verified {
     /// What the full check counted.
     #[serde(flatten)]
     pub census: Option<Census>,
+    /// The same, for a bound table.
+    #[serde(flatten)]
+    pub bounds: Option<BoundCensus>,
 }
 
 impl Verified {
@@ -70,7 +78,10 @@ impl Database {
         let tables = self.tables()?;
         let mut files = files_to_check(&options.materials, &tables)?;
         check_each(&mut files, Work::Checksums, monitor, |file| {
-            Ok(tables.verify(file.material, file.metric)?)
+            Ok(match file.is_bounded {
+                true => tables.verify_bounds(file.material),
+                false => tables.verify(file.material, file.metric),
+            }?)
         })?;
         // The further checks read across files, so damage in one would be blamed on others.
         if files.iter().any(|file| !file.valid) {
@@ -103,20 +114,30 @@ impl Database {
             monitor.of_generator(Work::Recounting),
         );
         let metric = files[0].metric;
-        let recounts =
-            crownhead_retro::recount(self.directory(), self.variant(), metric, &options, &news)?;
+        let (db, variant) = (self.directory(), self.variant());
+        let (exact, bounded) = match metric {
+            Metric::Wdl => crownhead_retro::recount_with_bounds(db, variant, &options, &news)
+                .map(|all| (all.exact, all.bounds))?,
+            _ => (
+                crownhead_retro::recount(db, variant, metric, &options, &news)?,
+                Vec::new(),
+            ),
+        };
         for file in files {
-            let recount = recounts
-                .iter()
-                .find(|recount| recount.material == file.material);
-            file.census = recount.map(|it| Census::new(it.counts, it.no_capture, it.digest));
-            file.fail(match recount {
-                Some(recount) => recount.fault.clone().map(Error::from),
-                None => Some(ErrorKind::MissingTable.because(format!(
-                    "{}.{metric} went missing during the recount",
-                    file.material
-                ))),
-            });
+            let exact = exact.iter().find(|it| it.material == file.material);
+            let bounded = bounded.iter().find(|it| it.material == file.material);
+            file.census = exact.map(|it| Census::new(it.counts, it.no_capture, it.digest));
+            file.bounds =
+                bounded.map(|it| BoundCensus::new(None, it.counts, it.no_capture, it.digest));
+            file.fail(
+                match exact.map(|it| &it.fault).or(bounded.map(|it| &it.fault)) {
+                    Some(fault) => fault.clone().map(Error::from),
+                    None => Some(ErrorKind::MissingTable.because(format!(
+                        "{}.{metric} went missing during the recount",
+                        file.material
+                    ))),
+                },
+            );
         }
         Ok(())
     }
@@ -125,21 +146,29 @@ impl Database {
 fn files_to_check(named: &[Material], tables: &Tables) -> Result<Vec<Verified>, Error> {
     let in_variant = |material: &Material| material.in_variant(tables.variant());
     let chosen: Vec<_> = named.iter().map(in_variant).collect();
-    let is_absent = |&&material: &&Material| !METRICS.iter().any(|&m| tables.has(material, m));
+    let is_absent = |&&material: &&Material| {
+        !tables.has_bounds(material) && !METRICS.iter().any(|&m| tables.has(material, m))
+    };
     if let Some(absent) = chosen.iter().find(is_absent) {
         return Err(ErrorKind::BadRequest.because(format!("there is no table of {absent}")));
     }
     let mut files = Vec::new();
     for metric in METRICS {
-        let materials = tables.materials(metric).into_iter();
+        let bounded = tables
+            .bounded_materials()
+            .into_iter()
+            .filter(|_| metric == Metric::Wdl);
+        let materials = tables.materials(metric).into_iter().chain(bounded);
         let wanted = materials.filter(|material| chosen.is_empty() || chosen.contains(material));
         files.extend(wanted.map(|material| Verified {
             material,
             metric,
+            is_bounded: metric == Metric::Wdl && tables.has_bounds(material),
             valid: true,
             error: None,
             sampled: None,
             census: None,
+            bounds: None,
         }));
     }
     Ok(files)

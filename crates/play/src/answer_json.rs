@@ -55,8 +55,12 @@ struct MoveObject {
 }
 
 impl Answer {
-    /// The JSON object of a query, with any commands that would settle the position.
-    pub fn to_json(&self, settle_with: Vec<String>) -> impl Serialize + Send + use<> {
+    /// The `moves` of [`to_json`](Self::to_json).
+    pub fn moves_to_json(&self) -> impl Serialize + Send + use<> {
+        self.move_objects()
+    }
+
+    fn move_objects(&self) -> Vec<MoveObject> {
         let only_move = self.only_move();
         let moves = self.moves.iter().map(|rated| MoveObject {
             text: self.position.move_text(rated.played),
@@ -64,12 +68,17 @@ impl Answer {
             plies: rated.verdict.plies(),
             only: only_move == Some(rated.played),
         });
+        moves.collect()
+    }
+
+    /// The JSON object of a query, with any commands that would settle the position.
+    pub fn to_json(&self, settle_with: Vec<String>) -> impl Serialize + Send + use<> {
         Object {
             fen: self.position.fen(),
             value: self.verdict.bounds.name(),
             plies: self.verdict.plies(),
             metric: self.measure().map(|measure| measure.to_string()),
-            moves: moves.collect(),
+            moves: self.move_objects(),
             line: self.play.as_ref().map(line_fields),
             missing_tables: (self.lacking_distances.iter())
                 .map(|material| format!("{material}.dtw"))

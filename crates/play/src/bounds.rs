@@ -5,6 +5,7 @@ use std::ops::Neg;
 
 use crownhead_core::{Color, Value};
 use crownhead_proof::{Claim, Conclusion};
+use crownhead_tables::ValueBounds;
 use serde::{Serialize, Serializer};
 
 /// The least and the greatest that a value can be. The more promising compares greater.
@@ -31,9 +32,13 @@ impl Bounds {
     /// The same as what a certificate would conclude, unless nothing is known.
     pub fn conclusion(self) -> Option<Conclusion> {
         let turn = Color::White;
-        let is_sure =
-            |claim: Claim| claim.is_met_by(turn, self.least) && claim.is_met_by(turn, self.most);
-        Conclusion::strongest(turn, is_sure)
+        Conclusion::strongest(turn, |claim| self.truth(claim, turn) == Some(true))
+    }
+
+    /// Whether a claim is true of a position with this side to move, if these bounds tell.
+    pub fn truth(self, claim: Claim, turn: Color) -> Option<bool> {
+        let [worst, best] = [self.least, self.most].map(|value| claim.is_met_by(turn, value));
+        (worst == best).then_some(worst)
     }
 
     /// The word for it in JSON.
@@ -73,6 +78,15 @@ impl From<Value> for Bounds {
         Bounds {
             least: value,
             most: value,
+        }
+    }
+}
+
+impl From<ValueBounds> for Bounds {
+    fn from(probed: ValueBounds) -> Bounds {
+        Bounds {
+            least: probed.least(),
+            most: probed.most(),
         }
     }
 }

@@ -17,7 +17,7 @@ pub struct Oracle<'a> {
 }
 
 impl<'a> Oracle<'a> {
-    /// Uses these tables, distance tables included.
+    /// Uses these tables, distance tables and bound tables included.
     pub fn new(tables: &'a Tables) -> Oracle<'a> {
         Oracle {
             tables,
@@ -101,27 +101,11 @@ impl<'a> Oracle<'a> {
         };
         let bounds = match distance {
             Some(distance) => distance.value().into(),
-            None => self.bounds(position)?,
+            None => Bounds::from(self.tables.probe_bounds(position)?),
         };
         let proved = self.guide.and_then(|guide| guide.conclusion(position));
         let bounds = bounds.both(proved.map_or(Bounds::UNKNOWN, Bounds::from));
         let bounds = bounds.ok_or(Error::Inconsistent(*position))?;
         Ok(Verdict { bounds, distance })
-    }
-
-    /// A probe, or else what the captures that reach the tables show.
-    fn bounds(&self, position: &Position) -> Result<Bounds, Error> {
-        if let Some(value) = self.tables.probe(position)? {
-            return Ok(value.into());
-        }
-        if !position.can_capture(position.turn()) {
-            return Ok(Bounds::UNKNOWN);
-        }
-        let mut best = Bounds::from(Value::Loss);
-        for capture in &position.moves() {
-            let reply = self.tables.probe(&position.play(capture))?;
-            best = best.either(reply.map_or(Bounds::UNKNOWN, |value| (-value).into()));
-        }
-        Ok(best)
     }
 }

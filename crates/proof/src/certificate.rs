@@ -1,18 +1,31 @@
-//! The certificate file: a header, the strategies, and a checksum. See `docs/certificates.md`.
+//! The certificate file: a header, and then strategies or sets of lemmas. See `docs/certificates.md`.
 
-use crownhead_core::{Color, Position, Setup, SquareSet, Variant};
+mod fields;
 
-use crate::{Claim, Conclusion, Error, Strategy};
+use std::fs::File;
+use std::io::{self, Write};
+
+use crownhead_core::{Color, Position, Setup};
+
+use self::fields::FieldCursor;
+use crate::lemmas::{LemmaSet, SharedBytes, Topic};
+use crate::{Claim, Conclusion, Error, NamedTable, Strategy};
 
 const MAGIC: &[u8; 8] = b"CROWNPRF";
-const VERSION: u16 = 1;
+/// The format of strategies, which earlier releases read too.
+const OF_STRATEGIES: u16 = 1;
+const IN_PARTS: u16 = 2;
 
-/// A position, a conclusion about it, and the strategies that are meant to prove it.
+/// A position, a conclusion about it, and the proof of each claim behind that. A proof is a strategy,
+/// which is checked in memory, or a set of lemmas in parts, which may be of any size.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Certificate {
     root: Position,
     conclusion: Conclusion,
+    /// Empty if it is in parts, as `sets` is if it is not.
     strategies: Vec<Strategy>,
+    sets: Vec<LemmaSet>,
+    tables: Vec<NamedTable>,
 }
 
 impl Certificate {
@@ -30,7 +43,39 @@ impl Certificate {
             root,
             conclusion,
             strategies,
+            sets: Vec::new(),
+            tables: Vec::new(),
         }
+    }
+
+    /// Puts a certificate in parts together, without checking it.
+    ///
+    /// # Panics
+    /// Unless there is one set for each of [`Conclusion::claims`].
+    #[doc(hidden)]
+    pub fn in_parts(root: Position, conclusion: Conclusion, sets: Vec<LemmaSet>) -> Certificate {
+        let topics = sets.iter().map(LemmaSet::topic);
+        assert!(
+            topics.eq(topics_of(&root, conclusion)),
+            "each claim has one set"
+        );
+        Certificate {
+            root,
+            conclusion,
+            strategies: Vec::new(),
+            sets,
+            tables: Vec::new(),
+        }
+    }
+
+    /// The same, naming these tables if it is in parts.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn naming(mut self, tables: Vec<NamedTable>) -> Certificate {
+        if !self.sets.is_empty() {
+            self.tables = tables;
+        }
+        self
     }
 
     /// The position that it is about.
@@ -43,7 +88,7 @@ impl Certificate {
         self.conclusion
     }
 
-    /// Each claim with its strategy.
+    /// Each claim with its strategy. A certificate in parts has none.
     pub fn strategies(&self) -> impl Iterator<Item = (Claim, &Strategy)> {
         self.conclusion
             .claims(self.root.turn())
@@ -51,8 +96,49 @@ impl Certificate {
             .zip(&self.strategies)
     }
 
+    /// The lemmas of each claim, if it is in parts.
+    #[doc(hidden)]
+    pub fn sets(&self) -> &[LemmaSet] {
+        &self.sets
+    }
+
+    /// The number of its parts, or 0 if it is made of strategies.
+    pub fn parts(&self) -> u64 {
+        self.sets.iter().map(LemmaSet::parts).sum()
+    }
+
+    /// The tables that it names. One made of strategies names none, and relies on exact tables alone.
+    pub fn tables(&self) -> &[NamedTable] {
+        &self.tables
+    }
+
+    /// The size of its file.
+    pub fn size(&self) -> u64 {
+        let sets = self.sets.iter().map(|set| set.bytes().len());
+        (self.head().len() + sets.sum::<usize>()) as u64
+    }
+
     /// The contents of its file.
     pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.write_to(&mut bytes)
+            .expect("writing to memory cannot fail");
+        bytes
+    }
+
+    /// Writes its file, without holding a copy of its parts.
+    ///
+    /// # Errors
+    /// If writing fails.
+    pub fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
+        out.write_all(&self.head())?;
+        self.sets
+            .iter()
+            .try_for_each(|set| out.write_all(set.bytes()))
+    }
+
+    /// All of the file but its sets of lemmas.
+    fn head(&self) -> Vec<u8> {
         let Setup {
             variant,
             turn,
@@ -63,7 +149,14 @@ impl Certificate {
             ..
         } = self.root.setup();
         let mut bytes = MAGIC.to_vec();
-        bytes.extend(VERSION.to_le_bytes());
+        bytes.extend(
+            if self.sets.is_empty() {
+                OF_STRATEGIES
+            } else {
+                IN_PARTS
+            }
+            .to_le_bytes(),
+        );
         bytes.push(variant.name().len() as u8);
         bytes.extend(variant.name().bytes());
         bytes.push(u8::from(turn == Color::Black));
@@ -82,6 +175,27 @@ impl Certificate {
             bytes.extend((frame.len() as u64).to_le_bytes());
             bytes.extend(frame);
         }
+        if !self.sets.is_empty() {
+            bytes.extend((self.tables.len() as u16).to_le_bytes());
+            for NamedTable {
+                material,
+                limits,
+                digest,
+            } in &self.tables
+            {
+                let (mover, opponent) = (material.mover, material.opponent);
+                bytes.extend([mover.men, mover.kings, opponent.men, opponent.kings]);
+                bytes.extend(
+                    limits.map_or([0; 3], |limits| [1, limits.max_kings, limits.exact_pieces]),
+                );
+                bytes.extend(digest.to_le_bytes());
+            }
+            bytes.extend(
+                self.sets
+                    .iter()
+                    .flat_map(|set| (set.bytes().len() as u64).to_le_bytes()),
+            );
+        }
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         bytes
     }
@@ -91,6 +205,26 @@ impl Certificate {
     /// # Errors
     /// If the bytes are not a whole, undamaged certificate of a version that this release reads.
     pub fn from_bytes(bytes: &[u8]) -> Result<Certificate, Error> {
+        Certificate::parse(bytes, || SharedBytes::new(bytes.to_vec()))
+    }
+
+    /// Whether a file that begins so is in parts, and so is better [mapped](Self::map) than read.
+    pub fn is_in_parts(beginning: &[u8]) -> bool {
+        beginning
+            .strip_prefix(MAGIC)
+            .is_some_and(|rest| rest.starts_with(&IN_PARTS.to_le_bytes()))
+    }
+
+    /// As [`from_bytes`](Self::from_bytes), but the parts stay in the file, which must not be changed.
+    ///
+    /// # Errors
+    /// Also if the file cannot be mapped.
+    pub fn map(file: &File) -> Result<Certificate, Error> {
+        let bytes = SharedBytes::map(file).map_err(Error::Io)?;
+        Certificate::parse(&bytes, || bytes.clone())
+    }
+
+    fn parse(bytes: &[u8], share: impl FnOnce() -> SharedBytes) -> Result<Certificate, Error> {
         if bytes.is_empty()
             || bytes
                 .iter()
@@ -99,113 +233,53 @@ impl Certificate {
         {
             return Err(Error::NotACertificate);
         }
-        let mut fields = FieldCursor {
-            bytes,
-            start: 0,
-            end: 0,
-        };
+        let mut fields = FieldCursor::new(bytes);
         fields.take(MAGIC.len() as u64, "the header")?;
         let version = u16::from_le_bytes(fields.array("the header")?);
-        if version != VERSION {
+        if ![OF_STRATEGIES, IN_PARTS].contains(&version) {
             return Err(Error::Version(version));
         }
         let root = fields.root()?;
         let conclusion = fields.one_of(&Conclusion::ALL, "the conclusion")?;
-        let strategies = conclusion
-            .claims(root.turn())
-            .iter()
-            .map(|_| fields.strategy())
+        let topics = Vec::from_iter(topics_of(&root, conclusion));
+        if version == OF_STRATEGIES {
+            let strategies = topics
+                .iter()
+                .map(|_| fields.strategy())
+                .collect::<Result<_, _>>()?;
+            fields.checksum()?;
+            fields.finish("its checksum")?;
+            return Ok(Certificate::new(root, conclusion, strategies));
+        }
+        let count = u16::from_le_bytes(fields.array("the tables")?);
+        let tables = (0..count)
+            .map(|_| fields.table(root.variant()))
             .collect::<Result<_, _>>()?;
+        let lengths = topics.iter().map(|_| {
+            fields
+                .array("the lengths of the sets")
+                .map(u64::from_le_bytes)
+        });
+        let lengths: Vec<u64> = lengths.collect::<Result<_, _>>()?;
         fields.checksum()?;
-        Ok(Certificate {
-            root,
-            conclusion,
-            strategies,
-        })
+        let spans = lengths
+            .into_iter()
+            .map(|length| fields.span(length, "its parts"));
+        let spans: Vec<_> = spans.collect::<Result<_, _>>()?;
+        fields.finish("its last part")?;
+        let shared = share();
+        let sets = spans
+            .into_iter()
+            .zip(topics)
+            .map(|(span, topic)| LemmaSet::parse(shared.slice(span), topic));
+        Ok(Certificate::in_parts(root, conclusion, sets.collect::<Result<_, _>>()?).naming(tables))
     }
 }
 
-/// A cursor that remembers the field last read, to name it in an error.
-struct FieldCursor<'a> {
-    bytes: &'a [u8],
-    start: usize,
-    end: usize,
-}
-
-impl<'a> FieldCursor<'a> {
-    fn root(&mut self) -> Result<Position, Error> {
-        let [length] = self.array("the variant")?;
-        let name = self.take(length.into(), "the variant")?;
-        let variant = Variant::ALL
-            .iter()
-            .find(|variant| variant.name().as_bytes() == name);
-        let unknown = || self.damaged(format!("unknown variant \"{}\"", name.escape_ascii()));
-        let variant = *variant.ok_or_else(unknown)?;
-
-        let start = self.end;
-        let mut setup = Setup::empty(variant, self.one_of(&Color::ALL, "the side to move")?);
-        for set in [
-            &mut setup.white,
-            &mut setup.black,
-            &mut setup.kings,
-            &mut setup.royals,
-        ] {
-            *set = SquareSet(u64::from_le_bytes(self.array("the root position")?));
-        }
-        self.start = start;
-        setup.position().map_err(|error| {
-            self.damaged(format!("the root is not a position of {variant}: {error}"))
-        })
-    }
-
-    fn strategy(&mut self) -> Result<Strategy, Error> {
-        let length = u64::from_le_bytes(self.array("a strategy's length")?);
-        Ok(Strategy(self.take(length, "a strategy")?.to_vec()))
-    }
-
-    fn checksum(&mut self) -> Result<(), Error> {
-        let expected = crc32fast::hash(&self.bytes[..self.end]);
-        if u32::from_le_bytes(self.array("the checksum")?) != expected {
-            return Err(self.damaged("the checksum does not match the bytes before it".into()));
-        }
-        self.start = self.end;
-        if self.end < self.bytes.len() {
-            return Err(self.damaged("the file goes on after its checksum".into()));
-        }
-        Ok(())
-    }
-
-    fn one_of<T: Copy>(&mut self, choices: &[T], part: &'static str) -> Result<T, Error> {
-        let [code] = self.array(part)?;
-        choices
-            .get(usize::from(code))
-            .copied()
-            .ok_or_else(|| self.damaged(format!("{part} has the unknown code {code}")))
-    }
-
-    fn array<const N: usize>(&mut self, part: &'static str) -> Result<[u8; N], Error> {
-        Ok(self
-            .take(N as u64, part)?
-            .try_into()
-            .expect("N bytes were taken"))
-    }
-
-    fn take(&mut self, length: u64, part: &'static str) -> Result<&'a [u8], Error> {
-        let field = usize::try_from(length)
-            .ok()
-            .and_then(|length| self.bytes[self.end..].get(..length));
-        let field = field.ok_or(Error::Truncated {
-            length: self.bytes.len(),
-            part,
-        })?;
-        (self.start, self.end) = (self.end, self.end + field.len());
-        Ok(field)
-    }
-
-    fn damaged(&self, reason: String) -> Error {
-        Error::Damaged {
-            offset: self.start,
-            reason,
-        }
-    }
+fn topics_of(root: &Position, conclusion: Conclusion) -> impl Iterator<Item = Topic> + use<> {
+    let variant = root.variant();
+    conclusion
+        .claims(root.turn())
+        .into_iter()
+        .map(move |claim| Topic { variant, claim })
 }

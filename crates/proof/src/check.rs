@@ -1,20 +1,28 @@
 //! The checker. Moves come from the reference rules alone; the core crate only carries positions to
 //! the tables and into messages.
 
+mod closure;
+mod follow;
 mod leaf;
+mod parts;
+mod reach;
 mod referee;
 mod seen;
 mod walk;
 
-use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use crownhead_core::Position;
-use crownhead_tables::{Metric, TableInfo, Tables};
+use crownhead_tables::{BoundInfo, Metric, TableInfo, Tables};
 
+use self::closure::{ABOVE_ALL, Closure};
+pub(crate) use self::follow::{each_position, main_line};
+use self::parts::Grounds;
+pub use self::parts::check_lemmas;
+pub use self::reach::{Reach, reach};
 use self::referee::Referee;
 use self::walk::Walk;
-use crate::{Certificate, Claim, Error, Node};
+use crate::{Certificate, Claim, Error, NamedTable, Node};
 
 const REPORT_NODES: u64 = 1 << 12;
 
@@ -25,27 +33,51 @@ pub(crate) type Watcher<'a> = &'a mut dyn FnMut(Claim, &Position, Node) -> Resul
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Report {
-    /// The distinct positions of each strategy, leaves included, added up.
+    /// The distinct positions of each strategy, leaves included, added up; or the lemmas of all parts.
     pub positions: u64,
-    /// How many of them are leaves that the tables settle.
+    /// How many leaves the tables settle.
     pub table_leaves: u64,
     /// The tables whose values were relied on. The conclusion is true if they are right.
     pub tables: Vec<TableInfo>,
+    /// The bound tables that were relied on, likewise.
+    pub bound_tables: Vec<BoundInfo>,
+}
+
+impl Report {
+    /// The exact tables and then the bound tables, as a certificate names them.
+    pub fn named_tables(&self) -> Vec<NamedTable> {
+        let named = |material, limits, digest| NamedTable {
+            material,
+            limits,
+            digest,
+        };
+        let exact = self
+            .tables
+            .iter()
+            .map(|it| named(it.material, None, it.digest));
+        let bounded = self
+            .bound_tables
+            .iter()
+            .map(|it| named(it.material, Some(it.limits), it.digest));
+        exact.chain(bounded).collect()
+    }
 }
 
 /// Checks that a certificate proves its conclusion, given the tables.
 ///
 /// Whatever the certificate says, this allocates at most `memory` bytes, apart from the tables'
-/// own cache.
+/// own cache. One in parts is checked on all threads, and takes next to none.
 ///
 /// # Errors
 /// If the certificate is wrong, with the first place where it fails; or if it cannot be checked
 /// for want of a table or of memory.
 pub fn check(certificate: &Certificate, tables: &Tables, memory: u64) -> Result<Report, Error> {
-    check_watched(certificate, tables, memory, None)
+    check_reporting(certificate, tables, memory, &mut |_| {
+        ControlFlow::Continue(())
+    })
 }
 
-/// As [`check()`], and several times a second tells `report` how many nodes it has read.
+/// As [`check()`], and several times a second tells `report` how many nodes or lemmas it has read.
 ///
 /// # Errors
 /// Those of the check, and [`Error::Stopped`] once `report` breaks.
@@ -55,24 +87,16 @@ pub fn check_reporting(
     memory: u64,
     report: &mut dyn FnMut(u64) -> ControlFlow<()>,
 ) -> Result<Report, Error> {
-    let mut nodes = 0u64;
-    let mut watch = |_: Claim, _: &Position, _: Node| {
-        let is_stopped = nodes.is_multiple_of(REPORT_NODES) && report(nodes).is_break();
-        nodes += 1;
-        if is_stopped {
-            Err(Error::Stopped)
-        } else {
-            Ok(())
-        }
-    };
-    check_watched(certificate, tables, memory, Some(&mut watch))
+    check_watched(certificate, tables, memory, report, &mut |_, _, _| Ok(()))
 }
 
+/// Only a certificate of strategies has nodes for the watcher.
 pub(crate) fn check_watched(
     certificate: &Certificate,
     tables: &Tables,
     memory: u64,
-    mut watcher: Option<Watcher<'_>>,
+    report: &mut dyn FnMut(u64) -> ControlFlow<()>,
+    watch: Watcher<'_>,
 ) -> Result<Report, Error> {
     let root = certificate.root();
     if root.variant() != tables.variant() {
@@ -81,32 +105,52 @@ pub(crate) fn check_watched(
             tables: tables.variant(),
         });
     }
-    let referee = Referee::new(root.variant());
-    let mut report = Report {
-        positions: 0,
-        table_leaves: 0,
-        tables: Vec::new(),
-    };
-    let mut materials = BTreeSet::new();
+    if let Some(&lacking) = certificate
+        .tables()
+        .iter()
+        .rev()
+        .find(|named| !named.is_in(tables))
+    {
+        return Err(Error::LacksTable(lacking));
+    }
+    let (referee, start) = (Referee::new(root.variant()), Referee::import(&root));
+    let (mut grounds, mut positions, mut read) = (Grounds::default(), 0, 0u64);
     for (claim, strategy) in certificate.strategies() {
-        let walk = Walk::new(&referee, tables, claim, memory);
-        let tally = walk.run(Referee::import(&root), strategy, |position, node| {
-            let watcher = watcher.as_mut();
-            watcher.map_or(Ok(()), |watch| {
+        let walked =
+            Walk::new(&referee, tables, claim, memory).run(start, strategy, |position, node| {
+                if read.is_multiple_of(REPORT_NODES) && report(read).is_break() {
+                    return Err(Error::Stopped);
+                }
+                read += 1;
                 watch(claim, &referee.export(position), node)
-            })
+            })?;
+        positions += walked.positions;
+        grounds.add(walked.materials, walked.table_leaves);
+    }
+    for set in certificate.sets() {
+        let sets = std::slice::from_ref(set);
+        let mut closure = Closure::new(&referee, tables, set.topic().claim, sets);
+        if let Some(flaw) = closure.flaw_at(&start, ABOVE_ALL)? {
+            return Err(closure.invalid(&start, None, flaw));
+        }
+        grounds.add(closure.materials, closure.table_leaves);
+        parts::check_first(sets, tables, &mut grounds, &mut |more| {
+            read += more;
+            report(read)
         })?;
-        report.positions += tally.positions;
-        report.table_leaves += tally.table_leaves;
-        materials.extend(
-            tally
-                .materials
-                .into_iter()
-                .map(|material| (material.pieces(), material)),
-        );
+        positions += set.len();
     }
-    for (_, material) in materials {
-        report.tables.extend(tables.info(material, Metric::Wdl)?);
+    let mut materials = Vec::from_iter(grounds.materials);
+    materials.sort_by_key(|material| material.pieces());
+    let (mut exact, mut bound_tables) = (Vec::new(), Vec::new());
+    for material in materials {
+        exact.extend(tables.info(material, Metric::Wdl)?);
+        bound_tables.extend(tables.bounds_info(material)?);
     }
-    Ok(report)
+    Ok(Report {
+        positions,
+        table_leaves: grounds.table_leaves,
+        tables: exact,
+        bound_tables,
+    })
 }

@@ -38,6 +38,23 @@ impl Claim {
         }
     }
 
+    /// Its name in an option, in JSON and in the name of a file, such as `black-holds`.
+    pub fn label(self) -> &'static str {
+        ["white-holds", "black-holds", "white-wins", "black-wins"][usize::from(self.code())]
+    }
+
+    /// The claim with this [label](Self::label).
+    pub fn named(label: &str) -> Option<Claim> {
+        let of_goal = |goal| Color::ALL.map(|side| Claim { side, goal });
+        let mut claims = [Goal::Hold, Goal::Win].into_iter().flat_map(of_goal);
+        claims.find(|claim| claim.label().eq_ignore_ascii_case(label))
+    }
+
+    /// Its code in a file.
+    pub(crate) fn code(self) -> u8 {
+        2 * u8::from(self.goal == Goal::Win) + u8::from(self.side == Color::Black)
+    }
+
     /// Whether the claim is true of a position with this side to move and this value for it.
     #[inline]
     pub fn is_met_by(self, turn: Color, value: Value) -> bool {

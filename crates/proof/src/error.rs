@@ -4,7 +4,7 @@ use std::fmt;
 
 use crownhead_core::{Material, Variant};
 
-use crate::Claim;
+use crate::{Claim, NamedTable};
 
 /// Why a certificate could not be read, is wrong, or could not be checked.
 #[derive(Debug, thiserror::Error)]
@@ -32,6 +32,23 @@ pub enum Error {
         /// What is wrong with it.
         reason: String,
     },
+    /// A set of lemmas is not laid out as it should be.
+    #[error("in the proof that {claim}, {} {reason}", .part.map_or("the set of lemmas".to_owned(), |part| format!("part {part}")))]
+    BadPart {
+        /// What its lemmas are meant to show.
+        claim: Claim,
+        /// The part at fault, from 1, unless it is the list of the parts.
+        part: Option<u64>,
+        /// What is wrong with it.
+        reason: &'static str,
+    },
+    /// The certificate names a table that is not there, or that proves less here. It is then neither
+    /// confirmed nor refuted.
+    #[error("the certificate relies on the {}table {}, which is missing", if .0.limits.is_some() { "bound " } else { "" }, .0.material)]
+    LacksTable(NamedTable),
+    /// A file of lemmas could not be read or written.
+    #[error("{0}")]
+    Io(#[source] std::io::Error),
     /// The tables belong to another game.
     #[error("the certificate's variant is {certificate}, not {tables}")]
     WrongVariant {
@@ -75,17 +92,19 @@ pub struct Place {
     pub claim: Claim,
     /// The position.
     pub fen: String,
-    /// How many moves lead to it from the root, in the order of the file.
+    /// How many moves lead to it from the root, in the order of the file; 0 for a lemma.
     pub plies: usize,
+    /// The part that has it, from 1, if it is a lemma.
+    pub part: Option<u64>,
 }
 
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "in the proof that {}, at {} (ply {})",
-            self.claim, self.fen, self.plies
-        )
+        write!(f, "in the proof that {}, at {}", self.claim, self.fen)?;
+        match self.part {
+            Some(part) => write!(f, " (part {part})"),
+            None => write!(f, " (ply {})", self.plies),
+        }
     }
 }
 
@@ -114,6 +133,13 @@ pub enum Flaw {
     /// The position is said to have come earlier, and has not.
     #[error("this position is said to be dealt with earlier, and is not")]
     NotSeen,
+    /// After this move of the opponent, or with none at the root, no play reaches a lemma or the tables
+    /// in the way that the claim needs.
+    #[error("{}, nothing leads to a lemma or a table that shows the claim", .0.as_ref().map_or("from here".to_owned(), |played| format!("after {played}")))]
+    NotClosed(Option<String>),
+    /// The forced captures from here are too many to follow.
+    #[error("the captures from here pass the checker's limit")]
+    TooManyCaptures,
     /// The strategy's bytes cannot be decoded, stop early or go on too long.
     #[error("the strategy cannot be read: {0}")]
     Unreadable(String),

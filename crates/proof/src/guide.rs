@@ -1,11 +1,12 @@
 //! A checked certificate, indexed so that it can be followed move by move.
 
+use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crownhead_core::{Move, Position};
 use crownhead_tables::Tables;
 
-use crate::check::check_watched;
+use crate::check::{check_watched, each_position};
 use crate::{Certificate, Claim, Conclusion, Error, Node, Report};
 
 /// The index gets one part in this many of the memory, and as much again to grow and be sorted.
@@ -17,6 +18,8 @@ struct Waypoint {
     position: Position,
     /// The claimant's move, by its place among the legal moves.
     choice: Option<u32>,
+    /// Among lemmas, the rank below which that move keeps.
+    rank: u64,
 }
 
 /// What a certificate proves of each of its positions. Only a valid certificate has one.
@@ -43,9 +46,6 @@ impl Guide {
         let mut strategies: Vec<(Claim, Vec<Waypoint>)> = Vec::new();
         let mut awaits_choice = false;
         let mut watch = |claim: Claim, position: &Position, node: Node| {
-            if stop.load(Relaxed) {
-                return Err(Error::Stopped);
-            }
             if strategies.last().is_none_or(|last| last.0 != claim) {
                 strategies.push((claim, Vec::new()));
             }
@@ -60,19 +60,48 @@ impl Guide {
             if node != Node::Seen {
                 room = room.checked_sub(1).ok_or(Error::Memory(memory))?;
                 let (position, choice) = (*position, None);
-                entries.push(Waypoint { position, choice });
+                entries.push(Waypoint {
+                    position,
+                    choice,
+                    rank: 0,
+                });
             }
             Ok(())
         };
         let for_check = memory - 2 * (memory / INDEX_PART);
-        let checked = check_watched(certificate, tables, for_check, Some(&mut watch));
+        let mut go_on = |_| match stop.load(Relaxed) {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        };
+        let checked = check_watched(certificate, tables, for_check, &mut go_on, &mut watch);
         let report = checked.map_err(|error| match error {
             Error::Memory(_) => Error::Memory(memory),
             other => other,
         })?;
+        for set in certificate.sets() {
+            let mut entries = Vec::new();
+            each_position(
+                &certificate.root(),
+                set,
+                tables,
+                &mut |position, played, rank| {
+                    room = room.checked_sub(1).ok_or(Error::Memory(memory))?;
+                    let place = played.and_then(|played| {
+                        position.moves().iter().position(|&legal| legal == played)
+                    });
+                    entries.push(Waypoint {
+                        position,
+                        choice: place.map(|place| place as u32),
+                        rank,
+                    });
+                    go_on(0).continue_value().ok_or(Error::Stopped)
+                },
+            )?;
+            strategies.push((set.topic().claim, entries));
+        }
         for (_, entries) in &mut strategies {
             // Of a position written twice the first is kept: in a win, it cannot lead to the second.
-            entries.sort_by_key(|entry| entry.position);
+            entries.sort_by_key(|entry| (entry.position, entry.rank));
             entries.dedup_by_key(|entry| entry.position);
             entries.shrink_to_fit();
         }
@@ -86,7 +115,11 @@ impl Guide {
 
     /// The memory that it holds.
     pub fn bytes(&self) -> u64 {
-        self.report.positions * size_of::<Waypoint>() as u64
+        let sizes = self
+            .strategies
+            .iter()
+            .map(|(_, entries)| size_of_val(&entries[..]) as u64);
+        sizes.sum()
     }
 
     /// What is proved of a position, if a strategy passes through it.

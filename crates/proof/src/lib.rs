@@ -1,6 +1,6 @@
 //! Certificates of checkers positions, and their checker.
 //!
-//! A [`Certificate`] holds one strategy for each [`Claim`] behind its [`Conclusion`]. [`check()`]
+//! A [`Certificate`] holds one proof for each [`Claim`] behind its [`Conclusion`]. [`check()`]
 //! replays them by the reference rules: it shares no move generation or search with the prover.
 //!
 //! ```
@@ -27,11 +27,19 @@ mod check;
 mod claim;
 mod error;
 mod guide;
+#[doc(hidden)]
+pub mod lemmas;
+mod named_table;
 mod strategy;
+mod study;
 
 pub use certificate::Certificate;
+#[doc(hidden)]
+pub use check::{Reach, check_lemmas, reach};
 pub use check::{Report, check, check_reporting};
 pub use claim::{Claim, Conclusion, Goal};
 pub use error::{Error, Flaw, Place};
 pub use guide::Guide;
+pub use named_table::NamedTable;
 pub use strategy::{Node, Strategy, StrategyMove, StrategyMove as Step, StrategyWriter};
+pub use study::Study;

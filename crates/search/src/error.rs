@@ -47,13 +47,16 @@ pub enum Error {
         /// How it differs.
         reason: String,
     },
-    /// The graph lacks a part of a proof that it reports, at this position. That takes a collision
-    /// of 64-bit hashes, or a bug.
+    /// The graph lacks a part of a proof that it reports, at this position. A collision of 64-bit
+    /// hashes is mended by searching again, so it takes a bug.
     #[error("the proof has a gap at {0}, so nothing is claimed; please report this")]
     Gap(String),
-    /// The checker did not accept the certificate, or ran out of memory.
+    /// The checker did not accept the certificate.
     #[error("the certificate did not pass its check, so nothing is claimed: {0}")]
     Check(#[source] crownhead_proof::Error),
+    /// The certificate at this place among [`Options::lemmas`](crate::Options::lemmas) did not pass.
+    #[error("{1}")]
+    Lemma(usize, #[source] crownhead_proof::Error),
     /// A table could not be read.
     #[error(transparent)]
     Tables(#[from] crownhead_tables::Error),

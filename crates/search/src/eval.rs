@@ -6,14 +6,15 @@ pub(crate) mod network;
 
 use std::sync::LazyLock;
 
-use crownhead_core::{Position, Variant};
+use crownhead_core::{Color, Position, Variant};
 use crownhead_proof::{Claim, Goal};
 use crownhead_system::vector::with_floats;
 use crownhead_tables::Tables;
 
 use self::features::FeatureExtractor;
 use self::network::Network;
-use crate::graph::Cost;
+use crate::graph::ProofNumber;
+use crate::tuning::UNHELD_LOG2;
 
 static ENGLISH: LazyLock<Network> =
     LazyLock::new(|| load(include_bytes!("../weights/english.bin")));
@@ -28,11 +29,11 @@ fn load(bytes: &[u8]) -> Network {
 pub(crate) const RESULT_HEAD: usize = 4;
 
 /// In the costs that the network learns, each move of the claimant counts as this factor.
-pub(crate) const MOVE_FACTOR: Cost = 3.0;
+pub(crate) const MOVE_FACTOR: ProofNumber = 3.0;
 
 /// The binary digits of cost at which ease has fallen to a quarter.
 const EASE_SCALE: f32 = 16.0;
-const MAX_DIGITS: f32 = 500.0;
+const MAX_LOG2: f32 = 500.0;
 
 /// The head that gives the ease of a claim.
 #[inline]
@@ -42,7 +43,7 @@ pub(crate) fn claim_head(position: &Position, claim: Claim) -> usize {
 
 /// A cost on the scale that the network learns: 1 for a leaf, 0 for a claim that is false. Unlike
 /// a cost, it can be averaged over positions of which some are lost.
-pub(crate) fn ease(cost: Cost) -> f32 {
+pub(crate) fn ease(cost: ProofNumber) -> f32 {
     (1.0 + cost.max(1.0).log2() as f32 / EASE_SCALE).powi(-2)
 }
 
@@ -51,6 +52,41 @@ pub(crate) struct Evaluator<'a> {
     /// Without one, costs come from counting pieces.
     network: Option<&'a Network>,
     pub extractor: FeatureExtractor,
+    bounded: Option<BoundedReach>,
+}
+
+/// How far the bound tables go. For a side that is to hold, they are tables like any other for as long
+/// as neither side has too many kings.
+#[derive(Clone)]
+struct BoundedReach {
+    pieces: u32,
+    kings: u32,
+    extractor: FeatureExtractor,
+}
+
+impl BoundedReach {
+    fn of(tables: &Tables) -> Option<BoundedReach> {
+        let (materials, pieces) = (tables.bounded_materials(), tables.max_bounded_pieces());
+        let kings = materials
+            .iter()
+            .map(|material| material.mover.kings)
+            .max()?
+            .into();
+        let extractor = FeatureExtractor::new(tables.variant(), pieces);
+        Some(BoundedReach {
+            pieces,
+            kings,
+            extractor,
+        })
+    }
+
+    #[inline]
+    fn has_kings_of(&self, position: &Position) -> bool {
+        let kings = position.kings() & !position.royals();
+        Color::ALL
+            .iter()
+            .all(|&color| (kings & position.pieces(color)).len() <= self.kings)
+    }
 }
 
 impl<'a> Evaluator<'a> {
@@ -58,6 +94,7 @@ impl<'a> Evaluator<'a> {
         Evaluator {
             network,
             extractor: FeatureExtractor::new(tables.variant(), tables.max_pieces()),
+            bounded: BoundedReach::of(tables),
         }
     }
 
@@ -67,31 +104,41 @@ impl<'a> Evaluator<'a> {
     }
 
     #[inline]
-    pub fn cost(&self, position: &Position, claim: Claim) -> Cost {
-        let digits = match self.logit(position, claim_head(position, claim)) {
-            // The inverse of `ease`, applied to the logistic function.
-            Some(logit) => EASE_SCALE * ((1.0 + (-logit).exp()).sqrt() - 1.0),
-            None => counted_digits(position, claim),
+    pub fn cost(&self, position: &Position, claim: Claim) -> ProofNumber {
+        let (extractor, surcharge) = match &self.bounded {
+            Some(reach) if claim.goal == Goal::Hold && reach.has_kings_of(position) => {
+                match position.occupied().len() > reach.pieces {
+                    true => (&reach.extractor, 0.0),
+                    false => (&self.extractor, UNHELD_LOG2),
+                }
+            }
+            _ => (&self.extractor, 0.0),
         };
-        Cost::from(digits.clamp(0.0, MAX_DIGITS)).exp2()
+        let log2 = surcharge
+            + match self.logit(extractor, position, claim_head(position, claim)) {
+                // The inverse of `ease`, applied to the logistic function.
+                Some(logit) => EASE_SCALE * ((1.0 + (-logit).exp()).sqrt() - 1.0),
+                None => counted_log2(position, claim),
+            };
+        ProofNumber::from(log2.clamp(0.0, MAX_LOG2)).exp2()
     }
 
     /// The mover's expected result, from -1 for a loss to 1 for a win.
     pub fn score(&self, position: &Position) -> f32 {
         let logit = self
-            .logit(position, RESULT_HEAD)
+            .logit(&self.extractor, position, RESULT_HEAD)
             .unwrap_or_else(|| lead(position, position.turn()));
         2.0 / (1.0 + (-logit).exp()) - 1.0
     }
 
-    fn logit(&self, position: &Position, head: usize) -> Option<f32> {
+    fn logit(&self, extractor: &FeatureExtractor, position: &Position, head: usize) -> Option<f32> {
         let network = self.network?;
         Some(with_floats(
             #[inline(always)]
             |floats| {
                 network.logit(
                     floats,
-                    &network.activity(floats, &self.extractor.features(position)),
+                    &network.activity(floats, &extractor.features(position)),
                     head,
                 )
             },
@@ -100,7 +147,7 @@ impl<'a> Evaluator<'a> {
 }
 
 /// How many men a side is ahead, with a king worth a third more.
-fn lead(position: &Position, side: crownhead_core::Color) -> f32 {
+fn lead(position: &Position, side: Color) -> f32 {
     let worth = |color| {
         let pieces = position.pieces(color);
         pieces.len() as f32 + (pieces & position.kings()).len() as f32 / 3.0
@@ -109,7 +156,7 @@ fn lead(position: &Position, side: crownhead_core::Color) -> f32 {
 }
 
 /// The yardstick for the network: fewer pieces are cheaper, and so is being ahead.
-fn counted_digits(position: &Position, claim: Claim) -> f32 {
+fn counted_log2(position: &Position, claim: Claim) -> f32 {
     let lead_needed = if claim.goal == Goal::Win { 1.0 } else { 0.0 };
     2.0 * position.occupied().len() as f32
         + 6.0 * (lead_needed - lead(position, claim.side)).max(-1.0)

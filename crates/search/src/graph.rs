@@ -14,7 +14,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
 use rayon::prelude::*;
 
-pub(crate) use self::entry::{Cost, GraphEntry, MAX_COST, MAX_WORK, Reason, Status};
+pub(crate) use self::entry::{GraphEntry, MAX_PROOF_NUMBER, MAX_WORK, ProofNumber, Reason, Status};
 pub(crate) use self::file::{GraphFile, Subject};
 pub(crate) use self::key::{Key, KeyMap, mix};
 use self::mapping::{Slot, Slots};
@@ -129,6 +129,13 @@ impl Graph {
         larger.count_insertions(self.len());
         *self = larger;
         Ok(())
+    }
+
+    pub fn unmark(&mut self) {
+        for slot in self.slots.iter() {
+            slot.entry
+                .store(GraphEntry(slot.entry.load(Relaxed)).at_rest().0, Relaxed);
+        }
     }
 
     /// Drops the entries that are not marked.

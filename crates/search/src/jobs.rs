@@ -1,8 +1,9 @@
 //! Parts of a proof, worked on by other processes that share its state directory.
 //!
-//! The manager lists a [`Batch`] of jobs, each one claim in one position. A job leaves its findings
-//! in a file, and beside them its graph, from which later jobs at or below that position go on.
-//! Nothing that a job writes is believed: the manager checks each proof, and the rest only steers.
+//! The manager lists a [`Batch`] of jobs, each one claim in one position. A job builds on the
+//! manager's store, checks the lemmas that it finds, and leaves them in files. Beside them it leaves its
+//! costs, which only steer, and its graph, from which later jobs at or below that position go on. No
+//! result rests on a job's word: the certificate is checked whole.
 
 mod batch;
 mod findings;

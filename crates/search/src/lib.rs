@@ -17,7 +17,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod appraiser;
 mod checkpoint;
 mod engine;
 mod envelope;
@@ -25,6 +24,7 @@ mod error;
 mod eval;
 mod graph;
 mod jobs;
+mod leaf;
 #[doc(hidden)]
 pub mod learn;
 mod manager;
@@ -32,15 +32,14 @@ mod options;
 mod outcome;
 mod schedule;
 mod solver;
+mod store;
 mod strategy;
+mod tuning;
 mod worker;
 
-use std::ops::ControlFlow;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use crownhead_core::Position;
-use crownhead_proof::check_reporting;
 use crownhead_tables::Tables;
 
 pub use engine::{Engine, Opinion};
@@ -63,6 +62,7 @@ pub fn prove(
 ) -> Result<Outcome, Error> {
     let started = Instant::now();
     let mut manager = manager::Manager::new(root, tables, options)?;
+    manager.adopt_lemmas(report)?;
     let (stop, jobs) = match &options.state {
         Some(state) => manager.run_saved(&mut jobs::Batch::load(state, root)?, report)?,
         None => (manager.run(report)?, Vec::new()),
@@ -71,45 +71,15 @@ pub fn prove(
         proof: None,
         unchecked: None,
         stop,
-        nodes: manager.nodes(),
-        prunings: manager.prunings(),
+        nodes: 0,
+        prunings: 0,
+        store_bytes: 0,
         search_time: started.elapsed(),
         jobs,
     };
-    // The graph is gone before the checker starts, so each may use all of the memory.
-    let extracted = match stop {
-        Stop::HandedOut => None,
-        _ => manager.into_certificate()?,
-    };
-    let Some(unchecked) = extracted else {
-        return Ok(outcome);
-    };
-    report(Event::Checking(unchecked.certificate.conclusion()));
-    let mut watch = |nodes| {
-        report(Event::Checked(nodes));
-        match options
-            .cancel_check
-            .as_ref()
-            .is_some_and(|flag| flag.load(Relaxed))
-        {
-            true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
-        }
-    };
-    outcome.stop = match check_reporting(&unchecked.certificate, tables, options.memory, &mut watch)
-    {
-        Ok(report) => {
-            let certificate = unchecked.certificate;
-            outcome.proof = Some(Proof {
-                certificate,
-                report,
-            });
-            return Ok(outcome);
-        }
-        Err(crownhead_proof::Error::Memory(_)) => Stop::Memory,
-        Err(crownhead_proof::Error::Stopped) => Stop::Cancelled,
-        Err(error) => return Err(Error::Check(error)),
-    };
-    outcome.unchecked = Some(unchecked);
+    if stop != Stop::HandedOut {
+        manager.conclude(&mut outcome, report)?;
+    }
+    manager.tally(&mut outcome);
     Ok(outcome)
 }

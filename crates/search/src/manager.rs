@@ -4,6 +4,7 @@
 //! line. They follow the same proof numbers, and part ways where the opponent has several replies.
 //! Between rounds, the manager chooses the next claim, makes room, saves and reports.
 
+mod certify;
 mod delegation;
 mod room;
 
@@ -12,33 +13,23 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use crownhead_core::Position;
-use crownhead_proof::{Certificate, Claim, Goal};
+use crownhead_proof::{Claim, Goal};
 use crownhead_tables::Tables;
 use rayon::prelude::*;
 
-use self::room::{GROWTH, slots_for};
-use crate::appraiser::{Appraiser, Context};
+use self::room::slots_for;
 use crate::checkpoint::Checkpoints;
 use crate::eval::Evaluator;
-use crate::graph::{Cost, Graph, Key, SLOT_BYTES};
+use crate::graph::{Graph, Key, SLOT_BYTES};
+use crate::leaf::{Context, LeafInitialiser};
 use crate::schedule::{CLAIMS, Standing};
-use crate::solver::{ClaimSolver, Habits, Tuning};
-use crate::{Error, Event, Options, Snapshot, Stop, Unchecked, strategy};
-
-/// A solver looks at the clock after this many nodes, and at the other solvers after so many slices.
-const SLICE_NODES: u64 = 64;
-const SLICES_A_SYNC: u64 = 32;
-/// Rounds grow with the search, up to this many nodes for each solver.
-const ROUND_NODES: u64 = 1 << 15;
-/// A round has a solver for each this many nodes: waking a thread for fewer costs more than it gains.
-const NODES_A_SOLVER: u64 = 512;
-const SEED_NODES: u64 = 1 << 14;
-/// Each solver may overshoot a crowded graph by a few hundred entries, and needs that much room.
-const SLOTS_A_SOLVER: usize = 1 << 12;
-/// The solvers' paths and habits get one part in this many of the memory.
-const SOLVERS_PART: usize = 8;
-/// With less memory each, solvers cannot hold the paths of ordinary proofs, so fewer are used.
-const LEAST_PATH_BYTES: usize = 320 << 10;
+use crate::solver::{ClaimSolver, Habits};
+use crate::store::Store;
+use crate::tuning::{
+    FIRST_SLOTS, GROWTH, LEAST_PATH_BYTES, NODES_A_SOLVER, ROUND_NODES, SEED_NODES, SLICE_NODES,
+    SLICES_A_SYNC, SLOTS_A_SOLVER, SOLVERS_PART, Tuning,
+};
+use crate::{Error, Event, Options, Outcome, Snapshot, Stop};
 
 /// The search for one claim.
 struct Team {
@@ -56,6 +47,7 @@ pub(crate) struct Manager<'a> {
     options: &'a Options,
     evaluator: Evaluator<'static>,
     graph: Graph,
+    pub store: Store,
     max_slots: usize,
     teams: [Team; 4],
     /// If set, only this claim and its opposite are searched.
@@ -89,11 +81,17 @@ impl<'a> Manager<'a> {
         let memory = usize::try_from(options.memory).unwrap_or(usize::MAX);
         // While the graph grows for the last time, the old one is still there.
         let max_slots = (memory - memory / SOLVERS_PART) / (GROWTH + 1) * GROWTH / SLOT_BYTES;
+        let max_slots = max_slots.min(
+            options
+                .graph_positions
+                .unwrap_or(usize::MAX)
+                .max(FIRST_SLOTS),
+        );
         let team_memory = memory / SOLVERS_PART / CLAIMS.len() - Habits::BYTES;
         let threads = (options.threads.unwrap_or(usize::MAX))
             .min(team_memory / LEAST_PATH_BYTES)
             .clamp(1, rayon::current_num_threads());
-        let (tuning, path_memory) = (tuning(options), team_memory / threads);
+        let (tuning, path_memory) = (Tuning::of(options), team_memory / threads);
         let solvers = |claim: Claim| {
             let has_habits = options.habits && claim.goal == Goal::Hold;
             let habits = has_habits.then(|| Arc::new(Habits::new(claim.side)));
@@ -107,7 +105,16 @@ impl<'a> Manager<'a> {
             debt: 0.0,
             seeds_left: options.seed.len(),
         };
+        let variant = root.variant();
+        let (checkpoints, store) = match options.state.as_deref() {
+            Some(state) => (
+                Some(Checkpoints::open(state, root, tables)?),
+                Store::open(variant, state)?,
+            ),
+            None => (None, Store::new(variant, options.scratch.as_deref())),
+        };
         Ok(Manager {
+            store,
             root: *root,
             tables,
             options,
@@ -119,12 +126,8 @@ impl<'a> Manager<'a> {
             graph: Graph::with_capacity(slots_for(0, max_slots))?,
             max_slots,
             teams: CLAIMS.map(team),
-            question: None,
-            checkpoints: options
-                .state
-                .as_deref()
-                .map(|dir| Checkpoints::open(dir, root, tables))
-                .transpose()?,
+            question: options.claim,
+            checkpoints,
             started: Instant::now(),
             nodes: 0,
             prunings: 0,
@@ -135,8 +138,10 @@ impl<'a> Manager<'a> {
         self.nodes
     }
 
-    pub fn prunings(&self) -> u32 {
-        self.prunings
+    /// Fills in the work done.
+    pub fn tally(&self, outcome: &mut Outcome) {
+        (outcome.nodes, outcome.prunings) = (self.nodes, self.prunings);
+        outcome.store_bytes = self.store.size().1;
     }
 
     pub fn graph(&self) -> &Graph {
@@ -177,27 +182,6 @@ impl<'a> Manager<'a> {
         })
     }
 
-    /// The certificate of the strongest conclusion reached, unchecked.
-    pub fn into_certificate(self) -> Result<Option<Unchecked>, Error> {
-        let standing = self.standing();
-        let Some(conclusion) = standing.conclusion() else {
-            return Ok(None);
-        };
-        let sources = conclusion
-            .claims(self.root.turn())
-            .into_iter()
-            .filter_map(|claim| standing.source(claim));
-        let mut positions = 0;
-        let strategies = sources
-            .map(|claim| strategy::extract(&self.graph, claim, &self.root, |_, _| positions += 1))
-            .collect::<Result<_, _>>()?;
-        let certificate = Certificate::new(self.root, conclusion, strategies);
-        Ok(Some(Unchecked {
-            certificate,
-            positions,
-        }))
-    }
-
     fn standing(&self) -> Standing<'_> {
         Standing::new(&self.graph, &self.root).asking(self.question)
     }
@@ -206,6 +190,7 @@ impl<'a> Manager<'a> {
         Context {
             graph: &self.graph,
             tables: self.tables,
+            store: &self.store,
             evaluator: &self.evaluator,
         }
     }
@@ -222,12 +207,15 @@ impl<'a> Manager<'a> {
 
     fn snapshot(&self, claim: Claim) -> Snapshot {
         let (standing, elapsed) = (self.standing(), self.started.elapsed());
+        let (stored_lemmas, store_bytes) = self.store.size();
         Snapshot {
             nodes: self.nodes,
             elapsed,
             bound: standing.conclusion(),
             claim,
             proof_number: standing.cost(claim),
+            stored_lemmas,
+            store_bytes,
         }
     }
 
@@ -248,7 +236,8 @@ impl<'a> Manager<'a> {
     /// The open claim that is furthest behind its share, unless the value is known.
     fn next_team(&self) -> Result<Option<usize>, Error> {
         for claim in CLAIMS {
-            Appraiser::new(self.context(), claim).entry(&self.root, Key::new(&self.root, claim))?;
+            LeafInitialiser::new(self.context(), claim)
+                .entry(&self.root, Key::new(&self.root, claim))?;
         }
         let standing = self.standing();
         let debt_after =
@@ -289,6 +278,7 @@ impl<'a> Manager<'a> {
         let context = Context {
             graph: &self.graph,
             tables: self.tables,
+            store: &self.store,
             evaluator: &self.evaluator,
         };
         let team = &mut self.teams[index];
@@ -333,21 +323,5 @@ impl<'a> Manager<'a> {
             team.seeds_left = team.seeds_left.saturating_sub(1);
         }
         Ok(())
-    }
-}
-
-fn tuning(options: &Options) -> Tuning {
-    Tuning {
-        patience: 2.0,
-        reply_slack: 64.0,
-        threshold_step: if options.thresholds {
-            64.0
-        } else {
-            Cost::INFINITY
-        },
-        engine_depth: options.engine_depth,
-        // More than the network has learned to expect: short proofs are worth looking for.
-        move_factor: 5.0,
-        explores: options.exploration,
     }
 }

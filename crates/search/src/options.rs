@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use crownhead_core::Position;
+use crownhead_proof::{Certificate, Claim};
 
 /// The limits and choices of a proof. None of them can change a result, only whether it is found.
 #[derive(Clone, Debug)]
@@ -22,6 +23,15 @@ pub struct Options {
     pub threads: Option<usize>,
     /// A directory in which the search is saved as it goes, and from which it resumes.
     pub state: Option<PathBuf>,
+    /// Without a [`state`](Self::state), a directory for what is settled and does not fit in memory. Its
+    /// files have no names. With neither, a proof that fills its memory stops.
+    pub scratch: Option<PathBuf>,
+    /// The most positions to keep in memory, if fewer than [`memory`](Self::memory) allows.
+    pub graph_positions: Option<usize>,
+    /// Only this claim is proved or refuted, and not the value.
+    pub claim: Option<Claim>,
+    /// Certificates of any positions of this game, whose results are taken over once they are checked.
+    pub lemmas: Vec<Certificate>,
     /// With a [`state`](Self::state), hand out up to so many [jobs](crate::run_job) once the time or
     /// the nodes are used up. The next call merges what they found.
     pub hand_out: Option<NonZeroUsize>,
@@ -61,6 +71,10 @@ impl Default for Options {
             memory: 3 << 30,
             threads: None,
             state: None,
+            scratch: None,
+            graph_positions: None,
+            claim: None,
+            lemmas: Vec::new(),
             hand_out: None,
             cancel: None,
             cancel_check: None,

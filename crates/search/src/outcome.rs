@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crownhead_core::Move;
 use crownhead_proof::{Certificate, Claim, Conclusion, Report};
 
 use crate::Job;
@@ -12,7 +13,7 @@ use crate::Job;
 pub struct Outcome {
     /// What was proved, if anything.
     pub proof: Option<Proof>,
-    /// In its place, a certificate whose check ran out of memory or was cancelled.
+    /// In its place, a certificate whose check was cancelled.
     pub unchecked: Option<Unchecked>,
     /// Why the search, or else the check, stopped.
     pub stop: Stop,
@@ -20,6 +21,8 @@ pub struct Outcome {
     pub nodes: u64,
     /// How often the graph was full, and what was least worth keeping was dropped.
     pub prunings: u32,
+    /// The most bytes that the store of settled positions had.
+    pub store_bytes: u64,
     /// The time taken, without writing and checking the certificate.
     pub search_time: Duration,
     /// The jobs to be done, if the stop is [`Stop::HandedOut`].
@@ -43,6 +46,8 @@ pub struct Proof {
     pub certificate: Certificate,
     /// What the checker found in it.
     pub report: Report,
+    /// Its [main line](crownhead_proof::Study::main_line).
+    pub line: Vec<Move>,
 }
 
 /// A certificate that proves nothing until it passes a check.
@@ -59,11 +64,11 @@ pub struct Unchecked {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Stop {
-    /// The value is proved.
+    /// The value is proved, or the one claim that was asked about is proved or refuted.
     Settled,
     /// The time or the nodes allowed are used up.
     Limit,
-    /// What has been proved fills the memory allowed.
+    /// What has been proved fills the memory allowed and has no disk to go to, or a path does not fit.
     Memory,
     /// [`Options::cancel`](crate::Options::cancel) was set.
     Cancelled,
@@ -83,6 +88,10 @@ pub enum Event {
     Checking(Conclusion),
     /// The check has read so many nodes.
     Checked(u64),
+    /// So many of the stored lemmas have been found to be needed for the certificate.
+    Gathered(u64),
+    /// A part of the proof did not follow, as after a collision of hashes, and is searched again.
+    Repairing,
     /// What this job returned was set aside, for the reason given.
     Rejected(Job, String),
 }
@@ -101,4 +110,8 @@ pub struct Snapshot {
     pub claim: Claim,
     /// Its proof number, which falls to 1 as the proof nears its end.
     pub proof_number: f64,
+    /// The lemmas that have gone to the store.
+    pub stored_lemmas: u64,
+    /// Their size.
+    pub store_bytes: u64,
 }

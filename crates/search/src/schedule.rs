@@ -6,7 +6,8 @@
 use crownhead_core::{Color, Position};
 use crownhead_proof::{Claim, Conclusion, Goal};
 
-use crate::graph::{Cost, Graph, Key, Status};
+use crate::graph::{Graph, Key, ProofNumber, Status};
+use crate::tuning::{LEAST_SHARE, SHARPNESS, WIN_HANDICAP};
 
 pub(crate) const CLAIMS: [Claim; 4] = [
     Claim {
@@ -26,14 +27,6 @@ pub(crate) const CLAIMS: [Claim; 4] = [
         goal: Goal::Win,
     },
 ];
-
-/// The estimates may be wrong, so even an unlikely claim gets this share.
-const LEAST_SHARE: f64 = 0.02;
-/// How sharply the cheaper of two opposite claims is preferred.
-const SHARPNESS: i32 = 10;
-/// A win's size counts this much more. The search for a hold also finds the win that refutes it,
-/// while the search for a win seldom closes the cycles that refute it.
-const WIN_HANDICAP: f64 = 1.12;
 
 /// What the graph says about the root.
 #[derive(Clone, Copy)]
@@ -88,7 +81,7 @@ impl<'a> Standing<'a> {
         }
     }
 
-    pub fn cost(self, claim: Claim) -> Cost {
+    pub fn cost(self, claim: Claim) -> ProofNumber {
         match self.status(claim) {
             Status::Open(cost) => cost,
             Status::Settled { .. } => 1.0,
@@ -111,14 +104,13 @@ impl<'a> Standing<'a> {
     }
 
     fn likelihood(self, claim: Claim) -> f64 {
-        let [own, other] =
-            [claim, claim.opposite()].map(|claim| self.digits(claim).powi(SHARPNESS));
+        let [own, other] = [claim, claim.opposite()].map(|claim| self.log2(claim).powi(SHARPNESS));
         other / (own + other)
     }
 
     /// The size of a claim's cost. A proof of n nodes has a cost of about n squared, so an estimate
     /// below the square of the work already done has been shown to be too low.
-    fn digits(self, claim: Claim) -> f64 {
+    fn log2(self, claim: Claim) -> f64 {
         let work = self
             .graph
             .get(Key::new(self.root, claim))

@@ -1,6 +1,6 @@
 //! Depth-first proof-number search for one claim.
 //!
-//! It keeps one number for a position, the cost of proving the claim there: the least of its
+//! It keeps one number for a position, its proof number or *cost*: the least of its
 //! successors' where the claimant moves, their sum elsewhere. A solver stays below a position until
 //! that cost passes a ceiling, at which another move looks better. The opposite claim has a search
 //! of its own, in place of disproof numbers.
@@ -21,19 +21,13 @@ use crownhead_core::{MoveList, Position};
 use crownhead_proof::{Claim, Goal};
 
 use self::assumptions::{Assumptions, Level};
-pub(crate) use self::frame::Tuning;
 use self::frame::{Decision, Exit, Frame, Thresholds, defender};
 pub(crate) use self::habits::Habits;
-use self::survey::{Child, ChildState, UNCONDITIONAL, cheapest};
-use crate::appraiser::{Appraiser, Context};
-use crate::graph::{Cost, Graph, GraphEntry, Key, Status};
+use self::survey::{Child, ChildState, UNCONDITIONAL, lowest_proof_number};
+use crate::graph::{Graph, GraphEntry, Key, ProofNumber, Status};
+use crate::leaf::{Context, LeafInitialiser};
+use crate::tuning::{ADVICE_BIAS, ADVICE_PROOF_NUMBER, DEAD_END_FACTOR, EXPLORATION_SHARE, Tuning};
 use crate::{Engine, Error};
-
-/// The engine is asked only where so much is at stake that its time is small beside the proof's.
-const ADVICE_COST: Cost = (1u64 << 32) as Cost;
-const ADVICE_BIAS: f32 = 1.0 / 16.0;
-/// A path cut short makes its end at most this much dearer, since more memory may reopen it.
-const DEAD_END_FACTOR: Cost = (1u64 << 32) as Cost;
 
 pub(crate) struct ClaimSolver {
     claim: Claim,
@@ -76,6 +70,16 @@ impl ClaimSolver {
         self.dead_ends > 1000 + self.nodes / 8
     }
 
+    /// Whether a position is on the path, or held provisionally.
+    pub fn assumes(&self, key: Key) -> bool {
+        self.assumptions.level_of(key).is_some()
+    }
+
+    /// All such positions.
+    pub fn assumed(&self) -> impl Iterator<Item = Key> {
+        self.assumptions.keys()
+    }
+
     pub fn double_memory(&mut self) {
         (self.memory, self.dead_ends) = (2 * self.memory, 0);
     }
@@ -89,7 +93,7 @@ impl ClaimSolver {
         nodes: u64,
     ) -> Result<u64, Error> {
         let (graph, before) = (context.graph, self.nodes);
-        let mut appraiser = Appraiser::new(context, self.claim);
+        let mut initialiser = LeafInitialiser::new(context, self.claim);
         if self
             .frames
             .first()
@@ -100,15 +104,15 @@ impl ClaimSolver {
         while self.nodes - before < nodes && !graph.is_crowded() {
             let Some(depth) = self.frames.len().checked_sub(1) else {
                 let key = Key::new(root, self.claim);
-                let Status::Open(cost) = appraiser.entry(root, key)?.status() else {
+                let Status::Open(cost) = initialiser.entry(root, key)?.status() else {
                     break;
                 };
                 let bounds = Thresholds {
                     floor: cost / self.tuning.threshold_step,
-                    ceiling: Cost::INFINITY,
+                    ceiling: ProofNumber::INFINITY,
                     last_node: u64::MAX,
                 };
-                self.enter(&mut appraiser, *root, key, bounds)?;
+                self.enter(&mut initialiser, *root, key, bounds)?;
                 continue;
             };
             match self.next_step(depth) {
@@ -122,7 +126,7 @@ impl ClaimSolver {
                 }
                 Decision::Enter { child, bounds, .. } => {
                     let Child { position, key, .. } = self.children[child];
-                    self.enter(&mut appraiser, position, key, bounds)?;
+                    self.enter(&mut initialiser, position, key, bounds)?;
                 }
             }
         }
@@ -195,13 +199,13 @@ impl ClaimSolver {
 
     fn enter(
         &mut self,
-        appraiser: &mut Appraiser<'_>,
+        initialiser: &mut LeafInitialiser<'_>,
         position: Position,
         key: Key,
         bounds: Thresholds,
     ) -> Result<(), Error> {
         let (graph, first, level) = (
-            appraiser.context.graph,
+            initialiser.context.graph,
             self.children.len(),
             self.assumptions.assume(key),
         );
@@ -210,14 +214,14 @@ impl ClaimSolver {
             key,
             first,
             bounds,
-            exploring: self.exploring(appraiser.context, &position),
+            exploring: self.exploring(initialiser.context, &position),
             level,
             relies_on: UNCONDITIONAL,
             nodes_before: self.nodes,
         });
         self.nodes += 1;
         // The estimate may have been forgotten since the parent saw it.
-        appraiser.entry(&position, key)?;
+        initialiser.entry(&position, key)?;
         graph.update(key, |entry| entry.with_visitors_changed(1));
 
         let is_claimant = position.turn() == self.claim.side;
@@ -246,7 +250,7 @@ impl ClaimSolver {
                 state,
             });
         }
-        // A successor known already may decide the position, and spare the others' appraisal.
+        // A successor known already may decide the position, and spare the others' initialisation.
         let defender_moves = position.turn() == defender(self.claim);
         let is_decisive = |state| {
             matches!(
@@ -264,14 +268,14 @@ impl ClaimSolver {
         for index in first..self.children.len() {
             let child = &self.children[index];
             if let ChildState::Open { .. } = child.state {
-                let state = self.state_of(appraiser.entry(&child.position, child.key)?);
+                let state = self.state_of(initialiser.entry(&child.position, child.key)?);
                 self.children[index].state = state;
                 if is_decisive(state) {
                     return Ok(());
                 }
             }
         }
-        self.take_advice(appraiser.context, &position, first)
+        self.take_advice(initialiser.context, &position, first)
     }
 
     /// A hold never explores, since an interruption would undo the cycles that it is closing.
@@ -279,7 +283,7 @@ impl ClaimSolver {
         let is_attacker = self.claim.goal == Goal::Win && position.turn() == self.claim.side;
         (self.tuning.explores && is_attacker).then(|| {
             if self.frames.is_empty() {
-                exploration::SHARE
+                EXPLORATION_SHARE
             } else {
                 exploration::share(context.evaluator.cost(position, self.claim.opposite()))
             }
@@ -295,7 +299,7 @@ impl ClaimSolver {
         let is_wanted = self.tuning.engine_depth > 0
             && position.turn() == self.claim.side
             && self.moves.len() > 1;
-        if is_wanted && cheapest(&self.children[first..]).total > ADVICE_COST {
+        if is_wanted && lowest_proof_number(&self.children[first..]).total > ADVICE_PROOF_NUMBER {
             let engine = Engine::with_evaluator(context.tables, context.evaluator.clone());
             let best = engine.search(position, self.tuning.engine_depth)?.best;
             if let Some(index) = self.moves.iter().position(|&chosen| Some(chosen) == best) {
@@ -398,7 +402,7 @@ impl ClaimSolver {
 
     /// Reopens the provisional positions above one that is left open at this cost. They are quick
     /// to hold again once it is back on the path, and no quicker to win than it is.
-    fn withdraw(&mut self, graph: &Graph, level: Level, cost: Cost) {
+    fn withdraw(&mut self, graph: &Graph, level: Level, cost: ProofNumber) {
         let to_hold = self.claim.goal == Goal::Hold;
         self.assumptions.release(level + 1, |key, _| {
             graph.update(key, |entry| match entry.status() {

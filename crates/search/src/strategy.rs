@@ -1,77 +1,136 @@
 //! Reads proofs out of the graph: for a certificate, and to tell what must be kept.
 
+use std::ops::Range;
+
 use crownhead_core::{Move, Position};
 use crownhead_proof::{Claim, Node, Strategy, StrategyWriter};
 
 use crate::Error;
 use crate::graph::{Graph, GraphEntry, Key, MAX_WORK, Reason, Status};
 
-/// The strategy of whichever side the search for `claim` has shown to be right at `root`.
-/// It tells `each` of every position in the strategy once.
+/// What a walk of a proof meets, depth first.
+pub(crate) enum Met<'a> {
+    /// A position, with the move that led there, its node in a strategy and its reason.
+    Position(Option<Move>, &'a Position, Node, Reason),
+    /// A lemma, once all that it rests on has been met.
+    Lemma(&'a Position),
+}
+
+/// The strategy of whichever side the search for `claim` has shown to be right at `root`. It tells
+/// `each` of all that it meets.
 pub(crate) fn extract(
     graph: &Graph,
     claim: Claim,
     root: &Position,
-    mut each: impl FnMut(&Position, Reason),
+    mut each: impl FnMut(Met) -> Result<(), Error>,
 ) -> Result<Strategy, Error> {
     let mut writer = StrategyWriter::new();
-    mark_proof(graph, claim, root, |played, node, (position, reason)| {
-        if let Some(played) = played {
-            writer.step(played.into());
+    mark_proof(graph, claim, root, |met| {
+        if let Met::Position(played, _, node, _) = met {
+            played
+                .into_iter()
+                .for_each(|played| writer.step(played.into()));
+            writer.node(node);
         }
-        writer.node(node);
-        if node != Node::Seen {
-            each(position, reason);
-        }
+        each(met)
     })?;
     Ok(writer.finish())
 }
 
-/// Marks the proof of a settled position, depth first, and tells `visit` each move, its node, and
-/// the position that it reaches.
+/// The claim that is true where the search for `claim` has settled a position.
+pub(crate) fn proved_claim(graph: &Graph, claim: Claim, position: &Position) -> Option<Claim> {
+    match graph.get(Key::new(position, claim))?.status() {
+        Status::Settled { is_true, .. } => Some(if is_true { claim } else { claim.opposite() }),
+        Status::Open(_) => None,
+    }
+}
+
+/// Marks the proof of a settled position, and tells `visit` of all that it meets.
 pub(crate) fn mark_proof(
     graph: &Graph,
     claim: Claim,
     root: &Position,
-    mut visit: impl FnMut(Option<Move>, Node, (&Position, Reason)),
+    mut visit: impl FnMut(Met) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let mut pending = vec![(None, *root, Key::new(root, claim))];
-    while let Some((played, position, key)) = pending.pop() {
-        let gap = || Error::Gap(position.fen());
-        let entry = graph.get(key).ok_or_else(gap)?;
-        let Status::Settled { reason, .. } = entry.status() else {
-            return Err(gap());
-        };
-        let mut visit = |node| visit(played, node, (&position, reason));
-        if entry.is_marked() {
-            visit(Node::Seen);
-            continue;
-        }
-        graph.update(key, GraphEntry::marked);
-        if reason == Reason::Table {
-            visit(Node::Table);
-            continue;
-        }
-        let all = position.moves();
-        let moves = match reason {
-            Reason::Move(index) => {
-                std::slice::from_ref(all.get(usize::from(index)).ok_or_else(gap)?)
+    let proved = proved_claim(graph, claim, root).ok_or_else(|| Error::Gap(root.fen()))?;
+    // Each unfinished position has the indices of the moves that it has left.
+    let (mut path, mut next) = (Vec::<(Position, Range<usize>)>::new(), Some((None, *root)));
+    loop {
+        if let Some((played, position)) = next.take() {
+            let (key, gap) = (Key::new(&position, claim), || Error::Gap(position.fen()));
+            let entry = graph.get(key).ok_or_else(gap)?;
+            let reason = match entry.status() {
+                Status::Settled { is_true, reason } if is_true == (proved == claim) => reason,
+                _ => return Err(gap()),
+            };
+            let mut visit = |node| visit(Met::Position(played, &position, node, reason));
+            if entry.is_marked() {
+                visit(Node::Seen)?;
+            } else if reason == Reason::Table {
+                visit(Node::Table)?;
+            } else {
+                let all = position.moves();
+                let indices = match reason {
+                    Reason::Move(index) => usize::from(index)..usize::from(index) + 1,
+                    _ => 0..all.len(),
+                };
+                let moves = all.get(indices.clone()).ok_or_else(gap)?;
+                moves
+                    .iter()
+                    .for_each(|&chosen| graph.touch(Key::new(&position.play(chosen), claim)));
+                visit(if moves.is_empty() {
+                    Node::End
+                } else {
+                    Node::Moves(moves.len() as u32)
+                })?;
+                path.extend((!moves.is_empty()).then_some((position, indices)));
             }
-            _ => &all,
+            graph.update(key, GraphEntry::marked);
+        }
+        let Some((position, indices)) = path.last_mut() else {
+            return Ok(());
         };
-        visit(if moves.is_empty() {
-            Node::End
-        } else {
-            Node::Moves(moves.len() as u32)
-        });
-        for &chosen in moves.iter().rev() {
-            let next = position.play(chosen);
-            let key = Key::new(&next, claim);
-            graph.touch(key);
-            pending.push((Some(chosen), next, key));
+        next = indices
+            .next()
+            .map(|index| position.moves()[index])
+            .map(|chosen| (Some(chosen), position.play(chosen)));
+        if next.is_none() {
+            if position.turn() != proved.side && !position.can_capture(position.turn()) {
+                visit(Met::Lemma(position))?;
+            }
+            path.pop();
+        }
+    }
+}
+
+/// Marks the open positions that are to be kept, from the root down, and tells `settled` of each of
+/// their settled successors that is not marked.
+pub(crate) fn mark_open(
+    graph: &Graph,
+    claim: Claim,
+    root: &Position,
+    is_kept: impl Fn(Key, GraphEntry) -> bool,
+    mut settled: impl FnMut(&Position) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let mut pending = vec![*root];
+    while let Some(position) = pending.pop() {
+        let key = Key::new(&position, claim);
+        let Some(entry) = graph.get(key).filter(|entry| !entry.is_marked()) else {
+            continue;
+        };
+        if entry.is_settled() {
+            settled(&position)?;
+        } else if is_kept(key, entry) || position == *root {
+            graph.update(key, GraphEntry::marked);
+            pending.extend(position.moves().iter().map(|&chosen| position.play(chosen)));
         }
     }
     Ok(())
+}
+
+/// The least work that at most `limit` open positions have.
+pub(crate) fn least_open_work(graph: &Graph, limit: usize) -> u32 {
+    least_work_kept(graph.iter().filter(|(_, entry)| !entry.is_settled()), limit)
 }
 
 /// Drops what is least worth keeping. At most `open_limit` open positions stay, those with the most
@@ -82,22 +141,15 @@ pub(crate) fn prune(
     root: &Position,
     open_limit: usize,
 ) -> Result<(), Error> {
-    let open = graph.iter().filter(|(_, entry)| !entry.is_settled());
-    let least_work = least_work_kept(open, open_limit);
+    let least_work = least_open_work(graph, open_limit);
     for &claim in claims {
-        let mut pending = vec![*root];
-        while let Some(position) = pending.pop() {
-            let key = Key::new(&position, claim);
-            let Some(entry) = graph.get(key).filter(|entry| !entry.is_marked()) else {
-                continue;
-            };
-            if entry.is_settled() {
-                mark_proof(graph, claim, &position, |_, _, _| {})?;
-            } else if entry.work() >= least_work || position == *root {
-                graph.update(key, GraphEntry::marked);
-                pending.extend(position.moves().iter().map(|&chosen| position.play(chosen)));
-            }
-        }
+        mark_open(
+            graph,
+            claim,
+            root,
+            |_, entry| entry.work() >= least_work,
+            |settled| mark_proof(graph, claim, settled, |_| Ok(())),
+        )?;
     }
     graph.sweep();
     Ok(())
@@ -133,7 +185,7 @@ mod tests {
         });
         graph.insert(Key::new(&root, claim), settled);
         let missing = root.play(root.moves()[0]).fen();
-        let extracted = extract(&graph, claim, &root, |_, _| {});
+        let extracted = extract(&graph, claim, &root, |_| Ok(()));
         assert!(matches!(extracted, Err(Error::Gap(fen)) if fen == missing));
     }
 }

@@ -3,17 +3,20 @@
 use std::path::Path;
 
 use crownhead_core::Position;
+use crownhead_proof::lemmas::{LemmaSet, union};
+use crownhead_proof::{Error as Rejection, check_lemmas};
 use crownhead_tables::Tables;
 
 use crate::jobs::{Assignment, Batch, save_findings};
 use crate::manager::Manager;
+use crate::store::{self, Store};
 use crate::{Error, Event, Options};
 
 /// Does a job of the proof of `root` that is saved in `state`, within the limits of `options`, and
 /// returns the nodes searched. That is `None` if the job was done already, or is no longer wanted.
 ///
 /// Any number of jobs may run at once, duplicates among them. [`Options::state`],
-/// [`Options::hand_out`] and [`Options::seed`] are not used.
+/// [`Options::hand_out`], [`Options::claim`], [`Options::lemmas`] and [`Options::seed`] are not used.
 ///
 /// # Errors
 /// If the proof never handed out this job, or did so with a table that is missing here, and
@@ -36,6 +39,7 @@ pub fn run_job(
     (options.state, options.hand_out, options.seed) = (None, None, Vec::new());
     let mut work = |earlier: Option<&Assignment>| {
         let mut manager = Manager::new(task.position(), tables, &options)?;
+        manager.store = Store::borrow(root.variant(), state, options.scratch.as_deref())?;
         let earlier = earlier.map(|earlier| batch.graph_file(earlier, tables));
         manager.search_question(task.claim, earlier.as_ref(), report)?;
         publish(&batch, task, &manager, tables)?;
@@ -43,7 +47,7 @@ pub fn run_job(
     };
     match work(batch.forerunner(task)) {
         // An inherited graph may be unsound, and must not fail the job for ever.
-        Err(Error::Gap(_)) => work(None),
+        Err(Error::Gap(_) | Error::Check(Rejection::Invalid { .. })) => work(None),
         // The manager clears away the drafts of a job that a duplicate has finished.
         Err(Error::Io { .. }) if Batch::load(state, root)?.find(id)?.is_none() => Ok(None),
         outcome => outcome,
@@ -58,10 +62,21 @@ fn publish(
     tables: &Tables,
 ) -> Result<(), Error> {
     let draft = |path: &Path| path.with_extension(format!("{:016x}.new", fastrand::u64(..)));
+    for claim in [task.claim, task.claim.opposite()] {
+        let (borrowed, own) = manager.store.borrowed_and_own(claim);
+        let own = manager
+            .store
+            .collect(claim, union(own.iter().map(LemmaSet::iter)))?;
+        check_lemmas(&own, borrowed, tables).map_err(Error::Check)?;
+        let path = batch.lemmas_file(task, claim);
+        if !own.is_empty() {
+            store::publish(own.topic(), own.iter(), &draft(&path), &path)?;
+        }
+    }
     if !manager.is_settled() {
         let file = batch.graph_file(task, tables);
         file.save(&draft(&file.path), manager.graph())?;
     }
     let file = batch.findings_file(task, tables);
-    save_findings(&file, &draft(&file.path), manager.graph(), task)
+    save_findings(&file, &draft(&file.path), manager.graph())
 }

@@ -26,7 +26,7 @@ export async function showTables({ variant }, signal) {
       variant,
       tables.filter(({ pieces }) => pieces === size),
     );
-  const lacksDistances = tables.some((row) => !row.error && !row.dtw);
+  const lacksDistances = tables.some((row) => !row.error && !row.bounds && !row.dtw);
   refill(
     byId("tables"),
     heading,
@@ -107,7 +107,11 @@ function force(men, kings, royals) {
 }
 
 /** A bar of the three values, and the same in figures. @param {TableRow} row */
-function shares({ wins, draws, losses, positions }) {
+function shares({ wins, draws, losses, positions, bounds }) {
+  if (bounds) {
+    const known = percent(positions - bounds.unknown, positions);
+    return [html("span", { class: "hint" }, `Bounds only: a side is proved to hold in ${known}`)];
+  }
   const parts = Object.entries({ win: wins, draw: draws, loss: losses });
   const segments = parts.map(([value, number]) => {
     const segment = html("span", { class: value, title: `${value}: ${count(number, "position")}` });

@@ -121,6 +121,8 @@ interface TableRow {
   wins: number;
   draws: number;
   losses: number;
+  /** In a bound table, in the place of the three counts above. */
+  bounds?: { unknown: number };
   bytes: number;
   dtw: { bytes: number } | null;
   longest_win: { plies: number; fen: string } | null;

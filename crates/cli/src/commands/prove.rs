@@ -1,25 +1,40 @@
 //! `crownhead prove`.
 
 mod jobs;
+mod list;
+mod text;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use crownhead::search::Stop;
 use crownhead::tables::Tables;
-use crownhead::{Cancel, Position, ProveOptions, Proved, SeedLine};
+use crownhead::{Cancel, Claim, Database, Position, ProveOptions, Proved, SeedLine};
 
 use crate::failure::{CommandResult, ExitStatus, Failure};
 use crate::globals::Globals;
 use crate::resources::Memory;
 use crate::screen::Screen;
-use crate::{interrupt, output, proving, units};
+use crate::{interrupt, output, units};
 
 /// The arguments of `prove`.
 #[derive(clap::Args)]
 pub struct ProveArgs {
     /// A FEN, "start", or a line of moves from the start
-    position: String,
+    #[arg(required_unless_present = "file")]
+    position: Option<String>,
+    /// Prove each position of a list in turn, or of standard input for "-". --out is then a directory
+    #[arg(long, conflicts_with_all = ["position", "state", "line"])]
+    file: Option<PathBuf>,
+    /// Prove or refute only this: black-holds, white-holds, black-wins or white-wins
+    #[arg(long, value_parser = parse_claim)]
+    claim: Option<Claim>,
+    /// Build on a certificate, or on a directory of them. It may be given several times
+    #[arg(long = "use", value_name = "PATH")]
+    lemmas: Vec<PathBuf>,
+    /// Prove every move, each within --time and --nodes
+    #[arg(long, conflicts_with = "state")]
+    each_move: bool,
     /// Stop searching after this long, and report the bound that is proved [default: no limit]
     #[arg(long, value_name = "SECONDS", value_parser = units::parse_seconds)]
     time: Option<Duration>,
@@ -59,13 +74,22 @@ pub struct ProveArgs {
     cluster: jobs::ProofJobArgs,
 }
 
-/// Proves a position, and prints its value or the bound reached.
+fn parse_claim(text: &str) -> Result<Claim, String> {
+    Claim::named(text)
+        .ok_or_else(|| "give black-holds, white-holds, black-wins or white-wins".to_owned())
+}
+
+/// Proves a position or a list of them, and prints each value or the bound reached.
 pub fn run(args: &ProveArgs, globals: &Globals) -> CommandResult {
-    let root = globals.parse_position(&args.position)?;
-    let (db, options) = (
+    let (db, cancel) = (
         globals.open(args.memory.settings(args.table_pieces))?,
-        options(args, &root)?,
+        Cancel::default(),
     );
+    if let Some(file) = &args.file {
+        return list::run(args, file, &db, globals);
+    }
+    let root = globals.parse_position(args.position.as_deref().unwrap_or_default())?;
+    let options = options(args, &root)?;
     if let Some((id, state)) = args.cluster.job.as_ref().zip(args.state.as_ref()) {
         let searched = db.prove_job(
             &root,
@@ -76,9 +100,7 @@ pub fn run(args: &ProveArgs, globals: &Globals) -> CommandResult {
         )?;
         return jobs::report(globals, id, searched);
     }
-    let (tables, cancel) = (db.tables()?, Cancel::default());
-    note_missing_tables(args, globals, &tables);
-    interrupt::handle(Some(cancel.clone()))?;
+    begin(args, globals, &db, &cancel)?;
     let proved = db.prove(
         &root,
         &options,
@@ -86,20 +108,44 @@ pub fn run(args: &ProveArgs, globals: &Globals) -> CommandResult {
             .monitor()
             .with_cancel(cancel),
     )?;
-    let stop = proved.outcome.stop;
-    if let Some(state) = args.state.as_ref().filter(|_| stop == Stop::HandedOut) {
-        return jobs::list(args, globals, &root, state, &tables, &proved.outcome.jobs);
+    match args
+        .state
+        .as_ref()
+        .filter(|_| proved.outcome.stop == Stop::HandedOut)
+    {
+        Some(state) => jobs::list(
+            args,
+            globals,
+            &root,
+            state,
+            &*db.tables()?,
+            &proved.outcome.jobs,
+        ),
+        None => report(args, globals, &proved),
     }
+}
+
+fn begin(
+    args: &ProveArgs,
+    globals: &Globals,
+    db: &Database,
+    cancel: &Cancel,
+) -> Result<(), Failure> {
+    note_missing_tables(args, globals, &*db.tables()?);
+    interrupt::handle(Some(cancel.clone()))
+}
+
+fn report(args: &ProveArgs, globals: &Globals, proved: &Proved) -> CommandResult {
     match globals.json {
-        true => output::print_json(&proved)?,
-        false => output::print(describe(&proved))?,
+        true => output::print_json(proved)?,
+        false => output::print(text::describe(proved))?,
     }
-    if let Some(note) = parting_note(args, &proved) {
+    if let Some(note) = parting_note(args, proved) {
         globals.note(note);
     }
     Ok(match &proved.unsaved {
         Some(error) => globals.report(error),
-        None if stop == Stop::Settled => ExitStatus::Done,
+        None if proved.is_settled() => ExitStatus::Done,
         None => ExitStatus::Unsettled,
     })
 }
@@ -108,6 +154,9 @@ fn options(args: &ProveArgs, root: &Position) -> Result<ProveOptions, Failure> {
     let mut options = ProveOptions::default();
     options.time = args.time;
     options.nodes = args.nodes;
+    options.claim = args.claim;
+    options.lemmas = args.lemmas.clone();
+    options.each_move = args.each_move;
     options.out = args.out.clone();
     options.state = args.state.clone();
     options.method.engine_depth = args.engine_depth;
@@ -140,7 +189,7 @@ fn parting_note(args: &ProveArgs, proved: &Proved) -> Option<String> {
         ),
         (
             proved.outcome.stop == Stop::Memory,
-            "The proof fills its memory; raise --memory",
+            "The search does not fit its memory; raise --memory",
         ),
     ];
     let true_ones = Vec::from_iter(notes.iter().filter(|note| note.0).map(|note| note.1));
@@ -148,7 +197,7 @@ fn parting_note(args: &ProveArgs, proved: &Proved) -> Option<String> {
 }
 
 fn note_missing_tables(args: &ProveArgs, globals: &Globals, tables: &Tables) {
-    let (found, asked) = (tables.max_pieces(), args.table_pieces);
+    let (found, asked) = (tables.max_bounded_pieces(), args.table_pieces);
     if asked.map_or(found == 0, |asked| found < asked && asked >= 2) {
         let state = if found == 0 {
             "There are no tables".to_owned()
@@ -165,33 +214,4 @@ fn note_missing_tables(args: &ProveArgs, globals: &Globals, tables: &Tables) {
             "{state}, which makes proofs far longer; build more with: {command}"
         ));
     }
-}
-
-fn describe(proved: &Proved) -> String {
-    let root = proved.position;
-    let value = proving::sentence(proved.value, root.turn());
-    let (nodes, time) = (
-        units::count(proved.nodes, "node"),
-        units::duration(proved.search_seconds),
-    );
-    let mut text =
-        format!("Position     {root}\nValue        {value}\nSearch       {nodes} in {time}");
-    if let Some(size) = proved.size {
-        text += "\nCertificate  ";
-        text += &match (&proved.outcome.proof, proved.claimed) {
-            (Some(proof), _) => format!("checked: {}", proving::extent(&proof.report, size.bytes)),
-            (_, claimed) => format!(
-                "unchecked: it claims \"{}\" in {}",
-                claimed.unwrap_or(proved.value),
-                units::count(size.positions, "position")
-            ),
-        };
-    }
-    if let Some(score) = proved.score {
-        text += &format!(
-            "\nGuess        {score:+.2} for {}, from -1 to +1; not proved",
-            root.turn()
-        );
-    }
-    text
 }

@@ -51,7 +51,7 @@ struct Reproduced {
     valid: bool,
     nodes: u64,
     positions: u64,
-    bytes: usize,
+    bytes: u64,
     seconds: f64,
 }
 
@@ -217,7 +217,7 @@ fn cells(row: &Reproduced) -> [String; 8] {
         row.table_pieces.to_string(),
         row.value.to_string(),
         units::exact(row.nodes),
-        units::bytes(row.bytes as u64),
+        units::bytes(row.bytes),
         units::duration(row.seconds),
     ]
 }

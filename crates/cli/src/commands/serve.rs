@@ -52,7 +52,11 @@ fn parse_memory(text: &str) -> Result<u64, String> {
 
 /// Prints the address, and serves until the process is ended.
 pub fn run(args: &ServeArgs, globals: &Globals) -> CommandResult {
-    let has_tables = globals.open(Settings::default())?.tables()?.max_pieces() > 0;
+    let has_tables = globals
+        .open(Settings::default())?
+        .tables()?
+        .max_bounded_pieces()
+        > 0;
     let (listener, config) = (listen(args)?, config(args, globals)?);
     let address = listener.local_addr().map_err(Failure::fault)?;
     let url = format!("http://{}/", reachable(address));

@@ -56,8 +56,19 @@ fn table(materials: &[TableStats]) -> String {
         total += census.counts;
         total_bytes += stats.total_bytes;
     }
+    let bounded = materials
+        .iter()
+        .filter_map(|stats| Some((stats.material, stats.bounds?)));
+    let mut bounds = census::bound_rows(&Vec::from_iter(bounded));
+    if !bounds.is_empty() {
+        let sizes = materials
+            .iter()
+            .filter(|stats| stats.bounds.is_some())
+            .map(|stats| stats.total_bytes);
+        bounds += &format!("The bound tables take {}.\n\n", units::bytes(sizes.sum()));
+    }
     format!(
-        "{text}\n{}\n\nA material is the mover's men and kings, then the opponent's. Values are \
+        "{text}\n{}\n\n{bounds}A material is the mover's men and kings, then the opponent's. Values are \
          the mover's.",
         line("Total", total, total_bytes)
     )

@@ -78,8 +78,12 @@ fn print_recounts(files: &[Verified]) -> Result<(), Failure> {
     }
     let (heading, total) = (census::heading(), census::row("Total", total));
     let metric = files[0].metric;
+    let bounded = files
+        .iter()
+        .filter_map(|file| Some((file.material, file.bounds?)));
+    let bounds = census::bound_rows(&Vec::from_iter(bounded));
     output::print(format!(
-        "Recounted from the {metric} files:\n{heading}\n{rows}{total}\n"
+        "Recounted from the {metric} files:\n{heading}\n{rows}{total}\n{bounds}"
     ))
 }
 
@@ -101,7 +105,10 @@ fn summary(files: &[Verified]) -> String {
             units::exact(captures)
         );
     }
-    if files.iter().all(|file| file.census.is_some()) {
+    if files
+        .iter()
+        .all(|file| file.census.is_some() || file.bounds.is_some())
+    {
         text += "; the recount agrees with every header";
     }
     text

@@ -4,13 +4,15 @@
 use std::fmt::Debug;
 use std::iter::Sum;
 
-use crownhead_core::{Color, Material, Position, Setup, SquareSet, Value, random};
+use crownhead_core::{Material, Position, Value, random};
 use crownhead_reference as reference;
 use crownhead_tables::{Distance, Error as TableError, Metric, Tables};
 use fastrand::Rng;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::closed;
+use super::successors::{successors, wrong_values};
 use crate::{Error, ErrorKind, Monitor, Remedy};
 
 /// Samples are drawn in runs with a seed each, so that they do not depend on the threads.
@@ -138,7 +140,12 @@ pub fn check(
         positions.map(|p| inspector.check(&p, metric)).sum()
     };
     let runs = (0..sampling.samples.div_ceil(RUN)).into_par_iter();
-    let sampled: Result<Sampled, Error> = runs.map(check_run).sum();
+    let supported = if metric == Metric::Wdl {
+        closed::require_support(tables, material)
+    } else {
+        Ok(())
+    };
+    let sampled: Result<Sampled, Error> = supported.and_then(|()| runs.map(check_run).sum());
     sampled.map_err(|error| error.at(format!("{variant}/{material}.{metric}")))
 }
 
@@ -156,6 +163,8 @@ impl Inspector<'_> {
                 let fault = format!("{position} is a {value} here, but a {other} in the wdl table");
                 return Err(wrong_values(&fault));
             }
+        } else if self.tables.has_bounds(self.material) {
+            closed::check(self.tables, &self.rules, position)?;
         } else {
             self.consistent::<Value>(position)?;
         }
@@ -167,13 +176,10 @@ impl Inspector<'_> {
 
     /// The score of a position, if it is that of its best move.
     fn consistent<S: Worth>(&self, position: &Position) -> Result<S, Error> {
-        let plain = to_reference(position);
-        let mut best = None;
-        for successor in self.rules.successors(&plain) {
-            let reply: S = self.settled(&from_reference(position, &successor)?)?;
-            best = best.max(Some(reply.before_move()));
+        let ((next, is_draw), mut best) = (successors(&self.rules, position)?, None);
+        for successor in &next {
+            best = best.max(Some(self.settled::<S>(successor)?.before_move()));
         }
-        let is_draw = self.rules.value_without_moves(&plain) == reference::Value::Draw;
         let (stored, best) = (self.settled(position)?, best.unwrap_or(S::at_end(is_draw)));
         if stored != best {
             let fault = format!("{position} has {stored:?}, but its moves give {best:?}");
@@ -192,30 +198,4 @@ impl Inspector<'_> {
             ErrorKind::MissingTable.because(cause).with([lacking])
         })
     }
-}
-
-/// Sound checksums over wrong values leave no way to tell which file is to blame.
-fn wrong_values(fault: &str) -> Error {
-    ErrorKind::BadTable.because(format!(
-        "{fault}; delete this game's tables and generate them again"
-    ))
-}
-
-fn to_reference(position: &Position) -> reference::Position {
-    reference::Position {
-        white_to_move: position.turn() == Color::White,
-        white: position.pieces(Color::White).0,
-        black: position.pieces(Color::Black).0,
-        kings: position.kings().0,
-        royals: position.royals().0,
-    }
-}
-
-fn from_reference(parent: &Position, next: &reference::Position) -> Result<Position, Error> {
-    let mut setup = Setup::empty(parent.variant(), !parent.turn());
-    [setup.white, setup.black, setup.kings, setup.royals] =
-        [next.white, next.black, next.kings, next.royals].map(SquareSet);
-    let invalid =
-        |error| ErrorKind::Internal.because(format!("a successor of {parent} is invalid: {error}"));
-    setup.position().map_err(invalid)
 }

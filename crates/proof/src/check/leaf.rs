@@ -14,7 +14,7 @@ use crate::{Claim, Goal};
 pub(super) enum LeafTruth {
     True,
     False,
-    /// It depends on this missing table.
+    /// It depends on this table, which is missing, or is a bound table that does not tell.
     Needs(Material),
 }
 
@@ -22,6 +22,7 @@ pub(super) struct Leaves<'a> {
     referee: &'a Referee,
     tables: &'a Tables,
     claim: Claim,
+    uses_bounds: bool,
     /// The left-out positions between the leaf and the position in hand.
     path: Vec<Position>,
     /// The tables from which a value was read.
@@ -29,11 +30,17 @@ pub(super) struct Leaves<'a> {
 }
 
 impl<'a> Leaves<'a> {
-    pub fn new(referee: &'a Referee, tables: &'a Tables, claim: Claim) -> Leaves<'a> {
+    pub fn new(
+        referee: &'a Referee,
+        tables: &'a Tables,
+        claim: Claim,
+        uses_bounds: bool,
+    ) -> Leaves<'a> {
         Leaves {
             referee,
             tables,
             claim,
+            uses_bounds,
             path: Vec::new(),
             materials: BTreeSet::new(),
         }
@@ -47,14 +54,32 @@ impl<'a> Leaves<'a> {
             self.materials.insert(exported.material());
             return Ok(LeafTruth::of(self.claim.is_met_by(exported.turn(), value)));
         }
+        // A bound table shows that a side holds, and never that it wins.
+        let is_bounded = self.uses_bounds
+            && self.claim.goal == Goal::Hold
+            && self.tables.has_bounds(exported.material());
+        if is_bounded && let Some(bounds) = self.tables.probe_raw_bounds(&exported)? {
+            if [bounds.least(), bounds.most()]
+                .iter()
+                .all(|&value| self.claim.is_met_by(exported.turn(), value))
+            {
+                self.materials.insert(exported.material());
+                return Ok(LeafTruth::True);
+            }
+            return Ok(LeafTruth::Needs(exported.material()));
+        }
         let moves = self.referee.moves(position);
         let Some(first) = moves.first() else {
             return Ok(LeafTruth::of(
                 self.referee.ends_as_claimed(position, self.claim),
             ));
         };
-        if stored == Stored::NoTable && first.captured == 0 {
+        if stored == Stored::NoTable && !is_bounded && first.captured == 0 {
             return Ok(LeafTruth::Needs(exported.material()));
+        }
+        // A hole is played out only because its table is there, so that table is needed again.
+        if self.uses_bounds && first.captured == 0 {
+            self.materials.insert(exported.material());
         }
         if self.path.contains(position) {
             return Ok(LeafTruth::of(self.claim.goal == Goal::Hold));
@@ -72,6 +97,10 @@ impl<'a> Leaves<'a> {
             }
             if let LeafTruth::Needs(_) = reply {
                 answer = reply;
+                // Among lemmas only a "yes" is of use, and one doubtful reply rules that out.
+                if self.uses_bounds && !is_claimant {
+                    break;
+                }
             }
         }
         self.path.pop();

@@ -51,7 +51,7 @@ impl<'a> Walk<'a> {
         Walk {
             referee,
             claim,
-            leaves: Leaves::new(referee, tables, claim),
+            leaves: Leaves::new(referee, tables, claim, false),
             seen: Seen::new(),
             frames: Vec::new(),
             path: HashSet::new(),
@@ -188,6 +188,7 @@ impl<'a> Walk<'a> {
             claim: self.claim,
             fen: self.referee.export(position).fen(),
             plies: self.frames.len(),
+            part: None,
         })
     }
 

@@ -4,15 +4,15 @@ use std::ops::Range;
 
 /// An estimate of the leaves that a proof still needs, counted as a tree: a proof number.
 /// Transpositions make the real work far smaller. A float never overflows here, as a count would.
-pub(crate) type Cost = f64;
+pub(crate) type ProofNumber = f64;
 
 /// No stored cost is greater, so sums of costs stay finite.
-pub(crate) const MAX_COST: Cost = 1e200;
+pub(crate) const MAX_PROOF_NUMBER: ProofNumber = 1e200;
 
 /// Why a settled position is settled, for whichever side is right about it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Reason {
-    /// The tables say so.
+    /// The tables say so, or the store does.
     Table,
     /// The mover is right, and this is the index of a move that shows it.
     Move(u16),
@@ -23,7 +23,7 @@ pub(crate) enum Reason {
 /// A settled status is a fact about the position, whatever path led to it. Only costs are guesses.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Status {
-    Open(Cost),
+    Open(ProofNumber),
     Settled { is_true: bool, reason: Reason },
 }
 
@@ -56,7 +56,7 @@ impl GraphEntry {
     pub fn status(self) -> Status {
         let payload = self.0 >> PAYLOAD_SHIFT;
         if !self.is_settled() {
-            return Status::Open(Cost::from_bits(payload << PAYLOAD_SHIFT));
+            return Status::Open(ProofNumber::from_bits(payload << PAYLOAD_SHIFT));
         }
         let reason = match payload {
             TABLE => Reason::Table,
@@ -87,7 +87,7 @@ impl GraphEntry {
             return self;
         }
         let (tag, payload) = match status {
-            Status::Open(cost) => (OPEN, cost.min(MAX_COST).to_bits() >> PAYLOAD_SHIFT),
+            Status::Open(cost) => (OPEN, cost.min(MAX_PROOF_NUMBER).to_bits() >> PAYLOAD_SHIFT),
             Status::Settled { is_true, reason } => {
                 let payload = match reason {
                     Reason::Table => TABLE,
@@ -143,9 +143,13 @@ impl GraphEntry {
 
     /// Whether a word from a file is an entry at rest.
     pub fn is_well_formed(self) -> bool {
-        let is_cost =
-            !matches!(self.status(), Status::Open(cost) if !(0.0..=MAX_COST).contains(&cost));
+        let is_cost = !matches!(self.status(), Status::Open(cost) if !(0.0..=MAX_PROOF_NUMBER).contains(&cost));
         self.0 & TAG != 0 && self == self.at_rest() && is_cost
+    }
+
+    /// A settled entry whose proof has gone to the store.
+    pub fn stored(self) -> GraphEntry {
+        GraphEntry(TABLE << PAYLOAD_SHIFT | self.0 & u64::from(u32::MAX))
     }
 
     pub fn is_marked(self) -> bool {

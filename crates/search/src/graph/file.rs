@@ -58,10 +58,21 @@ pub(crate) struct GraphFile {
     tables: Vec<String>,
 }
 
+/// Follows the material of a bound table. The exact one will do in its place.
+const BOUNDS: &str = " of bounds";
+
 impl GraphFile {
     pub fn new(path: PathBuf, root: &Position, tables: &Tables) -> GraphFile {
         let materials = tables.materials(Metric::Wdl);
-        let tables = materials.iter().map(ToString::to_string).collect();
+        let bounded = tables
+            .bounded_materials()
+            .into_iter()
+            .map(|material| format!("{material}{BOUNDS}"));
+        let tables = materials
+            .iter()
+            .map(ToString::to_string)
+            .chain(bounded)
+            .collect();
         GraphFile {
             path,
             root: *root,
@@ -126,7 +137,10 @@ impl GraphFile {
         let saved: GraphHeader = file.record()?;
         saved.subject.require(&self.root, &file)?;
         let mut tables = saved.tables.iter();
-        if let Some(table) = tables.find(|table| !self.tables.contains(table)) {
+        let is_here = |name: &str| self.tables.iter().any(|own| own == name);
+        if let Some(table) =
+            tables.find(|name| !is_here(name) && !is_here(name.trim_end_matches(BOUNDS)))
+        {
             return Err(file.foreign(format!(
                 "the saved search relies on the table {}, which is missing or ignored here; use the same tables",
                 table.escape_debug()

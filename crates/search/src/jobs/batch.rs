@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use bincode::{Decode, Encode};
 use crownhead_core::Position;
 use crownhead_proof::Claim;
+use crownhead_proof::lemmas::{LemmaSet, Topic};
 use crownhead_tables::Tables;
 
 use super::Job;
@@ -15,6 +16,7 @@ use crate::Error;
 use crate::envelope::Format;
 use crate::graph::{GraphFile, Subject};
 use crate::schedule::CLAIMS;
+use crate::store::fault_in;
 
 const FORMAT: Format = Format {
     magic: b"CROWNJOB",
@@ -159,6 +161,32 @@ impl Batch {
 
     pub fn graph_file(&self, task: &Assignment, tables: &Tables) -> GraphFile {
         GraphFile::new(self.path(task, "state"), task.position(), tables)
+    }
+
+    /// Where a job leaves the lemmas of a claim.
+    pub fn lemmas_file(&self, task: &Assignment, claim: Claim) -> PathBuf {
+        self.path(task, &format!("{}.lemmas", claim.label()))
+    }
+
+    /// The lemmas that a finished job left: of its claim, and of the opposite.
+    pub fn returned_lemmas(&self, task: &Assignment) -> Result<Vec<LemmaSet>, Error> {
+        let files =
+            [task.claim, task.claim.opposite()].map(|claim| (claim, self.lemmas_file(task, claim)));
+        let open = |(claim, path): (Claim, PathBuf)| {
+            LemmaSet::open(
+                &path,
+                Topic {
+                    variant: self.root.variant(),
+                    claim,
+                },
+            )
+            .map_err(fault_in(&path))
+        };
+        files
+            .into_iter()
+            .filter(|(_, path)| path.exists())
+            .map(open)
+            .collect()
     }
 
     /// Fails if a table is missing with which the jobs were handed out. A machine that cannot see

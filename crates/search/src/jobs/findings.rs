@@ -1,18 +1,21 @@
-//! What a job returns: the proofs at or just below its position, and the costs of the positions on
-//! which it worked most. Both are entries of its graph.
+//! What a job returns beside its lemmas: the costs of the positions on which it worked most, as
+//! entries of a graph. A job of the first release returned its proofs there too.
 
 use std::path::Path;
 
 use crownhead_core::Position;
-use crownhead_proof::{Certificate, Claim, Conclusion, check};
+use crownhead_proof::{Certificate, Claim, Conclusion, Node, check};
 use crownhead_tables::Tables;
 
 use super::Assignment;
-use crate::graph::{Graph, GraphEntry, GraphFile, Key, KeyMap, MAX_COST, SLOT_BYTES, Status};
+use crate::Error;
+use crate::graph::{
+    Graph, GraphEntry, GraphFile, Key, KeyMap, MAX_PROOF_NUMBER, SLOT_BYTES, Status,
+};
 use crate::schedule::Standing;
-use crate::{Error, strategy};
+use crate::strategy::{self, Met};
 
-/// Proofs overlap, and each is checked alone, so only those this near the job's position return.
+/// Proofs overlap, and each is checked alone, so only those this near the job's position are read.
 const PROOF_PLIES: u32 = 2;
 const MAX_COSTS: usize = 1 << 12;
 /// The bytes that reading takes for each entry: its slots, and its places in growing collections.
@@ -44,24 +47,15 @@ fn settled_near(graph: &Graph, task: &Assignment) -> Vec<Settled> {
     settled
 }
 
-/// Writes the findings in a job's graph, which is left marked.
-pub(crate) fn save(
-    file: &GraphFile,
-    draft: &Path,
-    graph: &Graph,
-    task: &Assignment,
-) -> Result<(), Error> {
-    for settled in settled_near(graph, task) {
-        strategy::mark_proof(graph, settled.source, &settled.position, |_, _, _| {})?;
-    }
+/// Writes the costs in a job's graph.
+pub(crate) fn save(file: &GraphFile, draft: &Path, graph: &Graph) -> Result<(), Error> {
     let least_work = strategy::least_work_kept(graph.iter(), MAX_COSTS);
     let finding = |(key, entry): (Key, GraphEntry)| {
         let cost = match entry.status() {
-            _ if entry.is_marked() => return Some((key, entry)),
             _ if entry.work() < least_work => return None,
             Status::Open(cost) => cost,
             Status::Settled { is_true: true, .. } => 1.0,
-            Status::Settled { is_true: false, .. } => MAX_COST,
+            Status::Settled { is_true: false, .. } => MAX_PROOF_NUMBER,
         };
         let open = GraphEntry::VACANT.with_status(Status::Open(cost));
         Some((key, open.with_more_work(entry.nodes())))
@@ -97,12 +91,18 @@ impl Findings {
             let is_true = settled.true_claim == task.claim;
             let mut marked = Vec::new();
             let (root, source) = (settled.position, settled.source);
-            let strategy = strategy::extract(&returned, source, &root, |position, reason| {
+            let strategy = strategy::extract(&returned, source, &root, |met| {
+                let Met::Position(_, position, Node::End | Node::Table | Node::Moves(_), reason) =
+                    met
+                else {
+                    return Ok(());
+                };
                 marked.push(Key::new(position, source));
                 // The first reason stands here too, so that no two wins combine into a cycle.
                 let entry = entries.entry(Key::new(position, task.claim));
                 let entry = entry.or_insert(GraphEntry::VACANT);
                 *entry = entry.with_status(Status::Settled { is_true, reason });
+                Ok(())
             })?;
             for key in marked {
                 returned.update(key, GraphEntry::at_rest);

@@ -6,8 +6,8 @@ use crownhead_core::Position;
 use crownhead_proof::Claim;
 
 use crate::Error;
-use crate::appraiser::{Appraiser, Context};
 use crate::graph::{Key, Status};
+use crate::leaf::{Context, LeafInitialiser};
 
 /// Forced lines and cycles add no leaves, so the splitting has limits of its own.
 const SPLITS_A_JOB: usize = 64;
@@ -21,7 +21,7 @@ pub(crate) fn frontier(
     root: &Position,
     count: usize,
 ) -> Result<Vec<Vec<Position>>, Error> {
-    let mut appraiser = Appraiser::new(context, claim);
+    let mut initialiser = LeafInitialiser::new(context, claim);
     let mut lines = vec![vec![*root]];
     let mut seen = HashSet::from([*root]);
     // Costs are not negative, so their bits sort as they do.
@@ -44,7 +44,7 @@ pub(crate) fn frontier(
         let mut open = Vec::new();
         for chosen in &position.moves() {
             let next = position.play(chosen);
-            let entry = appraiser.entry(&next, Key::new(&next, claim))?;
+            let entry = initialiser.entry(&next, Key::new(&next, claim))?;
             if let Status::Open(cost) = entry.status()
                 && !seen.contains(&next)
             {

@@ -9,16 +9,18 @@ use fastrand::Rng;
 use super::Recorder;
 use super::games::pick;
 use crate::Error;
-use crate::appraiser::{Appraiser, Context};
 use crate::eval::{Evaluator, MOVE_FACTOR, claim_head, ease};
-use crate::graph::{Cost, Graph, Key, KeyMap, Reason, Status};
-use crate::solver::{ClaimSolver, Tuning};
+use crate::graph::{Graph, Key, KeyMap, ProofNumber, Reason, Status};
+use crate::leaf::{Context, LeafInitialiser};
+use crate::solver::ClaimSolver;
+use crate::store::Store;
+use crate::tuning::Tuning;
 
 /// Little slack keeps a short search near its root, where it improves the root's cost most.
 const TUNING: Tuning = Tuning {
-    patience: 4.0,
+    one_plus_epsilon: 4.0,
     reply_slack: 16.0,
-    threshold_step: Cost::INFINITY,
+    threshold_step: ProofNumber::INFINITY,
     engine_depth: 0,
     move_factor: MOVE_FACTOR,
     explores: false,
@@ -29,7 +31,7 @@ const PLIES_BETWEEN_SEARCHES: usize = 5;
 /// The claimant sometimes plays at random, or moves that look bad would never be corrected.
 const RANDOM_MOVE_CHANCE: f32 = 0.1;
 /// Replies are followed in proportion to this power of their cost, which is nearer the real work.
-const REPLY_POWER: Cost = 0.3;
+const REPLY_POWER: ProofNumber = 0.3;
 /// Even a claim that looks false is tried now and then.
 const LEAST_INTEREST: f32 = 0.01;
 pub(super) const GRAPH_SLOTS: usize = 1 << 14;
@@ -58,6 +60,7 @@ pub(super) fn run(
     let context = Context {
         graph,
         tables,
+        store: &Store::new(tables.variant(), None),
         evaluator,
     };
     let mut solver = ClaimSolver::new(claim, TUNING, usize::MAX);
@@ -89,14 +92,14 @@ fn follow(
     position: &Position,
     rng: &mut Rng,
 ) -> Result<Option<Position>, Error> {
-    let mut appraiser = Appraiser::new(context, claim);
+    let mut initialiser = LeafInitialiser::new(context, claim);
     let is_claimant = position.turn() == claim.side;
     let explores = is_claimant && rng.f32() < RANDOM_MOVE_CHANCE;
-    let mut best = (Cost::INFINITY, None);
+    let mut best = (ProofNumber::INFINITY, None);
     for chosen in &position.moves() {
         let next = position.play(chosen);
         if !context.graph.is_crowded()
-            && let Status::Open(cost) = appraiser.entry(&next, Key::new(&next, claim))?.status()
+            && let Status::Open(cost) = initialiser.entry(&next, Key::new(&next, claim))?.status()
         {
             // The first of several exponential clocks to ring is each in proportion to its rate.
             let clock = -(1.0 - rng.f64()).ln();
@@ -119,12 +122,12 @@ fn follow(
 struct Totals<'a, 'b> {
     context: Context<'a>,
     claim: Claim,
-    known: KeyMap<Cost>,
+    known: KeyMap<ProofNumber>,
     record: &'a mut Recorder<'b>,
 }
 
 impl Totals<'_, '_> {
-    fn of(&mut self, position: &Position) -> Cost {
+    fn of(&mut self, position: &Position) -> ProofNumber {
         let key = Key::new(position, self.claim);
         let estimate = || self.context.evaluator.cost(position, self.claim);
         let Some(entry) = self.context.graph.get(key) else {
@@ -135,7 +138,7 @@ impl Totals<'_, '_> {
             Status::Settled { is_true, reason }
                 if is_quiet && (entry.work() == 0 || reason == Reason::Table) =>
             {
-                return if is_true { 1.0 } else { Cost::INFINITY };
+                return if is_true { 1.0 } else { ProofNumber::INFINITY };
             }
             Status::Open(cost) if is_quiet && entry.work() == 0 => return cost,
             _ => {}
@@ -153,15 +156,15 @@ impl Totals<'_, '_> {
         total
     }
 
-    fn backed_up(&mut self, position: &Position, status: Status) -> Cost {
+    fn backed_up(&mut self, position: &Position, status: Status) -> ProofNumber {
         let successors: Vec<Position> = position
             .moves()
             .iter()
             .map(|&chosen| position.play(chosen))
             .collect();
-        let totals: Vec<Cost> = successors.iter().map(|next| self.of(next)).collect();
+        let totals: Vec<ProofNumber> = successors.iter().map(|next| self.of(next)).collect();
         match status {
-            Status::Settled { is_true: false, .. } => Cost::INFINITY,
+            Status::Settled { is_true: false, .. } => ProofNumber::INFINITY,
             Status::Settled {
                 reason: Reason::Move(index),
                 ..
@@ -169,13 +172,13 @@ impl Totals<'_, '_> {
             Status::Open(_) if position.turn() == self.claim.side => {
                 MOVE_FACTOR * self.as_chosen(&successors, &totals)
             }
-            _ => totals.iter().sum::<Cost>(),
+            _ => totals.iter().sum::<ProofNumber>(),
         }
     }
 
     /// The cost of the move that was searched most, unless another is much cheaper. The plain least
     /// of several noisy estimates is too low, and that error would grow from ply to ply.
-    fn as_chosen(&self, successors: &[Position], totals: &[Cost]) -> Cost {
+    fn as_chosen(&self, successors: &[Position], totals: &[ProofNumber]) -> ProofNumber {
         let work = |next: &Position| {
             self.context
                 .graph
@@ -187,7 +190,12 @@ impl Totals<'_, '_> {
             .map(work)
             .zip(totals)
             .min_by(|one, other| other.0.cmp(&one.0).then(one.1.total_cmp(other.1)));
-        let least = totals.iter().copied().fold(Cost::INFINITY, Cost::min);
-        by_work.map_or(least, |(_, total)| total.min(least * TUNING.patience))
+        let least = totals
+            .iter()
+            .copied()
+            .fold(ProofNumber::INFINITY, ProofNumber::min);
+        by_work.map_or(least, |(_, total)| {
+            total.min(least * TUNING.one_plus_epsilon)
+        })
     }
 }

@@ -5,11 +5,12 @@ use crownhead_proof::Claim;
 use rayon::prelude::*;
 
 use super::{Manager, slots_for};
-use crate::appraiser::Context;
 use crate::graph::{GraphFile, Key};
 use crate::jobs::{Assignment, Batch, Findings, frontier};
+use crate::leaf::Context;
 use crate::schedule::{CLAIMS, Standing};
-use crate::{Error, Event, Job, Stop, strategy};
+use crate::tuning::OPEN_PARTS;
+use crate::{Error, Event, Job, Stop};
 
 const TOO_LARGE: Error = Error::TooLittleMemory("the proofs that the jobs returned do not fit");
 
@@ -63,7 +64,7 @@ impl Manager<'_> {
     }
 
     /// Does a job: searches for one claim and its opposite alone, going on from an earlier job's
-    /// graph if that can be read. Only what bears on the question is left in the graph.
+    /// graph if that can be read. All that is settled then goes to the store.
     pub fn search_question(
         &mut self,
         claim: Claim,
@@ -81,11 +82,7 @@ impl Manager<'_> {
         self.started = std::time::Instant::now();
         self.run(report)?;
         self.retreat();
-        if !self.is_settled() {
-            let claims = [claim, claim.opposite()];
-            strategy::prune(&mut self.graph, &claims, &self.root, self.max_slots / 32)?;
-        }
-        Ok(())
+        self.spill(&[claim, claim.opposite()], self.max_slots / OPEN_PARTS[0])
     }
 
     /// Takes in the findings that pass their check, and tells whether all did.
@@ -99,13 +96,20 @@ impl Manager<'_> {
             let memory = self.options.memory / 2 / group.len() as u64;
             let examine = |task: &&Assignment| {
                 let file = batch.findings_file(task, tables);
-                Findings::examine(&file, task, known, tables, memory)
+                let findings = Findings::examine(&file, task, known, tables, memory)?;
+                findings
+                    .map(|findings| Ok((findings, batch.returned_lemmas(task)?)))
+                    .transpose()
             };
             let examined: Vec<_> = group.par_iter().map(examine).collect();
             for (task, examined) in group.iter().zip(examined) {
                 match examined {
                     Ok(None) => {}
-                    Ok(Some(findings)) => self.take_in(task, findings)?,
+                    Ok(Some((findings, sets))) => {
+                        sets.iter().try_for_each(|set| self.store.add(set))?;
+                        self.store.is_ahead_of_graph = true;
+                        self.take_in(task, findings)?;
+                    }
                     Err(Error::TooLittleMemory(_) | Error::Check(Memory(_))) => match group {
                         [_] => return Err(TOO_LARGE),
                         _ => groups.push(std::slice::from_ref(task)),
@@ -154,6 +158,7 @@ impl Manager<'_> {
         let context = Context {
             graph: &self.graph,
             tables: self.tables,
+            store: &self.store,
             evaluator: &self.evaluator,
         };
         for team in self

@@ -1,17 +1,17 @@
-//! Keeps the graph within its memory: it forgets estimates, then grows, and last of all prunes.
+//! Keeps the graph within its memory: it forgets estimates, then grows, and last of all moves
+//! what is settled to the store, or with no disk prunes.
 
+use crownhead_core::Position;
 use crownhead_proof::Claim;
+use crownhead_proof::lemmas::LemmaKey;
 
 use super::Manager;
+use crate::Error;
+use crate::graph::{Graph, GraphEntry, Key};
 use crate::schedule::CLAIMS;
 use crate::solver::ClaimSolver;
-use crate::{Error, strategy};
-
-/// The graph grows by this factor, from no fewer slots than that.
-pub(super) const GROWTH: usize = 2;
-const FIRST_SLOTS: usize = 1 << 14;
-/// From this size on, new memory costs more than estimating some positions a second time.
-const THRIFTY_SLOTS: usize = 1 << 20;
+use crate::strategy::{self, Met};
+use crate::tuning::{FIRST_SLOTS, GROWTH, OPEN_PARTS, SORTER_PART, THRIFTY_SLOTS};
 
 impl Manager<'_> {
     /// Whether there is memory to go on.
@@ -68,7 +68,6 @@ impl Manager<'_> {
     }
 
     fn prune_for(&mut self, more: usize) -> Result<bool, Error> {
-        self.retreat();
         self.prunings += 1;
         let standing = self.standing();
         let is_useful = |&claim: &Claim| {
@@ -76,13 +75,120 @@ impl Manager<'_> {
                 || standing.source(claim).or(standing.source(claim.opposite())) == Some(claim)
         };
         let claims: Vec<Claim> = CLAIMS.into_iter().filter(is_useful).collect();
-        for open_limit in [self.max_slots / 32, self.max_slots / 512] {
-            strategy::prune(&mut self.graph, &claims, &self.root, open_limit)?;
+        for part in OPEN_PARTS {
+            // A cycle closes only if its solver keeps its path, so that is given up last.
+            if part != OPEN_PARTS[0] || !self.store.is_on_disk() {
+                self.retreat();
+            }
+            let pruned = match self.store.is_on_disk() {
+                true => self.spill(&claims, self.max_slots / part),
+                false => {
+                    strategy::prune(&mut self.graph, &claims, &self.root, self.max_slots / part)
+                }
+            };
+            match pruned {
+                // Two positions have shared a hash. Only what is in the store is beyond doubt.
+                Err(Error::Gap(_)) => self.forget_graph()?,
+                other => other?,
+            }
             if self.graph.len() + more < self.max_slots / 8 * 5 {
                 return Ok(true);
             }
         }
         Ok(false)
+    }
+
+    /// Keeps the solvers' paths and at most `open_limit` other open positions, and moves the proofs of
+    /// their settled successors to the store.
+    pub(super) fn spill(&mut self, claims: &[Claim], open_limit: usize) -> Result<(), Error> {
+        let (least_work, memory) = (
+            strategy::least_open_work(&self.graph, open_limit),
+            self.sorter_memory(),
+        );
+        self.recall_strays(claims, least_work)?;
+        let (graph, fault, mut rank) = (
+            &self.graph,
+            self.store.scratch_fault(),
+            self.store.most_rank(),
+        );
+        let mut sorters = CLAIMS.map(|proved| (proved, self.store.sorter(proved, memory)));
+        for &claim in claims {
+            self.mark_kept(claim, least_work, |settled| {
+                let proved = strategy::proved_claim(graph, claim, settled);
+                let mut own = sorters.iter_mut().filter(|sorter| Some(sorter.0) == proved);
+                own.try_for_each(|(_, sorter)| {
+                    strategy::mark_proof(graph, claim, settled, |met| match met {
+                        Met::Lemma(position) => {
+                            rank += 1;
+                            sorter.add(&LemmaKey::of(position), rank).map_err(&fault)
+                        }
+                        Met::Position(..) => Ok(()),
+                    })
+                })
+            })?;
+        }
+        let sets = sorters.map(|(_, sorter)| sorter.finish().map_err(&fault));
+        drop(fault);
+        sets.into_iter().try_for_each(|set| self.store.add(&set?))?;
+
+        self.graph.unmark();
+        for &claim in claims {
+            self.mark_kept(claim, least_work, |settled| {
+                self.graph
+                    .update(Key::new(settled, claim), |entry| entry.stored().marked());
+                Ok(())
+            })?;
+        }
+        self.graph.sweep();
+        Ok(())
+    }
+
+    fn mark_kept(
+        &self,
+        claim: Claim,
+        least_work: u32,
+        settled: impl FnMut(&Position) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let own = self.teams.iter().filter(|team| team.claim == claim);
+        let solvers = Vec::from_iter(own.flat_map(|team| &team.solvers));
+        let is_kept = |key, entry: GraphEntry| {
+            entry.work() >= least_work || solvers.iter().any(|solver| solver.assumes(key))
+        };
+        strategy::mark_open(&self.graph, claim, &self.root, is_kept, settled)
+    }
+
+    /// A solver that assumes an open position which would be dropped could later settle it on grounds
+    /// that are gone, so it gives up its path.
+    fn recall_strays(&mut self, claims: &[Claim], least_work: u32) -> Result<(), Error> {
+        loop {
+            claims
+                .iter()
+                .try_for_each(|&claim| self.mark_kept(claim, least_work, |_| Ok(())))?;
+            let is_safe = |key| {
+                self.graph
+                    .get(key)
+                    .is_some_and(|entry| entry.is_marked() || entry.is_settled())
+            };
+            let solvers = self.teams.iter_mut().flat_map(|team| &mut team.solvers);
+            let strays = Vec::from_iter(solvers.filter(|solver| !solver.assumed().all(is_safe)));
+            self.graph.unmark();
+            if strays.is_empty() {
+                return Ok(());
+            }
+            strays
+                .into_iter()
+                .for_each(|solver| solver.retreat(&self.graph));
+        }
+    }
+
+    pub(super) fn sorter_memory(&self) -> usize {
+        usize::try_from(self.options.memory).unwrap_or(usize::MAX) / SORTER_PART
+    }
+
+    pub(super) fn forget_graph(&mut self) -> Result<(), Error> {
+        self.retreat();
+        self.graph = Graph::with_capacity(slots_for(0, self.max_slots))?;
+        Ok(())
     }
 }
 

@@ -33,6 +33,10 @@ impl Assumptions {
         self.levels.get(&key).copied()
     }
 
+    pub fn keys(&self) -> impl Iterator<Item = Key> {
+        self.stack.iter().map(|&(key, _)| key)
+    }
+
     pub fn assume(&mut self, key: Key) -> Level {
         self.levels.insert(key, self.stack.len());
         self.stack.push((key, Reason::AllMoves));

@@ -4,25 +4,16 @@
 //! Costs alone would reach it only once every quiet move had been searched up to that price.
 
 use super::survey::{Child, ChildState};
-use crate::graph::Cost;
-
-/// A move as cheap as the cheapest is due at most this share of that one's nodes.
-pub(super) const SHARE: f64 = 0.35;
-/// The share falls with this power of the ratio of their sizes.
-const FALL: i32 = 3;
-/// Added to the digits of a cost, so that very small costs do not look infinitely better.
-const DIGITS_OFFSET: f64 = 8.0;
-/// A shorter visit would say little about a move.
-const LEAST_NODES: u64 = 16;
-/// Where a defence looks dearer than this many digits, any sound move will do, and trying them all
-/// at every turn of a long win would multiply its cost.
-const HOPELESS_DIGITS: f64 = 40.0;
-const HOPELESS_FALL: i32 = 4;
+use crate::graph::ProofNumber;
+use crate::tuning::{
+    EXPLORATION_FALL, EXPLORATION_SHARE, HOPELESS_FALL, HOPELESS_LOG2, LEAST_VISIT_NODES,
+    LOG2_OFFSET,
+};
 
 /// The share for a position where the opponent's hold is estimated at this cost.
-pub(super) fn share(defence: Cost) -> f64 {
-    let digits = defence.log2().max(HOPELESS_DIGITS);
-    SHARE * (HOPELESS_DIGITS / digits).powi(HOPELESS_FALL)
+pub(super) fn share(defence: ProofNumber) -> f64 {
+    let log2 = defence.log2().max(HOPELESS_LOG2);
+    EXPLORATION_SHARE * (HOPELESS_LOG2 / log2).powi(HOPELESS_FALL)
 }
 
 /// The claimant's move to search next.
@@ -35,7 +26,12 @@ pub(super) struct Visit {
 
 /// The move that is furthest behind its due, or else the cheapest. A visit grows with those before
 /// it, so that walking down again stays a small part of the work. Moves below `floor` are postponed.
-pub(super) fn next_visit(children: &[Child], cheapest: usize, share: f64, floor: Cost) -> Visit {
+pub(super) fn next_visit(
+    children: &[Child],
+    cheapest: usize,
+    share: f64,
+    floor: ProofNumber,
+) -> Visit {
     let open = |child: &Child| match child.state {
         ChildState::Open { cost, nodes, .. } => Some((cost, nodes)),
         _ => None,
@@ -45,28 +41,28 @@ pub(super) fn next_visit(children: &[Child], cheapest: usize, share: f64, floor:
     // The cheapest is not interrupted before another could be due a visit.
     let mut visit = Visit {
         index: cheapest,
-        nodes: lead.max((2.0 * LEAST_NODES as f64 / share) as u64),
+        nodes: lead.max((2.0 * LEAST_VISIT_NODES as f64 / share) as u64),
     };
     let mut arrears = 1.0;
     for (index, child) in children.iter().enumerate() {
         let Some((cost, nodes)) = open(child) else {
             continue;
         };
-        let after = nodes.saturating_add(LEAST_NODES) as f64;
+        let after = nodes.saturating_add(LEAST_VISIT_NODES) as f64;
         if most_due <= after || cost < floor {
             continue;
         }
-        let behind = most_due * (size(least_cost) / size(cost)).powi(FALL) / after;
+        let behind = most_due * (size(least_cost) / size(cost)).powi(EXPLORATION_FALL) / after;
         if behind > arrears {
-            let nodes = nodes / 2 + LEAST_NODES;
+            let nodes = nodes / 2 + LEAST_VISIT_NODES;
             (arrears, visit) = (behind, Visit { index, nodes });
         }
     }
     visit
 }
 
-fn size(cost: Cost) -> f64 {
-    cost.max(1.0).log2() + DIGITS_OFFSET
+fn size(cost: ProofNumber) -> f64 {
+    cost.max(1.0).log2() + LOG2_OFFSET
 }
 
 #[cfg(test)]
@@ -80,13 +76,13 @@ mod tests {
     /// Each move is the binary digits of its cost, and its nodes so far. The first is the favourite.
     fn chosen(moves: &[(i32, u64)]) -> usize {
         let position = Position::start(Variant::English);
-        let child = |&(digits, nodes): &(i32, u64)| Child {
+        let child = |&(log2, nodes): &(i32, u64)| Child {
             position,
             key: Key::new(&position, CLAIMS[0]),
             is_reversible: false,
             bias: 1.0,
             state: ChildState::Open {
-                cost: Cost::from(digits).exp2(),
+                cost: ProofNumber::from(log2).exp2(),
                 visitors: 0,
                 nodes,
             },
@@ -94,7 +90,7 @@ mod tests {
         next_visit(
             &moves.iter().map(child).collect::<Vec<_>>(),
             0,
-            SHARE,
+            EXPLORATION_SHARE,
             1024.0,
         )
         .index

@@ -5,38 +5,19 @@ use crownhead_proof::{Claim, Goal};
 
 use super::assumptions::Level;
 use super::exploration::next_visit;
-use super::survey::{Child, ChildSummary, Choice, UNCONDITIONAL, cheapest, dearest, survey};
-use crate::graph::{Cost, Key, MAX_COST, Reason};
-
-/// A bound is at least this factor away from a cost, so that rounding cannot make a solver enter and
-/// leave a position for ever with nothing changed.
-const LEAST_GROWTH: Cost = 1.01;
-
-/// How a solver divides its attention. None of it bears on what is true.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Tuning {
-    /// The claimant keeps to a move until it costs this many times the next best.
-    pub patience: Cost,
-    /// A reply is left for later once it costs this many times less than another.
-    pub reply_slack: Cost,
-    /// Each pass postpones the positions that cost this many times less than the root.
-    pub threshold_step: Cost,
-    /// The depth at which the engine advises the claimant; 0 for no advice.
-    pub engine_depth: u32,
-    /// Each move of the claimant multiplies the cost by this. Without it a line that makes no
-    /// progress looks no dearer than one that does, and kings wander.
-    pub move_factor: Cost,
-    /// Whether a side that is to win also tries moves that look too dear.
-    pub explores: bool,
-}
+use super::survey::{
+    Child, ChildSummary, Choice, UNCONDITIONAL, highest_proof_number, lowest_proof_number, survey,
+};
+use crate::graph::{Key, MAX_PROOF_NUMBER, ProofNumber, Reason};
+use crate::tuning::{LEAST_GROWTH, Tuning};
 
 /// When a position is left, though it is open.
 #[derive(Clone, Copy)]
 pub(super) struct Thresholds {
     /// Once all that remains costs less.
-    pub floor: Cost,
+    pub floor: ProofNumber,
     /// Once its cost is greater.
-    pub ceiling: Cost,
+    pub ceiling: ProofNumber,
     /// Once the solver has searched more nodes in all.
     pub last_node: u64,
 }
@@ -62,7 +43,7 @@ pub(super) enum Decision {
     Enter {
         child: usize,
         bounds: Thresholds,
-        total: Cost,
+        total: ProofNumber,
     },
     Leave(Exit),
 }
@@ -71,7 +52,7 @@ pub(super) enum Decision {
 pub(super) enum Exit {
     Held(Reason, Level),
     Lost(Reason),
-    Open(Cost),
+    Open(ProofNumber),
 }
 
 /// The side for which endless play is enough.
@@ -108,12 +89,12 @@ impl Frame {
             cost,
             runner_up,
         } = if is_claimant {
-            cheapest(children)
+            lowest_proof_number(children)
         } else {
-            dearest(children, own.floor)
+            highest_proof_number(children, own.floor)
         };
         let factor = if is_claimant { tuning.move_factor } else { 1.0 };
-        let (others, total) = (total - cost, (total * factor).min(MAX_COST));
+        let (others, total) = (total - cost, (total * factor).min(MAX_PROOF_NUMBER));
         if cost < own.floor {
             // The parent must see it as postponed too, though many small replies may add up.
             return Decision::Leave(Exit::Open(total.min(own.floor / LEAST_GROWTH).max(cost)));
@@ -123,7 +104,7 @@ impl Frame {
         }
         let (mut child, mut bounds) = (index, own);
         if is_claimant {
-            bounds.ceiling = (own.ceiling / factor).min(runner_up * tuning.patience);
+            bounds.ceiling = (own.ceiling / factor).min(runner_up * tuning.one_plus_epsilon);
         } else {
             bounds.floor = own.floor.max(runner_up.min(cost) / tuning.reply_slack);
             bounds.ceiling -= others;
@@ -133,7 +114,7 @@ impl Frame {
             let visit = next_visit(children, index, share, own.floor);
             bounds.last_node = own.last_node.min(nodes.saturating_add(visit.nodes));
             if visit.index != index {
-                (child, bounds.ceiling) = (visit.index, MAX_COST);
+                (child, bounds.ceiling) = (visit.index, MAX_PROOF_NUMBER);
             }
         }
         Decision::Enter {

@@ -9,13 +9,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use crownhead_core::{Color, Position};
 
 use crate::graph::{Key, mix};
-
-/// Formations that share a counter only blur the advice.
-const COUNTERS: usize = 1 << 16;
-/// One position in this many is counted, so that solvers seldom write to each other's cache lines.
-const SAMPLE: u64 = 4;
-/// A cost is divided by these powers of the counts, in tenths: of the formation, and of its men.
-const POWERS: [u32; 2] = [7, 3];
+use crate::tuning::{HABIT_COUNTERS, HABIT_POWERS, HABIT_SAMPLE};
 
 /// How often the solvers of one claim have moved into each formation.
 pub(crate) struct Habits {
@@ -24,17 +18,17 @@ pub(crate) struct Habits {
 }
 
 impl Habits {
-    pub const BYTES: usize = COUNTERS * size_of::<AtomicU32>();
+    pub const BYTES: usize = HABIT_COUNTERS * size_of::<AtomicU32>();
 
     pub fn new(side: Color) -> Habits {
-        let counts = (0..COUNTERS).map(|_| AtomicU32::new(0)).collect();
+        let counts = (0..HABIT_COUNTERS).map(|_| AtomicU32::new(0)).collect();
         Habits { side, counts }
     }
 
     /// Notes that the defender has moved into this position.
     #[inline]
     pub fn note(&self, position: &Position, key: Key) {
-        if key.0.is_multiple_of(SAMPLE) {
+        if key.0.is_multiple_of(HABIT_SAMPLE) {
             for counter in self.counters(position) {
                 counter.store(counter.load(Relaxed).saturating_add(1), Relaxed);
             }
@@ -47,7 +41,7 @@ impl Habits {
         // The bits of a float are nearly a linear function of its logarithm.
         const ONE: u32 = 1f32.to_bits();
         let logarithm = |counter: &AtomicU32| (1.0 + counter.load(Relaxed) as f32).to_bits() - ONE;
-        let terms = self.counters(position).into_iter().zip(POWERS);
+        let terms = self.counters(position).into_iter().zip(HABIT_POWERS);
         let sum: u32 = terms
             .map(|(counter, tenths)| logarithm(counter) / 10 * tenths)
             .sum();
@@ -60,7 +54,7 @@ impl Habits {
         let men = mix((own & !position.kings()).0);
         let attackers = u64::from(position.pieces(!self.side).len());
         let formation = mix(men ^ own.0) ^ attackers;
-        [formation, men].map(|hash| &self.counts[hash as usize % COUNTERS])
+        [formation, men].map(|hash| &self.counts[hash as usize % HABIT_COUNTERS])
     }
 }
 
@@ -75,7 +69,7 @@ mod tests {
         let english = |fen| Position::from_fen(Variant::English, fen).unwrap();
         let habits = Habits::new(Color::White);
         for _ in 0..1023 {
-            habits.note(&english("B:W21,K28:BK1,K2"), Key(SAMPLE));
+            habits.note(&english("B:W21,K28:BK1,K2"), Key(HABIT_SAMPLE));
         }
         let bias = |fen| habits.bias(&english(fen));
         assert!((bias("B:W21,K28:BK9,K15") * 1024.0 - 1.0).abs() < 0.01);

@@ -3,7 +3,7 @@
 use crownhead_core::Position;
 
 use super::assumptions::Level;
-use crate::graph::{Cost, Key, Reason};
+use crate::graph::{Key, ProofNumber, Reason};
 
 /// A successor, as its parent last saw it.
 pub(super) struct Child {
@@ -19,7 +19,7 @@ pub(super) struct Child {
 #[derive(Clone, Copy)]
 pub(super) enum ChildState {
     Open {
-        cost: Cost,
+        cost: ProofNumber,
         visitors: u8,
         /// How many nodes have been searched from it.
         nodes: u64,
@@ -65,19 +65,19 @@ pub(super) fn survey(children: &[Child], defender_moves: bool) -> ChildSummary {
 pub(super) struct Choice {
     pub index: usize,
     /// The cost of the position itself.
-    pub total: Cost,
+    pub total: ProofNumber,
     /// The cost of the successor.
-    pub cost: Cost,
+    pub cost: ProofNumber,
     /// The cost of the successor that would be next in line.
-    pub runner_up: Cost,
+    pub runner_up: ProofNumber,
 }
 
 /// The claimant needs one move, and tries the cheapest.
-pub(super) fn cheapest(children: &[Child]) -> Choice {
-    let (mut best, mut second) = ((Cost::INFINITY, 0, 0.0), Cost::INFINITY);
+pub(super) fn lowest_proof_number(children: &[Child]) -> Choice {
+    let (mut best, mut second) = ((ProofNumber::INFINITY, 0, 0.0), ProofNumber::INFINITY);
     for (index, child) in children.iter().enumerate() {
         if let ChildState::Open { cost, .. } = child.state {
-            let biased = cost * Cost::from(child.bias);
+            let biased = cost * ProofNumber::from(child.bias);
             second = second.min(biased.max(best.0));
             if biased < best.0 {
                 best = (biased, index, cost);
@@ -89,14 +89,14 @@ pub(super) fn cheapest(children: &[Child]) -> Choice {
         index,
         total: cost,
         cost,
-        runner_up: second / Cost::from(children[index].bias),
+        runner_up: second / ProofNumber::from(children[index].bias),
     }
 }
 
 /// Every reply must be met. The dearest is the likeliest to refute the move before it, so it comes
 /// first, unless another solver is at work there and a reply that is not postponed is free.
-pub(super) fn dearest(children: &[Child], floor: Cost) -> Choice {
-    let rank = |cost: Cost, visitors: u8| (cost >= floor, std::cmp::Reverse(visitors), cost);
+pub(super) fn highest_proof_number(children: &[Child], floor: ProofNumber) -> Choice {
+    let rank = |cost: ProofNumber, visitors: u8| (cost >= floor, std::cmp::Reverse(visitors), cost);
     let mut choice = Choice {
         index: 0,
         total: 0.0,

@@ -10,6 +10,7 @@ use crownhead_tables::Tables;
 use super::*;
 use crate::eval::Evaluator;
 use crate::schedule::CLAIMS;
+use crate::store::Store;
 
 fn reachable(root: Position) -> Vec<Position> {
     let (mut found, mut seen, mut done) = (vec![root], HashSet::from([root]), 0);
@@ -52,15 +53,15 @@ fn every_settled_entry_is_true_whatever_path_led_to_it() {
     let positions = reachable(Position::from_fen(variant, "W:WK8,17:BK1").unwrap());
     let evaluator = Evaluator::new(None, &none);
 
-    for (patience, threshold_step, move_factor, explores) in [
+    for (one_plus_epsilon, threshold_step, move_factor, explores) in [
         (4.0, 64.0, 4.0, false),
         (4.0, 64.0, 4.0, true),
-        (1e9, Cost::INFINITY, 1.0, false),
+        (1e9, ProofNumber::INFINITY, 1.0, false),
         (64.0, 8.0, 1.0, false),
     ] {
         let tuning = Tuning {
-            patience,
-            reply_slack: Cost::INFINITY,
+            one_plus_epsilon,
+            reply_slack: ProofNumber::INFINITY,
             threshold_step,
             engine_depth: 0,
             move_factor,
@@ -73,6 +74,7 @@ fn every_settled_entry_is_true_whatever_path_led_to_it() {
                 Context {
                     graph: &graph,
                     tables: &none,
+                    store: &Store::new(variant, None),
                     evaluator: &evaluator,
                 },
                 claim,

@@ -142,22 +142,65 @@ fn with_false_leaves(findings: &[u8]) -> Vec<u8> {
     forged
 }
 
-#[test]
-fn a_false_proof_is_set_aside() {
-    let db = Db::new(Variant::English, 4);
-    let proof = Proof::new(LONG_DRAW, db.tables(4));
-    for job in proof.manage().0.jobs {
-        proof.run(&job.id, 2_000_000).unwrap();
-        let honest = fs::read(proof.findings(&job)).unwrap();
-        fs::write(proof.findings(&job), with_false_leaves(&honest)).unwrap();
+/// Two jobs of the first release, which returned their proofs as entries of a graph.
+fn of_first_release(change: fn(&[u8]) -> Vec<u8>) -> Proof {
+    let proof = Proof::new("W:WK32:BK1", Db::new(Variant::English, 2).tables(0));
+    fs::create_dir(proof.state.path().join("jobs")).unwrap();
+    for (name, bytes) in [
+        ("batch", include_bytes!("findings-v1/batch").to_vec()),
+        ("tables", include_bytes!("findings-v1/tables").to_vec()),
+        (
+            "proof-1-1.findings",
+            change(include_bytes!("findings-v1/proof-1-1.findings")),
+        ),
+        (
+            "proof-1-2.findings",
+            change(include_bytes!("findings-v1/proof-1-2.findings")),
+        ),
+    ] {
+        fs::write(proof.state.path().join("jobs").join(name), bytes).unwrap();
     }
+    proof
+}
+
+#[test]
+fn findings_in_format_1_are_taken_in_and_a_false_proof_among_them_is_set_aside() {
+    assert_eq!(
+        of_first_release(<[u8]>::to_vec).finish(0),
+        (Some(Conclusion::Draw), 0)
+    );
+
+    let proof = of_first_release(with_false_leaves);
     let (outcome, rejections) = proof.manage();
-    assert_eq!(outcome.stop, Stop::HandedOut);
-    assert!(!rejections.is_empty());
+    assert_eq!((outcome.stop, rejections.len()), (Stop::HandedOut, 2));
     assert!(
         rejections.iter().all(|reason| reason.contains("table")),
         "{rejections:?}"
     );
+    assert_eq!(proof.finish(200_000).0, Some(Conclusion::Draw));
+}
+
+#[test]
+fn jobs_return_lemmas_and_damaged_ones_are_set_aside() {
+    let db = Db::new(Variant::English, 4);
+    let proof = Proof::new(LONG_DRAW, db.tables(4));
+    for job in proof.manage().0.jobs {
+        proof.run(&job.id, 20_000).unwrap();
+    }
+    let files = fs::read_dir(proof.state.path().join("jobs"))
+        .unwrap()
+        .map(|file| file.unwrap().path());
+    let returned =
+        Vec::from_iter(files.filter(|file| file.extension().is_some_and(|it| it == "lemmas")));
+    assert!(returned.len() > 1);
+    let bytes = fs::read(&returned[0]).unwrap();
+    fs::write(&returned[0], &bytes[..bytes.len() - 1]).unwrap();
+    let (outcome, rejections) = proof.manage();
+    assert!(
+        rejections.len() == 1 && rejections[0].contains(".lemmas"),
+        "{rejections:?}"
+    );
+    assert!(outcome.store_bytes > 0);
     assert_eq!(proof.finish(200_000).0, Some(Conclusion::Draw));
 }
 

@@ -10,7 +10,7 @@ use crownhead_search::learn::{Stage, fit};
 use crownhead_search::{Error, Event, Options, Stop, prove};
 use tempfile::TempDir;
 
-use crate::{Db, LONG_DRAW, english, proved, within};
+use crate::{Db, LONG_DRAW, LONG_WIN, english, proved, within};
 
 /// Black holds with a short proof, and White only with a long one.
 const HALF_EASY: &str = "B:W6,K9,28:BK3,K13,K31";
@@ -41,6 +41,16 @@ fn a_search_cut_short_reports_its_bound_and_repeats_exactly() {
     );
 }
 
+/// A change to the search that is not meant to change its course must leave these alone.
+#[test]
+fn a_search_on_one_thread_visits_a_pinned_number_of_nodes() {
+    let (db, mut options) = (Db::new(Variant::English, 4), within(1_000_000));
+    options.graph_positions = Some(1 << 24);
+    let nodes =
+        [LONG_DRAW, LONG_WIN].map(|fen| proved(&english(fen), &db.tables(4), &options).nodes);
+    assert_eq!(nodes, [247_539, 162_929]);
+}
+
 #[test]
 fn a_cancelled_search_stops_at_the_end_of_its_round() {
     let (db, flag) = (
@@ -59,7 +69,7 @@ fn a_cancelled_search_stops_at_the_end_of_its_round() {
 #[test]
 fn a_proof_survives_the_pruning_of_its_graph() {
     let (db, mut options) = (Db::new(Variant::English, 4), within(5_000_000));
-    options.memory = Options::MIN_MEMORY + (8 << 20);
+    options.graph_positions = Some(1 << 18);
     let outcome = proved(&english(LONG_DRAW), &db.tables(4), &options);
     assert_eq!(outcome.conclusion(), Some(Conclusion::Draw));
     assert!(outcome.prunings > 0);

@@ -4,6 +4,7 @@
 mod jobs;
 mod limits;
 mod soundness;
+mod store;
 
 use crownhead_core::{Position, Variant};
 use crownhead_retro::Goal;
@@ -13,6 +14,8 @@ use tempfile::TempDir;
 
 /// A draw that takes some hundred thousand nodes with the 4-piece tables.
 const LONG_DRAW: &str = "W:W5,K12,K30:BK21,22,28";
+/// A win of some hundred thousand nodes with the 4-piece tables.
+const LONG_WIN: &str = "W:WK29,K30,K31:BK3,K4";
 
 struct Db(TempDir, Variant);
 
@@ -41,6 +44,13 @@ fn english(fen: &str) -> Position {
 fn within(nodes: u64) -> Options {
     let mut options = Options::default();
     (options.nodes, options.threads) = (Some(nodes), Some(1));
+    options
+}
+
+/// As [`within`], with the smallest graph, so that any proof of size goes to the disk.
+fn spilling(nodes: u64, scratch: &TempDir) -> Options {
+    let mut options = within(nodes);
+    (options.scratch, options.graph_positions) = (Some(scratch.path().to_owned()), Some(0));
     options
 }
 

@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use crownhead_core::{Color, Position, Value, Variant, random};
 use crownhead_proof::Conclusion;
+use crownhead_retro::Goal;
 use crownhead_search::{Engine, Options};
-use crownhead_tables::Tables;
+use crownhead_tables::{BoundLimits, Tables};
 use fastrand::Rng;
 
-use crate::{Db, english, proved, within};
+use crate::{Db, english, proved, spilling, within};
 
 /// Positions with about as many pieces for each side. Every third has nearly only kings.
 fn seeded(variant: Variant, pieces: u32, count: usize) -> Vec<Position> {
@@ -73,6 +74,18 @@ fn english_five_pieces_with_every_method() {
             "{options:?}"
         );
     }
+}
+
+#[test]
+fn english_five_pieces_with_bound_tables_and_with_spilling() {
+    let (db, bounded) = (Db::new(Variant::English, 5), Db::new(Variant::English, 4));
+    let goal = Goal::pieces(Variant::English, 5, None)
+        .unwrap()
+        .with_bounds(BoundLimits::new(1, 4));
+    crownhead_retro::generate(bounded.0.path(), &goal, &Default::default(), &|_| {}).unwrap();
+    let (truth, positions) = (db.tables(5), seeded(Variant::English, 5, 60));
+    let options = spilling(100_000, &bounded.0);
+    assert!(settled(&positions, &bounded.tables(5), &truth, &options) >= 42);
 }
 
 #[test]

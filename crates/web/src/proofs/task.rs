@@ -47,7 +47,7 @@ impl ProofTask {
 
 fn prove(database: &Database, job: &ProofJob, time: Duration) -> Result<JobEnd, Error> {
     let mut options = ProveOptions::default();
-    options.time = Some(time);
+    (options.time, options.in_memory) = (Some(time), true);
     let monitor = Monitor::new(|progress| match progress {
         Progress::Proving(_, Event::Searching(snapshot)) => job.report(snapshot.clone()),
         Progress::Proving(_, Event::Checking(_)) => job.begin_check(),

@@ -78,7 +78,7 @@ pub fn list(
         ("--variant", root.variant().to_string()),
         ("--db", absolute(&globals.db_dir()?)?),
         ("--state", absolute(state)?),
-        ("--table-pieces", tables.max_pieces().to_string()),
+        ("--table-pieces", tables.max_bounded_pieces().to_string()),
         ("--threads", 1.to_string()),
         ("--time", args.cluster.job_time.as_secs_f64().to_string()),
         ("--memory", format!("{}K", args.cluster.job_memory >> 10)),

@@ -46,7 +46,8 @@ pub fn lacking_distances(answer: &Answer, command: &str) -> String {
     format!("Distances to the end of the game also need {files}; run: {command}")
 }
 
-fn move_list(answer: &Answer) -> String {
+/// Each move and its worth, on a line of its own.
+pub fn move_list(answer: &Answer) -> String {
     let moves = answer.moves.iter();
     let texts: Vec<_> = moves.map(|m| answer.position.move_text(m.played)).collect();
     let width = texts.iter().map(String::len).max().unwrap_or(0);

@@ -1,4 +1,4 @@
-//! Gives a position its first entry: settled by the tables, or open with an estimated cost.
+//! Leaf initialisation. It gives a position its first entry: settled by the tables or the store, or open with an estimated cost.
 
 use crownhead_core::Position;
 use crownhead_proof::{Claim, Goal};
@@ -6,20 +6,20 @@ use crownhead_tables::{Stored, Tables};
 
 use crate::Error;
 use crate::eval::{Evaluator, MOVE_FACTOR};
-use crate::graph::{Cost, Graph, GraphEntry, Key, MAX_COST, Reason, Status};
-
-/// Captures are played out before a position is estimated, up to this many in a row.
-const MAX_CAPTURES: u32 = 8;
+use crate::graph::{Graph, GraphEntry, Key, MAX_PROOF_NUMBER, ProofNumber, Reason, Status};
+use crate::store::Store;
+use crate::tuning::MAX_CAPTURES;
 
 /// What all the solvers of a proof share.
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
     pub graph: &'a Graph,
     pub tables: &'a Tables,
+    pub store: &'a Store,
     pub evaluator: &'a Evaluator<'a>,
 }
 
-pub(crate) struct Appraiser<'a> {
+pub(crate) struct LeafInitialiser<'a> {
     pub context: Context<'a>,
     claim: Claim,
     /// Entries added and not yet reported to the graph.
@@ -28,9 +28,9 @@ pub(crate) struct Appraiser<'a> {
     holes: Vec<Position>,
 }
 
-impl<'a> Appraiser<'a> {
-    pub fn new(context: Context<'a>, claim: Claim) -> Appraiser<'a> {
-        Appraiser {
+impl<'a> LeafInitialiser<'a> {
+    pub fn new(context: Context<'a>, claim: Claim) -> LeafInitialiser<'a> {
+        LeafInitialiser {
             context,
             claim,
             added: 0,
@@ -52,9 +52,9 @@ impl<'a> Appraiser<'a> {
         captures: u32,
     ) -> Result<GraphEntry, Error> {
         if let Some(entry) = self.context.graph.get(key) {
-            return Ok(entry);
+            return Ok(self.brought_up_to_date(entry, position, key));
         }
-        let status = self.appraise(position, captures)?;
+        let status = self.initialise(position, captures)?;
         self.added += 1;
         if self.added == 64 {
             self.context
@@ -67,7 +67,51 @@ impl<'a> Appraiser<'a> {
             .insert(key, GraphEntry::VACANT.with_status(status)))
     }
 
-    fn appraise(&mut self, position: &Position, captures: u32) -> Result<Status, Error> {
+    /// Lemmas that came from elsewhere settle an open entry when it is next looked at.
+    #[inline]
+    fn brought_up_to_date(&self, entry: GraphEntry, position: &Position, key: Key) -> GraphEntry {
+        let Context { graph, store, .. } = self.context;
+        if store.is_ahead_of_graph
+            && !entry.is_settled()
+            && !position.can_capture(position.turn())
+            && let Some(is_true) = store.truth(position, self.claim)
+        {
+            let settle = |entry: GraphEntry| {
+                entry.with_status(Status::Settled {
+                    is_true,
+                    reason: Reason::Table,
+                })
+            };
+            graph.update(key, settle);
+            return settle(entry);
+        }
+        entry
+    }
+
+    /// Whether the claim is true of a quiet position, if a table or a lemma says.
+    fn look_up(&mut self, position: &Position) -> Result<Option<bool>, Error> {
+        let (Context { tables, store, .. }, pieces) = (self.context, position.occupied().len());
+        if pieces <= tables.max_pieces()
+            && let Some(is_true) = self.by_tables(position)?
+        {
+            return Ok(Some(is_true));
+        }
+        let to_hold = self.claim.goal == Goal::Hold;
+        let defender = if to_hold {
+            self.claim.side
+        } else {
+            !self.claim.side
+        };
+        if pieces <= tables.max_bounded_pieces()
+            && tables.has_bounds(position.material())
+            && tables.holds(position, defender)?
+        {
+            return Ok(Some(to_hold));
+        }
+        Ok(store.truth(position, self.claim))
+    }
+
+    fn initialise(&mut self, position: &Position, captures: u32) -> Result<Status, Error> {
         let turn = position.turn();
         if position.can_capture(turn) {
             // Each level may multiply the entries, and the graph's spare room is finite.
@@ -79,9 +123,7 @@ impl<'a> Appraiser<'a> {
                 is_true: turn != self.claim.side,
                 reason: Reason::AllMoves,
             });
-        } else if position.occupied().len() <= self.context.tables.max_pieces()
-            && let Some(is_true) = self.by_tables(position)?
-        {
+        } else if let Some(is_true) = self.look_up(position)? {
             return Ok(Status::Settled {
                 is_true,
                 reason: Reason::Table,
@@ -94,7 +136,7 @@ impl<'a> Appraiser<'a> {
 
     fn play_captures(&mut self, position: &Position, captures: u32) -> Result<Status, Error> {
         let is_claimant = position.turn() == self.claim.side;
-        let mut cost: Option<Cost> = None;
+        let mut cost: Option<ProofNumber> = None;
         for (capture, index) in position.moves().iter().zip(0..) {
             let next = position.play(*capture);
             match self
@@ -109,7 +151,7 @@ impl<'a> Appraiser<'a> {
                 }
                 Status::Settled { .. } => {}
                 Status::Open(more) if is_claimant => {
-                    cost = Some((MOVE_FACTOR * more).min(cost.unwrap_or(MAX_COST)))
+                    cost = Some((MOVE_FACTOR * more).min(cost.unwrap_or(MAX_PROOF_NUMBER)))
                 }
                 Status::Open(more) => cost = Some(more + cost.unwrap_or(0.0)),
             }
@@ -156,7 +198,7 @@ impl<'a> Appraiser<'a> {
     }
 }
 
-impl Drop for Appraiser<'_> {
+impl Drop for LeafInitialiser<'_> {
     fn drop(&mut self) {
         self.context.graph.count_insertions(self.added);
     }

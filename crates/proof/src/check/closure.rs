@@ -1,0 +1,244 @@
+//! Follows the reference rules from one position to lemmas and into the tables.
+//!
+//! The search is short: whatever the claimant plays, its opponent must then capture, or is to move in
+//! a quiet position, where only a lemma or a table will do.
+
+use std::collections::BTreeSet;
+
+use crownhead_core::Material;
+use crownhead_reference::{Move, Position};
+use crownhead_tables::Tables;
+
+use super::leaf::{LeafTruth, Leaves};
+use super::referee::Referee;
+use crate::lemmas::{LemmaKey, LemmaSet};
+use crate::{Claim, Error, Flaw, Goal, Place};
+
+/// From one lemma. Only a board crowded with flying kings comes near it.
+const MOST_NODES: u64 = 20_000_000;
+/// The rank of a root, which may rest on any lemma.
+pub(super) const ABOVE_ALL: u64 = u64::MAX;
+
+/// A position that the claim was found to be true of.
+#[derive(Clone, Copy)]
+pub(super) struct Visit {
+    pub position: Position,
+    pub ground: Ground,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Ground {
+    /// The tables, or the end of the game.
+    Leaf,
+    /// The claimant moves to this position.
+    Reply(Position),
+    /// All of the opponent's moves.
+    AllMoves,
+    /// A lemma, by its place among those of all the sets.
+    Lemma { place: u64, rank: u64 },
+}
+
+pub(super) struct Closure<'a> {
+    referee: &'a Referee,
+    claim: Claim,
+    sets: &'a [LemmaSet],
+    leaves: Leaves<'a>,
+    table_pieces: u32,
+    /// Of two lemmas, one for which this is true is preferred.
+    is_favoured: &'a (dyn Fn(u64) -> bool + Sync),
+    /// In a win, only lemmas of a lower rank count.
+    rank: u64,
+    nodes_left: u64,
+    /// What the last answer rests on, each position before those that it leads to.
+    pub trail: Vec<Visit>,
+    /// The tables that have shown the claim.
+    pub materials: BTreeSet<Material>,
+    pub table_leaves: u64,
+}
+
+impl<'a> Closure<'a> {
+    pub fn new(
+        referee: &'a Referee,
+        tables: &'a Tables,
+        claim: Claim,
+        sets: &'a [LemmaSet],
+    ) -> Closure<'a> {
+        Closure {
+            referee,
+            claim,
+            sets,
+            leaves: Leaves::new(referee, tables, claim, true),
+            table_pieces: tables.max_bounded_pieces(),
+            is_favoured: &|_| true,
+            rank: ABOVE_ALL,
+            nodes_left: 0,
+            trail: Vec::new(),
+            materials: BTreeSet::new(),
+            table_leaves: 0,
+        }
+    }
+
+    pub fn favouring(self, is_favoured: &'a (dyn Fn(u64) -> bool + Sync)) -> Closure<'a> {
+        Closure {
+            is_favoured,
+            ..self
+        }
+    }
+
+    /// Why the claim does not follow in a position from the lemmas below a rank, if it does not.
+    pub fn flaw_at(&mut self, position: &Position, rank: u64) -> Result<Option<Flaw>, Error> {
+        self.begin(rank);
+        let is_shown = self.shows(position)?;
+        Ok((!is_shown).then(|| self.flaw(None)))
+    }
+
+    /// Why a lemma does not follow from the others, if it does not.
+    pub fn flaw_of_lemma(&mut self, position: &Position, rank: u64) -> Result<Option<Flaw>, Error> {
+        self.begin(rank);
+        let moves = self.referee.moves(position);
+        if moves.is_empty() && !self.referee.ends_as_claimed(position, self.claim) {
+            return Ok(Some(Flaw::FalseEnd));
+        }
+        for legal in &moves {
+            if !self.shows(&legal.result)? {
+                return Ok(Some(
+                    self.flaw(Some(self.referee.text(Referee::step(position, legal)))),
+                ));
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn invalid(&self, position: &Position, part: Option<u64>, flaw: Flaw) -> Error {
+        let (claim, fen) = (self.claim, self.referee.export(position).fen());
+        Error::Invalid {
+            place: Box::new(Place {
+                claim,
+                fen,
+                plies: 0,
+                part,
+            }),
+            flaw,
+        }
+    }
+
+    fn begin(&mut self, rank: u64) {
+        (self.rank, self.nodes_left) = (rank, MOST_NODES);
+        self.trail.clear();
+    }
+
+    fn flaw(&self, unanswered: Option<String>) -> Flaw {
+        match self.nodes_left {
+            0 => Flaw::TooManyCaptures,
+            _ => Flaw::NotClosed(unanswered),
+        }
+    }
+
+    /// If the answer is no, the trail is as it was.
+    fn shows(&mut self, position: &Position) -> Result<bool, Error> {
+        let is_claimant = Referee::turn(position) == self.claim.side;
+        match (!is_claimant).then(|| self.lemma(position)).flatten() {
+            Some(lemma) => Ok(self.found(position, lemma)),
+            None => self.shows_by_play(position),
+        }
+    }
+
+    fn shows_by_play(&mut self, position: &Position) -> Result<bool, Error> {
+        let Some(left) = self.nodes_left.checked_sub(1) else {
+            return Ok(false);
+        };
+        self.nodes_left = left;
+        let moves = self.referee.moves(position);
+        let Some(first) = moves.first() else {
+            return Ok(self.referee.ends_as_claimed(position, self.claim)
+                && self.found(position, Ground::Leaf));
+        };
+        let is_quiet = first.captured == 0;
+        if is_quiet && (position.white | position.black).count_ones() <= self.table_pieces {
+            let truth = self.leaves.answer(position)?;
+            let mut read = std::mem::take(&mut self.leaves.materials);
+            match truth {
+                LeafTruth::True => {
+                    self.materials.append(&mut read);
+                    self.table_leaves += 1;
+                    return Ok(self.found(position, Ground::Leaf));
+                }
+                LeafTruth::False => return Ok(false),
+                LeafTruth::Needs(_) => {}
+            }
+        }
+        match Referee::turn(position) == self.claim.side {
+            true => self.has_reply(position, &moves),
+            false if is_quiet => Ok(false),
+            false => self.meets_all(position, &moves),
+        }
+    }
+
+    /// A lemma is far quicker to look up than a move is to follow, so all are tried for that first.
+    fn has_reply(&mut self, position: &Position, moves: &[Move]) -> Result<bool, Error> {
+        let mut best = None;
+        for legal in moves {
+            if let Some(lemma @ Ground::Lemma { place, .. }) = self.lemma(&legal.result) {
+                let is_favoured = (self.is_favoured)(place);
+                best = best
+                    .filter(|_| !is_favoured)
+                    .or(Some((legal.result, lemma)));
+                if is_favoured {
+                    break;
+                }
+            }
+        }
+        if let Some((next, lemma)) = best {
+            return Ok(self.found(position, Ground::Reply(next)) && self.found(&next, lemma));
+        }
+        for legal in moves {
+            self.found(position, Ground::Reply(legal.result));
+            if self.shows_by_play(&legal.result)? {
+                return Ok(true);
+            }
+            self.trail.pop();
+        }
+        Ok(false)
+    }
+
+    fn meets_all(&mut self, position: &Position, moves: &[Move]) -> Result<bool, Error> {
+        let before = self.trail.len();
+        self.found(position, Ground::AllMoves);
+        for legal in moves {
+            if !self.shows(&legal.result)? {
+                self.trail.truncate(before);
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn found(&mut self, position: &Position, ground: Ground) -> bool {
+        self.trail.push(Visit {
+            position: *position,
+            ground,
+        });
+        true
+    }
+
+    /// The lemma of a position in which the claimant's opponent is to move.
+    fn lemma(&self, position: &Position) -> Option<Ground> {
+        let sides = match position.white_to_move {
+            true => [position.black, position.white],
+            false => [position.white, position.black],
+        };
+        let (key, mut earlier) = (LemmaKey::of_sets(sides, position.kings, position.royals), 0);
+        for set in self.sets {
+            let counts =
+                |&(_, rank): &(u64, u64)| self.claim.goal == Goal::Hold || rank < self.rank;
+            if let Some((place, rank)) = set.find(&key).filter(counts) {
+                return Some(Ground::Lemma {
+                    place: earlier + place,
+                    rank,
+                });
+            }
+            earlier += set.len();
+        }
+        None
+    }
+}

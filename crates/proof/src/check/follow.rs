@@ -1,0 +1,118 @@
+//! Plays along checked lemmas: one main line, or every position that they pass through.
+
+use crownhead_core::{Move, Position};
+use crownhead_tables::Tables;
+
+use super::closure::{ABOVE_ALL, Closure, Ground};
+use super::referee::Referee;
+use crate::lemmas::LemmaSet;
+use crate::{Error, Goal};
+
+/// A hold may go on for ever without a repetition in sight.
+const MOST_HELD_PLIES: usize = 60;
+
+fn move_to(position: &Position, next: &Position) -> Option<Move> {
+    position
+        .moves()
+        .iter()
+        .copied()
+        .find(|&played| position.play(played) == *next)
+}
+
+/// A line from the root to the tables, the end of the game or a repetition. Each side that has a set
+/// follows it, and one that has none stays out of the tables for as long as it can.
+pub(crate) fn main_line(
+    root: &Position,
+    sets: &[LemmaSet],
+    tables: &Tables,
+) -> Result<Vec<Move>, Error> {
+    let referee = Referee::new(root.variant());
+    let (mut line, mut passed, mut rank) = (Vec::new(), vec![*root], ABOVE_ALL);
+    let is_win = sets[0].topic().claim.goal == Goal::Win;
+    while let Some(&position) = passed
+        .last()
+        .filter(|_| is_win || line.len() < MOST_HELD_PLIES)
+    {
+        let own = sets
+            .iter()
+            .find(|set| set.topic().claim.side == position.turn());
+        let set = own.unwrap_or(&sets[0]);
+        let mut closure = Closure::new(
+            &referee,
+            tables,
+            set.topic().claim,
+            std::slice::from_ref(set),
+        );
+        closure.flaw_at(&Referee::import(&position), rank)?;
+        let played = match closure.trail.first().map(|visit| visit.ground) {
+            Some(Ground::Reply(next)) => move_to(&position, &referee.export(&next)),
+            None | Some(Ground::Leaf) => None,
+            Some(ground) => {
+                if let Ground::Lemma { rank: own, .. } = ground {
+                    rank = own;
+                }
+                let mut best = None;
+                for &played in position.moves().iter().rev() {
+                    closure.flaw_at(&Referee::import(&position.play(played)), rank)?;
+                    let resistance = closure.trail.iter().filter_map(|visit| match visit.ground {
+                        Ground::Lemma { rank, .. } => {
+                            let lemma = referee.export(&visit.position);
+                            Some((!passed.contains(&lemma), lemma.occupied().len(), rank))
+                        }
+                        _ => None,
+                    });
+                    let resistance = resistance.max();
+                    best = best
+                        .filter(|&(most, _)| most > resistance)
+                        .or(Some((resistance, played)));
+                }
+                best.map(|(_, played)| played)
+            }
+        };
+        let Some(played) = played else { break };
+        line.push(played);
+        if passed.contains(&position.play(played)) && !is_win {
+            break;
+        }
+        passed.push(position.play(played));
+    }
+    Ok(line)
+}
+
+/// Shows `visit` every position between the root and the lemmas of a checked set, with the claimant's
+/// move there, and the rank below which that move keeps. A position may come more than once.
+pub(crate) fn each_position(
+    root: &Position,
+    set: &LemmaSet,
+    tables: &Tables,
+    visit: &mut dyn FnMut(Position, Option<Move>, u64) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let referee = Referee::new(root.variant());
+    let mut closure = Closure::new(
+        &referee,
+        tables,
+        set.topic().claim,
+        std::slice::from_ref(set),
+    );
+    for lemma in [None].into_iter().chain(set.iter().map(Some)) {
+        let rank = lemma.map_or(ABOVE_ALL, |lemma| lemma.rank);
+        match lemma.map(|lemma| set.position(&lemma)) {
+            Some(position) => {
+                visit(position, None, rank)?;
+                closure.flaw_of_lemma(&Referee::import(&position), rank)?
+            }
+            None => closure.flaw_at(&Referee::import(root), rank)?,
+        };
+        for step in &closure.trail {
+            let position = referee.export(&step.position);
+            match step.ground {
+                Ground::Lemma { .. } => {}
+                Ground::Reply(next) => {
+                    visit(position, move_to(&position, &referee.export(&next)), rank)?
+                }
+                _ => visit(position, None, rank)?,
+            }
+        }
+    }
+    Ok(())
+}

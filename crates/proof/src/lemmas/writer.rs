@@ -1,0 +1,89 @@
+//! Writes and joins sorted sets of lemmas, a part at a time.
+
+use std::io::{self, Write};
+
+use super::bytes::Scratch;
+use super::set::{BLOCK_LEMMAS, Lemma, LemmaSet, MAGIC_AND_VERSION, PART_LEMMAS, Topic};
+use crate::{Error, Goal};
+
+/// Writes lemmas that come in rising order, each once.
+///
+/// # Errors
+/// If writing fails.
+pub fn write_set(
+    topic: Topic,
+    lemmas: impl Iterator<Item = Lemma>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    out.write_all(MAGIC_AND_VERSION)?;
+    let (mut lemmas, mut end, mut len) = (lemmas.peekable(), MAGIC_AND_VERSION.len() as u64, 0);
+    let mut directory = Vec::new();
+    while lemmas.peek().is_some() {
+        let own = Vec::from_iter(lemmas.by_ref().take(PART_LEMMAS as usize));
+        let mut part = encode(&own, topic.claim.goal);
+        part.extend(topic.checksum(len / PART_LEMMAS, &part).to_le_bytes());
+        out.write_all(&part)?;
+        (end, len) = (end + part.len() as u64, len + own.len() as u64);
+        directory.extend(end.to_le_bytes());
+    }
+    directory.extend(len.to_le_bytes());
+    out.write_all(&directory)
+}
+
+fn encode(lemmas: &[Lemma], goal: Goal) -> Vec<u8> {
+    let blocks = lemmas.chunks(BLOCK_LEMMAS as usize);
+    let mut part = vec![0; 4 * blocks.len()];
+    for (number, block) in blocks.enumerate() {
+        let offset = part.len() as u32;
+        part[4 * number..][..4].copy_from_slice(&offset.to_le_bytes());
+        let mut last: &[u8] = &[];
+        for lemma in block {
+            let key = lemma.key.bytes();
+            let shared = key
+                .iter()
+                .zip(last)
+                .take_while(|(new, old)| new == old)
+                .count();
+            part.push(shared as u8);
+            part.extend(&key[shared..]);
+            let mut rank = Some(lemma.rank).filter(|_| goal == Goal::Win);
+            while let Some(left) = rank {
+                rank = Some(left >> 7).filter(|&more| more > 0);
+                part.push(left as u8 & 0x7f | u8::from(rank.is_some()) << 7);
+            }
+            last = key;
+        }
+    }
+    part
+}
+
+/// The lemmas of several sorted streams in order, each once and with its least rank.
+pub fn union<I: Iterator<Item = Lemma>>(
+    streams: impl IntoIterator<Item = I>,
+) -> impl Iterator<Item = Lemma> {
+    let mut streams = Vec::from_iter(streams.into_iter().map(Iterator::peekable));
+    std::iter::from_fn(move || {
+        let heads = streams.iter_mut().filter_map(|stream| stream.peek());
+        let least =
+            *heads.min_by(|one, other| (&one.key, one.rank).cmp(&(&other.key, other.rank)))?;
+        for stream in &mut streams {
+            stream.next_if(|lemma| lemma.key == least.key);
+        }
+        Some(least)
+    })
+}
+
+impl LemmaSet {
+    /// The set of lemmas that come in rising order, each once.
+    ///
+    /// # Errors
+    /// If the scratch cannot be written, or they are not in order.
+    pub fn collect(
+        topic: Topic,
+        lemmas: impl Iterator<Item = Lemma>,
+        scratch: &Scratch,
+    ) -> Result<LemmaSet, Error> {
+        let bytes = scratch.keep(|out| write_set(topic, lemmas, out));
+        LemmaSet::parse(bytes.map_err(Error::Io)?, topic)
+    }
+}

@@ -1,0 +1,273 @@
+//! Takes in the certificates that a proof is given, and makes and checks its own.
+
+use std::ops::ControlFlow;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
+
+use crownhead_proof::lemmas::{LemmaKey, LemmaSet, union};
+use crownhead_proof::{
+    Certificate, Claim, Conclusion, Error as Rejection, Goal, Node, Strategy, Study, reach,
+};
+
+use super::Manager;
+use crate::strategy::{self, Met};
+use crate::{Error, Event, Outcome, Proof, Stop, Unchecked};
+
+/// A collision of hashes is rare, so a proof that keeps failing has another cause.
+const MOST_REPAIRS: u32 = 4;
+
+/// What the graph holds of the proofs behind a conclusion.
+struct Extract {
+    conclusion: Conclusion,
+    /// Only if their leaves are all in exact tables.
+    strategies: Option<Vec<Strategy>>,
+    positions: u64,
+    sets: Vec<LemmaSet>,
+}
+
+impl Manager<'_> {
+    /// Checks the certificates that were given, and adds their lemmas to the store.
+    pub fn adopt_lemmas(&mut self, report: &mut dyn FnMut(Event)) -> Result<(), Error> {
+        for (place, certificate) in self.options.lemmas.iter().enumerate() {
+            let mut watch = |nodes| {
+                report(Event::Checked(nodes));
+                if self.options.is_cancelled() {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
+            };
+            let study = match Study::new(certificate, self.tables, self.options.memory, &mut watch)
+            {
+                Err(Rejection::Stopped) => break,
+                study => study.map_err(|rejection| Error::Lemma(place, rejection))?,
+            };
+            for set in study.sets() {
+                self.store.add(set)?;
+                // A side that wins also holds.
+                if let Claim {
+                    side,
+                    goal: Goal::Win,
+                } = set.topic().claim
+                {
+                    let held = self.store.collect(
+                        Claim {
+                            side,
+                            goal: Goal::Hold,
+                        },
+                        set.iter(),
+                    )?;
+                    self.store.add(&held)?;
+                }
+            }
+            self.store.is_ahead_of_graph = true;
+        }
+        self.started = Instant::now();
+        Ok(())
+    }
+
+    /// Gives the outcome the certificate of the strongest conclusion reached. Whatever does not follow
+    /// is taken back and searched again.
+    pub fn conclude(
+        &mut self,
+        outcome: &mut Outcome,
+        report: &mut dyn FnMut(Event),
+    ) -> Result<(), Error> {
+        for _ in 0..MOST_REPAIRS {
+            match self.certify(outcome, report) {
+                Err(Error::Gap(_)) => report(Event::Repairing),
+                other => return other,
+            }
+            self.forget_graph()?;
+            let resumed = Instant::now();
+            outcome.stop = self.run(report)?;
+            outcome.search_time += resumed.elapsed();
+        }
+        self.certify(outcome, report)
+    }
+
+    /// Tries the forms of certificate from the cheapest to the one that always fits.
+    fn certify(
+        &mut self,
+        outcome: &mut Outcome,
+        report: &mut dyn FnMut(Event),
+    ) -> Result<(), Error> {
+        let Some(Extract {
+            conclusion,
+            strategies,
+            positions,
+            sets,
+        }) = self.extract()?
+        else {
+            return Ok(());
+        };
+        // The graph is gone before the checker starts, so each may use all of the memory.
+        self.forget_graph()?;
+        report(Event::Checking(conclusion));
+        let root = self.root;
+        let in_parts = |sets: Vec<LemmaSet>| Unchecked {
+            positions: sets.iter().map(LemmaSet::len).sum(),
+            certificate: Certificate::in_parts(root, conclusion, sets),
+        };
+        let whole = strategies.map(|strategies| Unchecked {
+            certificate: Certificate::new(root, conclusion, strategies),
+            positions,
+        });
+        for unchecked in whole
+            .into_iter()
+            .chain(self.store.is_empty().then(|| in_parts(sets.clone())))
+        {
+            match self.check(unchecked, outcome, report) {
+                Err(Error::Check(
+                    Rejection::Memory(_)
+                    | Rejection::Invalid { .. }
+                    | Rejection::MissingTable { .. },
+                )) => {}
+                other => return other,
+            }
+        }
+        sets.iter().try_for_each(|set| self.store.add(set))?;
+        let needed = sets
+            .iter()
+            .map(|set| self.gather(set.topic().claim, report));
+        let needed = needed.collect::<Result<_, _>>()?;
+        self.check(in_parts(needed), outcome, report)
+    }
+
+    fn extract(&mut self) -> Result<Option<Extract>, Error> {
+        self.retreat();
+        let standing = self.standing();
+        let Some(conclusion) = standing.conclusion() else {
+            return Ok(None);
+        };
+        let (mut strategies, mut sets, mut positions) = (Vec::new(), Vec::new(), 0);
+        let (fault, mut rank) = (self.store.scratch_fault(), self.store.most_rank());
+        let is_whole = self.store.is_empty() && self.tables.bounded_materials().is_empty();
+        for claim in conclusion.claims(self.root.turn()) {
+            let source = standing
+                .source(claim)
+                .ok_or_else(|| Error::Gap(self.root.fen()))?;
+            let mut sorter = self.store.sorter(claim, self.sorter_memory());
+            let mut note = |met: Met| match met {
+                Met::Position(.., node, _) => {
+                    positions += u64::from(node != Node::Seen);
+                    Ok(())
+                }
+                Met::Lemma(position) => {
+                    rank += 1;
+                    sorter.add(&LemmaKey::of(position), rank).map_err(&fault)
+                }
+            };
+            match is_whole {
+                true => strategies.push(strategy::extract(
+                    &self.graph,
+                    source,
+                    &self.root,
+                    &mut note,
+                )?),
+                false => strategy::mark_proof(&self.graph, source, &self.root, &mut note)?,
+            }
+            sets.push(sorter.finish().map_err(&fault)?);
+        }
+        Ok(Some(Extract {
+            conclusion,
+            strategies: is_whole.then_some(strategies),
+            positions,
+            sets,
+        }))
+    }
+
+    /// The stored lemmas that the root needs. If one does not follow, it and all that rest on it are
+    /// taken back, which is a gap.
+    fn gather(&mut self, claim: Claim, report: &mut dyn FnMut(Event)) -> Result<LemmaSet, Error> {
+        loop {
+            let sets = self.store.sets(claim).to_vec();
+            let mut watch = |lemmas| self.go_on_checking(Event::Gathered(lemmas), report);
+            let found = match reach(&self.root, claim, &sets, self.tables, &mut watch) {
+                // All of them prove the claim too, in more bytes.
+                Err(Rejection::Stopped) => {
+                    return self
+                        .store
+                        .collect(claim, union(sets.iter().map(LemmaSet::iter)));
+                }
+                found => found.map_err(Error::Check)?,
+            };
+            match (found.shows_root, found.gaps.is_empty()) {
+                (true, true) => return self.store.collect(claim, found.lemmas()),
+                (true, false) => self.store.retract(claim, found.gaps)?,
+                (false, _) => return Err(Error::Gap(self.root.fen())),
+            }
+        }
+    }
+
+    fn check(
+        &self,
+        unchecked: Unchecked,
+        outcome: &mut Outcome,
+        report: &mut dyn FnMut(Event),
+    ) -> Result<(), Error> {
+        let mut watch = |nodes| self.go_on_checking(Event::Checked(nodes), report);
+        let study = match Study::new(
+            &unchecked.certificate,
+            self.tables,
+            self.options.memory,
+            &mut watch,
+        ) {
+            Err(Rejection::Stopped) => {
+                (outcome.stop, outcome.unchecked) = (Stop::Cancelled, Some(unchecked));
+                return Ok(());
+            }
+            study => study.map_err(Error::Check)?,
+        };
+        let (report, line) = (
+            study.report().clone(),
+            study.main_line(self.tables).map_err(Error::Check)?,
+        );
+        let certificate = unchecked.certificate.naming(report.named_tables());
+        outcome.proof = Some(Proof {
+            certificate,
+            report,
+            line,
+        });
+        Ok(())
+    }
+
+    fn go_on_checking(&self, event: Event, report: &mut dyn FnMut(Event)) -> ControlFlow<()> {
+        report(event);
+        match self
+            .options
+            .cancel_check
+            .as_ref()
+            .is_some_and(|flag| flag.load(Relaxed))
+        {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crownhead_core::{Position, Variant};
+    use crownhead_tables::Tables;
+
+    use super::*;
+    use crate::Options;
+
+    #[test]
+    fn a_proof_too_large_to_check_whole_is_checked_in_parts() {
+        let tables = Tables::open("no-tables", Variant::English).unwrap();
+        let root = Position::from_fen(Variant::English, "W:WK32:BK1").unwrap();
+        let (roomy, mut cramped) = (Options::default(), Options::default());
+        cramped.memory = 1 << 20;
+        let mut outcome = crate::prove(&root, &tables, &roomy, &mut |_| {}).unwrap();
+        assert_eq!(outcome.proof.take().unwrap().certificate.parts(), 0);
+
+        let mut manager = Manager::new(&root, &tables, &roomy).unwrap();
+        manager.run(&mut |_| {}).unwrap();
+        manager.options = &cramped;
+        manager.conclude(&mut outcome, &mut |_| {}).unwrap();
+        assert_eq!(outcome.conclusion(), Some(Conclusion::Draw));
+        assert_eq!(outcome.proof.unwrap().certificate.parts(), 2);
+    }
+}

@@ -1,0 +1,277 @@
+//! What is settled and no longer in the graph: for each claim, a few sorted sets of lemmas, keyed by
+//! whole positions. Each set is closed together with the older ones, so any that has its name is of use.
+
+use std::fs;
+use std::io::{self, BufWriter};
+use std::path::{Path, PathBuf};
+
+use crownhead_core::{Position, Variant};
+use crownhead_proof::lemmas::{
+    Lemma, LemmaKey, LemmaSet, LemmaSorter, Scratch, Topic, union, write_set,
+};
+use crownhead_proof::{Claim, Goal};
+use crownhead_system::Draft;
+
+use crate::Error;
+use crate::schedule::CLAIMS;
+use crate::tuning::MERGE_RATIO;
+
+const FOLDER: &str = "lemmas";
+const EXTENSION: &str = "lemmas";
+
+/// The sets of one claim, oldest first.
+#[derive(Default)]
+struct Pile {
+    sets: Vec<LemmaSet>,
+    /// The file of each, where this store owns one.
+    files: Vec<Option<PathBuf>>,
+    /// So many of the first belong to a manager, and are only read.
+    borrowed: usize,
+}
+
+pub(crate) struct Store {
+    variant: Variant,
+    /// Where the sets have names, so that a later run finds them.
+    folder: Option<PathBuf>,
+    scratch: Scratch,
+    piles: [Pile; 4],
+    last_number: u64,
+    /// Whether it may have positions that are open in the graph.
+    pub is_ahead_of_graph: bool,
+}
+
+fn index_of(claim: Claim) -> usize {
+    CLAIMS.iter().take_while(|&&other| other != claim).count()
+}
+
+/// Says which file or directory a fault of lemmas is in.
+pub(crate) fn fault_in(path: &Path) -> impl Fn(crownhead_proof::Error) -> Error {
+    move |error| match error {
+        crownhead_proof::Error::Io(source) => Error::io(path, source),
+        other => Error::DamagedState {
+            path: path.to_owned(),
+            reason: other.to_string(),
+        },
+    }
+}
+
+/// Writes a set under the name `draft`, and renames it once it is whole and on the disk.
+pub(crate) fn publish(
+    topic: Topic,
+    lemmas: impl Iterator<Item = Lemma>,
+    draft: &Path,
+    path: &Path,
+) -> Result<(), Error> {
+    let write = |draft: Draft| {
+        let mut out = BufWriter::new(draft.file());
+        write_set(topic, lemmas, &mut out)?;
+        out.into_inner()?;
+        draft.publish(path)
+    };
+    Draft::named(draft)
+        .and_then(write)
+        .map_err(|source| Error::io(path, source))
+}
+
+impl Store {
+    /// An empty store whose sets last only as long as it does.
+    pub fn new(variant: Variant, scratch: Option<&Path>) -> Store {
+        Store {
+            variant,
+            folder: None,
+            scratch: scratch.map_or(Scratch::Memory, |path| Scratch::Directory(path.to_owned())),
+            piles: Default::default(),
+            last_number: 0,
+            is_ahead_of_graph: false,
+        }
+    }
+
+    /// The store of a state directory that the caller has locked.
+    pub fn open(variant: Variant, state: &Path) -> Result<Store, Error> {
+        let mut store = Store::new(variant, Some(state));
+        store.load(&state.join(FOLDER))?;
+        store.folder = Some(state.join(FOLDER));
+        Ok(store)
+    }
+
+    /// The sets that a manager has now, for a job to add its own to.
+    pub fn borrow(variant: Variant, state: &Path, scratch: Option<&Path>) -> Result<Store, Error> {
+        let mut store = Store::new(variant, scratch.or(Some(state)));
+        store.load(&state.join(FOLDER))?;
+        for pile in &mut store.piles {
+            pile.borrowed = pile.sets.len();
+        }
+        Ok(store)
+    }
+
+    fn load(&mut self, folder: &Path) -> Result<(), Error> {
+        let names = match fs::read_dir(folder) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
+            listing => listing.and_then(|listing| {
+                listing
+                    .map(|file| Ok(file?.path()))
+                    .collect::<io::Result<Vec<_>>>()
+            }),
+        };
+        let parse = |path: PathBuf| {
+            let (claim, number) = path.file_stem()?.to_str()?.rsplit_once('-')?;
+            let claim = Claim::named(claim)?;
+            (path.extension()? == EXTENSION).then_some((number.parse::<u64>().ok()?, claim, path))
+        };
+        let mut files = Vec::from_iter(
+            names
+                .map_err(|source| Error::io(folder, source))?
+                .into_iter()
+                .filter_map(parse),
+        );
+        files.sort_by_key(|file| file.0);
+        for (number, claim, path) in files {
+            let set = LemmaSet::open(&path, self.topic(claim)).map_err(fault_in(&path))?;
+            self.push(set, Some(path));
+            (self.last_number, self.is_ahead_of_graph) = (number, true);
+        }
+        Ok(())
+    }
+
+    pub fn topic(&self, claim: Claim) -> Topic {
+        Topic {
+            variant: self.variant,
+            claim,
+        }
+    }
+
+    pub fn is_on_disk(&self) -> bool {
+        matches!(self.scratch, Scratch::Directory(_))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.piles.iter().all(|pile| pile.sets.is_empty())
+    }
+
+    pub fn sets(&self, claim: Claim) -> &[LemmaSet] {
+        &self.piles[index_of(claim)].sets
+    }
+
+    /// The sets of a claim that are a manager's, and then this store's own.
+    pub fn borrowed_and_own(&self, claim: Claim) -> (&[LemmaSet], &[LemmaSet]) {
+        self.sets(claim)
+            .split_at(self.piles[index_of(claim)].borrowed)
+    }
+
+    /// The lemmas in all, and their bytes.
+    pub fn size(&self) -> (u64, u64) {
+        let sets = self.piles.iter().flat_map(|pile| &pile.sets);
+        sets.fold((0, 0), |(lemmas, bytes), set| {
+            (lemmas + set.len(), bytes + set.bytes().len() as u64)
+        })
+    }
+
+    /// Whether a claim is true of a quiet position, if a lemma says.
+    #[inline]
+    pub fn truth(&self, position: &Position, claim: Claim) -> Option<bool> {
+        let is_true = position.turn() != claim.side;
+        let sets = self.sets(if is_true { claim } else { claim.opposite() });
+        let key = (!sets.is_empty()).then(|| LemmaKey::of(position))?;
+        sets.iter()
+            .any(|set| set.find(&key).is_some())
+            .then_some(is_true)
+    }
+
+    /// New lemmas of a win get greater ranks than this, since they may rest on any that are here.
+    pub fn most_rank(&self) -> u64 {
+        let wins = CLAIMS.into_iter().filter(|claim| claim.goal == Goal::Win);
+        wins.flat_map(|claim| self.sets(claim))
+            .map(LemmaSet::most_rank)
+            .max()
+            .unwrap_or(0)
+    }
+
+    pub fn sorter(&self, claim: Claim, memory: usize) -> LemmaSorter {
+        LemmaSorter::new(self.topic(claim), self.scratch.clone(), memory)
+    }
+
+    /// A set that is not a part of the store.
+    pub fn collect(
+        &self,
+        claim: Claim,
+        lemmas: impl Iterator<Item = Lemma>,
+    ) -> Result<LemmaSet, Error> {
+        LemmaSet::collect(self.topic(claim), lemmas, &self.scratch).map_err(self.scratch_fault())
+    }
+
+    pub fn scratch_fault(&self) -> impl Fn(crownhead_proof::Error) -> Error {
+        fault_in(match &self.scratch {
+            Scratch::Directory(path) => path,
+            Scratch::Memory => Path::new("memory"),
+        })
+    }
+
+    /// Adds a set, and merges it with the latest ones that are not much larger, so that few are searched.
+    pub fn add(&mut self, set: &LemmaSet) -> Result<(), Error> {
+        let (claim, mut total) = (set.topic().claim, set.len());
+        let pile = &self.piles[index_of(claim)];
+        let mut kept = pile.sets.len();
+        while kept > pile.borrowed && pile.sets[kept - 1].len() <= MERGE_RATIO * total {
+            (kept, total) = (kept - 1, total + pile.sets[kept - 1].len());
+        }
+        let merged = [&pile.sets[kept..], std::slice::from_ref(set)].concat();
+        match set.is_empty() {
+            true => Ok(()),
+            false => self.replace(claim, kept, union(merged.iter().map(LemmaSet::iter))),
+        }
+    }
+
+    /// Takes back some lemmas that have turned out not to follow.
+    pub fn retract(&mut self, claim: Claim, mut gaps: Vec<LemmaKey>) -> Result<(), Error> {
+        gaps.sort_unstable();
+        let sets = self.sets(claim).to_vec();
+        let all = union(sets.iter().map(LemmaSet::iter));
+        self.replace(
+            claim,
+            0,
+            all.filter(|lemma| gaps.binary_search(&lemma.key).is_err()),
+        )
+    }
+
+    /// Puts one set in the place of all but the first `kept`. Those go only once it is whole.
+    fn replace(
+        &mut self,
+        claim: Claim,
+        kept: usize,
+        lemmas: impl Iterator<Item = Lemma>,
+    ) -> Result<(), Error> {
+        let (set, file) = match &self.folder {
+            None => (self.collect(claim, lemmas)?, None),
+            Some(folder) => {
+                self.last_number += 1;
+                let path = folder.join(format!(
+                    "{}-{}.{EXTENSION}",
+                    claim.label(),
+                    self.last_number
+                ));
+                fs::create_dir_all(folder).map_err(|source| Error::io(folder, source))?;
+                // Under the lock one draft name will do, and a kill leaves no litter.
+                publish(self.topic(claim), lemmas, &folder.join("draft"), &path)?;
+                (
+                    LemmaSet::open(&path, self.topic(claim)).map_err(fault_in(&path))?,
+                    Some(path),
+                )
+            }
+        };
+        let pile = &mut self.piles[index_of(claim)];
+        pile.sets.truncate(kept);
+        // A file that cannot be removed only repeats what the new one has.
+        pile.files
+            .drain(kept..)
+            .flatten()
+            .for_each(|old| _ = fs::remove_file(old));
+        self.push(set, file);
+        Ok(())
+    }
+
+    fn push(&mut self, set: LemmaSet, file: Option<PathBuf>) {
+        let pile = &mut self.piles[index_of(set.topic().claim)];
+        pile.sets.push(set);
+        pile.files.push(file);
+    }
+}

@@ -1,0 +1,127 @@
+//! The prover's tuned constants, each beside its reason. None of them bears on what is true, and
+//! `a_search_on_one_thread_visits_a_pinned_number_of_nodes` notices a change to most.
+
+use crate::Options;
+use crate::graph::ProofNumber;
+
+// Which successor a solver searches, and for how long.
+
+/// How a solver divides its attention. None of it bears on what is true.
+#[derive(Clone, Copy, Debug)]
+pub struct Tuning {
+    /// The 1+ε of df-pn: the claimant keeps to a move until its proof number is this many times the next
+    /// lowest, so that it seldom walks the same path down again.
+    pub one_plus_epsilon: ProofNumber,
+    /// A reply is left for later once it costs this many times less than another.
+    pub reply_slack: ProofNumber,
+    /// Each pass postpones the positions that cost this many times less than the root.
+    pub threshold_step: ProofNumber,
+    /// The depth at which the engine advises the claimant; 0 for no advice.
+    pub engine_depth: u32,
+    /// Each move of the claimant multiplies the cost by this. Without it a line that makes no
+    /// progress looks no dearer than one that does, and kings wander.
+    pub move_factor: ProofNumber,
+    /// Whether a side that is to win also tries moves that look too dear.
+    pub explores: bool,
+}
+
+impl Tuning {
+    pub fn of(options: &Options) -> Tuning {
+        Tuning {
+            one_plus_epsilon: 2.0,
+            reply_slack: 64.0,
+            threshold_step: if options.thresholds {
+                64.0
+            } else {
+                ProofNumber::INFINITY
+            },
+            engine_depth: options.engine_depth,
+            // More than the network has learned to expect: short proofs are worth looking for.
+            move_factor: 5.0,
+            explores: options.exploration,
+        }
+    }
+}
+
+/// A bound is at least this factor away from a cost, so that rounding cannot make a solver enter and
+/// leave a position for ever with nothing changed.
+pub const LEAST_GROWTH: ProofNumber = 1.01;
+
+/// The engine is asked only where so much is at stake that its time is small beside the proof's.
+pub const ADVICE_PROOF_NUMBER: ProofNumber = (1u64 << 32) as ProofNumber;
+pub const ADVICE_BIAS: f32 = 1.0 / 16.0;
+/// A path cut short makes its end at most this much dearer, since more memory may reopen it.
+pub const DEAD_END_FACTOR: ProofNumber = (1u64 << 32) as ProofNumber;
+
+/// Captures are played out before a position is estimated, up to this many in a row.
+pub const MAX_CAPTURES: u32 = 8;
+
+/// Added to the log2 of the proof number of a hold that a bound table covers and does not prove. Such a
+/// hold is false, or must leave the tables through positions of more kings.
+pub const UNHELD_LOG2: f32 = 24.0;
+
+// Exploration: the nodes that a side that is to win gives to moves that look too dear.
+
+/// A move as cheap as the cheapest is due at most this share of that one's nodes.
+pub const EXPLORATION_SHARE: f64 = 0.35;
+/// The share falls with this power of the ratio of their sizes.
+pub const EXPLORATION_FALL: i32 = 3;
+/// Added to the digits of a cost, so that very small costs do not look infinitely better.
+pub const LOG2_OFFSET: f64 = 8.0;
+/// A shorter visit would say little about a move.
+pub const LEAST_VISIT_NODES: u64 = 16;
+/// Where a defence looks dearer than this many digits, any sound move will do, and trying them all
+/// at every turn of a long win would multiply its cost.
+pub const HOPELESS_LOG2: f64 = 40.0;
+pub const HOPELESS_FALL: i32 = 4;
+
+// Habits: the formations that a side that is to hold has used before.
+
+/// Formations that share a counter only blur the advice.
+pub const HABIT_COUNTERS: usize = 1 << 16;
+/// One position in this many is counted, so that solvers seldom write to each other's cache lines.
+pub const HABIT_SAMPLE: u64 = 4;
+/// A cost is divided by these powers of the counts, in tenths: of the formation, and of its men.
+pub const HABIT_POWERS: [u32; 2] = [7, 3];
+
+// How the four claims share the rounds.
+
+/// The estimates may be wrong, so even an unlikely claim gets this share.
+pub const LEAST_SHARE: f64 = 0.02;
+/// How sharply the cheaper of two opposite claims is preferred.
+pub const SHARPNESS: i32 = 10;
+/// A win's size counts this much more. The search for a hold also finds the win that refutes it,
+/// while the search for a win seldom closes the cycles that refute it.
+pub const WIN_HANDICAP: f64 = 1.12;
+
+/// A solver looks at the clock after this many nodes, and at the other solvers after so many slices.
+pub const SLICE_NODES: u64 = 64;
+pub const SLICES_A_SYNC: u64 = 32;
+/// Rounds grow with the search, up to this many nodes for each solver.
+pub const ROUND_NODES: u64 = 1 << 15;
+/// A round has a solver for each this many nodes: waking a thread for fewer costs more than it gains.
+pub const NODES_A_SOLVER: u64 = 512;
+pub const SEED_NODES: u64 = 1 << 14;
+
+// How the memory is divided.
+
+/// Each solver may overshoot a crowded graph by a few hundred entries, and needs that much room.
+pub const SLOTS_A_SOLVER: usize = 1 << 12;
+/// The solvers' paths and habits get one part in this many of the memory.
+pub const SOLVERS_PART: usize = 8;
+/// With less memory each, solvers cannot hold the paths of ordinary proofs, so fewer are used.
+pub const LEAST_PATH_BYTES: usize = 320 << 10;
+/// The graph grows by this factor, from no fewer slots than that.
+pub const GROWTH: usize = 2;
+pub const FIRST_SLOTS: usize = 1 << 14;
+/// From this size on, new memory costs more than estimating some positions a second time.
+pub const THRIFTY_SLOTS: usize = 1 << 20;
+/// A full graph keeps open positions in one part in so many of its slots, or failing that in the second.
+/// Each may keep several settled successors too.
+pub const OPEN_PARTS: [usize; 2] = [32, 512];
+/// The lemmas of each claim are sorted in one part in this many of the memory. Four such fit in the
+/// room that the graph needs only while it grows.
+pub const SORTER_PART: usize = 16;
+/// A stored set is merged with newer ones once it is at most this many times their size. A look-up
+/// searches every set, and a lemma is written again at each merge.
+pub const MERGE_RATIO: u64 = 4;

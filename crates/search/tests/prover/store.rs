@@ -1,0 +1,160 @@
+//! Proofs that outgrow their graph, build on others, or rest on bound tables.
+
+use std::fs;
+use std::sync::atomic::AtomicBool;
+
+use crownhead_core::{Color, Position, Value, Variant};
+use crownhead_proof::lemmas::{Lemma, LemmaKey, Topic, write_set};
+use crownhead_proof::{Certificate, Claim, Conclusion, Goal, Guide};
+use crownhead_search::{Error, Event, Options, Stop, prove};
+use tempfile::TempDir;
+
+use crate::{Db, LONG_DRAW, LONG_WIN, english, proved, spilling, within};
+
+fn holds(side: Color) -> Claim {
+    Claim {
+        side,
+        goal: Goal::Hold,
+    }
+}
+
+/// Plays a certificate's winning moves against random ones, until the tables or the end of the game.
+fn play_out(certificate: &Certificate, db: &Db) {
+    let (tables, mut rng) = (db.tables(4), fastrand::Rng::with_seed(1));
+    let guide = Guide::new(certificate, &tables, 1 << 30, &AtomicBool::new(false)).unwrap();
+    for _ in 0..200 {
+        let mut passed = vec![certificate.root()];
+        while let Some(&position) = passed
+            .last()
+            .filter(|position| position.occupied().len() > 4)
+        {
+            let played = match position.turn() {
+                Color::White => guide.choice(&position),
+                Color::Black => rng.choice(position.moves().iter().copied()),
+            };
+            let Some(played) = played else { break };
+            assert!(!passed.contains(&position.play(played)), "{position}");
+            passed.push(position.play(played));
+        }
+        let last = passed.last().unwrap();
+        let value = tables.probe(last).unwrap().unwrap();
+        assert_eq!(
+            if last.turn() == Color::White {
+                value
+            } else {
+                -value
+            },
+            Value::Win,
+            "{last}"
+        );
+    }
+}
+
+#[test]
+fn a_proof_that_outgrows_its_graph_goes_on_from_the_disk() {
+    let (db, scratch) = (Db::new(Variant::English, 4), TempDir::new().unwrap());
+    let mut options = spilling(3_000_000, &scratch);
+    options.graph_positions = Some(1 << 16);
+    for (fen, value) in [(LONG_DRAW, Conclusion::Draw), (LONG_WIN, Conclusion::Win)] {
+        let outcome = proved(&english(fen), &db.tables(4), &options);
+        assert_eq!(outcome.conclusion(), Some(value));
+        assert!(outcome.prunings > 2 && outcome.store_bytes > 0, "{fen}");
+        let certificate = outcome.proof.unwrap().certificate;
+        assert!(certificate.parts() > 0);
+        if value == Conclusion::Win {
+            play_out(&certificate, &db);
+        }
+    }
+    assert_eq!(fs::read_dir(scratch.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn the_certificates_of_two_claims_join_into_a_draw_with_next_to_no_search() {
+    let (db, root) = (Db::new(Variant::English, 4), english(LONG_DRAW));
+    let (mut joined, mut nodes) = (within(5_000_000), 0);
+    for (side, bound) in [
+        (Color::White, Conclusion::AtLeastDraw),
+        (Color::Black, Conclusion::AtMostDraw),
+    ] {
+        let mut options = within(5_000_000);
+        options.claim = Some(holds(side));
+        let outcome = proved(&root, &db.tables(4), &options);
+        assert_eq!(
+            (outcome.conclusion(), outcome.stop),
+            (Some(bound), Stop::Settled)
+        );
+        nodes += outcome.nodes;
+        joined.lemmas.push(outcome.proof.unwrap().certificate);
+    }
+    let outcome = proved(&root, &db.tables(4), &joined);
+    assert_eq!(outcome.conclusion(), Some(Conclusion::Draw));
+    assert!(outcome.nodes < nodes / 100, "{} of {nodes}", outcome.nodes);
+
+    let error = prove(&root, &db.tables(3), &joined, &mut |_| {}).unwrap_err();
+    assert!(
+        matches!(
+            error,
+            Error::Lemma(0, crownhead_proof::Error::MissingTable { .. })
+        ),
+        "{error}"
+    );
+}
+
+/// What a collision of hashes would leave: lemmas that say that a lost position is held.
+#[test]
+fn a_false_lemma_in_the_store_costs_time_and_not_the_result() {
+    let (db, state) = (Db::new(Variant::English, 3), TempDir::new().unwrap());
+    let root = english("W:WK19,K23:B12,K28");
+    let replies =
+        |next: Position| Vec::from_iter(next.moves().iter().map(|&reply| next.play(reply)));
+    let later = replies(root).into_iter().flat_map(replies);
+    let quiet = later
+        .chain([root])
+        .filter(|position| !position.can_capture(Color::White));
+    let keys = std::collections::BTreeSet::from_iter(quiet.map(|position| LemmaKey::of(&position)));
+    let topic = Topic {
+        variant: Variant::English,
+        claim: holds(Color::Black),
+    };
+    fs::create_dir(state.path().join("lemmas")).unwrap();
+    let mut file = fs::File::create(state.path().join("lemmas/black-holds-1.lemmas")).unwrap();
+    write_set(
+        topic,
+        keys.into_iter().map(|key| Lemma { key, rank: 0 }),
+        &mut file,
+    )
+    .unwrap();
+
+    let (mut options, mut repairs) = (within(2_000_000), 0);
+    (options.state, options.claim) = (Some(state.path().to_owned()), Some(holds(Color::Black)));
+    let mut count = |event| repairs += u32::from(matches!(event, Event::Repairing));
+    let outcome = prove(&root, &db.tables(3), &options, &mut count).unwrap();
+    assert_eq!((outcome.conclusion(), repairs), (Some(Conclusion::Win), 1));
+}
+
+#[test]
+fn a_store_is_resumed_with_or_without_its_graph_and_damage_to_it_is_named() {
+    let (db, state) = (Db::new(Variant::English, 4), TempDir::new().unwrap());
+    let mut options: Options = within(100_000);
+    (options.state, options.graph_positions) = (Some(state.path().to_owned()), Some(1 << 16));
+    let run = || prove(&english(LONG_WIN), &db.tables(4), &options, &mut |_| {});
+    assert!((0..100).any(|_| run().unwrap().stop == Stop::Settled));
+    fs::remove_file(state.path().join("proof.state")).unwrap();
+    let again = run().unwrap();
+    assert!(
+        again.conclusion() == Some(Conclusion::Win) && again.nodes < 1000,
+        "{}",
+        again.nodes
+    );
+
+    let file = fs::read_dir(state.path().join("lemmas"))
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap()
+        .path();
+    let mut bytes = fs::read(&file).unwrap();
+    bytes[20] ^= 1;
+    fs::write(&file, bytes).unwrap();
+    assert!(matches!(run(), Err(Error::DamagedState { path, .. }) if path == file));
+}
