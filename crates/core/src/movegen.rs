@@ -241,6 +241,13 @@ impl Position {
         with_view!(self, self.turn(), |view| view.count_moves(self, duplicates))
     }
 
+    /// Whether the mover has no legal move. It is quicker than listing them.
+    pub fn is_over(&self) -> bool {
+        with_view!(self, self.turn(), |view| view
+            .count_moves(self, Duplicates::Merged)
+            == 0)
+    }
+
     /// Whether a colour could capture if it were to move.
     pub fn can_capture(&self, color: Color) -> bool {
         with_view!(self, color, |view| !view.capturers().is_empty())

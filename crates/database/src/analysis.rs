@@ -149,7 +149,9 @@ impl<R: Read> Analysis<'_, R> {
         if self.evidence.is_some() && record.variant() == Ok(None) {
             self.summary.add_inferred(&games);
         }
-        annotate::findings(&mut record, &audit);
+        if self.out.is_some() {
+            annotate::findings(&mut record, &audit);
+        }
         Ok(Analyzed::new(record, &audit))
     }
 

@@ -194,8 +194,11 @@ impl Database {
         let mut read = || {
             let file = File::open(path)?;
             (&file).take(FIRST_BYTES).read_to_end(&mut bytes)?;
-            if Certificate::is_in_parts(&bytes) && file.metadata()?.is_file() {
-                return Ok(Certificate::map(&file));
+            if Certificate::is_in_parts(&bytes) {
+                return Ok(Certificate::read(
+                    &mut bytes.as_slice().chain(file),
+                    &std::env::temp_dir(),
+                ));
             }
             if !matches!(
                 Certificate::from_bytes(&bytes),

@@ -43,8 +43,6 @@ pub enum Progress<'a> {
     TileRefused(&'a Error),
     /// The news of the proof of this position.
     Proving(&'a Position, &'a crownhead_search::Event),
-    /// The proof of this position is not used, since its check could not be finished.
-    Unchecked(&'a Position),
     /// A file in a directory of lemmas is not used, for this reason.
     PassedOver(&'a Error),
     /// The check of a certificate has read so many nodes.

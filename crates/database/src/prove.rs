@@ -51,7 +51,7 @@ impl Database {
             .each_move
             .then(|| self.prove_moves(position, &tables, options, &mut given, monitor));
         let each_move = each_move.transpose()?;
-        let mut outcome = self.search_given(position, &tables, options, &given, monitor)?;
+        let mut outcome = self.search(position, &tables, options, &given, monitor)?;
         if let Some((_, nodes, time)) = each_move {
             (outcome.nodes, outcome.search_time) =
                 (outcome.nodes + nodes, outcome.search_time + time);
@@ -132,8 +132,11 @@ impl Database {
             .iter_mut()
             .filter(|rated| rated.verdict.bounds.exact().is_none())
         {
+            if monitor.cancel().is_cancelled() {
+                break;
+            }
             let next = position.play(rated.played);
-            let outcome = self.search_given(&next, tables, &options, given, monitor)?;
+            let outcome = self.search(&next, tables, &options, given, monitor)?;
             let (known, proved) = (
                 rated.verdict.bounds,
                 -outcome.conclusion().map_or(Bounds::UNKNOWN, Bounds::from),
@@ -152,16 +155,6 @@ impl Database {
     }
 
     pub(crate) fn search(
-        &self,
-        root: &Position,
-        tables: &Tables,
-        wanted: &ProveOptions,
-        monitor: &Monitor,
-    ) -> Result<Outcome, Error> {
-        self.search_given(root, tables, wanted, &Given::default(), monitor)
-    }
-
-    fn search_given(
         &self,
         root: &Position,
         tables: &Tables,

@@ -16,7 +16,34 @@ pub struct Oracle<'a> {
     guide: Option<&'a Guide>,
 }
 
+/// The positions that [`Oracle::is_out_of_reach`] looks at before it gives up.
+const GLANCE_POSITIONS: u32 = 500;
+
+/// Whether the game goes on with more than so many pieces wherever the forced captures end.
+fn stays_above(position: &Position, pieces: u32, room: &mut u32) -> bool {
+    if !position.can_capture(position.turn()) {
+        return position.occupied().len() > pieces && !position.is_over();
+    }
+    all_stay_above(position, pieces, room)
+}
+
+fn all_stay_above(position: &Position, pieces: u32, room: &mut u32) -> bool {
+    position.moves().iter().all(|&played| {
+        *room = room.saturating_sub(1);
+        *room > 0 && stays_above(&position.play(played), pieces, room)
+    })
+}
+
 impl<'a> Oracle<'a> {
+    /// A quick test that is true only if the tables say nothing of a position or of any move, as in
+    /// most of a game. Such a position has few captures, too.
+    pub fn is_out_of_reach(tables: &Tables, position: &Position) -> bool {
+        let (pieces, mut room) = (tables.max_bounded_pieces(), GLANCE_POSITIONS);
+        position.occupied().len() > pieces
+            && !position.is_over()
+            && all_stay_above(position, pieces, &mut room)
+    }
+
     /// Uses these tables, distance tables and bound tables included.
     pub fn new(tables: &'a Tables) -> Oracle<'a> {
         Oracle {

@@ -2,13 +2,13 @@
 
 mod fields;
 
-use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
+use std::path::Path;
 
 use crownhead_core::{Color, Position, Setup};
 
 use self::fields::FieldCursor;
-use crate::lemmas::{LemmaSet, SharedBytes, Topic};
+use crate::lemmas::{LemmaScratch, LemmaSet, SharedBytes, Topic};
 use crate::{Claim, Conclusion, Error, NamedTable, Strategy};
 
 const MAGIC: &[u8; 8] = b"CROWNPRF";
@@ -208,19 +208,22 @@ impl Certificate {
         Certificate::parse(bytes, || SharedBytes::new(bytes.to_vec()))
     }
 
-    /// Whether a file that begins so is in parts, and so is better [mapped](Self::map) than read.
+    /// Whether a file that begins so is in parts, and so is one for [`read`](Self::read).
     pub fn is_in_parts(beginning: &[u8]) -> bool {
         beginning
             .strip_prefix(MAGIC)
             .is_some_and(|rest| rest.starts_with(&IN_PARTS.to_le_bytes()))
     }
 
-    /// As [`from_bytes`](Self::from_bytes), but the parts stay in the file, which must not be changed.
+    /// As [`from_bytes`](Self::from_bytes), but large parts stay out of memory. They are mapped from a
+    /// copy with no name in the directory `scratch`, which nobody can change while it is checked.
     ///
     /// # Errors
-    /// Also if the file cannot be mapped.
-    pub fn map(file: &File) -> Result<Certificate, Error> {
-        let bytes = SharedBytes::map(file).map_err(Error::Io)?;
+    /// Also if the input cannot be read, or the copy cannot be written.
+    pub fn read(input: &mut dyn Read, scratch: &Path) -> Result<Certificate, Error> {
+        let copy =
+            LemmaScratch::Directory(scratch.to_owned()).keep(|out| io::copy(input, out).map(drop));
+        let bytes = copy.map_err(Error::Io)?;
         Certificate::parse(&bytes, || bytes.clone())
     }
 

@@ -129,7 +129,7 @@ pub(crate) fn check_watched(
     }
     for set in certificate.sets() {
         let sets = std::slice::from_ref(set);
-        let mut closure = Closure::new(&referee, tables, set.topic().claim, sets);
+        let mut closure = Closure::new(&referee, tables, set.topic().claim, sets).without_trail();
         if let Some(flaw) = closure.flaw_at(&start, ABOVE_ALL)? {
             return Err(closure.invalid(&start, None, flaw));
         }

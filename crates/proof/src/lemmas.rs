@@ -11,7 +11,7 @@ mod set;
 mod sorter;
 mod writer;
 
-pub use self::bytes::Scratch;
+pub use self::bytes::LemmaScratch;
 pub(crate) use self::bytes::SharedBytes;
 pub use self::key::LemmaKey;
 pub(crate) use self::set::BLOCK_LEMMAS;

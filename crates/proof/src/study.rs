@@ -7,7 +7,7 @@ use crownhead_core::{Move, Position};
 use crownhead_tables::Tables;
 
 use crate::check::{check_watched, main_line, reach};
-use crate::lemmas::{LemmaKey, LemmaSet, LemmaSorter, Scratch, Topic};
+use crate::lemmas::{LemmaKey, LemmaScratch, LemmaSet, LemmaSorter, Topic};
 use crate::{Certificate, Claim, Error, Node, Report};
 
 /// The lemmas of a strategy get one part in this many of the memory. They are few of its positions,
@@ -66,7 +66,7 @@ impl Study {
                 variant: root.variant(),
                 claim,
             };
-            let sorter = LemmaSorter::new(topic, Scratch::Memory, own_memory as usize / 2);
+            let sorter = LemmaSorter::new(topic, LemmaScratch::Memory, own_memory as usize / 2);
             (
                 claim,
                 Picker {

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use crownhead_core::{Color, Force, Material, Position, Value, Variant, random};
-use crownhead_proof::lemmas::{Lemma, LemmaKey, LemmaSet, LemmaSorter, Scratch, Topic};
+use crownhead_proof::lemmas::{Lemma, LemmaKey, LemmaScratch, LemmaSet, LemmaSorter, Topic};
 use crownhead_proof::{
     Certificate, Claim, Conclusion, Error, Flaw, Goal, Report, Study, check, reach,
 };
@@ -43,7 +43,7 @@ fn set_of(claim: Claim, lemmas: impl IntoIterator<Item = (Position, u64)>) -> Le
         claim,
     };
     // So little memory makes several runs.
-    let mut sorter = LemmaSorter::new(topic, Scratch::Memory, 1 << 16);
+    let mut sorter = LemmaSorter::new(topic, LemmaScratch::Memory, 1 << 16);
     for (position, rank) in lemmas {
         sorter.add(&LemmaKey::of(&position), rank).unwrap();
     }
@@ -157,8 +157,12 @@ fn a_closed_set_passes_and_its_root_needs_few_of_its_lemmas() {
         &mut |_| ControlFlow::Continue(()),
     )
     .unwrap();
-    let set =
-        LemmaSet::collect(whole.sets()[0].topic(), needed.lemmas(), &Scratch::Memory).unwrap();
+    let set = LemmaSet::collect(
+        whole.sets()[0].topic(),
+        needed.lemmas(),
+        &LemmaScratch::Memory,
+    )
+    .unwrap();
     assert!(set.len() < lemmas / 4 && set.len() == needed.by_depth.iter().sum::<u64>());
     checked(&certificate(whole.root(), set).to_bytes(), &tables).unwrap();
 }
@@ -187,7 +191,7 @@ fn a_set_finds_what_it_was_given_and_nothing_else_in_every_game() {
                 claim: WHITE_WINS,
             },
             lemmas,
-            &Scratch::Memory,
+            &LemmaScratch::Memory,
         )
         .unwrap();
         for (key, nth) in keys.iter().zip(0u64..) {
@@ -250,7 +254,7 @@ fn a_lemma_for_another_claim_or_variant_is_rejected() {
         variant: Variant::Pool,
         claim: WHITE_HOLDS,
     };
-    let of_pool = LemmaSet::collect(topic, whole.sets()[0].iter(), &Scratch::Memory).unwrap();
+    let of_pool = LemmaSet::collect(topic, whole.sets()[0].iter(), &LemmaScratch::Memory).unwrap();
     let of_pool = certificate(
         Position::from_fen(Variant::Pool, "W:WK6,K9:BK15").unwrap(),
         of_pool,

@@ -5,7 +5,7 @@
 use std::error::Error;
 use std::{env, fs};
 
-use crownhead_search::learn::{Stage, fit};
+use crownhead_search::learn::{FitStage, fit};
 use crownhead_tables::Tables;
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -30,7 +30,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .map(|setting| open(db, setting))
         .collect::<Result<Vec<_>, _>>()?;
     let start = (start != "-").then(|| fs::read(start)).transpose()?;
-    let stage = Stage {
+    let stage = FitStage {
         seed: seed.parse()?,
         rounds: rounds.parse()?,
         rates: (first_rate.parse()?, last_rate.parse()?),

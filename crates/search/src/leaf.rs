@@ -7,7 +7,7 @@ use crownhead_tables::{Stored, Tables};
 use crate::Error;
 use crate::eval::{Evaluator, MOVE_FACTOR};
 use crate::graph::{Graph, GraphEntry, Key, MAX_PROOF_NUMBER, ProofNumber, Reason, Status};
-use crate::store::Store;
+use crate::store::LemmaStore;
 use crate::tuning::MAX_CAPTURES;
 
 /// What all the solvers of a proof share.
@@ -15,7 +15,7 @@ use crate::tuning::MAX_CAPTURES;
 pub(crate) struct Context<'a> {
     pub graph: &'a Graph,
     pub tables: &'a Tables,
-    pub store: &'a Store,
+    pub store: &'a LemmaStore,
     pub evaluator: &'a Evaluator<'a>,
 }
 

@@ -28,7 +28,7 @@ const REUSE: usize = 3;
 
 /// One stage of a fit. The same stage, start and tables give the same weights.
 #[derive(Clone, Copy, Debug)]
-pub struct Stage {
+pub struct FitStage {
     /// Seeds the games, and the weights if there are none to start from.
     pub seed: u64,
     /// How many times to play and then train.
@@ -58,7 +58,7 @@ struct Sample {
 pub fn fit(
     settings: &[Tables],
     start: Option<&[u8]>,
-    stage: Stage,
+    stage: FitStage,
     mut report: impl FnMut(usize, f32),
 ) -> Result<Vec<u8>, Error> {
     let mut rng = Rng::with_seed(stage.seed);

@@ -24,10 +24,10 @@ use crate::graph::{Graph, Key, SLOT_BYTES};
 use crate::leaf::{Context, LeafInitialiser};
 use crate::schedule::{CLAIMS, Standing};
 use crate::solver::{ClaimSolver, Habits};
-use crate::store::Store;
+use crate::store::LemmaStore;
 use crate::tuning::{
-    FIRST_SLOTS, GROWTH, LEAST_PATH_BYTES, NODES_A_SOLVER, ROUND_NODES, SEED_NODES, SLICE_NODES,
-    SLICES_A_SYNC, SLOTS_A_SOLVER, SOLVERS_PART, Tuning,
+    FIRST_SLOTS, GROWTH, JOINING_NODES, LEAST_PATH_BYTES, NODES_A_SOLVER, ROUND_NODES, SEED_NODES,
+    SLICE_NODES, SLICES_A_SYNC, SLOTS_A_SOLVER, SOLVERS_PART, Tuning,
 };
 use crate::{Error, Event, Options, Outcome, Snapshot, Stop};
 
@@ -47,7 +47,7 @@ pub(crate) struct Manager<'a> {
     options: &'a Options,
     evaluator: Evaluator<'static>,
     graph: Graph,
-    pub store: Store,
+    pub store: LemmaStore,
     max_slots: usize,
     teams: [Team; 4],
     /// If set, only this claim and its opposite are searched.
@@ -109,9 +109,9 @@ impl<'a> Manager<'a> {
         let (checkpoints, store) = match options.state.as_deref() {
             Some(state) => (
                 Some(Checkpoints::open(state, root, tables)?),
-                Store::open(variant, state)?,
+                LemmaStore::open(variant, state)?,
             ),
-            None => (None, Store::new(variant, options.scratch.as_deref())),
+            None => (None, LemmaStore::new(variant, options.scratch.as_deref())),
         };
         Ok(Manager {
             store,
@@ -156,10 +156,12 @@ impl<'a> Manager<'a> {
             let Some(team) = self.next_team()? else {
                 break Stop::Settled;
             };
-            if self.options.is_cancelled() {
+            let may_stop = self.options.lemmas.is_empty() || self.nodes >= JOINING_NODES;
+            if may_stop && self.options.is_cancelled() {
                 break Stop::Cancelled;
             }
-            if self.is_time_up() || self.options.nodes.is_some_and(|limit| self.nodes >= limit) {
+            let is_spent = self.options.nodes.is_some_and(|limit| self.nodes >= limit);
+            if may_stop && (self.is_time_up() || is_spent) {
                 break Stop::Limit;
             }
             self.run_round(team)?;

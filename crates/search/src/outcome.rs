@@ -84,7 +84,7 @@ pub enum Event {
     Resumed(u64),
     /// The state of the search, several times a second.
     Searching(Snapshot),
-    /// The search is over, and its certificate is being checked.
+    /// A certificate is being checked: one of the lemmas, or once the search is over its own.
     Checking(Conclusion),
     /// The check has read so many nodes.
     Checked(u64),

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use crownhead_core::{Position, Variant};
 use crownhead_proof::lemmas::{
-    Lemma, LemmaKey, LemmaSet, LemmaSorter, Scratch, Topic, union, write_set,
+    Lemma, LemmaKey, LemmaScratch, LemmaSet, LemmaSorter, Topic, union, write_set,
 };
 use crownhead_proof::{Claim, Goal};
 use crownhead_system::Draft;
@@ -29,11 +29,11 @@ struct Pile {
     borrowed: usize,
 }
 
-pub(crate) struct Store {
+pub(crate) struct LemmaStore {
     variant: Variant,
     /// Where the sets have names, so that a later run finds them.
     folder: Option<PathBuf>,
-    scratch: Scratch,
+    scratch: LemmaScratch,
     piles: [Pile; 4],
     last_number: u64,
     /// Whether it may have positions that are open in the graph.
@@ -73,13 +73,15 @@ pub(crate) fn publish(
         .map_err(|source| Error::io(path, source))
 }
 
-impl Store {
+impl LemmaStore {
     /// An empty store whose sets last only as long as it does.
-    pub fn new(variant: Variant, scratch: Option<&Path>) -> Store {
-        Store {
+    pub fn new(variant: Variant, scratch: Option<&Path>) -> LemmaStore {
+        LemmaStore {
             variant,
             folder: None,
-            scratch: scratch.map_or(Scratch::Memory, |path| Scratch::Directory(path.to_owned())),
+            scratch: scratch.map_or(LemmaScratch::Memory, |path| {
+                LemmaScratch::Directory(path.to_owned())
+            }),
             piles: Default::default(),
             last_number: 0,
             is_ahead_of_graph: false,
@@ -87,16 +89,20 @@ impl Store {
     }
 
     /// The store of a state directory that the caller has locked.
-    pub fn open(variant: Variant, state: &Path) -> Result<Store, Error> {
-        let mut store = Store::new(variant, Some(state));
+    pub fn open(variant: Variant, state: &Path) -> Result<LemmaStore, Error> {
+        let mut store = LemmaStore::new(variant, Some(state));
         store.load(&state.join(FOLDER))?;
         store.folder = Some(state.join(FOLDER));
         Ok(store)
     }
 
     /// The sets that a manager has now, for a job to add its own to.
-    pub fn borrow(variant: Variant, state: &Path, scratch: Option<&Path>) -> Result<Store, Error> {
-        let mut store = Store::new(variant, scratch.or(Some(state)));
+    pub fn borrow(
+        variant: Variant,
+        state: &Path,
+        scratch: Option<&Path>,
+    ) -> Result<LemmaStore, Error> {
+        let mut store = LemmaStore::new(variant, scratch.or(Some(state)));
         store.load(&state.join(FOLDER))?;
         for pile in &mut store.piles {
             pile.borrowed = pile.sets.len();
@@ -141,7 +147,7 @@ impl Store {
     }
 
     pub fn is_on_disk(&self) -> bool {
-        matches!(self.scratch, Scratch::Directory(_))
+        matches!(self.scratch, LemmaScratch::Directory(_))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -201,8 +207,8 @@ impl Store {
 
     pub fn scratch_fault(&self) -> impl Fn(crownhead_proof::Error) -> Error {
         fault_in(match &self.scratch {
-            Scratch::Directory(path) => path,
-            Scratch::Memory => Path::new("memory"),
+            LemmaScratch::Directory(path) => path,
+            LemmaScratch::Memory => Path::new("memory"),
         })
     }
 

@@ -9,7 +9,7 @@ use crownhead_tables::Tables;
 
 use crate::jobs::{Assignment, Batch, save_findings};
 use crate::manager::Manager;
-use crate::store::{self, Store};
+use crate::store::{self, LemmaStore};
 use crate::{Error, Event, Options};
 
 /// Does a job of the proof of `root` that is saved in `state`, within the limits of `options`, and
@@ -39,7 +39,7 @@ pub fn run_job(
     (options.state, options.hand_out, options.seed) = (None, None, Vec::new());
     let mut work = |earlier: Option<&Assignment>| {
         let mut manager = Manager::new(task.position(), tables, &options)?;
-        manager.store = Store::borrow(root.variant(), state, options.scratch.as_deref())?;
+        manager.store = LemmaStore::borrow(root.variant(), state, options.scratch.as_deref())?;
         let earlier = earlier.map(|earlier| batch.graph_file(earlier, tables));
         manager.search_question(task.claim, earlier.as_ref(), report)?;
         publish(&batch, task, &manager, tables)?;

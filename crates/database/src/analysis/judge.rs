@@ -9,7 +9,7 @@ use crownhead_core::{Position, Variant};
 use crownhead_play::{Bounds, Oracle};
 use crownhead_tables::Tables;
 
-use crate::{Database, Error, Monitor, Progress, ProveOptions};
+use crate::{Database, Error, Monitor, ProveOptions};
 
 pub struct Judge<'a> {
     database: &'a Database,
@@ -52,6 +52,9 @@ impl<'a> Judge<'a> {
         if let Some(&proved) = self.tried.get(position) {
             return Ok(proved);
         }
+        if Oracle::is_out_of_reach(self.tables(position.variant())?, position) {
+            return Ok(Bounds::UNKNOWN);
+        }
         self.database.admit(position)?;
         let value = Oracle::new(self.tables(position.variant())?).value(position);
         value.map_err(|error| Error::of_play(error, position.variant()))
@@ -68,21 +71,18 @@ impl<'a> Judge<'a> {
             ..ProveOptions::default()
         };
         let tables = Arc::clone(self.tables(position.variant())?);
-        let outcome = self
-            .database
-            .search(position, &tables, &options, self.monitor)?;
+        let outcome = self.database.search(
+            position,
+            &tables,
+            &options,
+            &Default::default(),
+            self.monitor,
+        )?;
         self.monitor.go_on()?;
-        if outcome.unchecked.is_some() {
-            self.monitor.report(Progress::Unchecked(position));
-        }
         let proved = outcome.conclusion().map_or(Bounds::UNKNOWN, Bounds::from);
-        let contradiction = || {
-            Error::of_play(
-                crownhead_play::Error::Inconsistent(*position),
-                position.variant(),
-            )
-        };
-        let worth = known.both(proved).ok_or_else(contradiction)?;
+        let worth = known
+            .both(proved)
+            .ok_or_else(|| Error::contradiction(position))?;
         self.tried.insert(*position, worth);
         Ok(worth)
     }

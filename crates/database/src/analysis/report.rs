@@ -56,9 +56,9 @@ pub struct Analyzed {
     /// The verdict and then each finding, in sentences and in the record's own notation.
     #[serde(skip)]
     pub sentences: Vec<String>,
-    /// The record, with the findings written into it.
+    /// The record, with the findings written into it if there is a file for that.
     #[serde(skip)]
-    pub annotated: Record,
+    pub(super) annotated: Record,
 }
 
 /// A move that is proved to lower the value for the side that made it.

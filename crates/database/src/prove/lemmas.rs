@@ -9,7 +9,7 @@ use crate::{Database, Error, ErrorKind, Monitor, Progress};
 
 /// Certificates, each with the name by which its faults are reported.
 #[derive(Default)]
-pub(super) struct Given {
+pub(crate) struct Given {
     pub names: Vec<String>,
     pub certificates: Vec<Certificate>,
 }

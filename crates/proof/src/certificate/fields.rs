@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crownhead_core::{Color, Force, Material, Position, Setup, SquareSet, Variant};
-use crownhead_tables::BoundLimits;
+use crownhead_tables::{BoundLimits, MAX_PIECES};
 
 use crate::{Error, NamedTable, Strategy};
 
@@ -34,6 +34,9 @@ impl<'a> FieldCursor<'a> {
             exact_pieces,
         ] = self.array("the tables")?;
         let [mover, opponent] = [Force::new(men, kings), Force::new(other_men, other_kings)];
+        if mover.pieces() + opponent.pieces() > MAX_PIECES {
+            return Err(self.damaged("no table has so many pieces".into()));
+        }
         Ok(NamedTable {
             material: Material { mover, opponent }.in_variant(variant),
             limits: (kind != 0).then_some(BoundLimits::new(max_kings, exact_pieces)),

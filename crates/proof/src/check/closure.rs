@@ -21,7 +21,7 @@ pub(super) const ABOVE_ALL: u64 = u64::MAX;
 
 /// A position that the claim was found to be true of.
 #[derive(Clone, Copy)]
-pub(super) struct Visit {
+pub(super) struct Shown {
     pub position: Position,
     pub ground: Ground,
 }
@@ -50,7 +50,8 @@ pub(super) struct Closure<'a> {
     rank: u64,
     nodes_left: u64,
     /// What the last answer rests on, each position before those that it leads to.
-    pub trail: Vec<Visit>,
+    pub trail: Vec<Shown>,
+    keeps_trail: bool,
     /// The tables that have shown the claim.
     pub materials: BTreeSet<Material>,
     pub table_leaves: u64,
@@ -73,8 +74,17 @@ impl<'a> Closure<'a> {
             rank: ABOVE_ALL,
             nodes_left: 0,
             trail: Vec::new(),
+            keeps_trail: true,
             materials: BTreeSet::new(),
             table_leaves: 0,
+        }
+    }
+
+    /// For a check, whose memory must not depend on what the file says.
+    pub fn without_trail(self) -> Closure<'a> {
+        Closure {
+            keeps_trail: false,
+            ..self
         }
     }
 
@@ -214,10 +224,12 @@ impl<'a> Closure<'a> {
     }
 
     fn found(&mut self, position: &Position, ground: Ground) -> bool {
-        self.trail.push(Visit {
-            position: *position,
-            ground,
-        });
+        if self.keeps_trail {
+            self.trail.push(Shown {
+                position: *position,
+                ground,
+            });
+        }
         true
     }
 

@@ -39,7 +39,10 @@ pub(super) fn check_first(
 ) -> Result<(), Error> {
     let (set, referee) = (&sets[0], Referee::new(tables.variant()));
     let check_block = |block: u64| {
-        let (mut closure, mut count) = (Closure::new(&referee, tables, set.topic().claim, sets), 0);
+        let (mut closure, mut count) = (
+            Closure::new(&referee, tables, set.topic().claim, sets).without_trail(),
+            0,
+        );
         for lemma in set.lemmas_of(block) {
             let position = Referee::import(&set.position(&lemma));
             if let Some(flaw) = closure.flaw_of_lemma(&position, lemma.rank)? {

@@ -25,7 +25,7 @@ struct OpenNode {
     steps_left: u32,
 }
 
-pub(super) struct Walked {
+pub(super) struct WalkTotals {
     pub positions: u64,
     pub table_leaves: u64,
     pub materials: BTreeSet<Material>,
@@ -67,7 +67,7 @@ impl<'a> Walk<'a> {
         root: Position,
         strategy: &Strategy,
         mut watch: impl FnMut(&Position, Node) -> Result<(), Error>,
-    ) -> Result<Walked, Error> {
+    ) -> Result<WalkTotals, Error> {
         let mut reader =
             StrategyReader::new(strategy).map_err(|error| self.unreadable(&root, &error))?;
         let mut next = Some(root);
@@ -85,7 +85,7 @@ impl<'a> Walk<'a> {
         reader
             .finish()
             .map_err(|error| self.unreadable(&root, &error))?;
-        Ok(Walked {
+        Ok(WalkTotals {
             positions: self.positions,
             table_leaves: self.table_leaves,
             materials: self.leaves.materials,

@@ -56,21 +56,21 @@ impl Deref for SharedBytes {
 
 /// Where sets are kept that need no name. Their files vanish however the process ends.
 #[derive(Clone, Debug)]
-pub enum Scratch {
+pub enum LemmaScratch {
     /// In memory, whatever their size.
     Memory,
     /// Large ones in this directory.
     Directory(PathBuf),
 }
 
-impl Scratch {
-    pub(super) fn keep(
+impl LemmaScratch {
+    pub(crate) fn keep(
         &self,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> io::Result<SharedBytes> {
         let mut out = BufWriter::new(match self {
-            Scratch::Memory => spooled_tempfile_in(usize::MAX, "."),
-            Scratch::Directory(directory) => spooled_tempfile_in(SMALL_BYTES, directory),
+            LemmaScratch::Memory => spooled_tempfile_in(usize::MAX, "."),
+            LemmaScratch::Directory(directory) => spooled_tempfile_in(SMALL_BYTES, directory),
         });
         write(&mut out)?;
         match out.into_inner()?.into_inner() {

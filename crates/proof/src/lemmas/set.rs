@@ -17,6 +17,8 @@ pub(super) const MAGIC_AND_VERSION: &[u8; 10] = b"CROWNLEM\x01\x00";
 pub(crate) const BLOCK_LEMMAS: u64 = 32;
 /// A part has a checksum of its own. All but the last are full.
 pub(super) const PART_LEMMAS: u64 = 128 * BLOCK_LEMMAS;
+/// So many parts are read at once when a set is opened, and the first fault among them is named.
+const BATCH_PARTS: u64 = 1 << 10;
 /// Far below an overflow, however many sets are joined and ranked above each other.
 const MOST_RANK: u64 = 1 << 56;
 
@@ -156,13 +158,15 @@ impl LemmaSet {
             directory,
             most_rank: 0,
         };
-        let verify = |part| {
-            set.verify(part)
-                .map_err(|reason| damaged(Some(part + 1), reason))
-        };
-        let ranks: Vec<_> = (0..set.parts()).into_par_iter().map(verify).collect();
-        for rank in ranks {
-            set.most_rank = set.most_rank.max(rank?);
+        for first in (0..set.parts()).step_by(BATCH_PARTS as usize) {
+            let verify = |part| {
+                set.verify(part)
+                    .map_err(|reason| damaged(Some(part + 1), reason))
+            };
+            let parts = (first..set.parts().min(first + BATCH_PARTS)).into_par_iter();
+            for rank in parts.map(verify).collect::<Vec<_>>() {
+                set.most_rank = set.most_rank.max(rank?);
+            }
         }
         Ok(set)
     }

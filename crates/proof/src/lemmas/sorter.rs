@@ -1,6 +1,6 @@
 //! Makes a set of lemmas that come in any order, in bounded memory.
 
-use super::bytes::Scratch;
+use super::bytes::LemmaScratch;
 use super::key::LemmaKey;
 use super::set::{Lemma, LemmaSet, Topic};
 use super::writer::union;
@@ -9,7 +9,7 @@ use crate::Error;
 /// Sorts as many lemmas as fit into a run, and merges the runs at the end.
 pub struct LemmaSorter {
     topic: Topic,
-    scratch: Scratch,
+    scratch: LemmaScratch,
     memory: usize,
     /// The bytes of the unsorted keys, one after another.
     keys: Vec<u8>,
@@ -20,7 +20,7 @@ pub struct LemmaSorter {
 
 impl LemmaSorter {
     /// A sorter that holds about `memory` bytes beside its scratch.
-    pub fn new(topic: Topic, scratch: Scratch, memory: usize) -> LemmaSorter {
+    pub fn new(topic: Topic, scratch: LemmaScratch, memory: usize) -> LemmaSorter {
         let (keys, lemmas, runs) = Default::default();
         LemmaSorter {
             topic,

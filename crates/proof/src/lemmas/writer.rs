@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::bytes::Scratch;
+use super::bytes::LemmaScratch;
 use super::set::{BLOCK_LEMMAS, Lemma, LemmaSet, MAGIC_AND_VERSION, PART_LEMMAS, Topic};
 use crate::{Error, Goal};
 
@@ -81,7 +81,7 @@ impl LemmaSet {
     pub fn collect(
         topic: Topic,
         lemmas: impl Iterator<Item = Lemma>,
-        scratch: &Scratch,
+        scratch: &LemmaScratch,
     ) -> Result<LemmaSet, Error> {
         let bytes = scratch.keep(|out| write_set(topic, lemmas, out));
         LemmaSet::parse(bytes.map_err(Error::Io)?, topic)

@@ -13,7 +13,7 @@ use crate::eval::{Evaluator, MOVE_FACTOR, claim_head, ease};
 use crate::graph::{Graph, Key, KeyMap, ProofNumber, Reason, Status};
 use crate::leaf::{Context, LeafInitialiser};
 use crate::solver::ClaimSolver;
-use crate::store::Store;
+use crate::store::LemmaStore;
 use crate::tuning::Tuning;
 
 /// Little slack keeps a short search near its root, where it improves the root's cost most.
@@ -60,7 +60,7 @@ pub(super) fn run(
     let context = Context {
         graph,
         tables,
-        store: &Store::new(tables.variant(), None),
+        store: &LemmaStore::new(tables.variant(), None),
         evaluator,
     };
     let mut solver = ClaimSolver::new(claim, TUNING, usize::MAX);

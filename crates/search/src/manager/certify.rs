@@ -29,14 +29,8 @@ impl Manager<'_> {
     /// Checks the certificates that were given, and adds their lemmas to the store.
     pub fn adopt_lemmas(&mut self, report: &mut dyn FnMut(Event)) -> Result<(), Error> {
         for (place, certificate) in self.options.lemmas.iter().enumerate() {
-            let mut watch = |nodes| {
-                report(Event::Checked(nodes));
-                if self.options.is_cancelled() {
-                    ControlFlow::Break(())
-                } else {
-                    ControlFlow::Continue(())
-                }
-            };
+            report(Event::Checking(certificate.conclusion()));
+            let mut watch = |nodes| self.go_on_checking(Event::Checked(nodes), report);
             let study = match Study::new(certificate, self.tables, self.options.memory, &mut watch)
             {
                 Err(Rejection::Stopped) => break,
@@ -219,9 +213,10 @@ impl Manager<'_> {
             }
             study => study.map_err(Error::Check)?,
         };
+        // The result stands, even if a table that only its line reads is damaged.
         let (report, line) = (
             study.report().clone(),
-            study.main_line(self.tables).map_err(Error::Check)?,
+            study.main_line(self.tables).unwrap_or_default(),
         );
         let certificate = unchecked.certificate.naming(report.named_tables());
         outcome.proof = Some(Proof {

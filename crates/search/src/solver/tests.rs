@@ -10,7 +10,7 @@ use crownhead_tables::Tables;
 use super::*;
 use crate::eval::Evaluator;
 use crate::schedule::CLAIMS;
-use crate::store::Store;
+use crate::store::LemmaStore;
 
 fn reachable(root: Position) -> Vec<Position> {
     let (mut found, mut seen, mut done) = (vec![root], HashSet::from([root]), 0);
@@ -74,7 +74,7 @@ fn every_settled_entry_is_true_whatever_path_led_to_it() {
                 Context {
                     graph: &graph,
                     tables: &none,
-                    store: &Store::new(variant, None),
+                    store: &LemmaStore::new(variant, None),
                     evaluator: &evaluator,
                 },
                 claim,

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crownhead_core::Variant;
 use crownhead_proof::Conclusion;
-use crownhead_search::learn::{Stage, fit};
+use crownhead_search::learn::{FitStage, fit};
 use crownhead_search::{Error, Event, Options, Stop, prove};
 use tempfile::TempDir;
 
@@ -153,7 +153,7 @@ fn fitting_is_reproducible_and_lowers_the_error() {
     let db = Db::new(Variant::English6x6, 4);
     let run = || {
         let mut errors = Vec::new();
-        let stage = Stage {
+        let stage = FitStage {
             seed: 1,
             rounds: 3,
             rates: (0.003, 0.003),

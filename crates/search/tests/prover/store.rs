@@ -158,3 +158,20 @@ fn a_store_is_resumed_with_or_without_its_graph_and_damage_to_it_is_named() {
     fs::write(&file, bytes).unwrap();
     assert!(matches!(run(), Err(Error::DamagedState { path, .. }) if path == file));
 }
+
+#[test]
+fn a_cancelled_proof_still_joins_the_proof_of_a_move_to_its_root() {
+    let (db, root) = (Db::new(Variant::English, 3), english("W:WK19,K23:B12,K28"));
+    let after = proved(
+        &root.play_line("23-27").unwrap(),
+        &db.tables(3),
+        &within(2_000_000),
+    );
+    let mut options = within(2_000_000);
+    options.lemmas.push(after.proof.unwrap().certificate);
+    options.cancel = Some(AtomicBool::new(true).into());
+    assert_eq!(
+        proved(&root, &db.tables(3), &options).conclusion(),
+        Some(Conclusion::Win)
+    );
+}
