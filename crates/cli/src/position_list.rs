@@ -32,6 +32,8 @@ pub struct PositionList<'a> {
     titles: Option<Vec<Line>>,
     /// Why no position can be answered, if the last tag that names a game names another.
     other_game: Option<String>,
+    /// The line of a FEN tag whose record has not ended, so that moves would go on from it.
+    open_fen_tag: Option<u64>,
 }
 
 impl<'a> PositionList<'a> {
@@ -50,6 +52,7 @@ impl<'a> PositionList<'a> {
             layout: ListHeader::default(),
             titles: Some(Vec::new()),
             other_game: None,
+            open_fen_tag: None,
         })
     }
 
@@ -73,6 +76,7 @@ impl<'a> PositionList<'a> {
                 self.end_titles();
                 items.push(self.item(&line));
             }
+            self.heed_fen_tag(&line);
         }
         Ok(Some(items))
     }
@@ -106,6 +110,17 @@ impl<'a> PositionList<'a> {
         }
     }
 
+    fn heed_fen_tag(&mut self, line: &Line) {
+        let text = line.text.trim();
+        let last_word = text.split_whitespace().next_back();
+        if columns::has_fen(text) {
+            self.open_fen_tag =
+                (text.starts_with('[') && text.ends_with(']')).then_some(line.number);
+        } else if last_word.is_some_and(move_lines::is_result) {
+            self.open_fen_tag = None;
+        }
+    }
+
     fn skips_as_title(&mut self, line: &Line) -> bool {
         let variant = self.variant();
         if line.is_cut || columns::may_hold_position(&line.text, variant) {
@@ -136,6 +151,14 @@ impl<'a> PositionList<'a> {
             Err(format!("the line is over {} bytes", lines::LONGEST))
         } else if let Some(cause) = &self.other_game {
             Err(cause.clone())
+        } else if let Some(tag) = self.open_fen_tag
+            && move_lines::has_move(&line.text)
+            && !move_lines::is_start(&line.text)
+            && !columns::has_fen(&line.text)
+        {
+            Err(format!(
+                "these moves may go on from the FEN tag of line {tag}; put them on that line, or end it with *"
+            ))
         } else {
             self.layout.position_text(&line.text, self.variant())
         };

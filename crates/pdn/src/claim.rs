@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use crate::text::excerpt;
+use crate::text::{excerpt, words};
 use crate::{Cause, Item, Record, RecordFault, Score};
 
-/// A Termination tag with one of these words may say that the board decided the game.
-const ON_THE_BOARD: [&str; 9] = [
+/// A Termination tag with a word that begins so may say that the board decided the game.
+const ON_THE_BOARD: [&str; 11] = [
     "normal",
     "resign",
     "agree",
@@ -14,11 +14,13 @@ const ON_THE_BOARD: [&str; 9] = [
     "block",
     "captur",
     "mate",
+    "checkmate",
+    "stalemate",
     "moves",
     "pieces",
 ];
 /// It does not if it also has one of these.
-const OFF_THE_BOARD: [&str; 17] = [
+const OFF_THE_BOARD: [&str; 18] = [
     "time",
     "flag",
     "clock",
@@ -36,25 +38,42 @@ const OFF_THE_BOARD: [&str; 17] = [
     "disqualif",
     "left",
     "limit",
+    "technical",
 ];
-/// How servers and annotators say so in a last comment.
-const CLOSING_PHRASES: [&str; 14] = [
-    "wins on time",
-    "won on time",
-    "loses on time",
-    "lost on time",
-    "loss on time",
-    "win on time",
-    "out of time",
-    "timeout",
-    "time forfeit",
-    "by forfeit",
-    "by default",
+/// How servers and annotators say so in a last comment, even with the spaces lost.
+const CLOSING_STEMS: [&str; 8] = [
+    "forfeit",
     "adjudicat",
+    "abandoned",
+    "disconnect",
+    "disqualif",
+    "walkover",
+    "timeout",
+    "overstep",
+];
+/// These count only as whole words.
+const CLOSING_PHRASES: [&str; 12] = [
+    "on time",
+    "out of time",
+    "timed out",
+    "time expired",
+    "time ran out",
+    "time limit",
+    "the time control",
+    "by default",
+    "defaulted",
     "flag fell",
+    "flagged",
     "left the game",
 ];
-
+/// These count only in a remark that has nothing else but [`OUTCOMES`] and [`PARTICLES`].
+const TERSE_REASONS: [&str; 7] = ["time", "flag", "clock", "default", "defaults", "ff", "zeit"];
+const OUTCOMES: [&str; 8] = [
+    "win", "wins", "won", "draw", "drawn", "loss", "loses", "lost",
+];
+const PARTICLES: [&str; 12] = [
+    "white", "black", "red", "s", "by", "on", "the", "is", "up", "out", "over", "fall",
+];
 /// Why a printed result claims nothing about the board. `Display` gives a clause.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -127,15 +146,32 @@ impl Record {
         };
         let mut results = self.given_tags("Result").map(|tag| tag.value.trim());
         let closing = self.body.iter().rev().take_while(|item| !item.is_play());
-        let says_so = |text: &&str| {
-            let text = text.to_lowercase().replace('\n', " ");
-            let is_our_own = text.starts_with("crownhead:");
-            !is_our_own && CLOSING_PHRASES.iter().any(|phrase| text.contains(phrase))
-        };
         (terminations.find(|text| !is_on_the_board(text)))
             .or_else(|| results.find(has_remark))
-            .or_else(|| closing.filter_map(Item::comment).filter(says_so).last())
+            .or_else(|| {
+                closing
+                    .filter_map(Item::comment)
+                    .filter(|text| tells_of_forfeit(text))
+                    .last()
+            })
     }
+}
+
+/// Whether a remark at the end of a record says that something other than the board decided.
+pub(crate) fn tells_of_forfeit(remark: &str) -> bool {
+    let remark = remark.to_lowercase();
+    let words: Vec<_> = words(&remark).collect();
+    let spaced = format!(" {} ", words.join(" "));
+    let is_reason = |word: &&str| TERSE_REASONS.contains(word);
+    let is_terse =
+        |word: &&str| is_reason(word) || OUTCOMES.contains(word) || PARTICLES.contains(word);
+    let is_our_own = remark.starts_with("crownhead:");
+    !is_our_own
+        && (CLOSING_STEMS.iter().any(|stem| remark.contains(stem))
+            || CLOSING_PHRASES
+                .iter()
+                .any(|phrase| spaced.contains(&format!(" {phrase} ")))
+            || words.iter().any(is_reason) && words.iter().all(is_terse))
 }
 
 /// An ending that is not understood counts as off the board, so that no verdict rests on it.
@@ -143,9 +179,10 @@ fn is_on_the_board(reason: &str) -> bool {
     let reason = reason.to_lowercase();
     // What stands before `by` may be the winner's name.
     let manner = reason.rsplit(" by ").next().unwrap_or_default();
-    let has = |stems: &[&str]| stems.iter().any(|stem| manner.contains(stem));
-    let is_bare = ["win", "wins", "won", "draw", "drawn", "loss"]
-        .iter()
-        .any(|word| reason.trim_end_matches(['.', ')']).ends_with(word));
-    (has(&ON_THE_BOARD) || is_bare) && !has(&OFF_THE_BOARD)
+    let is_named = words(manner).any(|word| ON_THE_BOARD.iter().any(|stem| word.starts_with(stem)));
+    let is_bare = words(&reason)
+        .next_back()
+        .is_some_and(|word| OUTCOMES.contains(&word));
+    let is_denied = words(manner).any(|word| matches!(word, "not" | "non" | "without"));
+    (is_named || is_bare) && !is_denied && !OFF_THE_BOARD.iter().any(|stem| manner.contains(stem))
 }

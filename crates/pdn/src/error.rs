@@ -100,6 +100,9 @@ pub enum Cause {
     /// A record with no FEN and no moves seems to have a position in its prose.
     #[error("{0:?} seems to give a position; write it as a tag, such as [FEN \"W:W22:BK10\"]")]
     PositionInProse(String),
+    /// A move stands in a sentence, which may only mention it.
+    #[error("{0:?} stands in a sentence, and may not have been played; put the prose in braces")]
+    MoveInProse(String),
 }
 
 impl RecordFault {

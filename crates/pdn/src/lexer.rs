@@ -1,10 +1,12 @@
 //! Splits text into the tokens of PDN. Every scan consumes what it examines, or nearly so, which
 //! keeps reading linear on any input.
 
+mod mistyped_fen;
 mod tags;
 
 use crownhead_core::scan::{leading_fen, leading_move};
 
+use self::mistyped_fen::leading_mistyped_fen;
 pub(crate) use self::tags::starts_tag_line;
 use self::tags::{QUOTES, spaces, tag_name, tag_value};
 use crate::Cause;
@@ -125,6 +127,13 @@ impl<'a> Lexer<'a> {
         leading_move(self.rest.trim_start()).is_some()
     }
 
+    /// Whether a move number follows that cannot be a record's first.
+    pub(crate) fn is_before_later_move(&self) -> bool {
+        let numbered = number(self.rest.trim_start(), 3).filter(|&(number, _)| number > 1);
+        let rest = numbered.and_then(|(_, rest)| rest.strip_prefix(['.', '…']));
+        rest.is_some_and(|rest| leading_move(rest.trim_start_matches(['.', ' '])).is_some())
+    }
+
     pub(crate) fn is_before_first_move(&self) -> bool {
         let next = self.rest.trim_start();
         next.starts_with("1.") && !next.starts_with("1..")
@@ -147,8 +156,9 @@ impl<'a> Lexer<'a> {
             '.' | '…' => self.ellipsis(),
             _ => (self.points())
                 .or_else(|| self.move_number())
-                .or_else(|| self.fen())
-                .or_else(|| self.move_or_score()),
+                .or_else(|| self.fen(leading_fen))
+                .or_else(|| self.move_or_score())
+                .or_else(|| self.fen(leading_mistyped_fen)),
         };
         token.unwrap_or_else(|| self.word())
     }
@@ -244,8 +254,8 @@ impl<'a> Lexer<'a> {
         Some(score.map_or(Token::Points(text), |score| Token::Terminator(Some(score))))
     }
 
-    fn fen(&mut self) -> Option<Token<'a>> {
-        let (fen, rest) = leading_fen(self.rest)?;
+    fn fen(&mut self, scan: fn(&str) -> Option<(&str, &str)>) -> Option<Token<'a>> {
+        let (fen, rest) = scan(self.rest)?;
         self.take_until(rest);
         Some(Token::Fen(fen))
     }

@@ -1,14 +1,15 @@
 //! Gathers tokens into one record.
 
+mod bare_positions;
+mod ending;
 mod parentheses;
+mod sentence;
 mod tag_section;
 
 use crownhead_core::scan::leading_fen;
 
 use self::tag_section::TagSection;
 use crate::lexer::{Lexer, Token, UNREAD_MOVE};
-use crate::position_tags::is_same_position;
-use crate::score::may_be_points;
 use crate::{Cause, Item, Record, Tag, WrittenMove, prose};
 
 /// A record as far as it could be read, and its first fault with that fault's line.
@@ -41,6 +42,8 @@ pub(crate) struct Parser<'a> {
     last_line: Option<u64>,
     /// The line of the last token, if that was a word of prose.
     prose_line: Option<u64>,
+    /// The last comment is prose in the open, and at most a move number has come since.
+    follows_prose: bool,
     /// The start of the current line, while that has had no move, position or tag, and if the record
     /// began before it.
     line_start: Option<Mark<'a>>,
@@ -61,6 +64,7 @@ impl<'a> Parser<'a> {
             last_number: 0,
             last_line: None,
             prose_line: None,
+            follows_prose: false,
             line_start: None,
             only_line: None,
         }
@@ -86,48 +90,6 @@ impl<'a> Parser<'a> {
         })
     }
 
-    /// Takes the comments on the line of the result, and any prose that no record follows.
-    fn take_closing_remarks(&mut self, is_last_text: bool) {
-        let mut ahead = self.lexer;
-        while ahead.skip_space() == 0
-            && let Token::Comment(text) = ahead.next_token()
-            && !text.starts_with(UNREAD_MOVE)
-        {
-            self.record.body.push(Item::Comment(text.to_owned()));
-            self.lexer = ahead;
-        }
-        if is_last_text {
-            let mut after = Parser::new(self.lexer);
-            while !after.has_begun() && after.step() {}
-            if !after.has_begun() {
-                self.record.body.append(&mut after.record.body);
-                self.lexer = after.lexer;
-            }
-        }
-    }
-
-    /// A score such as `3-7` has the shape of a move. It is one if it repeats the Result tag and
-    /// ends the record. Where that is less sure, replay decides.
-    fn find_score_among_moves(&mut self) {
-        let record = &self.record;
-        let Some(index) = record.body.iter().rposition(Item::is_play) else {
-            return;
-        };
-        let (Item::Move(last), None) = (&record.body[index], record.terminator) else {
-            return;
-        };
-        let is_numbered = matches!(record.body[..index].last(), Some(Item::Number { .. }));
-        let result = record.given_tags("Result").next();
-        let is_repeat = result.is_some_and(|tag| is_same_text(&tag.value, last.text()));
-        let is_open = !self.has_ending && record.moves().nth(1).is_some();
-        let may_be_score = is_repeat || is_open && !is_numbered && may_be_points(last.text());
-        if is_repeat && !is_numbered && !self.has_ending {
-            self.record.body.remove(index);
-        } else if let Item::Move(last) = &mut self.record.body[index] {
-            last.may_be_score = may_be_score;
-        }
-    }
-
     /// Reads one token of the record's top level, and tells whether the record goes on.
     fn step(&mut self) -> bool {
         let line_ends = self.lexer.skip_space();
@@ -140,6 +102,12 @@ impl<'a> Parser<'a> {
             if !self.has_begun() && !self.lexer.rest.starts_with(['[', '{', '%']) {
                 self.only_line = prose::is_listed_opening(self.lexer.rest).then_some(line);
             }
+            if prose::is_worded_position(self.lexer.rest) && self.may_begin_problem() {
+                if !self.has_begun() {
+                    self.record.line = line;
+                }
+                return self.worded_position();
+            }
         }
         let continues_prose = self.prose_line.take() == Some(line);
         if !self.has_begun() {
@@ -148,8 +116,16 @@ impl<'a> Parser<'a> {
         if !continues_prose && self.take_label() {
             return true;
         }
-        match self.lexer.next_token() {
+        let token = self.lexer.next_token();
+        let follows_prose = std::mem::take(&mut self.follows_prose) && line_ends < 2;
+        self.follows_prose =
+            follows_prose && matches!(token, Token::Number { .. } | Token::Ellipsis);
+        match token {
             Token::End => return false,
+            Token::Move { text, .. } if follows_prose && self.is_in_sentence(continues_prose) => {
+                self.fail(line, Cause::MoveInProse(text.clone()), &text);
+                (self.has_moves, self.line_start) = (true, None);
+            }
             Token::Tag(..) | Token::Damaged(_, Cause::MalformedTag) if self.has_moves => {
                 self.lexer = mark.lexer;
                 return false;
@@ -203,13 +179,34 @@ impl<'a> Parser<'a> {
             Token::Close => self.fail(line, Cause::UnopenedVariation, ")"),
             Token::Word(word) => self.word(word, mark, continues_prose),
             // A number may end a sentence.
-            Token::Number { .. } if continues_prose && !self.lexer.is_before_move() => {
+            Token::Number { .. }
+                if continues_prose
+                    && !self.lexer.is_before_move()
+                    && !prose::starts_unjoined_moves(self.lexer.rest, true) =>
+            {
                 let text = mark.lexer.rest;
                 self.word(&text[..text.len() - self.lexer.rest.len()], mark, true);
             }
             token => self.push(token, line),
         }
         true
+    }
+
+    /// Whether the record has nothing yet, or is a problem that has had its moves.
+    fn may_begin_problem(&self) -> bool {
+        !self.has_begun() || self.has_moves && self.record.tags.iter().any(Tag::gives_position)
+    }
+
+    /// Whether the prose before the move just read may only mention it. `is_adjacent` tells that
+    /// neither a line end nor a number parts them.
+    fn is_in_sentence(&self, is_adjacent: bool) -> bool {
+        let before = self.record.body.iter().rev().find_map(Item::comment);
+        let before = before.unwrap_or_default();
+        // Before a record has begun, words may be the name of an opening.
+        let is_surrounded =
+            || self.has_begun() && sentence::surrounds_move(before, self.lexer.rest);
+        (is_adjacent || self.has_begun()) && sentence::breaks_off(before)
+            || is_adjacent && (sentence::is_hedged(before) || is_surrounded())
     }
 
     fn push(&mut self, token: Token<'_>, line: u64) {
@@ -242,32 +239,6 @@ impl<'a> Parser<'a> {
             return false;
         }
         self.lexer = ahead;
-        true
-    }
-
-    /// Reads a FEN that is in no tag, and tells whether the record goes on. A second position
-    /// starts another record, unless it is a diagram in the course of a tagged game.
-    fn bare_fen(&mut self, fen: &str, here: Mark<'a>) -> bool {
-        let (line, line_start) = (here.lexer.line, self.line_start.take());
-        let earlier = self.record.tags.iter().find(|tag| tag.gives_position());
-        let is_in_game = self.has_moves && !self.has_bare_fen && !self.record.tags.is_empty();
-        if is_in_game && !self.lexer.is_before_first_move() {
-            self.push(Token::Setup(fen), line);
-        } else if self.has_moves
-            || earlier.is_some_and(|tag| self.has_bare_fen || !is_same_position(&tag.value, fen))
-        {
-            self.return_to(line_start.unwrap_or(here));
-            return false;
-        } else if earlier.is_none() {
-            let tag = Tag {
-                name: "FEN".to_owned(),
-                value: fen.to_owned(),
-                line,
-            };
-            self.tag_section.end_before(&tag, here, false);
-            self.record.tags.push(tag);
-            self.has_bare_fen = true;
-        }
         true
     }
 
@@ -315,6 +286,7 @@ impl<'a> Parser<'a> {
             // A title may begin with a date, or with a name such as `A1`.
             (_, false) => {
                 prose::opens_like_a_move(word)
+                    || prose::starts_unjoined_moves(here.lexer.rest, is_numbered)
                     || is_numbered && prose::looks_like_a_move(word, false)
             }
         };
@@ -325,14 +297,14 @@ impl<'a> Parser<'a> {
             if !prose::is_filler(word) {
                 prose.extend([" ", word]);
             }
-            self.prose_line = Some(line);
+            (self.prose_line, self.follows_prose) = (Some(line), true);
         } else if !has_begun && !prose::is_filler(word) && prose::is_title(here.lexer.rest) {
             let title = format!("{word}{}", self.lexer.take_line().trim_end());
             body.push(Item::Comment(title));
             self.only_line = None;
         } else if !prose::is_filler(word) {
             body.push(Item::Comment(word.to_owned()));
-            self.prose_line = Some(line);
+            (self.prose_line, self.follows_prose) = (Some(line), true);
         }
     }
 }

@@ -7,6 +7,19 @@ use crate::lexer::{Lexer, Token, UNREAD_MOVE, starts_tag_line};
 
 /// How much of a line is examined ahead of the parser, which keeps reading linear.
 const LONGEST_LINE: usize = 1024;
+/// How many lines are examined to tell a list of openings from a game.
+const MOST_LISTED_LINES: usize = 8;
+const WHITE: [&str; 6] = ["white", "wit", "blancs", "bianco", "blancas", "белые"];
+const BLACK: [&str; 8] = [
+    "black",
+    "red",
+    "zwart",
+    "noirs",
+    "nero",
+    "negras",
+    "черные",
+    "чёрные",
+];
 
 /// Whether a word that is no move may be a mistyped one, as `11-l5` and `zf4` are. Within a
 /// sentence it takes more to look like one.
@@ -62,8 +75,7 @@ pub(crate) fn is_filler(word: &str) -> bool {
 /// What one line holds.
 #[derive(Default)]
 struct LineSurvey {
-    first_move: Option<String>,
-    moves: usize,
+    moves: Vec<String>,
     /// Something stands before the first move.
     has_label: bool,
     /// Two moves in a row, a move behind its number, or a FEN.
@@ -96,12 +108,14 @@ impl LineSurvey {
                 Token::End => break,
                 Token::Move { text, .. } => {
                     survey.has_play |= was_expected;
-                    survey.moves += 1;
-                    survey.first_move.get_or_insert(text);
+                    survey.moves.push(text);
+                }
+                Token::Number { .. } if starts_unjoined_moves(lexer.rest, true) => {
+                    (survey.has_play, survey.is_game) = (true, true);
                 }
                 Token::Fen(_) => survey.has_play = true,
                 Token::Word(word) if is_filler(word) => expects_move = was_expected,
-                _ if survey.moves == 0 => survey.has_label = true,
+                _ if survey.moves.is_empty() => survey.has_label = true,
                 Token::Word(word) if !word.starts_with(char::is_numeric) => {}
                 Token::Comment(text) if !text.starts_with(UNREAD_MOVE) => {}
                 _ => survey.is_game = true,
@@ -112,7 +126,7 @@ impl LineSurvey {
 
     fn opens(&self, variant: Variant) -> bool {
         let is_legal = |text: &String| Position::start(variant).read_moves(text).is_ok();
-        self.first_move.as_ref().is_some_and(is_legal)
+        self.moves.first().is_some_and(is_legal)
     }
 }
 
@@ -131,7 +145,7 @@ pub(crate) fn is_title(text: &str) -> bool {
 /// number such as `001`, or the next line opens a game anew.
 pub(crate) fn is_listed_opening(text: &str) -> bool {
     let (line, rest) = LineSurvey::of(text);
-    if line.is_game || line.moves == 0 {
+    if line.is_game || line.moves.is_empty() {
         return false;
     }
     let label = text.split(' ').next().unwrap_or_default();
@@ -144,25 +158,82 @@ pub(crate) fn is_listed_opening(text: &str) -> bool {
     }
     let (next, _) = LineSurvey::of(rest);
     // After an odd number of moves, the side that opened is not to move.
-    let is_apart = line.moves % 2 == 1 || line.moves > 2 && line.has_label && next.has_label;
+    let is_apart =
+        line.moves.len() % 2 == 1 || line.moves.len() > 2 && line.has_label && next.has_label;
     let both_open = |&variant: &Variant| line.opens(variant) && next.opens(variant);
-    is_apart && Variant::ALL.iter().any(both_open)
+    match label.trim_matches(['#', ')', ':']).parse::<u32>() {
+        _ if !Variant::ALL.iter().any(both_open) => false,
+        _ if is_apart => true,
+        // Only a bare 1 may be the number of a game's first move.
+        Ok(1) if !label.starts_with('#') => are_separate_openings(text),
+        Ok(_) => line.has_label && next.has_label,
+        Err(_) => false,
+    }
+}
+
+/// Whether the numbered lines with which some text starts are each legal from the start, and are
+/// not as one game.
+fn are_separate_openings(mut text: &str) -> bool {
+    let lines = std::iter::from_fn(|| {
+        let (line, rest) = LineSurvey::of(text);
+        text = rest;
+        (line.has_label && !line.is_game && !line.moves.is_empty()).then(|| line.moves.join(" "))
+    });
+    let lines: Vec<_> = lines.take(MOST_LISTED_LINES).collect();
+    let plays = |variant, line: &str| Position::start(variant).play_line(line).is_ok();
+    let (game, mut variants) = (lines.join(" "), Variant::ALL.iter());
+    !variants.clone().any(|&variant| plays(variant, &game))
+        && variants.any(|&variant| lines.iter().all(|line| plays(variant, line)))
+}
+
+/// Whether text starts with moves that lack their separators, as `11 15` and `1115 2319` do. With no
+/// move number before them, it takes more to look so.
+pub(crate) fn starts_unjoined_moves(text: &str, is_numbered: bool) -> bool {
+    let ahead = text
+        .char_indices()
+        .take(32)
+        .find(|&(_, c)| !c.is_ascii_digit() && !" ,".contains(c));
+    let end = ahead.map_or(text.len().min(32), |(index, _)| index);
+    let numbers = text[..end]
+        .split([' ', ','])
+        .filter(|number| !number.is_empty());
+    let wanted = if is_numbered { 2 } else { 4 };
+    let run = |digits: [usize; 2]| {
+        numbers
+            .clone()
+            .take_while(|number| digits.contains(&number.len()))
+            .count()
+    };
+    run([1, 2]) >= wanted || is_numbered && run([3, 4]) >= wanted
+}
+
+/// Whether a line starts with a position in the manner of books, and no FEN or tag comes next.
+pub(crate) fn is_worded_position(text: &str) -> bool {
+    if !text.starts_with(char::is_alphabetic) {
+        return false;
+    }
+    let start = text.chars().take_while(|&c| c != '\n').take(LONGEST_LINE);
+    let start = start.collect::<String>().to_lowercase();
+    let words = start
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !is_linking(word) && *word != "and");
+    let is_side = |word: &&str| WHITE.contains(word) || BLACK.contains(word);
+    let words: Vec<_> = words
+        .take_while(|word| is_side(word) || is_square(word))
+        .collect();
+    // Two numbers may be the score of a match.
+    let has_pieces = words.iter().filter(|word| is_square(word)).count() > 2;
+    if !has_pieces || !lists_pieces(&start, &WHITE) || !lists_pieces(&start, &BLACK) {
+        return false;
+    }
+    let (line, rest) = LineSurvey::of(text);
+    let next = rest.trim_start();
+    line.moves.is_empty() && !line.has_play && !starts_tag_line(next) && leading_fen(next).is_none()
 }
 
 /// The first of some comments that gives a position: as a FEN, or with the others in the manner of
 /// books, as in `White: 22, K23. Black: 10`.
 pub(crate) fn position_among<'a>(comments: &[&'a str]) -> Option<&'a str> {
-    const WHITE: [&str; 6] = ["white", "wit", "blancs", "bianco", "blancas", "белые"];
-    const BLACK: [&str; 8] = [
-        "black",
-        "red",
-        "zwart",
-        "noirs",
-        "nero",
-        "negras",
-        "черные",
-        "чёрные",
-    ];
     let has_fen = |text: &&str| {
         let gaps = text.match_indices(|c: char| !c.is_alphanumeric());
         let mut starts = gaps.map(|(index, gap)| index + gap.len()).chain([0]);
@@ -180,23 +251,25 @@ pub(crate) fn position_among<'a>(comments: &[&'a str]) -> Option<&'a str> {
 
 fn lists_pieces(text: &str, sides: &[&str]) -> bool {
     let text = text.to_lowercase();
-    let is_linking = |word: &&str| {
-        matches!(
-            *word,
-            "" | "man" | "men" | "king" | "kings" | "k" | "on" | "at"
-        )
-    };
     let words: Vec<_> = text
         .split(|c: char| !c.is_alphanumeric())
         .filter(|word| !is_linking(word))
         .collect();
-    let is_square = |word: &str| {
-        let name = word.trim_start_matches('k');
-        Variant::ALL
-            .iter()
-            .any(|variant| variant.parse_square(name).is_some())
-    };
     words
         .windows(2)
         .any(|pair| sides.contains(&pair[0]) && is_square(pair[1]))
+}
+
+fn is_linking(word: &str) -> bool {
+    matches!(
+        word,
+        "" | "man" | "men" | "king" | "kings" | "k" | "on" | "at"
+    )
+}
+
+fn is_square(word: &str) -> bool {
+    let name = word.trim_start_matches('k');
+    Variant::ALL
+        .iter()
+        .any(|variant| variant.parse_square(name).is_some())
 }

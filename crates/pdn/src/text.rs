@@ -23,3 +23,9 @@ pub(crate) fn excerpt(text: &str) -> String {
     }
     start.replace('\n', " ")
 }
+
+/// The runs of letters in some text.
+pub(crate) fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    text.split(|c: char| !c.is_alphabetic())
+        .filter(|word| !word.is_empty())
+}

@@ -44,20 +44,28 @@ pub fn has_move(text: &str) -> bool {
 
 /// Whether text gives moves, however faulty, and is no title such as `Problems 1-20`.
 pub fn is_line_like(text: &str, variant: Variant) -> bool {
-    let mut moves = moves(text);
-    let has_moves = moves.next().is_some_and(|(start, first)| {
+    let has_moves = moves(text).next().is_some_and(|(start, first)| {
         let has_name = text[..start].contains(char::is_alphabetic);
-        let follows = |(next, _): (usize, _)| {
-            !word_starts(&text[start..next]).any(|at| starts_with_word(&text[start + at..]))
-        };
-        !has_name
-            || Position::start(variant).read_moves(&first).is_ok()
-            || moves.next().is_some_and(follows)
+        let opens = Position::start(variant).read_moves(&first).is_ok();
+        !has_name || opens && !ends_with_word(&text[..start]) || has_second_move(text, start)
     });
     has_moves || is_start(text)
 }
 
-fn is_start(text: &str) -> bool {
+/// A lone move behind a word may be a range or a score, as in `Problem 12-16`.
+fn ends_with_word(text: &str) -> bool {
+    let last = text.trim_end().chars().rev().take(3);
+    last.filter(|c| c.is_alphabetic()).count() == 3
+}
+
+/// Whether another move follows the first, which is at `start`, with no word between them.
+fn has_second_move(text: &str, start: usize) -> bool {
+    moves(text).nth(1).is_some_and(|(next, _)| {
+        !word_starts(&text[start..next]).any(|at| starts_with_word(&text[start + at..]))
+    })
+}
+
+pub fn is_start(text: &str) -> bool {
     let first = text.split_whitespace().next();
     first.is_some_and(|word| word.eq_ignore_ascii_case("start"))
 }
@@ -65,6 +73,9 @@ fn is_start(text: &str) -> bool {
 /// The moves of some text. What stands before them is dropped, unless it may be a mistyped move.
 pub fn line_within(text: &str) -> Option<&str> {
     let (start, _) = moves(text).next()?;
+    if ends_with_word(&text[..start]) && !has_second_move(text, start) {
+        return None;
+    }
     let is_slip = |word: &str| word.contains(char::is_numeric) && word.contains(['-', 'x']);
     let keeps_label = text[..start].split_whitespace().any(is_slip);
     Some(without_name(&text[if keeps_label { 0 } else { start }..]))

@@ -4,6 +4,7 @@ mod encodings;
 mod evidence;
 mod grammar;
 mod limits;
+mod prose;
 mod replay;
 mod results;
 mod standard;

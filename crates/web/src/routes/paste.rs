@@ -97,10 +97,13 @@ fn read_plain(variant: Variant, text: &str) -> Result<PastedGame> {
             .unwrap_or((text, "")),
     };
     let start = position::parse(variant, first)?;
-    if rest
-        .lines()
-        .any(|line| Position::from_fen(variant, line).is_ok())
-    {
+    let has_fen = |line: &str| {
+        let mut words = line.split_whitespace();
+        Position::from_fen(variant, line).is_ok()
+            || leading_fen(line.trim_start()).is_some()
+            || words.any(|word| leading_fen(word).is_some())
+    };
+    if rest.lines().any(has_fen) {
         return Err(Code::BadPosition.because("give one position at a time, or a PDN file"));
     }
     let moves = start
