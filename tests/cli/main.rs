@@ -13,6 +13,7 @@ mod lists;
 #[cfg(unix)]
 mod out_files;
 mod plan;
+mod positions;
 mod query;
 mod usage;
 mod variants;

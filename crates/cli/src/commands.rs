@@ -7,6 +7,7 @@ mod generate;
 mod inspect;
 mod perft;
 mod plan;
+mod positions;
 mod prove;
 mod query;
 mod reproduce;
@@ -27,6 +28,8 @@ pub enum Command {
     Plan(plan::PlanArgs),
     /// Value positions, and each of their moves
     Query(query::QueryArgs),
+    /// List, sample and export the positions of a material
+    Positions(positions::PositionsArgs),
     /// Print the wins, draws and losses of each material
     Stats,
     /// Check the table files
@@ -58,6 +61,7 @@ impl Command {
             Command::Generate(args) => generate::run(args, globals),
             Command::Plan(args) => plan::run(args, globals),
             Command::Query(args) => query::run(args, globals),
+            Command::Positions(args) => positions::run(args, globals),
             Command::Stats => stats::run(globals),
             Command::Verify(args) => verify::run(args, globals),
             Command::Perft(args) => perft::run(args, globals),

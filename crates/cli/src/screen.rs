@@ -141,6 +141,7 @@ impl<'a> Screen<'a> {
             Some(Work::Checksums) => ("Checking", "tables"),
             Some(Work::Sampling) => ("Sampling", "tables"),
             Some(Work::Recounting) => ("Recounting", "positions"),
+            Some(Work::Selecting) => ("Selecting", "positions"),
             Some(Work::SolvingTile) => ("Solving a long ending", "positions"),
             _ => (self.label.as_str(), ""),
         };

@@ -16,7 +16,7 @@ const PROOF_MEMORY: u64 = 8 << 30;
 const CACHE_PART: u64 = 4;
 const CACHE_BYTES: u64 = 256 << 20;
 /// With no more pieces than this, the captures end too soon to be worth counting.
-const FEW_PIECES: u32 = 10;
+pub(crate) const FEW_PIECES: u32 = 10;
 
 /// The limits on the jobs of a [`Database`].
 #[derive(Clone, Debug)]

@@ -21,6 +21,10 @@ pub enum Work {
     Recounting,
     /// Positions are solved for a line of best play through a long ending.
     SolvingTile,
+    /// Positions of a material are selected.
+    Selecting,
+    /// A batch of positions is probed.
+    Probing,
 }
 
 /// The news of a job. It may come from any thread, many times a second.
