@@ -1,0 +1,40 @@
+"""A checkers solver: endgame tables, position values and checkable proofs.
+
+>>> db = crownhead.Database("tables")
+>>> db.query("W:WK19,K23:B12,K28")["value"]
+'win'
+"""
+
+from crownhead._errors import (
+    DamagedTableError,
+    Error,
+    FewMatchesWarning,
+    FileError,
+    MissingTableError,
+    OutOfMemoryError,
+    PositionError,
+    RequestError,
+)
+from crownhead._native import VARIANTS, Database, Position, Positions, __version__, squares
+from crownhead._types import FoundPosition, Progress, Query, ValuedMove
+
+__all__ = [
+    "VARIANTS",
+    "DamagedTableError",
+    "Database",
+    "Error",
+    "FewMatchesWarning",
+    "FileError",
+    "FoundPosition",
+    "MissingTableError",
+    "OutOfMemoryError",
+    "Position",
+    "PositionError",
+    "Positions",
+    "Progress",
+    "Query",
+    "RequestError",
+    "ValuedMove",
+    "__version__",
+    "squares",
+]

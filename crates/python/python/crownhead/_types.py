@@ -1,0 +1,53 @@
+"""The shapes of results."""
+
+from typing import Literal, NamedTuple, TypedDict
+
+Value = Literal["win", "draw", "loss"]
+Bounds = Literal["win", "draw", "loss", "at-least-draw", "at-most-draw", "unknown"]
+
+
+class Progress(NamedTuple):
+    """How far a job is in one of its stages. The total is None where nobody can know it."""
+
+    stage: str
+    done: int
+    total: int | None
+
+
+class ValuedMove(TypedDict):
+    """A legal move, with its value for the side that makes it."""
+
+    move: str
+    value: Bounds
+    plies: int | None
+    only: bool
+
+
+class _OptionalInQuery(TypedDict, total=False):
+    line: list[str]
+    only_plies: list[int]
+    exceeds_move_limit: bool
+    missing_tables: list[str]
+    settle_with: list[str]
+
+
+class Query(_OptionalInQuery):
+    """The object of `crownhead query --json`."""
+
+    fen: str
+    value: Bounds
+    plies: int | None
+    metric: str | None
+    moves: list[ValuedMove]
+
+
+class _OptionalInFound(TypedDict, total=False):
+    plies: int
+    move: str
+
+
+class FoundPosition(_OptionalInFound):
+    """The object of `crownhead positions --json`."""
+
+    fen: str
+    value: Value

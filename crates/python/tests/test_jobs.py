@@ -1,0 +1,116 @@
+"""Each job gives what its command prints, and fails with a cause."""
+
+import csv
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import crownhead
+
+FIRST_POSITION = "W:WK19,K23:B12,K28"
+
+
+def test_a_query_builds_what_it_needs_unless_told_not_to(tmp_path, command):
+    db = crownhead.Database(tmp_path / "new tables", variant="english", threads=1)
+    unsettled = db.query(FIRST_POSITION, build=False)
+    assert [unsettled] == command(db, "query", "--no-build", FIRST_POSITION)
+    assert (unsettled["value"], len(unsettled["settle_with"])) == ("unknown", 2)
+    assert db.query(FIRST_POSITION)["value"] == "win"
+    assert [db.line(FIRST_POSITION)] == command(db, "query", "--line", FIRST_POSITION)
+    assert db.stats() == command(db, "stats") != []
+
+
+@pytest.mark.parametrize(
+    ("filters", "flags"),
+    [
+        ({"sample": 50, "seed": 3, "value": "draw"}, "--sample 50 --seed 3 --value draw"),
+        ({"zugzwang": True, "no_capture": True}, "--zugzwang --no-capture"),
+        ({"only_move": True, "longest": 9}, "--only-move --longest 9"),
+    ],
+)
+def test_positions_are_the_same_in_every_form(small, command, tmp_path, filters, flags):
+    positions = small.positions("1101", **filters)
+    listed, rows = list(positions), positions.to_numpy()
+    assert listed == command(small, "positions", "--material", "1101", *flags.split()) != []
+    assert rows["white"].tolist() == [small.position(it["fen"]).white for it in listed]
+    assert (small.probe(positions) == rows["value"]).all()
+    assert positions.save(tmp_path / "a.npy") == positions.save(tmp_path / "a", "csv") == len(rows)
+    assert np.array_equal(np.load(tmp_path / "a.npy"), rows)
+    with (tmp_path / "a").open() as file:
+        assert list(csv.DictReader(file)) == [{k: str(v) for k, v in it.items()} for it in listed]
+
+
+def test_few_matches_give_a_warning(small):
+    with pytest.warns(crownhead.FewMatchesWarning, match="No position of 0201"):
+        assert len(small.positions("0201", zugzwang=True, value="win").to_numpy()) == 0
+    with pytest.warns(crownhead.FewMatchesWarning, match="Only 992"):
+        assert len(list(small.positions("0101", sample=1000))) == 992
+
+
+def test_a_proof_is_written_and_checked(small, command, tmp_path):
+    db, out = crownhead.Database(small.path, threads=1, table_pieces=3), tmp_path / "proof.cert"
+    assert db.prove("W:W18,22:B5,13", out=out)["value"] == small.query("W:W18,22:B5,13")["value"]
+    assert [small.check(out)] == command(small, "check", out)
+    assert small.check(out)["valid"]
+    lacking = crownhead.Database(tmp_path)
+    assert [lacking.check(out)] == command(lacking, "check", out)
+    out.write_bytes(out.read_bytes()[:-1])
+    assert not small.check(out)["valid"]
+    assert db.prove("start", nodes=100)["value"] == "unknown"
+
+
+def test_problems_are_audited_from_a_file_or_from_bytes(small, command, tmp_path):
+    path = tmp_path / "problems.pdn"
+    small.positions("1101", only_move=True, sample=3).save(path)
+    path.write_bytes(path.read_bytes() + b'[Event "Illegal"]\n1. 11-15 22-18 2. 1-32 *\n')
+    audits = small.analyze(path, out=tmp_path / "annotated.pdn")
+    assert audits == small.analyze(path.read_bytes()) == command(small, "analyze", path)
+    assert [audit["verdict"] for audit in audits] == ["confirmed"] * 3 + ["invalid"]
+    assert len(small.analyze(str(tmp_path / "annotated.pdn"))) == 4
+
+
+def test_a_position_is_a_value():
+    start = crownhead.Position()
+    after = start.play("11-15 22-18")
+    assert (len(start.moves()), start.white_to_move, start.material) == (7, False, "12-0-12-0")
+    assert (after.must_capture, after.moves()) == (True, ["15x22"])
+    assert len({after, crownhead.Position(after.fen), start}) == 2
+    assert start != crownhead.Position(variant="pool")
+    russian = crownhead.Position(variant="russian")
+    assert pickle.loads(pickle.dumps(russian)) == russian
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "words"),
+    [
+        (lambda db: db.query("W:W45:B1"), crownhead.PositionError, 'try variant="international"'),
+        (lambda db: db.position().play("1-5"), crownhead.PositionError, "1-5"),
+        (lambda db: db.positions("3030"), crownhead.MissingTableError, "generate --material 3030"),
+        (lambda db: db.positions("1111", longest=1), crownhead.MissingTableError, 'metric="dtw"'),
+        (lambda db: db.positions("11"), crownhead.RequestError, "four digits"),
+        (lambda db: db.positions("1111", value="won"), crownhead.RequestError, "win, draw or loss"),
+        (lambda db: db.positions("0101").save("a", "xml"), crownhead.RequestError, "no format"),
+        (lambda db: db.build(), crownhead.RequestError, "one of pieces"),
+        (lambda db: db.build(40), crownhead.RequestError, "40"),
+        (lambda db: db.build(materials=["0505"], max_kings=1), crownhead.RequestError, "0505"),
+        (lambda db: db.prove("start", time=-1), crownhead.RequestError, "seconds"),
+        (lambda db: db.check(db.path / "none.cert"), OSError, r"none\.cert"),
+        (lambda db: db.analyze(db.path / "none.pdn"), crownhead.FileError, r"none\.pdn"),
+        (lambda db: crownhead.Database(db.path, "chess"), ValueError, "the variants are"),
+        (lambda db: crownhead.Database(db.path, memory=9).build(5), MemoryError, "more memory="),
+    ],
+)
+def test_a_fault_is_an_exception_with_its_cause(small, call, error, words):
+    with pytest.raises(error, match=words) as raised:
+        call(small)
+    assert isinstance(raised.value, crownhead.Error)
+    assert str(pickle.loads(pickle.dumps(raised.value))) == str(raised.value)
+
+
+def test_the_example_runs():
+    example = Path(__file__).parents[1] / "examples/fit_model.py"
+    assert "It misses" in subprocess.check_output([sys.executable, example], text=True)
