@@ -89,3 +89,34 @@ fn the_tables_of_one_game_never_answer_for_another() {
         stats(&Db::generated("--pieces 3 --variant brazilian"))
     );
 }
+
+#[test]
+fn every_game_has_its_published_digests() {
+    let published = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("data/counts");
+    // The small boards have no list.
+    for variant in crownhead::Variant::ALL
+        .iter()
+        .filter(|variant| variant.board().size() > 6)
+    {
+        let table = std::fs::read_to_string(published.join(format!("{variant}.tsv"))).unwrap();
+        let db = Db::generated(&format!("--variant {variant} --pieces 4"));
+        let tables = db
+            .run(&format!("stats --json --variant {variant}"))
+            .exits(0)
+            .json();
+        let expected = crate::common::rows(&table);
+        assert!(tables.len() >= 15, "{variant}");
+        for stats in tables {
+            let row = expected
+                .iter()
+                .find(|row| stats["material"] == row[0])
+                .unwrap();
+            assert_eq!(
+                stats["digest"],
+                *row.last().unwrap(),
+                "{variant} {}",
+                row[0]
+            );
+        }
+    }
+}

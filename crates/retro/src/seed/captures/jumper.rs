@@ -4,7 +4,7 @@
 //! goes on or ends in a solved matrix. The scores found there are then spread back over the columns
 //! that had the victim.
 
-use crownhead_core::{Color, Rules, Square, SquareSet};
+use crownhead_core::{Color, KingRange, Rules, Square, SquareSet};
 use crownhead_system::vector::{Cpu, Lane};
 use crownhead_system::vectorised;
 
@@ -193,7 +193,8 @@ impl<'a, C: Cpu, const V: usize, const P: usize> Jumper<'a, C, V, P> {
     ) {
         let cpu = self.seeder.cpu;
         vectorised!(cpu, jump, move || {
-            let flies_on = self.rules.kings_fly() && landed.is_king;
+            // A German king flies to its victim, but halts right behind it.
+            let flies_on = self.rules.king_range == KingRange::Flying && landed.is_king;
             let smaller = match (&removal.remainder, &removal.mapping) {
                 (None, ColumnMap::Bits(map)) => {
                     return self.take_royal(columns, (jump, map), landed, party, best);
@@ -201,7 +202,7 @@ impl<'a, C: Cpu, const V: usize, const P: usize> Jumper<'a, C, V, P> {
                 (Some(smaller), ColumnMap::Bits(map))
                     if smaller.last_piece.is_some() && !flies_on =>
                 {
-                    return self.stop_by_last([columns, smaller], map, landed, party, best);
+                    return self.stop_by_last([columns, smaller], (jump, map), landed, party, best);
                 }
                 (smaller, _) => smaller.as_ref().expect("only single columns end the game"),
             };
@@ -209,7 +210,7 @@ impl<'a, C: Cpu, const V: usize, const P: usize> Jumper<'a, C, V, P> {
             if flies_on {
                 self.fly(smaller, jump, landed, party, scores, room.lend());
             } else {
-                self.stop_or_go_on(smaller, landed, party, scores, room.lend());
+                self.stop_or_go_on(smaller, jump, landed, party, scores, room.lend());
             }
             for follower in party.followers {
                 let (scores, best) = (
@@ -226,6 +227,7 @@ impl<'a, C: Cpu, const V: usize, const P: usize> Jumper<'a, C, V, P> {
     fn stop_or_go_on(
         &self,
         columns: &Columns,
+        jump: &Jump,
         landed: &Flight,
         party: Party<'_>,
         scores: &mut [QuadScores<P>],
@@ -247,10 +249,14 @@ impl<'a, C: Cpu, const V: usize, const P: usize> Jumper<'a, C, V, P> {
                 if goes_on {
                     best = onward_else::<V, P, QUAD, _>(&load(cpu, &scores[quad]), best);
                 }
-                store(
-                    &mut scores[quad],
-                    &masked(best, Lane::load(cpu, &free[quad])),
+                let open = all_empty(
+                    cpu,
+                    columns,
+                    jump.passed,
+                    quad,
+                    Lane::load(cpu, &free[quad]),
                 );
+                store(&mut scores[quad], &masked(best, open));
             }
         }
     }
@@ -260,16 +266,17 @@ impl<'a, C: Cpu, const V: usize, const P: usize> Jumper<'a, C, V, P> {
     fn stop_by_last(
         &self,
         [columns, smaller]: [&Columns; 2],
-        map: &BitMap,
+        (jump, map): (&Jump, &BitMap),
         landed: &Flight,
         party: Party<'_>,
         best: &mut [QuadScores<P>],
     ) {
         let (cpu, matrix) = (self.seeder.cpu, self.matrix(smaller, party));
-        let (last, free) = (
-            smaller.last_piece.unwrap_or(Kind::Man),
-            smaller.empty(landed.at)[0][0],
-        );
+        let (last, empty) = (smaller.last_piece.unwrap_or(Kind::Man), |square| {
+            smaller.empty(square)[0][0]
+        });
+        let free =
+            (jump.passed.into_iter()).fold(empty(landed.at), |free, square| free & empty(square));
         for follower in party.followers {
             let (solved, mut stop) = (
                 reached::<C, V>(cpu, matrix.as_ref(), follower.landing),
