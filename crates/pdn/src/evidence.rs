@@ -157,7 +157,9 @@ impl FitCounts {
         }
         let failed_at = in_english.map(|fault| fault.ply.unwrap_or(1) as usize);
         for variant in open {
-            if let Ok(game) = record.replay_unnamed(variant) {
+            if variant == Variant::English {
+                self.fits[variant as usize] += u64::from(failed_at.is_none());
+            } else if let Ok(game) = record.replay_unnamed(variant) {
                 self.fits[variant as usize] += 1;
                 self.is_firm |=
                     failed_at.is_some_and(|ply| game.plies.len() + 1 >= ply + FIRM_PLIES);
