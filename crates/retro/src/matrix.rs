@@ -48,7 +48,7 @@ impl ShardId {
     pub(crate) fn expected_bytes(self, catalogue: &Catalogue, metric: Metric) -> u64 {
         let [mover, opponent] = [self.columns, self.rows].map(|id| catalogue.force(id).pieces());
         let mixed_percent = match (metric, catalogue.variant.rules().kings_fly()) {
-            (Metric::Wdl, false) => [25, 20, 10, 5][mover.abs_diff(opponent).min(3) as usize],
+            (Metric::Wdl, false) => [44, 30, 13, 6][mover.abs_diff(opponent).min(3) as usize],
             (Metric::Wdl, true) => 40,
             _ => 70,
         };

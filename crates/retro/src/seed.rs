@@ -28,7 +28,8 @@ use crate::side::{Catalogue, Columns, LevelId, Side};
 /// that are positions.
 pub(crate) const FLAG_PLANES: usize = 2;
 
-/// A task has about this many quads in a plane, so that its captures stay in cache, and at most so many rows.
+/// With three planes, a task has about this many quads in each and at most so many rows, so that its
+/// captures stay in cache. With more planes it has fewer.
 const TASK_QUADS: usize = 1 << 12;
 const TASK_ROWS: usize = 1 << 10;
 
@@ -87,6 +88,7 @@ impl<'a, C: Cpu> Seeder<'a, C> {
         match (planes, planes + priorities.planes()) {
             (WDL_PLANES, 3) => self.seed_rows::<WDL_PLANES, 3>(&priorities, scores, flags),
             (WDL_PLANES, ..=5) => self.seed_rows::<WDL_PLANES, 5>(&priorities, scores, flags),
+            (WDL_PLANES, ..=8) => self.seed_rows::<WDL_PLANES, 8>(&priorities, scores, flags),
             (WDL_PLANES, _) => self.seed_rows::<WDL_PLANES, 15>(&priorities, scores, flags),
             (_, 11) => self.seed_rows::<DTW_PLANES, 11>(&priorities, scores, flags),
             _ => self.seed_rows::<DTW_PLANES, 23>(&priorities, scores, flags),
@@ -105,7 +107,8 @@ impl<'a, C: Cpu> Seeder<'a, C> {
             side,
             crowned: self.catalogue.crowned(side),
         };
-        let task_rows = TASK_QUADS.div_ceil(self.columns.quads).min(TASK_ROWS);
+        let task_rows =
+            (TASK_QUADS.min(TASK_ROWS * self.columns.quads) * 3 / P).div_ceil(self.columns.quads);
         let tasks = scores
             .par_chunks_mut(task_rows * V * words)
             .zip(flags.par_chunks_mut(task_rows * FLAG_PLANES * words));

@@ -19,6 +19,7 @@ const MEMORY_BYTES: usize = 1 << 30;
 const CACHED_POSITIONS: usize = 80_000;
 const COLD_POSITIONS: usize = 200_000;
 const COLD_CACHE_BYTES: usize = 1 << 20;
+const FRESH_POSITIONS: usize = 400_000;
 const SPREAD_POSITIONS: usize = 1_000_000;
 const SPREAD_CACHE_BYTES: [usize; 2] = [16 << 20, 256 << 20];
 
@@ -176,6 +177,16 @@ fn main() {
     println!("opening the set and one probe: {:.2} ms", first_probe / 1e6);
     let report =
         |what: &str, time: f64| println!("{what:<44}{time:>8.0} ns{:>7.1} reads", time / memory);
+    // No position comes twice, so the cache can help only with its neighbours.
+    let (fresh, tables) = (
+        sample(&materials, 2 * FRESH_POSITIONS, random, is_quiet),
+        open(),
+    );
+    probe_nanoseconds(&tables, &fresh[..FRESH_POSITIONS], 1);
+    report(
+        "quiet, new, with the default cache",
+        probe_nanoseconds(&tables, &fresh[FRESH_POSITIONS..], 1),
+    );
     for (kind, positions, cached) in [
         ("quiet", &quiet, CACHED_POSITIONS),
         ("capture", &captures, captures.len()),

@@ -18,17 +18,15 @@ const TYPICAL_BLOCK_BYTES: usize = 2048;
 /// The cache is cut into slices with locks of their own, and a part must fit one.
 const LEAST_SLICE_BYTES: usize = 8 << 20;
 
-/// A table's number, and a block's offset or a shard's number in it.
+/// Names what is cached.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct PartKey(u64);
-
-impl PartKey {
-    const SHARD: u64 = 1 << 47;
-
-    #[inline]
-    pub(crate) fn new(table: usize, place: u64) -> PartKey {
-        PartKey((table as u64) << 48 | place)
-    }
+pub(crate) enum PartKey {
+    /// A table's number, and a shard's.
+    Shard(u16, usize),
+    /// A table's number, and an offset in its file.
+    Block(u16, u64),
+    /// Cells of a coded shard.
+    Span(CellKey),
 }
 
 #[derive(Clone)]
@@ -50,7 +48,7 @@ impl Weighter<PartKey, CachedPart> for BySize {
     }
 }
 
-/// Parsed indexes and decompressed blocks, shared by all threads. Shards in fixed codes need neither.
+/// Parsed indexes and decoded runs, shared by all threads.
 pub(crate) struct BlockCache {
     bytes: usize,
     parts: OnceLock<Cache<PartKey, CachedPart, BySize>>,
@@ -97,12 +95,20 @@ impl BlockCache {
         if self.only_shard.is_some() {
             return decode();
         }
-        match self.parts().get(&key) {
-            Some(CachedPart::Block(block)) => Ok(block),
-            _ => {
-                decode().inspect(|block| self.parts().insert(key, CachedPart::Block(block.clone())))
-            }
+        let decode = || decode().inspect(|block| self.keep(key, block.clone()));
+        self.get(key).map_or_else(decode, Ok)
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, key: PartKey) -> Option<Block> {
+        match self.parts().get(&key)? {
+            CachedPart::Block(block) => Some(block),
+            CachedPart::Shard(_) => None,
         }
+    }
+
+    pub(crate) fn keep(&self, key: PartKey, block: Block) {
+        self.parts().insert(key, CachedPart::Block(block));
     }
 
     /// The same for the index of a shard.
@@ -112,7 +118,7 @@ impl BlockCache {
         key: PartKey,
         parse: impl FnOnce() -> Result<ListedShard, Fault>,
     ) -> Result<Arc<ListedShard>, Fault> {
-        let (key, parse) = (PartKey(key.0 | PartKey::SHARD), || parse().map(Arc::new));
+        let parse = || parse().map(Arc::new);
         if let Some(only) = &self.only_shard {
             return only.get().cloned().map_or_else(
                 || parse().inspect(|shard| drop(only.set(Arc::clone(shard)))),

@@ -1,6 +1,6 @@
 //! Settles the positions that the tables leave out, by a small search of their successors.
 
-use crownhead_core::{Color, Material, Position, Value};
+use crownhead_core::{Color, Material, MoveList, Position, Value};
 
 use crate::{Distance, Error, Metric, Tables, ValueBounds};
 
@@ -93,18 +93,32 @@ impl<N: FnMut(Material)> Resolver<'_, N> {
 
     #[inline]
     fn bounds(&mut self, position: &Position) -> Result<ValueBounds, Error> {
-        let kind = match self.kind(position) {
-            Lookup::Stored(number) => return self.leaf(position, Some(number)),
-            Lookup::Outside => return self.leaf(position, None),
-            kind => kind,
-        };
+        let tables = self.tables;
+        match self.kind(position) {
+            Lookup::Stored(number) => self.leaf(position, Some(number)),
+            Lookup::Outside => self.leaf(position, None),
+            // A threat takes five look-ups or so, and its value one entry of the cache.
+            kind @ Lookup::Threat(number) if !tables.holds_bounds(number) => {
+                tables.remembered(number, position, || self.searched_bounds(position, kind))
+            }
+            kind => self.searched_bounds(position, kind),
+        }
+    }
+
+    fn searched_bounds(&mut self, position: &Position, kind: Lookup) -> Result<ValueBounds, Error> {
         let least = self.search(position, kind, [Value::Loss, Value::Win], None)?;
+        if self.has_missed == Some(true) {
+            return Ok(ValueBounds::UNKNOWN);
+        }
         if !self.met_doubt || least == Value::Win {
             return Ok(least.into());
         }
         self.against = !self.against;
         let most = self.search(position, kind, [least, Value::Win], None)?;
-        Ok(ValueBounds::between(least, most.max(least)))
+        Ok(match self.has_missed {
+            Some(true) => ValueBounds::UNKNOWN,
+            _ => ValueBounds::between(least, most.max(least)),
+        })
     }
 
     /// Alpha-beta: a result at or beyond `floor` or `ceiling` is only a bound on that side.
@@ -137,7 +151,8 @@ impl<N: FnMut(Material)> Resolver<'_, N> {
             Lookup::Threat(_) => Some(&here),
             Lookup::Capture => None,
         };
-        let moves = position.moves();
+        let mut moves = MoveList::default();
+        position.fill_moves(&mut moves);
         // A bound table proves no win, and to look for one among its holes would cut nothing off.
         if matches!(kind, Lookup::Threat(number) if self.tables.holds_bounds(number))
             && !moves.is_empty()

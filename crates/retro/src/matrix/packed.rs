@@ -1,4 +1,4 @@
-//! A matrix at about a quarter of its size, in a form that is read in place.
+//! A matrix at a fifth to a half of its size, in a form that is read in place.
 //!
 //! Most half words of a plane are all zeros, or have a one for every position in them. Two bits say
 //! so, and only the *mixed* half words are kept. A reader so finds rubbish in the cells that are no

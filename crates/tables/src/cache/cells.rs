@@ -15,7 +15,7 @@ const VERSION: u64 = 1 << 32;
 const SET_BYTES: usize = 2 * size_of::<CellEntry>();
 
 /// Names 64 cells exactly, so nothing rests on a hash.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct CellKey {
     /// The table, the shard, and whether the mover is inner.
     table: u32,
@@ -24,11 +24,29 @@ pub(crate) struct CellKey {
 }
 
 impl CellKey {
-    /// A set has under 2^15 tables, a table under 2^16 shards, and a shard under 2^64 cells.
+    /// A set has under 2^15 tables, a table under 2^16 shards, and a shard under 2^62 cells.
     #[inline]
     pub(crate) fn new(table: usize, shard: usize, mover_is_inner: bool, address: u64) -> CellKey {
         let table = (table as u32) << 17 | (shard as u32) << 1 | u32::from(mover_is_inner);
         CellKey { table, address }
+    }
+
+    /// The key under which the value of one of these cells is kept, if it is a hole that was searched.
+    #[inline]
+    pub(crate) fn of_hole(self, bit: u64) -> CellKey {
+        CellKey {
+            address: !(self.address * WORD_CELLS + bit),
+            ..self
+        }
+    }
+
+    /// The key of the span of cells that starts so many words before these.
+    #[inline]
+    pub(crate) fn of_span(self, words_before: u64) -> CellKey {
+        CellKey {
+            address: 1 << 62 | (self.address - words_before),
+            ..self
+        }
     }
 
     #[inline]
@@ -81,7 +99,23 @@ impl CellCache {
         found
     }
 
-    /// Takes the place of the entry of its set that was written less often, unless another thread is writing that.
+    /// A count that is kept under a key. It is only a hint, so a race may lose or mix it.
+    #[inline]
+    pub(crate) fn count(&self, key: CellKey) -> u64 {
+        self.entry_of(key)
+            .map_or(0, |[_, _, low, _]| low.load(Relaxed))
+    }
+
+    #[inline]
+    fn entry_of(&self, key: CellKey) -> Option<&CellEntry> {
+        let is_match = |[head, address, ..]: &&CellEntry| {
+            head.load(Relaxed) as u32 == key.table && address.load(Relaxed) == key.address
+        };
+        self.set(key)?.iter().find(is_match)
+    }
+
+    /// Takes the place of the entry with this key, or else of the one in its set that was written less
+    /// often, unless another thread is writing that.
     pub(crate) fn insert(&self, key: CellKey, [low_bits, high_bits]: [u64; 2]) {
         self.words
             .get_or_init(|| SharedWords::new(self.sets * SET_BYTES / 8).ok());
@@ -89,7 +123,10 @@ impl CellCache {
             return;
         };
         let heads = [set[0][0].load(Relaxed), set[1][0].load(Relaxed)];
-        let way = usize::from(heads[1] / VERSION < heads[0] / VERSION);
+        let way = match self.entry_of(key) {
+            Some(entry) => usize::from(std::ptr::eq(entry, &set[1])),
+            None => usize::from(heads[1] / VERSION < heads[0] / VERSION),
+        };
         let ([head, address, low, high], version) = (&set[way], heads[way] & !(VERSION - 1));
         if version & VERSION != 0
             || head

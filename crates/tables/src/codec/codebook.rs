@@ -14,8 +14,8 @@ use super::runs::{self, Alphabet};
 const LENGTHS: &[u8] = include_bytes!("codebooks.zst");
 const CODE_BYTES: usize = 128;
 pub(super) const LONGEST_CODE: u32 = 15;
-/// Codes of up to so many bits are decoded by one look-up.
-const QUICK_BITS: u32 = 8;
+/// Codes of up to so many bits are decoded by one look-up. With more, the tables outgrow the second cache.
+const QUICK_BITS: u32 = 7;
 
 /// A run's *place* is a square, or this after a token that kept the value.
 pub(super) const AFTER_KEEP: u8 = 32;
@@ -43,12 +43,17 @@ enum LineKind {
     FewKings,
 }
 
-/// The code of one context, to decode.
-#[derive(Clone)]
-#[repr(align(64))]
-pub(super) struct DecodingTable {
+const CONTEXTS: usize = PLACES * FAMILIES;
+
+/// The codes of every context, to decode.
+pub(super) struct Decoder {
     /// By the first bits: a token and the length of its code, or a length of 0 if that is longer.
-    quick: [[u8; 2]; 1 << QUICK_BITS],
+    quick: Box<[[[u8; 2]; 1 << QUICK_BITS]; CONTEXTS]>,
+    long: Vec<LongCodes>,
+}
+
+#[repr(C, align(64))]
+struct LongCodes {
     /// For each length, the first window that starts with a longer code.
     limits: [u16; LONGEST_CODE as usize + 1],
     /// For each length, what turns a code into a place in `tokens`.
@@ -73,7 +78,7 @@ pub(super) type LengthTable = [[u8; FAMILIES]; 256];
 struct Codebook {
     lengths: OnceLock<Vec<LengthTable>>,
     encoding: OnceLock<Vec<EncodingTable>>,
-    decoding: OnceLock<Vec<DecodingTable>>,
+    decoding: OnceLock<Decoder>,
 }
 
 static CODEBOOKS: [Codebook; 3] = [const {
@@ -141,9 +146,10 @@ impl Coding {
         }
     }
 
-    /// Whether a run ends where its code is shortest. Elsewhere the roundest cell is as good, and quicker to find.
+    /// Whether places come from [`squares`](Self::squares). A run then ends where its code is shortest.
+    /// Elsewhere the roundest cell is as good, and quicker to find.
     #[inline]
-    pub(super) fn picks_shortest(&self) -> bool {
+    pub(super) fn has_few_kings(&self) -> bool {
         self.line == LineKind::FewKings
     }
 
@@ -156,8 +162,7 @@ impl Coding {
     fn codes(&self) -> impl Iterator<Item = Vec<(u8, u16, u32)>> + use<> {
         static ALL: LazyLock<Vec<u8>> =
             LazyLock::new(|| zstd::decode_all(LENGTHS).expect("the codebooks are sound"));
-        let lists = &ALL.as_chunks::<CODE_BYTES>().0[self.line as usize * PLACES * FAMILIES..]
-            [..PLACES * FAMILIES];
+        let lists = &ALL.as_chunks::<CODE_BYTES>().0[self.line as usize * CONTEXTS..][..CONTEXTS];
         lists.iter().map(|lengths| {
             let length =
                 |token: u8| u32::from(lengths[usize::from(token / 2)] >> (token % 2 * 4) & 15);
@@ -195,12 +200,10 @@ impl Coding {
     }
 
     #[inline]
-    pub(super) fn decoding(&self) -> &'static [DecodingTable] {
-        self.book().decoding.get_or_init(|| {
-            self.codes()
-                .map(|codes| DecodingTable::new(&codes))
-                .collect()
-        })
+    pub(super) fn decoding(&self) -> &'static Decoder {
+        self.book()
+            .decoding
+            .get_or_init(|| Decoder::new(self.codes()))
     }
 }
 
@@ -236,44 +239,51 @@ impl EncodingTable {
     }
 }
 
-impl DecodingTable {
-    fn new(codes: &[(u8, u16, u32)]) -> DecodingTable {
-        let mut table = DecodingTable {
-            quick: [[0; 2]; 1 << QUICK_BITS],
-            limits: [0; 16],
-            offsets: [0; 16],
-            tokens: [0; 256],
-        };
-        for (place, &(token, code, length)) in codes.iter().enumerate() {
-            table.tokens[place] = token;
-            table.offsets[length as usize] = (place as u8).wrapping_sub(code as u8);
-            table.limits[length as usize..].fill((code + 1) << (LONGEST_CODE - length));
-            if let Some(spare) = QUICK_BITS.checked_sub(length) {
-                table.quick[usize::from(code) << spare..][..1 << spare].fill([token, length as u8]);
+impl Decoder {
+    fn new(contexts: impl Iterator<Item = Vec<(u8, u16, u32)>>) -> Decoder {
+        let (mut quick, mut long) = (vec![[[0; 2]; 1 << QUICK_BITS]; CONTEXTS], Vec::new());
+        for (codes, quick) in contexts.zip(&mut quick) {
+            let mut table = LongCodes {
+                limits: [0; 16],
+                offsets: [0; 16],
+                tokens: [0; 256],
+            };
+            for (place, &(token, code, length)) in codes.iter().enumerate() {
+                table.tokens[place] = token;
+                table.offsets[length as usize] = (place as u8).wrapping_sub(code as u8);
+                table.limits[length as usize] = (code + 1) << (LONGEST_CODE - length);
+                if let Some(spare) = QUICK_BITS.checked_sub(length) {
+                    quick[usize::from(code) << spare..][..1 << spare].fill([token, length as u8]);
+                }
             }
+            (1..16).for_each(|length| {
+                table.limits[length] = table.limits[length].max(table.limits[length - 1])
+            });
+            long.push(table);
         }
-        table
+        let quick = quick.try_into().expect("there is one for each context");
+        Decoder { quick, long }
     }
 
     /// The token whose code starts at the top of some bits, and the length of that code. Every code
     /// is complete, so there always is one.
     #[inline(always)]
-    pub(super) fn token(&self, bits: u64) -> (u8, u32) {
-        let [token, length] = self.quick[(bits >> (64 - QUICK_BITS)) as usize];
+    pub(super) fn token(&self, context: usize, bits: u64) -> (u8, u32) {
+        let [token, length] = self.quick[context][(bits >> (64 - QUICK_BITS)) as usize];
         if length > 0 {
             return (token, length.into());
         }
-        let window = (bits >> (64 - LONGEST_CODE)) as u16;
-        let limits = &self.limits[QUICK_BITS as usize + 1..LONGEST_CODE as usize];
+        let (table, window) = (&self.long[context], (bits >> (64 - LONGEST_CODE)) as u16);
+        let limits = &table.limits[QUICK_BITS as usize + 1..LONGEST_CODE as usize];
         let length = QUICK_BITS
             + 1
             + limits
                 .iter()
                 .map(|&limit| u32::from(window >= limit))
                 .sum::<u32>();
-        let place =
-            ((window >> (LONGEST_CODE - length)) as u8).wrapping_add(self.offsets[length as usize]);
-        (self.tokens[usize::from(place)], length)
+        let place = ((window >> (LONGEST_CODE - length)) as u8)
+            .wrapping_add(table.offsets[length as usize]);
+        (table.tokens[usize::from(place)], length)
     }
 }
 
@@ -284,12 +294,16 @@ mod tests {
     #[test]
     fn every_code_is_complete_and_reads_back() {
         for coding in [1, 32, 512].map(|stride| Coding::new(CellKind::Values, stride)) {
-            for (codes, table) in coding.codes().zip(coding.decoding()) {
+            let decoder = coding.decoding();
+            for (context, codes) in coding.codes().enumerate() {
                 assert_eq!(codes.len(), 256);
-                assert_eq!(table.limits[LONGEST_CODE as usize], 1 << LONGEST_CODE);
+                assert_eq!(
+                    decoder.long[context].limits[LONGEST_CODE as usize],
+                    1 << LONGEST_CODE
+                );
                 for (token, code, length) in codes {
                     assert_eq!(
-                        table.token(u64::from(code) << (64 - length) | 1),
+                        decoder.token(context, u64::from(code) << (64 - length) | 1),
                         (token, length)
                     );
                 }

@@ -124,14 +124,13 @@ impl<'a> CodedBlock<'a> {
             .zip(self.starts.windows(2))
         {
             if ends[0] < cells.end && cells.start < ends[1] {
-                read_segment(
-                    (coding, self.families),
-                    first_cell,
-                    bytes,
-                    ends[0]..ends[1],
-                    &cells,
-                    &mut visit,
-                )
+                let (codes, own) = ((coding, self.families), ends[0]..ends[1]);
+                match coding.has_few_kings() {
+                    true => read_segment::<true>(codes, first_cell, bytes, own, &cells, &mut visit),
+                    false => {
+                        read_segment::<false>(codes, first_cell, bytes, own, &cells, &mut visit)
+                    }
+                }
                 .ok_or(BAD_BLOCK)?;
             }
         }
@@ -140,8 +139,8 @@ impl<'a> CodedBlock<'a> {
 }
 
 /// `None` if the codes, as far as they are read, do not fit the segment's own cells.
-#[inline]
-fn read_segment(
+#[inline(never)]
+fn read_segment<const FEW_KINGS: bool>(
     (coding, families): (Coding, Families),
     first_cell: u64,
     bytes: &[u8],
@@ -151,7 +150,7 @@ fn read_segment(
 ) -> Option<()> {
     let mut padded = [0; SEGMENT_BYTES + 8];
     padded[..bytes.len()].copy_from_slice(bytes);
-    let (runs, tables, mut column) = (
+    let (runs, decoder, mut column) = (
         coding.runs,
         coding.decoding(),
         Column::of(coding, first_cell + u64::from(own.start)),
@@ -169,16 +168,23 @@ fn read_segment(
         let mut bits = u64::from_be_bytes(*window) << (position % 8);
         // Three of the longest codes fit the bits of one load.
         for _ in 0..3 {
-            let (token, length) = tables[families.context(place, state)].token(bits);
+            let (token, length) = decoder.token(families.context(place, state), bits);
             let (run_start, run_state) = (start, state);
             (bits, position) = (bits << length, position + length as usize);
             if token < KEEP_LINES {
                 let cells = u32::from(token) % SHORT_RUN + 1;
-                column.pass_short(cells);
-                (start, place, state) = (start + cells, column.square(), runs.next(state, token));
+                (start, state) = (start + cells, runs.next(state, token));
+                place = if FEW_KINGS {
+                    column.pass_short(cells);
+                    column.square()
+                } else {
+                    (start % LINE) as u8
+                };
             } else {
                 (start, place) = (after_keep(start, token), AFTER_KEEP);
-                column.pass(start - run_start);
+                if FEW_KINGS {
+                    column.pass(start - run_start);
+                }
             }
             if start > wanted.start {
                 if start > own.end || position > 8 * bytes.len() {

@@ -36,6 +36,14 @@ pub(crate) struct Location {
     pub(crate) cells: [u64; 2],
 }
 
+impl Location {
+    /// Its shard, that shard's grid, and its chunks.
+    #[inline]
+    pub(crate) fn page(&self) -> (usize, &PageGrid, [u64; 2]) {
+        (self.shard, &self.grid, self.chunks)
+    }
+}
+
 /// The cells that a reader wants of a page, given whether the mover is its inner side and its size.
 pub(crate) trait CellChoice: FnOnce(bool, u64) -> Range<u64> {}
 impl<F: FnOnce(bool, u64) -> Range<u64>> CellChoice for F {}
@@ -126,6 +134,11 @@ impl TableFile {
         PageGrid::new([&self.sides[0], &self.sides[1]], levels)
     }
 
+    #[inline]
+    pub(crate) fn is_coded(&self, shard: usize) -> bool {
+        self.directory[shard].is_coded
+    }
+
     /// Where a position of this table's material lies. It reads nothing of the file.
     #[inline]
     pub(crate) fn locate(&self, position: &Position) -> Location {
@@ -173,7 +186,7 @@ impl TableFile {
                 return Ok(page.mover_is_inner);
             }
             let parse = || ListedShard::parse(&self.bytes, entry, kind, *grid);
-            let shard = cache.shard(PartKey::new(table, shard as u64), parse)?;
+            let shard = cache.shard(PartKey::Shard(table as u16, shard), parse)?;
             let page = shard.page(chunks);
             let cells = choose(page.mover_is_inner, page.cells);
             let blocks = shard.blocks_from(page.start + cells.start).iter();
@@ -186,8 +199,9 @@ impl TableFile {
                 }
                 let [start, end] = [cells.start, cells.end]
                     .map(|cell| (cell.clamp(own.start, own.end) - own.start) as u32);
-                let decoded =
-                    cache.block(PartKey::new(table, block.offset), || self.decode(block))?;
+                let decoded = cache.block(PartKey::Block(table as u16, block.offset), || {
+                    self.decode(block)
+                })?;
                 decoded.for_each_run(kind, block.cells, start..end, |run, value| {
                     visit(
                         own.start + u64::from(run.start)..own.start + u64::from(run.end),

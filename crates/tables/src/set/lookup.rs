@@ -1,11 +1,31 @@
 //! Reads the cell of a position that is no hole.
+//!
+//! A look-up tries the cached cells, then the cached runs of its span if that is *hot*, and then the
+//! file. Only a hot span is decoded whole, since that costs as much as many reads of the file.
+
+use std::cell::Cell;
+use std::ops::Range;
 
 use crownhead_core::{Position, Value};
 
 use super::Tables;
-use crate::cache::{CellKey, WORD_CELLS};
+use crate::cache::{CellKey, PartKey, WORD_CELLS};
+use crate::codec::Block;
 use crate::file::{Location, TableFile};
-use crate::{Error, Metric, ValueBounds};
+use crate::{Error, Fault, Metric, ValueBounds};
+
+const SPAN_CELLS: u64 = 1 << 16;
+/// After so many reads of the file a span is hot. Its count is one more while its runs are cached.
+const HOT_READS: u64 = 6;
+
+/// The bits of the 64 cells from `first`. Runs come in order, so each may overwrite all from its start on.
+#[inline(always)]
+fn note_run(planes: &mut [u64; 2], first: u64, start: u64, cell: u16) {
+    let onward = u64::MAX << start.saturating_sub(first);
+    for (bit, plane) in planes.iter_mut().enumerate() {
+        *plane = *plane & !onward | onward & u64::from(cell >> bit & 1).wrapping_neg();
+    }
+}
 
 #[inline]
 pub(super) fn value_of(cell: u16) -> Value {
@@ -60,6 +80,30 @@ impl Tables {
         Some(bounds_of(file, cell))
     }
 
+    /// The bounds of a hole in an exact table, which `search` finds unless its value is remembered.
+    #[inline]
+    pub(crate) fn remembered(
+        &self,
+        number: usize,
+        position: &Position,
+        search: impl FnOnce() -> Result<ValueBounds, Error>,
+    ) -> Result<ValueBounds, Error> {
+        let Some(Ok(file)) = self.entries[number].file.get() else {
+            return search();
+        };
+        let [(cells, bit), _] = keys(number, &file.locate(position));
+        let key = cells.of_hole(bit);
+        if let Some(cell) = self.cells.get([(key, 0); 2]) {
+            return Ok(value_of(cell).into());
+        }
+        search().inspect(|bounds| {
+            if let Some(value) = bounds.value() {
+                self.cells
+                    .insert(key, [value as u64 & 1, value as u64 >> 1]);
+            }
+        })
+    }
+
     pub(crate) fn stored_cell(&self, number: usize, position: &Position) -> Result<u16, Error> {
         let file = self.file(number)?;
         let location = file.locate(position);
@@ -84,7 +128,7 @@ impl Tables {
             let cell = location.cells[usize::from(mover_is_inner)];
             cell..cell + 1
         };
-        let (page, mut found) = ((location.shard, &location.grid, location.chunks), 0);
+        let (page, mut found) = (location.page(), 0);
         file.read_page(page, (&self.blocks, number), choose, |_, cell| found = cell)?;
         Ok(found)
     }
@@ -98,22 +142,82 @@ impl Tables {
         location: &Location,
         keys: [(CellKey, u64); 2],
     ) -> Result<u16, Error> {
-        let (first, mut planes) = (std::cell::Cell::new(0), [0u64; 2]);
-        let choose = |mover_is_inner: bool, cells: u64| {
-            first.set(location.cells[usize::from(mover_is_inner)] / WORD_CELLS * WORD_CELLS);
-            first.get()..cells.min(first.get() + WORD_CELLS)
+        let spans = [0, 1].map(|order| {
+            keys[order]
+                .0
+                .of_span(location.cells[order] % SPAN_CELLS / WORD_CELLS)
+        });
+        let is_coded = file.is_coded(location.shard);
+        let mut reads = if is_coded {
+            spans.map(|span| self.cells.count(span))
+        } else {
+            [0; 2]
         };
-        // Runs come in order, so each may overwrite all the cells from its start on.
-        let note = |run: std::ops::Range<u64>, cell: u16| {
-            let onward = u64::MAX << run.start.saturating_sub(first.get());
-            for (bit, plane) in planes.iter_mut().enumerate() {
-                *plane = *plane & !onward | onward & u64::from(cell >> bit & 1).wrapping_neg();
+        let (mut order, mut planes) = (usize::from(reads[1] > reads[0]), [0; 2]);
+        let runs = match reads[order] {
+            ..HOT_READS => None,
+            HOT_READS => self.decode_span(number, file, location, (order, spans[order]))?,
+            _ => self.blocks.get(PartKey::Span(spans[order])),
+        };
+        if let Some(runs) = runs {
+            let first = location.cells[order] % SPAN_CELLS / WORD_CELLS * WORD_CELLS;
+            let (kind, wanted) = (
+                file.header().cell_kind(),
+                first as u32..(first + WORD_CELLS) as u32,
+            );
+            runs.for_each_run(kind, 0, wanted, |run, cell| {
+                note_run(&mut planes, first, run.start.into(), cell)
+            });
+        } else {
+            let first = Cell::new(0);
+            let choose = |mover_is_inner: bool, cells: u64| {
+                first.set(location.cells[usize::from(mover_is_inner)] / WORD_CELLS * WORD_CELLS);
+                first.get()..cells.min(first.get() + WORD_CELLS)
+            };
+            let note = |run: Range<u64>, cell| note_run(&mut planes, first.get(), run.start, cell);
+            order = file
+                .read_page(location.page(), (&self.blocks, number), choose, note)?
+                .into();
+            if is_coded {
+                reads[order] = if reads[order] < HOT_READS {
+                    reads[order] + 1
+                } else {
+                    1
+                };
+                self.cells.insert(spans[order], [reads[order], 0]);
             }
-        };
-        let page = (location.shard, &location.grid, location.chunks);
-        let (key, bit) =
-            keys[usize::from(file.read_page(page, (&self.blocks, number), choose, note)?)];
+        }
+        let (key, bit) = keys[order];
         self.cells.insert(key, planes);
         Ok((planes[0] >> bit & 1 | (planes[1] >> bit & 1) << 1) as u16)
+    }
+
+    /// Decodes and keeps the span of a position's cell, unless its page turns out to have the other order.
+    #[cold]
+    fn decode_span(
+        &self,
+        number: usize,
+        file: &TableFile,
+        location: &Location,
+        (order, key): (usize, CellKey),
+    ) -> Result<Option<Block>, Error> {
+        let first = location.cells[order] / SPAN_CELLS * SPAN_CELLS;
+        let choose = |mover_is_inner: bool, cells: u64| match usize::from(mover_is_inner) == order {
+            true => first..cells.min(first + SPAN_CELLS),
+            false => 0..0,
+        };
+        let mut ends = Vec::new();
+        let note = |run: Range<u64>, cell| {
+            ends.push(((run.end - first).min(SPAN_CELLS) as u32, cell as u8))
+        };
+        file.read_page(location.page(), (&self.blocks, number), choose, note)?;
+        if ends.is_empty() {
+            return Ok(None);
+        }
+        let runs = Block::of_runs(file.header().cell_kind(), &ends)
+            .ok_or_else(|| file.error(Fault::Damaged("a block")))?;
+        self.blocks.keep(PartKey::Span(key), runs.clone());
+        self.cells.insert(key, [HOT_READS + 1, 0]);
+        Ok(Some(runs))
     }
 }

@@ -35,7 +35,7 @@ pub struct PlannedJob {
     pub positions: u64,
     /// About the size of the scratch files that it reads.
     pub read_bytes: u64,
-    /// A bound on the size of the matrices that it leaves for other jobs. They usually pack to a quarter of it.
+    /// A bound on the size of the matrices that it leaves for other jobs.
     pub scratch_bytes: u64,
     /// The jobs by whose end those matrices are gone.
     pub scratch_until: Vec<String>,

@@ -179,7 +179,7 @@ impl SegmentWriter {
         self.bytes
             .resize(self.bytes.len().max(3 * most_tokens + 8), 0);
         self.starts.clear();
-        let (families, length) = if coding.picks_shortest() {
+        let (families, length) = if coding.has_few_kings() {
             self.write_segments::<true>(stretch)
         } else {
             self.write_segments::<false>(stretch)
