@@ -13,7 +13,7 @@ use crownhead_tables::internal::{
 use rayon::prelude::*;
 
 pub(crate) use self::differences::{Comparison, Differences};
-use self::gather::{distance_cells, gather};
+use self::gather::{changes_within_words, distance_cells, gather};
 use crate::Error;
 use crate::arena::Pool;
 use crate::score::DTW_PLANES;
@@ -35,8 +35,8 @@ pub(crate) struct Page<'a, C> {
 /// The buffers of one thread.
 pub(crate) struct Desk {
     encoder: Encoder,
-    /// With the mover outer, then inner: the stored cells of a stretch, then the planes of their values.
-    planes: [[Vec<u64>; 1 + DTW_PLANES]; 2],
+    /// The stored cells of a stretch, then the planes of their values.
+    planes: [Vec<u64>; 1 + DTW_PLANES],
     cells: Vec<u16>,
 }
 
@@ -92,13 +92,13 @@ impl<C: Cpu> Page<'_, C> {
         }
     }
 
-    /// Reads a stretch into its side of the desk.
+    /// Reads a stretch onto the desk.
     fn read(&self, mover_is_inner: bool, cells: &Range<u64>, desk: &mut Desk) {
         let (half, order) = (
             self.halves[usize::from(mover_is_inner)],
             self.order(mover_is_inner),
         );
-        let planes = &mut desk.planes[usize::from(mover_is_inner)];
+        let planes = &mut desk.planes;
         for (number, target) in planes[..=half.shape.planes].iter_mut().enumerate() {
             let (plane, invert) = self.source(mover_is_inner, number);
             target.resize((cells.end - cells.start).div_ceil(64) as usize, 0);
@@ -121,21 +121,20 @@ impl<C: Cpu> Page<'_, C> {
         }
     }
 
-    /// Reads the middle stretch in both orders, unless the first has one value throughout. Tells
-    /// whether the page is smaller with the mover as its inner side.
-    fn prefers_mover_inner(&self, desk: &mut Desk) -> bool {
-        let mut count_changes = |mover_is_inner: bool| {
-            let stretches = self.stretches(mover_is_inner);
-            let sample = &stretches[stretches.len() / 2];
-            self.read(mover_is_inner, sample, desk);
-            let bits = cell_bits(
-                &desk.planes[usize::from(mover_is_inner)],
-                (sample.end - sample.start) as u32,
-            );
-            vectorised!(self.cpu, count_changes, || bits.count_changes())
+    /// Whether the page is smaller with the mover as its inner side.
+    fn prefers_mover_inner(&self) -> bool {
+        if self.has_distances() {
+            return self.grid.inner_stride(true) > self.grid.inner_stride(false);
+        }
+        let changes = |mover_is_inner: bool| {
+            let half = self.halves[usize::from(mover_is_inner)];
+            let planes = [0, 1, 2].map(|number| self.source(mover_is_inner, number).0);
+            vectorised!(self.cpu, count_changes, || changes_within_words(
+                half, planes
+            ))
         };
-        let as_outer = count_changes(false);
-        as_outer > 0 && count_changes(true) < as_outer
+        let as_outer = changes(false);
+        as_outer > 0 && changes(true) < as_outer
     }
 
     /// Encodes a stretch that was read.
@@ -148,10 +147,7 @@ impl<C: Cpu> Page<'_, C> {
         let encoded = if self.has_distances() {
             desk.encoder.encode_distances(&desk.cells)
         } else {
-            let bits = cell_bits(
-                &desk.planes[usize::from(mover_is_inner)],
-                (cells.end - cells.start) as u32,
-            );
+            let bits = cell_bits(&desk.planes, (cells.end - cells.start) as u32);
             if self.has_fixed_codes {
                 let (coding, encoder) = (
                     Coding::new(self.kind, self.grid.inner_stride(mover_is_inner)),
@@ -185,24 +181,7 @@ impl<C: Cpu> Page<'_, C> {
                 PageBytes::constant(self.order(false).cells(), only as u16),
             ));
         }
-        let (inner, whole) = desks.with(Desk::new, |desk| {
-            if self.has_distances() {
-                return Ok((
-                    self.grid.inner_stride(true) > self.grid.inner_stride(false),
-                    None,
-                ));
-            }
-            let inner = self.prefers_mover_inner(desk);
-            match &self.stretches(inner)[..] {
-                [already_read] => {
-                    Ok((inner, Some(self.encode_stretch(inner, already_read, desk)?)))
-                }
-                _ => Ok((inner, None)),
-            }
-        })?;
-        if let Some(page) = whole {
-            return Ok((inner, page));
-        }
+        let inner = self.prefers_mover_inner();
         let encode = |cells| {
             desks.with(Desk::new, |desk| {
                 self.read(inner, &cells, desk);
@@ -230,10 +209,7 @@ impl<C: Cpu> Page<'_, C> {
         let compare = |cells: Range<u64>| {
             desks.with(Desk::new, |desk| {
                 self.read(inner, &cells, desk);
-                let (bits, mut differences) = (
-                    cell_bits(&desk.planes[usize::from(inner)], 0),
-                    Differences::default(),
-                );
+                let (bits, mut differences) = (cell_bits(&desk.planes, 0), Differences::default());
                 let read = file.read_cells(self.chunks, cells, |run, value| {
                     if self.has_distances() {
                         differences.compare_distances(&desk.cells[run], value);

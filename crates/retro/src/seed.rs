@@ -16,10 +16,13 @@ use crownhead_tables::Metric;
 use crownhead_tables::internal::Placement;
 use rayon::prelude::*;
 
+pub(crate) use self::captures::CaptureBuffers;
 use self::captures::Captures;
 use self::priority::Priorities;
 use self::row::{ManStep, Row};
 use self::words::all_empty;
+use crate::Error;
+use crate::arena::Pool;
 use crate::matrix::{PackedRows, SmallerMatrices};
 use crate::score::{self, DTW_PLANES, QUAD, WDL_PLANES};
 use crate::side::{Catalogue, Columns, LevelId, Side};
@@ -59,6 +62,7 @@ pub(crate) struct Seeder<'a, C> {
     pub(crate) movers: &'a Columns,
     pub(crate) columns: &'a Columns,
     pub(crate) smaller: &'a SmallerMatrices<'a>,
+    pub(crate) buffers: &'a Pool<CaptureBuffers>,
     /// The matrices that a step and a crowning lead to, unless the build leaves them out.
     pub(crate) successors: [Option<PackedRows<'a>>; 2],
 }
@@ -80,7 +84,12 @@ struct TaskRow {
 
 impl<'a, C: Cpu> Seeder<'a, C> {
     /// Fills the score planes and the flag planes of every row.
-    pub(crate) fn seed(&self, planes: usize, scores: &mut [u64], flags: &mut [u64]) {
+    pub(crate) fn seed(
+        &self,
+        planes: usize,
+        scores: &mut [u64],
+        flags: &mut [u64],
+    ) -> Result<(), Error> {
         let priorities = Priorities::new(
             self.catalogue.variant,
             self.catalogue.force(self.columns.id),
@@ -101,7 +110,7 @@ impl<'a, C: Cpu> Seeder<'a, C> {
         priorities: &Priorities,
         scores: &mut [u64],
         flags: &mut [u64],
-    ) {
+    ) -> Result<(), Error> {
         let (words, side) = (self.columns.words, self.catalogue.level(self.movers.id).0);
         let movers = Movers {
             side,
@@ -112,18 +121,20 @@ impl<'a, C: Cpu> Seeder<'a, C> {
         let tasks = scores
             .par_chunks_mut(task_rows * V * words)
             .zip(flags.par_chunks_mut(task_rows * FLAG_PLANES * words));
-        let new_captures = || Captures::<C, V, P>::new(self, movers, priorities);
-        tasks
-            .enumerate()
-            .for_each_init(new_captures, |captures, (task, (scores, flags))| {
+        tasks.enumerate().try_for_each(|(task, (scores, flags))| {
+            let seed = |buffers: &mut CaptureBuffers| {
+                let mut captures = Captures::<C, V, P>::new(self, movers, priorities, buffers);
                 vectorised!(self.cpu, seed_task, || self.seed_task(
-                    captures,
+                    &mut captures,
                     movers,
                     task * task_rows,
                     scores,
                     flags
                 ));
-            });
+                Ok(())
+            };
+            self.buffers.with(|| Ok(CaptureBuffers::default()), seed)
+        })
     }
 
     #[inline(always)]

@@ -15,7 +15,7 @@ pub(crate) use self::tile_request::TileRequest;
 use crate::arena::{Arena, Pool, shared};
 use crate::matrix::{PackedMatrix, PackedRows, Packer, ShardId, SmallerMatrices};
 use crate::page::{Comparison, Desk, Differences, Page};
-use crate::seed::{FLAG_PLANES, Seeder};
+use crate::seed::{CaptureBuffers, FLAG_PLANES, Seeder};
 use crate::side::{Catalogue, Columns};
 use crate::summary::Summary;
 use crate::tile::{Half, RowMoves, Shape, Tally, Tile, Window};
@@ -60,6 +60,7 @@ pub(crate) struct Solver<'a, C> {
     metric: Metric,
     smaller: &'a SmallerMatrices<'a>,
     tile_arenas: Pool<Arena>,
+    capture_buffers: Pool<CaptureBuffers>,
     desks: Pool<Desk>,
 }
 
@@ -123,6 +124,7 @@ impl<'s, C: Cpu> Solver<'s, C> {
             metric,
             smaller,
             tile_arenas: Pool::default(),
+            capture_buffers: Pool::default(),
             desks: Pool::default(),
         }
     }
@@ -157,7 +159,7 @@ impl<'s, C: Cpu> Solver<'s, C> {
             .par_iter_mut()
             .zip(successors)
             .enumerate()
-            .for_each(|(side, ((scores, flags), &successors))| {
+            .try_for_each(|(side, ((scores, flags), &successors))| {
                 let (movers, columns) = (&*levels[side], &*levels[1 - side]);
                 Seeder {
                     cpu: self.cpu,
@@ -165,10 +167,11 @@ impl<'s, C: Cpu> Solver<'s, C> {
                     movers,
                     columns,
                     smaller: self.smaller,
+                    buffers: &self.capture_buffers,
                     successors,
                 }
-                .seed(planes, scores, flags);
-            });
+                .seed(planes, scores, flags)
+            })?;
         let windows = matrices
             .iter_mut()
             .enumerate()

@@ -70,6 +70,23 @@ pub trait Cpu: Copy + Send + Sync {
     fn expand(self, classes: HalfClasses, mixed: &[u32; 8]) -> Self::Medium {
         Lane::load(self, &bytemuck::cast(halves::expand(classes, mixed)))
     }
+
+    /// [`expand`](Self::expand) for two lanes, from the bytes of their mixed sets and of their sets of
+    /// zeros. Their mixed half words start `halves`, and at least eight more must follow.
+    #[inline(always)]
+    fn expand_pair(self, [mixed, zeros]: [u16; 2], halves: &[u32]) -> [Self::Medium; 2] {
+        let (mut lanes, mut start) = ([Lane::splat(self, 0); 2], 0);
+        for lane in 0..2 {
+            let classes = HalfClasses {
+                mixed: (mixed >> (8 * lane)) as u8,
+                zeros: (zeros >> (8 * lane)) as u8,
+            };
+            let own = halves[start..].first_chunk().expect("eight more follow");
+            lanes[lane] = self.expand(classes, own);
+            start += classes.mixed.count_ones() as usize;
+        }
+        lanes
+    }
 }
 
 /// `N` words of one row.
@@ -129,6 +146,14 @@ mod tests {
             )
         );
         assert_eq!(cpu.expand(classes, &mixed).and(used).words(), lane.words());
+        let kept = &mixed[..classes.mixed.count_ones() as usize];
+        let sets = [
+            u16::from(classes.mixed) << 8 | 1,
+            u16::from(classes.zeros) << 8 | 0xfc,
+        ];
+        let [first, second] = cpu.expand_pair(sets, &[&[7], kept, &[0; 8]].concat());
+        assert_eq!(first.words(), [u64::MAX << 32 | 7, 0, 0, 0]);
+        assert_eq!(second.and(used).words(), lane.words());
         let outside: [u32; 8] = bytemuck::cast(cpu.halves_outside(classes.zeros).words());
         assert_eq!(
             outside,

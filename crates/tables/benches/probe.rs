@@ -192,9 +192,9 @@ fn main() {
         ("capture", &captures, captures.len()),
         ("threat", &threats, threats.len()),
     ] {
-        // The first pass over each set maps its pages and, if there is room, caches its cells.
+        // The first passes over each set map its pages and, if there is room, grow the cache to hold its cells.
         let (warm, cold) = (open(), open().with_cache_bytes(COLD_CACHE_BYTES));
-        probe_nanoseconds(&warm, &positions[..cached], 1);
+        probe_nanoseconds(&warm, &positions[..cached], 3);
         report(
             &format!("{kind}, cached"),
             probe_nanoseconds(&warm, &positions[..cached], 10),

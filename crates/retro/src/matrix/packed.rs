@@ -9,7 +9,7 @@
 
 use std::io::{self, Write};
 
-use crownhead_system::vector::{Cpu, HalfClasses, Lane, Portable};
+use crownhead_system::vector::{Cpu, Lane, Portable};
 use crownhead_system::vectorised;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -106,16 +106,9 @@ impl<'a> PackedRows<'a> {
             let lane = number * V + 2 * pair;
             let ([mixed, zeros, start], shift) =
                 (self.groups[lane / GROUP_LANES], 8 * (lane % GROUP_LANES));
-            let mut start = start as usize + (mixed & !(u64::MAX << shift)).count_ones() as usize;
-            for next in 0..2 {
-                let classes = HalfClasses {
-                    mixed: (mixed >> shift >> (8 * next)) as u8,
-                    zeros: (zeros >> shift >> (8 * next)) as u8,
-                };
-                let halves = self.mixed[start..start + 8].try_into();
-                lanes[2 * pair + next] = cpu.expand(classes, halves.expect("eight half words"));
-                start += classes.mixed.count_ones() as usize;
-            }
+            let start = start as usize + (mixed & !(u64::MAX << shift)).count_ones() as usize;
+            let sets = [mixed, zeros].map(|sets| (sets >> shift) as u16);
+            [lanes[2 * pair], lanes[2 * pair + 1]] = cpu.expand_pair(sets, &self.mixed[start..]);
         }
         lanes
     }

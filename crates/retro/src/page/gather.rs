@@ -59,6 +59,31 @@ pub(super) fn gather(
     );
 }
 
+/// How often the value changes from one stored cell to the next in the same word, which predicts the
+/// size of the page that has a half's rows as its lines. `planes` are what is stored, then the two of the values.
+#[inline(always)]
+pub(super) fn changes_within_words(half: &Half<'_>, planes: [Plane; 3]) -> u64 {
+    let mut count = 0;
+    for strip in half.words.chunks(half.shape.strip_words()) {
+        let [stored, wins, holds] = planes.map(|plane| &strip[half.shape.plane(plane)]);
+        let valid = &strip[half.shape.plane(Plane::Valid)];
+        for word in 0..half.shape.plane_words() {
+            // The padding of the other planes holds what earlier tiles left there.
+            let stored = stored[word] & valid[word];
+            let changes = changes_in(wins[word], stored) | changes_in(holds[word], stored);
+            count += u64::from((changes & stored & stored.wrapping_sub(1)).count_ones());
+        }
+    }
+    count
+}
+
+/// The cells whose bit differs from the last stored bit below them, which a carry brings up through the holes.
+#[inline(always)]
+fn changes_in(bits: u64, stored: u64) -> u64 {
+    let (generate, propagate) = (bits & stored, bits | !stored);
+    generate.wrapping_add(propagate) ^ generate ^ propagate ^ bits
+}
+
 /// Copies one half word from each lane of `K`. It is the usual case, with one king inside.
 #[inline(always)]
 fn copy_column<const K: usize>(source: &[u32], column: usize, target: &mut [u32], flip: u32) {

@@ -26,18 +26,24 @@ const PARTY_QUADS: usize = 192;
 const LARGEST_PARTY: usize = 64;
 const KINDS: [Kind; 3] = [Kind::Man, Kind::King, Kind::Royal];
 
-/// Finds the best captures of rows, with buffers that it keeps.
+/// The memory that a task needs, which later tasks use again.
+#[derive(Default)]
+pub(crate) struct CaptureBuffers {
+    /// By kind, then by square: the rows that have such a piece.
+    owners: Vec<Vec<Follower>>,
+    followers: Vec<Follower>,
+    scores: Vec<u64>,
+}
+
+/// Finds the best captures of rows.
 pub(super) struct Captures<'a, C, const V: usize, const P: usize> {
     seeder: &'a Seeder<'a, C>,
     movers: Movers<'a>,
     priorities: &'a Priorities,
     man_landings: ManLandings,
-    /// By kind, then by square: the rows that have such a piece.
-    owners: Vec<Vec<Follower>>,
     party: usize,
-    followers: Vec<Follower>,
     spare_quads: usize,
-    buffers: Vec<u64>,
+    buffers: &'a mut CaptureBuffers,
 }
 
 impl<'a, C: Cpu, const V: usize, const P: usize> Captures<'a, C, V, P> {
@@ -45,22 +51,25 @@ impl<'a, C: Cpu, const V: usize, const P: usize> Captures<'a, C, V, P> {
         seeder: &'a Seeder<'a, C>,
         movers: Movers<'a>,
         priorities: &'a Priorities,
+        buffers: &'a mut CaptureBuffers,
     ) -> Self {
         let deeper = &seeder.columns.remainder_quads;
         let party = (PARTY_QUADS / deeper.first().unwrap_or(&1)).clamp(1, LARGEST_PARTY);
+        let followers =
+            (BUFFERS_PER_JUMP * party * (deeper.len() + 1)).max(buffers.followers.len());
+        buffers.followers.resize(followers, Follower::default());
+        buffers.owners.resize(KINDS.len() * 64, Vec::new());
         Captures {
             seeder,
             movers,
             priorities,
             man_landings: ManLandings::default(),
-            owners: vec![Vec::new(); KINDS.len() * 64],
             party,
-            followers: vec![Follower::default(); BUFFERS_PER_JUMP * party * (deeper.len() + 1)],
             spare_quads: deeper
                 .iter()
                 .map(|quads| BUFFERS_PER_JUMP * (party * quads + 1))
                 .sum(),
-            buffers: Vec::new(),
+            buffers,
         }
     }
 
@@ -70,13 +79,14 @@ impl<'a, C: Cpu, const V: usize, const P: usize> Captures<'a, C, V, P> {
     pub(super) fn best(&mut self, rows: &[TaskRow]) -> &[QuadScores<P>] {
         let columns = self.seeder.columns;
         let words = QUAD * P * (1 + rows.len() * columns.quads + self.spare_quads);
-        self.buffers.resize(self.buffers.len().max(words), 0);
-        let unaligned = self.buffers.as_ptr().addr().wrapping_neg() / 8 % QUAD;
-        let buffers = self.buffers[unaligned..]
-            .as_chunks_mut()
-            .0
-            .as_chunks_mut()
-            .0;
+        let CaptureBuffers {
+            owners,
+            followers,
+            scores,
+        } = &mut *self.buffers;
+        scores.resize(scores.len().max(words), 0);
+        let unaligned = scores.as_ptr().addr().wrapping_neg() / 8 % QUAD;
+        let buffers = scores[unaligned..].as_chunks_mut().0.as_chunks_mut().0;
         let (best, spare) = buffers.split_at_mut(rows.len() * columns.quads);
         best.fill([[0; QUAD]; P]);
         let mut jumper = Jumper::<C, V, P>::new(
@@ -101,13 +111,12 @@ impl<'a, C: Cpu, const V: usize, const P: usize> Captures<'a, C, V, P> {
                             jumper.take_last::<1, C::Narrow>(columns, last, &flight, others);
                         raise_word::<V, P>(&mut best[place..], 0, &jumper::words(taken));
                     } else {
-                        self.owners[64 * piece as usize + at.index()]
-                            .push(Follower::new(others, place));
+                        owners[64 * piece as usize + at.index()].push(Follower::new(others, place));
                     }
                 }
             }
         }
-        for (number, owners) in self.owners.iter_mut().enumerate() {
+        for (number, owners) in owners.iter_mut().enumerate() {
             let Some(at) = Square::new(number as u32 % 64).filter(|_| !owners.is_empty()) else {
                 continue;
             };
@@ -115,7 +124,7 @@ impl<'a, C: Cpu, const V: usize, const P: usize> Captures<'a, C, V, P> {
             for party in owners.chunks(self.party) {
                 let room = Room {
                     scores: spare,
-                    followers: &mut self.followers,
+                    followers,
                 };
                 jumper.jump_on(
                     columns,

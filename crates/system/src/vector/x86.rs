@@ -20,7 +20,7 @@ pub(super) fn prefetch<T>(value: &T) {
 }
 
 macro_rules! level {
-    ($name:ident, $kernel:ident, $wide:ty, $($feature:tt),+) => {
+    ($name:ident, $kernel:ident, $wide:ty, [$($feature:tt),+], $($own_methods:item)*) => {
         #[derive(Clone, Copy, Debug)]
         pub struct $name {
             fast_bmi2: Option<Bmi2>,
@@ -83,14 +83,27 @@ macro_rules! level {
                 };
                 Ymm([cast(lane)], PhantomData)
             }
+
+            $($own_methods)*
         }
 
         impl HasAvx2 for $name {}
     };
 }
 
-level!(Avx2, avx2, Ymm<Avx2, 2>, "avx2", "bmi1", "bmi2", "lzcnt", "popcnt");
-level!(Avx512, avx512, Zmm<Avx512, 1>, "avx512f", "avx512vl", "avx2", "bmi1", "bmi2", "lzcnt", "popcnt");
+level!(Avx2, avx2, Ymm<Avx2, 2>, ["avx2", "bmi1", "bmi2", "lzcnt", "popcnt"],);
+level!(Avx512, avx512, Zmm<Avx512, 1>, ["avx512f", "avx512vl", "avx2", "bmi1", "bmi2", "lzcnt", "popcnt"],
+    #[inline(always)]
+    fn expand_pair(self, [mixed, zeros]: [u16; 2], halves: &[u32]) -> [Self::Medium; 2] {
+        let halves = &halves[..mixed.count_ones() as usize];
+        // SAFETY: `self` shows that AVX-512 was detected, and the load reads one half word for each bit of `mixed`.
+        let [first, second]: [__m256i; 2] = cast(unsafe {
+            let others = _mm512_maskz_set1_epi32(!zeros, -1);
+            _mm512_mask_expandloadu_epi32(others, mixed, halves.as_ptr().cast())
+        });
+        [Ymm([first], PhantomData), Ymm([second], PhantomData)]
+    }
+);
 
 /// The levels that may make a [`Ymm`].
 pub trait HasAvx2: Cpu {}

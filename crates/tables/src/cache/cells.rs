@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicU64, fence};
+use std::sync::atomic::{AtomicU64, AtomicUsize, fence};
 
 use crate::file::SharedWords;
 
@@ -13,6 +13,11 @@ pub(crate) const WORD_CELLS: u64 = 64;
 type CellEntry = [AtomicU64; 4];
 const VERSION: u64 = 1 << 32;
 const SET_BYTES: usize = 2 * size_of::<CellEntry>();
+/// The cache starts with so many sets and grows as they fill, so that a short job touches little memory.
+const FIRST_SETS: usize = 1 << 14;
+const GROWTH: usize = 4;
+/// One insertion in so many is counted, so that threads seldom write the same word.
+const COUNTED_EVERY: usize = 64;
 
 /// Names 64 cells exactly, so nothing rests on a hash.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -58,15 +63,21 @@ impl CellKey {
 }
 
 pub(crate) struct CellCache {
-    sets: usize,
+    most_sets: usize,
+    /// When this grows, what was kept is mostly no longer found. Whatever is found is still right.
+    sets: AtomicUsize,
+    insertions: AtomicUsize,
     /// Mapped at the first miss. If the system refuses, nothing is kept.
     words: OnceLock<Option<SharedWords>>,
 }
 
 impl CellCache {
     pub(crate) fn new(bytes: usize) -> CellCache {
+        let most_sets = bytes / SET_BYTES;
         CellCache {
-            sets: bytes / SET_BYTES,
+            most_sets,
+            sets: most_sets.min(FIRST_SETS).into(),
+            insertions: 0.into(),
             words: OnceLock::new(),
         }
     }
@@ -74,7 +85,19 @@ impl CellCache {
     #[inline]
     fn set(&self, key: CellKey) -> Option<&[CellEntry; 2]> {
         let sets = self.words.get()?.as_ref()?.as_chunks().0.as_chunks().0;
-        sets.get(((u128::from(key.hash()) * self.sets as u128) >> 64) as usize)
+        let in_use = self.sets.load(Relaxed) as u128;
+        sets.get(((u128::from(key.hash()) * in_use) >> 64) as usize)
+    }
+
+    fn grow_if_filling(&self, key: CellKey) {
+        let sets = self.sets.load(Relaxed);
+        if sets < self.most_sets
+            && ((key.hash() >> 20) as usize).is_multiple_of(COUNTED_EVERY)
+            && self.insertions.fetch_add(COUNTED_EVERY, Relaxed) > sets
+        {
+            self.sets
+                .fetch_max(self.most_sets.min(GROWTH * sets), Relaxed);
+        }
     }
 
     /// Looks for the cell that has either key, each with its place among the 64. Both lines of
@@ -118,7 +141,8 @@ impl CellCache {
     /// often, unless another thread is writing that.
     pub(crate) fn insert(&self, key: CellKey, [low_bits, high_bits]: [u64; 2]) {
         self.words
-            .get_or_init(|| SharedWords::new(self.sets * SET_BYTES / 8).ok());
+            .get_or_init(|| SharedWords::new(self.most_sets * SET_BYTES / 8).ok());
+        self.grow_if_filling(key);
         let Some(set) = self.set(key) else {
             return;
         };
@@ -149,6 +173,32 @@ impl CellCache {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn it_grows_to_hold_what_is_asked_for_and_no_further() {
+        let (cache, words) = (
+            CellCache::new(32 * FIRST_SETS * SET_BYTES),
+            FIRST_SETS as u64,
+        );
+        let pass = |words: u64| {
+            let is_hit = |&word: &u64| {
+                let key = CellKey::new(1, 2, true, word);
+                let found = cache.get([(key, 0); 2]);
+                match found {
+                    Some(cell) => assert_eq!(u64::from(cell), word % 4),
+                    None => cache.insert(key, [word & 1, word >> 1 & 1]),
+                }
+                found.is_some()
+            };
+            (0..words).filter(is_hit).count() as u64
+        };
+        pass(words / 2);
+        assert_eq!(cache.sets.load(Relaxed), FIRST_SETS);
+        let hits = [(); 3].map(|()| pass(6 * words));
+        assert!(hits[2] > 5 * words, "{hits:?}");
+        pass(100 * words);
+        assert_eq!(cache.sets.load(Relaxed), 32 * FIRST_SETS);
+    }
 
     #[test]
     fn threads_that_fight_over_one_set_never_read_a_mixture() {

@@ -35,6 +35,7 @@ const KEEP_LINES: u8 = 192;
 const KEEP_MANY_LINES: u8 = 224;
 
 /// A cell's place in [`Coding::squares`], as the cells go by.
+#[derive(Clone, Copy)]
 struct Column {
     squares: &'static [u8],
     column: u32,

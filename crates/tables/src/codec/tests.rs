@@ -117,8 +117,6 @@ proptest! {
         let wins = plane(&mut |cell| if cell == HOLE { random.bool() } else { cell >= 2 });
         let holds = plane(&mut |cell| if cell == HOLE { random.bool() } else { matches!(cell, 1 | 2) });
         let bits = CellBits { stored: &stored, wins: &wins, holds: &holds, cells: cells.len() as u32 };
-        let values: Vec<_> = cells.iter().filter(|&&cell| cell != HOLE).collect();
-        prop_assert_eq!(bits.count_changes(), values.windows(2).filter(|pair| pair[0] != pair[1]).count() as u64);
         assert_keeps_stored_cells(&cells, &decoded(&Encoder::new().unwrap().encode_values(kind, &bits).unwrap(), kind));
         let (coding, first_cell) = (Coding::new(kind, [1, 32, 512, 4992][seed as usize % 4]), seed % 3 * STRETCH_CELLS);
         let page = Encoder::new().unwrap().encode_in_codes(coding, first_cell, &bits);

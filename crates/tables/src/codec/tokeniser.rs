@@ -80,17 +80,6 @@ impl CellBits<'_> {
             }
         }
     }
-
-    /// How often the value changes, which predicts the encoded size.
-    #[inline(always)]
-    pub fn count_changes(&self) -> u64 {
-        let mut count = 0;
-        self.for_each_word(
-            #[inline(always)]
-            |_, changes| count += u64::from(changes.count_ones()),
-        );
-        count
-    }
 }
 
 /// A stored cell that starts a run.

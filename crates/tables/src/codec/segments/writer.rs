@@ -1,24 +1,36 @@
 //! Chooses the families of a stretch, and writes its runs as segments.
 
+use std::hint::select_unpredictable;
+
 use super::{
     BLOCK_SEGMENTS, CONTEXT_BITS, Column, FAMILY_BYTES, KEEP_LINES, KEEP_MANY_LINES, LINE,
     LISTED_BLOCK_BYTES, SEGMENT_BITS, SEGMENT_BYTES, after_keep,
 };
 use crate::codec::codebook::{AFTER_KEEP, Coding, FAMILIES, Families, LONGEST_CODE};
-use crate::codec::runs::SHORT_RUN;
+use crate::codec::runs::{Alphabet, SHORT_RUN};
 use crate::codec::tokeniser::{CellBits, Change, roundest};
-use crate::codec::varint;
+use crate::codec::{STRETCH_CELLS, varint};
 
 /// The families are chosen by so many samples of so many runs. Their bits fit 16-bit sums.
 const SAMPLES: usize = 16;
 const SAMPLE_RUNS: usize = 48;
 
 /// Writes the segments of a stretch, in buffers that only grow.
-#[derive(Default)]
 pub(crate) struct SegmentWriter {
     bytes: Vec<u8>,
     /// The first cell of each segment.
     starts: Vec<u32>,
+    batch: Box<Batch>,
+}
+
+impl Default for SegmentWriter {
+    fn default() -> SegmentWriter {
+        SegmentWriter {
+            bytes: Vec::new(),
+            starts: Vec::new(),
+            batch: Box::new([Token::default(); _]),
+        }
+    }
 }
 
 /// The end of the codes written so far.
@@ -52,89 +64,151 @@ struct StretchRuns<'a> {
     changes: &'a [Change],
 }
 
-/// Where a token starts: its cell, its place and its state.
-type Outset = (u32, u8, u8);
+/// A token, and where it starts.
+#[derive(Clone, Copy, Default)]
+struct Token {
+    start: u32,
+    place: u8,
+    state: u8,
+    token: u8,
+}
 
-impl StretchRuns<'_> {
-    /// Visits the tokens from one change up to another. `pick` gives the length of a token that
-    /// changes the value, from its outset, its way, and the least and the most that will do.
+/// Tokens are listed for so many changes and then coded, since two short loops run faster than one long one.
+const BATCH_CHANGES: usize = 256;
+/// A run takes three tokens, and one more for each longest keep.
+const BATCH_TOKENS: usize = 3 * BATCH_CHANGES + (STRETCH_CELLS / LINE.pow(3) as u64) as usize;
+type Batch = [Token; BATCH_TOKENS.next_power_of_two()];
+
+/// Turns changes into tokens, in order.
+struct Tokeniser {
+    runs: &'static Alphabet,
+    start: u32,
+    state: u8,
+    column: Column,
+}
+
+impl Tokeniser {
+    /// The tokens of the next changes. `pick` gives the length of a token that changes the value, from
+    /// its place, its state, its way, and the least and the most that will do.
     #[inline(always)]
-    fn for_each_token<const FEW_KINGS: bool>(
-        &self,
-        first: usize,
-        end: usize,
-        pick: impl Fn(Outset, u8, u32, u32) -> u32,
-        mut visit: impl FnMut(Outset, u8),
-    ) {
-        let (runs, changes) = (self.coding.runs, self.changes);
-        let (mut start, mut state) = match changes[..first] {
-            [] => (0, runs.state(self.first_value, changes[0].value())),
-            [last] => (last.latest(), runs.state(last.value(), self.first_value)),
-            [.., before, last] => (last.latest(), runs.state(last.value(), before.value())),
-        };
-        let mut column = Column::of(self.coding, self.first_cell + u64::from(start));
-        for &change in &changes[first..end] {
+    fn list<'b, const FEW_KINGS: bool>(
+        &mut self,
+        changes: &[Change],
+        pick: impl Fn(u8, u8, u8, u32, u32) -> u32,
+        batch: &'b mut Batch,
+    ) -> &'b [Token] {
+        let (runs, mut start, mut state, mut count) = (self.runs, self.start, self.state, 0);
+        let mut column = self.column;
+        for &change in changes {
             let mut place = if FEW_KINGS {
                 column.square()
             } else {
                 (start % LINE) as u8
             };
-            while change.earliest - start > SHORT_RUN {
-                let token = match (change.earliest - 1) / LINE - start / LINE {
-                    lines @ ..=LINE => KEEP_LINES + (lines - 1) as u8,
-                    lines => KEEP_MANY_LINES + ((lines / LINE).min(LINE) - 1) as u8,
+            let last_line = (change.earliest - 1) / LINE;
+            while last_line - start / LINE > LINE {
+                let token =
+                    KEEP_MANY_LINES + (((last_line - start / LINE) / LINE).min(LINE) - 1) as u8;
+                batch[count % batch.len()] = Token {
+                    start,
+                    place,
+                    state,
+                    token,
                 };
-                visit((start, place, state), token);
                 if FEW_KINGS {
                     column.pass(after_keep(start, token) - start);
                 }
-                (start, place) = (after_keep(start, token), AFTER_KEEP);
+                (start, place, count) = (after_keep(start, token), AFTER_KEEP, count + 1);
             }
+            // Whether a run is short cannot be predicted, so a keep is written and then counted or not.
+            let is_kept = change.earliest - start > SHORT_RUN;
+            let token = KEEP_LINES - 1 + (last_line - start / LINE) as u8;
+            batch[count % batch.len()] = Token {
+                start,
+                place,
+                state,
+                token,
+            };
+            count += usize::from(is_kept);
+            if FEW_KINGS && is_kept {
+                column.pass(last_line * LINE - start);
+            }
+            start = select_unpredictable(is_kept, last_line * LINE, start);
+            place = select_unpredictable(is_kept, AFTER_KEEP, place);
+
             let then = runs.changes[usize::from(state % 16)][usize::from(change.value())];
             let latest = change.latest().min(start + SHORT_RUN);
             let length = if FEW_KINGS {
-                pick(
-                    (start, place, state),
-                    then,
-                    change.earliest - start,
-                    latest - start,
-                )
+                pick(place, state, then, change.earliest - start, latest - start)
             } else {
                 roundest(change.earliest, latest) - start
             };
-            visit((start, place, state), then + (length - 1) as u8);
+            let token = then + (length - 1) as u8;
+            batch[count % batch.len()] = Token {
+                start,
+                place,
+                state,
+                token,
+            };
             if FEW_KINGS {
                 column.pass_short(length);
             }
-            (start, state) = (start + length, runs.next(state, then));
+            (start, state, count) = (start + length, runs.next(state, then), count + 1);
+        }
+        (self.start, self.state, self.column) = (start, state, column);
+        &batch[..count]
+    }
+}
+
+impl StretchRuns<'_> {
+    /// Starts at the end of the run before a change.
+    #[inline(always)]
+    fn tokeniser(&self, first: usize) -> Tokeniser {
+        let (runs, changes) = (self.coding.runs, self.changes);
+        let (start, state) = match changes[..first] {
+            [] => (0, runs.state(self.first_value, changes[0].value())),
+            [last] => (last.latest(), runs.state(last.value(), self.first_value)),
+            [.., before, last] => (last.latest(), runs.state(last.value(), before.value())),
+        };
+        let column = Column::of(self.coding, self.first_cell + u64::from(start));
+        Tokeniser {
+            runs,
+            start,
+            state,
+            column,
         }
     }
 
     /// For each state, the family in which a sample of its tokens is shortest.
     #[inline(always)]
-    fn families<const FEW_KINGS: bool>(&self) -> Families {
+    fn families<const FEW_KINGS: bool>(&self, batch: &mut Batch) -> Families {
         let (lengths, count, mut sums) = (
             self.coding.lengths(),
             self.changes.len(),
             [[0u16; FAMILIES]; 16],
         );
         for first in (0..count).step_by(count.div_ceil(SAMPLES).max(SAMPLE_RUNS)) {
-            self.for_each_token::<FEW_KINGS>(
-                first,
-                count.min(first + SAMPLE_RUNS),
+            let sample = self.tokeniser(first).list::<FEW_KINGS>(
+                &self.changes[first..count.min(first + SAMPLE_RUNS)],
                 #[inline(always)]
-                |_, _, least, most| roundest(least, most),
-                #[inline(always)]
-                |(_, place, state), token| {
-                    let (sums, lengths) = (
-                        &mut sums[usize::from(state % 16)],
-                        lengths[usize::from(place)][usize::from(token)],
-                    );
-                    for family in 0..FAMILIES {
-                        sums[family] = sums[family].wrapping_add(lengths[family].into());
-                    }
-                },
+                |_, _, _, least, most| roundest(least, most),
+                batch,
             );
+            for &Token {
+                place,
+                state,
+                token,
+                ..
+            } in sample
+            {
+                let (sums, lengths) = (
+                    &mut sums[usize::from(state % 16)],
+                    lengths[usize::from(place)][usize::from(token)],
+                );
+                for family in 0..FAMILIES {
+                    sums[family] = sums[family].wrapping_add(lengths[family].into());
+                }
+            }
         }
         // A state that no sample has is rare, and takes the family that suits the others together.
         let total: [u16; FAMILIES] = std::array::from_fn(|family| {
@@ -174,7 +248,7 @@ impl SegmentWriter {
             first_value: bits.first_value(),
             changes,
         };
-        // A run takes three tokens, and one more for each longest keep. None adds three bytes.
+        // No token adds three bytes.
         let most_tokens = 3 * changes.len() + (bits.cells / LINE.pow(3)) as usize;
         self.bytes
             .resize(self.bytes.len().max(3 * most_tokens + 8), 0);
@@ -194,37 +268,43 @@ impl SegmentWriter {
         &mut self,
         stretch: StretchRuns<'_>,
     ) -> (Families, usize) {
-        let (families, tables) = (stretch.families::<FEW_KINGS>(), stretch.coding.encoding());
+        let batch = &mut *self.batch;
+        let (families, tables) = (
+            stretch.families::<FEW_KINGS>(batch),
+            stretch.coding.encoding(),
+        );
+        let mut tokeniser = stretch.tokeniser(0);
         let mut pen = Pen {
             bytes: &mut self.bytes,
             recent: 0,
             position: 0,
             segment_end: 0,
         };
-        stretch.for_each_token::<FEW_KINGS>(
-            0,
-            stretch.changes.len(),
-            #[inline(always)]
-            |(_, place, state), then, least, most| {
-                tables[families.context(place, state)].shortest(then, least, most)
-            },
-            #[inline(always)]
-            |(start, place, state), token| {
-                let marked =
-                    u32::from(tables[families.context(place, state)].codes[usize::from(token)]);
+        for changes in stretch.changes.chunks(BATCH_CHANGES) {
+            let tokens = tokeniser.list::<FEW_KINGS>(
+                changes,
+                #[inline(always)]
+                |place, state, then, least, most| {
+                    tables[families.context(place, state)].shortest(then, least, most)
+                },
+                batch,
+            );
+            for token in tokens {
+                let table = &tables[families.context(token.place, token.state)];
+                let marked = u32::from(table.codes[usize::from(token.token)]);
                 let length = LONGEST_CODE - marked.trailing_zeros();
                 if pen.position + length as usize > pen.segment_end {
                     (pen.position, pen.segment_end) =
                         (pen.segment_end, pen.segment_end + SEGMENT_BITS);
-                    self.starts.push(start);
+                    self.starts.push(token.start);
                     pen.put(
-                        u32::from(place == AFTER_KEEP) << 4 | u32::from(state),
+                        u32::from(token.place == AFTER_KEEP) << 4 | u32::from(token.state),
                         CONTEXT_BITS,
                     );
                 }
                 pen.put(marked >> (LONGEST_CODE + 1 - length), length);
-            },
-        );
+            }
+        }
         (families, pen.position.div_ceil(8))
     }
 
