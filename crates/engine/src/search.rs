@@ -1,0 +1,154 @@
+//! A search: what it is asked, what it finds, and its threads.
+//!
+//! The threads all search the same tree and share only the hash table (lazy SMP). The first one's
+//! result counts, and the others fill the table ahead of it.
+
+mod node;
+mod ordering;
+mod probe;
+mod root;
+mod tuning;
+mod worker;
+
+use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
+
+use crownhead_core::{Move, Value};
+use crownhead_tables::{Error, Tables};
+
+use self::worker::{Memory, Shared, Worker};
+use crate::network::Network;
+use crate::{Game, HashTable, Limits, Score};
+
+/// What a search is asked. By default it goes on until the game is decided.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Request<'a> {
+    /// When it ends.
+    pub limits: Limits,
+    /// It ends soon after this is set.
+    pub stop: Option<&'a AtomicBool>,
+    /// How many of the best moves get a score and a line. By default one.
+    pub multipv: Option<NonZeroUsize>,
+    /// The legal moves, with what is known of them. If it is empty, nothing is.
+    pub moves: Vec<RootMove>,
+    /// It ends at once if there is nothing to choose, as in a game. Otherwise it refines the score.
+    pub stop_when_certain: bool,
+}
+
+/// A move of the position that is searched.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RootMove {
+    /// The move.
+    pub played: Move,
+    /// Whatever their scores, moves of a lower tier come first.
+    pub tier: u32,
+    /// The least and the most that it is proved to be worth.
+    pub proved: (Value, Value),
+    /// Its score, once a search has found it the best of those left.
+    pub score: Option<Score>,
+    /// The play that is expected, from the move itself on.
+    pub line: Vec<Move>,
+}
+
+impl RootMove {
+    /// A move of the first tier, of which nothing is known.
+    pub fn new(played: Move) -> RootMove {
+        RootMove {
+            played,
+            tier: 0,
+            proved: (Value::Loss, Value::Win),
+            score: None,
+            line: vec![played],
+        }
+    }
+}
+
+/// What a search has found so far.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Findings {
+    /// As many moves as were asked for, best first. There is none only if the game is over.
+    pub moves: Vec<RootMove>,
+    /// The last iteration that was completed.
+    pub depth: u32,
+    /// The positions visited, by all threads.
+    pub nodes: u64,
+}
+
+/// Searches the positions of one game.
+pub struct Searcher<'a> {
+    tables: &'a Tables,
+    table: &'a HashTable,
+    network: &'a Network,
+    threads: NonZeroUsize,
+    /// One for each thread.
+    memories: Vec<Memory<'a>>,
+}
+
+impl<'a> Searcher<'a> {
+    /// A searcher on one thread, for the game of these tables, which may be an empty set.
+    pub fn new(tables: &'a Tables, table: &'a HashTable) -> Searcher<'a> {
+        Searcher {
+            tables,
+            table,
+            network: Network::shipped(tables.variant()),
+            threads: NonZeroUsize::MIN,
+            memories: Vec::new(),
+        }
+    }
+
+    /// Uses so many threads, the caller's included. Only one gives the same result every time.
+    #[must_use]
+    pub fn with_threads(self, threads: NonZeroUsize) -> Searcher<'a> {
+        Searcher { threads, ..self }
+    }
+
+    /// Uses other weights, which must be for this game's board.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_network(mut self, network: &'a Network) -> Searcher<'a> {
+        self.memories.clear();
+        Searcher { network, ..self }
+    }
+
+    /// Searches the current position of a game, and tells `report` of each completed iteration.
+    ///
+    /// # Errors
+    /// If a table is damaged.
+    pub fn search(
+        &mut self,
+        game: &Game,
+        request: &Request,
+        report: &mut dyn FnMut(&Findings),
+    ) -> Result<Findings, Error> {
+        let (variant, network) = (self.tables.variant(), self.network);
+        let memory = || Memory::new(variant, network);
+        self.memories.resize_with(self.threads.get(), memory);
+        self.table.begin_search();
+        let shared = &Shared::new(self.tables, self.table, game, request);
+        let (first, others) = self.memories.split_at_mut(1);
+        let mut findings = thread::scope(|scope| {
+            for (number, memory) in (1..).zip(others) {
+                let help = move || Worker::new(shared, memory).help(number);
+                // If the system refuses a thread, the search is only slower.
+                drop(thread::Builder::new().spawn_scoped(scope, help));
+            }
+            // Dropped even by a panic of `report`, so that the helpers end.
+            let _stop = StopOnDrop(&shared.stop);
+            Worker::new(shared, &mut first[0]).lead(report)
+        });
+        findings.nodes = shared.nodes.load(Relaxed);
+        shared.fault.get().cloned().map_or(Ok(findings), Err)
+    }
+}
+
+struct StopOnDrop<'a>(&'a AtomicBool);
+
+impl Drop for StopOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.store(true, Relaxed);
+    }
+}

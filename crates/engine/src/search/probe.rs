@@ -1,0 +1,131 @@
+//! What the tables say of a node, as scores.
+
+use crownhead_core::{Color, Position, Value};
+use crownhead_tables::{Metric, Tables};
+
+use super::tuning::{BOUND_PROBE_DEPTH, PROBE_NODES};
+use super::worker::{Node, Worker};
+use crate::score::{INFINITE, KNOWN_WIN, MAX_EVALUATION, TABLE_WIN};
+
+/// How far the tables go.
+pub(super) struct Reach {
+    exact_pieces: u32,
+    bounded_pieces: u32,
+    /// A position that the tables have as won is a goal for a search that starts before a conversion,
+    /// and no progress for one that starts after it. This keeps the keys of such searches apart.
+    pub salt: u64,
+}
+
+impl Reach {
+    pub fn new(tables: &Tables, root: &Position) -> Reach {
+        let men = |color| (root.pieces(color) & !root.kings()).0;
+        let mix = |salt: u64, word: u64| (salt.rotate_left(29) ^ word).wrapping_mul(u64::MAX / 97);
+        let tile = [
+            root.occupied().len().into(),
+            men(Color::White),
+            men(Color::Black),
+        ];
+        Reach {
+            exact_pieces: tables.max_pieces(),
+            bounded_pieces: tables.max_bounded_pieces(),
+            salt: match tables.has(root.material(), Metric::Wdl) {
+                true => tile.into_iter().fold(0, mix),
+                false => 0,
+            },
+        }
+    }
+}
+
+/// The least and the greatest score that a node can have.
+#[derive(Clone, Copy)]
+pub(super) struct Range {
+    pub floor: i32,
+    pub ceiling: i32,
+}
+
+impl Range {
+    pub const ANY: Range = Range::new(-INFINITE, INFINITE);
+    /// The least score of a position that is known to be won.
+    const WON: i32 = KNOWN_WIN - MAX_EVALUATION;
+
+    const fn new(floor: i32, ceiling: i32) -> Range {
+        Range { floor, ceiling }
+    }
+
+    /// Only the side of a draw that a score is on, which leaves the search to find the way.
+    pub fn around_draw(least: Value, most: Value) -> Range {
+        Range::new(
+            if least >= Value::Draw { 0 } else { -INFINITE },
+            if most <= Value::Draw { 0 } else { INFINITE },
+        )
+    }
+
+    /// The score, if the range leaves nothing to search for within a window.
+    #[inline]
+    pub fn cutoff(self, alpha: i32, beta: i32) -> Option<i32> {
+        if self.floor == self.ceiling || self.floor >= beta {
+            Some(self.floor)
+        } else {
+            (self.ceiling <= alpha).then_some(self.ceiling)
+        }
+    }
+
+    #[inline]
+    pub fn clamp(self, score: i32) -> i32 {
+        score.max(self.floor).min(self.ceiling)
+    }
+
+    /// The score of a leaf with this evaluation.
+    #[inline]
+    pub fn leaf(self, evaluation: i32) -> i32 {
+        match self {
+            Range { floor: 1.., .. } => evaluation + KNOWN_WIN,
+            Range { ceiling: ..0, .. } => evaluation - KNOWN_WIN,
+            _ => self.clamp(evaluation),
+        }
+    }
+}
+
+impl Worker<'_, '_> {
+    /// What the tables prove of a node whose mover has no capture.
+    #[inline]
+    pub(super) fn probe(&mut self, node: &Node, depth: i32) -> Range {
+        let pieces = match depth >= BOUND_PROBE_DEPTH {
+            true => self.reach.bounded_pieces,
+            false => self.reach.exact_pieces,
+        };
+        match pieces > 0 && node.position.occupied().len() <= pieces {
+            true => self.read_tables(node),
+            false => Range::ANY,
+        }
+    }
+
+    fn read_tables(&mut self, node: &Node) -> Range {
+        let (tables, position) = (self.shared.tables, &node.position);
+        let material = position.material();
+        // A threat in a bound table takes a search of its own, and often proves nothing.
+        let is_worthwhile = tables.has(material, Metric::Wdl)
+            || tables.has_bounds(material) && !position.can_capture(!position.turn());
+        if !is_worthwhile {
+            return Range::ANY;
+        }
+        self.poll_at = self.poll_at.saturating_sub(PROBE_NODES);
+        let bounds = match tables.probe_bounds(position) {
+            Ok(bounds) => bounds,
+            Err(error) => {
+                self.fail(error);
+                return Range::new(0, 0);
+            }
+        };
+        // Until something is converted, a win is no nearer than it was at the root.
+        let is_progress = (node.quiet_plies as usize) < node.ply;
+        let win = TABLE_WIN - node.ply as i32;
+        match (bounds.value(), is_progress) {
+            (Some(Value::Win), true) => Range::new(win, win),
+            (Some(Value::Loss), true) => Range::new(-win, -win),
+            (Some(Value::Win), false) => Range::new(Range::WON, INFINITE),
+            (Some(Value::Loss), false) => Range::new(-INFINITE, -Range::WON),
+            _ => Range::around_draw(bounds.least(), bounds.most()),
+        }
+    }
+}

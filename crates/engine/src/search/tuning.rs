@@ -1,0 +1,53 @@
+//! The search's constants. Margins are in points, of which a man has about 256.
+
+/// The clock is read after so many nodes, which take a fraction of a millisecond.
+pub(super) const POLL_NODES: u64 = 1024;
+/// Towards that, a probe counts as so many. One that waits for the disk takes far longer.
+pub(super) const PROBE_NODES: u64 = 64;
+/// Nearer the leaves, a bound is not worth its probe.
+pub(super) const BOUND_PROBE_DEPTH: i32 = 2;
+/// Each ply in which only kings move takes one part in this many off an evaluation, up to a half.
+pub(super) const FADE_PLIES: i32 = 128;
+/// This near to the move-count rule, a stored score may be from a path with more time left.
+pub(super) const MOVE_LIMIT_MARGIN: u32 = 16;
+
+/// From this depth on, an iteration starts with a narrow window around the last score.
+pub(super) const ASPIRATION_DEPTH: i32 = 5;
+pub(super) const ASPIRATION_WINDOW: i32 = 16;
+/// A score that falls by this much from one iteration to the next earns the move more time.
+pub(super) const WORRYING_FALL: i32 = 16;
+/// A decided score is final once the search has gone so many plies beyond it.
+pub(super) const CONFIRMING_PLIES: u32 = 6;
+
+/// Up to this depth, a quiet node whose evaluation is far enough above beta is not searched.
+pub(super) const STATIC_CUT_DEPTH: i32 = 4;
+pub(super) const STATIC_CUT_MARGIN_A_PLY: i32 = 60;
+
+/// From this depth on, a shallow search that clears beta by a margin stands for the deep one (ProbCut).
+/// Checkers has too many zugzwangs for a null move.
+pub(super) const PROBCUT_DEPTH: i32 = 3;
+
+pub(super) fn probcut_margin(depth: i32) -> i32 {
+    24 + 10 * depth
+}
+
+pub(super) fn probcut_depth(depth: i32) -> i32 {
+    depth * 2 / 5
+}
+
+/// Up to this depth, a node far enough below alpha tries only the moves that offer or threaten a capture.
+pub(super) const FUTILITY_DEPTH: i32 = 2;
+pub(super) const FUTILITY_MARGIN_A_PLY: i32 = 80;
+
+/// From this depth on, a node with no stored move is searched a ply less, which finds one.
+pub(super) const UNHINTED_DEPTH: i32 = 5;
+
+/// The plies by which a quiet move is first searched less, after so many others were tried.
+#[inline]
+pub(super) fn reduction(depth: i32, tried: usize, merit: i32, is_pv: bool) -> i32 {
+    // Binary logarithms, in quarters.
+    let log =
+        |number: u32| 4 * number.ilog2() as i32 + ((number << 2 >> number.ilog2()) & 3) as i32;
+    let sixty_fourths = 40 + log(depth as u32) * log(tried as u32 + 1) - merit / 192;
+    (sixty_fourths / 64 - i32::from(is_pv)).clamp(0, depth - 1)
+}

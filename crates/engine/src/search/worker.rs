@@ -1,0 +1,202 @@
+//! The state of one thread's search, what the threads share, and the rules that draw a game.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
+
+use crownhead_core::{Move, Position, Variant};
+use crownhead_tables::{Error, Tables};
+
+use super::Request;
+use super::ordering::{History, MoveCode};
+use super::probe::Reach;
+use super::tuning::{FADE_PLIES, POLL_NODES};
+use crate::evaluation::Evaluator;
+use crate::hash_table::key_of;
+use crate::network::Network;
+use crate::score::MAX_PLY;
+use crate::{Game, HashTable};
+
+pub(super) struct Shared<'a> {
+    pub tables: &'a Tables,
+    pub table: &'a HashTable,
+    pub game: &'a Game,
+    pub request: &'a Request<'a>,
+    pub started: Instant,
+    pub stop: AtomicBool,
+    pub nodes: AtomicU64,
+    pub fault: OnceLock<Error>,
+}
+
+impl<'a> Shared<'a> {
+    pub fn new(
+        tables: &'a Tables,
+        table: &'a HashTable,
+        game: &'a Game,
+        request: &'a Request<'a>,
+    ) -> Shared<'a> {
+        Shared {
+            tables,
+            table,
+            game,
+            request,
+            started: Instant::now(),
+            stop: AtomicBool::new(false),
+            nodes: AtomicU64::new(0),
+            fault: OnceLock::new(),
+        }
+    }
+}
+
+/// What a thread keeps from one search to the next.
+pub(super) struct Memory<'a> {
+    evaluator: Evaluator<'a>,
+    pub history: History,
+    /// For each ply, the best line from the position that is being searched there.
+    pub lines: Vec<Vec<Move>>,
+}
+
+impl<'a> Memory<'a> {
+    pub fn new(variant: Variant, network: &'a Network) -> Memory<'a> {
+        Memory {
+            evaluator: Evaluator::new(variant, network),
+            history: History::new(),
+            lines: vec![Vec::new(); MAX_PLY + 1],
+        }
+    }
+}
+
+/// A position in the tree.
+pub(super) struct Node {
+    pub position: Position,
+    pub key: u64,
+    pub ply: usize,
+    /// The plies since a capture or a man's move, in the game or in the tree.
+    pub quiet_plies: u32,
+    /// The move that led here.
+    pub previous: MoveCode,
+}
+
+pub(super) struct Worker<'a, 'n> {
+    pub shared: &'a Shared<'a>,
+    pub memory: &'a mut Memory<'n>,
+    pub reach: Reach,
+    /// The keys of the game's positions that could stand again, and from `root` on of the path.
+    keys: Vec<u64>,
+    root: usize,
+    pub most_quiet_plies: u32,
+    /// The nodes that `shared` has not been told of.
+    nodes: u64,
+    pub poll_at: u64,
+    /// Once this is set, scores mean nothing, and none may be kept.
+    pub is_stopped: bool,
+}
+
+impl<'a, 'n> Worker<'a, 'n> {
+    pub fn new(shared: &'a Shared<'a>, memory: &'a mut Memory<'n>) -> Worker<'a, 'n> {
+        let (game, limit) = (shared.game, shared.game.most_quiet_plies());
+        let reach = Reach::new(shared.tables, &game.position());
+        let mut keys = Vec::from_iter(game.repeatable().iter().map(|it| key_of(it) ^ reach.salt));
+        let root = keys.len() - 1;
+        keys.resize(root + MAX_PLY + 1, 0);
+        Worker {
+            shared,
+            memory,
+            reach,
+            keys,
+            root,
+            // Players who have gone past the limit are not playing by that rule.
+            most_quiet_plies: if game.quiet_plies() < limit {
+                limit
+            } else {
+                u32::MAX
+            },
+            nodes: 0,
+            poll_at: POLL_NODES.min(shared.request.limits.nodes.unwrap_or(u64::MAX)),
+            is_stopped: false,
+        }
+    }
+
+    pub fn root_node(&self) -> Node {
+        Node {
+            position: self.shared.game.position(),
+            key: self.keys[self.root],
+            ply: 0,
+            quiet_plies: self.shared.game.quiet_plies(),
+            previous: MoveCode::NONE,
+        }
+    }
+
+    #[inline]
+    pub fn child(&self, node: &Node, played: Move) -> Node {
+        let position = node.position.play(played);
+        Node {
+            position,
+            key: key_of(&position) ^ self.reach.salt,
+            ply: node.ply + 1,
+            quiet_plies: match node.position.is_conversion(played) {
+                true => 0,
+                false => node.quiet_plies + 1,
+            },
+            previous: MoveCode::new(&node.position, played),
+        }
+    }
+
+    /// Counts a node and puts it on the path. It gives a score if the node needs no search.
+    #[inline]
+    pub fn enter(&mut self, node: &Node) -> Option<i32> {
+        self.nodes += 1;
+        if self.nodes >= self.poll_at {
+            self.poll();
+        }
+        let here = self.root + node.ply;
+        self.keys[here] = node.key;
+        if self.is_stopped || node.quiet_plies >= 4 && self.is_drawn(node, here) {
+            return Some(0);
+        }
+        (node.ply >= MAX_PLY).then(|| self.evaluate(node))
+    }
+
+    /// One repetition counts as a draw, since whoever chose it can choose it again.
+    fn is_drawn(&self, node: &Node, here: usize) -> bool {
+        let earlier = &self.keys[here - node.quiet_plies as usize..here - 3];
+        earlier.iter().rev().step_by(2).any(|&key| key == node.key)
+            || node.quiet_plies >= self.most_quiet_plies && !node.position.is_over()
+    }
+
+    /// An advantage fades while only kings move, so the stronger side looks for progress.
+    #[inline]
+    pub fn evaluate(&mut self, node: &Node) -> i32 {
+        let faded = (node.quiet_plies as i32).min(FADE_PLIES / 2);
+        self.memory.evaluator.evaluate(&node.position) * (FADE_PLIES - faded) / FADE_PLIES
+    }
+
+    /// The nodes of all threads so far.
+    pub fn share_nodes(&mut self) -> u64 {
+        let own = std::mem::take(&mut self.nodes);
+        self.poll_at = self.poll_at.saturating_sub(own);
+        self.shared.nodes.fetch_add(own, Relaxed) + own
+    }
+
+    #[cold]
+    fn poll(&mut self) {
+        let (shared, nodes) = (self.shared, self.share_nodes());
+        let Request { limits, stop, .. } = shared.request;
+        let nodes_left = limits.nodes.unwrap_or(u64::MAX).saturating_sub(nodes);
+        self.poll_at = POLL_NODES.min(nodes_left);
+        self.is_stopped |= nodes_left == 0
+            || shared.stop.load(Relaxed)
+            || stop.is_some_and(|stop| stop.load(Relaxed))
+            || limits
+                .time
+                .is_some_and(|time| shared.started.elapsed() >= time);
+    }
+
+    /// Ends the search of all threads.
+    #[cold]
+    pub fn fail(&mut self, error: Error) {
+        self.shared.fault.get_or_init(|| error);
+        self.shared.stop.store(true, Relaxed);
+        self.is_stopped = true;
+    }
+}
