@@ -1,5 +1,5 @@
 //! Plays the engine against itself from some openings, and prints the first level, quiet position
-//! of each size with the moves that reach it. The rows of `data/draws.tsv` were chosen from these.
+//! of each size with the moves that reach it. They are candidates for `data/draws.tsv`.
 //!
 //! Usage: `openings DB OPENING...`, where an opening is a line of English moves.
 

@@ -1,11 +1,12 @@
 //! Fits the evaluation to the tables and to its own play, as Samuel's program did.
 //!
-//! The engine plays itself until the tables end the game, which teaches the expected result. Short
+//! The network plays itself until the tables end the game, which teaches the expected result. Short
 //! proof searches from those games teach the costs: each position searched is pulled towards the
 //! cost backed up from its successors, which at the bottom are table values.
 
 mod episode;
 mod games;
+mod lookahead;
 mod trainer;
 
 use crownhead_core::Position;

@@ -300,7 +300,7 @@ impl ClaimSolver {
             && position.turn() == self.claim.side
             && self.moves.len() > 1;
         if is_wanted && lowest_proof_number(&self.children[first..]).total > ADVICE_PROOF_NUMBER {
-            let engine = Engine::with_evaluator(context.tables, context.evaluator.clone());
+            let engine = Engine::new(context.tables);
             let best = engine.search(position, self.tuning.engine_depth)?.best;
             if let Some(index) = self.moves.iter().position(|&chosen| Some(chosen) == best) {
                 self.children[first + index].bias *= ADVICE_BIAS;

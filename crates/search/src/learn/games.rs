@@ -5,11 +5,11 @@ use crownhead_tables::Tables;
 use fastrand::Rng;
 
 use super::Recorder;
+use super::lookahead::Lookahead;
+use crate::Error;
 use crate::engine::score_of;
 use crate::eval::{Evaluator, RESULT_HEAD};
-use crate::{Engine, Error};
 
-const DEPTH: u32 = 2;
 const RANDOM_OPENING_PLIES: usize = 4;
 const RANDOM_MOVE_CHANCE: f32 = 0.04;
 const MAX_PLIES: usize = 160;
@@ -29,13 +29,13 @@ pub(super) fn play(
     rng: &mut Rng,
     record: &mut Recorder<'_>,
 ) -> Result<Vec<Position>, Error> {
-    let engine = Engine::with_evaluator(tables, evaluator.clone());
+    let lookahead = Lookahead { tables, evaluator };
     let (mut position, mut shuffle, mut plies) = (Position::start(tables.variant()), 0, Vec::new());
     let mut result = loop {
         if let Some(value) = tables.probe(&position)? {
             break score_of(value);
         }
-        let opinion = engine.search(&position, DEPTH)?;
+        let opinion = lookahead.opinion(&position)?;
         let Some(best) = opinion
             .best
             .filter(|_| plies.len() < MAX_PLIES && shuffle < MAX_SHUFFLE)
