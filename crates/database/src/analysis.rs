@@ -4,6 +4,7 @@ mod annotate;
 mod audit;
 mod consensus;
 mod judge;
+mod likely;
 mod report;
 mod summary;
 mod wording;
@@ -16,7 +17,7 @@ use crownhead_core::Variant;
 use crownhead_pdn::{GameEvidence, Item, ReadError, Reader, Record, RecordFault, ReplayedGame};
 
 use self::judge::Judge;
-pub use self::report::{Analyzed, ReportedMistake, ReportedVariation};
+pub use self::report::{Analyzed, LikelyMistake, ReportedMistake, ReportedVariation};
 pub use self::summary::AnalysisSummary;
 use crate::{Database, Error, ErrorKind, Monitor, OutFile, Progress};
 
@@ -28,6 +29,9 @@ pub struct AnalyzeOptions {
     pub variant: Option<Variant>,
     /// How long to try to prove each position beyond the tables. By default not at all.
     pub time: Option<Duration>,
+    /// How long the engine searches each position of a main line that is not settled, to find likely
+    /// mistakes. By default not at all.
+    pub engine: Option<Duration>,
     /// The code page of text that is not UTF-8, such as `windows-1251`. By default it is guessed.
     pub encoding: Option<String>,
     /// A file for the records with their annotations. It appears once the last is audited.
@@ -70,7 +74,7 @@ impl Database {
             evidence: None,
             options,
             monitor,
-            judge: Judge::new(self, options.time, monitor),
+            judge: Judge::new(self, options, monitor)?,
             out: options.out.as_deref().map(create).transpose()?,
             summary: AnalysisSummary::default(),
         })

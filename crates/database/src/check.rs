@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::Read;
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crownhead_core::{Position, Variant};
 use crownhead_play::Bounds;
@@ -151,6 +151,22 @@ impl Database {
             monitor.cancel().flag(),
         )
         .map_err(|rejection| self.rejected(rejection, variant))
+    }
+
+    /// As [`guide`](Self::guide), for certificates and directories of them.
+    ///
+    /// # Errors
+    /// If one cannot be read, is false, or cannot be checked to its end.
+    pub fn guides(&self, paths: &[PathBuf], monitor: &Monitor) -> Result<Vec<Guide>, Error> {
+        let given = self.read_lemmas(paths, monitor)?;
+        let guide =
+            |(certificate, name)| self.guide(certificate, monitor).map_err(|it| it.at(name));
+        given
+            .certificates
+            .iter()
+            .zip(&given.names)
+            .map(guide)
+            .collect()
     }
 
     /// Runs a check with its tables, its memory and its monitor.

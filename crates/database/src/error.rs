@@ -165,6 +165,12 @@ impl From<ParsePositionError> for Error {
     }
 }
 
+impl From<crownhead_engine::IllegalMove> for Error {
+    fn from(error: crownhead_engine::IllegalMove) -> Error {
+        ErrorKind::BadPosition.because(error)
+    }
+}
+
 impl From<&crownhead_pdn::RecordFault> for Error {
     fn from(fault: &crownhead_pdn::RecordFault) -> Error {
         let others = fault.replays_as.iter().copied().map(Remedy::UseVariant);

@@ -2,6 +2,7 @@
 //! re-exports all of this.
 
 mod analysis;
+mod best;
 mod build;
 mod check;
 mod choose;
@@ -20,12 +21,15 @@ mod stats;
 mod verify;
 
 pub use analysis::{
-    Analysis, AnalysisSummary, AnalyzeOptions, Analyzed, ReportedMistake, ReportedVariation,
+    Analysis, AnalysisSummary, AnalyzeOptions, Analyzed, LikelyMistake, ReportedMistake,
+    ReportedVariation,
 };
+pub use best::{Best, BestOptions, Candidate};
 pub use build::{Built, Forecast};
 pub use check::{Checked, TableUsed};
 pub use choose::{ChosenMove, MoveSource};
 pub use crownhead_core::{Color, Material, Move, Position, Value, Variant};
+pub use crownhead_engine::{Clock, Game, GameEnd, HashTable, IllegalMove};
 pub use crownhead_play::Bounds;
 pub use crownhead_proof::{Certificate, Claim, Conclusion};
 pub use crownhead_retro::{Goal, VectorLevel};
@@ -42,7 +46,7 @@ pub use query::{Query, QueryOptions};
 pub use stats::{BoundCensus, Census, TableStats};
 pub use verify::{Sampled, Sampling, Verified, VerifyOptions};
 pub use {
-    crownhead_core as rules, crownhead_pdn as pdn, crownhead_play as play,
-    crownhead_proof as proof, crownhead_retro as retro, crownhead_search as search,
-    crownhead_tables as tables,
+    crownhead_core as rules, crownhead_engine as engine, crownhead_pdn as pdn,
+    crownhead_play as play, crownhead_proof as proof, crownhead_retro as retro,
+    crownhead_search as search, crownhead_tables as tables,
 };

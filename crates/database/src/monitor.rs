@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crownhead_core::Position;
 
-use crate::{Built, Error, ErrorKind};
+use crate::{Best, Built, Error, ErrorKind};
 
 /// A part of a job whose size is known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +53,8 @@ pub enum Progress<'a> {
     Checking(u64),
     /// The record of this number is being audited.
     Auditing(u64),
+    /// The search for the best move has completed another depth.
+    Searching(&'a Best),
 }
 
 /// Asks jobs to end soon. Its clones share one state, so keep one for another thread.

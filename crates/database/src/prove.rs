@@ -18,12 +18,13 @@ use crownhead_tables::Tables;
 use self::lemmas::Given;
 pub use self::options::{Method, ProveOptions, SeedLine};
 pub use self::proved::{CertificateSize, ClaimResult, Proved};
-use crate::choose::ENGINE_PATIENCE;
 use crate::{Database, Error, ErrorKind, Monitor, OutFile, Progress};
 
 /// The engine's depth for an unsettled position's score, and for [`SeedLine::Engine`].
 const ENGINE_DEPTH: u32 = 6;
 const ENGINE_LINE_PLIES: usize = 30;
+/// Only a board crowded with flying kings keeps a search of that depth going for so long.
+const ENGINE_PATIENCE: Duration = Duration::from_secs(2);
 
 impl Database {
     /// Searches until a position is settled or a limit is reached, and checks what it has proved.

@@ -13,7 +13,7 @@ use crate::{Answer, Bounds, Error, ValuedMove, Verdict};
 pub struct Oracle<'a> {
     tables: &'a Tables,
     has_distances: bool,
-    guide: Option<&'a Guide>,
+    guides: Vec<&'a Guide>,
 }
 
 /// The positions that [`Oracle::is_out_of_reach`] looks at before it gives up.
@@ -49,14 +49,14 @@ impl<'a> Oracle<'a> {
         Oracle {
             tables,
             has_distances: !tables.materials(Metric::Dtw).is_empty(),
-            guide: None,
+            guides: Vec::new(),
         }
     }
 
     /// Adds what a certificate proves.
     #[must_use]
     pub fn with_guide(mut self, guide: &'a Guide) -> Oracle<'a> {
-        self.guide = Some(guide);
+        self.guides.push(guide);
         self
     }
 
@@ -130,8 +130,8 @@ impl<'a> Oracle<'a> {
             Some(distance) => distance.value().into(),
             None => Bounds::from(self.tables.probe_bounds(position)?),
         };
-        let proved = self.guide.and_then(|guide| guide.conclusion(position));
-        let bounds = bounds.both(proved.map_or(Bounds::UNKNOWN, Bounds::from));
+        let mut proved = self.guides.iter().filter_map(|it| it.conclusion(position));
+        let bounds = proved.try_fold(bounds, |known, more| known.both(more.into()));
         let bounds = bounds.ok_or(Error::Inconsistent(*position))?;
         Ok(Verdict { bounds, distance })
     }

@@ -5,17 +5,48 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use crownhead_core::{Move, Position};
-use crownhead_pdn::{Item, Record};
+use crownhead_pdn::{Item, Ply, Record};
 use crownhead_play::Bounds;
 
 use super::audit::{Audit, Mistake, Ruling};
+use super::likely::Suspect;
 use super::wording::Wording;
 
 const SIGNATURE: &str = "crownhead: ";
 /// The standard glyph for `?`.
 const POOR_MOVE: u32 = 2;
+/// The standard glyph for `?!`.
+const QUESTIONABLE_MOVE: u32 = 6;
 /// The glyphs that rate a move, of which it can have only one.
 const MOVE_MARKS: RangeInclusive<u32> = 1..=9;
+
+/// What is written behind a move.
+struct Mark<'a> {
+    ply: Ply,
+    glyph: u32,
+    remark: String,
+    better: &'a [Move],
+}
+
+impl<'a> Mark<'a> {
+    fn proved(mistake: &'a Mistake, wording: Wording) -> Mark<'a> {
+        Mark {
+            ply: mistake.ply,
+            glyph: POOR_MOVE,
+            remark: wording.consequence(mistake),
+            better: &mistake.better,
+        }
+    }
+
+    fn likely(suspect: &'a Suspect, wording: Wording) -> Mark<'a> {
+        Mark {
+            ply: suspect.ply,
+            glyph: QUESTIONABLE_MOVE,
+            remark: wording.suspicion(suspect),
+            better: &suspect.line[..1],
+        }
+    }
+}
 
 fn comment(text: &str) -> Item {
     Item::Comment(format!("{SIGNATURE}{text}"))
@@ -41,24 +72,28 @@ pub fn findings(record: &mut Record, audit: &Audit) {
             .or_default()
             .extend(first.map(|ply| (ply.before, ply.played)));
     }
-    let mark = |items: &mut Vec<Item>, path: &[usize], mistakes: &[Mistake]| {
-        mark_mistakes(
-            items,
-            mistakes,
-            wording,
-            printed.get(path).unwrap_or(&HashSet::new()),
-        );
-    };
+    let mark =
+        |items: &mut Vec<Item>, path: &[usize], mistakes: &[Mistake], suspects: &[Suspect]| {
+            let mut marks = Vec::from_iter(mistakes.iter().map(|it| Mark::proved(it, wording)));
+            marks.extend(suspects.iter().map(|it| Mark::likely(it, wording)));
+            marks.sort_by_key(|mark| mark.ply.item);
+            mark_mistakes(
+                items,
+                &marks,
+                wording,
+                printed.get(path).unwrap_or(&HashSet::new()),
+            );
+        };
     // From the last to the first, so that no addition moves an item that is yet to be found.
     for line in audit.variations.iter().rev() {
         let path = &line.variation.path;
         let items = variation_at(&mut record.body, path);
-        mark(items, path, &line.mistakes);
+        mark(items, path, &line.mistakes, &[]);
         if let Some(fault) = &line.fault {
             note_fault(items, &format!("Invalid variation: {fault}."));
         }
     }
-    mark(&mut record.body, &[], &audit.mistakes);
+    mark(&mut record.body, &[], &audit.mistakes, &audit.suspects);
     if audit.worth != Bounds::UNKNOWN {
         let verdict = match audit.verdict {
             Ruling::Confirmed => "Confirmed. ",
@@ -90,7 +125,7 @@ fn variation_at<'a>(items: &'a mut Vec<Item>, path: &[usize]) -> &'a mut Vec<Ite
 /// `printed` has the first move of each variation that the line already has.
 fn mark_mistakes(
     items: &mut Vec<Item>,
-    mistakes: &[Mistake],
+    mistakes: &[Mark],
     wording: Wording,
     printed: &HashSet<(Position, Move)>,
 ) {
@@ -104,7 +139,7 @@ fn mark_mistakes(
         let end = index + 1 + old[index + 1..].iter().take_while(is_annotation).count();
         items.extend_from_slice(&old[copied..end]);
         copied = end;
-        let remark = comment(&format!("This {}", wording.consequence(mistake)));
+        let remark = comment(&format!("This {}", mistake.remark));
         if old[index..end].contains(&remark) {
             continue;
         }
@@ -113,7 +148,7 @@ fn mark_mistakes(
             Item::Glyph(glyph) => MOVE_MARKS.contains(glyph),
             _ => false,
         };
-        items.extend((!old[index..end].iter().any(is_mark)).then_some(Item::Glyph(POOR_MOVE)));
+        items.extend((!old[index..end].iter().any(is_mark)).then_some(Item::Glyph(mistake.glyph)));
         items.push(remark);
         let new = mistake
             .better

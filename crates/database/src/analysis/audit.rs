@@ -5,6 +5,7 @@ use crownhead_pdn::{Ply, Record, ReplayedGame, ReplayedVariation};
 use crownhead_play::Bounds;
 
 use super::judge::Judge;
+use super::likely::{Suspect, suspects};
 use crate::{Error, ErrorKind};
 
 /// How the printed result compares with the true value.
@@ -69,6 +70,7 @@ pub struct Audit<'a> {
     /// The first moves that may keep it or not.
     pub unsettled_moves: Vec<Move>,
     pub mistakes: Vec<Mistake>,
+    pub suspects: Vec<Suspect>,
     pub variations: Vec<AuditedVariation>,
 }
 
@@ -92,6 +94,10 @@ impl Audit<'_> {
         };
         let claimed = game.claim_for(judged.turn());
         let mistakes = mistakes(&game.plies, judge)?;
+        let suspects = match judge.has_engine() {
+            true => suspects(&game.plies, &mistakes, judge)?,
+            false => Vec::new(),
+        };
         let variations = record.variations(game).into_iter();
         let variations = variations.map(|variation| AuditedVariation::of(variation, judge));
         Ok(Audit {
@@ -106,6 +112,7 @@ impl Audit<'_> {
             solutions,
             unsettled_moves,
             mistakes,
+            suspects,
             variations: variations.collect::<Result<_, _>>()?,
         })
     }

@@ -39,6 +39,7 @@ fn has_findings(audit: &Audit) -> bool {
     let mut variations = audit.variations.iter();
     audit.worth != Bounds::UNKNOWN
         || !audit.mistakes.is_empty()
+        || !audit.suspects.is_empty()
         || variations.any(|line| line.fault.is_some() || !line.mistakes.is_empty())
 }
 
@@ -72,6 +73,9 @@ fn keep_common(ours: &mut Audit, theirs: &Audit) {
         .collect();
     ours.solutions = common;
     keep_common_mistakes(games, &mut ours.mistakes, &theirs.mistakes);
+    let is_suspect_there = |number| theirs.suspects.iter().any(|twin| twin.number == number);
+    ours.suspects
+        .retain(|suspect| is_suspect_there(suspect.number));
     for line in &mut ours.variations {
         let path = &line.variation.path;
         let twin = theirs

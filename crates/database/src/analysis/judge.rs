@@ -1,20 +1,24 @@
-//! Values of positions: those that a query gives, and beyond them the prover's.
+//! Values of positions: those that a query gives, and beyond them the prover's. Also the engine's guesses.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crownhead_core::{Position, Variant};
+use crownhead_core::{Position, Value, Variant};
 use crownhead_play::{Bounds, Oracle};
 use crownhead_tables::Tables;
 
-use crate::{Database, Error, Monitor, ProveOptions};
+use super::likely::Opinion;
+use crate::best::within;
+use crate::{AnalyzeOptions, BestOptions, Database, Error, HashTable, Monitor, ProveOptions};
 
 pub struct Judge<'a> {
     database: &'a Database,
     monitor: &'a Monitor<'a>,
     time: Option<Duration>,
+    /// The engine's time for a position, and its hash table.
+    engine: Option<(Duration, HashTable)>,
     tables: HashMap<Variant, Arc<Tables>>,
     /// What the prover made of the positions of the current record.
     tried: HashMap<Position, Bounds>,
@@ -23,16 +27,19 @@ pub struct Judge<'a> {
 impl<'a> Judge<'a> {
     pub fn new(
         database: &'a Database,
-        time: Option<Duration>,
+        options: &AnalyzeOptions,
         monitor: &'a Monitor<'a>,
-    ) -> Judge<'a> {
-        Judge {
+    ) -> Result<Judge<'a>, Error> {
+        let engine = options.engine.filter(|time| !time.is_zero());
+        let engine = engine.map(|time| database.hash_table(None).map(|table| (time, table)));
+        Ok(Judge {
             database,
             monitor,
-            time: time.filter(|time| !time.is_zero()),
+            time: options.time.filter(|time| !time.is_zero()),
+            engine: engine.transpose()?,
             tables: HashMap::new(),
             tried: HashMap::new(),
-        }
+        })
     }
 
     /// Forgets the last record's positions, so that memory stays flat.
@@ -58,6 +65,49 @@ impl<'a> Judge<'a> {
         self.database.admit(position)?;
         let value = Oracle::new(self.tables(position.variant())?).value(position);
         value.map_err(|error| Error::of_play(error, position.variant()))
+    }
+
+    pub fn has_engine(&self) -> bool {
+        self.engine.is_some()
+    }
+
+    /// The engine's guess, within what is proved, unless it had no time to make one.
+    pub fn opinion(&mut self, position: &Position) -> Result<Option<Opinion>, Error> {
+        let known = self.look_up(position)?;
+        let Some((time, table)) = &self.engine else {
+            return Ok(None);
+        };
+        // Where every move has a value, every mistake is proved.
+        let is_settled = |played| {
+            let reply =
+                Oracle::new(&self.tables[&position.variant()]).value(&position.play(played));
+            reply.is_ok_and(|reply| reply.exact().is_some())
+        };
+        if known.exact() == Some(Value::Loss)
+            || known.exact().is_some() && position.moves().into_iter().all(is_settled)
+        {
+            let score = within(0.0, known, 1.0);
+            return Ok(Some(Opinion {
+                score,
+                line: Vec::new(),
+            }));
+        }
+        let options = BestOptions {
+            time: Some(*time),
+            table: Some(table),
+            ..BestOptions::default()
+        };
+        let best = self
+            .database
+            .best(&(*position).into(), &options, self.monitor)?;
+        self.monitor.go_on()?;
+        let guess = best.score.or(known.exact().map(|_| 0.0));
+        Ok(guess
+            .zip(best.moves.into_iter().next())
+            .map(|(guess, first)| Opinion {
+                score: within(guess, known, 1.0),
+                line: first.plies,
+            }))
     }
 
     /// As [`look_up`](Self::look_up), but with a proof attempt if there is time for one.

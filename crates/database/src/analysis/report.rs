@@ -6,8 +6,10 @@ use crownhead_play::Bounds;
 use serde::Serialize;
 
 use super::audit::{Audit, AuditedVariation, Mistake};
+use super::likely::Suspect;
 use super::wording::Wording;
 use crate::Error;
+use crate::json::move_texts;
 
 /// The audit of one record.
 #[derive(Clone, Debug, Serialize)]
@@ -29,6 +31,8 @@ pub struct Analyzed {
     pub plies_played: usize,
     /// The moves that are proved to lower the value for their side.
     pub mistakes: Vec<ReportedMistake>,
+    /// Other moves of the main line that the engine takes for mistakes, if it was asked.
+    pub likely_mistakes: Vec<LikelyMistake>,
     /// Its first line in the file.
     pub line: u64,
     /// `problem` or `game`.
@@ -80,6 +84,27 @@ pub struct ReportedMistake {
     pub after: Bounds,
 }
 
+/// A move that the engine takes for a mistake. It is a guess.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct LikelyMistake {
+    /// Its ply in the main line, from 1.
+    pub ply: usize,
+    /// The move.
+    #[serde(rename = "move")]
+    pub played: String,
+    /// The engine's move.
+    pub better: String,
+    /// The position before it.
+    pub fen: String,
+    /// The mover's expected result before it, from -1 to 1.
+    pub score_before: f32,
+    /// The mover's expected result after it.
+    pub score_after: f32,
+    /// The engine's line, from its own move on.
+    pub line: Vec<String>,
+}
+
 /// A variation in which something is wrong.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -104,6 +129,21 @@ impl ReportedMistake {
             fen: mistake.ply.before.fen(),
             before: mistake.before,
             after: mistake.after,
+        }
+    }
+}
+
+impl LikelyMistake {
+    fn of(suspect: &Suspect) -> LikelyMistake {
+        let position = suspect.ply.before;
+        LikelyMistake {
+            ply: suspect.number,
+            played: position.move_text(suspect.ply.played),
+            better: position.move_text(suspect.line[0]),
+            fen: position.fen(),
+            score_before: suspect.before,
+            score_after: suspect.after,
+            line: move_texts(&position, &suspect.line),
         }
     }
 }
@@ -138,6 +178,7 @@ impl Analyzed {
             verdict: audit.verdict.name(),
             plies_played: audit.game.plies.len(),
             mistakes: audit.mistakes.iter().map(ReportedMistake::of).collect(),
+            likely_mistakes: audit.suspects.iter().map(LikelyMistake::of).collect(),
             kind: Some(if audit.is_problem { "problem" } else { "game" }),
             variant: Some(audit.judged.variant().name()),
             solutions: texts(&audit.judged, &audit.solutions),
@@ -179,6 +220,7 @@ impl Analyzed {
             verdict: "invalid",
             plies_played: 0,
             mistakes: Vec::new(),
+            likely_mistakes: Vec::new(),
             line: record.line,
             kind: None,
             variant: None,

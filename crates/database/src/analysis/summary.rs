@@ -21,6 +21,8 @@ pub struct AnalysisSummary {
     pub mistakes: u64,
     /// The records that have any.
     pub with_mistakes: u64,
+    /// The moves that the engine takes for mistakes, which `mistakes` leaves out.
+    pub likely_mistakes: u64,
     /// The problems with more than one solution.
     pub with_second_solutions: u64,
     /// The settled problems with a first move that may or may not be a solution.
@@ -50,6 +52,7 @@ impl AnalysisSummary {
         } += 1;
         self.mistakes += audit.mistakes.len() as u64;
         self.with_mistakes += u64::from(!audit.mistakes.is_empty());
+        self.likely_mistakes += audit.suspects.len() as u64;
         self.with_second_solutions += u64::from(!audit.second_solutions().is_empty());
         let is_settled = audit.worth.exact().is_some();
         self.with_unsettled_moves += u64::from(is_settled && !audit.unsettled_moves.is_empty());

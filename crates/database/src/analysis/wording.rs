@@ -1,10 +1,11 @@
 //! An audit in sentences.
 
 use crownhead_core::{Color, Move, Position, Value};
-use crownhead_pdn::Notation;
+use crownhead_pdn::{Notation, Ply};
 use crownhead_play::Bounds;
 
 use super::audit::{Audit, AuditedVariation, Mistake, Ruling};
+use super::likely::Suspect;
 
 /// An audit, and the notation in which to give its moves.
 #[derive(Clone, Copy)]
@@ -25,6 +26,16 @@ impl Wording<'_> {
         lines.extend(self.solutions());
         for mistake in &audit.mistakes {
             lines.push(format!("Ply {}: {}", mistake.number, self.mistake(mistake)));
+        }
+        for suspect in &audit.suspects {
+            let Suspect {
+                number,
+                before,
+                after,
+                ..
+            } = suspect;
+            let (subject, suspicion) = (self.subject(suspect.ply), self.suspicion(suspect));
+            lines.push(format!("Ply {number}: {subject} {suspicion} Its score falls from {before:+.2} to {after:+.2}."));
         }
         for line in &audit.variations {
             let findings = line.mistakes.iter().map(|mistake| self.mistake(mistake));
@@ -102,13 +113,22 @@ impl Wording<'_> {
     }
 
     fn mistake(self, mistake: &Mistake) -> String {
-        let (ply, consequence) = (mistake.ply, self.consequence(mistake));
-        let played = self.notation.text(&ply.before, ply.played);
         format!(
-            "{}'s move {} {played} {consequence}",
-            ply.before.turn(),
-            ply.number
+            "{} {}",
+            self.subject(mistake.ply),
+            self.consequence(mistake)
         )
+    }
+
+    fn subject(self, ply: Ply) -> String {
+        let played = self.notation.text(&ply.before, ply.played);
+        format!("{}'s move {} {played}", ply.before.turn(), ply.number)
+    }
+
+    /// What the engine thinks of a move: a sentence without its subject.
+    pub fn suspicion(self, suspect: &Suspect) -> String {
+        let better = self.notation.text(&suspect.ply.before, suspect.line[0]);
+        format!("is a likely mistake, not a proved one. The engine prefers {better}.")
     }
 
     /// What a mistake does, and what was better: a sentence without its subject.

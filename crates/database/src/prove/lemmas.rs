@@ -23,7 +23,7 @@ impl Given {
 
 impl Database {
     /// Of a directory it takes the files named `*.cert`, and those that are certificates by any name.
-    pub(super) fn read_lemmas(&self, paths: &[PathBuf], monitor: &Monitor) -> Result<Given, Error> {
+    pub(crate) fn read_lemmas(&self, paths: &[PathBuf], monitor: &Monitor) -> Result<Given, Error> {
         let mut given = Given::default();
         for path in paths {
             let before = given.names.len();

@@ -1,0 +1,75 @@
+//! Moves that the engine takes for mistakes. None of this is proved, so it stays apart from what is.
+
+use crownhead_core::{Move, Position};
+use crownhead_pdn::Ply;
+
+use super::audit::Mistake;
+use super::judge::Judge;
+use crate::Error;
+
+/// A move is marked if the expected result, from -1 to 1, falls by this much.
+const LEAST_FALL: f32 = 0.3;
+
+/// A move after which the engine expects a far worse result for the side that made it.
+pub struct Suspect {
+    /// From 1.
+    pub number: usize,
+    pub ply: Ply,
+    pub before: f32,
+    pub after: f32,
+    /// The engine's line, which begins with another move.
+    pub line: Vec<Move>,
+}
+
+/// What the engine makes of a position.
+#[derive(Clone)]
+pub struct Opinion {
+    /// For the side to move.
+    pub score: f32,
+    /// Empty if there was nothing to search for.
+    pub line: Vec<Move>,
+}
+
+/// Works back from the end, so that each search has what the later ones found in its hash table.
+pub fn suspects(
+    plies: &[Ply],
+    proved: &[Mistake],
+    judge: &mut Judge,
+) -> Result<Vec<Suspect>, Error> {
+    let (mut suspects, mut known) = (Vec::new(), None::<(Position, Option<f32>)>);
+    for (index, &ply) in plies.iter().enumerate().rev() {
+        let next = ply.before.play(ply.played);
+        let after = match known.filter(|&(position, _)| position == next) {
+            Some((_, score)) => score,
+            None => judge.opinion(&next)?.map(|opinion| opinion.score),
+        };
+        let after = after.map(|score| 0.0 - score);
+        if ply.before.moves().len() == 1 {
+            known = Some((ply.before, after));
+            continue;
+        }
+        let before = judge.opinion(&ply.before)?;
+        known = Some((ply.before, before.as_ref().map(|opinion| opinion.score)));
+        if let Some((
+            Opinion {
+                score: before,
+                line,
+            },
+            after,
+        )) = before.zip(after)
+            && before - after >= LEAST_FALL
+            && line.first().is_some_and(|&better| better != ply.played)
+            && proved.iter().all(|mistake| mistake.number != index + 1)
+        {
+            suspects.push(Suspect {
+                number: index + 1,
+                ply,
+                before,
+                after,
+                line,
+            });
+        }
+    }
+    suspects.reverse();
+    Ok(suspects)
+}

@@ -1,0 +1,177 @@
+//! The best move in any position: from the tables, else from a certificate, else by search.
+
+mod by_tables;
+mod options;
+mod result;
+
+use std::num::NonZeroUsize;
+use std::time::{Duration, Instant};
+
+use crownhead_core::{Move, Position, Value};
+use crownhead_engine::{Findings, Game, HashTable, Limits, Request, RootMove, Searcher};
+use crownhead_play::{Answer, Bounds, Oracle};
+use crownhead_proof::Guide;
+
+pub use self::options::BestOptions;
+pub(crate) use self::result::within;
+pub use self::result::{Best, Candidate};
+use crate::{Database, Error, ErrorKind, Monitor, MoveSource, Progress, Remedy};
+
+const HASH_BYTES: u64 = 64 << 20;
+
+impl Database {
+    /// Reads a game as [`position`](Self::position) reads a position, and keeps its moves.
+    ///
+    /// # Errors
+    /// As for a position.
+    pub fn game(&self, text: &str) -> Result<Game, Error> {
+        let last = self.position(text)?;
+        let text = text.trim_matches(|c: char| c.is_whitespace() || "\u{feff}\"'".contains(c));
+        let replay = |(start, moves): (Position, &str)| {
+            let (mut game, moves) = (Game::new(start), start.parse_line(moves).ok()?);
+            moves.into_iter().try_for_each(|it| game.play(it)).ok()?;
+            (game.position() == last).then_some(game)
+        };
+        // The moves begin at the first place from which they lead to the last position.
+        let cuts = text.match_indices(char::is_whitespace);
+        let splits =
+            cuts.filter_map(|(at, _)| Some((self.position(&text[..at]).ok()?, &text[at..])));
+        let mut readings = std::iter::once((Position::start(self.variant()), text)).chain(splits);
+        Ok(readings.find_map(replay).unwrap_or_else(|| last.into()))
+    }
+
+    /// A hash table to keep between the searches of a game. By default it has 64 MiB, or less under a
+    /// low ceiling.
+    ///
+    /// # Errors
+    /// If it does not fit under [`Settings::memory`](crate::Settings::memory), or in the machine.
+    pub fn hash_table(&self, bytes: Option<u64>) -> Result<HashTable, Error> {
+        let room = match (self.settings.memory, bytes) {
+            (Some(_), _) => self.settings.work_memory(),
+            (None, Some(_)) => crownhead_retro::default_memory(),
+            (None, None) => u64::MAX,
+        };
+        let bytes = bytes.unwrap_or(HASH_BYTES.min(room / 2));
+        if bytes > room || room == 0 {
+            let cause = format!(
+                "a hash table of {bytes} bytes does not fit: the memory ceiling leaves {room}"
+            );
+            return Err(ErrorKind::CeilingTooLow
+                .because(cause)
+                .with([Remedy::MoreMemory]));
+        }
+        HashTable::new(bytes)
+            .map_err(|error| ErrorKind::OutOfMemory.because(error).at("the hash table"))
+    }
+
+    /// The best move in the current position of a game, from the tables that are there and by search.
+    /// If it is cancelled, it gives the best that it has.
+    ///
+    /// # Errors
+    /// If the position is [not admitted](Self::admit), the options cannot be met, or a table is damaged.
+    pub fn best(
+        &self,
+        game: &Game,
+        options: &BestOptions,
+        monitor: &Monitor,
+    ) -> Result<Best, Error> {
+        let limits = options.limits()?;
+        self.best_within(game, options, [limits; 2], monitor)
+    }
+
+    /// As [`best`](Self::best), with one set of limits for best play by the tables, and one for the search.
+    pub(crate) fn best_within(
+        &self,
+        game: &Game,
+        options: &BestOptions,
+        [table_limits, mut limits]: [Limits; 2],
+        monitor: &Monitor,
+    ) -> Result<Best, Error> {
+        let (started, position) = (Instant::now(), game.position());
+        let own_table = options
+            .table
+            .is_none()
+            .then(|| self.hash_table(options.hash));
+        let own_table = own_table.transpose()?;
+        let table = options.table.or(own_table.as_ref()).expect("one was made");
+        self.admit(&position)?;
+        let tables = self.tables_of(position.variant())?;
+        let guides = options.guides.iter().copied();
+        let answer = guides
+            .fold(Oracle::new(&tables), Oracle::with_guide)
+            .answer(&position);
+        let answer = answer.map_err(|error| Error::of_play(error, position.variant()))?;
+        let result = |moves: &[RootMove], source| Best::new(game, &answer, moves, source, started);
+        if answer.moves.is_empty() {
+            return Ok(result(&[], None));
+        }
+        if let Some(moves) = self.by_tables(&tables, &answer, options, table_limits, monitor)? {
+            return Ok(result(&moves, Some(MoveSource::Tables)));
+        }
+
+        let guided = guided_move(&answer, &options.guides);
+        let searched = |found: &Findings| {
+            let keeps_value = found.moves[0].proved.0 == answer.verdict.bounds.most;
+            let source = match guided {
+                Some(_) => MoveSource::Proof,
+                None if keeps_value => MoveSource::Value,
+                None => MoveSource::Engine,
+            };
+            let mut best = result(&found.moves, Some(source));
+            (best.depth, best.nodes) = (found.depth, found.nodes);
+            best
+        };
+        // The search has what the tables have left, but a quarter of its time even if they had none.
+        let rest = |time: Duration| match table_limits.time {
+            Some(_) => time.saturating_sub(started.elapsed()),
+            None => time.saturating_sub(started.elapsed()).max(time / 4),
+        };
+        limits.time = limits.time.map(rest);
+        let mut request = Request::default();
+        (request.limits, request.stop) = (limits, Some(&**monitor.cancel().flag()));
+        (request.multipv, request.moves) = (options.multipv, root_moves(&answer, guided));
+        request.stop_when_certain = options.is_in_a_hurry();
+        let pool = || NonZeroUsize::new(rayon::current_num_threads());
+        let threads = options.threads.or_else(pool).unwrap_or(NonZeroUsize::MIN);
+        let mut report = |found: &Findings| monitor.report(Progress::Searching(&searched(found)));
+        let mut searcher = Searcher::new(&tables, table).with_threads(threads);
+        Ok(searched(&searcher.search(game, &request, &mut report)?))
+    }
+}
+
+/// The move of a certificate's strategy. One that only holds the draw must not pass up a known win.
+fn guided_move(answer: &Answer, guides: &[&Guide]) -> Option<Move> {
+    let assured = answer.verdict.bounds.least;
+    let is_as_good = |&choice: &Move| {
+        let mut moves = answer.moves.iter();
+        moves.any(|rated| rated.played == choice && rated.verdict.bounds.least == assured)
+    };
+    // Of several, a strategy that wins is the one that makes progress.
+    let proves_enough = |guide: &&&Guide| {
+        let proved = guide.conclusion(&answer.position).map(Bounds::from);
+        proved.is_some_and(|proved| proved.least == assured)
+    };
+    let choices = guides.iter().filter(proves_enough);
+    choices
+        .filter_map(|guide| guide.choice(&answer.position))
+        .find(is_as_good)
+}
+
+/// The moves with what is proved of them. Those that could be best come first, and those that are
+/// proved to lose come last.
+fn root_moves(answer: &Answer, guided: Option<Move>) -> Vec<RootMove> {
+    let whole = answer.verdict.bounds;
+    let root = |rated: &crownhead_play::ValuedMove| {
+        let own = rated.verdict.bounds;
+        let (mut root, most) = (RootMove::new(rated.played), own.most.min(whole.most));
+        root.proved = (own.least, most);
+        root.tier = match most {
+            _ if guided == Some(rated.played) => 0,
+            Value::Loss => 3,
+            _ if own.least == whole.least || most > whole.least => 1,
+            _ => 2,
+        };
+        root
+    };
+    answer.moves.iter().map(root).collect()
+}

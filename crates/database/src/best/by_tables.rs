@@ -1,0 +1,96 @@
+//! Best play by the tables, as a query's line has it, for as long as the limits allow.
+
+use std::num::NonZeroUsize;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crownhead_engine::{Limits, RootMove};
+use crownhead_play::{Answer, Error as PlayError, Player};
+use crownhead_tables::Tables;
+
+use super::{BestOptions, root_moves};
+use crate::{Cancel, Database, Error, Monitor, Progress};
+
+/// How often the clock and the caller's cancellation are looked at.
+const TICK: Duration = Duration::from_millis(1);
+
+impl Database {
+    /// The moves that were asked for, best first, if the tables settle the position and find the way
+    /// in time. They get two thirds of it, so that a search can still choose among the moves that keep
+    /// the value.
+    pub(super) fn by_tables(
+        &self,
+        tables: &Tables,
+        answer: &Answer,
+        options: &BestOptions,
+        limits: Limits,
+        monitor: &Monitor,
+    ) -> Result<Option<Vec<RootMove>>, Error> {
+        if answer.verdict.bounds.exact().is_none() {
+            return Ok(None);
+        }
+        let (started, stop) = (Instant::now(), Cancel::default());
+        let look_at_limits = || {
+            let is_late = limits
+                .time
+                .is_some_and(|time| started.elapsed() >= time / 3 * 2);
+            if is_late || monitor.cancel().is_cancelled() {
+                stop.cancel();
+            }
+        };
+        let listener = |progress: Progress| {
+            if matches!(progress, Progress::FindingLine(_, searched) if limits.nodes.is_some_and(|most| searched >= most))
+            {
+                stop.cancel();
+            }
+            monitor.report(progress);
+        };
+        look_at_limits();
+        let ranked = thread::scope(|scope| {
+            let (_running, ended) = mpsc::channel::<()>();
+            scope.spawn(move || {
+                while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+                    look_at_limits();
+                }
+            });
+            let limited = Monitor::new(listener).with_cancel(stop.clone());
+            self.with_player(tables, &answer.position, &limited, |player| {
+                rank(player, answer, options)
+            })
+        });
+        unless_cut_short(ranked).map_err(|error| Error::of_play(error, answer.position.variant()))
+    }
+}
+
+fn unless_cut_short<T>(found: Result<Option<T>, PlayError>) -> Result<Option<T>, PlayError> {
+    match found {
+        Err(PlayError::Stopped | PlayError::Missing(_)) => Ok(None),
+        found => found,
+    }
+}
+
+/// The move is found first, since its line and the order of the others may take far longer.
+fn rank(
+    player: &mut Player,
+    answer: &Answer,
+    options: &BestOptions,
+) -> Result<Option<Vec<RootMove>>, PlayError> {
+    let Some(best) = player.best_move(&answer.position)? else {
+        return Ok(None);
+    };
+    let mut moves = root_moves(answer, Some(best));
+    moves.sort_by_key(|root| root.tier);
+    if !options.is_in_a_hurry()
+        && let Some(play) = unless_cut_short(player.best_play(&answer.position))?
+    {
+        moves.sort_by_key(|root| {
+            play.moves
+                .iter()
+                .position(|rated| rated.played == root.played)
+        });
+        moves[0].line = play.line.iter().map(|step| step.played).collect();
+    }
+    moves.truncate(options.multipv.map_or(1, NonZeroUsize::get));
+    Ok(Some(moves))
+}

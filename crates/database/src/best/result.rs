@@ -1,0 +1,118 @@
+//! The best moves as their caller gets them, and as JSON.
+
+use std::time::Instant;
+
+use crownhead_core::{Move, Position};
+use crownhead_engine::{Game, GameEnd, RootMove, Score};
+use crownhead_play::{Answer, Bounds};
+use serde::Serialize;
+
+use crate::MoveSource;
+use crate::json::{as_text, move_texts};
+
+/// The best move of a position, and the grounds for it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Best {
+    /// The position.
+    #[serde(rename = "fen", serialize_with = "as_text")]
+    pub position: Position,
+    /// The move, if there is a legal one.
+    #[serde(skip)]
+    pub played: Option<Move>,
+    /// Its text.
+    #[serde(rename = "move")]
+    pub best: Option<String>,
+    /// What tables and certificates prove, for the side to move. The search adds nothing to it.
+    pub value: Bounds,
+    /// The search's guess of the mover's result, from -1 to 1, if there was a search.
+    pub score: Option<f32>,
+    /// The last iteration that the search completed.
+    pub depth: u32,
+    /// The nodes of all its threads.
+    pub nodes: u64,
+    /// The time taken.
+    pub seconds: f64,
+    /// The play that is expected, from the move on.
+    pub line: Vec<String>,
+    /// What the choice rests on.
+    pub source: Option<MoveSource>,
+    /// As many moves as were asked for, best first.
+    pub moves: Vec<Candidate>,
+    /// Why the game is over, if it is. After a draw by rule there is still a move.
+    pub end: Option<GameEnd>,
+}
+
+/// One of the best moves.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Candidate {
+    /// The move.
+    #[serde(skip)]
+    pub played: Move,
+    /// Its text.
+    #[serde(rename = "move")]
+    pub text: String,
+    /// What is proved of it, for the side that makes it.
+    pub value: Bounds,
+    /// The search's guess of that side's result, from -1 to 1.
+    pub score: Option<f32>,
+    /// The same guess as an advantage, roughly in men.
+    #[serde(skip)]
+    pub men: Option<f32>,
+    /// The play that is expected, from this move on.
+    pub line: Vec<String>,
+    /// The moves of that line.
+    #[serde(skip)]
+    pub plies: Vec<Move>,
+}
+
+/// A guess within what is proved, to three decimals. A win counts as `won`.
+pub(crate) fn within(guess: f32, proved: Bounds, won: f32) -> f32 {
+    let [least, most] = [proved.least, proved.most].map(|it| f32::from(it as i8 - 1) * won);
+    // The sum turns a negative zero into a plain one.
+    (guess.clamp(least, most) * 1000.0).round() / 1000.0 + 0.0
+}
+
+impl Best {
+    pub(super) fn new(
+        game: &Game,
+        answer: &Answer,
+        moves: &[RootMove],
+        source: Option<MoveSource>,
+        started: Instant,
+    ) -> Best {
+        let position = answer.position;
+        let candidate = |root: &RootMove| {
+            let (least, most) = root.proved;
+            let (value, line) = (Bounds { least, most }, move_texts(&position, &root.line));
+            Candidate {
+                played: root.played,
+                text: line[0].clone(),
+                value,
+                score: root
+                    .score
+                    .map(|it| within(it.expected_result(), value, 1.0)),
+                men: root.score.map(|it| within(it.men(), value, Score::WON_MEN)),
+                line,
+                plies: root.line.clone(),
+            }
+        };
+        let moves = Vec::from_iter(moves.iter().map(candidate));
+        let first = moves.first();
+        Best {
+            position,
+            played: first.map(|first| first.played),
+            best: first.map(|first| first.text.clone()),
+            value: answer.verdict.bounds,
+            score: first.and_then(|first| first.score),
+            depth: 0,
+            nodes: 0,
+            seconds: started.elapsed().as_secs_f64(),
+            line: first.map_or(Vec::new(), |first| first.line.clone()),
+            source,
+            end: game.end(),
+            moves,
+        }
+    }
+}
