@@ -2,13 +2,14 @@
 
 use std::fs::File;
 use std::io::Read;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use crownhead_advice::Advisor;
 use crownhead_database::tables::{BoundLimits, ValueBounds};
 use crownhead_database::{
-    AnalyzeOptions, Bitboards, Database, Error, Goal, Material, Monitor, PositionsOptions,
-    ProveOptions, QueryOptions, SeedLine, Settings, Variant,
+    AnalyzeOptions, BestOptions, Bitboards, Database, Error, Goal, Material, Monitor,
+    PositionsOptions, ProveOptions, QueryOptions, SeedLine, Settings, Variant,
 };
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
@@ -190,6 +191,45 @@ impl PyDatabase {
         self.answer(position, true, build, progress)
     }
 
+    /// The best move, from the tables or by search: the object of `crownhead best --json`.
+    ///
+    /// Moves given behind a position count for repetitions. It stops at the first of `time` seconds, so
+    /// many `nodes` and a `depth`, and with none of them after a second. It gives the best `multipv`
+    /// moves, has a hash table of `hash` bytes, and follows the `certificates` at these paths.
+    #[pyo3(signature = (
+        position, *, time = None, nodes = None, depth = None, multipv = 1, hash = None,
+        certificates = None, progress = None,
+    ))]
+    fn best<'py>(
+        &self,
+        position: &Bound<'py, PyAny>,
+        time: Option<f64>,
+        nodes: Option<u64>,
+        depth: Option<u32>,
+        multipv: usize,
+        hash: Option<u64>,
+        certificates: Option<Vec<PathBuf>>,
+        progress: Callback,
+    ) -> Object<'py> {
+        let (py, db) = (position.py(), &self.session.db);
+        let game = match position.extract::<String>() {
+            Ok(text) => db.game(&text).map_err(plain)?,
+            Err(_) => position_of(position, self.game())?.into(),
+        };
+        let multipv =
+            NonZeroUsize::new(multipv).ok_or_else(|| bad_request("multipv must be at least 1"))?;
+        let time = time.map(seconds).transpose()?;
+        let best = self.session.run(py, progress.as_ref(), |monitor| {
+            let guides = db.guides(&certificates.unwrap_or_default(), monitor)?;
+            let mut options = BestOptions::default();
+            (options.time, options.nodes, options.depth) = (time, nodes, depth);
+            (options.multipv, options.hash) = (Some(multipv), hash);
+            options.guides = guides.iter().collect();
+            db.best(&game, &options, monitor)
+        })?;
+        object(py, &best)
+    }
+
     /// The value of each position for its side to move: 1 for a win, 0 for a draw, -1 for a loss, and
     /// NaN where the tables give only a bound, or nothing. It builds no tables.
     ///
@@ -353,19 +393,22 @@ impl PyDatabase {
     /// Audits the games and problems of a PDN file, given by its path or as bytes: the objects of
     /// `crownhead analyze --json`. An invalid record is a result.
     ///
-    /// It tries for `time` seconds to prove each position beyond the tables, and writes the annotated
-    /// records to the file `out`.
-    #[pyo3(signature = (source, *, time = None, out = None, encoding = None, progress = None))]
+    /// It tries for `time` seconds to prove each position beyond the tables, searches each that stays
+    /// unsettled for `engine` seconds to find likely mistakes, and writes the annotated records to the
+    /// file `out`.
+    #[pyo3(signature = (source, *, time = None, engine = None, out = None, encoding = None, progress = None))]
     fn analyze<'py>(
         &self,
         source: &Bound<'py, PyAny>,
         time: Option<f64>,
+        engine: Option<f64>,
         out: Option<PathBuf>,
         encoding: Option<String>,
         progress: Callback,
     ) -> Object<'py> {
         let (py, session, mut options) = (source.py(), &self.session, AnalyzeOptions::default());
         (options.variant, options.time) = (self.named_variant, time.map(seconds).transpose()?);
+        options.engine = engine.map(seconds).transpose()?;
         (options.out, options.encoding) = (out, encoding);
         let bytes = source.cast::<PyBytes>().ok().map(|it| it.as_bytes());
         options.source = bytes.is_none().then(|| source.extract()).transpose()?;

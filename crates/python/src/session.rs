@@ -107,6 +107,7 @@ fn news_of(progress: Progress) -> Option<News> {
         }
         Progress::WaitingForLock => ("waiting", 0, None),
         Progress::FindingLine(_, searched) => ("searching", searched, None),
+        Progress::Searching(best) => ("searching", best.nodes, None),
         Progress::Proving(_, Event::Searching(now)) => ("proving", now.nodes, None),
         Progress::Proving(_, &Event::Checked(nodes)) | Progress::Checking(nodes) => {
             ("checking", nodes, None)

@@ -24,6 +24,18 @@ def test_a_query_builds_what_it_needs_unless_told_not_to(tmp_path, command):
     assert db.stats() == command(db, "stats") != []
 
 
+def test_the_best_move_is_that_of_the_command(small, command):
+    db = crownhead.Database(small.path, threads=1)
+    best = db.best("11-15 23-19", nodes=20_000, multipv=2)
+    flags = ["--nodes", "20000", "--multipv", "2", "--threads", "1"]
+    [printed] = command(db, "best", "11-15 23-19", *flags)
+    assert best | {"seconds": 0} == printed | {"seconds": 0}
+    assert (best["value"], best["source"], len(best["moves"])) == ("unknown", "engine", 2)
+    assert db.best(db.position(FIRST_POSITION), depth=1)["line"] == db.line(FIRST_POSITION)["line"]
+    with pytest.raises(crownhead.RequestError, match="multipv"):
+        db.best("start", multipv=0)
+
+
 @pytest.mark.parametrize(
     ("filters", "flags"),
     [

@@ -16,10 +16,12 @@ from crownhead._errors import (
     RequestError,
 )
 from crownhead._native import VARIANTS, Database, Position, Positions, __version__, squares
-from crownhead._types import FoundPosition, Progress, Query, ValuedMove
+from crownhead._types import Best, Candidate, FoundPosition, Progress, Query, ValuedMove
 
 __all__ = [
     "VARIANTS",
+    "Best",
+    "Candidate",
     "DamagedTableError",
     "Database",
     "Error",

@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias, final
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from crownhead._types import FoundPosition, Progress, Query, Value
+from crownhead._types import Best, FoundPosition, Progress, Query, Value
 
 __all__ = ["VARIANTS", "Database", "Position", "Positions", "__version__", "squares"]
 
@@ -90,6 +90,18 @@ class Database:
     def line(
         self, position: str | Position, *, build: bool = True, progress: _Callback = None
     ) -> Query: ...
+    def best(
+        self,
+        position: str | Position,
+        *,
+        time: float | None = None,
+        nodes: int | None = None,
+        depth: int | None = None,
+        multipv: int = 1,
+        hash: int | None = None,
+        certificates: Sequence[_Path] | None = None,
+        progress: _Callback = None,
+    ) -> Best: ...
     def probe(self, positions: _Batch, *, progress: _Callback = None) -> NDArray[np.float32]: ...
     def probe_bounds(
         self, positions: _Batch, *, progress: _Callback = None
@@ -137,6 +149,7 @@ class Database:
         source: _Path | bytes,
         *,
         time: float | None = None,
+        engine: float | None = None,
         out: _Path | None = None,
         encoding: str | None = None,
         progress: _Callback = None,

@@ -41,6 +41,31 @@ class Query(_OptionalInQuery):
     moves: list[ValuedMove]
 
 
+class Candidate(TypedDict):
+    """One of the best moves. Its value is proved, and its score is a guess."""
+
+    move: str
+    value: Bounds
+    score: float | None
+    line: list[str]
+
+
+class Best(TypedDict):
+    """The object of `crownhead best --json`."""
+
+    fen: str
+    move: str | None
+    value: Bounds
+    score: float | None
+    depth: int
+    nodes: int
+    seconds: float
+    line: list[str]
+    source: Literal["tables", "proof", "value", "engine"] | None
+    moves: list[Candidate]
+    end: Literal["no_moves", "one_against_one", "repetition", "move_limit"] | None
+
+
 class _OptionalInFound(TypedDict, total=False):
     plies: int
     move: str
