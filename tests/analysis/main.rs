@@ -4,6 +4,7 @@ mod analyze;
 #[path = "../common/mod.rs"]
 mod common;
 mod findings;
+mod likely;
 mod line;
 mod typed_files;
 

@@ -3,10 +3,12 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod best;
 mod bound_tables;
 mod damage;
 mod english;
 mod generate;
+mod hub;
 #[cfg(unix)]
 mod interruption;
 mod lists;

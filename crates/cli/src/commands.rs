@@ -1,8 +1,10 @@
 //! The subcommands, one file each.
 
 mod analyze;
+mod best;
 mod check;
 mod completions;
+mod engine;
 mod generate;
 mod inspect;
 mod perft;
@@ -28,6 +30,11 @@ pub enum Command {
     Plan(plan::PlanArgs),
     /// Value positions, and each of their moves
     Query(query::QueryArgs),
+    /// Give the best move in any position, from the tables or by search
+    Best(best::BestArgs),
+    /// Play for a graphical interface or a match runner, by the Hub protocol
+    #[command(alias = "hub")]
+    Engine(best::Means),
     /// List, sample and export the positions of a material
     Positions(positions::PositionsArgs),
     /// Print the wins, draws and losses of each material
@@ -61,6 +68,8 @@ impl Command {
             Command::Generate(args) => generate::run(args, globals),
             Command::Plan(args) => plan::run(args, globals),
             Command::Query(args) => query::run(args, globals),
+            Command::Best(args) => best::run(args, globals),
+            Command::Engine(means) => engine::run(means, globals),
             Command::Positions(args) => positions::run(args, globals),
             Command::Stats => stats::run(globals),
             Command::Verify(args) => verify::run(args, globals),

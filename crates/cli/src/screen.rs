@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crownhead::search::Event;
-use crownhead::{Built, Monitor, Progress, Work};
+use crownhead::{Best, Built, Monitor, Progress, Work};
 
 use crate::bar::Bar;
 use crate::globals::Globals;
@@ -29,6 +29,14 @@ impl<'a> Screen<'a> {
 
     pub fn monitor(&self) -> Monitor<'_> {
         Monitor::new(|progress| self.show(progress))
+    }
+
+    /// The same, with a note for each depth of the engine's search.
+    pub fn monitor_of_search(&self, words: fn(&Best) -> String) -> Monitor<'_> {
+        Monitor::new(move |progress| match progress {
+            Progress::Searching(best) => self.note(words(best)),
+            _ => self.show(progress),
+        })
     }
 
     /// Hides the bar while something else prints.

@@ -25,6 +25,9 @@ pub struct AnalyzeArgs {
     /// Try this long to prove each position beyond the tables [default: not at all]
     #[arg(long, value_name = "SECONDS", value_parser = units::parse_seconds)]
     time: Option<Duration>,
+    /// Search each unsettled position of a main line for this long, and mark the likely mistakes
+    #[arg(long, value_name = "SECONDS", value_parser = units::parse_seconds)]
+    engine: Option<Duration>,
     /// Write the records with their annotations to this PDN file
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -44,6 +47,7 @@ pub fn run(args: &AnalyzeArgs, globals: &Globals) -> CommandResult {
     let mut options = AnalyzeOptions::default();
     options.variant = globals.named_variant;
     options.time = args.time;
+    options.engine = args.engine;
     options.encoding = args.encoding.clone();
     options.out = args.out.clone();
     options.source = Some(args.file.clone());
@@ -129,6 +133,11 @@ fn sum_up(summary: &AnalysisSummary, globals: &Globals, has_time: bool) -> Strin
             summary.with_unsettled_moves,
             "problem",
             "with unsettled first moves",
+        ),
+        (
+            summary.likely_mistakes,
+            "likely mistake",
+            "by the engine's guess",
         ),
         (summary.without_moves, "record", "with no moves"),
         (summary.variation_mistakes, "mistake", "in variations"),

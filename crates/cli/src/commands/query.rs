@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use clap::ArgGroup;
 use crownhead::{Database, OutFile, Query, QueryOptions, Settings};
 
-pub use self::text::move_list;
+pub use self::text::{move_list, value_words};
 use crate::failure::{CommandResult, ExitStatus, Failure};
 use crate::globals::Globals;
 use crate::position_list::{ListedPosition, PositionList};

@@ -1,6 +1,6 @@
 //! An answer for people.
 
-use crownhead::play::{Answer, Measure, Verdict};
+use crownhead::play::{Answer, Bounds, Measure, Verdict};
 
 use super::line;
 use crate::diagram;
@@ -67,9 +67,13 @@ pub fn move_list(answer: &Answer) -> String {
     list
 }
 
+/// A value or a bound, as people say it.
+pub fn value_words(value: Bounds) -> String {
+    value.name().replace("-draw", " a draw").replace('-', " ")
+}
+
 fn worth(verdict: Verdict, measure: Option<Measure>) -> String {
-    let value = verdict.bounds.name().replace("-draw", " a draw");
-    let value = value.replace('-', " ");
+    let value = value_words(verdict.bounds);
     let is_to_conversion = measure == Some(Measure::ToConversion);
     match verdict.plies() {
         None | Some(0) => value,

@@ -1,0 +1,125 @@
+//! `crownhead best`.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crownhead::{Best, BestOptions, Bounds, Cancel, Candidate, MoveSource};
+
+use super::query::value_words;
+use crate::failure::{CommandResult, ExitStatus};
+use crate::globals::Globals;
+use crate::resources::Memory;
+use crate::screen::Screen;
+use crate::{diagram, interrupt, output, units};
+
+/// The plies of a line that people are shown. JSON has them all.
+const SHOWN_PLIES: usize = 12;
+
+/// The arguments of `best`.
+#[derive(clap::Args)]
+pub struct BestArgs {
+    /// A FEN, "start", or either with the moves played since, which count for repetitions
+    position: String,
+    /// Search for this long [default: 1, unless --nodes or --depth is given]
+    #[arg(long, value_name = "SECONDS", value_parser = units::parse_seconds)]
+    time: Option<Duration>,
+    /// Stop after this many nodes; with --threads 1, every run is then the same
+    #[arg(long, value_name = "N")]
+    nodes: Option<u64>,
+    /// Stop after searching this deep
+    #[arg(long, value_name = "PLIES")]
+    depth: Option<u32>,
+    /// Give this many of the best moves, each with its score and line [default: 1]
+    #[arg(long, value_name = "N")]
+    multipv: Option<NonZeroUsize>,
+    #[command(flatten)]
+    means: Means,
+}
+
+/// What the engine may use.
+#[derive(clap::Args)]
+pub struct Means {
+    /// Follow a certificate, or a directory of them. It may be given several times
+    #[arg(long = "use", value_name = "PATH")]
+    pub certificates: Vec<PathBuf>,
+    /// The size of the hash table [default: 64M]
+    #[arg(long, value_name = "SIZE", value_parser = units::parse_size)]
+    pub hash: Option<u64>,
+    /// Ignore the tables of more than N pieces
+    #[arg(long, value_name = "N")]
+    pub table_pieces: Option<u32>,
+    #[command(flatten)]
+    pub memory: Memory,
+}
+
+/// Searches a position, and prints its best moves. A guess is what was asked for, so it exits 0.
+pub fn run(args: &BestArgs, globals: &Globals) -> CommandResult {
+    let db = globals.open(args.means.memory.settings(args.means.table_pieces))?;
+    let (game, cancel) = (db.game(&args.position)?, Cancel::default());
+    interrupt::handle_saying(Some(cancel.clone()), "Stopping, with the best move so far")?;
+    let screen = Screen::new(globals, "Searching");
+    let monitor = screen.monitor_of_search(progress).with_cancel(cancel);
+    let guides = db.guides(&args.means.certificates, &monitor)?;
+    let mut options = BestOptions::default();
+    (options.time, options.nodes, options.depth) = (args.time, args.nodes, args.depth);
+    (options.multipv, options.hash) = (args.multipv, args.means.hash);
+    options.guides = guides.iter().collect();
+    let best = db.best(&game, &options, &monitor)?;
+    screen.suspend(|| match globals.json {
+        true => output::print_json(&best),
+        false => output::print(page(&best)),
+    })?;
+    Ok(ExitStatus::Done)
+}
+
+/// A line of live output.
+fn progress(best: &Best) -> String {
+    let first = best.moves.first().map(row).unwrap_or_default();
+    format!("depth {:>2} {:>6.1} s  {first}", best.depth, best.seconds)
+}
+
+fn page(best: &Best) -> String {
+    let (position, turn) = (best.position, best.position.turn());
+    let mut page = format!("{position}\n\n{}\n\n", diagram::draw(&position));
+    page += &format!("{turn} to move: {}\n", value_words(best.value));
+    if let Some(end) = best.end {
+        page += &format!("The game is {end}.\n");
+    }
+    let Some(played) = &best.best else {
+        return page;
+    };
+    let grounds = match best.source {
+        Some(MoveSource::Tables) => "by the tables",
+        Some(MoveSource::Proof) => "by the certificate",
+        Some(MoveSource::Value) => "which keeps the value",
+        _ => "by the engine's guess",
+    };
+    page += &format!("Best move: {played}, {grounds}\n");
+    for candidate in &best.moves {
+        page += &format!("  {}\n", row(candidate));
+    }
+    if best.nodes > 0 {
+        let (nodes, time) = (
+            units::rough(best.nodes as f64),
+            units::duration(best.seconds),
+        );
+        page += &format!("\nDepth {}, {nodes} nodes in {time}.", best.depth);
+        page += " A score is a guess, from -1 for a loss to +1 for a win.\n";
+    }
+    page
+}
+
+fn row(candidate: &Candidate) -> String {
+    let proved = (candidate.value != Bounds::UNKNOWN).then(|| value_words(candidate.value));
+    let score = candidate
+        .score
+        .filter(|_| candidate.value.exact().is_none());
+    let score = score.map(|score| format!("score {score:+.2}"));
+    let worth = Vec::from_iter(proved.into_iter().chain(score)).join(", ");
+    let (shown, hidden) = candidate
+        .line
+        .split_at(candidate.line.len().min(SHOWN_PLIES));
+    let more = if hidden.is_empty() { "" } else { " ..." };
+    format!("{worth:<11}  {}{more}", shown.join(" "))
+}
