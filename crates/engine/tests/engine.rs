@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::sync::atomic::AtomicBool;
 
-use crownhead_core::{Position, Value, Variant, random};
+use crownhead_core::{Color, Move, Position, Value, Variant, random};
 use crownhead_engine::hub::{self, Line};
 use crownhead_engine::learn::{Network, Sample, SelfPlay, self_play, untrained};
 use crownhead_engine::{Findings, Game, GameEnd, HashTable, Request, RootMove, Searcher};
@@ -54,13 +54,14 @@ fn wander(game: &mut Game, plies: u32) {
     let (mut seen, mut rng) = (vec![game.position()], fastrand::Rng::with_seed(1));
     while game.quiet_plies() < plies {
         let position = game.position();
-        let played = *rng.choice(position.moves().iter()).unwrap();
-        let next = position.play(played);
-        let is_calm = !next.can_capture(next.turn()) && !next.can_capture(position.turn());
-        if is_calm && !position.is_conversion(played) && !seen.contains(&next) {
-            seen.push(next);
-            game.play(played).unwrap();
-        }
+        let is_fit = |&played: &Move| {
+            let next = position.play(played);
+            let is_calm = Color::ALL.iter().all(|&side| !next.can_capture(side));
+            is_calm && !position.is_conversion(played) && !seen.contains(&next)
+        };
+        let fit = Vec::from_iter(position.moves().into_iter().filter(is_fit));
+        game.play(rng.choice(fit).unwrap()).unwrap();
+        seen.push(game.position());
     }
 }
 

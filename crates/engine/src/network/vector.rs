@@ -19,7 +19,11 @@ impl Level {
         #[cfg(target_arch = "x86_64")]
         {
             use crownhead_system::vector::{Avx2, named_level};
-            if Avx2::detect().is_some() && named_level().is_none_or(|name| name != "portable") {
+            // In a virtual machine, asking the processor takes as long as a shallow search.
+            static HAS_AVX2: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
+                Avx2::detect().is_some() && named_level().is_none_or(|name| name != "portable")
+            });
+            if *HAS_AVX2 {
                 return Level { avx2: true };
             }
         }
