@@ -121,6 +121,22 @@ impl<R: Read> Iterator for TextChunks<R> {
     }
 }
 
+/// The text with `?` for all that is not ASCII, and the bytes that each character stands for.
+pub(crate) fn ascii_outline(bytes: &[u8]) -> (String, usize) {
+    let sample = &bytes[..bytes.len().min(SAMPLE_BYTES)];
+    let marked = Encoding::for_bom(sample).map(|(encoding, _)| encoding);
+    let (width, low) = match marked.or(unmarked_utf16(sample)) {
+        Some(encoding) if encoding == UTF_16LE => (2, 0),
+        Some(encoding) if encoding == UTF_16BE => (2, 1),
+        _ => (1, 0),
+    };
+    let character = |unit: &[u8]| match unit[low].is_ascii() && (width == 1 || unit[1 - low] == 0) {
+        true => char::from(unit[low]),
+        false => '?',
+    };
+    (bytes.chunks_exact(width).map(character).collect(), width)
+}
+
 /// Squares and tags are ASCII, of which UTF-16 makes every other byte zero.
 fn unmarked_utf16(sample: &[u8]) -> Option<&'static Encoding> {
     let zeros = |first| {

@@ -103,6 +103,9 @@ pub enum Cause {
     /// A move stands in a sentence, which may only mention it.
     #[error("{0:?} stands in a sentence, and may not have been played; put the prose in braces")]
     MoveInProse(String),
+    /// The main line jumps to a position that its moves do not reach.
+    #[error("it sets up another position in mid-game, which a tree of moves cannot follow")]
+    MidGameSetup,
 }
 
 impl RecordFault {

@@ -3,6 +3,7 @@
 //! A [`Reader`] yields each [`Record`] as it is written. [`Record::replay`] turns its main line
 //! into legal moves, and its `Display` writes it back, after [`Record::standardize`] in the form
 //! that the standard asks of its game. [`GameEvidence`] finds the game of a file that names none.
+//! A [`GameTree`] holds a record with its variations, to be edited and written back.
 //!
 //! ```
 //! use crownhead_core::Variant;
@@ -27,6 +28,7 @@ mod lexer;
 mod move_number;
 mod notation;
 mod parser;
+mod parts;
 mod position_tags;
 mod prose;
 mod reader;
@@ -36,6 +38,7 @@ mod replay;
 mod score;
 mod standard;
 mod text;
+mod tree;
 mod variations;
 mod writer;
 
@@ -45,10 +48,12 @@ pub use error::{Cause, ReadError, RecordFault, UnknownEncoding};
 pub use evidence::GameEvidence;
 pub use move_number::MoveNumber;
 pub use notation::Notation;
+pub use parts::whole_records;
 pub use reader::Reader;
 pub use record::{Item, Record, Tag, WrittenMove};
 pub use replay::{Ply, ReplayedGame};
 pub use score::Score;
+pub use tree::{Annotations, GameTree, TreeError, TreeNode};
 pub use variations::ReplayedVariation;
 
 /// The most text that one record may have, as UTF-8.

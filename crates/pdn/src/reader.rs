@@ -57,6 +57,22 @@ impl<R: Read> Reader<R> {
         Ok(self)
     }
 
+    /// Numbers the records and lines as those of a file's later part: so many records stand before
+    /// it, and it begins on this line.
+    #[must_use]
+    pub fn resuming(self, records: u64, line: u64) -> Reader<R> {
+        Reader {
+            records,
+            line,
+            ..self
+        }
+    }
+
+    /// The line that reading has reached, from 1.
+    pub fn line(&self) -> u64 {
+        self.line
+    }
+
     /// What the records ahead, as far as a record's limit of size reaches, say about the game of
     /// those whose tags name none. They stay unread.
     ///

@@ -147,15 +147,10 @@ impl Record {
     pub fn of_position(event: &str, start: &Position, value: Option<Value>) -> Record {
         let variant = start.variant();
         let moves_first = start.turn() == variant.first_player();
-        let result = match value.map(|value| if moves_first { value } else { -value }) {
-            Some(Value::Win) => Score::FirstWins.text_in(variant),
-            Some(Value::Draw) => Score::Draw.text_in(variant),
-            Some(Value::Loss) => Score::SecondWins.text_in(variant),
-            None => "*",
-        };
+        let value = value.map(|value| if moves_first { value } else { -value });
         let mut record = Record::default();
         record.set_tag("Event", event);
-        record.set_tag("Result", result);
+        record.set_tag("Result", Score::text_of(value, variant));
         record.set_variant(variant);
         record.set_tag("FEN", &start.fen());
         record

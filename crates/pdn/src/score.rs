@@ -45,6 +45,16 @@ impl Score {
         }
     }
 
+    /// The result that gives the first player this value, or `*`.
+    pub(crate) fn text_of(value: Option<Value>, variant: Variant) -> &'static str {
+        match value {
+            Some(Value::Win) => Score::FirstWins.text_in(variant),
+            Some(Value::Draw) => Score::Draw.text_in(variant),
+            Some(Value::Loss) => Score::SecondWins.text_in(variant),
+            None => "*",
+        }
+    }
+
     /// Reads whole points. No board has a move between these squares.
     pub(crate) fn from_points(text: &str) -> Option<Score> {
         match text.split_once(['-', ':'])? {

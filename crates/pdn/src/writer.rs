@@ -59,6 +59,13 @@ impl fmt::Display for Record {
     }
 }
 
+/// Some items on one line, as a comment can hold them.
+pub(crate) fn plain_text(items: &[Item]) -> String {
+    let mut words = Vec::new();
+    push_words(&mut words, items, None);
+    words.join(" ").replace('{', "(").replace('}', ")")
+}
+
 fn without_final_dot(fen: &str) -> &str {
     match fen.contains(':') {
         true => fen.trim_end_matches(['.', ' ']),
