@@ -110,3 +110,22 @@ fn an_answer_keeps_to_one_metric_and_names_the_distance_tables_that_it_lacks() {
     db.run(command).exits(0);
     assert_eq!(db.answers("--line", &[fen]), [whole]);
 }
+
+#[test]
+fn a_win_by_one_move_has_its_line_and_commands_for_the_open_moves() {
+    let (db, fen) = (Db::empty(), "W:WK46,K47,K48:BK5");
+    let query = format!("query --variant international --no-build --line {fen}");
+    db.run(&query).exits(0).prints("Some moves lead beyond");
+    let answer = db.run(&format!("{query} --json")).exits(0).json().remove(0);
+    let line = answer["line"].as_array().unwrap();
+    let line: Vec<_> = line.iter().map(|text| text.as_str().unwrap()).collect();
+    let start = Position::from_fen(Variant::International, fen).unwrap();
+    assert!(start.play_line(&line.join(" ")).unwrap().moves().is_empty());
+    assert!(answer["value"] == "win" && line.len() == 3 && answer["plies"].is_null());
+
+    let [build, prove] = [0, 1].map(|nth| answer["settle_with"][nth].as_str().unwrap());
+    assert!(prove.starts_with(&format!("crownhead prove {fen} --each-move")));
+    db.run(build.strip_prefix("crownhead").unwrap()).exits(0);
+    let settled = db.run(&format!("{query} --json")).exits(0).json().remove(0);
+    assert!(settled.get("settle_with").is_none() && settled["plies"].is_number());
+}

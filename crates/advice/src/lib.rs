@@ -75,6 +75,9 @@ impl Advisor {
                 (position.variant(), format!("generate --for {position}"))
             }
             Remedy::Prove(position) => (position.variant(), format!("prove {position}")),
+            Remedy::ProveMoves(position) => {
+                (position.variant(), format!("prove {position} --each-move"))
+            }
             Remedy::Recount(variant) => (*variant, "verify --full".to_owned()),
             _ => return None,
         };

@@ -50,6 +50,8 @@ pub enum Remedy {
     BuildPieces(Variant, u32, Metric),
     /// Run the prover on this position.
     Prove(Position),
+    /// Run the prover on each move of this position.
+    ProveMoves(Position),
     /// Solve the tables again, to find the one that is wrong.
     Recount(Variant),
     /// Read the input by the rules of this game.

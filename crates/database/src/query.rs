@@ -43,19 +43,21 @@ impl Query {
         self.answer.verdict.bounds
     }
 
-    /// Ways to settle the position, any one of which will do; none if it is settled.
+    /// Ways to settle the position, or else its moves, any one of which will do; none if all is settled.
     pub fn remedies(&self) -> Vec<Remedy> {
         let position = self.answer.position;
-        if self.value().exact().is_some() {
-            return Vec::new();
-        }
+        let prove = match self.value().exact() {
+            Some(_) if self.answer.is_complete() => return Vec::new(),
+            Some(_) => Remedy::ProveMoves(position),
+            None => Remedy::Prove(position),
+        };
         let build = materials_needed(&position).map(|materials| {
             match position.occupied().len() <= crownhead_play::PRACTICAL_PIECES {
                 true => Remedy::BuildFor(position),
                 false => Remedy::BuildMaterials(position.variant(), materials, Metric::Wdl),
             }
         });
-        build.into_iter().chain([Remedy::Prove(position)]).collect()
+        build.into_iter().chain([prove]).collect()
     }
 
     /// What restores the distances to the end of the game, where only some of their tables are there.

@@ -30,7 +30,7 @@ pub struct BestPlay {
     pub value: Value,
     /// What `plies` counts, here and in `moves`.
     pub measure: Measure,
-    /// The distance, unless the position is drawn.
+    /// The distance, unless the position is drawn or a move that is not settled may be quicker.
     pub plies: Option<u32>,
     /// Every legal move, best first.
     pub moves: Vec<RatedMove>,

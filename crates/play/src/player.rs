@@ -1,3 +1,5 @@
+mod into_tables;
+
 use std::cmp::Reverse;
 use std::sync::atomic::AtomicBool;
 
@@ -88,13 +90,14 @@ impl<'a> Player<'a> {
             .transpose()
     }
 
-    /// The moves in order and a line of best play, or `None` if the tables do not settle the position.
+    /// The moves in order and a line of best play, or `None` if the tables settle neither the position
+    /// nor enough of its moves.
     ///
     /// # Errors
     /// If a table that the line needs is missing or damaged.
     pub fn best_play(&mut self, position: &Position) -> Result<Option<BestPlay>, Error> {
         let Some(value) = self.tables.probe(position)? else {
-            return Ok(None);
+            return self.play_into_tables(position);
         };
         let measure = self.measure(position)?;
         let moves = self.ranked_moves(position, measure)?;

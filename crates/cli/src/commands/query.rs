@@ -132,7 +132,7 @@ impl Session<'_> {
         if globals.json {
             output::print_json(&advisor.object(query))?;
             if self.args.file.is_none() && !advice.is_empty() {
-                globals.note(text::advice(&advice));
+                globals.note(text::advice(&query.answer, &advice));
             }
         } else {
             output::print(text::page(&query.answer, &advice))?;

@@ -25,15 +25,19 @@ pub fn page(answer: &Answer, commands: &[String]) -> String {
         page += &format!("\n{}\n", line::text(position, play));
     }
     if !commands.is_empty() {
-        page += &format!("\n{}\n", advice(commands));
+        page += &format!("\n{}\n", advice(answer, commands));
     }
     page
 }
 
-/// Names the commands that would settle a position.
-pub fn advice(commands: &[String]) -> String {
+/// Names the commands that would settle a position, or else its moves.
+pub fn advice(answer: &Answer, commands: &[String]) -> String {
     let commands = commands.join("\nor\n  ");
-    format!("The position is beyond the tables. To settle it, run\n  {commands}")
+    let lack = match answer.verdict.bounds.exact() {
+        Some(_) => "Some moves lead beyond the tables. To settle them",
+        None => "The position is beyond the tables. To settle it",
+    };
+    format!("{lack}, run\n  {commands}")
 }
 
 /// Says why an answer has no distances to the end of the game, though its own table has them.
