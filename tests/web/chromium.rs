@@ -29,7 +29,7 @@ const FLAGS: [&str; 9] = [
 const LAUNCH: &str = r#"[ "$(id -u)" = 0 ] && set -- "$@" --no-sandbox
 exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null"#;
 
-/// A browser with one tab.
+/// A browser, of which one tab is driven at a time.
 pub struct Chromium {
     process: Child,
     messages: Receiver<Value>,
@@ -100,9 +100,13 @@ impl Chromium {
         Some(browser)
     }
 
-    fn open_tab(&mut self) {
+    /// Drives a new tab from now on, and gives the one before it.
+    pub fn open_tab(&mut self) -> Option<Value> {
+        let earlier = self.session.take();
         let downloads = json!({ "behavior": "allow", "downloadPath": self.directory.path() });
         self.call("Browser.setDownloadBehavior", downloads);
+        let clipboard = ["clipboardReadWrite", "clipboardSanitizedWrite"];
+        self.call("Browser.grantPermissions", json!({ "permissions": clipboard }));
         let tab = self.call("Target.createTarget", json!({ "url": "about:blank" }));
         let target = json!({ "targetId": tab["targetId"], "flatten": true });
         self.session = Some(self.call("Target.attachToTarget", target)["sessionId"].take());
@@ -112,6 +116,11 @@ impl Chromium {
             "Emulation.setFocusEmulationEnabled",
             json!({ "enabled": true }),
         );
+        earlier
+    }
+
+    pub fn return_to(&mut self, tab: Option<Value>) {
+        self.session = tab;
     }
 
     #[track_caller]

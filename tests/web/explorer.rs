@@ -58,7 +58,7 @@ fn first_position_is_set_up_and_played_to_the_win() {
         page.click_squares(&[squares[0], squares[squares.len() - 1]]);
     }
     page.shows(".playing", "You have won");
-    assert_eq!(page.texts("#game .ply").len(), 61);
+    assert_eq!(page.moves().len(), 61);
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn the_program_punishes_a_mistake_and_answers_beyond_the_tables() {
     page.click("#hide-values");
     page.click("#play-White");
     page.shows(".playing", "the engine’s guess");
-    assert_eq!(page.texts("#game .ply").len(), 1);
+    assert_eq!(page.moves().len(), 1);
     assert!(page.texts("#moves .badge").is_empty() && !page.texts("#moves .move").is_empty());
 }
 
@@ -133,7 +133,7 @@ fn a_link_survives_a_reload_and_history_goes_both_ways() {
     page.click("#next");
     page.reload();
     page.has_fen("W:WK19,K27:B12,K32");
-    assert_eq!(page.texts("#game button"), ["23-27", "28-32"]);
+    assert_eq!(page.moves(), ["23-27", "28-32"]);
     page.travel(-2);
     page.has_fen(FIRST_POSITION);
     page.travel(1);
@@ -143,7 +143,7 @@ fn a_link_survives_a_reload_and_history_goes_both_ways() {
     page.press(&["ArrowLeft"]);
     page.reload();
     page.shows("#verdict", "1 ply to the end");
-    assert_eq!(page.texts("#game button").len(), 61);
+    assert_eq!(page.moves().len(), 61);
 
     for (fragment, words) in [
         ("#fen=W:W99:B1", "99"),
@@ -152,7 +152,11 @@ fn a_link_survives_a_reload_and_history_goes_both_ways() {
     ] {
         page.visit(fragment);
         page.shows("#page-error", words);
+        assert_eq!(page.texts("#board .piece").len(), 24);
     }
+    page.visit("#moves=11-15,23-19,1-2,8-11");
+    page.shows("#page-error", "before ply 3");
+    assert!(page.moves() == ["11-15", "23-19"] && page.is_in_sight("#board"));
     page.visit(&format!("#fen={FIRST_POSITION}&proof=gone"));
     page.shows("#notices", "no proof");
     page.shows("#verdict", "White wins");
@@ -172,7 +176,7 @@ fn a_small_draw_is_proved_walked_saved_and_opened_again() {
     page.shows("#advice", &format!("crownhead generate --for {SMALL_DRAW}"));
     assert_eq!(page.text("#verdict h2"), "Unknown");
     // A loaded machine may need more than the default time.
-    page.click("#open-prover");
+    page.tool("prover");
     page.fill("#prove-seconds", "600");
     page.click("#prove");
     page.shows("#verdict", "Proved by the certificate");
@@ -207,6 +211,7 @@ fn a_small_draw_is_proved_walked_saved_and_opened_again() {
         "#certificate-file",
         &page.db.path().join("english/0101.wdl"),
     );
+    page.shows("#prover-error", "0101.wdl: ");
     page.shows("#prover-error", "not a crownhead certificate");
 }
 
@@ -274,7 +279,7 @@ fn the_keyboard_alone_plays_a_move_on_a_flipped_board() {
         "ArrowUp",
         "Enter",
     ]);
-    assert_eq!(page.texts("#game button"), ["11-15"]);
+    assert_eq!(page.moves(), ["11-15"]);
 }
 
 #[test]
@@ -292,9 +297,18 @@ fn text_from_pdn_shows_as_text() {
     page.click("#paste-load");
     page.shows("#game .caption", markup);
     assert_eq!(page.texts("#game .comment"), [markup]);
-    assert_eq!(page.texts("#game button"), ["11-15", "22-18"]);
-    page.choose("#paste-games", 1);
+    assert_eq!(page.moves(), ["11-15", "22-18"]);
+    page.click("[data-game='2']");
     page.shows("#paste-error", "<img src=x");
+
+    let name = "<img src=x onerror=alert(1)>.pdn";
+    let file = page.db.path().join(name);
+    std::fs::write(&file, format!("[Black \"{markup}\"] 1. 11-20 *\n\n{game}")).unwrap();
+    page.upload("#paste-file", &file);
+    page.shows("#paste-error", &format!("{name}: game 1"));
+    page.shows("#file-name", name);
+    page.click("#recent summary");
+    page.shows("#recent-games", markup);
     assert!(page.texts("main img, main b").is_empty());
 }
 
@@ -311,6 +325,21 @@ fn the_page_of_tables_links_to_each_longest_win() {
     page.shows("#verdict", "33 plies to the end");
     page.visit("#variant=turkish&page=tables");
     page.shows("#tables code", "--variant turkish");
+}
+
+#[test]
+fn every_command_on_the_page_of_tables_works_as_given() {
+    let Some(mut page) = Page::open("--pieces 3") else {
+        return;
+    };
+    for (variant, built) in [("english", "33 plies"), ("english-6x6", "4 pieces")] {
+        page.visit(&format!("#variant={variant}&page=tables"));
+        let command = page.text("#tables code");
+        page.db.run(command.strip_prefix("crownhead").unwrap()).exits(0);
+        page.reload();
+        page.shows("#tables", built);
+        assert!(page.texts("#tables code").is_empty());
+    }
 }
 
 /// Serves an empty page on another port, and gives its address.

@@ -91,6 +91,12 @@ fn every_bad_request_gets_a_json_error_that_names_the_cause() {
             "bad_request",
             "out",
         ),
+        (
+            "prove",
+            "{\"fen\": \"start\", \"claim\": \"red-wins\"}",
+            "bad_request",
+            "black-holds",
+        ),
     ] {
         server
             .post(&format!("/api/english/{path}"), body)
@@ -210,11 +216,13 @@ fn a_position_with_endless_captures_is_refused_but_can_still_be_shown() {
     server
         .post("/api/proofs", certificate.to_bytes())
         .fails(422, "too_complex", "forced captures");
-    let place = json!({ "fen": fen, "moves": [], "ply": 0 });
-    assert_eq!(
-        list(&server.post_json("/page/board/russian", place).json()["pieces"]).len(),
-        20
-    );
+    let place = json!({ "fen": fen, "moves": [] });
+    let view = server.post_json("/page/board/russian", place).json();
+    assert_eq!(text(&view["start"]).matches('K').count(), 20);
+    assert!(!list(&view["legal"]).is_empty());
+    server
+        .get(&format!("/api/russian/best?fen={fen}&live=1"))
+        .fails(422, "too_complex", "forced captures");
 }
 
 #[test]

@@ -5,14 +5,21 @@ mod common;
 
 mod agreement;
 mod answers;
+mod best;
 mod chromium;
 mod explorer;
+mod games;
 mod guards;
+mod layout;
+mod matches;
 mod page;
 mod paste;
 mod proofs;
+mod proving;
 mod released;
 mod server;
+mod state;
+mod stepping;
 
 /// White wins in 61 plies.
 const FIRST_POSITION: &str = "W:WK19,K23:B12,K28";

@@ -11,10 +11,12 @@ use crate::common::Db;
 use crate::server::{Server, text};
 
 const POLL: Duration = Duration::from_millis(15);
+/// No search runs out of time on a slow machine.
+const OPTIONS: &str = "--search-time 1000";
 
 /// The page of a server of its own. When it is dropped, the page must have had no fault.
 pub struct Page {
-    browser: Chromium,
+    pub browser: Chromium,
     pub server: Server,
     pub db: Db,
 }
@@ -23,7 +25,7 @@ fn element(selector: &str) -> String {
     format!("document.querySelector({})", json!(selector))
 }
 
-fn square(name: &str) -> String {
+pub fn square(name: &str) -> String {
     format!("[data-square='{name}']")
 }
 
@@ -31,7 +33,7 @@ impl Page {
     /// Builds some tables, and opens the explorer on them. None if the test is skipped.
     pub fn open(tables: &str) -> Option<Page> {
         let (browser, db) = (Chromium::launch()?, Db::generated(tables));
-        let server = Server::start(&db, "--search-time 1000");
+        let server = Server::start(&db, OPTIONS);
         let mut page = Page {
             browser,
             server,
@@ -39,7 +41,25 @@ impl Page {
         };
         page.resize(1280, 900);
         page.visit("");
+        // The engine would search behind every test. Those that want it switch it on again.
+        page.click("#use-engine");
+        page.visit("");
         Some(page)
+    }
+
+    /// Drops every request, or lets them through again.
+    pub fn set_offline(&mut self, offline: bool) {
+        let conditions = json!({ "offline": offline, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1 });
+        self.browser.call("Network.enable", json!({}));
+        self.browser.call("Network.emulateNetworkConditions", conditions);
+    }
+
+    /// Ends the server, and starts another once the page has missed it.
+    pub fn restart_server(&mut self) {
+        self.server.stop();
+        self.sees("#offline", "Trying again");
+        self.server.restart(&self.db, OPTIONS);
+        self.until("document.querySelector('#offline').hidden");
     }
 
     pub fn resize(&mut self, width: u32, height: u32) {
@@ -51,6 +71,7 @@ impl Page {
 
     /// Loads the page afresh, with a fragment such as `#fen=start`.
     pub fn visit(&mut self, fragment: &str) {
+        self.eval("location.protocol === 'http:' && sessionStorage.clear()");
         self.navigate("about:blank");
         self.navigate(&format!("http://{}/{fragment}", self.server.address));
         self.settle();
@@ -115,15 +136,21 @@ impl Page {
         self.until("document.body.ariaBusy === 'false'");
     }
 
-    /// Waits until an element is visible and has some text.
+    /// Waits until an element is visible and has some text, and then until the page is settled.
     #[track_caller]
     pub fn shows(&mut self, selector: &str, words: &str) {
+        self.sees(selector, words);
+        self.settle();
+    }
+
+    /// As [`shows`](Self::shows), while the page may be waiting for the server.
+    #[track_caller]
+    pub fn sees(&mut self, selector: &str, words: &str) {
         let element = element(selector);
         self.until(&format!(
             "{element}.checkVisibility() && {element}.textContent.includes({})",
             json!(words)
         ));
-        self.settle();
     }
 
     /// Waits until the board has a position.
@@ -131,6 +158,27 @@ impl Page {
     pub fn has_fen(&mut self, fen: &str) {
         self.until(&format!("{}.value === {}", element("#fen"), json!(fen)));
         self.settle();
+    }
+
+    pub fn fen(&mut self) -> String {
+        text(&self.eval("document.querySelector('#fen').value")).to_owned()
+    }
+
+    /// The moves of the game, with their marks and those of its variations.
+    pub fn moves(&mut self) -> Vec<String> {
+        self.texts("#move-list .ply button")
+    }
+
+    /// Whether an element can be seen whole, without scrolling.
+    pub fn is_in_sight(&mut self, selector: &str) -> bool {
+        self.eval(&format!(
+            "{{ const it = {};
+                const {{ left, top, right, bottom }} = it.getBoundingClientRect();
+                const x = (left + right) / 2;
+                left >= 0 && right <= innerWidth &&
+                    [top + 2, bottom - 2].every((y) => it.contains(document.elementFromPoint(x, y))) }}",
+            element(selector)
+        )) == true
     }
 
     #[track_caller]
@@ -160,17 +208,55 @@ impl Page {
         serde_json::from_value(point).unwrap_or_else(|_| panic!("{selector} cannot be seen"))
     }
 
-    fn mouse(&mut self, kind: &str, [x, y]: [f64; 2]) {
-        let event = json!({ "type": kind, "x": x, "y": y, "button": "left", "clickCount": 1 });
+    fn mouse(&mut self, kind: &str, [x, y]: [f64; 2], count: u32) {
+        let event = json!({ "type": kind, "x": x, "y": y, "button": "left", "clickCount": count });
         self.browser.call("Input.dispatchMouseEvent", event);
     }
 
     #[track_caller]
     pub fn click(&mut self, selector: &str) {
-        let point = self.locate(selector);
-        self.mouse("mousePressed", point);
-        self.mouse("mouseReleased", point);
+        self.tap(selector);
         self.settle();
+    }
+
+    /// Clicks, and does not wait for what follows.
+    #[track_caller]
+    pub fn tap(&mut self, selector: &str) {
+        let point = self.locate(selector);
+        self.click_at(point, 1);
+    }
+
+    /// `count` is 2 for the second half of a double click.
+    pub fn click_at(&mut self, point: [f64; 2], count: u32) {
+        self.mouse("mousePressed", point, count);
+        self.mouse("mouseReleased", point, count);
+    }
+
+    /// Opens a tool, unless it is open.
+    pub fn tool(&mut self, name: &str) {
+        if self.eval(&format!("{}.hidden", element(&format!("#{name}")))) == true {
+            self.click(&format!("#open-{name}"));
+        }
+    }
+
+    pub fn paste(&mut self, text: &str) {
+        self.tool("paste");
+        self.fill("#paste-text", text);
+        self.click("#paste-load");
+    }
+
+    /// Clicks a button that copies, and gives the text.
+    pub fn copied(&mut self, selector: &str) -> String {
+        self.eval("navigator.clipboard.writeText('')");
+        self.click(selector);
+        let wait = "(async () => {
+            for (;;) {
+                const text = await navigator.clipboard.readText();
+                if (text) return text;
+                await new Promise((done) => setTimeout(done, 20));
+            }
+        })()";
+        text(&self.eval(wait)).to_owned()
     }
 
     #[track_caller]
@@ -182,10 +268,24 @@ impl Page {
 
     pub fn drag(&mut self, from: &str, to: &str) {
         let (from, to) = (self.locate(&square(from)), self.locate(&square(to)));
-        self.mouse("mousePressed", from);
-        self.mouse("mouseMoved", to);
-        self.mouse("mouseReleased", to);
+        self.drag_between(from, to);
+    }
+
+    pub fn drag_between(&mut self, from: [f64; 2], to: [f64; 2]) {
+        self.mouse("mousePressed", from, 1);
+        self.mouse("mouseMoved", to, 1);
+        self.mouse("mouseReleased", to, 1);
         self.settle();
+    }
+
+    /// Holds a key down for so many strokes, and waits for none of them.
+    pub fn hold(&mut self, key: &str, strokes: usize) {
+        for stroke in 0..strokes {
+            let event = json!({ "type": "keyDown", "key": key, "autoRepeat": stroke > 0 });
+            self.browser.call("Input.dispatchKeyEvent", event);
+        }
+        let event = json!({ "type": "keyUp", "key": key });
+        self.browser.call("Input.dispatchKeyEvent", event);
     }
 
     pub fn press(&mut self, keys: &[&str]) {
@@ -226,8 +326,9 @@ impl Page {
 
     /// Clicks a link, and waits for the file that it saves.
     pub fn download(&mut self, selector: &str, name: &str) -> PathBuf {
-        self.click(selector);
         let (file, started) = (self.browser.directory.path().join(name), Instant::now());
+        let _ = fs::remove_file(&file);
+        self.click(selector);
         while !fs::metadata(&file).is_ok_and(|data| data.len() > 0) {
             assert!(started.elapsed() < PATIENCE, "{name} was not saved");
             std::thread::sleep(POLL);

@@ -6,8 +6,19 @@ use crate::FIRST_POSITION;
 use crate::common::Db;
 use crate::server::{Server, list, text};
 
+fn open(server: &Server, content: impl AsRef<[u8]>, number: u64) -> Value {
+    let path = format!("/page/game/english?number={number}");
+    server.post(&path, content).json()
+}
+
+/// The first game, with its `fen` and the `moves` of its main line.
 fn first_game(server: &Server, content: impl AsRef<[u8]>) -> Value {
-    server.post("/page/paste/english", content).json()["games"][0].take()
+    let mut game = open(server, content, 1);
+    let moves = list(&game["tree"]["moves"]).iter().enumerate();
+    let line = moves.take_while(|(place, played)| played["parent"] == *place);
+    game["moves"] = line.map(|(_, played)| played["step"]["move"].clone()).collect();
+    game["fen"] = game["tree"]["fen"].clone();
+    game
 }
 
 #[test]
@@ -99,7 +110,7 @@ fn moves_and_positions_are_never_taken_for_prose() {
         );
     }
     let doubt = first_game(&server, "[FEN \"W:WKc1:BKh8\"] c1-h6");
-    assert!(text(&doubt["comments"]["0"][0]).contains("czech"));
+    assert!(list(&doubt["other_variants"]).contains(&json!("czech")));
 }
 
 #[test]
@@ -108,37 +119,62 @@ fn a_file_keeps_its_games_tags_and_comments_and_names_each_fault() {
         [Event \"Good\"]\n[GameType \"25\"]\n{before} 1. c3-d4 {after} f6-e5 2. d4:f6 *\n\n\
         [Event \"Jumps\"]\n1. 11-15 /FEN \"W:W32:B1\"/ 32-28 *\n\n\
         [Event \"Untagged\"]\n1. 32-28 19-23 2. 28x19 14x23 3. 37-32 *\n";
-    let pasted = Server::start(&Db::empty(), "")
-        .post("/page/paste/english", file)
-        .json();
-    let [bad, good, jumps, untagged] = list(&pasted["games"]) else {
-        panic!("{pasted}");
-    };
-    assert!(text(&bad["error"]).contains("line 2, ply 2"));
+    let server = Server::start(&Db::empty(), "");
+    let listed = server.post("/page/games/english", file).json();
+    let plies = list(&listed["games"]).iter().map(|game| &game["plies"]);
+    assert_eq!(json!(Vec::from_iter(plies)), json!([null, 3, 2, null]));
+    let [bad, good, jumps, untagged] = [1, 2, 3, 4].map(|number| open(&server, file, number));
+    assert!(text(&bad["fault"]).contains("line 2, ply 2"));
+    let (tree, moves) = (&good["tree"], &good["tree"]["moves"]);
     assert_eq!(
-        (text(&good["variant"]), text(&good["moves"][2])),
+        (text(&good["variant"]), text(&moves[2]["step"]["move"])),
         ("russian", "d4xf6")
     );
-    assert_eq!(good["tags"][0], json!(["Event", "Good"]));
-    assert_eq!(good["comments"], json!({ "0": ["before"], "1": ["after"] }));
-    assert!(text(&jumps["error"]).contains("another position"));
-    assert!(text(&untagged["error"]).ends_with("the variant international"));
+    assert_eq!(tree["tags"][0], json!(["Event", "Good"]));
+    assert_eq!(tree["introduction"]["comments"], json!(["before"]));
+    assert_eq!(moves[0]["notes"]["comments"], json!(["after"]));
+    assert!(text(&jumps["fault"]).contains("another position"));
+    assert_eq!(untagged["other_variants"], json!(["international"]));
 }
 
 #[test]
-fn text_that_is_no_game_is_refused_and_a_long_file_is_cut() {
+fn moves_behind_a_position_keep_their_marks_and_comments() {
+    let server = Server::start(&Db::empty(), "");
+    for pasted in ["W:WK19,K23:B12,K28\n23-27! {key}", "start 11-15! {key}"] {
+        let notes = &open(&server, pasted, 1)["tree"]["moves"][0]["notes"];
+        assert_eq!(
+            (text(&notes["mark"]), &notes["comments"]),
+            ("!", &json!(["key"]))
+        );
+    }
+}
+
+#[test]
+fn text_that_is_no_game_is_refused() {
     let server = Server::start(&Db::empty(), "--search-time 1000");
-    let paste = |content: &str| server.post("/page/paste/english", content);
+    let paste = |content: &str| server.post("/page/games/english", content);
     paste(" \n").fails(400, "bad_position", "no FEN");
     paste("W:W33:B1").fails(400, "bad_position", "33");
     paste("W:W32:B1\n32-23").fails(400, "bad_position", "illegal");
     paste("W:W32:B1\nW:W31:B2").fails(400, "bad_position", "one position");
     paste("good morning").fails(400, "bad_position", "no FEN");
-    for (games, is_cut) in [(500, false), (501, true)] {
-        let pasted = paste(&"[Event \"x\"]\n1. 11-15 *\n".repeat(games)).json();
-        assert_eq!(
-            (list(&pasted["games"]).len(), &pasted["is_cut"]),
-            (500, &json!(is_cut))
-        );
-    }
+    server
+        .post("/page/game/english?number=2", "11-15")
+        .fails(400, "bad_request", "no game 2");
+}
+
+#[test]
+fn a_tree_that_is_no_game_is_not_saved() {
+    let server = Server::start(&Db::empty(), "");
+    let save = |parent: usize, step: &str, mark: &str| {
+        let mut tree = open(&server, "11-15", 1)["tree"].take();
+        let played = &mut tree["moves"][0];
+        (played["parent"], played["step"]) = (json!(parent), json!(step));
+        played["notes"]["mark"] = json!(mark);
+        server.post_json("/page/save/english", tree)
+    };
+    assert!(text(&save(0, "9-14", "!").json()["pdn"]).contains("1. 9-14! *"));
+    save(1, "9-14", "").fails(400, "bad_request", "parent");
+    save(0, "9-18", "").fails(400, "bad_position", "illegal");
+    save(0, "9-14", "} 1-0").fails(400, "bad_request", "no mark");
 }

@@ -224,3 +224,36 @@ fn only_the_latest_proofs_are_kept() {
         .get(&format!("/api/proofs/{}", text(&ids[0])))
         .fails(404, "unknown_proof", "latest");
 }
+
+#[test]
+fn proofs_that_prove_nothing_displace_no_certificate() {
+    let server = Server::start(&Db::empty(), "");
+    let most = server.get("/api").json()["limits"]["stored_proofs"].as_u64();
+    let real = server.prove("W:W18:B14", 600.0);
+    server.ending(&real);
+    for _ in 0..most.unwrap() + 2 {
+        assert!(server.ending(&server.prove("start", 0.0))["certificate"].is_null());
+    }
+    server.get(&format!("{real}/certificate")).text(200);
+    let kept = list(&server.get("/api/proofs").json()["proofs"]).len() as u64;
+    assert_eq!(Some(kept - 1), most);
+}
+
+#[test]
+fn a_claim_is_proved_or_refuted_and_each_move_can_be_settled() {
+    let (db, truth) = (Db::generated("--pieces 3"), Db::generated("--pieces 4"));
+    let server = Server::start(&db, "");
+    let prove = |order| server.ending(&server.post_json("/api/english/prove", order).started());
+    for (claim, is_true) in [("black-holds", true), ("white-wins", false)] {
+        let proof = prove(json!({ "fen": SMALL_DRAW, "seconds": 600, "claim": claim }));
+        assert!(proof["claim"] == claim && proof["claim_is_true"] == is_true);
+        assert!(proof["value"] == "at-least-draw" && proof["stop"] == "finished");
+    }
+    let proof = prove(json!({ "fen": SMALL_DRAW, "seconds": 600, "each_move": true }));
+    let values = |moves: &Value| -> HashSet<_> {
+        let pair = |rated: &Value| format!("{} {}", rated["move"], rated["value"]);
+        list(moves).iter().map(pair).collect()
+    };
+    let exact = &truth.answers("", &[SMALL_DRAW])[0];
+    assert_eq!(values(&proof["moves"]), values(&exact["moves"]));
+}

@@ -18,7 +18,22 @@ pub struct Server {
 
 impl Server {
     pub fn start(db: &Db, options: &str) -> Server {
-        let mut command = db.command(&format!("serve --port 0 --json --quiet {options}"));
+        Server::on_port(db, "0", options)
+    }
+
+    pub fn stop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+
+    /// Starts another at the same address, once this one is stopped.
+    pub fn restart(&mut self, db: &Db, options: &str) {
+        let (_, port) = self.address.split_once(':').unwrap();
+        *self = Server::on_port(db, port, options);
+    }
+
+    fn on_port(db: &Db, port: &str, options: &str) -> Server {
+        let mut command = db.command(&format!("serve --port {port} --json --quiet {options}"));
         let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
         let mut line = String::new();
         BufReader::new(process.stdout.take().unwrap())
@@ -80,8 +95,7 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        let _ = self.process.kill();
-        let _ = self.process.wait();
+        self.stop();
     }
 }
 
@@ -116,6 +130,14 @@ impl Reply {
         let text = String::from_utf8_lossy(&self.body).into_owned();
         assert_eq!(self.head[9..12], status.to_string(), "{text}");
         text
+    }
+
+    /// The objects of a response that is sent a line at a time, each as a chunk.
+    #[track_caller]
+    pub fn lines(&self) -> Vec<Value> {
+        let text = self.text(200);
+        let objects = text.lines().filter(|line| line.starts_with('{'));
+        objects.map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
     #[track_caller]

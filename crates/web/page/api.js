@@ -1,51 +1,6 @@
-// Requests to the server.
+// The server's routes.
 
-/** A failure that the server reported, or the lack of any response. */
-export class ApiError extends Error {
-  /** @param {Failure} failure */
-  constructor(failure) {
-    super(failure.error);
-    this.code = failure.code;
-    this.command = failure.command;
-  }
-}
-
-/** @param {string} path @param {RequestInit} [options] */
-async function send(path, options) {
-  const response = await fetch(path, options).catch(() => {
-    options?.signal?.throwIfAborted();
-    const error = "the server does not answer; is crownhead serve still running?";
-    throw new ApiError({ error, code: "no_answer" });
-  });
-  if (response.ok) return response;
-  const bare = { error: `the server answered with status ${response.status}`, code: "internal" };
-  throw new ApiError(await response.json().catch(() => bare));
-}
-
-/**
- * @param {string} path
- * @param {Record<string, string>} [parameters]
- * @param {AbortSignal} [signal]
- */
-async function get(path, parameters, signal) {
-  const query = parameters ? `?${new URLSearchParams(parameters)}` : "";
-  return (await send(path + query, { signal })).json();
-}
-
-/** @param {string} path @param {BodyInit} body @param {AbortSignal} [signal] */
-async function post(path, body, signal) {
-  return (await send(path, { method: "POST", body, signal })).json();
-}
-
-/**
- * A browser cannot read a refusal that comes while it is still sending, so the page looks first.
- * @param {Blob} file @param {number} limit
- */
-function within(file, limit) {
-  if (file.size <= limit) return file;
-  const error = `it has ${file.size} bytes, and the server's limit is ${limit}`;
-  throw new ApiError({ error, code: "too_large" });
-}
+import { ApiError, address, follow, get, post } from "./requests.js";
 
 /** @param {string} id */
 const proofPath = (id) => `api/proofs/${encodeURIComponent(id)}`;
@@ -53,55 +8,114 @@ const proofPath = (id) => `api/proofs/${encodeURIComponent(id)}`;
 /** @returns {Promise<About>} */
 export const about = () => get("api");
 
-/** @param {Place} place @param {AbortSignal} [signal] @returns {Promise<View>} */
-export const view = ({ variant, fen, moves, ply }, signal) =>
-  post(`page/board/${variant}`, JSON.stringify({ fen, moves, ply }), signal);
+/**
+ * Plays a line. The view leaves out its first `known` moves.
+ * @param {string} variant @param {{fen: string, moves?: string[], known?: number}} line
+ * @param {AbortSignal} [signal] @returns {Promise<View>}
+ */
+export const view = (variant, { fen, moves = [], known = 0 }, signal) =>
+  post(`page/board/${variant}`, JSON.stringify({ fen, moves, known }), signal);
 
 /**
- * The values of a position, with what the place's certificate adds to them.
- * @param {Place} place @param {string} fen @param {AbortSignal} signal
- * @returns {Promise<Answer>}
+ * The steps of a line, all of which must be legal.
+ * @param {string} variant @param {string} fen @param {string[]} moves @param {AbortSignal} [signal]
  */
-export async function query({ variant, proof }, fen, signal) {
-  if (!proof) return get(`api/${variant}`, { fen }, signal);
-  const answer = await get(`${proofPath(proof)}/query`, { fen }, signal);
+export async function steps(variant, fen, moves, signal) {
+  const { steps, fault } = await view(variant, { fen, moves }, signal);
+  if (fault) throw new Error(fault);
+  return steps;
+}
+
+/**
+ * The values of a position, with what a certificate adds to them.
+ * @param {string} variant @param {string} fen @param {string | null} proof
+ * @param {AbortSignal} signal @returns {Promise<Answer>}
+ */
+export async function query(variant, fen, proof, signal) {
+  if (!proof) return get(address(`api/${variant}`, { fen }), signal);
+  const answer = await get(address(`${proofPath(proof)}/query`, { fen }), signal);
   if (answer.variant === variant) return answer;
   throw new Error(`the link's proof is of another game: ${answer.variant}`);
 }
 
-/** @param {Place} place @param {string} fen @param {AbortSignal} signal @returns {Promise<Answer>} */
-export const line = ({ variant }, fen, signal) => get(`api/${variant}`, { fen, line: "1" }, signal);
+/** @param {string} variant @param {string} fen @param {AbortSignal} signal @returns {Promise<Answer>} */
+export const line = (variant, fen, signal) =>
+  get(address(`api/${variant}`, { fen, line: 1 }), signal);
 
-/** @param {Place} place @param {string} fen */
-export const pdnLink = ({ variant }, fen) => `api/${variant}/pdn?${new URLSearchParams({ fen })}`;
-
-/** @param {Place} place @param {string} fen @param {AbortSignal} signal @returns {Promise<Reply>} */
-export const reply = ({ variant, proof }, fen, signal) =>
-  get(`api/${variant}/move`, proof ? { fen, proof } : { fen }, signal);
+/** @param {string} variant @param {string} fen */
+export const pdnLink = (variant, fen) => address(`api/${variant}/pdn`, { fen });
 
 /**
- * @param {string} variant @param {AbortSignal} signal
- * @returns {Promise<{tables: TableRow[], command: string | null}>}
+ * @param {string} variant @param {string} fen @param {string | null} proof
+ * @param {AbortSignal} signal @returns {Promise<Reply>}
  */
-export const tables = (variant, signal) => get(`api/${variant}/tables`, undefined, signal);
+export const reply = (variant, fen, proof, signal) =>
+  get(address(`api/${variant}/move`, { fen, proof }), signal);
+
+/** @param {string} variant @param {Search} search @param {AbortSignal} signal @returns {Promise<Best>} */
+export const best = (variant, search, signal) =>
+  get(address(`api/${variant}/best`, { ...search }), signal);
 
 /**
- * @param {string} variant @param {Blob} text @param {About} server
- * @returns {Promise<{games: PastedGame[], is_cut: boolean}>}
+ * @param {string} variant @param {Search} search @param {AbortSignal} signal
+ * @param {(best: Best) => void} onNews
  */
-export const paste = async (variant, text, server) =>
-  post(`page/paste/${variant}`, within(text, server.limits.body_bytes));
+export const followBest = (variant, search, signal, onNews) =>
+  follow(address(`api/${variant}/best`, { ...search, live: 1 }), signal, onNews);
 
-/** @param {string} variant @param {string} fen @param {number} seconds @returns {Promise<Proof>} */
-export const prove = (variant, fen, seconds) =>
-  post(`api/${variant}/prove`, JSON.stringify({ fen, seconds }));
+/**
+ * @param {string} variant @param {string} fen @param {string[]} moves @param {AbortSignal} signal
+ * @returns {Promise<Audited>}
+ */
+export const audit = (variant, fen, moves, signal) =>
+  post(`page/audit/${variant}`, JSON.stringify({ fen, moves }), signal);
+
+/** @param {string} variant @param {Tree<string>} tree @returns {Promise<{pdn: string}>} */
+export const save = (variant, tree) => post(`page/save/${variant}`, JSON.stringify(tree));
+
+/** @param {string} variant @param {AbortSignal} signal @returns {Promise<TableList>} */
+export const tables = (variant, signal) => get(`api/${variant}/tables`, signal);
+
+/**
+ * The file is read first, or else a fault of the disk would pass for one of the network.
+ * @param {Blob} file @param {FilePart} part
+ */
+const bytesOf = (file, { start, end }) => file.slice(start, end).arrayBuffer();
+
+/**
+ * @param {string} variant @param {Blob} file @param {FilePart} part @param {AbortSignal} signal
+ * @returns {Promise<{games: ListedGame[], bytes: number, line: number}>}
+ */
+export async function listGames(variant, file, part, signal) {
+  const parameters = { records: part.records, line: part.line, more: Number(part.end < file.size) };
+  return post(address(`page/games/${variant}`, parameters), await bytesOf(file, part), signal);
+}
+
+/**
+ * @param {string} variant @param {Blob} file @param {FilePart} part @param {number} number
+ * @param {AbortSignal} signal @returns {Promise<OpenedGame>}
+ */
+export async function openGame(variant, file, part, number, signal) {
+  const parameters = { records: part.records, line: part.line, number };
+  return post(address(`page/game/${variant}`, parameters), await bytesOf(file, part), signal);
+}
+
+/** @param {string} variant @param {ProofOrder} order @returns {Promise<Proof>} */
+export const prove = (variant, order) =>
+  post(`api/${variant}/prove`, JSON.stringify(order), undefined, false);
 
 /** @param {Blob} file @param {About} server @returns {Promise<Proof>} */
-export const upload = async (file, server) =>
-  post("api/proofs", within(file, server.limits.certificate_bytes));
+export async function upload(file, { limits }) {
+  // A browser cannot read a refusal that comes while it is still sending, so the page looks first.
+  if (file.size > limits.certificate_bytes) {
+    const error = `it has ${file.size} bytes, and the server's limit is ${limits.certificate_bytes}`;
+    throw new ApiError({ error, code: "too_large" });
+  }
+  return post("api/proofs", await file.arrayBuffer(), undefined, false);
+}
 
-/** @returns {Promise<{proofs: Proof[]}>} */
-export const proofs = () => get("api/proofs");
+/** @param {AbortSignal} signal @returns {Promise<{proofs: Proof[]}>} */
+export const proofs = (signal) => get("api/proofs", signal);
 
 /** @param {string} id @returns {Promise<Proof>} */
 export const cancel = (id) => post(`${proofPath(id)}/cancel`, "");

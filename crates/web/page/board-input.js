@@ -67,7 +67,9 @@ function drag(board, user, from, down, onLift) {
     if (!piece) return;
     piece.classList.remove("lifted");
     piece.style.removeProperty("translate");
-    const to = squareOf(document.elementFromPoint(event.clientX, event.clientY));
+    const under = document.elementFromPoint(event.clientX, event.clientY);
+    // On a square that is not played on, the piece goes back to its own.
+    const to = board.element.contains(under) ? (squareOf(under) ?? from) : null;
     if (event.type === "pointerup") user.drop(from, to);
   };
   addEventListener("pointermove", move, { signal: listening.signal });

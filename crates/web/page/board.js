@@ -27,8 +27,6 @@ export class Board {
   isFlipped = false;
   /** @type {Map<string, HTMLElement>} */
   cells = new Map();
-  /** @type {Piece[]} */
-  pieces = [];
   #arrows = svg("svg", { class: "arrows", "aria-hidden": "true" });
 
   /** @param {HTMLElement} element */
@@ -71,7 +69,6 @@ export class Board {
 
   /** @param {Piece[]} pieces */
   setPieces(pieces) {
-    this.pieces = pieces;
     for (const [name, cell] of this.cells) {
       const piece = pieces.find(({ square }) => square === name);
       cell.setAttribute("aria-label", `${name}, ${piece ? pieceName(piece) : "empty"}`);

@@ -1,60 +1,76 @@
 // The buttons, fields and keys around the board.
 
 import * as api from "./api.js";
-import { byId, onSubmit, typed } from "./dom.js";
+import { differs } from "./changes.js";
+import { byId, onClick, onSubmit, refill, typed } from "./dom.js";
+import { Game } from "./game.js";
 import { attempt, copy } from "./notices.js";
-import { along, currentPlace, go, placeOf } from "./place.js";
-import { isEditing, openTool } from "./tools.js";
+import { choices, choose } from "./storage.js";
 
-/** The button that each key presses. @type {Record<string, string | undefined>} */
-const KEYS = {
-  Home: "first",
-  ArrowLeft: "previous",
-  ArrowRight: "next",
-  End: "last",
-  f: "flip",
-  F: "flip",
-};
+/** @typedef {import("./session.js").Session} Session */
+/** @typedef {import("./stepper.js").Stepper} Stepper */
 
-/** @param {import("./explorer.js").Explorer} explorer @param {() => string} variant */
-export function startControls(explorer, variant) {
-  const { board } = explorer;
-  const onClick = (/** @type {string} */ id, /** @type {() => void} */ action) =>
-    byId(id).addEventListener("click", action);
-  const onStep = (/** @type {string} */ id, /** @type {(place: Place) => Place} */ step) =>
-    onClick(id, () => explorer.scene && !isEditing() && go(step(explorer.scene.place)));
+const STEPS = [
+  { id: "first", key: "Home", steps: -Infinity },
+  { id: "previous", key: "ArrowLeft", steps: -1 },
+  { id: "next", key: "ArrowRight", steps: 1 },
+  { id: "last", key: "End", steps: Infinity },
+];
 
-  onStep("first", (place) => ({ ...place, ply: 0 }));
-  onStep("previous", (place) => ({ ...place, ply: Math.max(0, place.ply - 1) }));
-  onStep("next", (place) => along(place, explorer.ahead().slice(0, 1)));
-  onStep("last", (place) => along(place, explorer.ahead()));
-  onClick("flip", () => board.setFlipped(!board.isFlipped));
-  onClick("copy-link", () => void copy(byId("copy-link"), location.href));
-  onClick("play-White", () => explorer.playAs("White"));
-  onClick("play-Black", () => explorer.playAs("Black"));
+const flip = () => choose({ isFlipped: !choices.isFlipped });
 
-  onField("fen-form", "fen", async ({ value }) => {
-    const { fen } = await api.view(placeOf(variant(), value));
-    go(placeOf(variant(), fen));
-    if (isEditing()) openTool(null);
+/** Whether a key belongs to the element that has the focus. @param {KeyboardEvent} event */
+function isTyping({ target, key }) {
+  const isSideways = key === "ArrowLeft" || key === "ArrowRight";
+  // Up and down still choose in a menu.
+  if (target instanceof HTMLSelectElement) return !isSideways;
+  if (target instanceof HTMLTextAreaElement) return true;
+  if (!(target instanceof HTMLInputElement) || /checkbox|file/.test(target.type)) return false;
+  return target.value !== "" || !isSideways;
+}
+
+/** @param {Session} session @param {Stepper} stepper */
+export function startControls(session, stepper) {
+  for (const { id, steps } of STEPS) onClick(id, () => stepper.step(steps));
+  onClick("flip", flip);
+  onClick(
+    "copy-link",
+    () => void copy(byId("copy-link"), new URL(session.link(), location.href).href),
+  );
+
+  onField("fen-form", "fen", async (field) => {
+    const { variant } = session.game;
+    session.open(Game.of(variant, await api.view(variant, { fen: field.value })));
+    field.value = session.fen;
+    field.blur();
   });
   onField("move-form", "move-text", async (field) => {
-    if (!explorer.scene || !field.value.trim()) return;
-    const { place } = explorer.scene;
-    const { played } = await api.view(along(place, [field.value.trim()]));
-    field.value = "";
-    go(along(place, [played[place.ply]]));
+    const move = field.value.trim();
+    if (move) await session.playMoves([move]);
+    if (field.value.trim() === move) field.value = "";
   });
 
   addEventListener("keydown", (event) => {
-    const id = KEYS[event.key];
-    const isTyping =
-      event.target instanceof Element && event.target.matches("input, textarea, select");
-    const isTaken = event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey;
-    if (!id || isTyping || isTaken || currentPlace().page !== "explorer") return;
+    const { key, repeat, altKey, ctrlKey, metaKey } = event;
+    const isTaken = event.defaultPrevented || altKey || ctrlKey || metaKey || isTyping(event);
+    if (isTaken || session.page !== "explorer") return;
+    const step = STEPS.find((step) => step.key === key);
+    if (step) stepper.step(step.steps, repeat);
+    else if (key === "f" || key === "F") flip();
+    else if (key !== "ArrowUp" && key !== "ArrowDown") return;
+    else if (!stepper.sidestep(key === "ArrowUp" ? -1 : 1)) return;
     event.preventDefault();
-    byId(id).click();
   });
+}
+
+/** @param {Session} session @param {Stepper} stepper */
+export function drawControls({ node, fen }, stepper) {
+  for (const { id, steps } of STEPS) {
+    byId(id).ariaDisabled = String(steps < 0 ? !node.parent : !stepper.canGoOn);
+  }
+  if (!differs("fen", node, fen)) return;
+  typed("fen", HTMLInputElement).value = fen;
+  refill(byId("input-error"));
 }
 
 /** @param {string} form @param {string} id @param {(field: HTMLInputElement) => Promise<void>} action */

@@ -49,14 +49,37 @@ export function typed(id, type) {
 export const byId = (id) => typed(id, HTMLElement);
 
 /**
- * Replaces an element's content. If the keyboard's focus was inside, it stays inside.
+ * Replaces an element's content. If the keyboard's focus was inside, it stays inside, and waits on
+ * the element itself while there is nothing to take it.
  * @param {HTMLElement} parent @param {Child[]} children
  */
 export function refill(parent, ...children) {
   const hadFocus = parent.contains(document.activeElement);
   parent.replaceChildren(...present(children));
-  const heir = parent.querySelector("[aria-current]") ?? parent.querySelector("button, a");
-  if (hadFocus && heir instanceof HTMLElement) heir.focus({ preventScroll: true });
+  if (!hadFocus) return;
+  const heirs = ["[aria-current]", "button", "a"].map((selector) => parent.querySelector(selector));
+  const heir = heirs.find((heir) => heir instanceof HTMLElement) ?? parent;
+  if (heir === parent && parent.tabIndex < 0) parent.tabIndex = -1;
+  heir.focus({ preventScroll: true });
+}
+
+/** @param {string} id @param {() => unknown} action */
+export function onClick(id, action) {
+  byId(id).addEventListener("click", () => action());
+}
+
+/** The second half of a double click does not press whatever the first has put under the pointer. */
+export function ignoreStrayClicks() {
+  /** @type {Element | null} */
+  let first = null;
+  const check = (/** @type {MouseEvent} */ event) => {
+    const part = event.target instanceof Element ? event.target.closest("[id]") : null;
+    if (event.detail === 1) first = part;
+    if (event.detail < 2 || part === first) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener("click", check, { capture: true });
 }
 
 /**

@@ -2,46 +2,66 @@
 
 import * as api from "./api.js";
 import { drawPiece } from "./board.js";
-import { byId, button, refill, typed } from "./dom.js";
+import { differs } from "./changes.js";
+import { button, byId, onClick, refill, typed } from "./dom.js";
+import { fenOf, piecesOf, turnOf } from "./fen.js";
+import { Game } from "./game.js";
 import { attempt } from "./notices.js";
-import { go, placeOf } from "./place.js";
-import { openTool } from "./tools.js";
-import { pieceName } from "./words.js";
+import { COLORS, pieceName } from "./words.js";
 
 /** @typedef {Pick<Piece, "color" | "kind">} Brush */
-
-const PREFIXES = { man: "", king: "K", royal: "R" };
 
 /** @implements {BoardUser} */
 export class Editor {
   /** @type {Brush} */
   #brush = { color: "White", kind: "man" };
   #turn = typed("editor-turn", HTMLSelectElement);
-  #variant = "";
-  #board;
+  #session;
 
-  /** @param {import("./board.js").Board} board */
-  constructor(board) {
-    this.#board = board;
-    const onClick = (/** @type {string} */ id, /** @type {() => Promise<void>} */ action) =>
-      byId(id).addEventListener("click", () => void attempt("editor-error", action));
-    this.#turn.addEventListener("change", () => this.#place(board.pieces));
-    onClick("editor-clear", async () => this.#place([]));
-    onClick("editor-start", async () => this.#load(await api.view(placeOf(this.#variant))));
-    onClick("editor-done", async () => {
-      const { fen } = await api.view(placeOf(this.#variant, this.#fen()));
-      go(placeOf(this.#variant, fen));
-      openTool(null);
+  /** @param {import("./session.js").Session} session */
+  constructor(session) {
+    this.#session = session;
+    this.#turn.addEventListener("change", () => this.#place(this.#pieces));
+    onClick("editor-clear", () => this.#place([]));
+    onClick("editor-start", () => session.go({ draft: session.variant.start }, false));
+    onClick("editor-cancel", () => session.go({ draft: null }, false));
+    onClick("editor-done", () => this.finish(() => {}));
+  }
+
+  begin() {
+    this.#session.go({ draft: this.#session.fen });
+  }
+
+  /**
+   * Makes any position that is being set up the one on the board, and then goes on. If it is no
+   * position, the editor stays and says why.
+   * @param {() => void} next
+   */
+  finish(next) {
+    const session = this.#session;
+    const { draft, game } = session;
+    if (draft === null) return next();
+    void attempt("editor-error", async () => {
+      const view = await api.view(game.variant, { fen: draft });
+      if (session.draft === draft) {
+        if (view.start === session.node.step.fen) session.go({ draft: null }, false);
+        else session.open(Game.of(game.variant, view), {}, false);
+      }
+      if (session.draft === null) next();
     });
   }
 
-  /** @param {Scene} scene */
-  begin({ variant, view }) {
-    this.#variant = variant.variant;
+  draw() {
+    const { draft, variant } = this.#session;
+    byId("explorer").classList.toggle("editing", draft !== null);
+    if (differs("draft", draft) && draft !== null) {
+      this.#turn.value = draft[0];
+      refill(byId("editor-error"));
+    }
+    if (!differs("palette", variant)) return;
     /** @type {Piece["kind"][]} */
     const kinds = variant.royal ? ["man", "king", "royal"] : ["man", "king"];
-    const colors = /** @type {Color[]} */ (["White", "Black"]);
-    const brushes = colors.flatMap((color) => kinds.map((kind) => ({ color, kind })));
+    const brushes = COLORS.flatMap((color) => kinds.map((kind) => ({ color, kind })));
     const choose = (/** @type {Brush} */ chosen) => {
       this.#brush = chosen;
       buttons.forEach((it, index) => (it.ariaPressed = String(brushes[index] === chosen)));
@@ -52,14 +72,13 @@ export class Editor {
     });
     refill(byId("palette"), ...buttons);
     choose(brushes[0]);
-    this.#load(view);
   }
 
   /** @param {string} square */
   pick(square) {
     const old = this.#at(square);
     const isSame = old?.color === this.#brush.color && old.kind === this.#brush.kind;
-    const others = this.#board.pieces.filter((piece) => piece !== old);
+    const others = this.#pieces.filter((piece) => piece.square !== square);
     this.#place(isSame ? others : [...others, { ...this.#brush, square }]);
   }
 
@@ -73,39 +92,23 @@ export class Editor {
   /** @param {string} from @param {string | null} to */
   drop(from, to) {
     const piece = this.#at(from);
-    const others = this.#board.pieces.filter(({ square }) => square !== from && square !== to);
+    const others = this.#pieces.filter(({ square }) => square !== from && square !== to);
     this.#place(piece && to ? [...others, { ...piece, square: to }] : others);
   }
 
   cancel() {}
 
-  /** @param {string} square */
-  #at(square) {
-    return this.#board.pieces.find((piece) => piece.square === square);
+  get #pieces() {
+    return piecesOf(this.#session.fen);
   }
 
-  /** @param {View} view */
-  #load(view) {
-    this.#turn.value = view.turn[0];
-    this.#place(view.pieces);
+  /** @param {string} square */
+  #at(square) {
+    return this.#pieces.find((piece) => piece.square === square);
   }
 
   /** @param {Piece[]} pieces */
   #place(pieces) {
-    this.#board.setPieces(pieces);
-    this.#board.mark(
-      "movable",
-      pieces.map(({ square }) => square),
-    );
-    typed("fen", HTMLInputElement).value = this.#fen();
-    refill(byId("editor-error"));
-  }
-
-  #fen() {
-    const list = (/** @type {Color} */ side) =>
-      this.#board.pieces
-        .filter(({ color }) => color === side)
-        .map(({ kind, square }) => PREFIXES[kind] + square);
-    return `${this.#turn.value}:W${list("White").join(",")}:B${list("Black").join(",")}`;
+    this.#session.go({ draft: fenOf(turnOf(this.#turn.value), pieces) }, false);
   }
 }

@@ -1,78 +1,103 @@
-// Starts the page, and shows whatever place the address names.
+// Starts the page, and keeps every part of it in step with the session.
 
+import { isWriting } from "./address.js";
 import * as api from "./api.js";
-import { startControls } from "./controls.js";
-import { byId, html, refill, typed } from "./dom.js";
-import { Explorer } from "./explorer.js";
-import { failure } from "./notices.js";
-import { startPaste } from "./paste.js";
-import { currentPlace, go, link, placeOf, watchPlace } from "./place.js";
-import { showTables } from "./tables.js";
-import { title } from "./words.js";
+import { Audit } from "./audit.js";
+import { changed, differs, hasTasks, watchChanges } from "./changes.js";
+import { drawControls, startControls } from "./controls.js";
+import { button, byId, html, ignoreStrayClicks, refill } from "./dom.js";
+import { Editor } from "./editor.js";
+import { Engine } from "./engine.js";
+import { drawFileList, startFileList } from "./file-list.js";
+import { Files } from "./files.js";
+import { drawGameCard, startGameCard } from "./game-card.js";
+import { drawHeader, startHeader } from "./header.js";
+import { drawBestLine } from "./lines.js";
+import { drawMoveList } from "./move-list.js";
+import { drawNotes, startNotes } from "./notes.js";
+import { failure, notice } from "./notices.js";
+import { Opponent } from "./opponent.js";
+import { drawPlay, startPlay } from "./play.js";
+import { PositionView } from "./position.js";
+import { drawProofs, prove, startProofList } from "./proof-list.js";
+import { Prover } from "./prover.js";
+import { isOffline } from "./requests.js";
+import { Session } from "./session.js";
+import { Stepper } from "./stepper.js";
+import { Study } from "./study.js";
+import { advanceTables } from "./tables.js";
+import { drawTools, startTools } from "./tools.js";
+import { drawValues } from "./values.js";
+import { capitalised } from "./words.js";
+
+const drawConnection = () => (byId("offline").hidden = !isOffline());
 
 /** @param {About} server */
 function start(server) {
-  const chooser = typed("variant", HTMLSelectElement);
-  const explorer = new Explorer(server, refresh);
-  let showing = new AbortController();
+  const session = new Session(server);
+  const [study, editor, files] = [new Study(session), new Editor(session), new Files(session)];
+  const [stepper, opponent] = [new Stepper(session, study), new Opponent(session, study)];
+  const [engine, prover] = [new Engine(session, study), new Prover(session, study)];
+  const [audit, position] = [new Audit(session), new PositionView(session, editor)];
+  startHeader(session, editor, files);
+  startControls(session, stepper);
+  startTools(session, editor);
+  startFileList(files);
+  startGameCard(session);
+  startNotes(session);
+  startPlay(session);
+  startProofList(prover, server);
 
-  /** Requests for the last place are dropped, which stops the server's work on them. */
-  async function refresh() {
-    showing.abort();
-    showing = new AbortController();
-    const { signal } = showing;
-    const place = currentPlace();
-    place.variant ||= server.default_variant;
-    const variant = server.variants.find((known) => known.variant === place.variant);
-    chooser.value = variant ? place.variant : server.default_variant;
-    showHeader({ ...place, variant: chooser.value });
-    document.body.ariaBusy = "true";
-    refill(byId("page-error"));
-    try {
-      if (!variant) throw new Error(`the link names no game of this program: ${place.variant}`);
-      await (place.page === "tables"
-        ? showTables(variant, signal)
-        : explorer.show(place, variant, signal));
-    } catch (error) {
-      if (!signal.aborted) showFailure(error, place, chooser.value);
-    }
-    if (!signal.aborted) document.body.ariaBusy = "false";
-  }
+  const advance = () => {
+    // The study comes first, since the others ask what it knows of the position.
+    for (const part of [study, opponent, engine, prover, files, audit, stepper]) part.advance();
+    advanceTables(session);
+  };
+  const draw = () => {
+    const isAsking = session.isOpening || study.stage !== "done" || opponent.isBusy;
+    document.body.ariaBusy = String(isAsking || stepper.isWaiting || hasTasks() || isWriting());
+    drawConnection();
+    if (session.isOpening) return;
+    drawHeader(session);
+    drawTools(session);
+    position.draw();
+    editor.draw();
+    drawControls(session, stepper);
+    drawRemarks(session, study);
+    drawPlay(session, opponent);
+    drawProofs(session, study, prover);
+    drawGameCard(session);
+    audit.draw();
+    drawValues(session, study, position.board, (eachMove) => prove(prover, eachMove));
+    drawBestLine(session, study);
+    engine.draw();
+    drawFileList(session, files);
+    drawNotes(session);
+    // Last, since it scrolls within the room that the others leave it.
+    drawMoveList(session);
+  };
+  watchChanges(advance, draw);
+  document.addEventListener("visibilitychange", changed);
+  session.start();
+}
 
+/** @param {Session} session @param {Study} study */
+function drawRemarks({ remark, isKept }, study) {
+  if (!differs("remarks", remark, isKept, ...study.failures)) return;
+  const { what, undo } = remark ?? {};
+  const said = typeof what === "string" && html("p", {}, capitalised(what));
+  const offer = undo && button({ id: "undo", class: "small" }, undo, "Undo");
+  const unkept = "The browser has no room to keep this game. Save it before you reload or leave.";
+  const failed = study.failures.map((error) => failure(error));
+  failed.at(-1)?.append(button({ class: "small" }, () => study.retry(), "Try again"));
   refill(
-    chooser,
-    ...server.variants.map(({ variant }) => html("option", { value: variant }, title(variant))),
+    byId("remarks"),
+    remark && (said ? notice("remark", said, offer) : failure(what)),
+    !isKept && notice("warning", html("p", {}, unkept)),
+    ...failed,
   );
-  chooser.addEventListener("change", () =>
-    go({ ...placeOf(chooser.value), page: currentPlace().page }),
-  );
-  startControls(explorer, () => chooser.value);
-  startPaste(server, () => chooser.value);
-  watchPlace(refresh);
-  void refresh();
 }
 
-/** @param {Place} place */
-function showHeader(place) {
-  const subject = place.page === "tables" ? "Tables" : (place.moves[place.ply - 1] ?? place.fen);
-  document.title = `${subject} · ${title(place.variant)} · crownhead`;
-  byId("home").setAttribute("href", link(placeOf(place.variant)));
-  for (const page of /** @type {Place["page"][]} */ (["explorer", "tables"])) {
-    byId(page).hidden = page !== place.page;
-    byId(`to-${page}`).setAttribute("href", link({ ...place, page }));
-    byId(`to-${page}`).ariaCurrent = page === place.page ? "page" : null;
-  }
-}
-
-/**
- * Takes the page away, since what it shows belongs to another place.
- * @param {unknown} error @param {Place} place @param {string} variant
- */
-function showFailure(error, place, variant) {
-  const notice = failure(error);
-  notice.append(html("a", { href: link(placeOf(variant)) }, "Go to the starting position"));
-  byId(place.page).hidden = true;
-  refill(byId("page-error"), notice);
-}
-
+ignoreStrayClicks();
+watchChanges(() => {}, drawConnection);
 api.about().then(start, (error) => refill(byId("page-error"), failure(error)));

@@ -23,7 +23,7 @@ export class MovePicker {
     this.#play = play;
   }
 
-  /** @param {DrawnMove[]} moves */
+  /** @param {Step[]} moves */
   offer(moves) {
     this.#ways = moves.flatMap(({ move, routes }) => routes.map((route) => ({ move, route })));
     const capturers = moves.filter(({ captured }) => captured.length > 0);

@@ -1,7 +1,8 @@
 // Remarks, failures, and commands to run.
 
-import { ApiError } from "./api.js";
+import { busyWith } from "./changes.js";
 import { byId, button, html, refill } from "./dom.js";
+import { ApiError } from "./requests.js";
 import { capitalised } from "./words.js";
 
 const CONFIRMATION_MS = 1500;
@@ -16,9 +17,20 @@ export async function copy(source, text) {
     await navigator.clipboard.writeText(text);
     source.textContent = "Copied";
   } catch {
-    source.textContent = "Copying refused";
+    source.textContent = copyBySelection(text, source) ? "Copied" : "Copying refused";
   }
   setTimeout(() => (source.textContent = label), CONFIRMATION_MS);
+}
+
+/** Over plain HTTP to another machine, a page has no other clipboard. @param {string} text @param {HTMLElement} source */
+function copyBySelection(text, source) {
+  const field = html("textarea", { class: "unseen", readonly: "" }, text);
+  source.after(field);
+  field.select();
+  const isCopied = document.execCommand("copy");
+  field.remove();
+  source.focus({ preventScroll: true });
+  return isCopied;
 }
 
 /** @param {string} text */
@@ -27,11 +39,12 @@ export function command(text) {
   return html("div", { class: "command" }, html("code", {}, text), copier);
 }
 
-/** @param {unknown} error */
-export function failure(error) {
+/** @param {unknown} error @param {string} [subject] What it is about, such as the name of a file. */
+export function failure(error, subject) {
   const message = error instanceof Error ? error.message : String(error);
   const cure = error instanceof ApiError && error.command;
-  return notice("failure", html("p", {}, capitalised(message)), cure && command(cure));
+  const words = subject ? [html("bdi", {}, subject), `: ${message}`] : [capitalised(message)];
+  return notice("failure", html("p", {}, ...words), cure && command(cure));
 }
 
 /**
@@ -41,8 +54,9 @@ export function failure(error) {
 export async function attempt(id, action) {
   refill(byId(id));
   try {
-    await action();
+    await busyWith(action());
   } catch (error) {
-    refill(byId(id), failure(error));
+    const isDropped = error instanceof DOMException && error.name === "AbortError";
+    if (!isDropped) refill(byId(id), failure(error));
   }
 }

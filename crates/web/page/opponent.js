@@ -1,128 +1,111 @@
-// Play against the program, and the warning when a move gives up the value.
+// The program's side of a game: it replies, waits after a mistake, and states the result.
 
 import * as api from "./api.js";
-import { button, html } from "./dom.js";
-import { notice } from "./notices.js";
-import { along, go, link, replace } from "./place.js";
-import { VALUES, count, other } from "./words.js";
+import { Latest, changed, differs, pause } from "./changes.js";
+import { turnOf } from "./fen.js";
+import { LEVELS, endMatch } from "./match.js";
+import { VALUES } from "./words.js";
 
 /** Lets the user's own move be seen before the reply. */
 const PAUSE_MS = 250;
-const MOST_MOVES_NAMED = 4;
 
-const SOURCES = {
-  tables: "best play by the tables",
-  proof: "the certificate’s move",
-  value: "which keeps the value, though it may not be best",
-  engine: "the engine’s guess",
-};
+export class Opponent {
+  /** Whether it is looking at the last position of the game, or choosing its move there. */
+  isBusy = false;
+  /** @type {unknown} */
+  fault = null;
+  #attempts = 0;
+  #work = new Latest();
+  #session;
+  #study;
 
-/** The link of the place at which the user chose to play on after a warning. */
-let accepted = "";
-/** The program's last move, and the link of the place that it led to. */
-let lastReply = { at: "", words: "" };
+  /** @param {import("./session.js").Session} session @param {import("./study.js").Study} study */
+  constructor(session, study) {
+    this.#session = session;
+    this.#study = study;
+  }
 
-/** How the last move lowered the value, if that is certain. @param {Scene} scene */
-function mistake({ view, earlier }) {
-  const played = earlier?.moves.find(({ move }) => move === view.last?.move);
-  if (!earlier || !played || VALUES[played.value].most >= VALUES[earlier.value].least) return null;
-  const better = earlier.moves.filter(
-    ({ value }) => VALUES[value].least >= VALUES[earlier.value].least,
-  );
-  return { played, before: earlier.value, better: better.map(({ move }) => move) };
-}
+  advance() {
+    const { game, proof, isOpening } = this.#session;
+    const end = game.side && !isOpening ? game.end : null;
+    if (!differs("opponent", end, proof, game.match?.accepted, this.#attempts)) return;
+    const signal = this.#work.begin();
+    [this.isBusy, this.fault] = [end !== null, null];
+    if (!end) return;
+    this.#answer(end, signal)
+      .catch((error) => signal.aborted || (this.fault = error))
+      .then(() => {
+        this.isBusy &&= signal.aborted;
+        changed();
+      });
+  }
 
-/** @param {Scene} scene */
-export function isProgramsTurn({ place, view }) {
-  return place.play === other(view.turn) && place.ply === place.moves.length && !view.result;
-}
+  retry() {
+    this.#attempts += 1;
+    changed();
+  }
 
-/** Whether the program waits for the user to take a mistake back. @param {Scene} scene */
-function isWaiting(scene) {
-  return isProgramsTurn(scene) && mistake(scene) !== null && accepted !== link(scene.place);
-}
+  /** How the move to a node lowered the value, if that is certain. @param {GameNode} node */
+  mistake(node) {
+    const earlier = node.parent && this.#study.answer(node.parent);
+    const played = earlier?.moves.find(({ move }) => move === node.step.move);
+    if (!earlier || !played) return null;
+    const { least } = VALUES[earlier.value];
+    if (VALUES[played.value].most >= least) return null;
+    const better = earlier.moves.filter(({ value }) => VALUES[value].least >= least);
+    return { before: earlier.value, after: played.value, better: better.map(({ move }) => move) };
+  }
 
-/** Goes back to the last position in which the mover was to choose. @param {Scene} scene */
-function takeBack({ place, view }) {
-  const ply = Math.max(0, place.ply - (place.play === view.turn ? 2 : 1));
-  go({ ...place, moves: place.moves.slice(0, ply), ply });
-}
+  get hasTurn() {
+    const { game } = this.#session;
+    return game.side !== null && game.side !== turnOf(game.end.step.fen);
+  }
 
-/** Owns up to the moves that it leaves out, since the best may be among them. @param {string[]} moves */
-function keepers(moves) {
-  const names = moves.length > MOST_MOVES_NAMED ? moves.slice(0, MOST_MOVES_NAMED - 1) : [...moves];
-  if (moves.length > names.length) names.push(count(moves.length - names.length, "other move"));
-  const list = new Intl.ListFormat("en-GB").format(names);
-  return `${list} ${moves.length === 1 ? "keeps" : "keep"} it.`;
-}
+  /** Whether it waits for the user to take a mistake back. */
+  get isWaiting() {
+    const { match, end } = this.#session.game;
+    return this.hasTurn && match?.accepted !== end.id && this.mistake(end) !== null;
+  }
 
-/** @param {Scene} scene */
-export function warning(scene) {
-  const found = mistake(scene);
-  if (!found) return null;
-  const { played, before, better } = found;
-  const lost = before === "win" ? "the win" : "the draw";
-  const result =
-    played.value === "loss"
-      ? "it loses"
-      : `it is ${played.value === "draw" ? "only" : "at most"} a draw`;
-  const playOn = () => {
-    accepted = link(scene.place);
-    replace(scene.place);
-  };
-  return notice(
-    "warning",
-    html(
-      "p",
-      {},
-      html("strong", {}, `${played.move} gives up ${lost}:`),
-      ` ${result}.`,
-      better.length > 0 && ` ${keepers(better)}`,
-    ),
-    isWaiting(scene) &&
-      button({ id: "retract", class: "primary" }, () => takeBack(scene), "Take it back"),
-    isWaiting(scene) && button({ id: "play-on" }, playOn, "Play on"),
-  );
-}
+  /** @param {GameNode} end @param {AbortSignal} signal */
+  async #answer(end, signal) {
+    const session = this.#session;
+    const seen = pause(PAUSE_MS);
+    await this.#study.look(end, signal).catch((error) => {
+      // The rules can end a game whatever is wrong with the tables.
+      if (signal.aborted || !end.view?.end) throw error;
+    });
+    const { legal = [], end: ending } = end.view ?? {};
+    if (ending) return session.amend((game) => endMatch(game, ending));
+    if (!this.hasTurn || this.isWaiting) return;
+    const { move, source } =
+      legal.length === 1 ? { ...legal[0], source: null } : await this.#choose(end, signal);
+    await seen;
+    signal.throwIfAborted();
+    const step = legal.find((step) => step.move === move);
+    if (!step) throw new Error(`the program chose no legal move: ${move}`);
+    const isWatched = session.node === end;
+    session.edit((game) => {
+      game.endAt(game.add(end, step));
+      if (game.match) game.match.reply = { node: game.end.id, source };
+    });
+    // The move takes over the entry of the history, so that Back leads to the user's own turn.
+    session.go(isWatched ? { node: session.game.end } : {}, false);
+  }
 
-/** @param {Scene} scene */
-export function playStatus(scene) {
-  const { place, view } = scene;
-  if (!place.play) return null;
-  let words = lastReply.at === link(place) ? lastReply.words : "";
-  if (view.result) words = result(view.result, view.turn === place.play);
-  else if (isProgramsTurn(scene) && !isWaiting(scene)) words = "The program is thinking…";
-  else if (view.occurrences >= 3)
-    words += " The position has now occurred three times, which is a draw in match play.";
-  return notice(
-    "playing",
-    html("p", {}, html("strong", {}, `You play ${place.play}.`), ` ${words}`),
-    place.ply > 0 &&
-      !isWaiting(scene) &&
-      button({ class: "small" }, () => takeBack(scene), "Take back"),
-    button({ class: "small" }, () => go({ ...place, play: null }), "Stop"),
-  );
-}
-
-/** @param {Value} value For the side to move. @param {boolean} isUsersTurn */
-function result(value, isUsersTurn) {
-  if (value === "draw") return "The game is drawn.";
-  return (value === "win") === isUsersTurn ? "You have won." : "The program has won.";
-}
-
-/**
- * Makes the program's move, if one is due. The move takes over the entry of the history, since
- * going back to the program's turn would only bring the same move again.
- * @param {Scene} scene @param {AbortSignal} signal
- */
-export async function reply(scene, signal) {
-  if (!isProgramsTurn(scene) || isWaiting(scene)) return;
-  const pause = new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
-  const { move, source } = await api.reply(scene.place, scene.view.fen, signal);
-  await pause;
-  if (signal.aborted || !move || !source) return;
-  const next = along(scene.place, [move]);
-  const reason = scene.view.moves.length === 1 ? "which was forced" : SOURCES[source];
-  lastReply = { at: link(next), words: `The program played ${move}, ${reason}.` };
-  replace(next);
+  /** @param {GameNode} end @param {AbortSignal} signal @returns {Promise<Reply>} */
+  #choose(end, signal) {
+    const { game, proof, server } = this.#session;
+    const value = this.#study.answer(end)?.value;
+    // A win makes progress only by the tables' own line, however long that takes to find.
+    if (value === "win" || value === "loss")
+      return api.reply(game.variant, end.step.fen, proof, signal);
+    const { depth, seconds } = LEVELS[(game.match?.level ?? 1) - 1].limit;
+    const allowed = seconds && Math.min(seconds, server.limits.search_seconds);
+    return api.best(
+      game.variant,
+      { fen: game.history(end), depth, seconds: allowed, proof },
+      signal,
+    );
+  }
 }

@@ -1,176 +1,157 @@
-// Starts and follows proofs, and lists those that the server keeps.
+// Starts proofs and follows them. The server's list is the one truth, so every tab shows the same.
 
 import * as api from "./api.js";
-import { byId, button, html, onFile, refill, typed } from "./dom.js";
-import { attempt, failure, notice } from "./notices.js";
-import { go, link, placeOf } from "./place.js";
-import { isEditing, openTool } from "./tools.js";
-import { bytes, count, outcome, title, turnOf } from "./words.js";
+import { Latest, busyWith, changed, differs, pause } from "./changes.js";
+import { Game } from "./game.js";
+import { ApiError } from "./requests.js";
+import { choices, choose } from "./storage.js";
 
-const POLL_MS = 250;
-
-const STOPS = {
-  finished: "",
-  time: "Out of time. ",
-  memory: "Out of memory. ",
-  cancelled: "Cancelled. ",
-};
+const RUNNING_POLL_MS = 250;
+/** Another tab may start a proof, or the server may be restarted. */
+const IDLE_POLL_MS = 2000;
 
 /** @param {Proof} proof */
-const isRunning = ({ state }) => state === "searching" || state === "checking";
-
-/** @param {Proof} proof @returns {Place} */
-const rootOf = ({ variant, fen, id }) => ({ ...placeOf(variant, fen), proof: id });
+export const isRunning = ({ state }) => state === "searching" || state === "checking";
 
 export class Prover {
-  /** @type {Proof[]} */
-  #proofs = [];
-  /** The proof or certificate that this page asked for, to be walked when it is ready. */
-  #awaited = "";
-  #timer = 0;
-  #listed = "";
-  #seconds = typed("prove-seconds", HTMLInputElement);
-  #scene;
+  /** Newest first. @type {Proof[]} */
+  proofs = [];
+  /** What went wrong last, and the name of any file that it is about. @type {{error: unknown, name?: string} | null} */
+  fault = null;
+  /** The names of the files that this page has sent, by the ids of their checks. @type {Map<string, string>} */
+  names = new Map();
+  /** The proof that the user has asked to stop. */
+  cancelled = "";
+  isStarting = false;
+  /** The proofs whose moves the study has been told of. @type {Set<string>} */
+  #learned = new Set();
+  #polling = new Latest();
+  #session;
+  #study;
 
-  /** @param {About} server @param {() => Scene | null} scene */
-  constructor(server, scene) {
-    this.#scene = scene;
-    this.#seconds.max = String(server.limits.proof_seconds);
-    this.#seconds.valueAsNumber = Math.min(
-      this.#seconds.valueAsNumber,
-      server.limits.proof_seconds,
-    );
-    byId("prove").addEventListener("click", () => this.prove());
-    byId("open-prover").addEventListener("click", () => this.#poll());
-    onFile("certificate-file", (file) => this.#start(() => api.upload(file, server)));
-    this.#poll();
+  /** @param {import("./session.js").Session} session @param {import("./study.js").Study} study */
+  constructor(session, study) {
+    this.#session = session;
+    this.#study = study;
+    if (choices.awaited?.name) this.names.set(choices.awaited.id, choices.awaited.name);
   }
 
-  /** Proves the position on the board. */
-  prove() {
-    const scene = this.#scene();
-    openTool("prover");
-    if (!scene || !this.#seconds.reportValidity()) return;
-    this.#start(() => api.prove(scene.place.variant, scene.view.fen, this.#seconds.valueAsNumber));
+  get running() {
+    return this.proofs.find(isRunning);
   }
 
-  /** Says that a certificate is being walked. @param {Scene} scene */
-  walkStatus({ place, answer }) {
-    if (!place.proof) return null;
-    const proof = this.#proofs.find(({ id }) => id === place.proof);
-    const isOutside = answer?.in_certificate === false;
-    const words = isOutside
-      ? "This position is not in it."
-      : "Each move shows what is proved of it.";
-    return notice(
-      "walking",
-      html("p", {}, html("strong", {}, "Walking a checked certificate."), ` ${words}`),
-      proof && button({ class: "small" }, () => go(rootOf(proof)), "To its start"),
-      html(
-        "a",
-        { class: "button small", href: api.certificateLink(place.proof), download: "" },
-        "Download",
-      ),
-      button({ class: "small" }, () => go({ ...place, proof: null }), "Leave"),
-    );
-  }
-
-  /** @param {() => Promise<Proof>} request */
-  #start(request) {
-    void attempt("prover-error", async () => {
-      this.#awaited = (await request()).id;
+  advance() {
+    const { proof, isOpening } = this.#session;
+    if (differs("prover", choices.tool === "prover", proof, isOpening, document.hidden))
       this.#poll();
+  }
+
+  /** Proves the position on the board. @param {Omit<ProofOrder, "fen">} order */
+  prove(order) {
+    const { game, node } = this.#session;
+    const { fen } = node.step;
+    void this.#start(async () => {
+      try {
+        return await api.prove(game.variant, { ...order, fen });
+      } catch (error) {
+        if (!(error instanceof ApiError && error.code === "busy")) throw error;
+        // It may be this very proof: from another tab, or from a request whose answer was lost.
+        const [newest] = (await api.proofs(new AbortController().signal)).proofs;
+        if (newest?.variant === game.variant && newest.fen === fen) return newest;
+        throw error;
+      }
     });
   }
 
+  /** @param {File} file */
+  check(file) {
+    void this.#start(() => api.upload(file, this.#session.server), file.name);
+  }
+
+  /** @param {Proof} proof */
+  async cancel({ id }) {
+    this.cancelled = id;
+    // A proof that is gone cannot be cancelled, and the next poll says so.
+    await busyWith(api.cancel(id).catch(() => {}));
+    this.#poll();
+  }
+
+  /** Goes to the first position of a certificate, unless the game passes through it. @param {Proof} proof */
+  async walk({ id, variant, fen }) {
+    const [session, { game, node }] = [this.#session, this.#session];
+    const isOwn = (/** @type {GameNode} */ { step }) =>
+      game.variant === variant && step.fen === fen;
+    const own = isOwn(node) ? node : game.nodes().find(isOwn);
+    if (own) return session.go({ node: own, proof: id, draft: null, page: "explorer" });
+    session.open(Game.of(variant, await busyWith(api.view(variant, { fen }))), { proof: id });
+  }
+
+  /** @param {() => Promise<Proof>} request @param {string} [name] */
+  async #start(request, name) {
+    if (this.isStarting) return;
+    [this.isStarting, this.fault] = [true, null];
+    try {
+      const proof = await busyWith(request());
+      if (name) this.names.set(proof.id, name);
+      // A list that was asked for before the proof began would not have it.
+      this.#polling.begin();
+      this.proofs = [proof, ...this.proofs.filter(({ id }) => id !== proof.id)];
+      choose({ awaited: { id: proof.id, name } });
+    } catch (error) {
+      this.fault = { error, name };
+    }
+    this.isStarting = false;
+    this.#poll();
+    changed();
+  }
+
   #poll() {
-    clearTimeout(this.#timer);
-    api.proofs().then(
-      ({ proofs }) => this.#update(proofs),
-      (error) => refill(byId("prover-error"), failure(error)),
-    );
+    const signal = this.#polling.begin();
+    const poll = async () => {
+      do {
+        const { proofs } = await api.proofs(signal);
+        this.#update(proofs);
+        await pause(this.running ? RUNNING_POLL_MS : IDLE_POLL_MS, signal);
+      } while (this.running || !document.hidden);
+    };
+    if (this.#session.isOpening) return;
+    poll().catch((error) => {
+      if (!signal.aborted) this.fault = { error };
+      changed();
+    });
   }
 
   /** @param {Proof[]} proofs */
   #update(proofs) {
-    this.#proofs = proofs;
-    const running = proofs.find(isRunning);
-    // Rebuilding the list at every poll would take a button away in the middle of a click.
-    const listed = proofs.map((proof) => `${proof.id} ${isRunning(proof)}`).join();
-    if (listed !== this.#listed) refill(byId("proofs"), ...proofs.map((proof) => this.#row(proof)));
-    this.#listed = listed;
-    typed("prove", HTMLButtonElement).disabled = running !== undefined;
-    byId("open-prover").classList.toggle("running", running !== undefined);
-    clearTimeout(this.#timer);
-    if (running) {
-      showProgress(running);
-      this.#timer = setTimeout(() => this.#poll(), POLL_MS);
+    const session = this.#session;
+    const find = (/** @type {string | null | undefined} */ id) =>
+      proofs.find((proof) => proof.id === id);
+    const followed = this.running?.id ?? choices.awaited?.id;
+    this.proofs = proofs;
+    if (followed && !find(followed)) {
+      this.fault = {
+        error: "the proof that was running is gone, as happens when the server is restarted.",
+      };
+      if (choices.tool !== "prover") session.tell(this.fault.error);
+      choose({ awaited: null });
     }
-    const ended = proofs.find((proof) => proof.id === this.#awaited && !isRunning(proof));
-    if (ended) this.#arrive(ended);
+    for (const proof of proofs.filter(({ id, moves }) => moves && !this.#learned.has(id))) {
+      this.#learned.add(proof.id);
+      this.#study.learn(proof);
+    }
+    // The study finds out why, and says it.
+    if (session.proof && !find(session.proof) && this.#study.stage === "done") this.#study.retry();
+    const awaited = find(choices.awaited?.id);
+    if (awaited && !isRunning(awaited)) this.#arrive(awaited);
+    changed();
   }
 
   /** Walks a proof that has ended, unless the user has gone on to another position. @param {Proof} proof */
   #arrive(proof) {
-    this.#awaited = "";
-    const scene = this.#scene();
-    if (!proof.certificate?.walkable || isEditing()) return;
-    if (proof.seconds_allowed === null) go(rootOf(proof));
-    else if (scene?.place.variant === proof.variant && scene.view.fen === proof.fen) {
-      go({ ...scene.place, proof: proof.id });
-    }
+    const { game, fen, draft, page } = this.#session;
+    const isShown = page === "explorer" && game.variant === proof.variant && fen === proof.fen;
+    const isWanted = proof.seconds_allowed === null || (isShown && !proof.moves);
+    if (proof.certificate?.walkable && draft === null && isWanted) void this.walk(proof);
+    choose({ awaited: null });
   }
-
-  /** @param {Proof} proof */
-  #row(proof) {
-    const position = html(
-      "a",
-      { href: link(placeOf(proof.variant, proof.fen)), class: "fen" },
-      proof.fen,
-    );
-    const cancel = () =>
-      void attempt("prover-error", async () => void (await api.cancel(proof.id)));
-    const progress = [
-      html("progress", { id: "proof-progress", "aria-label": "Time used" }),
-      button({ id: "cancel-proof", class: "small" }, cancel, "Cancel"),
-      html("p", { id: "proof-news", class: "hint" }),
-    ];
-    return html(
-      "li",
-      { "data-state": isRunning(proof) ? "running" : proof.state },
-      html("p", { class: "hint" }, `${title(proof.variant)} `, position),
-      html("div", { class: "row" }, ...(isRunning(proof) ? progress : ending(proof))),
-    );
-  }
-}
-
-/** @param {Proof} proof */
-function showProgress({ state, seconds, seconds_allowed: allowed, nodes, trying }) {
-  const bar = typed("proof-progress", HTMLProgressElement);
-  if (state === "searching" && allowed) bar.value = seconds / allowed;
-  else bar.removeAttribute("value");
-  const search = `${Math.floor(seconds)} of ${allowed} s, ${count(nodes, "node")}`;
-  const goal = trying ? `; trying to show that ${trying}` : "";
-  byId("proof-news").textContent =
-    state === "searching" ? search + goal : "Checking the certificate…";
-}
-
-/** @param {Proof} proof */
-function ending(proof) {
-  const { id, fen, value, stop, certificate, seconds } = proof;
-  if (proof.failure) return [failure(new api.ApiError(proof.failure))];
-  const reason = STOPS[stop ?? "finished"];
-  if (!certificate) return [html("p", {}, `${reason}Nothing is proved.`)];
-  const size = `${count(certificate.positions, "position")}, ${bytes(certificate.bytes)}, ${seconds.toFixed(1)} s`;
-  return [
-    html(
-      "p",
-      {},
-      reason,
-      html("strong", {}, `Proved: ${outcome(value, turnOf(fen))}.`),
-      ` ${size}`,
-    ),
-    certificate.walkable && button({ class: "small" }, () => go(rootOf(proof)), "Walk"),
-    html("a", { class: "button small", href: api.certificateLink(id), download: "" }, "Download"),
-  ];
 }

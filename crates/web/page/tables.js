@@ -1,18 +1,28 @@
 // The page of the installed tables.
 
+import { link } from "./address.js";
 import * as api from "./api.js";
+import { Latest, differs } from "./changes.js";
 import { byId, html, refill } from "./dom.js";
-import { command } from "./notices.js";
-import { link, placeOf } from "./place.js";
+import { attempt, command } from "./notices.js";
 import { badge } from "./values.js";
 import { bytes, count, plies, title } from "./words.js";
 
 const HEADINGS = ["Side to move", "Opponent", "Win, draw and loss", "Positions", "Longest win"];
 
-/** @param {Variant} variant @param {AbortSignal} signal */
-export async function showTables({ variant }, signal) {
-  const { tables, command: first } = await api.tables(variant, signal);
-  signal.throwIfAborted();
+const listing = new Latest();
+
+/** Lists the tables afresh whenever their page is opened. @param {import("./session.js").Session} session */
+export function advanceTables({ page, game, isOpening }) {
+  const variant = page === "tables" && !isOpening ? game.variant : null;
+  if (!differs("tables", variant)) return;
+  const signal = listing.begin();
+  if (variant) void attempt("tables", () => showTables(variant, signal));
+}
+
+/** @param {string} variant @param {AbortSignal} signal */
+async function showTables(variant, signal) {
+  const { tables, command: first, distance_command: next } = await api.tables(variant, signal);
   const heading = html("h2", {}, `Tables of ${title(variant)}`);
   if (first) {
     const words =
@@ -26,20 +36,14 @@ export async function showTables({ variant }, signal) {
       variant,
       tables.filter(({ pieces }) => pieces === size),
     );
-  const lacksDistances = tables.some((row) => !row.error && !row.bounds && !row.dtw);
   refill(
     byId("tables"),
     heading,
     html("p", {}, `${total(tables)}. Values are for the side to move.`),
     html("p", { class: "row" }, badge("win"), badge("draw"), badge("loss")),
-    lacksDistances &&
-      html(
-        "p",
-        { class: "hint" },
-        "Longest wins need distance tables, from ",
-        html("code", {}, "crownhead generate --metric dtw"),
-        ".",
-      ),
+    next &&
+      html("p", { class: "hint" }, "Longest wins need distance tables. This builds the next:"),
+    next && command(next),
     ...sizes.map(group),
   );
 }
@@ -89,7 +93,7 @@ function tableRow(variant, row) {
     );
   const longest = row.longest_win;
   const example =
-    longest && html("a", { href: link(placeOf(variant, longest.fen)) }, plies(longest.plies));
+    longest && html("a", { href: link({ variant, fen: longest.fen }) }, plies(longest.plies));
   return html(
     "tr",
     attributes,

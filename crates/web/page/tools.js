@@ -1,35 +1,31 @@
 // The row of tools, of which one is open at a time.
 
-import { byId } from "./dom.js";
+import { byId, onClick } from "./dom.js";
+import { choices, choose } from "./storage.js";
 
-/** @typedef {"editor" | "paste" | "play" | "prover"} Tool */
+/** @type {(Tool | "editor")[]} */
+const TOOLS = ["editor", "paste", "notes", "play", "prover"];
 
-/** @type {Tool[]} */
-const TOOLS = ["editor", "paste", "play", "prover"];
-
-/** @type {Tool | null} */
-let open = null;
-/** @type {(isEditing: boolean) => void} */
-let onEditing = () => {};
-
-export const isEditing = () => open === "editor";
-
-/** @param {Tool | null} chosen */
-export function openTool(chosen) {
-  const wasEditing = isEditing();
-  if (open && byId(open).contains(document.activeElement)) byId(`open-${open}`).focus();
-  open = chosen;
+/** @param {import("./session.js").Session} session @param {import("./editor.js").Editor} editor */
+export function startTools(session, editor) {
   for (const tool of TOOLS) {
-    byId(tool).hidden = tool !== open;
-    byId(`open-${tool}`).ariaExpanded = String(tool === open);
+    onClick(`open-${tool}`, () => {
+      const isEditing = session.draft !== null;
+      if (tool === "editor" && !isEditing) return editor.begin();
+      const closes = tool === "editor" || (tool === choices.tool && !isEditing);
+      editor.finish(() => choose({ tool: closes ? null : tool }));
+    });
   }
-  if (wasEditing !== isEditing()) onEditing(isEditing());
 }
 
-/** @param {(isEditing: boolean) => void} listener */
-export function startTools(listener) {
-  onEditing = listener;
+/** @param {import("./session.js").Session} session */
+export function drawTools({ draft }) {
+  const open = draft === null ? choices.tool : "editor";
   for (const tool of TOOLS) {
-    byId(`open-${tool}`).addEventListener("click", () => openTool(tool === open ? null : tool));
+    const [panel, opener] = [byId(tool), byId(`open-${tool}`)];
+    if (tool !== open && panel.contains(document.activeElement))
+      opener.focus({ preventScroll: true });
+    panel.hidden = tool !== open;
+    opener.ariaExpanded = String(tool === open);
   }
 }

@@ -1,7 +1,9 @@
-// The objects that the server sends, and the state that the page's modules share.
+// The objects that the server sends.
 
 type Color = "White" | "Black";
 type Value = "win" | "draw" | "loss" | "at-least-draw" | "at-most-draw" | "unknown";
+type Winner = Color | "draw";
+type Tag = [name: string, value: string];
 
 interface Square {
   name: string;
@@ -22,7 +24,12 @@ interface Variant {
 interface About {
   default_variant: string;
   variants: Variant[];
-  limits: { body_bytes: number; certificate_bytes: number; proof_seconds: number };
+  limits: {
+    body_bytes: number;
+    certificate_bytes: number;
+    proof_seconds: number;
+    search_seconds: number;
+  };
 }
 
 interface Piece {
@@ -31,23 +38,54 @@ interface Piece {
   kind: "man" | "king" | "royal";
 }
 
-interface DrawnMove {
+/** A move, and the position that it leads to. */
+interface Step {
   move: string;
+  fen: string;
   routes: string[][];
   captured: string[];
 }
 
-interface View {
+interface Ending {
+  result: Winner;
+  reason: "no_moves" | "one_against_one" | "repetition" | "move_limit" | "resignation";
+}
+
+interface Opening {
   start: string;
-  starts_second: boolean;
-  played: string[];
+  plies_before: number;
+  steps: Step[];
+}
+
+interface View extends Opening {
+  fault: string | null;
+  legal: Step[];
+  end: Ending | null;
+}
+
+interface Notes {
+  mark: string;
+  glyphs: number[];
+  preface: string[];
+  comments: string[];
+  /** Its line ends here, and whatever follows is a variation. */
+  ends_line: boolean;
+}
+
+interface TreeMove<S> extends Partial<Pick<GameNode, "id" | "rating" | "finding">> {
+  /** The place in the list, from 1, of the move before it, or 0. */
+  parent: number;
+  step: S;
+  notes: Notes;
+}
+
+interface Tree<S> {
   fen: string;
-  turn: Color;
-  pieces: Piece[];
-  moves: DrawnMove[];
-  last: (DrawnMove & { before: string }) | null;
-  result: Value | null;
-  occurrences: number;
+  plies_before: number;
+  tags: Tag[];
+  result: Winner | null;
+  introduction: Notes;
+  moves: TreeMove<S>[];
 }
 
 interface ValuedMove {
@@ -77,6 +115,44 @@ interface Reply {
   source: "tables" | "proof" | "value" | "engine" | null;
 }
 
+interface Search {
+  fen: string;
+  seconds?: number;
+  depth?: number;
+  multipv?: number;
+  proof?: string | null;
+}
+
+interface Best extends Reply {
+  score: number | null;
+  depth: number;
+  moves: { move: string; score: number | null; line: string[] }[];
+}
+
+interface Rating {
+  value: Value;
+  score: number | null;
+}
+
+interface Mistake {
+  before: Value;
+  after: Value;
+  better: string[];
+}
+
+interface Audited {
+  ratings: Rating[];
+  mistakes: (Mistake & { ply: number })[];
+  likely_mistakes: { ply: number; score_before: number; score_after: number; line: string[] }[];
+}
+
+interface ProofOrder {
+  fen: string;
+  seconds: number;
+  claim?: string;
+  each_move?: boolean;
+}
+
 interface Failure {
   error: string;
   code: string;
@@ -94,17 +170,38 @@ interface Proof {
   seconds_allowed: number | null;
   trying: string | null;
   stop: "finished" | "time" | "memory" | "cancelled" | null;
-  certificate: { positions: number; bytes: number; walkable: boolean } | null;
+  claim_is_true: boolean | null;
+  moves: ValuedMove[] | null;
+  certificate: {
+    positions: number;
+    parts: number;
+    bytes: number;
+    checked: boolean;
+    walkable: boolean;
+  } | null;
   failure: Failure | null;
 }
 
-interface PastedGame {
-  tags: [string, string][];
-  error: string | null;
-  variant: string;
-  fen: string;
-  moves: string[];
-  comments: Record<number, string[] | undefined>;
+interface ListedGame {
+  number: number;
+  tags: Tag[];
+  result: Winner | null;
+  /** Null if it cannot be replayed. */
+  plies: number | null;
+  opening: string;
+}
+
+interface OpenedGame {
+  variant?: string;
+  tree?: Tree<Step>;
+  fault?: string;
+  other_variants: string[];
+}
+
+interface TableList {
+  tables: TableRow[];
+  command: string | null;
+  distance_command: string | null;
 }
 
 interface TableRow {
@@ -126,48 +223,4 @@ interface TableRow {
   bytes: number;
   dtw: { bytes: number } | null;
   longest_win: { plies: number; fen: string } | null;
-}
-
-/** All that a link holds. */
-interface Place {
-  page: "explorer" | "tables";
-  /** Empty for the server's default. */
-  variant: string;
-  /** The position before the first of `moves`. */
-  fen: string;
-  moves: string[];
-  /** How many of `moves` stand on the board. */
-  ply: number;
-  /** The certificate being walked. */
-  proof: string | null;
-  /** The user's side in a game against the program. */
-  play: Color | null;
-}
-
-/** A place, and what the server has said of it so far. */
-interface Scene {
-  place: Place;
-  variant: Variant;
-  view: View;
-  answer: Answer | null;
-  /** The answer for the position before the last move. */
-  earlier: Answer | null;
-  isSeekingLine: boolean;
-  failures: unknown[];
-}
-
-interface Arrow {
-  route: string[];
-  /** Tells apart arrows that are shown together. */
-  label?: { number: number; square: string };
-}
-
-/** Whatever takes the board's input: the picker of moves, or the editor. */
-interface BoardUser {
-  pick(square: string): void;
-  canLift(square: string): boolean;
-  lift(square: string): void;
-  /** `to` is null off the board's squares. */
-  drop(from: string, to: string | null): void;
-  cancel(): void;
 }

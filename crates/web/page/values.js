@@ -1,10 +1,13 @@
 // The value of the position, and the list of its moves.
 
 import { drawPiece } from "./board.js";
-import { byId, button, html, refill } from "./dom.js";
-import { command } from "./notices.js";
-import { along, go } from "./place.js";
-import { VALUES, other, outcome, plies } from "./words.js";
+import { differs } from "./changes.js";
+import { button, byId, html, refill } from "./dom.js";
+import { turnOf } from "./fen.js";
+import { attempt, command } from "./notices.js";
+import { VALUES, ending, isExact, other, outcome, plies } from "./words.js";
+
+/** @typedef {import("./session.js").Session} Session */
 
 /** A value as a sign and a word, so that its colour only adds to them. @param {Value} value */
 export function badge(value) {
@@ -14,22 +17,33 @@ export function badge(value) {
 }
 
 /**
- * @param {Scene} scene @param {import("./board.js").Board} board
- * @param {() => void} prove Starts a proof of the position.
+ * @param {Session} session @param {import("./study.js").Study} study
+ * @param {import("./board.js").Board} board
+ * @param {(eachMove: boolean) => void} prove Starts a proof of the position.
  */
-export function showValues(scene, board, prove) {
-  const { view, answer } = scene;
-  const value = view.result ?? answer?.value;
+export function drawValues(session, study, board, prove) {
+  const { node, variant, hidesValues } = session;
+  const answer = hidesValues ? null : study.answer(node);
+  // Until the values come, the moves would only be shown in an order that is about to change.
+  const isAwaited = !answer && !hidesValues && study.stage !== "done";
+  if (!differs("values", node, node.view, answer, isAwaited)) return;
+  const [turn, end] = [turnOf(node.step.fen), node.view?.end];
+  const final = end && (end.result === "draw" ? "draw" : end.result === turn ? "win" : "loss");
+  const value = final ?? answer?.value;
+  const words = end ? `The game is over. ${ending(end, variant)}` : detail(node, answer);
+  const aside = end && answer && answer.value !== final && answer.value !== "unknown";
   refill(
     byId("verdict"),
-    seal(value, view.turn),
-    html("h2", {}, value ? outcome(value, view.turn) : `${view.turn} to move`),
-    html("p", {}, detail(scene)),
+    seal(value, turn),
+    html("h2", {}, value ? outcome(value, turn) : `${turn} to move`),
+    html("p", {}, words, aside && ` But for that: ${outcome(answer.value, turn)}.`),
   );
-  refill(byId("advice"), answer?.settle_with && advice(scene, answer.settle_with, prove));
-  const rows = answer?.moves ?? view.moves.map(({ move }) => ({ move }));
-  refill(byId("moves"), ...rows.map((row) => html("li", {}, moveButton(scene, row, board))));
-  refill(byId("legend"), answer && legend(answer, view.turn));
+  refill(byId("advice"), answer?.settle_with && advice(answer, prove));
+  const legal = (!isAwaited && node.view?.legal) || [];
+  const rows = answer?.moves ?? legal.map(({ move }) => ({ move }));
+  const row = (/** @type {Row} */ row) => html("li", {}, moveButton(session, answer, row, board));
+  refill(byId("moves"), ...rows.map(row));
+  refill(byId("legend"), answer && legend(answer, turn));
 }
 
 /** The winner's king, or else the value's sign. @param {Value | undefined} value @param {Color} turn */
@@ -41,50 +55,59 @@ function seal(value, turn) {
   return html("span", { class: `seal ${value ?? "unknown"}`, "aria-hidden": "true" }, sign);
 }
 
-/** @param {Scene} scene */
-function detail({ view, answer }) {
-  if (view.result) return "The game is over.";
-  const last = view.last ? ` after ${view.last.move}` : "";
-  if (!answer) return view.last ? `The last move was ${view.last.move}.` : "";
-  const turn = `${view.turn} to move${last}.`;
+/** @param {GameNode} node @param {Answer | null} answer */
+function detail({ step }, answer) {
+  if (!answer) return step.move && `The last move was ${step.move}.`;
+  const turn = `${turnOf(step.fen)} to move.`;
   if (answer.plies !== null) {
     const goal = answer.metric === "dtw" ? "the end" : "a capture or a man’s move";
     return `${turn} ${plies(answer.plies)} to ${goal}.`;
   }
   if (answer.in_certificate) return `${turn} Proved by the certificate.`;
-  return answer.settle_with ? `${turn} The position is beyond the tables.` : turn;
+  if (!answer.settle_with) return turn;
+  const part = isExact(answer.value) ? "Some moves lead" : "The position is";
+  return `${turn} ${part} beyond the tables.`;
 }
 
-/** @param {Scene} scene @param {string[]} commands @param {() => void} prove */
-function advice({ answer }, commands, prove) {
+/** @param {Answer} answer @param {(eachMove: boolean) => void} prove */
+function advice({ value, settle_with: commands = [] }, prove) {
   const build = commands.find((line) => line.startsWith("crownhead generate"));
-  const label = answer?.value === "unknown" ? "Prove" : "Prove the exact value";
-  const lead = build ? "or build its tables, which are used as soon as they are there:" : "";
-  const prover = button({ id: "prove-here", class: "primary" }, prove, label);
+  const part = isExact(value) ? " the other moves" : " the exact value";
+  const label = `Prove${value === "unknown" ? "" : part}`;
+  const lead = build ? "or build its tables:" : "";
+  const prover = button(
+    { id: "prove-here", class: "small primary" },
+    () => prove(isExact(value)),
+    label,
+  );
   const row = html("div", { class: "row" }, prover, html("span", { class: "hint" }, lead));
   return html("div", {}, row, build && command(build));
 }
 
+/** @typedef {{move: string} & Partial<ValuedMove>} Row */
+
 /**
- * @param {Scene} scene @param {{move: string} & Partial<ValuedMove>} row
+ * @param {Session} session @param {Answer | null} answer @param {Row} row
  * @param {import("./board.js").Board} board
  */
-function moveButton({ place, view, answer }, { move, value, plies: distance, only }, board) {
+function moveButton(session, answer, { move, value, plies: distance, only }, board) {
+  const legal = session.node.view?.legal ?? [];
+  const step = legal.find((step) => step.move === move);
   const notes = [
     only && "★ only move",
-    view.moves.length === 1 && "forced",
+    legal.length === 1 && "forced",
     answer && basis(answer, move),
   ];
   const element = button(
     { "data-move": move },
-    () => go(along(place, [move])),
+    () =>
+      step ? session.play([step]) : void attempt("input-error", () => session.playMoves([move])),
     html("span", { class: "move" }, move),
     html("span", { class: "note" }, notes.filter(Boolean).join(" · ")),
     html("span", { class: "distance" }, distance ? plies(distance) : ""),
     value && badge(value),
   );
-  const route = view.moves.find((legal) => legal.move === move)?.routes[0];
-  const point = () => board.showArrows(route ? [{ route }] : []);
+  const point = () => board.showArrows(step ? [{ route: step.routes[0] }] : []);
   element.addEventListener("pointerenter", point);
   element.addEventListener("focus", () => element.matches(":focus-visible") && point());
   for (const type of ["pointerleave", "blur"])

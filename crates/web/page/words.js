@@ -23,6 +23,14 @@ export const VALUES = {
   unknown: { name: "Unknown", sign: "?", least: 0, most: 2 },
 };
 
+/** @type {Color[]} */
+export const COLORS = ["White", "Black"];
+
+/** The signs of the common glyphs. @type {Record<number, string | undefined>} */
+const GLYPHS = { 1: "!", 2: "?", 3: "!!", 4: "??", 5: "!?", 6: "?!", 7: "★", 10: "=", 13: "∞" };
+
+const MOST_MOVES_NAMED = 4;
+
 /** @param {Value} value */
 export const isExact = (value) => VALUES[value].least === VALUES[value].most;
 
@@ -35,9 +43,6 @@ export const title = (variant) => TITLES[variant] ?? `${capitalised(variant)} dr
 /** @param {Color} color @returns {Color} */
 export const other = (color) => (color === "White" ? "Black" : "White");
 
-/** @param {string} fen @returns {Color} */
-export const turnOf = (fen) => (fen.startsWith("W") ? "White" : "Black");
-
 /** What a value for the side to move says of the game. @param {Value} value @param {Color} turn */
 export function outcome(value, turn) {
   return {
@@ -48,6 +53,54 @@ export function outcome(value, turn) {
     "at-most-draw": `${other(turn)} cannot lose`,
     unknown: "Unknown",
   }[value];
+}
+
+/** @param {Winner} result */
+export const resultWords = (result) => (result === "draw" ? "Drawn" : `${result} won`);
+
+/** Why a game is over. @param {Ending} ending @param {Variant} variant */
+export function ending({ result, reason }, { move_limit }) {
+  const loser = result === "White" ? "Black" : "White";
+  const reasons = {
+    no_moves: `${loser} has no move left.`,
+    resignation: `${loser} resigned.`,
+    repetition: "The position has occurred three times.",
+    move_limit: `${move_limit} moves each have passed with no capture and no man’s move.`,
+    one_against_one: "One piece stands against one.",
+  };
+  return reasons[reason];
+}
+
+/** What a move is proved to give up, as the rest of a sentence about it. @param {Mistake} mistake */
+export function lapse({ before, after, better }) {
+  const lost = before === "win" ? "the win" : "the draw";
+  const result =
+    after === "loss" ? "it loses" : `it is ${after === "draw" ? "only" : "at most"} a draw`;
+  // It owns up to the moves that it leaves out, since the best may be among them.
+  const names = better.slice(
+    0,
+    better.length > MOST_MOVES_NAMED ? MOST_MOVES_NAMED - 1 : undefined,
+  );
+  if (better.length > names.length) names.push(count(better.length - names.length, "other move"));
+  const list = new Intl.ListFormat("en-GB").format(names);
+  const keepers = list && ` ${list} ${better.length === 1 ? "keeps" : "keep"} it.`;
+  return `gives up ${lost}: ${result}.${keepers}`;
+}
+
+/** @param {Finding} finding */
+export function verdictOn(finding) {
+  if ("better" in finding) return `Proved: this ${lapse(finding)}`;
+  const fall = `${signed(finding.before)} to ${signed(finding.after)}`;
+  return `Likely a mistake, not proved: the engine’s score falls from ${fall}. It prefers ${finding.line[0]}.`;
+}
+
+/** @param {number} number */
+export const glyph = (number) => GLYPHS[number] ?? ` $${number}`;
+
+/** @param {number} score */
+export function signed(score) {
+  const size = Math.abs(score).toFixed(2);
+  return size === "0.00" ? size : `${score > 0 ? "+" : "−"}${size}`;
 }
 
 /** @param {number} number @param {string} one */

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use crownhead_advice::Advisor;
 use crownhead_database::{Database, Settings};
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, SemaphorePermit};
 
+use crate::error::{Code, Result};
 use crate::lane::WorkLane;
 use crate::proofs::Proofs;
 use crate::{Config, limits};
@@ -20,7 +21,7 @@ pub struct App {
     pub lookups: WorkLane,
     /// Work that may take seconds.
     pub searches: WorkLane,
-    pub uploads: Semaphore,
+    uploads: Semaphore,
     pub proofs: Proofs,
 }
 
@@ -49,6 +50,17 @@ impl App {
             uploads: Semaphore::new(limits::UPLOADS),
             proofs: Proofs::new(threads.saturating_sub(1).max(1))?,
             config,
+        })
+    }
+
+    /// Waits for a turn to receive a large body.
+    pub async fn upload_turn(&self) -> Result<SemaphorePermit<'_>> {
+        let turn = tokio::time::timeout(limits::QUEUE_TIME, self.uploads.acquire()).await;
+        turn.ok().and_then(Result::ok).ok_or_else(|| {
+            let limit = limits::UPLOADS;
+            Code::Busy.because(format!(
+                "the server is at its limit of {limit} uploads at once"
+            ))
         })
     }
 }

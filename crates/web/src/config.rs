@@ -19,7 +19,7 @@ pub struct Config {
     pub proof_time: Duration,
     /// The bytes that a proof, or the check of a certificate, may use.
     pub proof_memory: u64,
-    /// The longest that a line of best play, the program's move or a batch may take.
+    /// The longest that a line of best play, a search of the engine or a batch may take.
     pub search_time: Duration,
     /// What each suggested command ends with, such as ` --db tables`.
     pub command_suffix: String,
@@ -34,7 +34,7 @@ impl Config {
             host_names: Vec::new(),
             proof_time: Duration::from_secs(600),
             proof_memory: 1 << 30,
-            search_time: Duration::from_secs(10),
+            search_time: Duration::from_secs(60),
             command_suffix: String::new(),
         }
     }

@@ -1,6 +1,7 @@
 //! Failures as the API reports them.
 
 use std::fmt::Display;
+use std::time::Duration;
 
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -131,6 +132,14 @@ pub fn advised(advisor: &Advisor, error: Error) -> ApiError {
         command,
         ..explained
     }
+}
+
+/// The failure of work that its lane has stopped.
+pub fn out_of_time(limit: Duration, work: &str) -> ApiError {
+    let seconds = limit.as_secs_f64();
+    Code::TimeLimit.because(format!(
+        "{work} passed the server's limit of {seconds} seconds"
+    ))
 }
 
 /// The start of some text from a request, quoted for a message.

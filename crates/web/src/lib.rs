@@ -18,12 +18,16 @@ mod error;
 mod guard;
 mod lane;
 mod limits;
+mod live;
 mod page;
+mod pasted;
 mod position;
 mod proofs;
 mod request;
 mod response;
 mod routes;
+mod step;
+mod tree;
 
 use std::io;
 use std::net::TcpListener;

@@ -10,11 +10,14 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use crownhead_advice::Advisor;
+use crownhead_core::Variant;
 use crownhead_database::Database;
+use crownhead_proof::Guide;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use self::job::Holding;
 pub use self::job::ProofJob;
-pub use self::task::ProofTask;
+pub use self::task::{ProofOrder, ProofTask};
 use crate::error::{Code, Result, quoted};
 use crate::limits;
 
@@ -69,11 +72,28 @@ impl Proofs {
         })
     }
 
-    fn jobs(&self) -> MutexGuard<'_, VecDeque<Arc<ProofJob>>> {
-        self.jobs.lock().unwrap_or_else(PoisonError::into_inner)
+    /// The index of a proof's certificate, which must be of this game.
+    pub fn guide(&self, id: &str, variant: Variant) -> Result<Arc<Guide>> {
+        let job = self.find(id)?;
+        match job.root.variant() {
+            own if own == variant => job.guide(),
+            own => {
+                Err(Code::BadRequest
+                    .because(format!("the proof's variant is {own}, not {variant}")))
+            }
+        }
     }
 
-    /// Takes a new job in, if none is running, and forgets the oldest that no longer fit.
+    /// The jobs, without those that no longer fit now that the newest may have ended.
+    fn jobs(&self) -> MutexGuard<'_, VecDeque<Arc<ProofJob>>> {
+        let mut jobs = self.jobs.lock().unwrap_or_else(PoisonError::into_inner);
+        let holdings = Vec::from_iter(jobs.iter().map(|job| job.holding()));
+        let mut is_kept = which_fit(&holdings).into_iter();
+        jobs.retain(|_| is_kept.next() == Some(true));
+        jobs
+    }
+
+    /// Takes a new job in, if none is running.
     fn admit(&self, job: Arc<ProofJob>) -> Result<()> {
         let mut jobs = self.jobs();
         if let Some(running) = jobs.front().filter(|newest| newest.is_running()) {
@@ -83,31 +103,54 @@ impl Proofs {
             )));
         }
         jobs.push_front(job);
-        let kept = how_many_fit(jobs.iter().map(|job| job.bytes()));
-        jobs.truncate(kept);
+        drop(jobs);
+        // The memory of what the new job displaces is freed before it begins.
+        drop(self.jobs());
         Ok(())
     }
 }
 
-/// How many proofs of these sizes are kept, counting from the first.
-fn how_many_fit(sizes: impl Iterator<Item = u64>) -> usize {
-    let mut total = 0;
-    let fits = |bytes: &u64| {
-        total += bytes;
-        total <= limits::STORED_PROOF_BYTES
-    };
-    sizes.take(limits::STORED_PROOFS).take_while(fits).count()
+/// Which of these proofs, newest first, are kept. One that proves nothing never displaces one that does.
+fn which_fit(holdings: &[Holding]) -> Vec<bool> {
+    let (mut is_kept, mut room) = (vec![false; holdings.len()], limits::STORED_PROOF_BYTES);
+    for is_proved in [true, false] {
+        let alike = (0..holdings.len()).filter(|&place| holdings[place].is_proved == is_proved);
+        for place in alike.take(limits::STORED_PROOFS) {
+            let bytes = if place == 0 { 0 } else { holdings[place].bytes };
+            let Some(left) = room.checked_sub(bytes) else {
+                break;
+            };
+            (is_kept[place], room) = (true, left);
+        }
+    }
+    is_kept
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    const HALF: u64 = limits::STORED_PROOF_BYTES / 2;
+
+    fn kept(proofs: &[(bool, u64)]) -> Vec<bool> {
+        let holding = |&(is_proved, bytes)| Holding { is_proved, bytes };
+        which_fit(&Vec::from_iter(proofs.iter().map(holding)))
+    }
+
     #[test]
     fn the_oldest_proofs_go_once_the_bytes_pass_the_limit() {
-        let half = limits::STORED_PROOF_BYTES / 2;
-        assert_eq!(how_many_fit([0, half, half].into_iter()), 3);
-        assert_eq!(how_many_fit([0, half, half, 1, 0].into_iter()), 3);
-        assert_eq!(how_many_fit([0, 2 * half + 1, 1].into_iter()), 1);
+        let count = |sizes: &[u64]| {
+            let proofs = Vec::from_iter(sizes.iter().map(|&bytes| (true, bytes)));
+            kept(&proofs).iter().filter(|&&is_kept| is_kept).count()
+        };
+        assert_eq!(count(&[0, HALF, HALF]), 3);
+        assert_eq!(count(&[0, HALF, HALF, 1, 0]), 3);
+        assert_eq!(count(&[0, 2 * HALF + 1, 1]), 1);
+    }
+
+    #[test]
+    fn an_unchecked_certificate_gives_way_to_an_older_one_that_is_checked() {
+        let proofs = [(false, 0), (false, HALF), (true, HALF + 1)];
+        assert_eq!(kept(&proofs), [true, false, true]);
     }
 }

@@ -1,5 +1,9 @@
 //! Reads the parts of a request, with an error that names the cause.
 
+use std::fmt::Display;
+use std::str::FromStr;
+use std::time::Duration;
+
 use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::{FromRequestParts, Path};
 use axum::http::Uri;
@@ -42,7 +46,7 @@ pub fn parameters<const N: usize>(uri: &Uri, names: [&str; N]) -> Result<[Option
     let mut values = [const { None }; N];
     for (name, value) in form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes()) {
         let Some(place) = names.iter().position(|known| *known == name) else {
-            let (name, known) = (quoted(&name), names.join(" and "));
+            let (name, known) = (quoted(&name), names.join(", "));
             let message = format!("there is no parameter {name}; this route takes {known}");
             return Err(Code::BadRequest.because(message));
         };
@@ -80,6 +84,27 @@ pub fn flag(name: &str, value: Option<String>) -> Result<bool> {
     }
 }
 
+/// A parameter that is a number.
+pub fn number<T: FromStr<Err: Display>>(name: &str, value: Option<String>) -> Result<Option<T>> {
+    let parse = |text: String| {
+        let refuse = |error| format!("{name} cannot be {}: {error}", quoted(&text));
+        text.parse().map_err(refuse)
+    };
+    let number = value.map(parse).transpose();
+    number.map_err(|message| Code::BadRequest.because(message))
+}
+
+/// The `seconds` of a request, within one of the server's limits.
+pub fn duration(seconds: f64, limit: Duration) -> Result<Duration> {
+    let time = Duration::try_from_secs_f64(seconds).ok();
+    time.filter(|&time| time <= limit).ok_or_else(|| {
+        let limit = limit.as_secs_f64();
+        Code::BadRequest.because(format!(
+            "seconds must be from 0 to the server's limit of {limit}"
+        ))
+    })
+}
+
 /// A whole body of at most `limit` bytes.
 pub async fn bytes(body: Body, limit: usize) -> Result<Bytes> {
     let too_large =
@@ -100,7 +125,12 @@ pub async fn bytes(body: Body, limit: usize) -> Result<Bytes> {
 
 /// A body of JSON, whatever type it is declared to have.
 pub async fn json<T: DeserializeOwned>(body: Body) -> Result<T> {
-    let bytes = bytes(body, limits::BODY_BYTES).await?;
+    json_within(body, limits::BODY_BYTES).await
+}
+
+/// As [`json`], of at most `limit` bytes.
+pub async fn json_within<T: DeserializeOwned>(body: Body, limit: usize) -> Result<T> {
+    let bytes = bytes(body, limit).await?;
     let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
     if !text.trim_ascii_start().starts_with(b"{") {
         return Err(Code::BadRequest.because("the body must be a JSON object, in UTF-8"));

@@ -6,11 +6,17 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 
 /// A JSON object on one line.
+pub fn line(object: &impl Serialize) -> Option<Vec<u8>> {
+    let mut line = serde_json::to_vec(object).ok()?;
+    line.push(b'\n');
+    Some(line)
+}
+
+/// A response of one such line.
 pub fn json(object: &impl Serialize) -> Response {
-    let Ok(mut body) = serde_json::to_vec(object) else {
+    let Some(body) = line(object) else {
         return StatusCode::INTERNAL_SERVER_ERROR.into_response();
     };
-    body.push(b'\n');
     ([(header::CONTENT_TYPE, "application/json")], body).into_response()
 }
 

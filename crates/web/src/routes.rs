@@ -1,11 +1,14 @@
 //! The routes. Those under `/api` are public; those under `/page` serve the page alone.
 
 mod about;
+mod audit;
+mod best;
 mod board;
+mod games;
 mod opponent;
-mod paste;
 mod proofs;
 mod query;
+mod save;
 mod tables;
 
 use std::sync::Arc;
@@ -28,6 +31,7 @@ pub fn router(app: App) -> Router {
         .route("/api/{variant}/batch", post(query::batch))
         .route("/api/{variant}/pdn", get(query::pdn))
         .route("/api/{variant}/move", get(opponent::reply))
+        .route("/api/{variant}/best", get(best::search))
         .route("/api/{variant}/tables", get(tables::list))
         .route("/api/{variant}/prove", post(proofs::prove))
         .route("/api/proofs", get(proofs::list).post(proofs::upload))
@@ -36,7 +40,10 @@ pub fn router(app: App) -> Router {
         .route("/api/proofs/{id}/certificate", get(proofs::certificate))
         .route("/api/proofs/{id}/query", get(proofs::query))
         .route("/page/board/{variant}", post(board::view))
-        .route("/page/paste/{variant}", post(paste::read))
+        .route("/page/games/{variant}", post(games::list))
+        .route("/page/game/{variant}", post(games::open))
+        .route("/page/save/{variant}", post(save::pdn))
+        .route("/page/audit/{variant}", post(audit::run))
         .fallback(unknown_route)
         .method_not_allowed_fallback(bad_method)
         .layer(from_fn_with_state(Arc::clone(&app), guard::protect))

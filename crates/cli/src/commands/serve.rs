@@ -27,7 +27,7 @@ pub struct ServeArgs {
     /// The longest that a proof may search, or a certificate be checked [default: 600]
     #[arg(long, value_name = "SECONDS", value_parser = units::parse_seconds)]
     proof_time: Option<Duration>,
-    /// The longest that a line of best play, the program's move or a batch may take [default: 10]
+    /// The longest that a line of best play, a search of the engine or a batch may take [default: 60]
     #[arg(long, value_name = "SECONDS", value_parser = units::parse_seconds)]
     search_time: Option<Duration>,
     /// A ceiling on the memory of a proof or a check [default: 1G]

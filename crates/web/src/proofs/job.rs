@@ -5,12 +5,14 @@ use std::time::{Duration, Instant};
 
 use axum::body::Bytes;
 use crownhead_core::Position;
-use crownhead_database::Cancel;
+use crownhead_database::play::Answer;
+use crownhead_database::{Bounds, Cancel};
 use crownhead_proof::{Conclusion, Guide};
 use crownhead_search::Snapshot;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::ProofOrder;
 use crate::error::{Code, Result};
 
 /// The certificate of a job.
@@ -19,6 +21,7 @@ pub struct Kept {
     pub conclusion: Conclusion,
     pub file: Bytes,
     pub positions: u64,
+    pub parts: u64,
     /// If not, it proves nothing, and is kept only to be downloaded.
     pub is_checked: bool,
     /// None if the memory allowed could check the certificate, but not index it.
@@ -39,6 +42,14 @@ pub enum EndReason {
 pub struct JobEnd {
     pub reason: EndReason,
     pub kept: Option<Kept>,
+    /// What is proved of each move, if that was asked for.
+    pub moves: Option<Answer>,
+}
+
+/// What a job's result is worth, and the memory that it holds.
+pub(super) struct Holding {
+    pub is_proved: bool,
+    pub bytes: u64,
 }
 
 struct JobState {
@@ -54,23 +65,23 @@ pub struct ProofJob {
     pub root: Position,
     /// Ends the search or the check, whichever is running.
     cancel: Mutex<Cancel>,
-    /// The time allowed for the search. A check has none.
-    search_time: Option<Duration>,
+    /// What the search is asked. A check has none.
+    order: Option<ProofOrder>,
     started: Instant,
     progress: Mutex<JobState>,
 }
 
 impl ProofJob {
-    pub(super) fn new(root: Position, search_time: Option<Duration>) -> ProofJob {
+    pub(super) fn new(root: Position, order: Option<ProofOrder>) -> ProofJob {
         ProofJob {
             // A link from before a restart must not lead to another proof.
             id: format!("{:016x}", fastrand::u64(..)),
             root,
             cancel: Mutex::default(),
-            search_time,
+            order,
             started: Instant::now(),
             progress: Mutex::new(JobState {
-                is_searching: search_time.is_some(),
+                is_searching: order.is_some(),
                 nodes: 0,
                 snapshot: None,
                 ended: None,
@@ -83,7 +94,7 @@ impl ProofJob {
     }
 
     pub(super) fn is_upload(&self) -> bool {
-        self.search_time.is_none()
+        self.order.is_none()
     }
 
     /// The file of its certificate.
@@ -111,20 +122,28 @@ impl ProofJob {
         let result = progress.ended.as_ref().map(|(_, result)| result);
         let kept = progress.kept();
         let snapshot = progress.snapshot.as_ref().filter(|_| state == "searching");
+        let ending = result.and_then(|result| result.as_ref().ok());
+        let checked = kept.filter(|kept| kept.is_checked);
+        let value = checked.map_or(Bounds::UNKNOWN, |kept| kept.conclusion.into());
+        let claim = self.order.and_then(|order| order.claim);
         json!({
             "id": self.id,
             "variant": self.root.variant().name(),
             "fen": self.root.fen(),
             "state": state,
-            "value": kept.filter(|kept| kept.is_checked).map_or("unknown".to_owned(), |kept| kept.conclusion.to_string()),
+            "value": value,
+            "claim": claim.map(|claim| claim.label()),
+            "claim_is_true": claim.and_then(|claim| value.truth(claim, self.root.turn())),
+            "moves": ending.and_then(|ending| ending.moves.as_ref()).map(Answer::moves_to_json),
             "nodes": progress.nodes,
             "seconds": elapsed.as_secs_f64(),
-            "seconds_allowed": self.search_time.map(|time| time.as_secs_f64()),
+            "seconds_allowed": self.order.map(|order| order.time.as_secs_f64()),
             "trying": snapshot.map(|now| now.claim.to_string()),
-            "stop": result.and_then(|result| result.as_ref().ok()).map(|ending| ending.reason),
+            "stop": ending.map(|ending| ending.reason),
             "certificate": kept.map(|kept| json!({
                 "positions": kept.positions,
                 "bytes": kept.file.len(),
+                "parts": kept.parts,
                 "checked": kept.is_checked,
                 "walkable": kept.guide.is_some(),
             })),
@@ -136,16 +155,21 @@ impl ProofJob {
         self.progress().ended.is_none()
     }
 
-    /// The memory that its result holds.
-    pub(super) fn bytes(&self) -> u64 {
-        self.progress().kept().map_or(0, |kept| {
+    pub(super) fn holding(&self) -> Holding {
+        let progress = self.progress();
+        let bytes = |kept: &Kept| {
             kept.file.len() as u64 + kept.guide.as_ref().map_or(0, |guide| guide.bytes())
-        })
+        };
+        Holding {
+            is_proved: progress.kept().is_some_and(|kept| kept.is_checked),
+            bytes: progress.kept().map_or(0, bytes),
+        }
     }
 
     pub(super) fn report(&self, snapshot: Snapshot) {
         let mut progress = self.progress();
-        progress.nodes = snapshot.nodes;
+        // With each move, one search follows the check of another.
+        (progress.nodes, progress.is_searching) = (snapshot.nodes, true);
         progress.snapshot = Some(snapshot);
     }
 

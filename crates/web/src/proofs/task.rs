@@ -6,22 +6,31 @@ use std::time::Duration;
 use crownhead_advice::Advisor;
 use crownhead_core::Position;
 use crownhead_database::{Cancel, Database, Error, ErrorKind, Monitor, Progress, ProveOptions};
-use crownhead_proof::{Certificate, Guide};
+use crownhead_proof::{Certificate, Claim, Guide};
 use crownhead_search::{Event, Stop};
 
 use super::job::{EndReason, JobEnd, Kept, ProofJob};
-use crate::error::{Result, advised};
+use crate::error::{Code, Result, advised};
+
+/// What a proof is asked.
+#[derive(Clone, Copy)]
+pub struct ProofOrder {
+    /// For all of its searches.
+    pub time: Duration,
+    pub claim: Option<Claim>,
+    pub each_move: bool,
+}
 
 /// What a job is to do.
 pub enum ProofTask {
-    Prove { root: Position, time: Duration },
+    Prove(Position, ProofOrder),
     Check(Certificate),
 }
 
 impl ProofTask {
     pub(super) fn job(&self) -> ProofJob {
         match self {
-            ProofTask::Prove { root, time } => ProofJob::new(*root, Some(*time)),
+            ProofTask::Prove(root, order) => ProofJob::new(*root, Some(*order)),
             ProofTask::Check(certificate) => ProofJob::new(certificate.root(), None),
         }
     }
@@ -34,20 +43,27 @@ impl ProofTask {
         job: &ProofJob,
     ) -> Result<JobEnd> {
         let ending = match self {
-            ProofTask::Prove { time, .. } => prove(database, job, time),
+            ProofTask::Prove(_, order) => prove(database, job, order),
             ProofTask::Check(certificate) => check(database, job, &certificate, check_time),
         };
         ending.map_err(|error| match error.kind() {
-            ErrorKind::OutOfMemory if job.is_upload() => advised(advisor, error)
-                .with_command(advisor.command_line(job.root.variant(), "check FILE")),
+            ErrorKind::OutOfMemory if job.is_upload() => Code::MemoryLimit.because(format!(
+                "{error}; raise `serve --memory`, or give the file to `crownhead check`"
+            )),
             _ => advised(advisor, error),
         })
     }
 }
 
-fn prove(database: &Database, job: &ProofJob, time: Duration) -> Result<JobEnd, Error> {
-    let mut options = ProveOptions::default();
-    (options.time, options.in_memory) = (Some(time), true);
+fn prove(database: &Database, job: &ProofJob, order: ProofOrder) -> Result<JobEnd, Error> {
+    let (mut options, mut searches) = (ProveOptions::default(), 1);
+    if order.each_move {
+        let known = database.query(&job.root, &Default::default(), &Monitor::default())?;
+        let values = known.answer.moves.iter().map(|rated| rated.verdict.bounds);
+        searches += values.filter(|value| value.exact().is_none()).count() as u32;
+    }
+    (options.time, options.in_memory) = (Some(order.time / searches), true);
+    (options.claim, options.each_move) = (order.claim, order.each_move);
     let monitor = Monitor::new(|progress| match progress {
         Progress::Proving(_, Event::Searching(snapshot)) => job.report(snapshot.clone()),
         Progress::Proving(_, Event::Checking(_)) => job.begin_check(),
@@ -56,13 +72,20 @@ fn prove(database: &Database, job: &ProofJob, time: Duration) -> Result<JobEnd, 
     let monitor = monitor.with_cancel(job.canceller().clone());
     let proved = database.prove(&job.root, &options, &monitor)?;
     let reason = match proved.outcome.stop {
-        Stop::Settled => EndReason::Finished,
+        Stop::Settled if proved.is_settled() => EndReason::Finished,
+        _ if monitor.cancel().is_cancelled() => EndReason::Cancelled,
         Stop::Memory => EndReason::Memory,
         Stop::Cancelled => EndReason::Cancelled,
         _ => EndReason::Time,
     };
+    let moves = proved.moves.clone();
     let Some((certificate, size)) = proved.certificate().zip(proved.size) else {
-        return Ok(JobEnd { reason, kept: None });
+        let kept = None;
+        return Ok(JobEnd {
+            reason,
+            kept,
+            moves,
+        });
     };
     // A cancelled search may have proved a bound, which is still worth walking.
     *job.canceller() = Cancel::default();
@@ -82,6 +105,7 @@ fn prove(database: &Database, job: &ProofJob, time: Duration) -> Result<JobEnd, 
     Ok(JobEnd {
         reason,
         kept: Some(kept),
+        moves,
     })
 }
 
@@ -99,7 +123,11 @@ fn check(
         (_, false) => (EndReason::Cancelled, None),
     };
     let kept = guide.map(|guide| keep(certificate, guide.report().positions, Some(guide)));
-    Ok(JobEnd { reason, kept })
+    Ok(JobEnd {
+        reason,
+        kept,
+        moves: None,
+    })
 }
 
 /// Does some work, and cancels the job if that takes too long. Tells whether it did.
@@ -124,6 +152,7 @@ fn keep(certificate: &Certificate, positions: u64, guide: Option<Guide>) -> Kept
         conclusion: certificate.conclusion(),
         file: certificate.to_bytes().into(),
         positions,
+        parts: certificate.parts(),
         is_checked: true,
         guide: guide.map(Arc::new),
     }

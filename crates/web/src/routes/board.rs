@@ -1,63 +1,44 @@
-//! What the page draws of a game. The page knows no rules, so every route of every move is here.
+//! `POST /page/board/VARIANT`: a line of moves, and the legal moves at its end.
 
 use axum::body::Body;
 use axum::extract::State;
 use axum::response::Response;
-use crownhead_core::{Color, Move, Position, Square, Variant};
-use crownhead_database::Monitor;
+use crownhead_core::Variant;
+use crownhead_database::{Error, Game, GameEnd, Monitor};
+use crownhead_pdn::GameTree;
 use serde::{Deserialize, Serialize};
 
 use crate::app::Shared;
 use crate::error::{Code, Result};
 use crate::request::{self, NamedGame};
+use crate::step::{Step, Winner};
 use crate::{limits, position, response};
 
 #[derive(Deserialize)]
 struct BoardOrder {
     fen: String,
     moves: Vec<String>,
-    /// How many of the moves have been played on the board.
-    ply: usize,
+    /// How many of the moves the page has drawn already.
+    #[serde(default)]
+    known: usize,
 }
 
 #[derive(Serialize)]
 struct BoardView {
     start: String,
-    /// Whether the side that moves second in the game has the first of `played`.
-    starts_second: bool,
-    /// The whole game, each move written in full.
-    played: Vec<String>,
-    fen: String,
-    turn: String,
-    pieces: Vec<Piece>,
-    moves: Vec<DrawnMove>,
-    last: Option<LastMove>,
-    /// The value for the side to move, if the game is over.
-    result: Option<String>,
-    /// How often the game has reached this position, this time included.
-    occurrences: usize,
+    plies_before: u32,
+    /// The moves behind the known ones, up to any fault.
+    steps: Vec<Step>,
+    fault: Option<String>,
+    /// The moves behind the last of those.
+    legal: Vec<Step>,
+    end: Option<Ending>,
 }
 
 #[derive(Serialize)]
-struct Piece {
-    square: String,
-    color: String,
-    kind: &'static str,
-}
-
-#[derive(Serialize)]
-struct DrawnMove {
-    #[serde(rename = "move")]
-    text: String,
-    routes: Vec<Vec<String>>,
-    captured: Vec<String>,
-}
-
-#[derive(Serialize)]
-struct LastMove {
-    before: String,
-    #[serde(flatten)]
-    drawn: DrawnMove,
+struct Ending {
+    result: Winner,
+    reason: GameEnd,
 }
 
 pub async fn view(
@@ -65,76 +46,42 @@ pub async fn view(
     NamedGame(variant): NamedGame,
     body: Body,
 ) -> Result<Response> {
-    let place: BoardOrder = request::json(body).await?;
-    if place.moves.len() > limits::GAME_PLIES {
-        let message = format!("the game is over the limit of {} plies", limits::GAME_PLIES);
+    let order: BoardOrder = request::json(body).await?;
+    if order.moves.len() > limits::GAME_PLIES {
+        let message = format!("the line is over the limit of {} plies", limits::GAME_PLIES);
         return Err(Code::TooLarge.because(message));
     }
-    let work = move |_: &Monitor| Ok(response::json(&replay(variant, &place)?));
+    let work = move |_: &Monitor| Ok(response::json(&replay(variant, &order)?));
     app.lookups.run(work).await
 }
 
-fn replay(variant: Variant, place: &BoardOrder) -> Result<BoardView> {
-    let start = position::parse(variant, &place.fen)?;
-    let (mut positions, mut moves) = (vec![start], Vec::new());
-    for (index, text) in place.moves.iter().enumerate() {
-        let played = positions[index].parse_move(text);
-        let played = played.map_err(|error| Code::BadPosition.because(error))?;
-        positions.push(positions[index].play(played));
-        moves.push(played);
+fn replay(variant: Variant, order: &BoardOrder) -> Result<BoardView> {
+    let start = position::parse(variant, &order.fen)?;
+    let (mut game, mut steps, mut fault) = (Game::new(start), Vec::new(), None);
+    for (ply, text) in order.moves.iter().enumerate() {
+        let position = game.position();
+        match position.parse_move(text) {
+            Ok(played) => {
+                steps.extend((ply >= order.known).then(|| Step::new(&position, played)));
+                game.play(played).map_err(Error::from)?;
+            }
+            Err(error) => {
+                fault = Some(error.to_string());
+                break;
+            }
+        }
     }
-    let ply = place.ply.min(moves.len());
-    let (position, legal) = (positions[ply], positions[ply].moves());
-    let texts = positions
-        .iter()
-        .zip(&moves)
-        .map(|(before, &played)| before.move_text(played));
+    let last = game.position();
+    let legal = last.moves();
     Ok(BoardView {
         start: start.fen(),
-        starts_second: start.turn() != variant.first_player(),
-        played: texts.collect(),
-        fen: position.fen(),
-        turn: position.turn().to_string(),
-        pieces: pieces(&position),
-        moves: legal.iter().map(|&legal| draw(&position, legal)).collect(),
-        last: ply.checked_sub(1).map(|last| LastMove {
-            before: positions[last].fen(),
-            drawn: draw(&positions[last], moves[last]),
+        plies_before: GameTree::new(start).plies_before,
+        steps,
+        fault,
+        legal: legal.iter().map(|&played| Step::new(&last, played)).collect(),
+        end: game.end().map(|reason| Ending {
+            result: Winner::of(last.turn(), reason.value()),
+            reason,
         }),
-        result: legal
-            .is_empty()
-            .then(|| position.value_without_moves().to_string()),
-        occurrences: positions[..=ply]
-            .iter()
-            .filter(|&&earlier| earlier == position)
-            .count(),
     })
-}
-
-fn pieces(position: &Position) -> Vec<Piece> {
-    let piece = |square: Square| Piece {
-        square: position.variant().square_name(square).to_string(),
-        color: match position.pieces(Color::White).contains(square) {
-            true => Color::White.to_string(),
-            false => Color::Black.to_string(),
-        },
-        kind: match square {
-            _ if position.royals().contains(square) => "royal",
-            _ if position.kings().contains(square) => "king",
-            _ => "man",
-        },
-    };
-    position.occupied().into_iter().map(piece).collect()
-}
-
-fn draw(position: &Position, played: Move) -> DrawnMove {
-    let name = |square| position.variant().square_name(square).to_string();
-    let routes = position.routes(played).into_iter();
-    DrawnMove {
-        text: position.move_text(played),
-        routes: routes
-            .map(|route| route.into_iter().map(name).collect())
-            .collect(),
-        captured: played.captured().into_iter().map(name).collect(),
-    }
 }

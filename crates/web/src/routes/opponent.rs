@@ -5,13 +5,11 @@ use std::sync::Arc;
 use axum::extract::State;
 use axum::http::Uri;
 use axum::response::Response;
-use crownhead_core::Variant;
 use crownhead_database::{Monitor, MoveSource};
-use crownhead_proof::Guide;
 use serde::Serialize;
 
-use crate::app::{App, Shared};
-use crate::error::{Code, Result, advised};
+use crate::app::Shared;
+use crate::error::{Result, advised};
 use crate::request::{self, NamedGame};
 use crate::{position, response};
 
@@ -30,7 +28,7 @@ pub async fn reply(
 ) -> Result<Response> {
     let [fen, proof] = request::parameters(&uri, ["fen", "proof"])?;
     let fen = request::required_fen(fen)?;
-    let guide = proof.map(|id| guide(&app, &id, variant)).transpose()?;
+    let guide = proof.map(|id| app.proofs.guide(&id, variant)).transpose()?;
     let shared = Arc::clone(&app);
     let work = move |monitor: &Monitor| {
         let position = position::parse(variant, &fen)?;
@@ -45,14 +43,4 @@ pub async fn reply(
         }))
     };
     app.searches.run(work).await
-}
-
-fn guide(app: &App, id: &str, variant: Variant) -> Result<Arc<Guide>> {
-    let job = app.proofs.find(id)?;
-    match job.root.variant() {
-        own if own == variant => job.guide(),
-        own => {
-            Err(Code::BadRequest.because(format!("the proof's variant is {own}, not {variant}")))
-        }
-    }
 }

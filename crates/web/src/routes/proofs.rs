@@ -1,19 +1,18 @@
 //! Starts, follows, cancels and walks proofs.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use crownhead_database::{Monitor, QueryOptions};
-use crownhead_proof::Certificate;
+use crownhead_proof::{Certificate, Claim};
 use serde::{Deserialize, Serialize};
 
 use crate::app::{App, Shared};
-use crate::error::{Code, Result, advised};
-use crate::proofs::ProofTask;
+use crate::error::{Code, Result, advised, quoted};
+use crate::proofs::{ProofOrder, ProofTask};
 use crate::request::{self, NamedGame, Segment};
 use crate::{Config, limits, position, response};
 
@@ -22,6 +21,9 @@ use crate::{Config, limits, position, response};
 struct Order {
     fen: String,
     seconds: Option<f64>,
+    claim: Option<String>,
+    #[serde(default)]
+    each_move: bool,
 }
 
 /// `POST /api/VARIANT/prove`
@@ -32,40 +34,41 @@ pub async fn prove(
     body: Body,
 ) -> Result<Response> {
     request::no_parameters(&uri)?;
-    let Order { fen, seconds } = request::json(body).await?;
-    let time = search_time(&app.config, seconds)?;
+    let asked: Order = request::json(body).await?;
+    let order = asked.within(&app.config)?;
     let database = app.database.clone();
     let parse = move |_: &Monitor| {
-        let root = position::parse(variant, &fen)?;
+        let root = position::parse(variant, &asked.fen)?;
         Ok(database.admit(&root).map(|()| root)?)
     };
     let root = app.lookups.run(parse).await?;
-    start(&app, ProofTask::Prove { root, time })
+    start(&app, ProofTask::Prove(root, order))
 }
 
-fn search_time(config: &Config, seconds: Option<f64>) -> Result<Duration> {
-    let Some(seconds) = seconds else {
-        return Ok(limits::DEFAULT_PROOF_TIME.min(config.proof_time));
-    };
-    let time = Duration::try_from_secs_f64(seconds).ok();
-    time.filter(|&time| time <= config.proof_time)
-        .ok_or_else(|| {
-            let limit = config.proof_time.as_secs_f64();
-            Code::BadRequest.because(format!(
-                "seconds must be from 0 to the server's limit of {limit}"
-            ))
+impl Order {
+    fn within(&self, config: &Config) -> Result<ProofOrder> {
+        let claim = |label: &String| {
+            Claim::named(label).ok_or_else(|| {
+                Code::BadRequest.because(format!(
+                    "claim is black-holds, white-holds, black-wins or white-wins, not {}",
+                    quoted(label)
+                ))
+            })
+        };
+        Ok(ProofOrder {
+            time: match self.seconds {
+                Some(seconds) => request::duration(seconds, config.proof_time)?,
+                None => limits::DEFAULT_PROOF_TIME.min(config.proof_time),
+            },
+            claim: self.claim.as_ref().map(claim).transpose()?,
+            each_move: self.each_move,
         })
+    }
 }
 
 /// `POST /api/proofs`: checks a certificate, so that it can be walked.
 pub async fn upload(State(app): Shared, body: Body) -> Result<Response> {
-    let turn = tokio::time::timeout(limits::QUEUE_TIME, app.uploads.acquire()).await;
-    let _turn = turn.map_err(|_| {
-        let limit = limits::UPLOADS;
-        Code::Busy.because(format!(
-            "the server is at its limit of {limit} uploads at once"
-        ))
-    })?;
+    let _turn = app.upload_turn().await?;
     let bytes = request::bytes(body, limits::CERTIFICATE_BYTES).await?;
     let database = app.database.clone();
     let parse = move |_: &Monitor| {

@@ -11,9 +11,9 @@ use crownhead_database::{ErrorKind, Monitor, Query, QueryOptions};
 use serde::{Deserialize, Serialize};
 
 use crate::app::{App, Shared};
-use crate::error::{ApiError, Code, Result, advised};
+use crate::error::{ApiError, Code, Result, advised, out_of_time};
 use crate::request::{self, NamedGame};
-use crate::{Config, limits, position, response};
+use crate::{limits, position, response};
 
 /// `GET /api/VARIANT?fen=...`
 pub async fn one(State(app): Shared, NamedGame(variant): NamedGame, uri: Uri) -> Result<Response> {
@@ -72,7 +72,7 @@ pub async fn batch(
     let work = move |monitor: &Monitor| {
         let item = |text: &String| {
             let answer = match monitor.cancel().is_cancelled() {
-                true => Err(out_of_time(&shared.config, "the batch")),
+                true => Err(out_of_time(shared.config.search_time, "the batch")),
                 false => query(&shared, variant, text, line, monitor),
             };
             answer.map_or_else(BatchItem::Error, |query| {
@@ -119,18 +119,11 @@ fn query(
     app.database
         .query(&position, &options, monitor)
         .map_err(|error| match error.kind() {
-            ErrorKind::Cancelled => out_of_time(&app.config, "the search for best play")
+            ErrorKind::Cancelled => out_of_time(app.config.search_time, "the search for best play")
                 .with_command(
                     app.advisor
                         .command_line(variant, format!("query --line {position}")),
                 ),
             _ => advised(&app.advisor, error),
         })
-}
-
-fn out_of_time(config: &Config, work: &str) -> ApiError {
-    let seconds = config.search_time.as_secs_f64();
-    Code::TimeLimit.because(format!(
-        "{work} passed the server's limit of {seconds} seconds"
-    ))
 }

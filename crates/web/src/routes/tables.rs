@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::extract::State;
 use axum::response::Response;
-use crownhead_database::{Metric, Monitor, Remedy};
+use crownhead_database::{Metric, Monitor, Remedy, TableStats};
 use serde_json::json;
 
 use crate::app::Shared;
@@ -24,9 +24,22 @@ pub async fn list(State(app): Shared, NamedGame(variant): NamedGame) -> Result<R
         }
         let first = Remedy::BuildPieces(variant, FIRST_PIECES, Metric::Dtw);
         let command = shared.advisor.command(&first).filter(|_| tables.is_empty());
-        Ok(response::json(
-            &json!({ "tables": tables, "command": command }),
-        ))
+        let distances =
+            next_distances(&tables).map(|pieces| Remedy::BuildPieces(variant, pieces, Metric::Dtw));
+        Ok(response::json(&json!({
+            "tables": tables,
+            "command": command,
+            "distance_command": distances.and_then(|remedy| shared.advisor.command(&remedy)),
+        })))
     };
     app.lookups.run(work).await
+}
+
+/// The size of the distance tables to build next. They are large, so it is one size at a time.
+fn next_distances(tables: &[TableStats]) -> Option<u32> {
+    let lacking = tables
+        .iter()
+        .filter(|table| table.census.is_some() && table.distances.is_none());
+    let sizes = lacking.map(|table| table.material.pieces());
+    Some(sizes.clone().min()?.max(sizes.max()?.min(FIRST_PIECES)))
 }

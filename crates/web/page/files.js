@@ -1,0 +1,122 @@
+// Reads a pasted text or a file, a part at a time, and opens its games.
+
+import * as api from "./api.js";
+import { Latest, busyWith, changed } from "./changes.js";
+import { Game, newId } from "./game.js";
+import * as shelf from "./shelf.js";
+import { choices, keepFile, loadFile } from "./storage.js";
+import { resultWords } from "./words.js";
+
+export class Files {
+  /** @type {Source | null} */
+  source = null;
+  /** Its games, as far as it has been read. @type {FiledGame[]} */
+  games = [];
+  isReading = false;
+  /** What became of the last game that was asked for. @type {Opened | null} */
+  opened = null;
+  /** Why the file cannot be read to its end. @type {unknown} */
+  fault = null;
+  #hasLookedBack = false;
+  #reading = new Latest();
+  #opening = new Latest();
+  #session;
+
+  /** @param {import("./session.js").Session} session */
+  constructor(session) {
+    this.#session = session;
+  }
+
+  /** Takes up the file of the last visit, once its list is wanted. */
+  advance() {
+    if (this.#hasLookedBack || choices.tool !== "paste") return;
+    this.#hasLookedBack = true;
+    void busyWith(
+      loadFile().then((source) => (source && !this.source ? this.#read(source, null) : undefined)),
+    );
+  }
+
+  /** Reads a text, and opens its first game. @param {Blob} content @param {string} name */
+  load(content, name) {
+    void busyWith(
+      this.#read({ id: newId(), name, content, variant: this.#session.game.variant }, 1),
+    );
+  }
+
+  /** Whether the text could not be read, or may as well be of this variant. @param {string} variant */
+  mayBe(variant) {
+    const { fault, others = [], id } = this.opened ?? {};
+    const isInDoubt = id === this.#session.game.id && others.includes(variant);
+    return choices.tool === "paste" && (Boolean(this.fault ?? fault) || isInDoubt);
+  }
+
+  /** Reads the text again by other rules. @param {string} variant */
+  readAs(variant) {
+    if (this.source)
+      void busyWith(this.#read({ ...this.source, variant }, this.opened?.number ?? 1));
+  }
+
+  /** The id under which a game is kept, with whatever the user does to it. @param {FiledGame} game */
+  idOf({ number }) {
+    return `${this.source?.id}-${this.source?.variant}-${number}`;
+  }
+
+  /** @param {FiledGame} listed */
+  async open(listed) {
+    const [source, signal, id] = [this.source, this.#opening.begin(), this.idOf(listed)];
+    const { number, part } = listed;
+    if (!source) return;
+    try {
+      const kept = shelf.find(id);
+      const read = kept
+        ? null
+        : await busyWith(api.openGame(source.variant, source.content, part, number, signal));
+      signal.throwIfAborted();
+      this.opened = { id, number, fault: read?.fault, others: read?.other_variants ?? [] };
+      const game = kept ?? (read?.tree && read.variant && new Game(id, read.variant, read.tree));
+      if (game) {
+        // A file can be opened again, but what was pasted may be nowhere else.
+        game.isOwn ||= source.name === "" && game.root.children.length > 0;
+        this.#session.open(game);
+      }
+    } catch (fault) {
+      if (!signal.aborted) this.opened = { id, number, fault, others: [] };
+    }
+    changed();
+  }
+
+  /** @param {Source} source @param {number | null} wanted The game to open when it is reached. */
+  async #read(source, wanted) {
+    const [signal, { content }] = [this.#reading.begin(), source];
+    const size = this.#session.server.limits.body_bytes;
+    this.#opening.begin();
+    Object.assign(this, { source, games: [], isReading: true, opened: null, fault: null });
+    try {
+      let [start, line] = [0, 1];
+      do {
+        const part = { start, end: start + size, line, records: this.games.length };
+        const listed = await api.listGames(source.variant, content, part, signal);
+        // The part now ends where its last whole game does.
+        [start, line] = [(part.end = start + listed.bytes), listed.line];
+        const games = listed.games.map((game) => ({ ...game, part, words: wordsOf(game) }));
+        this.games = this.games.concat(games);
+        const game = games.find(({ number }) => number === wanted);
+        if (game) await this.open(game);
+        signal.throwIfAborted();
+        if (wanted && part.start === 0 && this.games.length > 1) await keepFile(source);
+        changed();
+      } while (start < content.size);
+    } catch (fault) {
+      if (!signal.aborted) this.fault = fault;
+    }
+    this.isReading &&= signal.aborted;
+  }
+}
+
+/** All that a search looks at. @param {ListedGame} game */
+function wordsOf({ number, tags, result, opening }) {
+  const values = tags.filter(([name]) => !/^(fen|gametype)$/i.test(name)).map(([, value]) => value);
+  return [`${number}.`, ...values, result ? resultWords(result) : "", opening]
+    .join(" ")
+    .toLowerCase();
+}

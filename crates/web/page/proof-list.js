@@ -1,0 +1,146 @@
+// The panel of proofs, and the notice that one is being walked.
+
+import { link } from "./address.js";
+import * as api from "./api.js";
+import { differs } from "./changes.js";
+import { button, byId, html, onClick, onFile, refill, typed } from "./dom.js";
+import { turnOf } from "./fen.js";
+import { failure, notice } from "./notices.js";
+import { isRunning } from "./prover.js";
+import { ApiError } from "./requests.js";
+import { choose } from "./storage.js";
+import { bytes, count, isExact, outcome, title } from "./words.js";
+
+/** @typedef {import("./prover.js").Prover} Prover */
+
+const STOPS = {
+  finished: "",
+  time: "Out of time. ",
+  memory: "Out of memory. ",
+  cancelled: "Cancelled. ",
+};
+
+const seconds = typed("prove-seconds", HTMLInputElement);
+const claim = typed("prove-claim", HTMLSelectElement);
+
+/** Proves the position on the board as the panel asks, or else each of its moves. @param {Prover} prover */
+export function prove(prover, eachMove = false) {
+  choose({ tool: "prover" });
+  if (!seconds.reportValidity()) return;
+  const question = eachMove ? { each_move: true } : { claim: claim.value || undefined };
+  prover.prove({ seconds: seconds.valueAsNumber, ...question });
+}
+
+/** @param {Prover} prover @param {About} server */
+export function startProofList(prover, { limits }) {
+  seconds.max = String(limits.proof_seconds);
+  seconds.valueAsNumber = Math.min(seconds.valueAsNumber, limits.proof_seconds);
+  onClick("prove", () => prover.running || prove(prover));
+  onFile("certificate-file", (file) => prover.check(file));
+}
+
+/**
+ * @param {import("./session.js").Session} session @param {import("./study.js").Study} study
+ * @param {Prover} prover
+ */
+export function drawProofs(session, study, prover) {
+  const { proofs, running, fault, isStarting } = prover;
+  byId("prove").ariaDisabled = String(isStarting || running !== undefined);
+  byId("open-prover").classList.toggle("running", running !== undefined);
+  if (differs("prover's fault", fault))
+    refill(byId("prover-error"), fault && failure(fault.error, fault.name));
+  if (differs("proofs", proofs.map((proof) => `${proof.id} ${isRunning(proof)}`).join())) {
+    refill(byId("proofs"), ...proofs.map((proof) => row(prover, proof)));
+  }
+  if (running) drawProgress(running, prover.cancelled === running.id);
+
+  const walked = proofs.find(({ id }) => id === session.proof);
+  const isOutside = study.answer(session.node)?.in_certificate === false;
+  if (!differs("walk", session.proof, walked?.id, isOutside)) return;
+  const words = isOutside ? "This position is not in it." : "Each move shows what is proved of it.";
+  const walking =
+    session.proof &&
+    notice(
+      "walking",
+      html("p", {}, html("strong", {}, "Walking a checked certificate."), ` ${words}`),
+      walked && button({ class: "small" }, () => void prover.walk(walked), "To its start"),
+      download(session.proof),
+      button({ class: "small" }, () => session.go({ proof: null }), "Leave"),
+    );
+  refill(byId("walk-status"), walking);
+}
+
+/** @param {string} id */
+const download = (id) =>
+  html("a", { class: "button small", href: api.certificateLink(id), download: "" }, "Download");
+
+/** @param {Prover} prover @param {Proof} proof */
+function row(prover, proof) {
+  const { variant, fen } = proof;
+  const progress = [
+    html("progress", { id: "proof-progress", "aria-label": "Time used" }),
+    button({ id: "cancel-proof", class: "small" }, () => void prover.cancel(proof), "Cancel"),
+    html("p", { id: "proof-news", class: "hint" }),
+  ];
+  return html(
+    "li",
+    { "data-state": isRunning(proof) ? "running" : proof.state },
+    html(
+      "p",
+      { class: "hint" },
+      `${title(variant)} `,
+      html("a", { href: link({ variant, fen }), class: "fen" }, fen),
+    ),
+    html("div", { class: "row" }, ...(isRunning(proof) ? progress : ending(prover, proof))),
+  );
+}
+
+/** @param {Proof} proof @param {boolean} isCancelled */
+function drawProgress({ state, seconds, seconds_allowed: allowed, nodes, trying }, isCancelled) {
+  const bar = typed("proof-progress", HTMLProgressElement);
+  if (state === "searching" && allowed) bar.value = seconds / allowed;
+  else bar.removeAttribute("value");
+  const search = `${Math.floor(seconds)} of ${allowed} s, ${count(nodes, "node")}`;
+  const goal = trying ? `; trying to show that ${trying}` : "";
+  const searching = isCancelled ? "Stopping…" : search + goal;
+  byId("proof-news").textContent = state === "searching" ? searching : "Checking the certificate…";
+}
+
+/** @param {Prover} prover @param {Proof} proof */
+function ending(prover, proof) {
+  const { id, fen, value, stop, certificate, seconds, moves } = proof;
+  if (proof.failure) return [failure(new ApiError(proof.failure), prover.names.get(id))];
+  const reason = STOPS[stop ?? "finished"];
+  const settled = moves?.filter(({ value }) => isExact(value)).length;
+  const ofMoves = moves && ` ${settled} of its ${count(moves.length, "move")} are settled.`;
+  if (!certificate) return [html("p", {}, reason, ofMoves || "Nothing is proved.")];
+  if (!certificate.checked) {
+    return [
+      html("p", {}, `${reason}Its certificate is not checked, and proves nothing yet.`),
+      download(id),
+    ];
+  }
+  const { positions, parts } = certificate;
+  const extent =
+    parts > 0
+      ? `${count(positions, "lemma")} in ${count(parts, "part")}`
+      : count(positions, "position");
+  const answer = proof.claim_is_true === null ? "" : ` The claim is ${proof.claim_is_true}.`;
+  return [
+    html(
+      "p",
+      {},
+      reason,
+      html("strong", {}, `Proved: ${outcome(value, turnOf(fen))}.`),
+      answer,
+      ofMoves,
+      html(
+        "span",
+        { class: "hint" },
+        ` ${extent}, ${bytes(certificate.bytes)}, ${seconds.toFixed(1)}\u00a0s`,
+      ),
+    ),
+    certificate.walkable && button({ class: "small" }, () => void prover.walk(proof), "Walk"),
+    download(id),
+  ];
+}
