@@ -14,28 +14,36 @@ use crate::server::{Server, list, text};
 fn the_best_moves_are_those_of_the_command_and_a_score_is_no_value() {
     let db = Db::generated("--pieces 4");
     let server = Server::start(&db, "--search-time 1000");
-    let mut served = server.get("/api/english/best?fen=11-15&nodes=20000&multipv=3").json();
+    let mut served = server
+        .get("/api/english/best?fen=11-15&nodes=20000&multipv=3")
+        .json();
     let run = db.run("best 11-15 --nodes 20000 --multipv 3 --threads 1 --json");
     served["seconds"] = run.json()[0]["seconds"].clone();
     assert_eq!([served.clone()], run.json()[..]);
     assert!(served["value"] == "unknown" && served["score"].is_number());
     assert_eq!(list(&served["moves"]).len(), 3);
 
-    let won = server.get(&format!("/api/english/best?fen={FIRST_POSITION}&depth=1")).json();
+    let won = server
+        .get(&format!("/api/english/best?fen={FIRST_POSITION}&depth=1"))
+        .json();
     assert!(won["value"] == "win" && won["source"] == "tables");
     let twice = "W:WK32:BK1".to_owned() + &"+32-28+1-5+28-32+5-1".repeat(2);
     let repeated = server.get(&format!("/api/english/best?fen={twice}&depth=1"));
     assert_eq!(repeated.json()["end"], "repetition");
     for &variant in Variant::ALL {
         let best = server.get(&format!("/api/{variant}/best?fen=start&depth=2"));
-        Position::start(variant).parse_move(text(&best.json()["move"])).unwrap();
+        Position::start(variant)
+            .parse_move(text(&best.json()["move"]))
+            .unwrap();
     }
 }
 
 #[test]
 fn a_live_search_gives_each_depth_and_then_its_result() {
     let server = Server::start(&Db::empty(), "--search-time 1000");
-    let lines = server.get("/api/english/best?fen=start&depth=6&live=1").lines();
+    let lines = server
+        .get("/api/english/best?fen=start&depth=6&live=1")
+        .lines();
     let depths = Vec::from_iter(lines.iter().map(|line| line["depth"].as_u64().unwrap()));
     assert!(depths.is_sorted() && depths[0] < 6 && depths.last() == Some(&6));
     let whole = server.get("/api/english/best?fen=start&depth=6").json();
@@ -59,7 +67,10 @@ fn a_search_keeps_to_the_servers_limits() {
     }
     let endless = "/api/english/best?fen=start&depth=4000000000&multipv=4000000000";
     assert!(server.get(endless).json()["move"].is_string());
-    for route in ["GET /api/english/best?fen=start", "POST /page/audit/english"] {
+    for route in [
+        "GET /api/english/best?fen=start",
+        "POST /page/audit/english",
+    ] {
         let reply = server.send(route, &["Sec-Fetch-Site: cross-site"], b"");
         reply.fails(403, "foreign_origin", "server");
     }

@@ -106,7 +106,10 @@ impl Chromium {
         let downloads = json!({ "behavior": "allow", "downloadPath": self.directory.path() });
         self.call("Browser.setDownloadBehavior", downloads);
         let clipboard = ["clipboardReadWrite", "clipboardSanitizedWrite"];
-        self.call("Browser.grantPermissions", json!({ "permissions": clipboard }));
+        self.call(
+            "Browser.grantPermissions",
+            json!({ "permissions": clipboard }),
+        );
         let tab = self.call("Target.createTarget", json!({ "url": "about:blank" }));
         let target = json!({ "targetId": tab["targetId"], "flatten": true });
         self.session = Some(self.call("Target.attachToTarget", target)["sessionId"].take());

@@ -335,7 +335,9 @@ fn every_command_on_the_page_of_tables_works_as_given() {
     for (variant, built) in [("english", "33 plies"), ("english-6x6", "4 pieces")] {
         page.visit(&format!("#variant={variant}&page=tables"));
         let command = page.text("#tables code");
-        page.db.run(command.strip_prefix("crownhead").unwrap()).exits(0);
+        page.db
+            .run(command.strip_prefix("crownhead").unwrap())
+            .exits(0);
         page.reload();
         page.shows("#tables", built);
         assert!(page.texts("#tables code").is_empty());

@@ -32,7 +32,10 @@ fn a_pasted_game_shows_its_marks_and_colours_and_saves_back_whole() {
     page.paste("[White \"Wyllie\"] [Black \"Anderson\"] 11-15! 23-19?? 1-0");
     assert_eq!(page.moves(), ["11-15!", "23-19??"]);
     assert_eq!(page.texts(".player"), ["Black: Anderson", "White: Wyllie"]);
-    assert_eq!(page.texts(".winner, .result"), ["Black: Anderson", "Black won (1-0)"]);
+    assert_eq!(
+        page.texts(".winner, .result"),
+        ["Black: Anderson", "Black won (1-0)"]
+    );
 
     page.paste(ANNOTATED);
     page.reload();
@@ -43,7 +46,10 @@ fn a_pasted_game_shows_its_marks_and_colours_and_saves_back_whole() {
     page.click("#moves [data-move='4-8']");
     let saved = page.download("#save-pdn", "game.pdn");
     assert!(fs::read_to_string(&saved).unwrap().contains("3. 4-8)"));
-    let audit = page.db.run(&format!("analyze --json {}", saved.display())).json();
+    let audit = page
+        .db
+        .run(&format!("analyze --json {}", saved.display()))
+        .json();
     assert_eq!(audit[0]["plies_played"], 4);
 }
 
@@ -63,7 +69,10 @@ fn each_game_of_a_file_keeps_its_own_comments_through_back_and_a_reload() {
     page.shows("#file-name", "two.pdn: 2 games");
     page.click("[data-game='2']");
     page.press(&["ArrowLeft"]);
-    assert_eq!(page.texts("#move-list [aria-current], .comment"), ["11-15", "of two"]);
+    assert_eq!(
+        page.texts("#move-list [aria-current], .comment"),
+        ["11-15", "of two"]
+    );
 }
 
 #[test]
@@ -97,11 +106,16 @@ fn a_file_of_another_game_opens_by_its_evidence_or_as_advised() {
     };
     let start = "W:W29,30,31,32,25,26,27,28,21,22,23,24:B9,10,11,12,5,6,7,8,1,2,3,4.";
     let file = format!("[FEN \"{start}\"]\n1. c3-d4 b6-c5 2. d4:b6 a5:c7 1-0\n\n");
-    let file = file.replace("1. c3-d4", "1. g3-h4 b6-a5 2. h2-g3 a7-b6 3. c3-d4").replace("2. d4", "4. d4");
+    let file = file
+        .replace("1. c3-d4", "1. g3-h4 b6-a5 2. h2-g3 a7-b6 3. c3-d4")
+        .replace("2. d4", "4. d4");
     let file = file.repeat(2);
     open_file(&mut page, "russian.pdn", &file);
     page.shows("#move-list", "a5xc7");
-    assert_eq!(page.eval("document.querySelector('#variant').value"), "russian");
+    assert_eq!(
+        page.eval("document.querySelector('#variant').value"),
+        "russian"
+    );
 
     let russian = crownhead_core::Variant::Russian as usize;
     for is_by_menu in [true, false] {
@@ -141,7 +155,10 @@ fn an_audit_keeps_proved_mistakes_apart_from_likely_ones() {
     page.shows("#audit-summary", "0 proved mistakes, 1 likely");
     assert_eq!(page.texts("#move-list button.likely"), ["14-17"]);
     assert_eq!(page.texts("#graph .bar-guess").len(), 3);
-    assert!(page.copied("#copy-pdn").contains("{crownhead: Likely a mistake, not proved"));
+    assert!(
+        page.copied("#copy-pdn")
+            .contains("{crownhead: Likely a mistake, not proved")
+    );
 }
 
 #[test]

@@ -36,13 +36,19 @@ fn the_board_fills_its_space_and_the_move_and_its_comment_are_seen_with_it() {
         page.eval("scrollTo(0, 0)");
         let screen = format!("at {width}x{height}");
         let board = page.eval("document.querySelector('#board').offsetWidth");
-        assert!(board.as_f64().unwrap() >= least_board, "{board} px {screen}");
+        assert!(
+            board.as_f64().unwrap() >= least_board,
+            "{board} px {screen}"
+        );
         assert_eq!(page.eval(MISPLACED), serde_json::json!([]), "{screen}");
         page.press(&["Home"]);
         for (key, strokes) in [("ArrowRight", 1), ("ArrowRight", 50), ("ArrowLeft", 20)] {
             page.hold(key, strokes);
             page.settle();
-            let (played, comment) = ("#move-list [aria-current]", ".ply:has([aria-current]) + .comment");
+            let (played, comment) = (
+                "#move-list [aria-current]",
+                ".ply:has([aria-current]) + .comment",
+            );
             for part in ["#board", "#next", played, comment] {
                 assert!(page.is_in_sight(part), "{part} {screen}");
             }

@@ -34,7 +34,11 @@ fn a_whole_game_as_each_colour_ends_with_a_result_that_its_pdn_replays_to() {
         while page.texts("#new-game").is_empty() {
             // The last of the moves is the worst, where that is known.
             let is_warned = !page.texts("#play-on").is_empty();
-            page.click(if is_warned { "#play-on" } else { "#moves li:last-child button" });
+            page.click(if is_warned {
+                "#play-on"
+            } else {
+                "#moves li:last-child button"
+            });
         }
         let (stated, result) = (page.text(".playing strong"), page.text(".result"));
         let audit = replayed(&mut page);
@@ -61,8 +65,12 @@ fn wandering(plies: usize) -> Vec<String> {
             is_safe(next) && next.moves().iter().any(|&reply| is_safe(next.play(reply)))
         };
         let moves = position.moves();
-        let quiet = moves.iter().filter(|&&played| is_quiet(position.play(played)));
-        let played = *quiet.min_by_key(|&&played| visits.get(&position.play(played))).unwrap();
+        let quiet = moves
+            .iter()
+            .filter(|&&played| is_quiet(position.play(played)));
+        let played = *quiet
+            .min_by_key(|&&played| visits.get(&position.play(played)))
+            .unwrap();
         let text = position.move_text(played);
         position = position.play(played);
         *visits.entry(position).or_default() += 1;
@@ -84,7 +92,10 @@ fn repetition_and_the_move_count_rule_end_a_game() {
         (wandering(80), "40 moves each", "move-count rule"),
     ] {
         let (last, before) = moves.split_last().unwrap();
-        page.visit(&format!("#fen={TWO_KINGS}&moves={}&play=Black", before.join(",")));
+        page.visit(&format!(
+            "#fen={TWO_KINGS}&moves={}&play=Black",
+            before.join(",")
+        ));
         page.shows(".playing", "You play Black");
         page.click(&format!("#moves [data-move='{last}']"));
         page.reload();

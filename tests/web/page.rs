@@ -51,7 +51,8 @@ impl Page {
     pub fn set_offline(&mut self, offline: bool) {
         let conditions = json!({ "offline": offline, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1 });
         self.browser.call("Network.enable", json!({}));
-        self.browser.call("Network.emulateNetworkConditions", conditions);
+        self.browser
+            .call("Network.emulateNetworkConditions", conditions);
     }
 
     /// Ends the server, and starts another once the page has missed it.

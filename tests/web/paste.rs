@@ -16,7 +16,9 @@ fn first_game(server: &Server, content: impl AsRef<[u8]>) -> Value {
     let mut game = open(server, content, 1);
     let moves = list(&game["tree"]["moves"]).iter().enumerate();
     let line = moves.take_while(|(place, played)| played["parent"] == *place);
-    game["moves"] = line.map(|(_, played)| played["step"]["move"].clone()).collect();
+    game["moves"] = line
+        .map(|(_, played)| played["step"]["move"].clone())
+        .collect();
     game["fen"] = game["tree"]["fen"].clone();
     game
 }

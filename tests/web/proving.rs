@@ -28,7 +28,10 @@ fn one_proof_is_seen_in_both_tabs_and_after_a_reload() {
     page.shows("#proof-news", "nodes");
     page.click("#prove-here");
     assert!(page.texts("#prover-error .failure").is_empty());
-    assert_eq!(list(&page.server.get("/api/proofs").json()["proofs"]).len(), 1);
+    assert_eq!(
+        list(&page.server.get("/api/proofs").json()["proofs"]).len(),
+        1
+    );
 
     page.browser.return_to(first);
     page.shows("#proof-news", "nodes");
@@ -77,7 +80,11 @@ fn a_certificate_in_parts_is_opened_and_walked() {
         return;
     };
     let file = page.db.path().join("parts.cert");
-    std::fs::write(&file, include_bytes!("../../crates/proof/tests/win-v2.cert")).unwrap();
+    std::fs::write(
+        &file,
+        include_bytes!("../../crates/proof/tests/win-v2.cert"),
+    )
+    .unwrap();
     page.tool("prover");
     page.upload("#certificate-file", &file);
     page.shows("#verdict", "Proved by the certificate");

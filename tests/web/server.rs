@@ -137,7 +137,9 @@ impl Reply {
     pub fn lines(&self) -> Vec<Value> {
         let text = self.text(200);
         let objects = text.lines().filter(|line| line.starts_with('{'));
-        objects.map(|line| serde_json::from_str(line).unwrap()).collect()
+        objects
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 
     #[track_caller]

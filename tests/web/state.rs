@@ -21,7 +21,10 @@ fn every_way_out_of_the_editor_takes_the_board_shown() {
         return;
     };
     set_up(&mut page);
-    assert!(page.copied("#copy-link").ends_with(&format!("fen={SET_UP}")));
+    assert!(
+        page.copied("#copy-link")
+            .ends_with(&format!("fen={SET_UP}"))
+    );
     page.reload();
     page.has_fen(SET_UP);
     page.click("#to-tables");
@@ -104,7 +107,10 @@ fn a_branch_back_and_a_reload_lose_nothing() {
     page.click("#undo");
     page.click("#promote");
     let pdn = page.copied("#copy-pdn");
-    assert!(pdn.contains("1. 11-15 22-18! {the Single Corner} (1... 23-19 2. 8-11) *"), "{pdn}");
+    assert!(
+        pdn.contains("1. 11-15 22-18! {the Single Corner} (1... 23-19 2. 8-11) *"),
+        "{pdn}"
+    );
 
     page.visit("");
     page.tool("paste");

@@ -14,8 +14,14 @@ fn after(fen: &str, moves: &[String]) -> String {
 }
 
 fn best_line(page: &Page, fen: &str) -> Vec<String> {
-    let answer = page.server.get(&format!("/api/english?fen={fen}&line=1")).json();
-    list(&answer["line"]).iter().map(|played| text(played).to_owned()).collect()
+    let answer = page
+        .server
+        .get(&format!("/api/english?fen={fen}&line=1"))
+        .json();
+    list(&answer["line"])
+        .iter()
+        .map(|played| text(played).to_owned())
+        .collect()
 }
 
 #[test]
@@ -37,7 +43,10 @@ fn steps_follow_the_line_shown_and_wait_for_no_request() {
     page.hold("ArrowLeft", 45);
     assert_eq!(page.fen(), after(LONG_WIN, &line[..5]));
     page.hold("ArrowRight", 100);
-    assert_eq!((page.fen(), page.moves()), (after(LONG_WIN, &line), line.clone()));
+    assert_eq!(
+        (page.fen(), page.moves()),
+        (after(LONG_WIN, &line), line.clone())
+    );
     page.set_offline(false);
     page.shows("#verdict", "The game is over");
     page.reload();
@@ -78,7 +87,10 @@ fn enter_on_a_move_keeps_the_focus_and_arrows_in_a_menu_step() {
     page.visit("#variant=pool&moves=11-15,23-19");
     page.eval("document.querySelector('#variant').focus()");
     page.press(&["ArrowLeft"]);
-    assert_eq!(page.eval("location.hash"), "#variant=pool&moves=11-15,23-19&ply=1");
+    assert_eq!(
+        page.eval("location.hash"),
+        "#variant=pool&moves=11-15,23-19&ply=1"
+    );
 }
 
 #[test]
@@ -89,7 +101,10 @@ fn a_win_with_open_moves_has_a_line_a_command_and_a_proof() {
     page.visit("#variant=international&fen=W:WK46,K47,K48:BK5");
     page.shows("#verdict", "White wins");
     assert_eq!(page.texts("#best .ply button").len(), 3);
-    page.shows("#advice", "generate --for W:WK46,K47,K48:BK5 --variant international");
+    page.shows(
+        "#advice",
+        "generate --for W:WK46,K47,K48:BK5 --variant international",
+    );
 
     page.visit("#fen=W:WK14,K19:BK1,K28");
     let fen = page.fen();

@@ -78,7 +78,10 @@ fn replay(variant: Variant, order: &BoardOrder) -> Result<BoardView> {
         plies_before: GameTree::new(start).plies_before,
         steps,
         fault,
-        legal: legal.iter().map(|&played| Step::new(&last, played)).collect(),
+        legal: legal
+            .iter()
+            .map(|&played| Step::new(&last, played))
+            .collect(),
         end: game.end().map(|reason| Ending {
             result: Winner::of(last.turn(), reason.value()),
             reason,
