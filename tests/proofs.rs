@@ -492,3 +492,44 @@ fn holds_that_are_not_closed_fail_the_deep_check() {
         .says("1101")
         .says("--max-kings 1");
 }
+
+#[test]
+fn an_estimate_is_a_range_until_the_proof_is_finished() {
+    let db = Db::generated("--pieces 4");
+    let draw = "prove W:W5,K12,K30:BK21,22,28 --threads 1";
+    let estimate = |limit: &str| {
+        let command = format!("{draw} --estimate --json {limit}");
+        run(&db, &command).exits(0).json().remove(0)
+    };
+    let range = |of: &Value, field: &str| [0, 1].map(|end| of[field][end].as_f64().unwrap());
+    let proved = &run(&db, &format!("{draw} --json")).exits(0).json()[0];
+    let finished = estimate("");
+    assert_eq!(finished["value"], "draw");
+    assert_eq!(
+        range(&finished, "nodes"),
+        [proved["nodes"].as_f64().unwrap(); 2]
+    );
+    assert_eq!(
+        finished["bytes"][0],
+        proved["certificate"]["bytes"].as_f64().unwrap()
+    );
+
+    let begun = estimate("--nodes 20000 --state saved");
+    for field in ["nodes", "cpu_seconds", "bytes"] {
+        let [least, most] = range(&begun, field);
+        assert!(0.0 < least && least < most, "{begun}");
+    }
+    assert!(range(&begun, "nodes")[0] > 20_000.0);
+    let resumed = estimate("--nodes 20000 --state saved");
+    assert!(resumed["nodes_done"].as_u64() >= Some(40_000), "{resumed}");
+    let whole_game = &run(&db, "prove start --estimate --nodes 20000 --json").json()[0];
+    assert!(range(whole_game, "nodes")[0] > range(&begun, "nodes")[1]);
+
+    run(&db, &format!("{draw} --nodes 20000"))
+        .exits(3)
+        .prints("Forecast");
+    run(&db, &format!("{draw} --estimate --nodes 0"))
+        .exits(2)
+        .says("too short");
+    run(&db, &format!("{draw} --estimate --each-move")).exits(2);
+}

@@ -25,7 +25,7 @@ fn one_proof_is_seen_in_both_tabs_and_after_a_reload() {
     page.visit("");
     prove_the_start(&mut page);
     page.reload();
-    page.shows("#proof-news", "nodes");
+    page.shows("#proof-forecast", "The whole proof may take");
     page.click("#prove-here");
     assert!(page.texts("#prover-error .failure").is_empty());
     assert_eq!(

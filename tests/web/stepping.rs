@@ -113,13 +113,11 @@ fn a_win_with_open_moves_has_a_line_a_command_and_a_proof() {
 }
 
 #[test]
-fn a_long_ending_of_kings_has_its_line_within_the_default_limits() {
+fn a_long_ending_of_kings_has_its_line() {
     let kings = "W:WK1,K2,K3,K4:BK30,K31,K32";
     let Some(mut page) = Page::open(&format!("--for {kings}")) else {
         return;
     };
-    let usual = crate::server::Server::start(&page.db, "");
-    assert_eq!(usual.get("/api").json()["limits"]["search_seconds"], 60.0);
     page.visit(&format!("#fen={kings}"));
     page.shows("#verdict", "44 plies to a capture");
     page.press(&["End"]);

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use crownhead::proof::Report;
-use crownhead::{Bounds, Checked, Color, Conclusion};
+use crownhead::{Bounds, Checked, Color, Conclusion, ProofForecast};
 
 use crate::units;
 
@@ -61,6 +61,13 @@ pub fn extent(report: &Report, bytes: u64, parts: u64) -> String {
         tables.join(" and ")
     };
     format!("{content}, relying on {tables}")
+}
+
+/// What the whole of an unfinished proof may take.
+pub fn forecast(forecast: &ProofForecast) -> String {
+    let [least, most] = forecast.nodes.map(units::rough);
+    let [soonest, latest] = forecast.cpu_seconds.map(units::duration);
+    format!("{least} to {most} nodes in all, or {soonest} to {latest} of CPU time")
 }
 
 /// Some words under a heading, in rows of the page's width. Nothing if there are none.

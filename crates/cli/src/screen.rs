@@ -8,7 +8,7 @@ use crownhead::{Best, Built, Monitor, Progress, Work};
 
 use crate::bar::Bar;
 use crate::globals::Globals;
-use crate::{output, units};
+use crate::{output, proving, units};
 
 /// One bar at a time, for whatever work is in hand. It goes when the screen is dropped.
 pub struct Screen<'a> {
@@ -94,7 +94,7 @@ impl<'a> Screen<'a> {
                 ));
             }
             Event::Searching(now) => self.status(format_args!(
-                "{}, {} nodes; {}trying \"{}\", proof number 2^{:.0}{}",
+                "{}, {} nodes; {}trying \"{}\", proof number 2^{:.0}{}{}",
                 units::duration(now.elapsed.as_secs_f64()),
                 units::rough(now.nodes as f64),
                 now.bound
@@ -109,6 +109,9 @@ impl<'a> Screen<'a> {
                         units::bytes(now.store_bytes)
                     ),
                 },
+                now.forecast.map_or(String::new(), |forecast| {
+                    format!("; forecast {}", proving::forecast(&forecast))
+                }),
             )),
             Event::Checked(nodes) => {
                 self.status(format_args!(

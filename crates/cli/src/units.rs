@@ -24,7 +24,10 @@ pub fn count(number: u64, noun: &str) -> String {
 /// A number to about three figures: `2.57 billion`.
 pub fn rough(number: f64) -> String {
     let names = ["", " thousand", " million", " billion", " trillion"];
-    scaled(number, &names)
+    match number < 1e15 {
+        true => scaled(number, &names),
+        false => format!("{number:.1e}"),
+    }
 }
 
 /// A size in decimal units: `38.2 MB`.
@@ -54,7 +57,8 @@ pub fn duration(seconds: f64) -> String {
         ..120.0 => format!("{seconds:.0} s"),
         ..7200.0 => format!("{:.0} min", seconds / 60.0),
         ..172_800.0 => format!("{:.1} h", seconds / 3600.0),
-        _ => format!("{:.0} days", seconds / 86_400.0),
+        ..86_400_000.0 => format!("{:.0} days", seconds / 86_400.0),
+        _ => format!("{} years", rough(seconds / (365.25 * 86_400.0))),
     }
 }
 

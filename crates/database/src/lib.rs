@@ -33,6 +33,7 @@ pub use crownhead_engine::{Clock, Game, GameEnd, HashTable, IllegalMove};
 pub use crownhead_play::Bounds;
 pub use crownhead_proof::{Certificate, Claim, Conclusion};
 pub use crownhead_retro::{Goal, VectorLevel};
+pub use crownhead_search::ProofForecast;
 pub use crownhead_tables::Metric;
 pub use database::{Database, Settings};
 pub use error::{Error, ErrorKind, Remedy};
@@ -41,7 +42,9 @@ pub use monitor::{Cancel, Monitor, Progress, Work};
 pub use out_file::{OutFile, discard_drafts};
 pub use positions::{ExportFormat, FoundPosition, PositionsOptions, RowLayout, Selection};
 pub use probe::{Bitboards, Prober};
-pub use prove::{CertificateSize, ClaimResult, Method, ProveOptions, Proved, SeedLine};
+pub use prove::{
+    CertificateSize, ClaimResult, Method, ProofEstimate, ProveOptions, Proved, SeedLine,
+};
 pub use query::{Query, QueryOptions};
 pub use stats::{BoundCensus, Census, TableStats};
 pub use verify::{Sampled, Sampling, Verified, VerifyOptions};

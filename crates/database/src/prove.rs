@@ -1,5 +1,6 @@
 //! Proves a position beyond the tables.
 
+mod estimate;
 mod lemmas;
 mod options;
 mod proved;
@@ -15,6 +16,7 @@ use crownhead_play::{Answer, Bounds};
 use crownhead_search::{Engine, Event, Options, Outcome, Stop};
 use crownhead_tables::Tables;
 
+pub use self::estimate::ProofEstimate;
 use self::lemmas::Given;
 pub use self::options::{Method, ProveOptions, SeedLine};
 pub use self::proved::{CertificateSize, ClaimResult, Proved};

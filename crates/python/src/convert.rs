@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::str::FromStr;
 use std::time::Duration;
 
-use crownhead_database::{Metric, Value};
+use crownhead_database::{Claim, Metric, Value};
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 use serde::Serialize;
@@ -32,6 +32,11 @@ pub fn metric(name: &str) -> PyResult<Metric> {
     let mut metrics = [Metric::Wdl, Metric::Dtw].into_iter();
     let found = metrics.find(|metric| name.eq_ignore_ascii_case(metric.name()));
     found.ok_or_else(|| bad_request(format!("{name:?} is no metric: give wdl or dtw")))
+}
+
+pub fn claim(name: &str) -> PyResult<Claim> {
+    let names = "black-holds, white-holds, black-wins or white-wins";
+    Claim::named(name).ok_or_else(|| bad_request(format!("{name:?} is no claim: give {names}")))
 }
 
 /// The upper bound keeps a deadline within what a clock can hold.

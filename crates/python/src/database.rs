@@ -354,8 +354,13 @@ impl PyDatabase {
     ///
     /// It stops with a bound after `time` seconds or so many `nodes`. The certificate goes to the file
     /// `out`. The search is saved in, and resumed from, the directory `state`. The moves of `line`
-    /// are searched first.
-    #[pyo3(signature = (position, *, time = None, nodes = None, out = None, state = None, line = None, progress = None))]
+    /// are searched first. It answers only a `claim` such as "black-holds", builds on the
+    /// `certificates` at these paths, and with `each_move` proves every move. With `estimate` it
+    /// forecasts the proof instead.
+    #[pyo3(signature = (
+        position, *, time = None, nodes = None, out = None, state = None, line = None, claim = None,
+        certificates = None, each_move = false, estimate = false, progress = None,
+    ))]
     fn prove<'py>(
         &self,
         position: &Bound<'py, PyAny>,
@@ -364,6 +369,10 @@ impl PyDatabase {
         out: Option<PathBuf>,
         state: Option<PathBuf>,
         line: Option<String>,
+        claim: Option<&str>,
+        certificates: Option<Vec<PathBuf>>,
+        each_move: bool,
+        estimate: bool,
         progress: Callback,
     ) -> Object<'py> {
         let (py, session) = (position.py(), &self.session);
@@ -371,6 +380,15 @@ impl PyDatabase {
             (position_of(position, self.game())?, ProveOptions::default());
         (options.time, options.nodes) = (time.map(seconds).transpose()?, nodes);
         (options.out, options.state, options.line) = (out, state, line.map(SeedLine::Moves));
+        options.claim = claim.map(convert::claim).transpose()?;
+        (options.lemmas, options.each_move) = (certificates.unwrap_or_default(), each_move);
+        if estimate {
+            let estimate = session.run(py, progress.as_ref(), |monitor| {
+                let estimate = session.db.estimate(&position, &options, monitor)?;
+                estimate.proved.unsaved.clone().map_or(Ok(estimate), Err)
+            })?;
+            return object(py, &estimate);
+        }
         let proved = session.run(py, progress.as_ref(), |monitor| {
             let proved = session.db.prove(&position, &options, monitor)?;
             proved.unsaved.clone().map_or(Ok(proved), Err)
@@ -388,6 +406,15 @@ impl PyDatabase {
         })?;
         self.session.explain(&mut checked.error);
         object(py, &checked)
+    }
+
+    /// The main line, tables and shape of a certificate: the object of `crownhead inspect --json`.
+    #[pyo3(signature = (path, *, progress = None))]
+    fn inspect<'py>(&self, py: Python<'py>, path: PathBuf, progress: Callback) -> Object<'py> {
+        let inspect = |monitor: &Monitor| self.session.db.inspect(&path, monitor);
+        let mut inspected = self.session.run(py, progress.as_ref(), inspect)?;
+        self.session.explain(&mut inspected.checked.error);
+        object(py, &inspected)
     }
 
     /// Audits the games and problems of a PDN file, given by its path or as bytes: the objects of

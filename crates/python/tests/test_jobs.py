@@ -75,6 +75,21 @@ def test_a_proof_is_written_and_checked(small, command, tmp_path):
     assert db.prove("start", nodes=100)["value"] == "unknown"
 
 
+def test_two_claims_join_into_a_draw(small, command, tmp_path):
+    db, fen = crownhead.Database(small.path, threads=1, table_pieces=2), "W:WK32,28:BK1,5"
+    for claim in ["black-holds", "white-holds"]:
+        assert db.prove(fen, claim=claim, out=tmp_path / f"{claim}.cert")["claim_is_true"]
+    assert db.prove(fen, certificates=[tmp_path], nodes=1)["value"] == "draw"
+    half = tmp_path / "black-holds.cert"
+    assert [db.inspect(half)] == command(db, "inspect", half)
+    moves = db.prove("W:WK32:BK1", each_move=True)["moves"]
+    assert [move["value"] for move in moves] == ["draw", "draw"]
+    estimate = db.prove("start", nodes=1000, estimate=True)
+    assert 1000 <= estimate["nodes_done"] < estimate["nodes"][0] < estimate["nodes"][1]
+    with pytest.raises(crownhead.RequestError, match="no claim"):
+        db.prove(fen, claim="draw")
+
+
 def test_problems_are_audited_from_a_file_or_from_bytes(small, command, tmp_path):
     path = tmp_path / "problems.pdn"
     small.positions("1101", only_move=True, sample=3).save(path)

@@ -22,6 +22,7 @@ mod engine;
 mod envelope;
 mod error;
 mod eval;
+mod forecast;
 mod graph;
 mod jobs;
 mod leaf;
@@ -44,6 +45,7 @@ use crownhead_tables::Tables;
 
 pub use engine::{Engine, Opinion};
 pub use error::Error;
+pub use forecast::ProofForecast;
 pub use jobs::Job;
 pub use options::Options;
 pub use outcome::{Event, Outcome, Proof, Snapshot, Stop, Unchecked};
@@ -75,6 +77,10 @@ pub fn prove(
         prunings: 0,
         store_bytes: 0,
         search_time: started.elapsed(),
+        cpu_seconds: 0.0,
+        forecast: (stop != Stop::Settled)
+            .then(|| manager.forecast())
+            .flatten(),
         jobs,
     };
     if stop != Stop::HandedOut {

@@ -26,10 +26,11 @@ use crate::schedule::{CLAIMS, Standing};
 use crate::solver::{ClaimSolver, Habits};
 use crate::store::LemmaStore;
 use crate::tuning::{
-    FIRST_SLOTS, GROWTH, JOINING_NODES, LEAST_PATH_BYTES, NODES_A_SOLVER, ROUND_NODES, SEED_NODES,
-    SLICE_NODES, SLICES_A_SYNC, SLOTS_A_SOLVER, SOLVERS_PART, Tuning,
+    FIRST_FORECAST_NODES, FIRST_SLOTS, FORECAST_NODES, GROWTH, JOINING_NODES, LEAST_PATH_BYTES,
+    NODES_A_SOLVER, ROUND_NODES, SEED_NODES, SLICE_NODES, SLICES_A_SYNC, SLOTS_A_SOLVER,
+    SOLVERS_PART, Tuning,
 };
-use crate::{Error, Event, Options, Outcome, Snapshot, Stop};
+use crate::{Error, Event, Options, Outcome, ProofForecast, Snapshot, Stop};
 
 /// The search for one claim.
 struct Team {
@@ -55,7 +56,10 @@ pub(crate) struct Manager<'a> {
     checkpoints: Option<Checkpoints>,
     started: Instant,
     nodes: u64,
+    solver_seconds: f64,
     prunings: u32,
+    /// The last forecast, and the nodes at which the next is due.
+    forecast: (Option<ProofForecast>, u64),
 }
 
 impl<'a> Manager<'a> {
@@ -130,7 +134,9 @@ impl<'a> Manager<'a> {
             checkpoints,
             started: Instant::now(),
             nodes: 0,
+            solver_seconds: 0.0,
             prunings: 0,
+            forecast: (None, FIRST_FORECAST_NODES),
         })
     }
 
@@ -141,7 +147,15 @@ impl<'a> Manager<'a> {
     /// Fills in the work done.
     pub fn tally(&self, outcome: &mut Outcome) {
         (outcome.nodes, outcome.prunings) = (self.nodes, self.prunings);
-        outcome.store_bytes = self.store.size().1;
+        (outcome.store_bytes, outcome.cpu_seconds) = (self.store.size().1, self.solver_seconds);
+    }
+
+    /// None before this run has searched, since its speed is then unknown.
+    pub fn forecast(&self) -> Option<ProofForecast> {
+        let seconds_a_node = self.solver_seconds / self.nodes as f64;
+        (self.nodes > 0 && !self.is_settled()).then(|| {
+            ProofForecast::new(self.context(), self.standing(), &self.root, seconds_a_node)
+        })
     }
 
     pub fn graph(&self) -> &Graph {
@@ -165,6 +179,9 @@ impl<'a> Manager<'a> {
                 break Stop::Limit;
             }
             self.run_round(team)?;
+            if self.nodes >= self.forecast.1 {
+                self.forecast = (self.forecast(), self.nodes + self.nodes.min(FORECAST_NODES));
+            }
             report(Event::Searching(self.snapshot(self.teams[team].claim)));
             if let Some(checkpoints) = self
                 .checkpoints
@@ -218,6 +235,7 @@ impl<'a> Manager<'a> {
             proof_number: standing.cost(claim),
             stored_lemmas,
             store_bytes,
+            forecast: self.forecast.0,
         }
     }
 
@@ -313,6 +331,7 @@ impl<'a> Manager<'a> {
         // An idle solver's path would keep the others away from it.
         idle.iter_mut()
             .for_each(|solver| solver.retreat(context.graph));
+        let begun = Instant::now();
         match working {
             [only] => work(only)?,
             several => several.par_iter_mut().try_for_each(work)?,
@@ -320,6 +339,7 @@ impl<'a> Manager<'a> {
 
         let nodes = nodes.into_inner();
         self.nodes += nodes;
+        self.solver_seconds += begun.elapsed().as_secs_f64() * count as f64;
         team.debt += nodes as f64 / share;
         if !self.graph.is_crowded() {
             team.seeds_left = team.seeds_left.saturating_sub(1);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crownhead_core::Move;
 use crownhead_proof::{Certificate, Claim, Conclusion, Report};
 
-use crate::Job;
+use crate::{Job, ProofForecast};
 
 /// How a proof ended.
 #[derive(Clone, Debug)]
@@ -25,6 +25,10 @@ pub struct Outcome {
     pub store_bytes: u64,
     /// The time taken, without writing and checking the certificate.
     pub search_time: Duration,
+    /// The time of all its solvers together.
+    pub cpu_seconds: f64,
+    /// What the whole proof may cost, if this run has searched and not finished it.
+    pub forecast: Option<ProofForecast>,
     /// The jobs to be done, if the stop is [`Stop::HandedOut`].
     pub jobs: Vec<Job>,
 }
@@ -114,4 +118,6 @@ pub struct Snapshot {
     pub stored_lemmas: u64,
     /// Their size.
     pub store_bytes: u64,
+    /// What the whole proof may cost. It is renewed as the search grows.
+    pub forecast: Option<ProofForecast>,
 }

@@ -50,6 +50,16 @@ impl<'a> Standing<'a> {
         Standing { question, ..self }
     }
 
+    pub fn question(self) -> Option<Claim> {
+        self.question
+    }
+
+    /// The nodes that have been searched for a claim.
+    pub fn nodes(self, claim: Claim) -> u64 {
+        let entry = self.graph.get(Key::new(self.root, claim));
+        entry.map_or(0, |entry| entry.nodes())
+    }
+
     /// The claim whose search holds a proof of this one, by proving it or by refuting its opposite.
     pub fn source(self, claim: Claim) -> Option<Claim> {
         let found = |claim, truth| matches!(self.status(claim), Status::Settled { is_true, .. } if is_true == truth);

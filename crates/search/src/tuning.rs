@@ -105,6 +105,20 @@ pub const NODES_A_SOLVER: u64 = 512;
 pub const JOINING_NODES: u64 = 1 << 10;
 pub const SEED_NODES: u64 = 1 << 14;
 
+// Forecasts. `scripts/fit-forecast` gives the last three, and must be run again when the search changes.
+
+/// A forecast splits so many positions of each claim, which takes about as long as that many nodes.
+pub const FORECAST_POSITIONS: usize = 1 << 12;
+/// So one is made only after these nodes, then each time that they double, and at least this often.
+pub const FIRST_FORECAST_NODES: u64 = 1 << 16;
+pub const FORECAST_NODES: u64 = 1 << 22;
+/// The nodes still to come are the first, times the open work and the nodes done to these powers.
+pub const FORECAST_FIT: [f64; 3] = [1.0, 0.5, 0.5];
+/// The range reaches this factor to either side of that.
+pub const FORECAST_SPREAD: f64 = 3.0;
+/// The least and the most that a node adds to a certificate.
+pub const BYTES_A_NODE: [f64; 2] = [0.05, 1.0];
+
 // How the memory is divided.
 
 /// Each solver may overshoot a crowded graph by a few hundred entries, and needs that much room.

@@ -9,7 +9,7 @@ import { failure, notice } from "./notices.js";
 import { isRunning } from "./prover.js";
 import { ApiError } from "./requests.js";
 import { choose } from "./storage.js";
-import { bytes, count, isExact, outcome, title } from "./words.js";
+import { bytes, count, duration, isExact, outcome, title } from "./words.js";
 
 /** @typedef {import("./prover.js").Prover} Prover */
 
@@ -81,6 +81,7 @@ function row(prover, proof) {
     html("progress", { id: "proof-progress", "aria-label": "Time used" }),
     button({ id: "cancel-proof", class: "small" }, () => void prover.cancel(proof), "Cancel"),
     html("p", { id: "proof-news", class: "hint" }),
+    html("p", { id: "proof-forecast", class: "hint" }),
   ];
   return html(
     "li",
@@ -92,11 +93,13 @@ function row(prover, proof) {
       html("a", { href: link({ variant, fen }), class: "fen" }, fen),
     ),
     html("div", { class: "row" }, ...(isRunning(proof) ? progress : ending(prover, proof))),
+    !isRunning(proof) && proof.forecast && html("p", { class: "hint" }, outlook(proof)),
   );
 }
 
 /** @param {Proof} proof @param {boolean} isCancelled */
-function drawProgress({ state, seconds, seconds_allowed: allowed, nodes, trying }, isCancelled) {
+function drawProgress(proof, isCancelled) {
+  const { state, seconds, seconds_allowed: allowed, nodes, trying } = proof;
   const bar = typed("proof-progress", HTMLProgressElement);
   if (state === "searching" && allowed) bar.value = seconds / allowed;
   else bar.removeAttribute("value");
@@ -104,6 +107,14 @@ function drawProgress({ state, seconds, seconds_allowed: allowed, nodes, trying 
   const goal = trying ? `; trying to show that ${trying}` : "";
   const searching = isCancelled ? "Stopping…" : search + goal;
   byId("proof-news").textContent = state === "searching" ? searching : "Checking the certificate…";
+  byId("proof-forecast").textContent = state === "searching" ? outlook(proof) : "";
+}
+
+/** @param {Proof} proof */
+function outlook({ forecast }) {
+  if (!forecast) return "";
+  const [least, most] = forecast.cpu_seconds.map(duration);
+  return `The whole proof may take ${least} to ${most} on one core.`;
 }
 
 /** @param {Prover} prover @param {Proof} proof */

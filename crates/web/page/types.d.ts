@@ -169,6 +169,7 @@ interface Proof {
   seconds: number;
   seconds_allowed: number | null;
   trying: string | null;
+  forecast: { nodes: [number, number]; cpu_seconds: [number, number] } | null;
   stop: "finished" | "time" | "memory" | "cancelled" | null;
   claim_is_true: boolean | null;
   moves: ValuedMove[] | null;

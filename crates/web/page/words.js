@@ -120,3 +120,10 @@ export function bytes(number) {
 
 /** @param {Pick<Piece, "color" | "kind">} piece */
 export const pieceName = ({ color, kind }) => `${color} ${kind === "royal" ? "royal piece" : kind}`;
+
+/** A rough time, in the largest unit of which it has two. @param {number} seconds */
+export function duration(seconds) {
+  const units = Object.entries({ year: 31_557_600, day: 86_400, hour: 3600, minute: 60 });
+  const [unit, size] = units.find(([, size]) => seconds >= 2 * size) ?? ["second", 1];
+  return count(Math.ceil(Number((seconds / size).toPrecision(2))), unit);
+}

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use crownhead::search::Stop;
 use crownhead::tables::Tables;
-use crownhead::{Cancel, Claim, Database, Position, ProveOptions, Proved, SeedLine};
+use crownhead::{Cancel, Claim, Database, Position, ProofEstimate, ProveOptions, Proved, SeedLine};
 
 use crate::failure::{CommandResult, ExitStatus, Failure};
 use crate::globals::Globals;
@@ -35,6 +35,9 @@ pub struct ProveArgs {
     /// Prove every move, each within --time and --nodes
     #[arg(long, conflicts_with = "state")]
     each_move: bool,
+    /// Forecast the nodes, time and size of the proof, by searching for --time or else a minute
+    #[arg(long, conflicts_with_all = ["each_move", "hand_out", "job"])]
+    estimate: bool,
     /// Stop searching after this long, and report the bound that is proved [default: no limit]
     #[arg(long, value_name = "SECONDS", value_parser = units::parse_seconds)]
     time: Option<Duration>,
@@ -101,13 +104,8 @@ pub fn run(args: &ProveArgs, globals: &Globals) -> CommandResult {
         return jobs::report(globals, id, searched);
     }
     begin(args, globals, &db, &cancel)?;
-    let proved = db.prove(
-        &root,
-        &options,
-        &Screen::new(globals, "Proving")
-            .monitor()
-            .with_cancel(cancel),
-    )?;
+    let screen = Screen::new(globals, "Proving");
+    let (proved, estimate) = search(args, &db, &root, &options, screen, &cancel)?;
     match args
         .state
         .as_ref()
@@ -121,7 +119,7 @@ pub fn run(args: &ProveArgs, globals: &Globals) -> CommandResult {
             &*db.tables()?,
             &proved.outcome.jobs,
         ),
-        None => report(args, globals, &proved),
+        None => report(args, globals, &proved, estimate),
     }
 }
 
@@ -135,17 +133,39 @@ fn begin(
     interrupt::handle(Some(cancel.clone()))
 }
 
-fn report(args: &ProveArgs, globals: &Globals, proved: &Proved) -> CommandResult {
-    match globals.json {
-        true => output::print_json(proved)?,
-        false => output::print(text::describe(proved))?,
+fn search(
+    args: &ProveArgs,
+    db: &Database,
+    root: &Position,
+    options: &ProveOptions,
+    screen: Screen,
+    cancel: &Cancel,
+) -> Result<(Proved, Option<ProofEstimate>), Failure> {
+    let monitor = screen.monitor().with_cancel(cancel.clone());
+    if !args.estimate {
+        return Ok((db.prove(root, options, &monitor)?, None));
+    }
+    let estimate = db.estimate(root, options, &monitor)?;
+    Ok((estimate.proved.clone(), Some(estimate)))
+}
+
+fn report(
+    args: &ProveArgs,
+    globals: &Globals,
+    proved: &Proved,
+    estimate: Option<ProofEstimate>,
+) -> CommandResult {
+    match (globals.json, estimate) {
+        (true, Some(estimate)) => output::print_json(&estimate)?,
+        (true, None) => output::print_json(proved)?,
+        (false, _) => output::print(text::describe(proved))?,
     }
     if let Some(note) = parting_note(args, proved) {
         globals.note(note);
     }
     Ok(match &proved.unsaved {
         Some(error) => globals.report(error),
-        None if proved.is_settled() => ExitStatus::Done,
+        None if proved.is_settled() || args.estimate => ExitStatus::Done,
         None => ExitStatus::Unsettled,
     })
 }

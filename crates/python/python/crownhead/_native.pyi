@@ -141,9 +141,14 @@ class Database:
         out: _Path | None = None,
         state: _Path | None = None,
         line: str | None = None,
+        claim: Literal["black-holds", "white-holds", "black-wins", "white-wins"] | None = None,
+        certificates: Sequence[_Path] | None = None,
+        each_move: bool = False,
+        estimate: bool = False,
         progress: _Callback = None,
     ) -> dict[str, Any]: ...
     def check(self, path: _Path, *, progress: _Callback = None) -> dict[str, Any]: ...
+    def inspect(self, path: _Path, *, progress: _Callback = None) -> dict[str, Any]: ...
     def analyze(
         self,
         source: _Path | bytes,

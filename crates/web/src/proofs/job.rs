@@ -125,6 +125,7 @@ impl ProofJob {
         let ending = result.and_then(|result| result.as_ref().ok());
         let checked = kept.filter(|kept| kept.is_checked);
         let value = checked.map_or(Bounds::UNKNOWN, |kept| kept.conclusion.into());
+        let is_finished = ending.is_some_and(|ending| ending.reason == EndReason::Finished);
         let claim = self.order.and_then(|order| order.claim);
         json!({
             "id": self.id,
@@ -139,6 +140,7 @@ impl ProofJob {
             "seconds": elapsed.as_secs_f64(),
             "seconds_allowed": self.order.map(|order| order.time.as_secs_f64()),
             "trying": snapshot.map(|now| now.claim.to_string()),
+            "forecast": progress.snapshot.as_ref().and_then(|now| now.forecast).filter(|_| !is_finished),
             "stop": ending.map(|ending| ending.reason),
             "certificate": kept.map(|kept| json!({
                 "positions": kept.positions,

@@ -33,17 +33,13 @@ pub fn run(args: &ProveArgs, file: &Path, db: &Database, globals: &Globals) -> C
                     .as_ref()
                     .map(|directory| directory.join(format!("{number}.cert")));
                 let screen = Screen::new(globals, format_args!("Proving position {number}"));
-                Ok(db.prove(
-                    &root,
-                    &options,
-                    &screen.monitor().with_cancel(cancel.clone()),
-                )?)
+                super::search(args, db, &root, &options, screen, &cancel)
             });
             if number > 1 && !globals.json {
                 output::print("")?;
             }
             status = status.max(match proved {
-                Ok(proved) => super::report(args, globals, &proved)?,
+                Ok((proved, estimate)) => super::report(args, globals, &proved, estimate)?,
                 // A fault of the lemmas would come again with every position.
                 Err(failure) if failure.0.kind() == ErrorKind::BadCertificate => {
                     return Err(failure);

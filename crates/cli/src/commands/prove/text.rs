@@ -30,6 +30,11 @@ pub fn describe(proved: &Proved) -> String {
             ),
         };
     }
+    if let Some(forecast) = proved.outcome.forecast {
+        let [least, most] = forecast.bytes.map(|bytes| units::bytes(bytes as u64));
+        let cost = proving::forecast(&forecast);
+        text += &format!("\nForecast     {cost}; a certificate of {least} to {most}");
+    }
     if let Some(score) = proved.score {
         text += &format!(
             "\nGuess        {score:+.2} for {}, from -1 to +1; not proved",

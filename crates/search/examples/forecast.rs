@@ -1,0 +1,39 @@
+//! Prints the forecasts of some proofs beside their real cost; `scripts/fit-forecast` reads that.
+//!
+//! Usage: `forecast DB TABLE_PIECES NODES < FENS`. Each English position gets one thread and so many nodes.
+
+use std::error::Error;
+use std::io;
+
+use crownhead_core::{Position, Variant};
+use crownhead_search::{Event, Options, prove};
+use crownhead_tables::Tables;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let arguments = Vec::from_iter(std::env::args().skip(1));
+    let [db, pieces, nodes] = &arguments[..] else {
+        return Err("usage: forecast DB TABLE_PIECES NODES < FENS".into());
+    };
+    let tables = Tables::open(db, Variant::English)?.with_piece_limit(pieces.parse()?);
+    let mut options = Options::default();
+    (options.nodes, options.threads) = (Some(nodes.parse()?), Some(1));
+    for fen in io::stdin().lines() {
+        let (root, mut forecasts) = (Position::from_fen(Variant::English, &fen?)?, Vec::new());
+        let outcome = prove(&root, &tables, &options, &mut |event| {
+            if let Event::Searching(snapshot) = event {
+                forecasts.extend(snapshot.forecast);
+            }
+        })?;
+        forecasts.dedup();
+        let proof = outcome.proof.filter(|_| outcome.forecast.is_none());
+        let bytes = proof.map_or(0, |proof| proof.certificate.size());
+        for forecast in forecasts {
+            let ([least, most], [least_bytes, most_bytes]) = (forecast.nodes, forecast.bytes);
+            let (done, open, nodes) = (forecast.nodes_done, forecast.open_work, outcome.nodes);
+            println!(
+                "{root} {done} {open} {least} {most} {nodes} {least_bytes} {most_bytes} {bytes}"
+            );
+        }
+    }
+    Ok(())
+}

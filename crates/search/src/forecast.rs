@@ -1,0 +1,135 @@
+//! Forecasts what a proof will cost, from the part of it that is in the graph.
+//!
+//! A proof number counts a tree, and a proof is far smaller, since its lines transpose. So the top of the
+//! cheapest proof is walked as a graph, and only below that are proof numbers believed.
+
+use std::collections::{BinaryHeap, HashSet};
+
+use crownhead_core::{Color, Position};
+use crownhead_proof::{Claim, Goal};
+use serde::Serialize;
+
+use crate::graph::{Key, ProofNumber, Status};
+use crate::leaf::Context;
+use crate::schedule::{CLAIMS, Standing};
+use crate::tuning::{BYTES_A_NODE, FORECAST_FIT, FORECAST_POSITIONS, FORECAST_SPREAD};
+
+/// What a whole proof is likely to cost, as the least and the most. It is a guess.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ProofForecast {
+    /// The nodes of all its runs.
+    pub nodes: [f64; 2],
+    /// Their time, at the speed of this run.
+    pub cpu_seconds: [f64; 2],
+    /// The size of its certificate.
+    pub bytes: [f64; 2],
+    /// The nodes that have been searched, in this run and those that it resumes.
+    pub nodes_done: u64,
+    /// What the fit reads of the graph.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub open_work: f64,
+}
+
+impl ProofForecast {
+    /// The cost of a proof that is finished.
+    pub fn of_finished(nodes: u64, cpu_seconds: f64, bytes: u64) -> ProofForecast {
+        ProofForecast {
+            nodes: [nodes as f64; 2],
+            cpu_seconds: [cpu_seconds; 2],
+            bytes: [bytes as f64; 2],
+            nodes_done: nodes,
+            open_work: 0.0,
+        }
+    }
+
+    /// Reads the graph, and changes nothing in it.
+    pub(crate) fn new(
+        context: Context<'_>,
+        standing: Standing<'_>,
+        root: &Position,
+        seconds_a_node: f64,
+    ) -> ProofForecast {
+        let needed = |claim: Claim| match standing.answer(claim) {
+            Some((proved, _)) if proved == claim => 0.0,
+            None if standing.is_open(claim) => open_work(context, claim, root),
+            _ => f64::INFINITY,
+        };
+        let open_work = match standing.question() {
+            Some(claim) => needed(claim).min(needed(claim.opposite())),
+            None => {
+                let of_both = |goal| Color::ALL.map(|side| needed(Claim { side, goal }));
+                let wins = of_both(Goal::Win).into_iter();
+                wins.fold(of_both(Goal::Hold).iter().sum(), f64::min)
+            }
+        };
+        let nodes_done = CLAIMS.iter().map(|&claim| standing.nodes(claim)).sum();
+        if std::env::var_os("DUMP").is_some() {
+            eprint!("DUMP {nodes_done}");
+            for claim in CLAIMS {
+                eprint!(
+                    " {:e} {:e} {}",
+                    needed(claim),
+                    standing.cost(claim),
+                    standing.nodes(claim)
+                );
+                for beta in [0.25, 0.35] {
+                    eprint!(" {:e}", open_work_with(context, claim, root, beta));
+                }
+            }
+            eprintln!();
+        }
+        let [constant, of_open, of_done] = FORECAST_FIT;
+        let left = constant * open_work.powf(of_open) * (nodes_done as f64).powf(of_done);
+        let nodes = [left / FORECAST_SPREAD, left * FORECAST_SPREAD];
+        let nodes = nodes.map(|left| (nodes_done as f64 + left).round());
+        ProofForecast {
+            nodes,
+            cpu_seconds: nodes.map(|nodes| nodes * seconds_a_node),
+            bytes: [0, 1].map(|end| (nodes[end] * BYTES_A_NODE[end]).round()),
+            nodes_done,
+            open_work,
+        }
+    }
+}
+
+fn open_work(context: Context<'_>, claim: Claim, root: &Position) -> f64 {
+    open_work_with(context, claim, root, 0.5)
+}
+
+/// The sum over the open leaves of the cheapest proof of the square root of each proof number, which is about
+/// the nodes that the leaf needs. The dearest positions are split first.
+fn open_work_with(context: Context<'_>, claim: Claim, root: &Position, beta: f64) -> f64 {
+    // The proof number of an open position, and whether a solver has entered it.
+    let look = |position: &Position| match context.graph.get(Key::new(position, claim)) {
+        Some(entry) => match entry.status() {
+            Status::Open(cost) => Some((cost, entry.work() > 0)),
+            Status::Settled { .. } => None,
+        },
+        None => Some((context.evaluator.cost(position, claim), false)),
+    };
+    // Proof numbers are not negative, so their bits sort as they do.
+    let leaf = |position: Position| {
+        look(&position).map(|(cost, is_entered)| (cost.to_bits(), is_entered, position))
+    };
+    let (mut leaves, mut seen) = (BinaryHeap::from_iter(leaf(*root)), HashSet::from([*root]));
+    let (mut work, mut splits) = (1.0, 0);
+    while let Some((cost, is_entered, position)) = leaves.pop() {
+        if !is_entered || splits == FORECAST_POSITIONS {
+            work += ProofNumber::from_bits(cost).powf(beta);
+            continue;
+        }
+        splits += 1;
+        let moves = position.moves();
+        let open = moves
+            .iter()
+            .filter_map(|&played| leaf(position.play(played)));
+        let mut open = Vec::from_iter(open);
+        if position.turn() == claim.side {
+            open = Vec::from_iter(open.into_iter().min());
+        }
+        leaves.extend(open.into_iter().filter(|next| seen.insert(next.2)));
+    }
+    work
+}
