@@ -13,7 +13,7 @@ import { Files } from "./files.js";
 import { drawGameCard, startGameCard } from "./game-card.js";
 import { drawHeader, startHeader } from "./header.js";
 import { drawBestLine } from "./lines.js";
-import { drawMoveList } from "./move-list.js";
+import { drawMoveList, startMoveList } from "./move-list.js";
 import { drawNotes, startNotes } from "./notes.js";
 import { failure, notice } from "./notices.js";
 import { Opponent } from "./opponent.js";
@@ -44,6 +44,7 @@ function start(server) {
   startTools(session, editor);
   startFileList(files);
   startGameCard(session);
+  startMoveList();
   startNotes(session);
   startPlay(session);
   startProofList(prover, server);

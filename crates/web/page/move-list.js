@@ -19,6 +19,12 @@ let current;
 /** @param {string} text */
 const comment = (text) => html("span", { class: "comment" }, text);
 
+/** A notice, the graph or a turn of the screen may take the room in which the move was seen. */
+export function startMoveList() {
+  const list = byId("move-list");
+  new ResizeObserver(() => reveal(list, current)).observe(list);
+}
+
 /** @param {Session} session */
 export function drawMoveList(session) {
   const { game, node, hidesValues } = session;
@@ -53,8 +59,9 @@ export function drawMoveList(session) {
  */
 function reveal(list, move) {
   if (!move) return list.scrollTo(0, 0);
-  const next = move.parentElement?.nextElementSibling;
-  const last = next?.matches(".comment, .finding") ? next : move;
+  /** @type {Element} */
+  let last = move.parentElement ?? move;
+  while (last.nextElementSibling?.matches(".comment, .finding")) last = last.nextElementSibling;
   const [frame, margin] = [list.getBoundingClientRect(), move.offsetHeight];
   const above = move.getBoundingClientRect().top - frame.top - margin / 2;
   const below = last.getBoundingClientRect().bottom - frame.bottom + margin;

@@ -73,9 +73,11 @@ export function drawPlay(session, opponent) {
   if (!differs("play", ...facts, session.hidesValues)) return;
   const isAsked = isWaiting && node === game.end;
   const accept = () => session.amend(({ match }) => match && (match.accepted = node.id));
+  // An audit has already said it in the list of moves.
+  const isListed = node.finding && "better" in node.finding;
   const warning =
     mistake &&
-    (isAsked || !session.hidesValues) &&
+    (isAsked || !(session.hidesValues || isListed)) &&
     notice(
       "warning",
       html("p", {}, html("strong", {}, node.step.move), ` ${lapse(mistake)}`),

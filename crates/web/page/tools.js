@@ -13,7 +13,11 @@ export function startTools(session, editor) {
       const isEditing = session.draft !== null;
       if (tool === "editor" && !isEditing) return editor.begin();
       const closes = tool === "editor" || (tool === choices.tool && !isEditing);
-      editor.finish(() => choose({ tool: closes ? null : tool }));
+      editor.finish(() => {
+        choose({ tool: closes ? null : tool });
+        // On a phone the panel opens below the edge of the screen.
+        if (!closes) byId(tool).scrollIntoView({ block: "nearest" });
+      });
     });
   }
 }
