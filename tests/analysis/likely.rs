@@ -5,7 +5,7 @@ use std::fs;
 use crate::common::Db;
 
 /// Black's first move leaves two men for one, which any search of three plies sees.
-const BLUNDER: &str = "[FEN \"B:W23,24,28:B11,14,15\"]\n1. 11-16 24-19 2. 15x24 28x19 *\n";
+const BLUNDER: &str = "[FEN \"B:W23,24,28:B11,14,15\"]\n1. 11-16 24-19 2. 15x24 28x19x12 *\n";
 
 #[test]
 fn likely_mistakes_stay_apart_from_proved_ones() {
@@ -36,8 +36,8 @@ fn likely_mistakes_stay_apart_from_proved_ones() {
 
 #[test]
 fn a_proved_mistake_is_not_also_a_likely_one() {
-    let record = "[FEN \"W:WK18:B5\"]\n1. 18-22 5-9 *\n";
-    let run = Db::generated("--pieces 2").run_with_input("analyze - --json --engine 0.05", record);
+    let record = "[FEN \"W:WK19,K23:B12,K28\"]\n1. 19-16 12x19x26 *\n";
+    let run = Db::generated("--pieces 4").run_with_input("analyze - --json --engine 0.05", record);
     let analyzed = run.exits(0).json().remove(0);
     assert!(analyzed["mistakes"][0]["ply"] == 1 && analyzed["likely_mistakes"][0].is_null());
 }

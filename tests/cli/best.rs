@@ -73,7 +73,7 @@ fn the_search_sees_into_exact_and_bound_tables() {
 
     let bounded = Db::generated("--pieces 4 --max-kings 1 --exact-pieces 3");
     let listed = Db::generated("--pieces 4")
-        .run("positions --material 1111 --value draw --no-capture --sample 12 --json")
+        .run("positions --material 2020 --value draw --no-capture --sample 12 --json")
         .json();
     let found = listed
         .iter()

@@ -78,3 +78,16 @@ fn limits_that_make_no_sense_are_refused() {
         .says("--max-kings");
     assert!(db.files().is_empty());
 }
+
+#[test]
+fn a_table_that_has_lost_its_header_is_rebuilt_with_the_limits_of_its_peers() {
+    let db = Db::generated("--pieces 4 --exact-pieces 3 --max-kings 1");
+    let path = db.path().join("english/1111.wdl");
+    let mut other_limits = std::fs::read(&path).unwrap();
+    other_limits[53] ^= 64;
+    for damaged in [Vec::new(), vec![0; 4096], other_limits] {
+        std::fs::write(&path, damaged).unwrap();
+        db.run("query --no-build W:W22,K31:B9,K1")
+            .says("--max-kings 1 --exact-pieces 3");
+    }
+}

@@ -41,9 +41,9 @@ fn first_position_is_set_up_and_played_to_the_win() {
     page.click("#open-play");
     page.click("#play-White");
     page.click_squares(&["19", "16"]);
-    page.shows(".warning", "19-16 gives up the win");
+    page.shows("#play-status .warning", "19-16 gives up the win");
     for winner in ["19-15", "23-18", "23-26", "23-27"] {
-        page.shows(".warning", winner);
+        page.shows("#play-status .warning", winner);
     }
     page.click("#retract");
     page.has_fen(FIRST_POSITION);
@@ -138,6 +138,8 @@ fn a_link_survives_a_reload_and_history_goes_both_ways() {
     page.has_fen(FIRST_POSITION);
     page.travel(1);
     page.has_fen("B:WK19,K27:B12,K28");
+    page.press(&["End"]);
+    page.has_fen("W:WK19,K27:B12,K32");
     page.press(&["End"]);
     page.shows("#verdict", "The game is over");
     page.press(&["ArrowLeft"]);

@@ -105,13 +105,9 @@ fn a_file_of_another_game_opens_by_its_evidence_or_as_advised() {
         return;
     };
     let start = "W:W29,30,31,32,25,26,27,28,21,22,23,24:B9,10,11,12,5,6,7,8,1,2,3,4.";
-    let file = format!("[FEN \"{start}\"]\n1. c3-d4 b6-c5 2. d4:b6 a5:c7 1-0\n\n");
-    let file = file
-        .replace("1. c3-d4", "1. g3-h4 b6-a5 2. h2-g3 a7-b6 3. c3-d4")
-        .replace("2. d4", "4. d4");
-    let file = file.repeat(2);
+    let file = format!("[FEN \"{start}\"]\n1. c3-d4 b6-c5 2. d4:b6 a7:c5 1-0\n\n").repeat(2);
     open_file(&mut page, "russian.pdn", &file);
-    page.shows("#move-list", "a5xc7");
+    page.shows("#move-list", "a7xc5");
     assert_eq!(
         page.eval("document.querySelector('#variant').value"),
         "russian"
@@ -126,7 +122,7 @@ fn a_file_of_another_game_opens_by_its_evidence_or_as_advised() {
             true => page.choose("#variant", russian),
             false => page.click("#paste-error button"),
         }
-        page.shows("#move-list", "a5xc7");
+        page.shows("#move-list", "a7xc5");
         assert!(page.texts("#paste-error .failure").is_empty());
         assert_eq!(page.text(".result"), "White won (1-0)");
     }

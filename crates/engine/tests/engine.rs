@@ -259,3 +259,31 @@ fn hub_turns_english_round_and_numbers_russian_from_a1() {
     );
     assert!(Line::parse("pos moves=\"1-2").is_err());
 }
+
+#[test]
+fn each_shipped_network_beats_a_count_of_material() {
+    for &variant in Variant::ALL {
+        let (tables, mut rng) = (no_tables(variant), fastrand::Rng::with_seed(1));
+        let plain = Network::from_bytes(variant, &untrained(variant, 0)).unwrap();
+        let hash = [(); 2].map(|()| HashTable::new(1 << 16).unwrap());
+        let mut players = [
+            Searcher::new(&tables, &hash[0]),
+            Searcher::new(&tables, &hash[1]).with_network(&plain),
+        ];
+        let mut results = [0; 3];
+        for first in (0..2).cycle().take(60) {
+            let opening = random::game(Position::start(variant), 3, &mut rng).pop();
+            let (mut game, mut mover) = (Game::new(opening.unwrap()), first);
+            while game.end().is_none() && game.quiet_plies() < 30 {
+                let found = players[mover].search(&game, &within(150), &mut |_| {});
+                game.play(found.unwrap().moves[0].played).unwrap();
+                mover = 1 - mover;
+            }
+            let value = game.end().map_or(Value::Draw, GameEnd::value);
+            results[if mover == 0 { value } else { -value } as usize] += 1;
+        }
+        let [losses, draws, wins] = results;
+        println!("{variant}: {wins} won, {draws} drawn, {losses} lost");
+        assert!(wins > losses, "{variant}");
+    }
+}

@@ -44,7 +44,10 @@ pub enum Error {
     },
     /// The certificate names a table that is not there, or that proves less here. It is then neither
     /// confirmed nor refuted.
-    #[error("the certificate relies on the {}table {}, which is missing", if .0.limits.is_some() { "bound " } else { "" }, .0.material)]
+    #[error("the certificate relies on the {}", match .0.limits {
+        Some(_) => format!("bound table {}, which is missing or proves less here", .0.material),
+        None => format!("table {}, which is missing", .0.material),
+    })]
     LacksTable(NamedTable),
     /// A file of lemmas could not be read or written.
     #[error("{0}")]

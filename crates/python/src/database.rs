@@ -23,6 +23,7 @@ use crate::session::Session;
 
 /// So few probes are not worth starting threads for.
 const FEW_ROWS: usize = 256;
+const DEFAULT_EXACT_PIECES: u8 = 8;
 const MOST_THREADS: usize = 1024;
 
 type Object<'py> = PyResult<Bound<'py, PyAny>>;
@@ -293,9 +294,10 @@ impl PyDatabase {
 
     /// Builds what is missing of all tables of up to so many `pieces`, or of those that some
     /// `materials` or a `position` need, as `crownhead generate` does. The same call resumes it.
+    /// With `max_kings`, those above `exact_pieces`, by default 8, are tables of bounds.
     #[pyo3(signature = (
         pieces = None, *, materials = None, position = None, max_per_side = None, metric = "wdl",
-        max_kings = None, exact_pieces = 8, progress = None,
+        max_kings = None, exact_pieces = None, progress = None,
     ))]
     fn build<'py>(
         &self,
@@ -306,7 +308,7 @@ impl PyDatabase {
         max_per_side: Option<u32>,
         metric: &str,
         max_kings: Option<u8>,
-        exact_pieces: u8,
+        exact_pieces: Option<u8>,
         progress: Callback,
     ) -> Object<'py> {
         let (variant, mut wanted) = (self.game(), Vec::<Material>::new());
@@ -328,6 +330,10 @@ impl PyDatabase {
             }
         };
         let mut goal = goal.map_err(plain)?.with_metric(convert::metric(metric)?);
+        if max_kings.is_none() && exact_pieces.is_some() {
+            return Err(bad_request("exact_pieces goes with max_kings"));
+        }
+        let exact_pieces = exact_pieces.unwrap_or(DEFAULT_EXACT_PIECES);
         if let Some(limits) = max_kings.map(|kings| BoundLimits::new(kings, exact_pieces)) {
             if let Some(beyond) = wanted
                 .iter()

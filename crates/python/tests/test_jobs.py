@@ -90,6 +90,19 @@ def test_two_claims_join_into_a_draw(small, command, tmp_path):
         db.prove(fen, claim="draw")
 
 
+def test_exact_pieces_alone_is_refused(tmp_path):
+    with pytest.raises(crownhead.RequestError, match="max_kings"):
+        crownhead.Database(tmp_path).build(4, exact_pieces=3)
+
+
+def test_a_list_may_need_all_64_bits(tmp_path):
+    db = crownhead.Database(tmp_path, variant="turkish")
+    db.build(2)
+    rows = {"white": [1 << 63, 1 << 40], "black": [np.uint64(1 << 9), 1 << 9]}
+    values = db.probe(rows | {"kings": [0, 0], "white_to_move": [True, True]})
+    assert values.tolist() == db.probe(["W:Wh1:Bb7", "W:Wa3:Bb7"]).tolist()
+
+
 def test_problems_are_audited_from_a_file_or_from_bytes(small, command, tmp_path):
     path = tmp_path / "problems.pdn"
     small.positions("1101", only_move=True, sample=3).save(path)

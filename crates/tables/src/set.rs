@@ -208,13 +208,34 @@ impl Tables {
                 *metric,
                 sides,
             )
-            .map_err(|error| error.within(*limits))?;
+            .map_err(|error| error.within(self.likely_limits(number)))?;
             if limits.is_none() && file.header().limits.is_some() {
                 return Err(file.error(Fault::Misplaced("one of bounds".to_owned())));
             }
             Ok(file)
         };
         file.get_or_init(open).as_ref().map_err(Error::clone)
+    }
+
+    /// The limits that a table had before its header was lost. Its own count if another table of its size
+    /// shares them, since an exact table in the place of one of bounds may be far too large to build.
+    #[cold]
+    fn likely_limits(&self, number: usize) -> Option<BoundLimits> {
+        let own = &self.entries[number];
+        let is_peer = |other: &&Entry| {
+            (other.material.pieces(), other.metric) == (own.material.pieces(), own.metric)
+                && other.material != own.material
+                && other
+                    .limits
+                    .is_none_or(|limits| limits.covers(own.material))
+        };
+        let peers = Vec::from_iter(self.entries.iter().filter(is_peer).map(|peer| peer.limits));
+        let support = |&limits: &Option<BoundLimits>| {
+            let count = peers.iter().filter(|&&peer| peer == limits).count();
+            (limits == own.limits, count)
+        };
+        let likeliest = peers.iter().copied().max_by_key(support);
+        likeliest.unwrap_or(own.limits)
     }
 
     /// What a table's header says, if the table is there.

@@ -16,11 +16,16 @@ const DOWNLOAD_MS = 60_000;
 async function pdnOf(game) {
   const tree = game.tree(({ step, notes, finding }) => {
     const found = finding ? [`crownhead: ${verdictOn(finding)}`] : [];
-    const comments = [...notes.comments, ...found.filter((text) => !notes.comments.includes(text))];
+    // A new finding takes the place of a saved one, which differs only in its figures and moves.
+    const kept = notes.comments.filter((text) => !found.map(wordingOf).includes(wordingOf(text)));
+    const comments = [...kept, ...found];
     return { step: step.move, notes: { ...notes, comments } };
   });
   return (await api.save(game.variant, tree)).pdn;
 }
+
+/** @param {string} comment */
+const wordingOf = (comment) => comment.replace(/[+−]?\d\.\d\d|\w+([-x]\w+)+/g, "");
 
 /** @param {Session} session */
 export function startGameCard(session) {

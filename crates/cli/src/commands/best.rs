@@ -104,7 +104,8 @@ fn page(best: &Best) -> String {
             units::rough(best.nodes as f64),
             units::duration(best.seconds),
         );
-        page += &format!("\nDepth {}, {nodes} nodes in {time}.", best.depth);
+        let noun = if best.nodes == 1 { "node" } else { "nodes" };
+        page += &format!("\nDepth {}, {nodes} {noun} in {time}.", best.depth);
         page += " A score is a guess, from -1 for a loss to +1 for a win.\n";
     }
     page

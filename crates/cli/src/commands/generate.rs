@@ -64,6 +64,9 @@ fn dry_run(forecast: &Forecast, globals: &Globals) -> CommandResult {
         true => output::print_json(forecast)?,
         false => output::print(describe(forecast))?,
     }
+    if forecast.missing_positions > forecast.positions {
+        globals.note("Bound tables here have more kings or exact pieces, and the build keeps the larger of each");
+    }
     // The estimate was the question, so it is answered even where the build would be refused.
     if let Some(obstacle) = &forecast.obstacle {
         output::eprint(format!("warning: {}", globals.advisor().explain(obstacle)));

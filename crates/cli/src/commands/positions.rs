@@ -110,7 +110,13 @@ pub fn run(args: &PositionsArgs, globals: &Globals) -> CommandResult {
     }
     if let Some(path) = &args.out {
         let (count, path) = (units::count(selection.given(), "position"), path.display());
-        globals.note(output::one_line(&format!("Wrote {count} to {path}")));
+        let is_default = format == ExportFormat::Fen && args.format.is_none();
+        let form = if is_default {
+            ", as one FEN a line"
+        } else {
+            ""
+        };
+        globals.note(output::one_line(&format!("Wrote {count} to {path}{form}")));
     }
     Ok(ExitStatus::Done)
 }

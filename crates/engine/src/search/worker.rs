@@ -145,7 +145,7 @@ impl<'a, 'n> Worker<'a, 'n> {
     /// Counts a node and puts it on the path. It gives a score if the node needs no search.
     #[inline]
     pub fn enter(&mut self, node: &Node) -> Option<i32> {
-        self.nodes += 1;
+        self.nodes += u64::from(!self.is_stopped);
         if self.nodes >= self.poll_at {
             self.poll();
         }

@@ -41,6 +41,10 @@ def pack(positions: Any) -> NDArray[np.uint64] | None:
 def checked(name: str, given: Any) -> NDArray[Any]:
     """A column whose numbers all stay the same as uint64."""
     column = np.asarray(given)
+    # NumPy makes floats of a list that mixes signed integers with those that need all 64 bits.
+    is_list = column.dtype.kind == "f" and isinstance(given, list | tuple)
+    if is_list and all(isinstance(number, int | np.integer) and number >= 0 for number in given):
+        column = np.array(given, np.uint64)
     if column.ndim != 1:
         raise RequestError(f"{name} has shape {column.shape}, but must have one dimension")
     if column.size and column.dtype.kind not in ("uib" if name == "white_to_move" else "ui"):

@@ -128,7 +128,7 @@ class Database:
         max_per_side: int | None = None,
         metric: Literal["wdl", "dtw"] = "wdl",
         max_kings: int | None = None,
-        exact_pieces: int = 8,
+        exact_pieces: int | None = None,
         progress: _Callback = None,
     ) -> dict[str, Any]: ...
     def stats(self) -> list[dict[str, Any]]: ...
