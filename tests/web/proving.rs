@@ -1,8 +1,8 @@
 //! Proofs in the page: in two tabs, through outages, and of each kind.
 
-use crate::SMALL_DRAW;
 use crate::page::Page;
 use crate::server::list;
+use crate::{FIRST_POSITION, SMALL_DRAW};
 
 /// Starts a proof that never ends, with a double click.
 fn prove_the_start(page: &mut Page) {
@@ -76,19 +76,19 @@ fn a_proof_is_followed_through_an_outage_and_said_to_be_gone_after_a_restart() {
 
 #[test]
 fn a_certificate_in_parts_is_opened_and_walked() {
-    let Some(mut page) = Page::open("--pieces 3") else {
+    let Some(mut page) = Page::open("--pieces 4 --exact-pieces 3 --max-kings 1") else {
         return;
     };
     let file = page.db.path().join("parts.cert");
-    std::fs::write(
-        &file,
-        include_bytes!("../../crates/proof/tests/win-v2.cert"),
-    )
-    .unwrap();
+    let prove = format!(
+        "prove {FIRST_POSITION} --threads 1 --out {}",
+        file.display()
+    );
+    page.db.run(&prove).exits(0);
     page.tool("prover");
     page.upload("#certificate-file", &file);
     page.shows("#verdict", "Proved by the certificate");
-    page.shows("#proofs", " in 1 part");
+    page.shows("#proofs", " lemmas in ");
     let winner = page.text("#verdict h2");
     assert!(winner.ends_with("wins"));
     page.hold("ArrowRight", 300);

@@ -121,7 +121,7 @@ fn the_weaker_side_repeats_a_position_and_the_stronger_does_not() {
 
 #[test]
 fn the_stronger_side_moves_a_man_before_the_move_count_rule_draws() {
-    let mut long = english("W:WK26,K27,K28,K32,29:BK1,K2", "");
+    let mut long = english("W:WK26,K27,K28,K32,30:BK1,K2", "");
     wander(&mut long, 78);
     let best = &search(&long, &within(20_000)).moves[0];
     assert!(

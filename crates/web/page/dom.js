@@ -55,12 +55,15 @@ export const byId = (id) => typed(id, HTMLElement);
  */
 export function refill(parent, ...children) {
   const hadFocus = parent.contains(document.activeElement);
+  if (hadFocus) {
+    // It takes the focus while it is still shown, since an empty element may be hidden.
+    if (parent.tabIndex < 0) parent.tabIndex = -1;
+    parent.focus({ preventScroll: true });
+  }
   parent.replaceChildren(...present(children));
   if (!hadFocus) return;
   const heirs = ["[aria-current]", "button", "a"].map((selector) => parent.querySelector(selector));
-  const heir = heirs.find((heir) => heir instanceof HTMLElement) ?? parent;
-  if (heir === parent && parent.tabIndex < 0) parent.tabIndex = -1;
-  heir.focus({ preventScroll: true });
+  heirs.find((heir) => heir instanceof HTMLElement)?.focus({ preventScroll: true });
 }
 
 /** @param {string} id @param {() => unknown} action */

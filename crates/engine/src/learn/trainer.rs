@@ -324,7 +324,7 @@ mod tests {
         let samples = Vec::from_iter(games.map(sample));
         let plan = Fit {
             seed: 1,
-            epochs: 40.0,
+            epochs: 300.0,
             rate: 0.01,
         };
         let fitted = fit(variant, &untrained(variant, 1), &samples, plan).unwrap();
