@@ -58,7 +58,8 @@ fn first_position_is_set_up_and_played_to_the_win() {
         page.click_squares(&[squares[0], squares[squares.len() - 1]]);
     }
     page.shows(".playing", "You have won");
-    assert_eq!(page.moves().len(), 61);
+    assert_eq!(page.texts("#move-list > .line > .ply button").len(), 61);
+    assert_eq!(page.texts(".variation button"), ["19-16"]);
 }
 
 #[test]

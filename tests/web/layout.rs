@@ -32,6 +32,9 @@ fn the_board_fills_its_space_and_the_move_and_its_comment_are_seen_with_it() {
         (844, 390, 360.0),
         (390, 844, 370.0),
     ] {
+        // The scroll bars of phones and tablets take no room.
+        let bars = serde_json::json!({ "hidden": width < 1024 });
+        page.browser.call("Emulation.setScrollbarsHidden", bars);
         page.resize(width, height);
         page.eval("scrollTo(0, 0)");
         let screen = format!("at {width}x{height}");

@@ -81,7 +81,7 @@ def test_two_claims_join_into_a_draw(small, command, tmp_path):
         assert db.prove(fen, claim=claim, out=tmp_path / f"{claim}.cert")["claim_is_true"]
     assert db.prove(fen, certificates=[tmp_path], nodes=1)["value"] == "draw"
     half = tmp_path / "black-holds.cert"
-    assert [db.inspect(half)] == command(db, "inspect", half)
+    assert [small.inspect(half)] == command(small, "inspect", half)
     moves = db.prove("W:WK32:BK1", each_move=True)["moves"]
     assert [move["value"] for move in moves] == ["draw", "draw"]
     estimate = db.prove("start", nodes=1000, estimate=True)
