@@ -28,11 +28,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         let proof = outcome.proof.filter(|_| outcome.forecast.is_none());
         let bytes = proof.map_or(0, |proof| proof.certificate.size());
         for forecast in forecasts {
-            let ([least, most], [least_bytes, most_bytes]) = (forecast.nodes, forecast.bytes);
+            let [least, most] = forecast.nodes;
             let (done, open, nodes) = (forecast.nodes_done, forecast.open_work, outcome.nodes);
-            println!(
-                "{root} {done} {open} {least} {most} {nodes} {least_bytes} {most_bytes} {bytes}"
-            );
+            println!("{root} {done} {open} {least} {most} {nodes} {bytes}");
         }
     }
     Ok(())

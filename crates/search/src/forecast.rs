@@ -12,7 +12,7 @@ use serde::Serialize;
 use crate::graph::{Key, ProofNumber, Status};
 use crate::leaf::Context;
 use crate::schedule::{CLAIMS, Standing};
-use crate::tuning::{BYTES_A_NODE, FORECAST_FIT, FORECAST_POSITIONS, FORECAST_SPREAD};
+use crate::tuning::{BYTES_A_NODE, FORECAST_FIT, FORECAST_POSITIONS, FORECAST_SPREAD, LEAF_POWER};
 
 /// What a whole proof is likely to cost, as the least and the most. It is a guess.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -65,23 +65,8 @@ impl ProofForecast {
             }
         };
         let nodes_done = CLAIMS.iter().map(|&claim| standing.nodes(claim)).sum();
-        if std::env::var_os("DUMP").is_some() {
-            eprint!("DUMP {nodes_done}");
-            for claim in CLAIMS {
-                eprint!(
-                    " {:e} {:e} {}",
-                    needed(claim),
-                    standing.cost(claim),
-                    standing.nodes(claim)
-                );
-                for beta in [0.25, 0.35] {
-                    eprint!(" {:e}", open_work_with(context, claim, root, beta));
-                }
-            }
-            eprintln!();
-        }
-        let [constant, of_open, of_done] = FORECAST_FIT;
-        let left = constant * open_work.powf(of_open) * (nodes_done as f64).powf(of_done);
+        let (factor, power) = FORECAST_FIT;
+        let left = factor * open_work.powf(power);
         let nodes = [left / FORECAST_SPREAD, left * FORECAST_SPREAD];
         let nodes = nodes.map(|left| (nodes_done as f64 + left).round());
         ProofForecast {
@@ -94,13 +79,8 @@ impl ProofForecast {
     }
 }
 
+/// The open leaves of the cheapest proof, each weighed by its proof number. The dearest are split first.
 fn open_work(context: Context<'_>, claim: Claim, root: &Position) -> f64 {
-    open_work_with(context, claim, root, 0.5)
-}
-
-/// The sum over the open leaves of the cheapest proof of the square root of each proof number, which is about
-/// the nodes that the leaf needs. The dearest positions are split first.
-fn open_work_with(context: Context<'_>, claim: Claim, root: &Position, beta: f64) -> f64 {
     // The proof number of an open position, and whether a solver has entered it.
     let look = |position: &Position| match context.graph.get(Key::new(position, claim)) {
         Some(entry) => match entry.status() {
@@ -117,7 +97,7 @@ fn open_work_with(context: Context<'_>, claim: Claim, root: &Position, beta: f64
     let (mut work, mut splits) = (1.0, 0);
     while let Some((cost, is_entered, position)) = leaves.pop() {
         if !is_entered || splits == FORECAST_POSITIONS {
-            work += ProofNumber::from_bits(cost).powf(beta);
+            work += ProofNumber::from_bits(cost).powf(LEAF_POWER);
             continue;
         }
         splits += 1;

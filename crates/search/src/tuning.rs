@@ -112,12 +112,14 @@ pub const FORECAST_POSITIONS: usize = 1 << 12;
 /// So one is made only after these nodes, then each time that they double, and at least this often.
 pub const FIRST_FORECAST_NODES: u64 = 1 << 16;
 pub const FORECAST_NODES: u64 = 1 << 22;
-/// The nodes still to come are the first, times the open work and the nodes done to these powers.
-pub const FORECAST_FIT: [f64; 3] = [1.0, 0.5, 0.5];
-/// The range reaches this factor to either side of that.
-pub const FORECAST_SPREAD: f64 = 3.0;
+/// A leaf's work is this power of its proof number, which foretold more than 0.25 or 0.5 did.
+pub const LEAF_POWER: f64 = 0.35;
+/// The nodes still to come are the first, times the open work to the power of the second.
+pub const FORECAST_FIT: (f64, f64) = (36.6, 1.2);
+/// The range reaches this factor to either side of that: one standard deviation.
+pub const FORECAST_SPREAD: f64 = 4.1;
 /// The least and the most that a node adds to a certificate.
-pub const BYTES_A_NODE: [f64; 2] = [0.05, 1.0];
+pub const BYTES_A_NODE: [f64; 2] = [0.018, 0.164];
 
 // How the memory is divided.
 
