@@ -1,6 +1,6 @@
 //! Teaches the network by self-play and from the tables. Not a stable API.
 //!
-//! [`self_play`] turns weights into samples, and [`fit`] turns samples into better weights. Each
+//! `self_play` turns weights into samples, and [`fit`] turns samples into better weights. Each
 //! depends only on its arguments, whatever the number of threads.
 
 mod sample;
