@@ -166,15 +166,21 @@ impl Coding {
         lists.iter().map(|lengths| {
             let length =
                 |token: u8| u32::from(lengths[usize::from(token / 2)] >> (token % 2 * 4) & 15);
-            let mut by_length: [Vec<u8>; LONGEST_CODE as usize + 1] = Default::default();
-            (0..=u8::MAX).for_each(|token| by_length[length(token) as usize].push(token));
+            // A counting sort, since the first probe of every process waits for this.
+            let (mut places, mut by_length) = ([0; LONGEST_CODE as usize + 2], [0; 256]);
+            (0..=u8::MAX).for_each(|token| places[length(token) as usize + 1] += 1);
+            (1..places.len()).for_each(|length| places[length] += places[length - 1]);
+            for token in 0..=u8::MAX {
+                let place = &mut places[length(token) as usize];
+                (by_length[*place], *place) = (token, *place + 1);
+            }
             let mut window = 0u16;
             let code = |&token: &u8| {
                 let unused = LONGEST_CODE - length(token);
                 window += 1 << unused;
                 (token, (window >> unused) - 1, length(token))
             };
-            by_length[1..].iter().flatten().map(code).collect()
+            by_length.iter().map(code).collect()
         })
     }
 
