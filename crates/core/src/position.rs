@@ -67,6 +67,7 @@ impl Setup {
     /// # Errors
     /// If no game could hold these pieces on these squares. Whether play can reach the position is
     /// not examined.
+    #[inline]
     pub fn position(self) -> Result<Position, SetupError> {
         let (board, occupied) = (self.variant.board(), self.white | self.black);
         let kings = self.kings | self.royals;
@@ -86,6 +87,9 @@ impl Setup {
             }
             let uncrowned = pieces & !kings & board.crowning_row(color);
             refuse(uncrowned, &|square| SetupError::Uncrowned(color, square))?;
+            if !has_royals && self.royals.is_empty() {
+                continue;
+            }
             let royals = (pieces & self.royals).len();
             if royals > u32::from(has_royals) {
                 return Err(SetupError::TooManyRoyals(color));

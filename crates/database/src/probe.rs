@@ -154,11 +154,19 @@ impl Prober {
         let mut found = vec![ValueBounds::UNKNOWN; rows.len()];
         let fill = |first: usize, chunk: &mut [ValueBounds]| {
             monitor.go_on()?;
-            chunk.iter_mut().zip(first..).try_for_each(|(bounds, row)| {
-                let probed = self.probe(rows[row].into());
-                *bounds = probed.map_err(|error| error.at(format_args!("row {row}")))?;
-                Ok::<(), Error>(())
-            })
+            let at = |row: usize, error: Error| error.at(format_args!("row {row}"));
+            // With the checks out of the way, one probe's wait for memory overlaps the next.
+            let mut positions = Vec::with_capacity(chunk.len());
+            let checked = (first..first + chunk.len()).try_for_each(|row| {
+                let admitted = self.admitted(rows[row].into());
+                positions.push(admitted.map_err(|error| at(row, error))?);
+                Ok(())
+            });
+            for ((bounds, position), row) in chunk.iter_mut().zip(&positions).zip(first..) {
+                let probed = self.tables.probe_bounds(position);
+                *bounds = probed.map_err(|error| at(row, error.into()))?;
+            }
+            checked
         };
         if rows.len() <= CHUNK {
             return fill(0, &mut found).map(|()| found);
