@@ -170,6 +170,20 @@ fn duplicates_of_every_job_do_no_harm() {
 }
 
 #[test]
+fn duplicates_may_overtake_each_other_at_every_table_of_a_job() {
+    for _ in 0..40 {
+        let (build, id) = (Build::new(english(3), u64::MAX), "publish-wdl-2v1-0");
+        build.run_before(id);
+        std::thread::scope(|scope| {
+            for _ in 0..8 {
+                scope.spawn(|| build.run(id).unwrap());
+            }
+        });
+        assert_eq!(build.run(id).unwrap().tables_built, 0);
+    }
+}
+
+#[test]
 fn a_duplicate_that_outlasts_the_build_succeeds_and_leaves_nothing() {
     let (build, straggler, overtaking) = (Build::four_pieces(), "solve-wdl-2v2-5", Once::new());
     build.run_before(straggler);
