@@ -112,7 +112,9 @@ fn inspect(goal: &Goal, inspect: &(dyn Fn(ShardName, usize, &[u64]) + Sync)) {
     run.execute(&options).unwrap();
 }
 
-fn check_bounds(pieces: u32, exact_pieces: u8) {
+/// Checks every bound against the exact value. Returns how many holds of `pieces` pieces are proved
+/// with one king a side, and how many there are, for the side that has just moved.
+fn check_bounds(pieces: u32, exact_pieces: u8) -> [u64; 2] {
     let (all, truths) = (
         Goal::pieces(Variant::English, pieces, None).unwrap(),
         Mutex::new(HashMap::new()),
@@ -121,7 +123,7 @@ fn check_bounds(pieces: u32, exact_pieces: u8) {
         drop(truths.lock().unwrap().insert(name, matrix.to_vec()))
     });
     let truths = truths.into_inner().unwrap();
-    let shares_proved = [1, 2].map(|max_kings| {
+    let counts = [1, 2].map(|max_kings| {
         let goal = all
             .clone()
             .with_bounds(BoundLimits::new(max_kings, exact_pieces));
@@ -143,22 +145,22 @@ fn check_bounds(pieces: u32, exact_pieces: u8) {
                 }
             }
         });
-        let [proved, truly] = holds.into_inner().unwrap();
-        proved as f64 / truly as f64
+        holds.into_inner().unwrap()
     });
-    println!("shares of the holds proved with 1 and 2 kings: {shares_proved:?}");
-    assert!(
-        0.4 < shares_proved[0] && shares_proved[0] < shares_proved[1] && shares_proved[1] < 1.0
-    );
+    let [one_king, two_kings] = counts.map(|[proved, truly]| proved as f64 / truly as f64);
+    assert!(one_king < two_kings && two_kings < 1.0, "{counts:?}");
+    counts[0]
 }
 
 #[test]
 fn no_bound_of_five_pieces_contradicts_the_exact_value() {
-    check_bounds(5, 3);
+    // The reference crate's `BoundSolution` proves as many, but takes a minute.
+    assert_eq!(check_bounds(5, 3), [9_987_524, 20_482_968]);
 }
 
 #[test]
 #[ignore = "takes a minute and 2 GB"]
 fn no_bound_of_six_pieces_contradicts_the_exact_value() {
-    check_bounds(6, 4);
+    let [proved, truly] = check_bounds(6, 4);
+    assert!(2 * proved > truly, "{proved} of {truly}");
 }
