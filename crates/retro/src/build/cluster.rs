@@ -23,12 +23,30 @@ use self::layout::JobLayout;
 pub use self::listing::PlannedJob;
 use self::site::Site;
 use super::split::Split;
-use crate::options::Observer;
 use crate::side::Catalogue;
 use crate::{Error, Event, Goal, Options};
 
 /// How often a job looks at the directory afresh before it believes that a need is missing.
 const ATTEMPTS: u32 = 3;
+
+/// Tries again if a file is missing: once a duplicate has done the work, later jobs remove files
+/// from under this one.
+fn despite_races<T>(work: impl Fn() -> Result<T, Error>) -> Result<T, Error> {
+    let (mut attempts, mut damage) = (1.., None);
+    loop {
+        let error = match work() {
+            Ok(done) => return Ok(done),
+            Err(error) => error,
+        };
+        let may_be_a_race = matches!(error, Error::MissingNeed { .. }) || error.is_not_found();
+        if !may_be_a_race || attempts.next() == Some(ATTEMPTS) {
+            return Err(damage.filter(|_| may_be_a_race).unwrap_or(error));
+        }
+        if matches!(error, Error::MissingNeed { damaged: true, .. }) {
+            damage = Some(error);
+        }
+    }
+}
 
 /// The jobs that build a goal. They depend on neither the directory nor the machine, and end with
 /// the very files that [`generate`](crate::generate) writes.
@@ -95,48 +113,26 @@ impl JobGraph {
     ) -> Result<JobReport, Error> {
         let job = JobId::parse(id).filter(|&job| self.has(job));
         let job = job.ok_or_else(|| Error::UnknownJob(id.to_owned()))?;
-        let site = Site::new(self, db.as_ref(), job.metric);
-        let (mut report, mut attempts) = (JobReport::default(), 1..);
-        let mut damage = None;
-        loop {
-            let Err(error) = self.attempt(&site, job.task, options, observer, &mut report) else {
-                return Ok(report);
-            };
-            // Once a duplicate has done the work, later jobs remove files from under this one.
-            let may_be_a_race = matches!(error, Error::MissingNeed { .. }) || error.is_not_found();
-            if !may_be_a_race || attempts.next() == Some(ATTEMPTS) {
-                return Err(damage.filter(|_| may_be_a_race).unwrap_or(error));
-            }
-            if matches!(error, Error::MissingNeed { damaged: true, .. }) {
-                damage = Some(error);
-            }
-        }
-    }
-
-    fn attempt(
-        &self,
-        site: &Site<'_>,
-        task: Task,
-        options: &Options,
-        observer: Observer<'_>,
-        report: &mut JobReport,
-    ) -> Result<(), Error> {
-        match task {
-            Task::Start => upkeep::start(site, observer),
+        let site = &Site::new(self, db.as_ref(), job.metric);
+        let mut report = JobReport::default();
+        match job.task {
+            Task::Start => despite_races(|| upkeep::start(site, observer))?,
             Task::Solve(split, place) => {
                 let units = &self.layout(split).batches[place];
-                report.positions_solved = solve::solve(site, units, options, observer)?;
-                Ok(())
+                report.positions_solved =
+                    despite_races(|| solve::solve(site, units, options, observer))?;
             }
             Task::Publish(split, place) => {
+                // A duplicate can overtake this job at every table, so each has its own attempts.
                 for &material in &self.layout(split).tables[place] {
-                    report.tables_built += usize::from(publish::publish(site, material, observer)?);
+                    let is_new = despite_races(|| publish::publish(site, material, observer))?;
+                    report.tables_built += usize::from(is_new);
                 }
-                Ok(())
             }
-            Task::Close(split) => upkeep::close(site, split),
-            Task::Finish => upkeep::finish(site),
+            Task::Close(split) => despite_races(|| upkeep::close(site, split))?,
+            Task::Finish => despite_races(|| upkeep::finish(site))?,
         }
+        Ok(report)
     }
 
     fn has(&self, job: JobId) -> bool {

@@ -24,12 +24,8 @@ pub(super) fn publish(
         if let Some(damage) = damage {
             clear_damage(damage, observer)?;
         }
-        match site.check_started().and_then(|()| write(site, material)) {
-            // A duplicate has published it and removed its parts. That can befall each table of a
-            // job in turn, so starting the job afresh a few times would not do.
-            Err(_) if site.is_published(material) => return Ok(false),
-            written => written?,
-        }
+        site.check_started()?;
+        write(site, material)?;
         observer(Event::TableFinished(material, metric));
     }
     for shard in shards_of(catalogue, material) {
