@@ -4,6 +4,8 @@
 //! a block more than it saves, so the codes belong to the format. They come in sixteen *families*,
 //! from short runs to long ones, and a stretch chooses a family for each state.
 
+use std::sync::atomic::AtomicU16;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{LazyLock, OnceLock};
 
 use super::CellKind;
@@ -12,7 +14,8 @@ use super::runs::{self, Alphabet};
 /// For each [`LineKind`], place, family and token: four bits with the length
 /// of its code. It is one zstd frame. Tables depend on every bit of it.
 const LENGTHS: &[u8] = include_bytes!("codebooks.zst");
-const CODE_BYTES: usize = 128;
+/// The lengths of one context.
+type PackedLengths = [u8; 128];
 pub(super) const LONGEST_CODE: u32 = 15;
 /// Codes of up to so many bits are decoded by one look-up. With more, the tables outgrow the second cache.
 const QUICK_BITS: u32 = 7;
@@ -45,15 +48,18 @@ enum LineKind {
 
 const CONTEXTS: usize = PLACES * FAMILIES;
 
-/// The codes of every context, to decode.
+/// The codes of every context, to decode. Each gets its tables at its first use, since a single
+/// probe needs few of them.
 pub(super) struct Decoder {
-    /// By the first bits: a token and the length of its code, or a length of 0 if that is longer.
-    quick: Box<[[[u8; 2]; 1 << QUICK_BITS]; CONTEXTS]>,
-    long: Vec<LongCodes>,
+    lengths: &'static [PackedLengths],
+    /// By the first bits: a token, and above it the length of its code. That is 0 if the code is
+    /// longer, or the context has no tables yet.
+    quick: Box<[[AtomicU16; 1 << QUICK_BITS]; CONTEXTS]>,
+    canonical: [OnceLock<Box<CanonicalCodes>>; CONTEXTS],
 }
 
 #[repr(C, align(64))]
-struct LongCodes {
+struct CanonicalCodes {
     /// For each length, the first window that starts with a longer code.
     limits: [u16; LONGEST_CODE as usize + 1],
     /// For each length, what turns a code into a place in `tokens`.
@@ -78,7 +84,7 @@ pub(super) type LengthTable = [[u8; FAMILIES]; 256];
 struct Codebook {
     lengths: OnceLock<Vec<LengthTable>>,
     encoding: OnceLock<Vec<EncodingTable>>,
-    decoding: OnceLock<Decoder>,
+    decoding: OnceLock<Box<Decoder>>,
 }
 
 static CODEBOOKS: [Codebook; 3] = [const {
@@ -158,30 +164,16 @@ impl Coding {
         &CODEBOOKS[self.line as usize]
     }
 
-    /// The tokens of each context in the order of their codes, with those codes and their lengths.
-    fn codes(&self) -> impl Iterator<Item = Vec<(u8, u16, u32)>> + use<> {
-        static ALL: LazyLock<Vec<u8>> =
-            LazyLock::new(|| zstd::decode_all(LENGTHS).expect("the codebooks are sound"));
-        let lists = &ALL.as_chunks::<CODE_BYTES>().0[self.line as usize * CONTEXTS..][..CONTEXTS];
-        lists.iter().map(|lengths| {
-            let length =
-                |token: u8| u32::from(lengths[usize::from(token / 2)] >> (token % 2 * 4) & 15);
-            // A counting sort, since the first probe of every process waits for this.
-            let (mut places, mut by_length) = ([0; LONGEST_CODE as usize + 2], [0; 256]);
-            (0..=u8::MAX).for_each(|token| places[length(token) as usize + 1] += 1);
-            (1..places.len()).for_each(|length| places[length] += places[length - 1]);
-            for token in 0..=u8::MAX {
-                let place = &mut places[length(token) as usize];
-                (by_length[*place], *place) = (token, *place + 1);
-            }
-            let mut window = 0u16;
-            let code = |&token: &u8| {
-                let unused = LONGEST_CODE - length(token);
-                window += 1 << unused;
-                (token, (window >> unused) - 1, length(token))
-            };
-            by_length.iter().map(code).collect()
-        })
+    fn packed_lengths(&self) -> &'static [PackedLengths] {
+        static ALL: LazyLock<Vec<u8>> = LazyLock::new(|| {
+            let bytes = CODEBOOKS.len() * CONTEXTS * size_of::<PackedLengths>();
+            zstd::bulk::decompress(LENGTHS, bytes).expect("the codebooks are sound")
+        });
+        &ALL.as_chunks().0[self.line as usize * CONTEXTS..][..CONTEXTS]
+    }
+
+    fn codes(&self) -> impl Iterator<Item = Codes> + use<> {
+        self.packed_lengths().iter().map(codes_of)
     }
 
     pub(super) fn lengths(&self) -> &'static [LengthTable] {
@@ -209,12 +201,32 @@ impl Coding {
     pub(super) fn decoding(&self) -> &'static Decoder {
         self.book()
             .decoding
-            .get_or_init(|| Decoder::new(self.codes()))
+            .get_or_init(|| Box::new(Decoder::new(self.packed_lengths())))
     }
 }
 
+/// The tokens of a context in the order of their codes, with those codes and their lengths.
+type Codes = [(u8, u16, u32); 256];
+
+fn codes_of(lengths: &PackedLengths) -> Codes {
+    let length = |token: u8| u32::from(lengths[usize::from(token / 2)] >> (token % 2 * 4) & 15);
+    let (mut places, mut by_length) = ([0; LONGEST_CODE as usize + 2], [0; 256]);
+    (0..=u8::MAX).for_each(|token| places[length(token) as usize + 1] += 1);
+    (1..places.len()).for_each(|length| places[length] += places[length - 1]);
+    for token in 0..=u8::MAX {
+        let place = &mut places[length(token) as usize];
+        (by_length[*place], *place) = (token, *place + 1);
+    }
+    let mut window = 0u16;
+    by_length.map(|token| {
+        let unused = LONGEST_CODE - length(token);
+        window += 1 << unused;
+        (token, (window >> unused) - 1, length(token))
+    })
+}
+
 impl EncodingTable {
-    fn new(codes: &[(u8, u16, u32)]) -> EncodingTable {
+    fn new(codes: &Codes) -> EncodingTable {
         let mut table = EncodingTable {
             codes: [0; 256],
             length_bits: [[0; 4]; 3],
@@ -246,47 +258,54 @@ impl EncodingTable {
 }
 
 impl Decoder {
-    fn new(contexts: impl Iterator<Item = Vec<(u8, u16, u32)>>) -> Decoder {
-        let (mut quick, mut long) = (vec![[[0; 2]; 1 << QUICK_BITS]; CONTEXTS], Vec::new());
-        for (codes, quick) in contexts.zip(&mut quick) {
-            let mut table = LongCodes {
-                limits: [0; 16],
-                offsets: [0; 16],
-                tokens: [0; 256],
-            };
-            for (place, &(token, code, length)) in codes.iter().enumerate() {
-                table.tokens[place] = token;
-                table.offsets[length as usize] = (place as u8).wrapping_sub(code as u8);
-                table.limits[length as usize] = (code + 1) << (LONGEST_CODE - length);
-                if let Some(spare) = QUICK_BITS.checked_sub(length) {
-                    quick[usize::from(code) << spare..][..1 << spare].fill([token, length as u8]);
+    fn new(lengths: &'static [PackedLengths]) -> Decoder {
+        let unknown = |_| [const { AtomicU16::new(0) }; 1 << QUICK_BITS];
+        let quick = Vec::from_iter((0..CONTEXTS).map(unknown));
+        Decoder {
+            lengths,
+            quick: quick.try_into().expect("there is one for each context"),
+            canonical: [const { OnceLock::new() }; CONTEXTS],
+        }
+    }
+
+    /// Fills the quick table of a context too.
+    #[cold]
+    fn build(&self, context: usize) -> Box<CanonicalCodes> {
+        let mut table = Box::new(CanonicalCodes {
+            limits: [0; 16],
+            offsets: [0; 16],
+            tokens: [0; 256],
+        });
+        for (place, &(token, code, length)) in codes_of(&self.lengths[context]).iter().enumerate() {
+            table.tokens[place] = token;
+            table.offsets[length as usize] = (place as u8).wrapping_sub(code as u8);
+            table.limits[length as usize] = (code + 1) << (LONGEST_CODE - length);
+            if let Some(spare) = QUICK_BITS.checked_sub(length) {
+                for entry in &self.quick[context][usize::from(code) << spare..][..1 << spare] {
+                    entry.store(u16::from_le_bytes([token, length as u8]), Relaxed);
                 }
             }
-            (1..16).for_each(|length| {
-                table.limits[length] = table.limits[length].max(table.limits[length - 1])
-            });
-            long.push(table);
         }
-        let quick = quick.try_into().expect("there is one for each context");
-        Decoder { quick, long }
+        (1..16).for_each(|length| {
+            table.limits[length] = table.limits[length].max(table.limits[length - 1])
+        });
+        table
     }
 
     /// The token whose code starts at the top of some bits, and the length of that code. Every code
     /// is complete, so there always is one.
     #[inline(always)]
     pub(super) fn token(&self, context: usize, bits: u64) -> (u8, u32) {
-        let [token, length] = self.quick[context][(bits >> (64 - QUICK_BITS)) as usize];
+        let quick = &self.quick[context][(bits >> (64 - QUICK_BITS)) as usize];
+        let [token, length] = quick.load(Relaxed).to_le_bytes();
         if length > 0 {
             return (token, length.into());
         }
-        let (table, window) = (&self.long[context], (bits >> (64 - LONGEST_CODE)) as u16);
-        let limits = &table.limits[QUICK_BITS as usize + 1..LONGEST_CODE as usize];
-        let length = QUICK_BITS
-            + 1
-            + limits
-                .iter()
-                .map(|&limit| u32::from(window >= limit))
-                .sum::<u32>();
+        // The code may be short after all, if its entry was not filled yet.
+        let table = self.canonical[context].get_or_init(|| self.build(context));
+        let window = (bits >> (64 - LONGEST_CODE)) as u16;
+        let passed = table.limits.iter().map(|&limit| u16::from(window >= limit));
+        let length = u32::from(passed.sum::<u16>());
         let place = ((window >> (LONGEST_CODE - length)) as u8)
             .wrapping_add(table.offsets[length as usize]);
         (table.tokens[usize::from(place)], length)
@@ -300,18 +319,18 @@ mod tests {
     #[test]
     fn every_code_is_complete_and_reads_back() {
         for coding in [1, 32, 512].map(|stride| Coding::new(CellKind::Values, stride)) {
-            let decoder = coding.decoding();
+            let decoder = Decoder::new(coding.packed_lengths());
             for (context, codes) in coding.codes().enumerate() {
-                assert_eq!(codes.len(), 256);
                 assert_eq!(
-                    decoder.long[context].limits[LONGEST_CODE as usize],
+                    decoder.build(context).limits[LONGEST_CODE as usize],
                     1 << LONGEST_CODE
                 );
                 for (token, code, length) in codes {
-                    assert_eq!(
-                        decoder.token(context, u64::from(code) << (64 - length) | 1),
-                        (token, length)
-                    );
+                    let bits = u64::from(code) << (64 - length) | 1;
+                    assert_eq!(decoder.token(context, bits), (token, length));
+                    // As a thread sees it while another fills the quick table.
+                    decoder.quick[context][(bits >> (64 - QUICK_BITS)) as usize].store(0, Relaxed);
+                    assert_eq!(decoder.token(context, bits), (token, length));
                 }
             }
         }
