@@ -107,6 +107,11 @@ impl BlockCache {
         }
     }
 
+    /// Whether a new part would soon take the place of another.
+    pub(crate) fn is_crowded(&self) -> bool {
+        self.parts().weight() > self.bytes as u64 / 8 * 7
+    }
+
     pub(crate) fn keep(&self, key: PartKey, block: Block) {
         self.parts().insert(key, CachedPart::Block(block));
     }

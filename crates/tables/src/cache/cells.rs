@@ -19,6 +19,12 @@ const GROWTH: usize = 4;
 /// One insertion in so many is counted, so that threads seldom write the same word.
 const COUNTED_EVERY: usize = 64;
 
+/// Whether an entry was written, and stayed so between two readings of its first word.
+#[inline(always)]
+fn is_whole(before: u64, after: u64) -> bool {
+    (before >= VERSION) & (before & VERSION == 0) & (after == before)
+}
+
 /// Names 64 cells exactly, so nothing rests on a hash.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct CellKey {
@@ -64,7 +70,7 @@ impl CellKey {
 
 pub(crate) struct CellCache {
     most_sets: usize,
-    /// When this grows, what was kept is mostly no longer found. Whatever is found is still right.
+    /// While this grows, an entry may be missed or kept twice. Whatever is found is still right.
     sets: AtomicUsize,
     insertions: AtomicUsize,
     /// Mapped at the first miss. If the system refuses, nothing is kept.
@@ -94,9 +100,30 @@ impl CellCache {
         if sets < self.most_sets
             && ((key.hash() >> 20) as usize).is_multiple_of(COUNTED_EVERY)
             && self.insertions.fetch_add(COUNTED_EVERY, Relaxed) > sets
+            && self
+                .sets
+                .fetch_max(self.most_sets.min(GROWTH * sets), Relaxed)
+                == sets
         {
-            self.sets
-                .fetch_max(self.most_sets.min(GROWTH * sets), Relaxed);
+            self.move_entries(sets);
+        }
+    }
+
+    /// Puts the entries of the first sets where they now belong, which is never further forward.
+    #[cold]
+    fn move_entries(&self, sets: usize) {
+        let Some(Some(words)) = self.words.get() else {
+            return;
+        };
+        let entries: &[CellEntry] = words.as_chunks().0;
+        for [head, address, low, high] in entries[..2 * sets].iter().rev() {
+            let before = head.load(Acquire);
+            let [address, low, high] = [address, low, high].map(|word| word.load(Relaxed));
+            fence(Acquire);
+            if is_whole(before, head.load(Relaxed)) {
+                let table = before as u32;
+                self.write(CellKey { table, address }, [low, high]);
+            }
         }
     }
 
@@ -114,9 +141,8 @@ impl CellCache {
                 let cell =
                     (low.load(Relaxed) >> bit & 1 | (high.load(Relaxed) >> bit & 1) << 1) as u16;
                 fence(Acquire);
-                let is_whole =
-                    (before >= VERSION) & (before & VERSION == 0) & (head.load(Relaxed) == before);
-                found = std::hint::select_unpredictable(is_match & is_whole, Some(cell), found);
+                let is_hit = is_match & is_whole(before, head.load(Relaxed));
+                found = std::hint::select_unpredictable(is_hit, Some(cell), found);
             }
         }
         found
@@ -137,12 +163,17 @@ impl CellCache {
         self.set(key)?.iter().find(is_match)
     }
 
+    pub(crate) fn insert(&self, key: CellKey, planes: [u64; 2]) {
+        self.words.get_or_init(|| {
+            SharedWords::new(self.most_sets * SET_BYTES / 8, FIRST_SETS * SET_BYTES).ok()
+        });
+        self.grow_if_filling(key);
+        self.write(key, planes);
+    }
+
     /// Takes the place of the entry with this key, or else of the one in its set that was written less
     /// often, unless another thread is writing that.
-    pub(crate) fn insert(&self, key: CellKey, [low_bits, high_bits]: [u64; 2]) {
-        self.words
-            .get_or_init(|| SharedWords::new(self.most_sets * SET_BYTES / 8).ok());
-        self.grow_if_filling(key);
+    fn write(&self, key: CellKey, [low_bits, high_bits]: [u64; 2]) {
         let Some(set) = self.set(key) else {
             return;
         };
@@ -195,7 +226,7 @@ mod tests {
         pass(words / 2);
         assert_eq!(cache.sets.load(Relaxed), FIRST_SETS);
         let hits = [(); 3].map(|()| pass(6 * words));
-        assert!(hits[2] > 5 * words, "{hits:?}");
+        assert!(hits[1] > 4 * words && hits[2] > 5 * words, "{hits:?}");
         pass(100 * words);
         assert_eq!(cache.sets.load(Relaxed), 32 * FIRST_SETS);
     }

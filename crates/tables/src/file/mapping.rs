@@ -83,11 +83,17 @@ impl Deref for Guarded {
 pub(crate) struct SharedWords(MmapRaw);
 
 impl SharedWords {
-    pub(crate) fn new(words: usize) -> io::Result<SharedWords> {
+    /// The first `few_bytes` are all that a short job uses.
+    #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+    pub(crate) fn new(words: usize, few_bytes: usize) -> io::Result<SharedWords> {
         let map = MmapMut::map_anon(8 * words)?;
         // Only a hint. With small pages, most random reads would miss the address cache as well.
+        // But one huge page takes longer to clear than a query takes.
         #[cfg(target_os = "linux")]
-        map.advise(memmap2::Advice::HugePage).ok();
+        if let Some(rest) = map.len().checked_sub(few_bytes) {
+            map.advise_range(memmap2::Advice::HugePage, few_bytes, rest)
+                .ok();
+        }
         Ok(SharedWords(map.into()))
     }
 }

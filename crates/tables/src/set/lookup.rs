@@ -17,6 +17,8 @@ use crate::{Error, Fault, Metric, ValueBounds};
 const SPAN_CELLS: u64 = 1 << 16;
 /// After so many reads of the file a span is hot. Its count is one more while its runs are cached.
 const HOT_READS: u64 = 6;
+/// A crowded cache takes only one hot span in so many, or most would leave it before they had paid.
+const CROWDED_CHANCE: u64 = 16;
 
 /// The bits of the 64 cells from `first`. Runs come in order, so each may overwrite all from its start on.
 #[inline(always)]
@@ -192,7 +194,8 @@ impl Tables {
         Ok((planes[0] >> bit & 1 | (planes[1] >> bit & 1) << 1) as u16)
     }
 
-    /// Decodes and keeps the span of a position's cell, unless its page turns out to have the other order.
+    /// Decodes and keeps the span of a position's cell, unless the cache declines it or its page turns
+    /// out to have the other order.
     #[cold]
     fn decode_span(
         &self,
@@ -201,6 +204,10 @@ impl Tables {
         location: &Location,
         (order, key): (usize, CellKey),
     ) -> Result<Option<Block>, Error> {
+        let lot = location.cells[order].wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
+        if !lot.is_multiple_of(CROWDED_CHANCE) && self.blocks.is_crowded() {
+            return Ok(None);
+        }
         let first = location.cells[order] / SPAN_CELLS * SPAN_CELLS;
         let choose = |mover_is_inner: bool, cells: u64| match usize::from(mover_is_inner) == order {
             true => first..cells.min(first + SPAN_CELLS),
