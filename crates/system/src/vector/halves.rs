@@ -49,24 +49,31 @@ pub(super) fn outside(set: u8) -> [u32; 8] {
     halves
 }
 
+/// No branch depends on the classes, which are too mixed to predict.
 #[inline(always)]
 pub(super) fn expand(classes: HalfClasses, mixed: &[u32; 8]) -> [u32; 8] {
+    let (places, unmixed) = (
+        &PLACES.0[usize::from(classes.mixed)],
+        outside(classes.mixed),
+    );
     let mut halves = outside(classes.zeros);
-    // Most lanes have nothing mixed, and the others little.
-    let members = &MEMBERS.0[usize::from(classes.mixed)];
-    for place in 0..classes.mixed.count_ones() as usize {
-        halves[members[place] as usize % 8] = mixed[place];
+    for half in 0..8 {
+        let kept = mixed[places[half] as usize % 8];
+        halves[half] = halves[half] & unmixed[half] | kept & !unmixed[half];
     }
     halves
 }
 
 #[inline(always)]
 pub(super) fn compress(halves: [u32; 8], used: [u32; 8]) -> (HalfClasses, [u32; 8]) {
-    let (mut mixed, mut zeros) = (0, 0);
+    // Masks and a union, in place of flags and shifts, are what a compiler makes vectors of.
+    let mut sets = 0;
     for half in 0..8 {
-        zeros |= u8::from(halves[half] == 0) << half;
-        mixed |= u8::from(halves[half] != 0 && halves[half] != used[half]) << half;
+        let zero = u32::from(halves[half] == 0).wrapping_neg();
+        let full = u32::from(halves[half] == used[half]).wrapping_neg();
+        sets |= zero & 0x100 << half | !(zero | full) & 1 << half;
     }
+    let [mixed, zeros, ..] = sets.to_le_bytes();
     let kept = MEMBERS.0[usize::from(mixed)].map(|half| halves[half as usize % 8]);
     (HalfClasses { mixed, zeros }, kept)
 }
