@@ -127,15 +127,21 @@ impl View {
         }
     }
 
+    /// The squares that a single step in one direction reaches.
     #[inline(always)]
-    fn count_quiet_moves(&self, direction: Direction) -> u32 {
+    fn steps(&self, direction: Direction) -> SquareSet {
         let board = self.variant.board();
         let movers = if board.is_backward(direction, self.color) {
             self.kings
         } else {
             self.kings | self.men
         };
-        let mut count = (board.step(movers, direction) & self.empty).len();
+        board.step(movers, direction) & self.empty
+    }
+
+    #[inline(always)]
+    fn count_quiet_moves(&self, direction: Direction) -> u32 {
+        let (board, mut count) = (self.variant.board(), self.steps(direction).len());
         if self.variant.rules().kings_fly() {
             let mut reached = board.step(self.kings, direction) & self.empty;
             while !reached.is_empty() {
@@ -181,6 +187,13 @@ impl View {
                 + self.count_quiet_moves(c)
                 + self.count_quiet_moves(d)
         }
+    }
+
+    #[inline(always)]
+    fn is_over(&self, position: &Position) -> bool {
+        let [a, b, c, d] = Direction::ALL;
+        let steps = self.steps(a) | self.steps(b) | self.steps(c) | self.steps(d);
+        (steps.is_empty() || self.is_drawn_by_rule(position)) && self.capturers().is_empty()
     }
 
     #[inline(always)]
@@ -243,9 +256,7 @@ impl Position {
 
     /// Whether the mover has no legal move. It is quicker than listing them.
     pub fn is_over(&self) -> bool {
-        with_view!(self, self.turn(), |view| view
-            .count_moves(self, Duplicates::Merged)
-            == 0)
+        with_view!(self, self.turn(), |view| view.is_over(self))
     }
 
     /// Whether a colour could capture if it were to move.

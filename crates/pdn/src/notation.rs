@@ -1,3 +1,5 @@
+use std::borrow::Cow;
+
 use crownhead_core::{Move, Position, Square, Variant};
 
 use crate::{Item, WrittenMove};
@@ -95,7 +97,7 @@ impl Notation {
     }
 
     /// A move's text as White would write it, which is what a [`Position`] reads.
-    pub(crate) fn upright(self, variant: Variant, text: &str) -> String {
+    pub(crate) fn upright(self, variant: Variant, text: &str) -> Cow<'_, str> {
         let last = variant.board().size() as u8 - 1;
         let turn = |character: char| match u8::try_from(character) {
             Ok(file @ b'a'..) if file <= b'a' + last => char::from(b'a' + last - (file - b'a')),
@@ -104,7 +106,7 @@ impl Notation {
         };
         match self.rotated && text.starts_with(char::is_alphabetic) {
             true => text.chars().map(turn).collect(),
-            false => text.to_owned(),
+            false => text.into(),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Follows a line of play through every reading of its ambiguous captures.
 
+use std::borrow::Cow;
+
 use crownhead_core::{Move, MoveError, Position};
 
 use crate::text::excerpt;
@@ -26,8 +28,8 @@ struct Reading {
 }
 
 /// One ply's text, which may have been joined from several items.
-struct Written {
-    text: String,
+struct Written<'a> {
+    text: Cow<'a, str>,
     item: usize,
     line: u64,
     number: MoveNumber,
@@ -48,7 +50,9 @@ pub(crate) struct Readings<'a> {
     notation: Notation,
     steps: Vec<PlyNode>,
     readings: Vec<Reading>,
-    written: Vec<Written>,
+    /// The readings before the last ply, whose room the next ply uses.
+    earlier: Vec<Reading>,
+    written: Vec<Written<'a>>,
     /// The index of the first item that has not been played.
     next_item: usize,
 }
@@ -57,7 +61,7 @@ impl<'a> Readings<'a> {
     /// Follows some items of a record. `number` is that of the first move, unless one is printed.
     pub(crate) fn follow(
         record: &'a Record,
-        items: &[Item],
+        items: &'a [Item],
         start: Position,
         number: MoveNumber,
         notation: Notation,
@@ -71,6 +75,7 @@ impl<'a> Readings<'a> {
                 last: None,
                 liberties: 0,
             }],
+            earlier: Vec::new(),
             written: Vec::with_capacity(items.len()),
             next_item: 0,
         };
@@ -106,7 +111,7 @@ impl<'a> Readings<'a> {
         }
     }
 
-    fn play_all(&mut self, items: &[Item], mut number: MoveNumber) -> Result<(), RecordFault> {
+    fn play_all(&mut self, items: &'a [Item], mut number: MoveNumber) -> Result<(), RecordFault> {
         while let Some(item) = items.get(self.next_item) {
             let mut last = self.next_item;
             match item {
@@ -123,9 +128,9 @@ impl<'a> Readings<'a> {
                     };
                 }
                 Item::Move(first) => {
-                    let mut text = first.text().to_owned();
+                    let mut text = Cow::from(first.text());
                     while let Some((skipped, hop)) = next_hop(&text, &items[last + 1..]) {
-                        text.push_str(hop);
+                        text.to_mut().push_str(hop);
                         last += skipped + 1;
                     }
                     self.play(Written {
@@ -157,13 +162,16 @@ impl<'a> Readings<'a> {
         Ok(())
     }
 
-    fn play(&mut self, written: Written) -> Result<(), RecordFault> {
+    fn play(&mut self, written: Written<'a>) -> Result<(), RecordFault> {
         let first = self.readings[0].position;
-        let text = self.notation.upright(first.variant(), &written.text);
+        let as_written = written.text.clone();
+        let text = self.notation.upright(first.variant(), &as_written);
         self.written.push(written);
         let mut refusal = None;
-        let earlier = std::mem::take(&mut self.readings);
-        for &reading in &earlier {
+        std::mem::swap(&mut self.readings, &mut self.earlier);
+        self.readings.clear();
+        for place in 0..self.earlier.len() {
+            let reading = self.earlier[place];
             match reading.position.read_moves(&text) {
                 Ok(moves) => self.branch(reading, &moves, &text),
                 Err(error) => refusal = refusal.or(Some(error)),
@@ -171,7 +179,7 @@ impl<'a> Readings<'a> {
         }
         match refusal {
             Some(error) if self.readings.is_empty() => {
-                self.readings = earlier;
+                self.readings = std::mem::take(&mut self.earlier);
                 Err(self.refused(&first, error))
             }
             _ if self.is_too_ambiguous() => {
@@ -263,8 +271,11 @@ impl<'a> Readings<'a> {
 /// are elsewhere.
 fn next_hop<'a>(text: &str, items: &'a [Item]) -> Option<(usize, &'a str)> {
     const SEPARATORS: [char; 3] = ['-', 'x', ':'];
-    let is_capture = |text: &str| text.contains(['x', ':']) || text.matches('-').nth(1).is_some();
-    let (_, landing) = text.rsplit_once(SEPARATORS).filter(|_| is_capture(text))?;
+    let is_capture = |text: &str| {
+        let dashes = text.bytes().filter(|&byte| byte == b'-').count();
+        dashes > 1 || text.bytes().any(|byte| matches!(byte, b'x' | b':'))
+    };
+    let (_, landing) = is_capture(text).then(|| text.rsplit_once(SEPARATORS))??;
     let skipped = items.iter().position(Item::is_play)?;
     let Item::Move(next) = &items[skipped] else {
         return None;

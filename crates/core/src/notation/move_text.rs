@@ -1,5 +1,7 @@
 //! Moves as text.
 
+use smallvec::SmallVec;
+
 use super::scan::leading_move;
 use super::{excerpt, is_dash, split_square};
 use crate::{Direction, KingRange, Move, Position, Square, SquareSet};
@@ -44,6 +46,9 @@ fn describe_legal(legal: &[String]) -> String {
         _ => format!("the legal moves are {}", legal.join(", ")),
     }
 }
+
+/// Nearly every move has one landing square written, and fits one legal move.
+type Few<T> = SmallVec<[T; 2]>;
 
 /// How well some written squares describe a move.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -132,13 +137,15 @@ impl Position {
     }
 
     /// The squares from which a move may start, and its written landing squares.
-    fn written_squares(&self, text: &str) -> Result<(SquareSet, Vec<Square>), MoveError> {
+    fn written_squares(&self, text: &str) -> Result<(SquareSet, Few<Square>), MoveError> {
         let unreadable = || MoveError::Unreadable(excerpt(text));
         let is_separator = |c| is_dash(c) || matches!(c, 'x' | 'X' | '×' | ':');
         let unmarked = text.trim().trim_end_matches(['!', '?', '*', '+', '#']);
-        let plain = leading_move(unmarked).filter(|(_, rest)| rest.trim().is_empty());
+        let is_plain = |byte| matches!(byte, b'0'..=b'9' | b'-' | b'x');
+        let plain = (!unmarked.bytes().all(is_plain)).then(|| leading_move(unmarked));
+        let plain = plain.flatten().filter(|(_, rest)| rest.trim().is_empty());
         let mut rest = plain.as_ref().map_or(unmarked, |(plain, _)| plain);
-        let (board, mut origins, mut landings) = (self.variant().board(), None, Vec::new());
+        let (board, mut origins, mut landings) = (self.variant().board(), None, Few::new());
         if let [file @ b'a'..=b'j', b'-' | b'x' | b':', ..] = rest.as_bytes() {
             let on_file = |&square: &Square| board.column(square) == u32::from(file - b'a');
             origins = Some(board.squares().into_iter().filter(on_file).collect());
@@ -164,9 +171,9 @@ impl Position {
         }
     }
 
-    fn fits(&self, origins: SquareSet, landings: &[Square]) -> Vec<(Fit, Move)> {
+    fn fits(&self, origins: SquareSet, landings: &[Square]) -> Few<(Fit, Move)> {
         let [between @ .., to] = landings else {
-            return Vec::new();
+            return Few::new();
         };
         let fit = |legal: Move| {
             let visits = between.is_empty()
@@ -183,13 +190,12 @@ impl Position {
             };
             visits.then_some((fit, legal))
         };
-        let moves = self.moves();
-        let same_ends = |legal: &Move| origins.contains(legal.from()) && legal.to() == *to;
-        let mut fits: Vec<_> = moves
-            .into_iter()
-            .filter(same_ends)
-            .filter_map(fit)
-            .collect();
+        let mut fits = Few::new();
+        for &legal in self.moves().iter() {
+            if origins.contains(legal.from()) && legal.to() == *to {
+                fits.extend(fit(legal));
+            }
+        }
         fits.sort_by_key(|fit| fit.0);
         fits
     }
