@@ -1,6 +1,6 @@
 //! What a build will take, before it starts.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use crownhead_core::{Material, Variant};
@@ -8,8 +8,9 @@ use crownhead_tables::{Metric, Tables, position_count};
 
 use super::budget::Budget;
 use super::job::Job;
-use super::plan::{Plan, positions_in, successors};
+use super::plan::{Plan, Stage, positions_in, successors};
 use super::reconcile::with_reconciling_goals;
+use super::split::Split;
 use crate::matrix::ShardId;
 use crate::side::Catalogue;
 use crate::{Error, Goal, Options};
@@ -70,8 +71,11 @@ fn nanoseconds(variant: Variant, metric: Metric) -> f64 {
 }
 
 /// The size depends most on how many pieces one side leads by: with a long lead nearly all is won.
-pub(super) fn table_bytes(variant: Variant, material: Material, metric: Metric) -> f64 {
+/// Bounds gain less from that, since the side behind may still crown a king too many.
+pub(super) fn table_bytes(catalogue: &Catalogue, material: Material, metric: Metric) -> f64 {
+    let (variant, is_bounded) = (catalogue.variant, catalogue.limits_of(material).is_some());
     let positions_a_byte_by_lead = match (metric, variant.rules().kings_fly()) {
+        (Metric::Wdl, false) if is_bounded => [37.0, 70.0, 100.0, 120.0],
         (Metric::Wdl, false) => [40.0, 80.0, 1000.0, 4000.0],
         (Metric::Wdl, true) => [35.0, 30.0, 35.0, 100.0],
         _ => [5.0, 2.5, 2.8, 4.8],
@@ -87,20 +91,31 @@ pub(super) fn peak_scratch_bytes(
     budget: &Budget,
     metric: Metric,
 ) -> f64 {
+    let peaks = scratch_peaks(catalogue, plan, budget, metric);
+    peaks.into_values().fold(0.0, f64::max)
+}
+
+/// The same for each stage that saves any.
+fn scratch_peaks(
+    catalogue: &Catalogue,
+    plan: &Plan,
+    budget: &Budget,
+    metric: Metric,
+) -> BTreeMap<Split, f64> {
     let bytes = |shard: ShardId| shard.expected_bytes(catalogue, metric) as f64;
     let mut saved: HashSet<_> = plan.inherited.iter().copied().collect();
-    let (mut readers_left, mut level, mut peak): (HashMap<_, _>, f64, f64) =
-        (plan.readers.clone(), 0.0, 0.0);
+    let (mut readers_left, mut level, mut peaks) = (plan.readers.clone(), 0.0, BTreeMap::new());
     for stage in plan
         .stages
         .iter()
         .filter(|stage| !budget.is_resident(stage))
     {
+        let peak: &mut f64 = peaks.entry(stage.split).or_insert(level);
         let is_spent = |shard| plan.is_spent_after(catalogue, shard, stage);
         for shard in stage.units.iter().flat_map(|unit| unit.shards()) {
             if plan.is_read(catalogue, shard) && saved.insert(shard) {
                 level += bytes(shard);
-                peak = peak.max(level);
+                *peak = peak.max(level);
             }
             for input in successors(catalogue, shard).into_iter().flatten() {
                 let left = readers_left.entry(input).or_default();
@@ -113,7 +128,7 @@ pub(super) fn peak_scratch_bytes(
         let spent = saved.extract_if(|&shard| is_spent(shard));
         level -= spent.map(bytes).sum::<f64>();
     }
-    peak
+    peaks
 }
 
 pub(super) fn check_disk(path: &Path, needed: u64) -> Result<(), Error> {
@@ -138,16 +153,23 @@ pub(super) fn forecast(db: &Path, goal: &Goal, catalogue: &Catalogue, jobs: &[Jo
             .sum();
         seconds += positions * nanoseconds(variant, job.metric) / 1e9 / job.budget.threads as f64;
         memory_bytes = memory_bytes.max(job.budget.peak(catalogue, job.plan.units(), job.metric));
-        let sizes = job
-            .missing
-            .iter()
-            .map(|&material| table_bytes(variant, material, job.metric));
-        let (all, largest) = (sizes.clone().sum::<f64>(), sizes.fold(0.0, f64::max));
-        tables += all;
-        unsaved += (all - job.saved_part_bytes(catalogue) as f64).max(0.0);
-        // A table is on disk twice while it is put together from its parts.
-        let scratch = peak_scratch_bytes(catalogue, &job.plan, &job.budget, job.metric);
-        peak_disk = peak_disk.max(unsaved + largest + scratch);
+        let mut sizes = BTreeMap::<_, Vec<_>>::new();
+        for &material in &job.missing {
+            let bytes = table_bytes(catalogue, material, job.metric);
+            sizes.entry(Split::of(material)).or_default().push(bytes);
+        }
+        let scratch = scratch_peaks(catalogue, &job.plan, &job.budget, job.metric);
+        let (saved, mut written) = (job.saved_part_bytes(catalogue) as f64, 0.0);
+        for Stage { split, .. } in &job.plan.stages {
+            let own = sizes.remove(split).unwrap_or_default();
+            written += own.iter().sum::<f64>();
+            // A table is on disk twice while it is put together from its parts.
+            let largest = own.into_iter().fold(0.0, f64::max);
+            let passing = largest + scratch.get(split).unwrap_or(&0.0);
+            peak_disk = peak_disk.max(unsaved + (written - saved).max(0.0) + passing);
+        }
+        tables += written;
+        unsaved += (written - saved).max(0.0);
     }
     let needed = peak_disk as u64;
     let materials: HashSet<_> = jobs.iter().flat_map(|job| &job.missing).collect();

@@ -1,6 +1,6 @@
 use crownhead_core::{Material, Position, Variant};
 use crownhead_retro::{Error, Goal, Options, estimate, generate, missing_positions};
-use crownhead_tables::position_count;
+use crownhead_tables::{BoundLimits, position_count};
 
 use crate::{built, files};
 
@@ -53,6 +53,24 @@ fn ten_pieces_are_planned_without_overflow_and_refused_before_anything_is_built(
         Err(Error::NotEnoughMemory { .. })
     ));
     assert!(files(db.path()).values().all(Vec::is_empty));
+}
+
+#[test]
+fn the_estimate_of_the_bound_set_is_near_what_it_took() {
+    let (db, mut options) = (tempfile::tempdir().unwrap(), Options::default());
+    options.memory = Some(16 << 30);
+    let goal = english(10, None).with_bounds(BoundLimits::new(1, 8));
+    let forecast = estimate(db.path(), &goal, &options).unwrap();
+    assert_eq!(forecast.positions, 1_264_418_639_805);
+    // docs/benchmarks.md has 14.15 GB of tables, and 39.9 GB at the peak.
+    assert!(
+        (13.5e9..15.5e9).contains(&(forecast.table_bytes as f64)),
+        "{forecast:?}"
+    );
+    assert!(
+        (40e9..50e9).contains(&(forecast.peak_disk_bytes as f64)),
+        "{forecast:?}"
+    );
 }
 
 #[test]

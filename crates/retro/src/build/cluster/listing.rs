@@ -88,7 +88,7 @@ impl Lister<'_> {
     }
 
     fn table_bytes(&self, material: Material) -> u64 {
-        table_bytes(self.graph.goal.variant, material, self.metric) as u64
+        table_bytes(&self.graph.catalogue, material, self.metric) as u64
     }
 
     fn checking_bytes(&self, materials: &[Material], at_once: usize) -> u64 {

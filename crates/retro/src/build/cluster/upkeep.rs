@@ -69,7 +69,7 @@ fn disk_bytes(site: &Site<'_>, missing: &HashSet<Material>) -> u64 {
     let budget = Budget::saving_all(catalogue, plan.units(), metric, (u64::MAX, 1), 0);
     let tables = missing
         .iter()
-        .map(|&material| table_bytes(catalogue.variant, material, metric));
+        .map(|&material| table_bytes(catalogue, material, metric));
     (tables.sum::<f64>() + peak_scratch_bytes(catalogue, &plan, &budget, metric)) as u64
 }
 
