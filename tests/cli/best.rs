@@ -105,6 +105,26 @@ fn it_follows_a_certificate() {
     assert_eq!([&found["value"], &found["source"]], ["win", "proof"]);
     assert_eq!(found["move"], proved[0]["move"]);
     assert_eq!(best(&db, FIRST_POSITION, "--depth 2")["value"], "unknown");
+    db.run(&format!("best start --variant russian --use {file}"))
+        .exits(2)
+        .says("is english, not russian");
+}
+
+#[test]
+fn inside_the_tables_the_winner_avoids_a_third_repetition_and_the_loser_takes_it() {
+    let db = Db::generated("--pieces 3");
+    let twice = "B:WK2,K5:BK32 32-28 5-1 28-32 1-5 32-28 5-1 28-32";
+    assert_eq!(best(&db, "W:WK1,K2:BK32", "--depth 9")["move"], "1-5");
+    let found = best(&db, twice, "--depth 9");
+    assert!(
+        found["move"] != "1-5" && found["moves"][0]["value"] == "win",
+        "{found}"
+    );
+
+    let twice = "W:WK1,K2:BK28 1-5 28-32 5-1 32-28 1-5 28-32 5-1";
+    assert_eq!(best(&db, "B:WK1,K2:BK32", "--depth 9")["move"], "32-27");
+    let found = best(&db, twice, "--depth 9");
+    assert_eq!([&found["move"], &found["value"]], ["32-28", "loss"]);
 }
 
 #[test]

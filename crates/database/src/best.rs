@@ -1,6 +1,7 @@
 //! The best move in any position: from the tables, else from a certificate, else by search.
 
 mod by_tables;
+mod draws_by_rule;
 mod options;
 mod result;
 
@@ -105,11 +106,17 @@ impl Database {
         if answer.moves.is_empty() {
             return Ok(result(&[], None));
         }
-        if let Some(moves) = self.by_tables(&tables, &answer, options, table_limits, monitor)? {
+        let escape = draws_by_rule::escape(game, &answer);
+        if escape.is_none()
+            && let Some(moves) = self.by_tables(&tables, &answer, options, table_limits, monitor)?
+            && !draws_by_rule::wastes_win(game, &answer, moves[0].played)
+        {
             return Ok(result(&moves, Some(MoveSource::Tables)));
         }
 
-        let guided = guided_move(&answer, &options.guides);
+        let guided = guided_move(&answer, &options.guides).filter(|&choice| {
+            escape.is_none() && !draws_by_rule::wastes_win(game, &answer, choice)
+        });
         let searched = |found: &Findings| {
             let keeps_value = found.moves[0].proved.0 == answer.verdict.bounds.most;
             let source = match guided {
@@ -129,7 +136,8 @@ impl Database {
         limits.time = limits.time.map(rest);
         let mut request = Request::default();
         (request.limits, request.stop) = (limits, Some(&**monitor.cancel().flag()));
-        (request.multipv, request.moves) = (options.multipv, root_moves(&answer, guided));
+        (request.multipv, request.moves) =
+            (options.multipv, root_moves(&answer, escape.or(guided)));
         request.stop_when_certain = options.is_in_a_hurry();
         let pool = || NonZeroUsize::new(rayon::current_num_threads());
         let threads = options.threads.or_else(pool).unwrap_or(NonZeroUsize::MIN);

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use crownhead_core::{Move, Position};
+use crownhead_core::{Move, Position, Variant};
 use crownhead_tables::Tables;
 
 use crate::check::{check_watched, each_position};
@@ -28,6 +28,7 @@ pub struct Guide {
     /// Each claim with its entries, sorted by position.
     strategies: Vec<(Claim, Vec<Waypoint>)>,
     report: Report,
+    variant: Variant,
 }
 
 impl Guide {
@@ -105,7 +106,16 @@ impl Guide {
             entries.dedup_by_key(|entry| entry.position);
             entries.shrink_to_fit();
         }
-        Ok(Guide { strategies, report })
+        Ok(Guide {
+            strategies,
+            report,
+            variant: tables.variant(),
+        })
+    }
+
+    /// The game of its positions.
+    pub fn variant(&self) -> Variant {
+        self.variant
     }
 
     /// What the checker found.

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crownhead::{Best, BestOptions, Bounds, Cancel, Candidate, MoveSource};
+use crownhead::{Best, BestOptions, Bounds, Cancel, Candidate, ErrorKind, MoveSource};
 
 use super::query::value_words;
 use crate::failure::{CommandResult, ExitStatus};
@@ -61,6 +61,11 @@ pub fn run(args: &BestArgs, globals: &Globals) -> CommandResult {
     let screen = Screen::new(globals, "Searching");
     let monitor = screen.monitor_of_search(progress).with_cancel(cancel);
     let guides = db.guides(&args.means.certificates, &monitor)?;
+    if let Some(other) = guides.iter().find(|guide| guide.variant() != db.variant()) {
+        let (other, own) = (other.variant(), db.variant());
+        let cause = format!("the variant of a certificate is {other}, not {own}");
+        return Err(ErrorKind::BadRequest.because(cause).into());
+    }
     let mut options = BestOptions::default();
     (options.time, options.nodes, options.depth) = (args.time, args.nodes, args.depth);
     (options.multipv, options.hash) = (args.multipv, args.means.hash);
@@ -116,7 +121,8 @@ fn row(candidate: &Candidate) -> String {
     let score = candidate
         .score
         .filter(|_| candidate.value.exact().is_none());
-    let score = score.map(|score| format!("score {score:+.2}"));
+    // The sum turns a negative zero into a plain one.
+    let score = score.map(|score| format!("score {:+.2}", (score * 100.0).round() / 100.0 + 0.0));
     let worth = Vec::from_iter(proved.into_iter().chain(score)).join(", ");
     let (shown, hidden) = candidate
         .line
