@@ -22,6 +22,22 @@ fn run(db: &Db, arguments: &str) -> Run {
 }
 
 #[test]
+fn one_suggested_build_gives_all_the_tables_that_a_certificate_lacks() {
+    let db = Db::generated("--pieces 5 --max-kings 1 --exact-pieces 3");
+    let (file, empty) = (db.path().join("a.cert").display().to_string(), Db::empty());
+    db.run(&format!(
+        "prove W:W21,22,25,26:B1,6 --claim white-holds --threads 1 --out {file}"
+    ))
+    .exits(0);
+    let refusal = empty.run(&format!("check {file} --json")).exits(1).json();
+    let error = refusal[0]["error"].as_str().unwrap();
+    assert!(error.contains("more such"), "{error}");
+    let (_, advised) = error.split_once("run: crownhead ").unwrap();
+    empty.run(advised.split(" --db").next().unwrap()).exits(0);
+    empty.run(&format!("check {file}")).exits(0);
+}
+
+#[test]
 fn a_certificate_passes_until_it_or_its_tables_change() {
     let db = Db::generated("--pieces 3");
     let proved = &run(&db, &format!("prove {FIRST_POSITION} --out a.cert --json"))

@@ -4,7 +4,7 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use crownhead_database::{Error, Metric, Query, Remedy, Variant};
+use crownhead_database::{Error, Material, Metric, Query, Remedy, Variant};
 use serde::Serialize;
 
 /// Suggests commands that work as they stand.
@@ -47,23 +47,21 @@ impl Advisor {
             other => format!(" --metric {other}"),
         };
         let (variant, arguments) = match remedy {
-            Remedy::BuildMaterials(variant, materials, metric) => {
-                let labels: Vec<_> = materials.iter().map(ToString::to_string).collect();
-                (
-                    *variant,
-                    format!(
-                        "generate --material {}{}",
-                        labels.join(","),
-                        in_metric(metric)
-                    ),
-                )
-            }
-            Remedy::BuildBounds(variant, material, limits) => {
+            Remedy::BuildMaterials(variant, materials, metric) => (
+                *variant,
+                format!(
+                    "generate --material {}{}",
+                    labels(materials),
+                    in_metric(metric)
+                ),
+            ),
+            Remedy::BuildBounds(variant, materials, limits) => {
+                let materials = labels(materials);
                 let (kings, exact) = (limits.max_kings, limits.exact_pieces);
                 (
                     *variant,
                     format!(
-                        "generate --material {material} --max-kings {kings} --exact-pieces {exact}"
+                        "generate --material {materials} --max-kings {kings} --exact-pieces {exact}"
                     ),
                 )
             }
@@ -120,6 +118,10 @@ impl Advisor {
         }
         text
     }
+}
+
+fn labels(materials: &[Material]) -> String {
+    Vec::from_iter(materials.iter().map(ToString::to_string)).join(",")
 }
 
 /// Quotes an argument for a shell, if it needs that.

@@ -5,12 +5,12 @@ use std::io::Read;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use crownhead_core::{Position, Variant};
+use crownhead_core::{Material, Position, Variant};
 use crownhead_play::Bounds;
 use crownhead_proof::{
     Certificate, Error as Rejection, Guide, NamedTable, Report, check_reporting,
 };
-use crownhead_tables::{BoundLimits, Tables};
+use crownhead_tables::{BoundLimits, Metric, Tables};
 use serde::Serialize;
 
 use crate::json::{as_limits, as_optional_text, hex};
@@ -150,7 +150,7 @@ impl Database {
             memory,
             monitor.cancel().flag(),
         )
-        .map_err(|rejection| self.rejected(rejection, variant))
+        .map_err(|rejection| self.rejected(rejection, variant, certificate.tables()))
     }
 
     /// As [`guide`](Self::guide), for certificates and directories of them.
@@ -196,7 +196,7 @@ impl Database {
             self.settings.work_memory().saturating_sub(held),
             &mut watch,
         )
-        .map_err(|rejection| self.rejected(rejection, variant))
+        .map_err(|rejection| self.rejected(rejection, variant, certificate.tables()))
     }
 
     /// The outer error is the system's, and the inner one the file's. Only the beginning is read of a
@@ -228,13 +228,31 @@ impl Database {
             })
         };
         let parsed = read().map_err(|error| Error::io(path, &error))?;
-        Ok(parsed.map_err(|rejection| self.rejected(rejection, self.variant()).at(path.display())))
+        Ok(parsed.map_err(|rejection| {
+            self.rejected(rejection, self.variant(), &[])
+                .at(path.display())
+        }))
     }
 
-    pub(crate) fn rejected(&self, rejection: Rejection, variant: Variant) -> Error {
-        let (material, limits) = match rejection {
-            Rejection::MissingTable { material, .. } => (material, None),
-            Rejection::LacksTable(table) => (table.material, table.limits),
+    /// `named` has the tables that the certificate names. One remedy covers all that are lacking, since
+    /// a build may take hours.
+    pub(crate) fn rejected(
+        &self,
+        rejection: Rejection,
+        variant: Variant,
+        named: &[NamedTable],
+    ) -> Error {
+        let lacking = match rejection {
+            Rejection::MissingTable { material, .. } => vec![(material, None)],
+            Rejection::LacksTable(_) => match self.tables_of(variant) {
+                Ok(tables) => {
+                    let lacking = named.iter().filter(|table| !table.is_in(&tables));
+                    lacking
+                        .map(|table| (table.material, table.limits))
+                        .collect()
+                }
+                Err(error) => return error,
+            },
             Rejection::Tables(error) => return error.into(),
             Rejection::Io(_) => return ErrorKind::Io.because(rejection),
             Rejection::Stopped => return ErrorKind::Cancelled.because(rejection),
@@ -245,16 +263,26 @@ impl Database {
             }
             _ => return ErrorKind::BadCertificate.because(rejection),
         };
-        let ignored = self
-            .settings
-            .table_pieces
-            .filter(|&most| most < material.pieces());
-        let error = ErrorKind::MissingTable
-            .because(rejection)
-            .with(ignored.map(|_| Remedy::MoreTablePieces));
-        match limits {
-            Some(limits) => error.with([Remedy::BuildBounds(variant, material, limits)]),
-            None => error.lacking(variant, material),
+        let error = ErrorKind::MissingTable.because(match lacking.len() {
+            ..=1 => rejection.to_string(),
+            count => format!("{rejection}, and on {} more such", count - 1),
+        });
+        let most = self.settings.table_pieces.unwrap_or(u32::MAX);
+        if lacking.iter().any(|(material, _)| material.pieces() > most) {
+            return error.with([Remedy::MoreTablePieces]);
         }
+        let materials = Vec::from_iter(lacking.iter().map(|&(material, _)| material));
+        let least = |&(material, limits): &(Material, Option<BoundLimits>)| {
+            limits.unwrap_or(BoundLimits::new(0, material.pieces() as u8))
+        };
+        let widest = lacking.iter().map(least).reduce(|one, other| {
+            let kings = one.max_kings.max(other.max_kings);
+            BoundLimits::new(kings, one.exact_pieces.max(other.exact_pieces))
+        });
+        let has_bounds = lacking.iter().any(|(_, limits)| limits.is_some());
+        error.with([match widest.filter(|_| has_bounds) {
+            Some(limits) => Remedy::BuildBounds(variant, materials, limits),
+            None => Remedy::BuildMaterials(variant, materials, Metric::Wdl),
+        }])
     }
 }

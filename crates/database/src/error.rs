@@ -42,8 +42,8 @@ pub enum ErrorKind {
 pub enum Remedy {
     /// Build the tables of these materials.
     BuildMaterials(Variant, Vec<Material>, Metric),
-    /// Build the bound table of this material, within these limits.
-    BuildBounds(Variant, Material, BoundLimits),
+    /// Build the tables of these materials, within these limits.
+    BuildBounds(Variant, Vec<Material>, BoundLimits),
     /// Build the tables that this position needs.
     BuildFor(Position),
     /// Build all tables of up to so many pieces.
@@ -183,7 +183,7 @@ impl From<&crownhead_pdn::RecordFault> for Error {
 impl From<crownhead_tables::Error> for Error {
     fn from(error: crownhead_tables::Error) -> Error {
         let rebuild = |(variant, material, metric)| match error.bound_limits() {
-            Some(limits) => Remedy::BuildBounds(variant, material, limits),
+            Some(limits) => Remedy::BuildBounds(variant, vec![material], limits),
             None => Remedy::BuildMaterials(variant, vec![material], metric),
         };
         ErrorKind::BadTable

@@ -184,7 +184,11 @@ impl Database {
         };
         crownhead_search::prove(root, tables, &options, &mut report).map_err(|error| match error {
             crownhead_search::Error::Lemma(place, rejection) => self
-                .rejected(rejection, root.variant())
+                .rejected(
+                    rejection,
+                    root.variant(),
+                    given.certificates[place].tables(),
+                )
                 .at(&given.names[place]),
             error => error.into(),
         })

@@ -16,7 +16,8 @@ pub struct NamedTable {
 }
 
 impl NamedTable {
-    pub(crate) fn is_in(&self, tables: &Tables) -> bool {
+    /// Whether a set has this table, or one that proves as much.
+    pub fn is_in(&self, tables: &Tables) -> bool {
         match self.limits {
             Some(limits) => tables.has_within(self.material, limits),
             None => tables.has(self.material, Metric::Wdl),

@@ -23,7 +23,7 @@ pub fn require_support(tables: &Tables, material: Material) -> Result<(), Error>
         .because(cause)
         .with([Remedy::BuildBounds(
             tables.variant(),
-            material,
+            vec![material],
             header.limits,
         )]))
 }
