@@ -16,6 +16,8 @@ const SET_BYTES: usize = 2 * size_of::<CellEntry>();
 /// The cache starts with so many sets and grows as they fill, so that a short job touches little memory.
 const FIRST_SETS: usize = 1 << 14;
 const GROWTH: usize = 4;
+/// Beyond so many sets it forgets as it grows, since to move them would hold an engine up on its clock.
+const MOST_MOVED_SETS: usize = 1 << 16;
 /// One insertion in so many is counted, so that threads seldom write the same word.
 const COUNTED_EVERY: usize = 64;
 
@@ -104,6 +106,7 @@ impl CellCache {
                 .sets
                 .fetch_max(self.most_sets.min(GROWTH * sets), Relaxed)
                 == sets
+            && sets <= MOST_MOVED_SETS
         {
             self.move_entries(sets);
         }
