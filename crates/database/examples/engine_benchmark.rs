@@ -16,10 +16,10 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 const USAGE: &str = "usage: scripts/benchmark-engine DB SUITE
 
 DB has the English tables of 8 pieces. The engine has one thread. The suites:
-  speed          nodes a second from the start, with no tables
-  draws SEED     drawn positions of 7 and 8 pieces, with the 6-piece tables and 0.2 s
-  wins FILE      the wins that begin the lines of FILE, with 1 s, judged by the prover
-  endings SEED   won and drawn positions of 5 to 8 pieces, played out at 0.2 s a move";
+  speed            nodes a second from the start, with no tables
+  draws SEED       drawn positions of 7 and 8 pieces, with the 6-piece tables and 0.2 s
+  wins FILE        the wins that begin the lines of FILE, with 1 s, judged by the prover
+  endings SEED N   won and drawn positions of N-2 to N pieces, played out at 0.2 s a move";
 const POSITIONS: usize = 200;
 const MOVE_SECONDS: f64 = 0.2;
 const PROOF_TIME: Duration = Duration::from_secs(2);
@@ -40,7 +40,9 @@ fn main() -> Result<()> {
         [_, "speed"] => speed(&open(0)?),
         [_, "draws", seed] => draws(&open(6)?, &open(8)?, Rng::with_seed(seed.parse()?)),
         [_, "wins", file] => wins(&open(8)?, &std::fs::read_to_string(file)?),
-        [_, "endings", seed] => endings(&open(8)?, Rng::with_seed(seed.parse()?)),
+        [_, "endings", seed, pieces @ ("4" | "5" | "6" | "7" | "8")] => {
+            endings(&open(pieces.parse()?)?, Rng::with_seed(seed.parse()?))
+        }
         _ => {
             eprintln!("{USAGE}");
             std::process::exit(2)
@@ -145,7 +147,7 @@ fn endings(db: &Database, mut rng: Rng) -> Result<()> {
     for value in [Value::Win, Value::Draw] {
         let (mut tried, mut kept, mut moves, mut searched) = (0, 0, 0, 0);
         while tried < POSITIONS {
-            let start = quiet_position(5 + tried % 4, &mut rng);
+            let start = quiet_position(tables.max_pieces() as usize - tried % 3, &mut rng);
             if tables.probe(&start)? != Some(value) {
                 continue;
             }
