@@ -3,8 +3,8 @@
 use std::num::NonZeroU32;
 use std::time::Duration;
 
-/// Left on the clock for the delays of pipes and of a busy machine.
-const RESERVE: Duration = Duration::from_millis(100);
+/// Left on the clock for the delays of pipes, of a busy machine, and of a probe that waits for the disk.
+const RESERVE: Duration = Duration::from_millis(300);
 /// Where no time control is near, the clock is shared as if so many moves were left.
 const MOVES_AHEAD: u32 = 20;
 /// A hard move may take so many shares.

@@ -3,7 +3,7 @@
 use crownhead_core::{Color, Position, Value};
 use crownhead_tables::{Metric, Tables};
 
-use super::tuning::{BOUND_PROBE_DEPTH, PROBE_NODES};
+use super::tuning::BOUND_PROBE_DEPTH;
 use super::worker::{Node, Worker};
 use crate::score::{INFINITE, KNOWN_WIN, MAX_EVALUATION, TABLE_WIN};
 
@@ -109,7 +109,8 @@ impl Worker<'_, '_> {
         if !is_worthwhile {
             return Range::ANY;
         }
-        self.poll_at = self.poll_at.saturating_sub(PROBE_NODES);
+        // A probe may wait for the disk, so the next node reads the clock.
+        self.poll_at = 0;
         let bounds = match tables.probe_bounds(position) {
             Ok(bounds) => bounds,
             Err(error) => {

@@ -2,8 +2,6 @@
 
 /// The clock is read after so many nodes, which take a fraction of a millisecond.
 pub(super) const POLL_NODES: u64 = 1024;
-/// Towards that, a probe counts as so many. One that waits for the disk takes far longer.
-pub(super) const PROBE_NODES: u64 = 64;
 /// Nearer the leaves, a bound is not worth its probe.
 pub(super) const BOUND_PROBE_DEPTH: i32 = 2;
 /// Each ply in which only kings move takes one part in this many off an evaluation, up to a half.
