@@ -268,9 +268,8 @@ impl Database {
             count => format!("{rejection}, and on {} more such", count - 1),
         });
         let most = self.settings.table_pieces.unwrap_or(u32::MAX);
-        if lacking.iter().any(|(material, _)| material.pieces() > most) {
-            return error.with([Remedy::MoreTablePieces]);
-        }
+        let is_ignored = lacking.iter().any(|(material, _)| material.pieces() > most);
+        let error = error.with(is_ignored.then_some(Remedy::MoreTablePieces));
         let materials = Vec::from_iter(lacking.iter().map(|&(material, _)| material));
         let least = |&(material, limits): &(Material, Option<BoundLimits>)| {
             limits.unwrap_or(BoundLimits::new(0, material.pieces() as u8))
