@@ -126,8 +126,10 @@ fn the_stronger_side_moves_a_man_before_the_move_count_rule_draws() {
     let best = &search(&long, &within(20_000)).moves[0];
     assert!(
         long.position().is_conversion(best.played),
-        "{}",
-        long.position()
+        "{}: {} {:?}",
+        long.position(),
+        hub::line_text(Variant::English, &best.line),
+        best.score
     );
     assert!(best.score.unwrap().expected_result() > 0.5);
 }

@@ -152,6 +152,13 @@ impl Worker<'_, '_> {
             if self.is_stopped {
                 break;
             }
+            // On the eve of the move-count rule, a king's move plays on only by giving a piece
+            // away. That restarts the count but is no progress, so the advantage stays faded.
+            let is_last_chance = child.quiet_plies + 1 == self.most_quiet_plies;
+            let score = match is_last_chance && (1..=MAX_EVALUATION).contains(&score) {
+                true => faded(score, child.quiet_plies),
+                false => score,
+            };
             let score = Range::around_draw(root.proved.0, root.proved.1).clamp(score);
             best = best.max(score);
             if score > alpha {

@@ -4,10 +4,14 @@
 pub(super) const POLL_NODES: u64 = 1024;
 /// Nearer the leaves, a bound is not worth its probe.
 pub(super) const BOUND_PROBE_DEPTH: i32 = 2;
-/// Each ply in which only kings move takes one part in this many off an evaluation, up to a half.
-pub(super) const FADE_PLIES: i32 = 128;
 /// This near to the move-count rule, a stored score may be from a path with more time left.
 pub(super) const MOVE_LIMIT_MARGIN: u32 = 16;
+
+/// Each ply in which only kings move takes one part in 128 off an evaluation, up to a half.
+#[inline]
+pub(super) fn faded(evaluation: i32, quiet_plies: u32) -> i32 {
+    evaluation * (128 - quiet_plies.min(64) as i32) / 128
+}
 
 /// From this depth on, an iteration starts with a narrow window around the last score.
 pub(super) const ASPIRATION_DEPTH: i32 = 5;

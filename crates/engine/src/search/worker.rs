@@ -10,7 +10,7 @@ use crownhead_tables::{Error, Tables};
 use super::Request;
 use super::ordering::{History, MoveCode};
 use super::probe::Reach;
-use super::tuning::{FADE_PLIES, POLL_NODES};
+use super::tuning::{POLL_NODES, faded};
 use crate::evaluation::Evaluator;
 use crate::hash_table::key_of;
 use crate::network::Network;
@@ -167,8 +167,10 @@ impl<'a, 'n> Worker<'a, 'n> {
     /// An advantage fades while only kings move, so the stronger side looks for progress.
     #[inline]
     pub fn evaluate(&mut self, node: &Node) -> i32 {
-        let faded = (node.quiet_plies as i32).min(FADE_PLIES / 2);
-        self.memory.evaluator.evaluate(&node.position) * (FADE_PLIES - faded) / FADE_PLIES
+        faded(
+            self.memory.evaluator.evaluate(&node.position),
+            node.quiet_plies,
+        )
     }
 
     /// The nodes of all threads so far.
