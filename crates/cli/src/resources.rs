@@ -40,6 +40,13 @@ impl Memory {
         settings.table_pieces = table_pieces;
         settings
     }
+
+    /// The settings for building the tables of a proof, which by default may take more than it does.
+    pub fn build_settings(&self) -> Settings {
+        let mut settings = Settings::default();
+        settings.memory = self.memory;
+        settings
+    }
 }
 
 /// Reads the ceiling of a proof.

@@ -1,8 +1,9 @@
 //! The worth of a position without search: a count of material, and the network's correction.
 
 use crownhead_core::{Color, Position, SquareSet, Variant};
+use crownhead_system::vector::layers::{Integers, SCALE_BITS, WideRow, with_integers};
 
-use crate::network::{KINDS, Level, Network, Row, SCALE_BITS, STAGES};
+use crate::network::{KINDS, Network, STAGES};
 use crate::score::{LOGIT, MAN, MAX_EVALUATION};
 
 /// Turns the positions of a game into what its network reads.
@@ -94,9 +95,8 @@ impl Features {
 pub(crate) struct Evaluator<'a> {
     network: &'a Network,
     features: Features,
-    level: Level,
     /// For each mover, the last position and its sums. The next one is nearly always a close relative.
-    last: [(Pieces, Row); 2],
+    last: [(Pieces, WideRow); 2],
 }
 
 impl<'a> Evaluator<'a> {
@@ -104,7 +104,6 @@ impl<'a> Evaluator<'a> {
         Evaluator {
             network,
             features: Features::new(variant),
-            level: Level::chosen(),
             last: [(Pieces::default(), network.empty_sums()); 2],
         }
     }
@@ -112,6 +111,14 @@ impl<'a> Evaluator<'a> {
     /// The mover's points. It does not depend on what was evaluated before.
     #[inline]
     pub fn evaluate(&mut self, position: &Position) -> i32 {
+        with_integers(
+            #[inline(always)]
+            |integers| self.evaluate_with(integers, position),
+        )
+    }
+
+    #[inline(always)]
+    fn evaluate_with(&mut self, integers: Integers, position: &Position) -> i32 {
         let (turn, new) = (position.turn() as usize, Pieces::of(position));
         let (last, sums) = &mut self.last[turn];
         let old = std::mem::replace(last, new);
@@ -119,7 +126,7 @@ impl<'a> Evaluator<'a> {
         let firsts = &self.features.inputs[turn];
         let change = [old.inputs(changed, firsts), new.inputs(changed, firsts)];
         let (stage, lead) = self.features.stage_and_lead(position);
-        let logit = self.level.forward(self.network, sums, change, stage);
+        let logit = self.network.logit(integers, sums, change, stage);
         (lead + logit * LOGIT / (1 << SCALE_BITS)).clamp(-MAX_EVALUATION, MAX_EVALUATION)
     }
 }
@@ -137,9 +144,7 @@ mod tests {
             let new = || Evaluator::new(variant, Network::shipped(variant));
             let mut running = new();
             for position in random::game(Position::start(variant), 120, &mut rng) {
-                let mut plain = new();
-                plain.level = Level::PORTABLE;
-                let expected = plain.evaluate(&position);
+                let expected = new().evaluate_with(Integers::PORTABLE, &position);
                 assert_eq!(running.evaluate(&position), expected, "{position}");
                 assert_eq!(
                     running.evaluate(&position.mirrored()),

@@ -3,6 +3,7 @@
 //! `self_play` turns weights into samples, and [`fit`] turns samples into better weights. Each
 //! depends only on its arguments, whatever the number of threads.
 
+pub mod descent;
 mod sample;
 mod self_play;
 mod trainer;

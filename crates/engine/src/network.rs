@@ -1,18 +1,14 @@
 //! A small neural network in integers: pieces on squares, two clipped layers, and one logit.
 //!
-//! It sees a position from the side to move. Its first layer is a sum of one row for each piece, so
-//! a position is evaluated by changing the sums of an earlier one.
-
-mod vector;
+//! It sees a position from the side to move. A file has each weight as a little-endian `i16`.
 
 use std::sync::OnceLock;
 
 use crownhead_core::Variant;
+use crownhead_system::vector::layers::{
+    Integers, MAX_NARROW, MAX_WEIGHT, MiddleLayer, NARROW, SCALE_BITS, WIDE, WideRow,
+};
 
-pub(crate) use self::vector::Level;
-
-pub(crate) const WIDE: usize = 256;
-pub(crate) const NARROW: usize = 32;
 /// The stages of a game, by its pieces. Each has its own output weights.
 pub(crate) const STAGES: usize = 8;
 /// The mover's man and king, and the opponent's.
@@ -27,29 +23,11 @@ pub(crate) const OUTPUT_BIAS: usize = OUTPUT + STAGES * NARROW;
 pub(crate) const WIDE_BIAS: usize = OUTPUT_BIAS + STAGES.next_multiple_of(NARROW);
 pub(crate) const INPUT: usize = WIDE_BIAS + WIDE;
 
-/// Weights and activations are in units of one over two to this power. A file has each weight as
-/// a little-endian `i16`.
-pub(crate) const SCALE_BITS: u32 = 10;
-/// With these three limits, no layer's sum can pass 31 bits.
-pub(crate) const MAX_WEIGHT: i16 = 4 << SCALE_BITS;
-pub(crate) const MAX_WIDE: i16 = 1 << SCALE_BITS;
-pub(crate) const MAX_NARROW: i32 = 8 << SCALE_BITS;
-
-/// A number for each wide unit.
-#[derive(Clone, Copy)]
-#[repr(C, align(64))]
-pub(crate) struct Row(pub [i16; WIDE]);
-
-/// For each narrow unit, its weights from two neighbouring wide ones: one multiply-add takes both.
-#[derive(Clone, Copy)]
-#[repr(C, align(64))]
-struct PairWeights([[i16; 2]; NARROW]);
-
 /// The weights for one board.
 pub struct Network {
-    inputs: Vec<Row>,
-    wide_bias: Row,
-    middle: Box<[PairWeights; WIDE / 2]>,
+    inputs: Vec<WideRow>,
+    wide_bias: WideRow,
+    middle: Box<MiddleLayer>,
     middle_bias: [i32; NARROW],
     output: [[i32; NARROW]; STAGES],
     output_bias: [i32; STAGES],
@@ -72,13 +50,17 @@ impl Network {
     pub fn from_bytes(variant: Variant, bytes: &[u8]) -> Option<Network> {
         use std::array::from_fn;
         let weights = read_weights(variant, bytes)?;
-        let middle = |wide: usize, narrow: usize| weights[MIDDLE + wide * NARROW + narrow];
-        let pair = |pair| PairWeights(from_fn(|unit| from_fn(|odd| middle(2 * pair + odd, unit))));
         let widened = |index: usize| i32::from(weights[index]);
         Some(Network {
-            inputs: Vec::from_iter(weights[INPUT..].as_chunks().0.iter().map(|&row| Row(row))),
-            wide_bias: Row(from_fn(|unit| weights[WIDE_BIAS + unit])),
-            middle: Box::new(from_fn(pair)),
+            inputs: Vec::from_iter(
+                weights[INPUT..]
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|&row| WideRow(row)),
+            ),
+            wide_bias: WideRow(from_fn(|unit| weights[WIDE_BIAS + unit])),
+            middle: MiddleLayer::new(&weights[MIDDLE..]),
             middle_bias: from_fn(|unit| widened(MIDDLE_BIAS + unit) << SCALE_BITS),
             output: from_fn(|stage| from_fn(|unit| widened(OUTPUT + stage * NARROW + unit))),
             output_bias: from_fn(|stage| widened(OUTPUT_BIAS + stage) << SCALE_BITS),
@@ -86,7 +68,7 @@ impl Network {
     }
 
     /// The network that comes with the program. Games whose pieces move alike share one.
-    pub(crate) fn shipped(variant: Variant) -> &'static Network {
+    pub fn shipped(variant: Variant) -> &'static Network {
         macro_rules! weights {
             ($name:literal) => {{
                 static NETWORK: OnceLock<Network> = OnceLock::new();
@@ -110,13 +92,21 @@ impl Network {
     }
 
     /// The first layer's sums for an empty board.
-    pub(crate) fn empty_sums(&self) -> Row {
+    pub(crate) fn empty_sums(&self) -> WideRow {
         self.wide_bias
     }
 
-    /// The logit, in units of the scale, from the narrow layer's sums.
+    /// Takes some inputs out of the first layer's sums and puts others in. It gives the logit, in
+    /// units of the scale.
     #[inline(always)]
-    fn logit(&self, narrow: &[i32; NARROW], stage: usize) -> i32 {
+    pub(crate) fn logit(
+        &self,
+        integers: Integers,
+        sums: &mut WideRow,
+        change: [impl Iterator<Item = usize>; 2],
+        stage: usize,
+    ) -> i32 {
+        let narrow = integers.forward((&self.inputs, &self.middle), sums, change, self.middle_bias);
         let mut sum = self.output_bias[stage];
         for (&unit, &weight) in narrow.iter().zip(&self.output[stage]) {
             let activation = (unit >> SCALE_BITS).clamp(0, MAX_NARROW);

@@ -78,7 +78,7 @@ impl<'a> Engine<'a> {
     }
 }
 
-pub(crate) fn score_of(value: Value) -> f32 {
+fn score_of(value: Value) -> f32 {
     match value {
         Value::Loss => -1.0,
         Value::Draw => 0.0,

@@ -9,8 +9,10 @@ use crownhead_core::{Color, Position};
 use crownhead_proof::{Claim, Goal};
 use serde::Serialize;
 
-use crate::graph::{Key, ProofNumber, Status};
+use crate::eval::Estimator;
+use crate::graph::{Key, Status};
 use crate::leaf::Context;
+use crate::proof_number::ProofNumber;
 use crate::schedule::{CLAIMS, Standing};
 use crate::tuning::{BYTES_A_NODE, FORECAST_FIT, FORECAST_POSITIONS, FORECAST_SPREAD, LEAF_POWER};
 
@@ -87,7 +89,10 @@ fn open_work(context: Context<'_>, claim: Claim, root: &Position) -> f64 {
             Status::Open(cost) => Some((cost, entry.work() > 0)),
             Status::Settled { .. } => None,
         },
-        None => Some((context.evaluator.cost(position, claim), false)),
+        None => Some((
+            Estimator::new(context.evaluator, claim).cost(position),
+            false,
+        )),
     };
     // Proof numbers are not negative, so their bits sort as they do.
     let leaf = |position: Position| {

@@ -14,7 +14,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
 use rayon::prelude::*;
 
-pub(crate) use self::entry::{GraphEntry, MAX_PROOF_NUMBER, MAX_WORK, ProofNumber, Reason, Status};
+pub(crate) use self::entry::{GraphEntry, MAX_WORK, Reason, Status};
 pub(crate) use self::file::{GraphFile, Subject};
 pub(crate) use self::key::{Key, KeyMap, mix};
 use self::mapping::{Slot, Slots};
@@ -136,6 +136,14 @@ impl Graph {
             slot.entry
                 .store(GraphEntry(slot.entry.load(Relaxed)).at_rest().0, Relaxed);
         }
+    }
+
+    pub fn clear(&mut self) {
+        for slot in self.slots.iter() {
+            slot.key.store(0, Relaxed);
+            slot.entry.store(GraphEntry::VACANT.0, Relaxed);
+        }
+        self.len.store(0, Relaxed);
     }
 
     /// Drops the entries that are not marked.

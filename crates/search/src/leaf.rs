@@ -1,14 +1,15 @@
 //! Leaf initialisation. It gives a position its first entry: settled by the tables or the store, or open with an estimated cost.
 
-use crownhead_core::Position;
+use crownhead_core::{MoveList, Position};
 use crownhead_proof::{Claim, Goal};
 use crownhead_tables::{Stored, Tables};
 
 use crate::Error;
-use crate::eval::{Evaluator, MOVE_FACTOR};
-use crate::graph::{Graph, GraphEntry, Key, MAX_PROOF_NUMBER, ProofNumber, Reason, Status};
+use crate::eval::{Estimator, Evaluator};
+use crate::graph::{Graph, GraphEntry, Key, Reason, Status};
+use crate::proof_number::{MAX_PROOF_NUMBER, ProofNumber};
 use crate::store::LemmaStore;
-use crate::tuning::MAX_CAPTURES;
+use crate::tuning::{LEARNED_MOVE_FACTOR, MAX_CAPTURES};
 
 /// What all the solvers of a proof share.
 #[derive(Clone, Copy)]
@@ -22,6 +23,9 @@ pub(crate) struct Context<'a> {
 pub(crate) struct LeafInitialiser<'a> {
     pub context: Context<'a>,
     claim: Claim,
+    estimator: Estimator<'a>,
+    /// For the opposite claim.
+    pub opposite: Estimator<'a>,
     /// Entries added and not yet reported to the graph.
     added: usize,
     /// The positions that the tables leave out, on the way to the one in hand.
@@ -33,6 +37,8 @@ impl<'a> LeafInitialiser<'a> {
         LeafInitialiser {
             context,
             claim,
+            estimator: Estimator::new(context.evaluator, claim),
+            opposite: Estimator::new(context.evaluator, claim.opposite()),
             added: 0,
             holes: Vec::new(),
         }
@@ -129,15 +135,15 @@ impl<'a> LeafInitialiser<'a> {
                 reason: Reason::Table,
             });
         }
-        Ok(Status::Open(
-            self.context.evaluator.cost(position, self.claim),
-        ))
+        Ok(Status::Open(self.estimator.cost(position)))
     }
 
     fn play_captures(&mut self, position: &Position, captures: u32) -> Result<Status, Error> {
         let is_claimant = position.turn() == self.claim.side;
         let mut cost: Option<ProofNumber> = None;
-        for (capture, index) in position.moves().iter().zip(0..) {
+        let mut moves = MoveList::default();
+        position.fill_moves(&mut moves);
+        for (capture, index) in moves.iter().zip(0..) {
             let next = position.play(*capture);
             match self
                 .entry_after(&next, Key::new(&next, self.claim), captures)?
@@ -151,7 +157,7 @@ impl<'a> LeafInitialiser<'a> {
                 }
                 Status::Settled { .. } => {}
                 Status::Open(more) if is_claimant => {
-                    cost = Some((MOVE_FACTOR * more).min(cost.unwrap_or(MAX_PROOF_NUMBER)))
+                    cost = Some((LEARNED_MOVE_FACTOR * more).min(cost.unwrap_or(MAX_PROOF_NUMBER)))
                 }
                 Status::Open(more) => cost = Some(more + cost.unwrap_or(0.0)),
             }

@@ -31,6 +31,7 @@ pub mod learn;
 mod manager;
 mod options;
 mod outcome;
+mod proof_number;
 mod schedule;
 mod solver;
 mod store;

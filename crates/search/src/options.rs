@@ -48,7 +48,8 @@ pub struct Options {
     pub thresholds: bool,
     /// Whether a side that is to hold favours the formations that it has used before.
     pub habits: bool,
-    /// Whether a side that is to win gives a part of its work to moves that look too dear.
+    /// Whether a part of the work goes to moves that look too dear for a win, and to replies that look
+    /// too cheap to matter.
     pub exploration: bool,
     /// Whether costs are estimated by the learned evaluation, and not by counting pieces.
     pub learned: bool,

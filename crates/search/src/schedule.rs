@@ -6,7 +6,8 @@
 use crownhead_core::{Color, Position};
 use crownhead_proof::{Claim, Conclusion, Goal};
 
-use crate::graph::{Graph, Key, ProofNumber, Status};
+use crate::graph::{Graph, Key, Status};
+use crate::proof_number::ProofNumber;
 use crate::tuning::{LEAST_SHARE, SHARPNESS, WIN_HANDICAP};
 
 pub(crate) const CLAIMS: [Claim; 4] = [

@@ -24,8 +24,9 @@ use self::assumptions::{Assumptions, Level};
 use self::frame::{Decision, Exit, Frame, Thresholds, defender};
 pub(crate) use self::habits::Habits;
 use self::survey::{Child, ChildState, UNCONDITIONAL, lowest_proof_number};
-use crate::graph::{Graph, GraphEntry, Key, ProofNumber, Status};
+use crate::graph::{Graph, GraphEntry, Key, Status};
 use crate::leaf::{Context, LeafInitialiser};
+use crate::proof_number::ProofNumber;
 use crate::tuning::{ADVICE_BIAS, ADVICE_PROOF_NUMBER, DEAD_END_FACTOR, EXPLORATION_SHARE, Tuning};
 use crate::{Engine, Error};
 
@@ -214,10 +215,11 @@ impl ClaimSolver {
             key,
             first,
             bounds,
-            exploring: self.exploring(initialiser.context, &position),
+            exploring: self.exploring(initialiser, &position),
             level,
             relies_on: UNCONDITIONAL,
             nodes_before: self.nodes,
+            entered_at: self.nodes,
         });
         self.nodes += 1;
         // The estimate may have been forgotten since the parent saw it.
@@ -228,7 +230,6 @@ impl ClaimSolver {
         if let Some(habits) = self.habits.as_ref().filter(|_| !is_claimant) {
             habits.note(&position, key);
         }
-        let habits = self.habits.as_ref().filter(|_| is_claimant);
 
         position.fill_moves(&mut self.moves);
         for chosen in &self.moves {
@@ -246,7 +247,7 @@ impl ClaimSolver {
                 position: next,
                 key,
                 is_reversible,
-                bias: habits.map_or(1.0, |habits| habits.bias(&next)),
+                bias: 1.0,
                 state,
             });
         }
@@ -275,17 +276,22 @@ impl ClaimSolver {
                 }
             }
         }
+        if let Some(habits) = self.habits.as_ref().filter(|_| is_claimant) {
+            for child in &mut self.children[first..] {
+                child.bias = habits.bias(&child.position);
+            }
+        }
         self.take_advice(initialiser.context, &position, first)
     }
 
-    /// A hold never explores, since an interruption would undo the cycles that it is closing.
-    fn exploring(&self, context: Context<'_>, position: &Position) -> Option<f64> {
+    /// A side that is to hold keeps to its cheapest move: trying the others costs more than it finds.
+    fn exploring(&self, initialiser: &mut LeafInitialiser<'_>, position: &Position) -> Option<f64> {
         let is_attacker = self.claim.goal == Goal::Win && position.turn() == self.claim.side;
         (self.tuning.explores && is_attacker).then(|| {
             if self.frames.is_empty() {
                 EXPLORATION_SHARE
             } else {
-                exploration::share(context.evaluator.cost(position, self.claim.opposite()))
+                exploration::share(initialiser.opposite.cost(position))
             }
         })
     }
@@ -311,6 +317,11 @@ impl ClaimSolver {
 
     /// Reads the open successors of a position on the path again.
     fn refresh(&mut self, graph: &Graph, depth: usize) {
+        self.refresh_some(graph, depth, |_| true);
+    }
+
+    #[inline]
+    fn refresh_some(&mut self, graph: &Graph, depth: usize, is_wanted: impl Fn(Key) -> bool) {
         // The successor being searched is assumed, but not by the position that is waiting for it.
         let waiting_for = self
             .frames
@@ -326,7 +337,7 @@ impl ClaimSolver {
             else {
                 continue;
             };
-            let Some(entry) = graph.get(key) else {
+            let Some(entry) = is_wanted(key).then(|| graph.get(key)).flatten() else {
                 continue;
             };
             let assumed = (is_reversible && !entry.is_settled())
@@ -383,7 +394,9 @@ impl ClaimSolver {
                 .with_visitors_changed(-1)
         });
         if let Some(parent) = self.frames.len().checked_sub(1) {
-            self.refresh(graph, parent);
+            // Only a search below the position can have changed its siblings.
+            let is_alone = self.nodes == frame.entered_at + 1;
+            self.refresh_some(graph, parent, |key| !is_alone || key == frame.key);
         }
     }
 

@@ -2,7 +2,7 @@
 //! `a_search_on_one_thread_visits_a_pinned_number_of_nodes` notices a change to most.
 
 use crate::Options;
-use crate::graph::ProofNumber;
+use crate::proof_number::ProofNumber;
 
 // Which successor a solver searches, and for how long.
 
@@ -21,14 +21,14 @@ pub struct Tuning {
     /// Each move of the claimant multiplies the cost by this. Without it a line that makes no
     /// progress looks no dearer than one that does, and kings wander.
     pub move_factor: ProofNumber,
-    /// Whether a side that is to win also tries moves that look too dear.
+    /// Whether to try moves that look too dear for a win, and replies that look too cheap to matter.
     pub explores: bool,
 }
 
 impl Tuning {
     pub fn of(options: &Options) -> Tuning {
         Tuning {
-            one_plus_epsilon: 2.0,
+            one_plus_epsilon: 3.0,
             reply_slack: 64.0,
             threshold_step: if options.thresholds {
                 64.0
@@ -37,11 +37,14 @@ impl Tuning {
             },
             engine_depth: options.engine_depth,
             // More than the network has learned to expect: short proofs are worth looking for.
-            move_factor: 5.0,
+            move_factor: 4.0,
             explores: options.exploration,
         }
     }
 }
+
+/// The move factor in the costs that the evaluation learns.
+pub const LEARNED_MOVE_FACTOR: ProofNumber = 3.0;
 
 /// A bound is at least this factor away from a cost, so that rounding cannot make a solver enter and
 /// leave a position for ever with nothing changed.
@@ -56,11 +59,7 @@ pub const DEAD_END_FACTOR: ProofNumber = (1u64 << 32) as ProofNumber;
 /// Captures are played out before a position is estimated, up to this many in a row.
 pub const MAX_CAPTURES: u32 = 8;
 
-/// Added to the log2 of the proof number of a hold that a bound table covers and does not prove. Such a
-/// hold is false, or must leave the tables through positions of more kings.
-pub const UNHELD_LOG2: f32 = 24.0;
-
-// Exploration: the nodes that a side that is to win gives to moves that look too dear.
+// Exploration: the nodes for moves that look too dear, and for replies that look too cheap.
 
 /// A move as cheap as the cheapest is due at most this share of that one's nodes.
 pub const EXPLORATION_SHARE: f64 = 0.35;
@@ -68,6 +67,9 @@ pub const EXPLORATION_SHARE: f64 = 0.35;
 pub const EXPLORATION_FALL: i32 = 3;
 /// Added to the digits of a cost, so that very small costs do not look infinitely better.
 pub const LOG2_OFFSET: f64 = 8.0;
+/// Each open reply gets one part in this many of the nodes of the most searched. From 8 to 32 it makes
+/// little difference, and 2.5 costs a tenth more nodes.
+pub const REPLY_PART: u64 = 16;
 /// A shorter visit would say little about a move.
 pub const LEAST_VISIT_NODES: u64 = 16;
 /// Where a defence looks dearer than this many digits, any sound move will do, and trying them all

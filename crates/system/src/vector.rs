@@ -7,6 +7,7 @@ mod bmi2;
 mod floats;
 mod halves;
 mod kernel;
+pub mod layers;
 mod portable;
 #[cfg(target_arch = "x86_64")]
 mod x86;
@@ -24,6 +25,13 @@ pub fn named_level() -> Option<String> {
     let name = std::env::var_os("CROWNHEAD_VECTOR_LEVEL").filter(|name| !name.is_empty())?;
     Some(name.to_string_lossy().trim().to_ascii_lowercase())
 }
+
+/// AVX2, unless the processor lacks it or the environment asks for plain code. In a virtual machine,
+/// asking the processor takes as long as a shallow search.
+#[cfg(target_arch = "x86_64")]
+static CHOSEN_AVX2: std::sync::LazyLock<Option<Avx2>> = std::sync::LazyLock::new(|| {
+    Avx2::detect().filter(|_| named_level().is_none_or(|name| name != "portable"))
+});
 
 /// Hints that `value` is about to be read.
 #[inline(always)]

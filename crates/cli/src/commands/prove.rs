@@ -67,7 +67,7 @@ pub struct ProveArgs {
     /// Do not keep a defender to the formations that it has used before
     #[arg(long, help_heading = "Method")]
     no_habits: bool,
-    /// In the search for a win, try only the moves that look cheapest
+    /// Follow the costs alone, and give no share to moves and replies that they neglect
     #[arg(long, help_heading = "Method")]
     no_exploration: bool,
     /// Estimate proof numbers by counting pieces, not by the learned evaluation

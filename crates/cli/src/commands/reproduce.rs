@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::PathBuf;
 
-use crownhead::{Bounds, Database, Goal, Position, ProveOptions, Value, Variant};
+use crownhead::{Bounds, Claim, Database, Goal, Position, ProveOptions, Value, Variant};
+use crownhead_tables::BoundLimits;
 use serde::Serialize;
 
 use crate::failure::{CommandResult, ExitStatus, Failure};
@@ -13,8 +14,8 @@ use crate::screen::{self, Screen};
 use crate::{interrupt, output, units};
 
 const DRAWS: &str = include_str!("../../../../data/draws.tsv");
-/// Several times what any shipped draw needs, so that a fault ends in a report and not in a wait.
-const MAX_NODES: u64 = 200_000_000;
+/// Several times what any shipped proof needs, so that a fault ends in a report and not in a wait.
+const MAX_NODES: u64 = 1_000_000_000;
 
 /// The arguments of `reproduce`.
 #[derive(clap::Args)]
@@ -23,6 +24,10 @@ pub struct ReproduceArgs {
     /// which takes far longer than the proofs
     #[arg(long)]
     large: bool,
+    /// Prove the deepest draws and bounds instead. It builds the 10-piece set with one king a side,
+    /// which takes about an hour on two cores, 14 GB of memory and 50 GB of disk
+    #[arg(long, conflicts_with = "large")]
+    deep: bool,
     /// Keep the certificates in this directory
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -32,7 +37,9 @@ pub struct ReproduceArgs {
 
 /// A row of `data/draws.tsv`.
 struct Draw {
-    is_large: bool,
+    tier: &'static str,
+    /// If set, only this hold is proved, and not the draw.
+    claim: Option<Claim>,
     table_pieces: u32,
     name: &'static str,
     moves: &'static str,
@@ -47,6 +54,8 @@ struct Reproduced {
     fen: String,
     pieces: u32,
     table_pieces: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    claim: Option<&'static str>,
     value: Bounds,
     valid: bool,
     nodes: u64,
@@ -57,8 +66,13 @@ struct Reproduced {
 
 /// Builds the tables, then proves and checks each shipped draw.
 pub fn run(args: &ReproduceArgs, globals: &Globals) -> CommandResult {
+    let tier = match (args.large, args.deep) {
+        (true, _) => "large",
+        (_, true) => "deep",
+        _ => "small",
+    };
     let is_wanted = |draw: &Draw| {
-        draw.is_large == args.large
+        draw.tier == tier
             && globals
                 .named_variant
                 .is_none_or(|named| named == draw.position.variant())
@@ -107,20 +121,23 @@ pub fn run(args: &ReproduceArgs, globals: &Globals) -> CommandResult {
     }
     if proved < draws.len() {
         return Err(Failure::fault(format!(
-            "only {proved} of {} draws were proved",
+            "only {proved} of {} positions were proved",
             draws.len()
         )));
     }
+    let bounds = draws.iter().filter(|draw| draw.claim.is_some()).count();
+    let and_bounds = (bounds > 0).then(|| format!(" and {}", units::count(bounds as u64, "bound")));
     globals.note(format!(
-        "Proved and checked {}. An English one is a subtree of the game, not the whole.",
-        units::count(proved as u64, "draw")
+        "Proved and checked {}{}. An English one is a subtree of the game, not the whole.",
+        units::count((proved - bounds) as u64, "draw"),
+        and_bounds.unwrap_or_default()
     ));
     Ok(ExitStatus::Done)
 }
 
 fn shipped() -> impl Iterator<Item = Draw> {
     let read = |row: &'static str| {
-        let [tier, variant, table_pieces, name, fen, moves] =
+        let [tier, variant, table_pieces, name, proves, fen, moves] =
             row.split('\t').collect::<Vec<_>>()[..]
         else {
             return None;
@@ -129,7 +146,11 @@ fn shipped() -> impl Iterator<Item = Draw> {
             .ok()
             .filter(|position| position.fen() == fen)?;
         Some(Draw {
-            is_large: tier == "large",
+            tier,
+            claim: match proves {
+                "draw" => None,
+                hold => Some(Claim::named(hold)?),
+            },
             table_pieces: table_pieces.parse().ok()?,
             name,
             moves,
@@ -142,18 +163,21 @@ fn shipped() -> impl Iterator<Item = Draw> {
         .map(move |row| read(row).expect("a test reads every shipped draw"))
 }
 
-/// Every split of up to 7 pieces, but of 8 only four against four.
+/// Every split of up to 7 pieces, but of 8 only four against four. Beyond that, it is the set of bounds
+/// with one king a side.
 fn build_tables(
     args: &ReproduceArgs,
     globals: &Globals,
     (variant, pieces): (Variant, u32),
 ) -> Result<(), Failure> {
-    let db = globals.open(args.memory.settings(None))?;
-    let level = (pieces > 7).then(|| Goal::pieces(variant, pieces, Some(pieces / 2)));
-    for goal in [Goal::pieces(variant, pieces.min(7), None)]
-        .into_iter()
-        .chain(level)
-    {
+    let db = globals.open(args.memory.build_settings())?;
+    let of = |pieces, per_side| Goal::pieces(variant, pieces, per_side);
+    let goals = match pieces {
+        ..8 => vec![of(pieces, None)],
+        8 => vec![of(7, None), of(8, Some(4))],
+        _ => vec![of(pieces, None).map(|goal| goal.with_bounds(BoundLimits::new(1, 8)))],
+    };
+    for goal in goals {
         let built = db.build(&goal?, &Screen::new(globals, "Building").monitor())?;
         if built.tables_built > 0 {
             globals.note(format!("{variant}: {}", screen::summary(&built)));
@@ -180,7 +204,7 @@ fn prove(
     db: &Database,
 ) -> Result<Reproduced, Failure> {
     let mut options = ProveOptions::default();
-    options.nodes = Some(MAX_NODES);
+    (options.nodes, options.claim) = (Some(MAX_NODES), draw.claim);
     options.out = args.out.as_ref().map(|dir| dir.join(file_name(draw)));
     let proved = db.prove(
         &draw.position,
@@ -195,8 +219,12 @@ fn prove(
         fen: draw.position.fen(),
         pieces: draw.position.occupied().len(),
         table_pieces: draw.table_pieces,
+        claim: draw.claim.map(Claim::label),
         value: proved.value,
-        valid: proved.value == Value::Draw.into(),
+        valid: match proved.claim {
+            Some(asked) => asked.is_true == Some(true),
+            None => proved.value == Value::Draw.into(),
+        },
         nodes: proved.nodes,
         positions: proved.size.map_or(0, |size| size.positions),
         bytes: proved.size.map_or(0, |size| size.bytes),
@@ -224,7 +252,7 @@ fn cells(row: &Reproduced) -> [String; 8] {
 
 fn line([name, plies, pieces, tables, value, nodes, bytes, time]: [String; 8]) -> String {
     format!(
-        "{name:18} {plies:>5} {pieces:>6} {tables:>6}  {value:7} {nodes:>11} {bytes:>11} {time:>7}"
+        "{name:18} {plies:>5} {pieces:>6} {tables:>6}  {value:13} {nodes:>11} {bytes:>11} {time:>7}"
     )
 }
 

@@ -26,7 +26,7 @@ pub struct Method {
     pub no_thresholds: bool,
     /// Do not keep a defender to the formations that it has used before.
     pub no_habits: bool,
-    /// In the search for a win, try only the moves that look cheapest.
+    /// Follow the costs alone, and give no share to moves and replies that they neglect.
     pub no_exploration: bool,
     /// Estimate proof numbers by counting pieces, not by the learned evaluation.
     pub unlearned: bool,

@@ -1,243 +1,301 @@
 //! What the network is told about a position, always from the mover's end of the board.
+//!
+//! *Inputs* feed the wide layer: the pieces, the question and the tables. *Cues* feed the narrow layer
+//! directly, since the wide one is slow to learn them: the patterns in windows of four by four squares,
+//! each king paired with each piece, the material and each side's freedom.
 
-use crownhead_core::{Board, Color, Direction, Position, SquareSet, Variant};
+// Iterator adapters are not always inlined into code with other CPU features, so the loops index.
+#![allow(clippy::needless_range_loop)]
+
+use crownhead_core::{Color, Position, Square, SquareSet, Variant};
+use crownhead_proof::{Claim, Goal};
+use crownhead_tables::Tables;
+
+use super::freedom::{self, Freedom};
+use super::reach::{COVERAGES, Coverage, Reach};
+
+/// The question that is asked: a hold or a win, of the mover or of its opponent.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Head(u8);
+
+pub(crate) const HEADS: usize = 4;
+
+impl Head {
+    #[inline(always)]
+    pub fn of(turn: Color, claim: Claim) -> Head {
+        Head(2 * u8::from(claim.goal == Goal::Win) + u8::from(claim.side != turn))
+    }
+
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        usize::from(self.0) % HEADS
+    }
+
+    /// Where its pieces' inputs begin. The side that endless play suits sees them otherwise than the other.
+    #[inline(always)]
+    pub fn first_piece_input(self) -> usize {
+        usize::from((self.0 ^ self.0 >> 1) & 1) * PIECES
+    }
+}
 
 /// Every board is scaled to the 32 squares of the English one.
 const SQUARES: usize = 32;
-const MEN: usize = 13;
-const KINGS: usize = 6;
-const BALANCES: usize = 7;
-const EXCESSES: usize = 12;
-const SAFE_STEPS: usize = 10;
-const OFFERS: usize = 3;
-const TABLE_SIZES: usize = 5;
-const OPPOSITIONS: usize = 3;
+/// The mover's man and king, and the opponent's, on each square.
+const PIECES: usize = 4 * SQUARES;
+/// Tables of 3 pieces or fewer are the first size.
+const TABLE_SIZES: usize = 8;
 const VARIANTS: usize = 16;
+const TABLE_INPUTS: usize = 2 * PIECES;
+const VARIANT_INPUTS: usize = TABLE_INPUTS + HEADS * (TABLE_SIZES + COVERAGES);
+pub(crate) const INPUTS: usize = VARIANT_INPUTS + VARIANTS;
 
-const PIECE_ROWS: usize = 0;
-const FORCE_ROWS: usize = PIECE_ROWS + 4 * SQUARES;
-const MATERIAL_ROWS: usize = FORCE_ROWS + 2 * MEN * KINGS;
-const FREEDOM_ROWS: usize = MATERIAL_ROWS + BALANCES * EXCESSES;
-const TABLE_ROWS: usize = FREEDOM_ROWS + 3 * SAFE_STEPS * OFFERS;
-const VARIANT_ROWS: usize = TABLE_ROWS + TABLE_SIZES * OPPOSITIONS;
-/// The number of features.
-pub(crate) const FEATURES: usize = VARIANT_ROWS + VARIANTS;
-/// The number of ways to place two pieces, which on a scaled board may share a square.
-pub(crate) const PAIRS: usize = FORCE_ROWS * (FORCE_ROWS + 1) / 2;
-const OTHER_FEATURES: usize = 7;
+/// The pieces beyond the tables' reach, from one fewer up.
+const EXCESSES: usize = 18;
+const NEAR_EXCESSES: usize = 10;
+/// The mover's lead, of up to five either way. A level position counts twice, by who has the move.
+const BALANCES: usize = 12;
+const MEN: usize = 13;
+const KINGS: usize = 4;
+const STEPS: usize = 10;
+const OFFERS: usize = 3;
 
-/// The features that a position has: one for each piece, and then a few for the whole.
-pub(crate) struct Features {
-    rows: [u16; 64 + OTHER_FEATURES],
-    len: usize,
+/// Each head has its own cues of these kinds.
+const FORCE_CUES: usize = 0;
+const BALANCE_CUES: usize = FORCE_CUES + 2 * MEN * KINGS;
+const KING_CUES: usize = BALANCE_CUES + COVERAGES * EXCESSES * BALANCES;
+const FREEDOM_CUES: usize = KING_CUES + 2 * NEAR_EXCESSES * KINGS * KINGS;
+const RISK_CUES: usize = FREEDOM_CUES + 2 * STEPS * OFFERS * 2;
+const HEAD_CUES: usize = RISK_CUES + STEPS * STEPS;
+const PAIR_CUES: usize = HEADS * HEAD_CUES;
+/// The patterns come last, since only English has them.
+const PATTERN_CUES: usize = PAIR_CUES + PIECES / 2 * PIECES;
+
+/// The corner of each window. It has eight squares, each empty, the mover's or the opponent's.
+const WINDOWS: [(usize, usize); 13] = [
+    (0, 0),
+    (0, 2),
+    (0, 4),
+    (2, 0),
+    (2, 2),
+    (2, 4),
+    (4, 0),
+    (4, 2),
+    (4, 4),
+    (1, 1),
+    (1, 3),
+    (3, 1),
+    (3, 3),
+];
+const WINDOW_PATTERNS: usize = 3usize.pow(8);
+
+/// Each head has a middle layer for each of these stages, by its excess.
+const STAGES: [u8; NEAR_EXCESSES] = [0, 0, 0, 0, 1, 1, 1, 1, 2, 2];
+pub(crate) const MIDDLES: usize = HEADS * 3;
+
+/// An answer adds two rows of output weights: its head's, and one for how near the tables are.
+const HEAD_OUTPUTS: usize = 1 + COVERAGES * NEAR_EXCESSES;
+pub(crate) const OUTPUTS: usize = HEADS * HEAD_OUTPUTS;
+
+/// How many cues a game has.
+pub(crate) fn cue_count(variant: Variant) -> usize {
+    PATTERN_CUES + usize::from(variant == Variant::English) * WINDOWS.len() * WINDOW_PATTERNS
 }
 
-impl Features {
-    #[inline(always)]
-    pub fn rows(&self) -> &[u16] {
-        &self.rows[..self.len]
-    }
+/// The number of each window's pattern, in base three. It is a sum over the pieces.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+pub(crate) struct Patterns([u16; 16]);
 
-    /// Visits the number of each pair of pieces.
+impl Patterns {
+    /// Adds the piece of an input, or with a `sign` of -1 takes it away.
     #[inline(always)]
-    pub fn for_each_pair(&self, mut visit: impl FnMut(usize)) {
-        let pieces = &self.rows[..self.len - OTHER_FEATURES];
-        for (index, &one) in pieces.iter().enumerate() {
-            for &other in &pieces[..index] {
-                let (high, low) = (usize::from(one.max(other)), usize::from(one.min(other)));
-                visit(high * (high + 1) / 2 + low);
-            }
+    pub fn change(&mut self, input: usize, sign: i16) {
+        let digits = &PIECE_DIGITS[input % PIECES].0;
+        for lane in 0..digits.len() {
+            self.0[lane] = self.0[lane].wrapping_add(digits[lane].wrapping_mul(sign as u16));
         }
     }
-
-    #[inline(always)]
-    fn push(&mut self, row: usize) {
-        self.rows[self.len] = row as u16;
-        self.len += 1;
-    }
 }
 
-/// Finds features for one game and one size of tables.
+static PIECE_DIGITS: [Patterns; PIECES] = {
+    let (mut digits, mut pair) = ([Patterns([0; 16]); PIECES], 0);
+    while pair < PIECES * WINDOWS.len() {
+        let (input, window) = (pair % PIECES, pair / PIECES);
+        let (square, owner) = (input % SQUARES, 1 + input / (2 * SQUARES) as usize);
+        let (row, column) = (square / 4, 2 * (square % 4) + (square / 4 + 1) % 2);
+        let (down, across) = (
+            row.wrapping_sub(WINDOWS[window].0),
+            column.wrapping_sub(WINDOWS[window].1),
+        );
+        if down < 4 && across < 4 {
+            digits[input].0[window] = owner as u16 * 3u16.pow((2 * down + across / 2) as u32);
+        }
+        pair += 1;
+    }
+    digits
+};
+
+/// Finds features for one game and one set of tables.
 #[derive(Clone)]
 pub(crate) struct FeatureExtractor {
+    variant: Variant,
     /// For each colour to move, where each square lies on the scaled board, seen from its end.
     scaled: [[u8; 64]; 2],
     odd_rows: SquareSet,
-    table_pieces: usize,
+    /// For a hold, and for a win.
+    reaches: [Reach; 2],
 }
 
 impl FeatureExtractor {
-    pub fn new(variant: Variant, table_pieces: u32) -> FeatureExtractor {
-        let board = variant.board();
+    pub fn new(tables: &Tables) -> FeatureExtractor {
+        let board = tables.variant().board();
         let last = board.size() - 1;
         let scale = |line: u32| (line * 7 + last / 2) / last;
         let is_mirrored = board.square_at(last as i32, 0).is_none();
         let mut scaled = [[0; 64]; 2];
         for square in board.squares() {
-            let column = if is_mirrored {
-                last - board.column(square)
-            } else {
-                board.column(square)
+            let column = match is_mirrored {
+                true => last - board.column(square),
+                false => board.column(square),
             };
             let index = (4 * scale(board.row(square)) + scale(column) / 2) as u8;
             scaled[Color::White as usize][square.index()] = index;
             scaled[Color::Black as usize][square.index()] = SQUARES as u8 - 1 - index;
         }
-        let odd_rows = board
-            .squares()
-            .into_iter()
-            .filter(|&square| board.row(square) % 2 == 1)
-            .collect();
+        let squares = board.squares().into_iter();
         FeatureExtractor {
+            variant: tables.variant(),
             scaled,
-            odd_rows,
-            table_pieces: table_pieces as usize,
+            odd_rows: squares
+                .filter(|&square| board.row(square) % 2 == 1)
+                .collect(),
+            reaches: [Goal::Hold, Goal::Win].map(|goal| Reach::of(tables, goal)),
         }
     }
 
     #[inline(always)]
-    pub fn features(&self, position: &Position) -> Features {
-        let mut features = Features {
-            rows: [0; _],
-            len: 0,
-        };
-        let turn = position.turn();
-        let sides = [position.pieces(turn), position.pieces(!turn)];
-        for (side, pieces) in sides.into_iter().enumerate() {
-            let kings = pieces & position.kings();
-            for square in pieces {
-                let kind = 2 * side + usize::from(kings.contains(square));
-                features.push(
-                    PIECE_ROWS
-                        + kind * SQUARES
-                        + usize::from(self.scaled[turn as usize][square.index()]),
-                );
+    fn reach(&self, head: Head) -> Reach {
+        self.reaches[head.index() / 2]
+    }
+
+    /// The inputs that every position has.
+    pub fn constant_inputs(&self, head: Head) -> [usize; 3] {
+        let (reach, first) = (
+            self.reach(head),
+            TABLE_INPUTS + head.index() * (TABLE_SIZES + COVERAGES),
+        );
+        [
+            first + capped(reach.pieces.saturating_sub(3), TABLE_SIZES),
+            first + TABLE_SIZES + reach.coverage as usize,
+            VARIANT_INPUTS + self.variant as usize % VARIANTS,
+        ]
+    }
+
+    /// The input of the piece on a square, counted from its head's first.
+    #[inline(always)]
+    pub fn input(&self, position: &Position, square: Square) -> usize {
+        let is_enemy = position.pieces(!position.turn()).contains(square);
+        let kind = 2 * usize::from(is_enemy) + usize::from(position.kings().contains(square));
+        kind * SQUARES + usize::from(self.scaled[position.turn() as usize][square.index() % 64])
+    }
+
+    #[inline(always)]
+    pub fn for_each_pattern_cue(&self, patterns: &Patterns, mut visit: impl FnMut(usize)) {
+        if self.variant == Variant::English {
+            for window in 0..WINDOWS.len() {
+                visit(PATTERN_CUES + window * WINDOW_PATTERNS + usize::from(patterns.0[window]));
             }
         }
-        for (side, pieces) in sides.into_iter().enumerate() {
-            let (men, kings) = (
-                count(pieces & !position.kings(), MEN),
-                count(pieces & position.kings(), KINGS),
-            );
-            features.push(FORCE_ROWS + (side * MEN + men) * KINGS + kings);
+    }
+
+    #[inline(always)]
+    pub fn for_each_other_cue(
+        &self,
+        position: &Position,
+        head: Head,
+        mut visit: impl FnMut(usize),
+    ) {
+        if !position.kings().is_empty() {
+            let (mut inputs, mut count) = ([0u8; 64], 0);
+            for square in position.occupied() {
+                inputs[count % 64] = self.input(position, square) as u8;
+                count += 1;
+            }
+            for king in position.kings() {
+                let input = self.input(position, king);
+                let first =
+                    PAIR_CUES + (input / (2 * SQUARES) * SQUARES + input % SQUARES) * PIECES;
+                for index in 0..count {
+                    visit(first + usize::from(inputs[index % 64]));
+                }
+            }
         }
 
-        let [own, other] = sides.map(|pieces| pieces.len() as usize);
-        let balance = (own + BALANCES / 2).saturating_sub(other).min(BALANCES - 1);
-        let excess = (own + other + 1)
-            .saturating_sub(self.table_pieces)
-            .min(EXCESSES - 1);
-        features.push(MATERIAL_ROWS + balance * EXCESSES + excess);
+        let (reach, first) = (self.reach(head), head.index() * HEAD_CUES);
+        let sides = [
+            position.pieces(position.turn()),
+            position.pieces(!position.turn()),
+        ];
+        let (freedoms, mut crowns) = (freedom::of_both(position), 0);
+        for side in 0..2 {
+            let kings = (sides[side] & position.kings() & !position.royals()).len();
+            let men = capped((sides[side] & !position.kings()).len(), MEN);
+            visit(first + FORCE_CUES + (side * MEN + men) * KINGS + capped(kings, KINGS));
+            crowns = crowns * KINGS + capped((kings + 1).saturating_sub(reach.kings), KINGS);
+
+            let Freedom {
+                safe_steps,
+                offers,
+                is_threatened,
+                ..
+            } = freedoms[side];
+            let steps =
+                (side * STEPS + capped(safe_steps, STEPS)) * OFFERS + capped(offers, OFFERS);
+            visit(first + FREEDOM_CUES + 2 * steps + usize::from(is_threatened));
+        }
+        let risks = capped(freedoms[0].unsafe_steps, STEPS) * STEPS;
+        visit(first + RISK_CUES + risks + capped(freedoms[1].unsafe_steps, STEPS));
+
+        let excess = excess(position, reach);
+        let nearness = usize::from(reach.coverage == Coverage::Bounds) * NEAR_EXCESSES
+            + capped(excess, NEAR_EXCESSES);
+        visit(first + KING_CUES + nearness * KINGS * KINGS + crowns);
 
         // Who has "the move" decides many level endings, and a sum of weights cannot find a parity.
-        let opposition = if own == other {
-            (position.occupied() & self.odd_rows).len() as usize % 2
-        } else {
-            2
+        let (own, other) = (sides[0].len(), sides[1].len());
+        let has_the_move = (position.occupied() & self.odd_rows).len() % 2 == 1;
+        let balance = match (own == other) & has_the_move {
+            true => BALANCES - 1,
+            false => capped(
+                (own + BALANCES as u32 / 2 - 1).saturating_sub(other),
+                BALANCES - 1,
+            ),
         };
-        let table_size = self.table_pieces.saturating_sub(4).min(TABLE_SIZES - 1);
-        features.push(TABLE_ROWS + table_size * OPPOSITIONS + opposition);
-        features.push(VARIANT_ROWS + position.variant() as usize % VARIANTS);
+        let distance = reach.coverage as usize * EXCESSES + capped(excess, EXCESSES);
+        visit(first + BALANCE_CUES + distance * BALANCES + balance);
+    }
 
-        // Constants let the board's shifts fold into the code.
-        let [mover, opponent] = match (position.variant(), turn) {
-            (Variant::English, Color::White) => {
-                freedom_rows(position, Variant::English.board(), Color::White)
-            }
-            (Variant::English, Color::Black) => {
-                freedom_rows(position, Variant::English.board(), Color::Black)
-            }
-            (variant, _) => freedom_rows(position, variant.board(), turn),
-        };
-        features.push(mover);
-        features.push(opponent);
-        features
+    #[inline(always)]
+    pub fn middle(&self, position: &Position, head: Head) -> usize {
+        let stage = STAGES[capped(excess(position, self.reach(head)), NEAR_EXCESSES)];
+        usize::from(stage) * HEADS + head.index()
+    }
+
+    #[inline(always)]
+    pub fn outputs(&self, position: &Position, head: Head) -> [usize; 2] {
+        let (reach, first) = (self.reach(head), head.index() * HEAD_OUTPUTS);
+        let nearness = reach.coverage as usize * NEAR_EXCESSES
+            + capped(excess(position, reach), NEAR_EXCESSES);
+        [first, first + 1 + nearness]
     }
 }
 
 #[inline(always)]
-fn count(squares: SquareSet, choices: usize) -> usize {
-    (squares.len() as usize).min(choices - 1)
-}
-
-/// For each direction, the squares that one side's pieces reach in a single step.
-type Reach = [SquareSet; 4];
-
-#[inline(always)]
-fn each_direction<T>(f: impl Fn(usize, Direction) -> T) -> [T; 4] {
-    let [a, b, c, d] = Direction::ALL;
-    [f(0, a), f(1, b), f(2, c), f(3, d)]
+fn excess(position: &Position, reach: Reach) -> u32 {
+    (position.occupied().len() + 1).saturating_sub(reach.pieces)
 }
 
 #[inline(always)]
-fn union([a, b, c, d]: [SquareSet; 4]) -> SquareSet {
-    a | b | c | d
-}
-
-/// How freely each side can move, judged by single steps and jumps whatever the rules.
-#[inline(always)]
-fn freedom_rows(position: &Position, board: &Board, turn: Color) -> [usize; 2] {
-    let empty = board.squares() & !position.occupied();
-    let (own, other) = (reach(position, board, turn), reach(position, board, !turn));
-    let room_behind = each_direction(
-        #[inline(always)]
-        |_, direction| board.step(empty, direction.reverse()),
-    );
-    let own_guard = union(each_direction(|way, _| own[way] & room_behind[way]));
-    let other_guard = union(each_direction(|way, _| other[way] & room_behind[way]));
-    let is_threatened = other_guard.intersects(position.pieces(turn));
-    let mover = freedom(board, empty, &own, own_guard, &other, other_guard);
-    let opponent = freedom(board, empty, &other, other_guard, &own, own_guard);
-    [
-        FREEDOM_ROWS + 3 * mover + usize::from(is_threatened),
-        FREEDOM_ROWS + 3 * opponent + 2,
-    ]
-}
-
-#[inline(always)]
-fn reach(position: &Position, board: &Board, color: Color) -> Reach {
-    let pieces = position.pieces(color);
-    each_direction(
-        #[inline(always)]
-        |_, direction| {
-            board.step(
-                if board.is_backward(direction, color) {
-                    pieces & position.kings()
-                } else {
-                    pieces
-                },
-                direction,
-            )
-        },
-    )
-}
-
-/// Counts a side's safe steps, and its offers: steps that give a piece and take one back. A side's
-/// guard is where it could jump an enemy.
-#[inline(always)]
-fn freedom(
-    board: &Board,
-    empty: SquareSet,
-    own: &Reach,
-    guard: SquareSet,
-    enemy: &Reach,
-    enemy_guard: SquareSet,
-) -> usize {
-    let retaken = union(each_direction(
-        #[inline(always)]
-        |way, direction| enemy[way] & board.step(guard & empty, direction.reverse()),
-    ));
-    let steps = each_direction(
-        #[inline(always)]
-        |way, direction| {
-            // An enemy that faces the step lands on the square that it leaves.
-            let faced = own[way] & empty & enemy[3 - way];
-            let unsafe_steps = faced | own[way] & empty & enemy_guard;
-            let offers = unsafe_steps & retaken | faced & board.step(guard, direction);
-            ((own[way] & empty & !unsafe_steps).len(), offers)
-        },
-    );
-    let safe: u32 = steps.iter().map(|&(safe, _)| safe).sum();
-    (safe as usize).min(SAFE_STEPS - 1) * OFFERS
-        + count(union(steps.map(|(_, offers)| offers)), OFFERS)
+fn capped(count: u32, choices: usize) -> usize {
+    (count as usize).min(choices - 1)
 }

@@ -2,12 +2,7 @@
 
 use std::ops::Range;
 
-/// An estimate of the leaves that a proof still needs, counted as a tree: a proof number.
-/// Transpositions make the real work far smaller. A float never overflows here, as a count would.
-pub(crate) type ProofNumber = f64;
-
-/// No stored cost is greater, so sums of costs stay finite.
-pub(crate) const MAX_PROOF_NUMBER: ProofNumber = 1e200;
+use crate::proof_number::{MAX_PROOF_NUMBER, ProofNumber};
 
 /// Why a settled position is settled, for whichever side is right about it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

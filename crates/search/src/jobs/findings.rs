@@ -9,9 +9,8 @@ use crownhead_tables::Tables;
 
 use super::Assignment;
 use crate::Error;
-use crate::graph::{
-    Graph, GraphEntry, GraphFile, Key, KeyMap, MAX_PROOF_NUMBER, SLOT_BYTES, Status,
-};
+use crate::graph::{Graph, GraphEntry, GraphFile, Key, KeyMap, SLOT_BYTES, Status};
+use crate::proof_number::MAX_PROOF_NUMBER;
 use crate::schedule::Standing;
 use crate::strategy::{self, Met};
 

@@ -1,178 +1,292 @@
-//! Gradient descent on the network, by Adam (Kingma and Ba, 2015).
+//! The evaluation's network in floats, and its gradient.
 
-use crownhead_system::vector::{Floats, with_floats};
-use crownhead_tables::Tables;
+// Iterator adapters are not always inlined into code with other CPU features, so the loops index.
+#![allow(clippy::needless_range_loop)]
+
+use crownhead_engine::learn::descent::{Activity, Descent, SCALE, Wiring};
+use crownhead_system::vector::layers::{MAX_WEIGHT, NARROW, WIDE};
+use crownhead_system::vector::{Floats, prefetch, with_floats};
 use fastrand::Rng;
 
-use super::Sample;
-use crate::eval::RESULT_HEAD;
-use crate::eval::features::{FeatureExtractor, Features};
-use crate::eval::network::{
-    Activity, MIDDLE, MIDDLE_BIAS, NARROW, Network, OUTPUT, OUTPUT_BIAS, PAIR, WIDE,
-};
+use super::{FitError, FitSetting, Sample};
+use crate::eval::features::{FeatureExtractor, HEADS, OUTPUTS, Patterns, cue_count};
+use crate::eval::network::{BIAS_UNIT, CUE, CUE_BITS, INPUT, MIDDLE, OUTPUT, read_weights};
 
-const MOMENTUM: f32 = 0.9;
-const SMOOTHING: f32 = 0.999;
-/// Keeps the moments of unused weights above the slow subnormal range.
-const TINY: f32 = 1e-15;
-/// Results are a small share of the samples, and count this much more each.
-const RESULT_WEIGHT: f32 = 3.0;
-/// A file holds weights of up to 8.
-const MAX_WEIGHT: f32 = 7.9;
+const CUE_SCALE: f32 = (1 << CUE_BITS) as f32;
+const ACTIVITY_COST: f32 = 2e-5;
+/// An error counts in proportion to the ease, plus this. Dear claims differ little in ease, yet
+/// choosing between them matters most.
+const LEAST_EASE: f32 = 0.02;
+/// The learning rate rises over so many batches, while Adam has few gradients to go by.
+const WARM_UP: f32 = 100.0;
 
 pub(super) struct Trainer {
-    network: Network,
-    gradient: Network,
-    mean: Network,
-    mean_square: Network,
-    steps: i32,
-    observers: Vec<FeatureExtractor>,
+    descent: Descent,
+    extractors: Vec<FeatureExtractor>,
+    /// A bit for each cue that this batch has used. Only those are moved.
+    used_cues: Vec<u64>,
+    batches: f32,
+}
+
+/// Where the weights that a sample uses begin.
+#[derive(Default)]
+struct Rows {
+    inputs: Vec<usize>,
+    middle: usize,
+    cues: Vec<usize>,
+    outputs: [usize; 2],
+}
+
+impl Rows {
+    #[inline(always)]
+    fn wiring(&self) -> Wiring<'_> {
+        Wiring {
+            rows: &self.inputs,
+            middle: self.middle,
+        }
+    }
 }
 
 impl Trainer {
-    pub fn new(start: Option<Network>, settings: &[Tables], rng: &mut Rng) -> Trainer {
-        let network = start.unwrap_or_else(|| {
-            let mut network = Network::zero();
-            for layer in [0..PAIR, MIDDLE..OUTPUT_BIAS] {
-                network.weights_mut()[layer].fill_with(|| 0.3 * (rng.f32() - 0.5));
+    pub fn new(start: Option<&[u8]>, settings: &[FitSetting], rng: &mut Rng) -> Trainer {
+        let variant = settings[0].tables.variant();
+        let weights = match start {
+            Some(bytes) => {
+                let (words, cues) =
+                    read_weights(variant, bytes).expect("the weights fit the network");
+                let cues = cues
+                    .iter()
+                    .map(|&byte| f32::from(byte.cast_signed()) / CUE_SCALE);
+                Vec::from_iter(
+                    words
+                        .iter()
+                        .map(|&word| f32::from(word) / SCALE)
+                        .chain(cues),
+                )
             }
-            // Every claim starts as dear, so that ease spreads outwards from the tables.
-            network.weights_mut()[OUTPUT_BIAS..][..RESULT_HEAD].fill(-2.0);
-            network
-        });
-        let observers = settings
-            .iter()
-            .map(|tables| FeatureExtractor::new(tables.variant(), tables.max_pieces()))
-            .collect();
+            None => untrained(CUE + cue_count(variant) * NARROW, rng),
+        };
         Trainer {
-            network,
-            gradient: Network::zero(),
-            mean: Network::zero(),
-            mean_square: Network::zero(),
-            steps: 0,
-            observers,
+            descent: Descent::new(&weights),
+            extractors: Vec::from_iter(settings.iter().map(|it| FeatureExtractor::new(&it.tables))),
+            used_cues: vec![0; cue_count(variant).div_ceil(64)],
+            batches: 0.0,
         }
     }
 
-    pub fn network(&self) -> &Network {
-        &self.network
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let (words, cues) = self.descent.weights.all().split_at(CUE);
+        let rounded = |weight: f32| weight + 0.5f32.copysign(weight);
+        let words = words
+            .iter()
+            .flat_map(|weight| (rounded(weight * SCALE) as i16).to_le_bytes());
+        let mut bytes = Vec::from_iter(words);
+        bytes.extend(
+            cues.iter()
+                .map(|weight| (rounded(weight * CUE_SCALE) as i8).cast_unsigned()),
+        );
+        bytes
     }
 
-    /// The mean squared error on a part of the samples.
-    pub fn error(&self, samples: &[Sample]) -> f32 {
-        let errors = samples.iter().step_by(16).map(|sample| {
-            (with_floats(|floats| self.forward(floats, sample)).2 - sample.target).powi(2)
-        });
-        errors.clone().sum::<f32>() / errors.len() as f32
+    /// It measures a part of the samples.
+    pub fn error(&self, samples: &[Sample]) -> FitError {
+        let (some, mut rows) = (samples.iter().step_by(64), Rows::default());
+        let (count, mut loss, mut activity) = (some.len() as f32, 0.0, 0.0);
+        for sample in some {
+            self.find_rows(sample, &mut rows);
+            let (seen, _, output) = with_floats(|floats| self.forward(floats, &rows));
+            loss +=
+                (output - sample.target).powi(2) / (sample.target + output + LEAST_EASE).powi(2);
+            activity += seen.active_units() as f32;
+        }
+        FitError {
+            loss: loss / count,
+            activity: activity / count,
+        }
     }
 
     pub fn train(&mut self, batch: &[Sample], rate: f32) {
+        let (mut rows, mut next) = (Rows::default(), Rows::default());
+        self.batches += 1.0;
         with_floats(
             #[inline(always)]
             |floats| {
-                for sample in batch {
-                    self.add_gradient(floats, sample);
+                self.find_rows(&batch[0], &mut next);
+                for index in 0..batch.len() {
+                    std::mem::swap(&mut rows, &mut next);
+                    self.find_rows(&batch[(index + 1) % batch.len()], &mut next);
+                    self.add_gradient(floats, &rows, batch[index].target);
                 }
-                self.descend(rate);
+                self.step(rate * (self.batches / WARM_UP).min(1.0));
             },
         );
     }
 
+    /// It starts to fetch the cues' rows too.
     #[inline(always)]
-    fn forward(&self, floats: Floats, sample: &Sample) -> (Features, Activity, f32) {
-        let features = self.observers[usize::from(sample.setting)].features(&sample.position);
-        let activity = self.network.activity(floats, &features);
-        let logit = self.network.logit(floats, &activity, sample.head.into());
-        (features, activity, 1.0 / (1.0 + (-logit).exp()))
-    }
-
-    /// Back-propagates the cross-entropy of one sample.
-    #[inline(always)]
-    fn add_gradient(&mut self, floats: Floats, sample: &Sample) {
-        let (features, activity, output) = self.forward(floats, sample);
-        let head = usize::from(sample.head);
-        // Dear claims differ little in ease, yet choosing between them matters most.
-        let weight = if head == RESULT_HEAD {
-            RESULT_WEIGHT
-        } else {
-            1.0 / (output + 0.02).sqrt()
-        };
-        let slope = weight * (output - sample.target);
-
-        self.gradient.weights_mut()[OUTPUT_BIAS + head] += slope;
-        floats.add_scaled(
-            part(&mut self.gradient, OUTPUT + head * NARROW),
-            &activity.narrow,
-            slope,
+    fn find_rows(
+        &self,
+        &Sample {
+            ref position,
+            setting,
+            head,
+            ..
+        }: &Sample,
+        rows: &mut Rows,
+    ) {
+        let (extractor, mut patterns) =
+            (&self.extractors[usize::from(setting)], Patterns::default());
+        rows.inputs.clear();
+        rows.inputs.extend(
+            extractor
+                .constant_inputs(head)
+                .map(|input| INPUT + input * WIDE),
         );
-        let mut narrow_slopes: [f32; NARROW] = *self.network.at(OUTPUT + head * NARROW);
-        for (unit_slope, &output) in narrow_slopes.iter_mut().zip(&activity.narrow) {
-            *unit_slope *= if output > 0.0 { slope } else { 0.0 };
+        for square in position.occupied() {
+            let input = extractor.input(position, square);
+            patterns.change(input, 1);
+            rows.inputs
+                .push(INPUT + (head.first_piece_input() + input) * WIDE);
         }
-        floats.add_scaled(part(&mut self.gradient, MIDDLE_BIAS), &narrow_slopes, 1.0);
-
-        features.for_each_pair(
+        rows.cues.clear();
+        extractor.for_each_pattern_cue(
+            &patterns,
             #[inline(always)]
-            |pair| {
-                floats.add_scaled(
-                    part(&mut self.gradient, PAIR + pair * NARROW),
-                    &narrow_slopes,
-                    1.0,
-                )
-            },
+            |cue| rows.cues.push(CUE + cue * NARROW),
         );
-
-        let mut wide_slopes = [0.0; WIDE];
-        activity.for_each_active(
+        for &row in &rows.cues {
+            for floats in [&self.descent.weights, &self.descent.gradient] {
+                prefetch(&floats.all()[row]);
+                prefetch(&floats.all()[row + NARROW / 2]);
+            }
+        }
+        extractor.for_each_other_cue(
+            position,
+            head,
             #[inline(always)]
-            |unit| {
-                wide_slopes[unit] =
-                    floats.dot(&narrow_slopes, self.network.at(MIDDLE + unit * NARROW));
-                floats.add_scaled(
-                    part(&mut self.gradient, MIDDLE + unit * NARROW),
-                    &narrow_slopes,
-                    activity.wide[unit],
-                );
-            },
+            |cue| rows.cues.push(CUE + cue * NARROW),
         );
-        for &row in features.rows() {
-            floats.add_scaled(
-                part(&mut self.gradient, usize::from(row) * WIDE),
-                &wide_slopes,
-                1.0,
+        rows.middle = MIDDLE + extractor.middle(position, head) * WIDE * NARROW;
+        let [shared, own] = extractor.outputs(position, head);
+        rows.outputs = [OUTPUT + shared * NARROW, OUTPUT + own * NARROW];
+    }
+
+    /// The layers' outputs, the output weights, and the ease.
+    #[inline(always)]
+    fn forward(&self, floats: Floats, rows: &Rows) -> (Activity, [f32; NARROW], f32) {
+        let (weights, mut cued) = (&self.descent.weights, [0.0; NARROW]);
+        for &row in &rows.cues {
+            floats.add_scaled(&mut cued, weights.at(row), 1.0);
+        }
+        let mut seen = self.descent.forward(floats, rows.wiring(), cued);
+        seen.narrow[BIAS_UNIT] = 1.0;
+        let mut output = *weights.at(rows.outputs[0]);
+        floats.add_scaled(&mut output, weights.at(rows.outputs[1]), 1.0);
+        let logit = floats.dot(&seen.narrow, &output);
+        (seen, output, 1.0 / (1.0 + (-logit).exp()))
+    }
+
+    #[inline(always)]
+    fn add_gradient(&mut self, floats: Floats, rows: &Rows, target: f32) {
+        let (seen, mut output, ease) = self.forward(floats, rows);
+        let (slope, gradient) = (
+            (ease - target) / (ease + LEAST_EASE),
+            &mut self.descent.gradient,
+        );
+        for row in rows.outputs {
+            floats.add_scaled(gradient.at_mut(row), &seen.narrow, slope);
+        }
+        output[BIAS_UNIT] = 0.0;
+        let narrow = seen.narrow_slopes(slope, output);
+        for &row in &rows.cues {
+            floats.add_scaled(gradient.at_mut(row), &narrow, 1.0);
+            let cue = (row - CUE) / NARROW;
+            self.used_cues[cue / 64] |= 1 << (cue % 64);
+        }
+        self.descent
+            .backward(floats, (rows.wiring(), &seen), &narrow, ACTIVITY_COST);
+    }
+
+    #[inline(always)]
+    fn step(&mut self, rate: f32) {
+        self.descent.end_batch();
+        self.descent
+            .step(0..CUE, rate, f32::from(MAX_WEIGHT) / SCALE);
+        let mut rows = Vec::new();
+        for word in 0..self.used_cues.len() {
+            let mut rest = std::mem::take(&mut self.used_cues[word]);
+            while rest != 0 {
+                rows.push(CUE + (64 * word + rest.trailing_zeros() as usize) * NARROW);
+                rest &= rest - 1;
+            }
+        }
+        for index in 0..rows.len() {
+            self.descent.prefetch(rows[(index + 4).min(rows.len() - 1)]);
+            self.descent.step(
+                rows[index]..rows[index] + NARROW,
+                rate,
+                f32::from(i8::MAX) / CUE_SCALE,
             );
-        }
-    }
-
-    #[inline(always)]
-    fn descend(&mut self, rate: f32) {
-        self.steps += 1;
-        let rate =
-            rate * (1.0 - SMOOTHING.powi(self.steps)).sqrt() / (1.0 - MOMENTUM.powi(self.steps));
-        let moments = self
-            .mean
-            .weights_mut()
-            .iter_mut()
-            .zip(self.mean_square.weights_mut());
-        for ((weight, gradient), (mean, mean_square)) in self
-            .network
-            .weights_mut()
-            .iter_mut()
-            .zip(self.gradient.weights_mut())
-            .zip(moments)
-        {
-            let slope = std::mem::take(gradient) + TINY;
-            *mean = MOMENTUM * *mean + (1.0 - MOMENTUM) * slope;
-            *mean_square = SMOOTHING * *mean_square + (1.0 - SMOOTHING) * slope * slope;
-            *weight = (*weight - rate * *mean / (mean_square.sqrt() + 1e-3))
-                .clamp(-MAX_WEIGHT, MAX_WEIGHT);
         }
     }
 }
 
-#[inline(always)]
-fn part<const N: usize>(network: &mut Network, start: usize) -> &mut [f32; N] {
-    network.weights_mut()[start..]
-        .first_chunk_mut()
-        .expect("the weights are there")
+/// Every claim starts as dear, so that ease spreads outwards from the tables.
+fn untrained(count: usize, rng: &mut Rng) -> Vec<f32> {
+    let mut weights = vec![0.0; count];
+    weights[INPUT..OUTPUT].fill_with(|| 0.24 * (rng.f32() - 0.5));
+    for head in 0..HEADS {
+        let row = &mut weights[OUTPUT + head * (OUTPUTS / HEADS) * NARROW..][..NARROW];
+        row.fill_with(|| 0.2 * (rng.f32() - 0.5));
+        row[BIAS_UNIT] = -3.0;
+    }
+    weights
+}
+
+#[cfg(test)]
+mod tests {
+    use crownhead_core::{Position, Variant, random};
+    use crownhead_tables::Tables;
+
+    use super::*;
+    use crate::eval::features::Head;
+    use crate::eval::{Estimator, Evaluator, ease};
+    use crate::schedule::CLAIMS;
+
+    #[test]
+    fn the_integer_network_gives_what_the_trainer_has() {
+        let (mut rng, mut rows) = (Rng::with_seed(1), Rows::default());
+        let tables = Tables::open("no-tables", Variant::English).unwrap();
+        let evaluator = Evaluator::shipped(&tables);
+        let settings = [FitSetting {
+            tables,
+            most_pieces: 24,
+            share: 1,
+        }];
+        let trainer = Trainer::new(
+            Some(include_bytes!("../../weights/english.bin")),
+            &settings,
+            &mut rng,
+        );
+        for claim in CLAIMS {
+            for position in random::game(Position::start(Variant::English), 100, &mut rng) {
+                let head = Head::of(position.turn(), claim);
+                trainer.find_rows(
+                    &Sample {
+                        position,
+                        setting: 0,
+                        head,
+                        target: 0.0,
+                    },
+                    &mut rows,
+                );
+                let (.., fitted) = trainer.forward(Floats::PORTABLE, &rows);
+                let used = ease(Estimator::new(&evaluator, claim).cost(&position));
+                assert!(
+                    (used - fitted).abs() < 0.001 + 0.03 * fitted,
+                    "{position}: {used}, not {fitted}"
+                );
+            }
+        }
+    }
 }

@@ -1,22 +1,22 @@
-//! Gives a part of the work to moves that look too dear.
+//! Gives a part of the work to the successors that costs alone would neglect.
 //!
-//! A problem is often won by a sacrifice, which the evaluation overprices by many binary digits.
-//! Costs alone would reach it only once every quiet move had been searched up to that price.
+//! A problem is often won by a sacrifice, which the evaluation misjudges by many binary digits. To the
+//! side that is to win it looks too dear to try, and to the side that is to hold too cheap to fear.
 
 use super::survey::{Child, ChildState};
-use crate::graph::ProofNumber;
+use crate::proof_number::{ProofNumber, log2};
 use crate::tuning::{
     EXPLORATION_FALL, EXPLORATION_SHARE, HOPELESS_FALL, HOPELESS_LOG2, LEAST_VISIT_NODES,
-    LOG2_OFFSET,
+    LOG2_OFFSET, REPLY_PART,
 };
 
 /// The share for a position where the opponent's hold is estimated at this cost.
 pub(super) fn share(defence: ProofNumber) -> f64 {
-    let log2 = defence.log2().max(HOPELESS_LOG2);
-    EXPLORATION_SHARE * (HOPELESS_LOG2 / log2).powi(HOPELESS_FALL)
+    let size = log2(defence).max(HOPELESS_LOG2);
+    EXPLORATION_SHARE * (HOPELESS_LOG2 / size).powi(HOPELESS_FALL)
 }
 
-/// The claimant's move to search next.
+/// The successor to search next.
 #[derive(Debug, PartialEq)]
 pub(super) struct Visit {
     pub index: usize,
@@ -61,8 +61,37 @@ pub(super) fn next_visit(
     visit
 }
 
+/// The reply that has had too small a part of the nodes, or else the dearest, with its cost. None if only
+/// one is open. Every reply must be met, so this work is wasted only if the position is given up.
+pub(super) fn next_reply(children: &[Child], dearest: usize) -> Option<(Visit, ProofNumber)> {
+    let (mut lead, mut neglected) = (0, None);
+    for (index, child) in children.iter().enumerate() {
+        if let ChildState::Open { cost, nodes, .. } = child.state {
+            lead = lead.max(nodes);
+            if index != dearest && neglected.is_none_or(|(fewest, _, _)| nodes < fewest) {
+                neglected = Some((nodes, index, cost));
+            }
+        }
+    }
+    let (fewest, index, cost) = neglected?;
+    let due = fewest
+        .saturating_add(LEAST_VISIT_NODES)
+        .saturating_mul(REPLY_PART);
+    let visit = match due < lead {
+        true => Visit {
+            index,
+            nodes: lead / REPLY_PART,
+        },
+        false => Visit {
+            index: dearest,
+            nodes: due.saturating_mul(2) - lead,
+        },
+    };
+    Some((visit, cost))
+}
+
 fn size(cost: ProofNumber) -> f64 {
-    cost.max(1.0).log2() + LOG2_OFFSET
+    log2(cost.max(1.0)) + LOG2_OFFSET
 }
 
 #[cfg(test)]
@@ -73,8 +102,8 @@ mod tests {
     use crate::graph::Key;
     use crate::schedule::CLAIMS;
 
-    /// Each move is the binary digits of its cost, and its nodes so far. The first is the favourite.
-    fn chosen(moves: &[(i32, u64)]) -> usize {
+    /// Each is the binary digits of its cost, and its nodes so far.
+    fn children(moves: &[(i32, u64)]) -> Vec<Child> {
         let position = Position::start(Variant::English);
         let child = |&(log2, nodes): &(i32, u64)| Child {
             position,
@@ -87,13 +116,21 @@ mod tests {
                 nodes,
             },
         };
-        next_visit(
-            &moves.iter().map(child).collect::<Vec<_>>(),
-            0,
-            EXPLORATION_SHARE,
-            1024.0,
-        )
-        .index
+        moves.iter().map(child).collect()
+    }
+
+    /// The first move is the favourite.
+    fn chosen(moves: &[(i32, u64)]) -> usize {
+        next_visit(&children(moves), 0, EXPLORATION_SHARE, 1024.0).index
+    }
+
+    #[test]
+    fn a_cheap_reply_is_tried_once_the_dearest_has_had_many_nodes() {
+        let reply = |replies| next_reply(&children(replies), 0).map(|(visit, _)| visit.index);
+        assert_eq!(reply(&[(60, 100), (10, 0), (20, 0)]), Some(0));
+        assert_eq!(reply(&[(60, 1000), (10, 200), (20, 0)]), Some(2));
+        assert_eq!(reply(&[(60, 1000), (10, 200), (20, 100)]), Some(0));
+        assert_eq!(reply(&[(60, 1000)]), None);
     }
 
     #[test]

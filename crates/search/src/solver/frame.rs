@@ -4,11 +4,12 @@ use crownhead_core::{Color, Position, Value};
 use crownhead_proof::{Claim, Goal};
 
 use super::assumptions::Level;
-use super::exploration::next_visit;
+use super::exploration::{Visit, next_reply, next_visit};
 use super::survey::{
     Child, ChildSummary, Choice, UNCONDITIONAL, highest_proof_number, lowest_proof_number, survey,
 };
-use crate::graph::{Key, MAX_PROOF_NUMBER, ProofNumber, Reason};
+use crate::graph::{Key, Reason};
+use crate::proof_number::{MAX_PROOF_NUMBER, ProofNumber};
 use crate::tuning::{LEAST_GROWTH, Tuning};
 
 /// When a position is left, though it is open.
@@ -36,6 +37,8 @@ pub(super) struct Frame {
     pub relies_on: Level,
     /// The solver's nodes up to here are counted in the entry, or are not this position's.
     pub nodes_before: u64,
+    /// The solver's nodes when it came here.
+    pub entered_at: u64,
 }
 
 /// What to do at a position on the path.
@@ -103,19 +106,29 @@ impl Frame {
             return Decision::Leave(Exit::Open(total));
         }
         let (mut child, mut bounds) = (index, own);
+        let until = |visit: &Visit| own.last_node.min(nodes.saturating_add(visit.nodes));
         if is_claimant {
             bounds.ceiling = (own.ceiling / factor).min(runner_up * tuning.one_plus_epsilon);
-        } else {
-            bounds.floor = own.floor.max(runner_up.min(cost) / tuning.reply_slack);
-            bounds.ceiling -= others;
-        }
-        bounds.ceiling = bounds.ceiling.max(cost * LEAST_GROWTH);
-        if let Some(share) = self.exploring.filter(|_| runner_up.is_finite()) {
-            let visit = next_visit(children, index, share, own.floor);
-            bounds.last_node = own.last_node.min(nodes.saturating_add(visit.nodes));
-            if visit.index != index {
-                (child, bounds.ceiling) = (visit.index, MAX_PROOF_NUMBER);
+            bounds.ceiling = bounds.ceiling.max(cost * LEAST_GROWTH);
+            if let Some(share) = self.exploring.filter(|_| runner_up.is_finite()) {
+                let visit = next_visit(children, index, share, own.floor);
+                bounds.last_node = until(&visit);
+                if visit.index != index {
+                    (child, bounds.ceiling) = (visit.index, MAX_PROOF_NUMBER);
+                }
             }
+        } else {
+            let (mut cost, mut others) = (cost, others);
+            bounds.floor = own.floor.max(runner_up.min(cost) / tuning.reply_slack);
+            if let Some((visit, its_cost)) = next_reply(children, index).filter(|_| tuning.explores)
+            {
+                bounds.last_node = until(&visit);
+                if visit.index != index {
+                    (child, cost, others) = (visit.index, its_cost, total - its_cost);
+                    bounds.floor = cost / tuning.reply_slack;
+                }
+            }
+            bounds.ceiling = (own.ceiling - others).max(cost * LEAST_GROWTH);
         }
         Decision::Enter {
             child: self.first + child,

@@ -3,7 +3,8 @@
 use crownhead_core::Position;
 
 use super::assumptions::Level;
-use crate::graph::{Key, ProofNumber, Reason};
+use crate::graph::{Key, Reason};
+use crate::proof_number::ProofNumber;
 
 /// A successor, as its parent last saw it.
 pub(super) struct Child {

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crownhead_core::Variant;
 use crownhead_proof::Conclusion;
-use crownhead_search::learn::{FitStage, fit};
+use crownhead_search::learn::{FitSetting, FitStage, fit};
 use crownhead_search::{Error, Event, Options, Stop, prove};
 use tempfile::TempDir;
 
@@ -149,21 +149,27 @@ fn a_saved_search_is_resumed_only_if_it_is_sound_and_of_this_proof() {
 }
 
 #[test]
-fn fitting_is_reproducible_and_lowers_the_error() {
+fn fitting_lowers_the_error_and_is_the_same_on_any_number_of_threads() {
     let db = Db::new(Variant::English6x6, 4);
-    let run = || {
-        let mut errors = Vec::new();
-        let stage = FitStage {
-            seed: 1,
-            rounds: 3,
-            rates: (0.003, 0.003),
-        };
-        (
-            fit(&[db.tables(4)], None, stage, |_, error| errors.push(error)).unwrap(),
-            errors,
-        )
+    let run = |threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
+        let settings = [FitSetting {
+            tables: db.tables(4),
+            most_pieces: 12,
+            share: 1,
+        }];
+        let (mut losses, stage) = (
+            Vec::new(),
+            FitStage {
+                seed: 1,
+                rounds: 3,
+                rates: (0.003, 0.003),
+            },
+        );
+        let work = || fit(&settings, None, stage, |_, error| losses.push(error.loss));
+        (pool.build().unwrap().install(work).unwrap(), losses)
     };
-    let (weights, errors) = run();
-    assert!(errors[2] < errors[0], "{errors:?}");
-    assert!(run().0 == weights);
+    let (weights, losses) = run(1);
+    assert!(losses[2] < losses[0], "{losses:?}");
+    assert!(run(3).0 == weights);
 }

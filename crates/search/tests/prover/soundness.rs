@@ -76,13 +76,20 @@ fn english_five_pieces_with_every_method() {
     }
 }
 
+/// Exact tables of 4 pieces, and bounds from there on.
+fn with_bounds_of_one_king(pieces: u32) -> Db {
+    let (db, goal) = (
+        Db::new(Variant::English, 4),
+        Goal::pieces(Variant::English, pieces, None),
+    );
+    let goal = goal.unwrap().with_bounds(BoundLimits::new(1, 4));
+    crownhead_retro::generate(db.0.path(), &goal, &Default::default(), &|_| {}).unwrap();
+    db
+}
+
 #[test]
 fn english_five_pieces_with_bound_tables_and_with_spilling() {
-    let (db, bounded) = (Db::new(Variant::English, 5), Db::new(Variant::English, 4));
-    let goal = Goal::pieces(Variant::English, 5, None)
-        .unwrap()
-        .with_bounds(BoundLimits::new(1, 4));
-    crownhead_retro::generate(bounded.0.path(), &goal, &Default::default(), &|_| {}).unwrap();
+    let (db, bounded) = (Db::new(Variant::English, 5), with_bounds_of_one_king(5));
     let (truth, positions) = (db.tables(5), seeded(Variant::English, 5, 60));
     let options = spilling(100_000, &bounded.0);
     assert!(settled(&positions, &bounded.tables(5), &truth, &options) >= 42);
@@ -162,7 +169,7 @@ fn exploration_finds_overpriced_wins() {
     narrow.exploration = false;
     for fen in [
         "W:WK2,K3,K11,13,29:B5,6,9,K14,K19",
-        "B:WK11,20,21,31:B9,15,19,24,K32",
+        "W:W11,13,14,K15,K21,27,29:B4,5,K6,8,12,16,K31",
         "W:WK1,9,11,K12,14:B2,5,K15,K22",
     ] {
         let wins = [&within(20_000), &narrow].map(|options| {
@@ -205,36 +212,52 @@ fn the_engine_finds_two_for_one_and_values_an_extra_man() {
     );
 }
 
-/// How many of 1,000 positions each of 5 and 6 pieces are settled in a second with 4-piece tables.
-fn settled_of_two_thousand(color_of: fn(usize, &mut Rng) -> Color) -> usize {
-    let open =
-        || Tables::open(std::env::var_os("CROWNHEAD_DB").unwrap(), Variant::English).unwrap();
-    let mut options = Options::default();
-    options.time = Some(Duration::from_secs(1));
+/// How many of 1,000 positions each of 5 and 6 pieces are settled.
+fn settled_of_two_thousand(
+    color_of: fn(usize, &mut Rng) -> Color,
+    seen: &Tables,
+    options: &Options,
+) -> usize {
     let counts = [5, 6].map(|pieces| {
-        settled(
-            &seeded_by(Variant::English, pieces, 1000, color_of),
-            &open().with_piece_limit(4),
-            &open(),
-            &options,
-        )
+        let positions = seeded_by(Variant::English, pieces, 1000, color_of);
+        settled(&positions, seen, &six_pieces(), options)
     });
     println!("settled {counts:?} of 1,000 each");
     counts.iter().sum()
 }
 
+fn six_pieces() -> Tables {
+    Tables::open(std::env::var_os("CROWNHEAD_DB").unwrap(), Variant::English).unwrap()
+}
+
+fn settled_in_a_second_each(color_of: fn(usize, &mut Rng) -> Color) -> usize {
+    let mut options = Options::default();
+    options.time = Some(Duration::from_secs(1));
+    settled_of_two_thousand(color_of, &six_pieces().with_piece_limit(4), &options)
+}
+
+/// Each side has a piece, and the rest go to either.
+fn any_split(index: usize, rng: &mut Rng) -> Color {
+    Color::ALL[if index < 2 { index } else { rng.usize(..2) }]
+}
+
 #[test]
 #[ignore = "takes minutes, and needs the English 6-piece tables in $CROWNHEAD_DB"]
 fn two_thousand_positions_of_any_split() {
-    // Each side has a piece, and the rest go to either.
-    let color_of =
-        |index, rng: &mut Rng| Color::ALL[if index < 2 { index } else { rng.usize(..2) }];
-    assert!(settled_of_two_thousand(color_of) >= 1400);
+    assert!(settled_in_a_second_each(any_split) >= 1400);
 }
 
-/// The hardest kind, with the most shuffling draws. What is asserted is that no result is wrong.
+/// The hardest kind, with the most shuffling draws.
 #[test]
 #[ignore = "takes minutes, and needs the English 6-piece tables in $CROWNHEAD_DB"]
 fn two_thousand_level_positions() {
-    assert_ne!(settled_of_two_thousand(|index, _| Color::ALL[index % 2]), 0);
+    assert!(settled_in_a_second_each(|index, _| Color::ALL[index % 2]) >= 1400);
+}
+
+#[test]
+#[ignore = "takes minutes, and needs the English 6-piece tables in $CROWNHEAD_DB"]
+fn two_thousand_positions_with_bound_tables_and_with_spilling() {
+    let bounded = with_bounds_of_one_king(6);
+    let options = spilling(50_000, &bounded.0);
+    assert!(settled_of_two_thousand(any_split, &bounded.tables(6), &options) >= 1400);
 }

@@ -1,4 +1,4 @@
-//! Arithmetic on floats, for the evaluation.
+//! Arithmetic on floats, for fitting the networks.
 //!
 //! Every level does the same floating-point operations in the same order, so results are the same.
 #![allow(unsafe_code)]
@@ -24,14 +24,8 @@ pub struct Floats {
 #[inline(always)]
 pub fn with_floats<T>(work: impl FnOnce(Floats) -> T) -> T {
     #[cfg(target_arch = "x86_64")]
-    {
-        use super::{Avx2, named_level};
-        static CHOSEN: std::sync::LazyLock<Option<Avx2>> = std::sync::LazyLock::new(|| {
-            Avx2::detect().filter(|_| named_level().is_none_or(|name| name != "portable"))
-        });
-        if let Some(cpu) = *CHOSEN {
-            return crate::vectorised!(cpu, floats, || work(Floats { avx2: true }));
-        }
+    if let Some(cpu) = *super::CHOSEN_AVX2 {
+        return crate::vectorised!(cpu, floats, || work(Floats { avx2: true }));
     }
     work(Floats::PORTABLE)
 }
@@ -41,16 +35,17 @@ impl Floats {
 
     #[inline(always)]
     pub fn add_scaled<const N: usize>(self, sums: &mut [f32; N], terms: &[f32; N], scale: f32) {
-        for (sums, &terms) in sums.as_chunks_mut().0.iter_mut().zip(terms.as_chunks().0) {
-            *sums = self.add_product(*sums, terms, [scale; 8]);
+        let (sums, terms) = (sums.as_chunks_mut().0, terms.as_chunks().0);
+        for lane in 0..N / 8 {
+            sums[lane] = self.add_product(sums[lane], terms[lane], [scale; 8]);
         }
     }
 
     #[inline(always)]
     pub fn dot<const N: usize>(self, left: &[f32; N], right: &[f32; N]) -> f32 {
-        let mut sums = [0.0; 8];
-        for (&left, &right) in left.as_chunks().0.iter().zip(right.as_chunks().0) {
-            sums = self.add_product(sums, left, right);
+        let (left, right, mut sums) = (left.as_chunks().0, right.as_chunks().0, [0.0; 8]);
+        for lane in 0..N / 8 {
+            sums = self.add_product(sums, left[lane], right[lane]);
         }
         let [a, b, c, d, e, f, g, h] = sums;
         ((a + e) + (c + g)) + ((b + f) + (d + h))
@@ -59,9 +54,9 @@ impl Floats {
     /// A bit for each value whose sign is plus.
     #[inline(always)]
     pub fn positives(self, values: &[f32; 64]) -> u64 {
-        let mut negatives = 0;
-        for (index, &lanes) in values.as_chunks().0.iter().enumerate() {
-            negatives |= u64::from(self.signs(lanes)) << (8 * index);
+        let (lanes, mut negatives) = (values.as_chunks().0, 0);
+        for lane in 0..lanes.len() {
+            negatives |= u64::from(self.signs(lanes[lane])) << (8 * lane);
         }
         !negatives
     }
