@@ -54,6 +54,8 @@ pub(crate) struct Evaluator<'a> {
     /// Without one, costs come from counting pieces.
     network: Option<&'a Network>,
     extractor: FeatureExtractor,
+    /// Whether to apply [`CREDIBLE_LOG2`](crate::tuning::CREDIBLE_LOG2). Training takes estimates as they are.
+    is_tempered: bool,
 }
 
 impl<'a> Evaluator<'a> {
@@ -61,12 +63,16 @@ impl<'a> Evaluator<'a> {
         Evaluator {
             network,
             extractor: FeatureExtractor::new(tables),
+            is_tempered: false,
         }
     }
 
     pub fn shipped(tables: &Tables) -> Evaluator<'static> {
         let is_english = tables.variant() == Variant::English;
-        Evaluator::new(Some(if is_english { &ENGLISH } else { &GENERAL }), tables)
+        Evaluator {
+            is_tempered: true,
+            ..Evaluator::new(Some(if is_english { &ENGLISH } else { &GENERAL }), tables)
+        }
     }
 }
 

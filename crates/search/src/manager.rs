@@ -273,7 +273,9 @@ impl<'a> Manager<'a> {
     }
 
     fn round_nodes(&self, team: &Team) -> u64 {
-        let usual = (self.nodes / 16).clamp(SLICE_NODES, ROUND_NODES * team.solvers.len() as u64);
+        // A round as long as the others' would keep a claim with a small share waiting.
+        let due = self.nodes as f64 * self.standing().share(team.claim);
+        let usual = (due as u64 / 16).clamp(SLICE_NODES, ROUND_NODES * team.solvers.len() as u64);
         let nodes = if team.seeds_left > 0 {
             SEED_NODES
         } else {

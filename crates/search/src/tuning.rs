@@ -56,6 +56,10 @@ pub const ADVICE_BIAS: f32 = 1.0 / 16.0;
 /// A path cut short makes its end at most this much dearer, since more memory may reopen it.
 pub const DEAD_END_FACTOR: ProofNumber = (1u64 << 32) as ProofNumber;
 
+/// An estimate of a hold with more binary digits than this for each piece is mostly of cycles, in which
+/// a tree grows without end and a proof does not. The digits beyond count only by the second figure.
+pub const CREDIBLE_LOG2: (f32, f32) = (5.0, 0.15);
+
 /// Captures are played out before a position is estimated, up to this many in a row.
 pub const MAX_CAPTURES: u32 = 8;
 

@@ -9,6 +9,7 @@ use super::features::{FeatureExtractor, Head, Patterns};
 use super::network::Network;
 use super::{Evaluator, log2_of_logit};
 use crate::proof_number::{self, ProofNumber};
+use crate::tuning::CREDIBLE_LOG2;
 
 /// An estimate does not depend on those before it, but is quicker after a close relative's.
 pub(crate) struct Estimator<'a> {
@@ -35,16 +36,18 @@ impl<'a> Estimator<'a> {
     }
 
     pub fn cost(&mut self, position: &Position) -> ProofNumber {
-        proof_number::exp2(
-            match self.evaluator.network {
-                Some(network) => log2_of_logit(with_integers(
-                    #[inline(always)]
-                    |integers| self.logit(integers, network, position),
-                )),
-                None => counted_log2(position, self.claim).max(0.0),
-            }
-            .into(),
-        )
+        let Some(network) = self.evaluator.network else {
+            return proof_number::exp2(counted_log2(position, self.claim).max(0.0).into());
+        };
+        let mut log2 = log2_of_logit(with_integers(
+            #[inline(always)]
+            |integers| self.logit(integers, network, position),
+        ));
+        if self.evaluator.is_tempered && self.claim.goal == Goal::Hold {
+            let credible = CREDIBLE_LOG2.0 * position.occupied().len() as f32;
+            log2 = log2.min(credible + (log2 - credible).max(0.0) * CREDIBLE_LOG2.1);
+        }
+        proof_number::exp2(log2.into())
     }
 
     #[inline(always)]

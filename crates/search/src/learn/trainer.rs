@@ -250,6 +250,7 @@ mod tests {
 
     use super::*;
     use crate::eval::features::Head;
+    use crate::eval::network::Network;
     use crate::eval::{Estimator, Evaluator, ease};
     use crate::schedule::CLAIMS;
 
@@ -257,17 +258,15 @@ mod tests {
     fn the_integer_network_gives_what_the_trainer_has() {
         let (mut rng, mut rows) = (Rng::with_seed(1), Rows::default());
         let tables = Tables::open("no-tables", Variant::English).unwrap();
-        let evaluator = Evaluator::shipped(&tables);
+        let bytes = include_bytes!("../../weights/english.bin");
+        let network = Network::from_bytes(Variant::English, bytes).unwrap();
+        let evaluator = Evaluator::new(Some(&network), &tables);
         let settings = [FitSetting {
             tables,
             most_pieces: 24,
             share: 1,
         }];
-        let trainer = Trainer::new(
-            Some(include_bytes!("../../weights/english.bin")),
-            &settings,
-            &mut rng,
-        );
+        let trainer = Trainer::new(Some(bytes), &settings, &mut rng);
         for claim in CLAIMS {
             for position in random::game(Position::start(Variant::English), 100, &mut rng) {
                 let head = Head::of(position.turn(), claim);

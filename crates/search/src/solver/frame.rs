@@ -120,7 +120,10 @@ impl Frame {
         } else {
             let (mut cost, mut others) = (cost, others);
             bounds.floor = own.floor.max(runner_up.min(cost) / tuning.reply_slack);
-            if let Some((visit, its_cost)) = next_reply(children, index).filter(|_| tuning.explores)
+            // To interrupt the search of a king's move would undo the cycles that it is closing.
+            if tuning.explores
+                && !children[index].is_reversible
+                && let Some((visit, its_cost)) = next_reply(children, index)
             {
                 bounds.last_node = until(&visit);
                 if visit.index != index {
