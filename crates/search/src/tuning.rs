@@ -121,11 +121,11 @@ pub const FORECAST_NODES: u64 = 1 << 22;
 /// A leaf's work is this power of its proof number, which foretold more than 0.25 or 0.5 did.
 pub const LEAF_POWER: f64 = 0.35;
 /// The nodes still to come are the first, times the open work to the power of the second.
-pub const FORECAST_FIT: (f64, f64) = (36.6, 1.2);
+pub const FORECAST_FIT: (f64, f64) = (270.4, 0.8);
 /// The range reaches this factor to either side of that: one standard deviation.
-pub const FORECAST_SPREAD: f64 = 4.1;
+pub const FORECAST_SPREAD: f64 = 11.0;
 /// The least and the most that a node adds to a certificate.
-pub const BYTES_A_NODE: [f64; 2] = [0.018, 0.164];
+pub const BYTES_A_NODE: [f64; 2] = [0.163, 0.6];
 
 // How the memory is divided.
 

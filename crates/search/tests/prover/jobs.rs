@@ -76,7 +76,7 @@ fn jobs_too_short_for_a_proof_add_up_to_one() {
     let db = Db::new(Variant::English, 4);
     for (fen, pieces, nodes, value) in [
         (LONG_DRAW, 4, 40_000, Conclusion::Draw),
-        (FIRST_POSITION, 3, 20_000, Conclusion::Win),
+        (FIRST_POSITION, 3, 1_000, Conclusion::Win),
     ] {
         let proof = Proof::new(fen, db.tables(pieces));
         let (conclusion, batches) = proof.finish(nodes);

@@ -69,7 +69,7 @@ fn a_cancelled_search_stops_at_the_end_of_its_round() {
 #[test]
 fn a_proof_survives_the_pruning_of_its_graph() {
     let (db, mut options) = (Db::new(Variant::English, 4), within(5_000_000));
-    options.graph_positions = Some(1 << 18);
+    options.graph_positions = Some(1 << 17);
     let outcome = proved(&english(LONG_DRAW), &db.tables(4), &options);
     assert_eq!(outcome.conclusion(), Some(Conclusion::Draw));
     assert!(outcome.prunings > 0);

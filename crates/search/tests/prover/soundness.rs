@@ -169,7 +169,7 @@ fn exploration_finds_overpriced_wins() {
     narrow.exploration = false;
     for fen in [
         "W:WK2,K3,K11,13,29:B5,6,9,K14,K19",
-        "W:W11,13,14,K15,K21,27,29:B4,5,K6,8,12,16,K31",
+        "W:W6,12,15,K20,24,28:B1,4,9,10,17,K19,K25",
         "W:WK1,9,11,K12,14:B2,5,K15,K22",
     ] {
         let wins = [&within(20_000), &narrow].map(|options| {
