@@ -121,7 +121,7 @@ static PIECE_DIGITS: [Patterns; PIECES] = {
     let (mut digits, mut pair) = ([Patterns([0; 16]); PIECES], 0);
     while pair < PIECES * WINDOWS.len() {
         let (input, window) = (pair % PIECES, pair / PIECES);
-        let (square, owner) = (input % SQUARES, 1 + input / (2 * SQUARES) as usize);
+        let (square, owner) = (input % SQUARES, 1 + input / (2 * SQUARES));
         let (row, column) = (square / 4, 2 * (square % 4) + (square / 4 + 1) % 2);
         let (down, across) = (
             row.wrapping_sub(WINDOWS[window].0),
