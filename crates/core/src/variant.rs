@@ -1,6 +1,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::SquareSet;
 use crate::board::Pattern;
 use crate::{Board, Color, Crowning, KingRange, Priority, Rules};
 
@@ -44,8 +45,7 @@ struct Description {
     board: &'static Board,
     rules: Rules,
     first: Color,
-    /// The ranks that a side's men fill at the start, counted from 0 at its own end.
-    start_ranks: (u32, u32),
+    black_start: SquareSet,
 }
 
 const BOARD_6: &Board = &Board::new(6, Pattern::Dark);
@@ -124,6 +124,7 @@ const TURKISH: Rules = Rules {
     ..FLYING
 };
 
+/// `start_ranks` are those that a side's men fill at the start, counted from 0 at its own end.
 const fn game(
     name: &'static str,
     board: &'static Board,
@@ -131,12 +132,20 @@ const fn game(
     first: Color,
     start_ranks: (u32, u32),
 ) -> Description {
+    let (mut black_start, mut place) = (0, start_ranks.0 * board.size());
+    while place < (start_ranks.1 + 1) * board.size() {
+        let (row, column) = (place / board.size(), place % board.size());
+        if let Some(square) = board.square_at(row as i32, column as i32) {
+            black_start |= square.set().0;
+        }
+        place += 1;
+    }
     Description {
         name,
         board,
         rules,
         first,
-        start_ranks,
+        black_start: SquareSet(black_start),
     }
 }
 
@@ -223,14 +232,14 @@ impl Variant {
     }
 
     /// The number of pieces that a side starts with, and so the most that it can have.
+    #[inline]
     pub fn pieces_per_side(self) -> u32 {
         self.black_start().len()
     }
 
-    pub(crate) fn black_start(self) -> crate::SquareSet {
-        let (board, (first, last)) = (self.board(), self.description().start_ranks);
-        let filled = |square: &_| (first..=last).contains(&board.row(*square));
-        board.squares().into_iter().filter(filled).collect()
+    #[inline]
+    pub(crate) fn black_start(self) -> SquareSet {
+        self.description().black_start
     }
 }
 

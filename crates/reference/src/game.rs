@@ -1,5 +1,6 @@
 //! A variant: its board, its start and the ways in which it ends.
 
+use crate::grid::Grid;
 use crate::moves::{self, Move};
 use crate::playfield::Playfield;
 use crate::position::{Position, Value};
@@ -65,15 +66,25 @@ impl Game {
 
     /// Every legal move of a [valid](Game::is_valid) position, once for each order of capture.
     pub fn moves(&self, position: &Position) -> Vec<Move> {
-        if self.field.rules.royals && position.mover() & position.royals == 0 {
-            return Vec::new();
-        }
         let grid = moves::grid_of(&self.field, position);
-        let captures = moves::captures(&self.field, position, &grid);
-        if !captures.is_empty() || self.is_one_against_one(position) {
-            return captures;
+        self.forced_on(position, &grid)
+            .unwrap_or_else(|| moves::quiet_moves(&self.field, position, &grid))
+    }
+
+    /// The same [moves](Game::moves) if they are captures or the game is over, and None if they are quiet.
+    pub fn forced_moves(&self, position: &Position) -> Option<Vec<Move>> {
+        self.forced_on(position, &moves::grid_of(&self.field, position))
+    }
+
+    fn forced_on(&self, position: &Position, grid: &Grid) -> Option<Vec<Move>> {
+        if self.field.rules.royals && position.mover() & position.royals == 0 {
+            return Some(Vec::new());
         }
-        moves::quiet_moves(&self.field, position, &grid)
+        let captures = moves::captures(&self.field, position, grid);
+        let is_forced = !captures.is_empty()
+            || self.is_one_against_one(position)
+            || !moves::can_step(&self.field, position, grid);
+        is_forced.then_some(captures)
     }
 
     /// The distinct positions after one legal move, in ascending order.

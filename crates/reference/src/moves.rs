@@ -68,6 +68,14 @@ pub(crate) fn quiet_moves(field: &Playfield, position: &Position, grid: &Grid) -
     moves
 }
 
+pub(crate) fn can_step(field: &Playfield, position: &Position, grid: &Grid) -> bool {
+    let mover = Mover { field, position };
+    mover.pieces().any(|piece| {
+        let mut directions = mover.directions(piece.is_king);
+        directions.any(|direction| grid.at(step(piece.at, direction)) == Content::Empty)
+    })
+}
+
 pub(crate) fn captures(field: &Playfield, position: &Position, grid: &Grid) -> Vec<Move> {
     let mover = Mover { field, position };
     let mut finished = Vec::new();

@@ -1,7 +1,8 @@
 //! Follows the reference rules from one position to lemmas and into the tables.
 //!
 //! The search is short: whatever the claimant plays, its opponent must then capture, or is to move in
-//! a quiet position, where only a lemma or a table will do.
+//! a quiet position, where only a lemma or a table will do. Sacrifices can follow each other for long,
+//! and are seldom the answer, so the search deepens by one quiet move of the claimant at a time.
 
 use std::collections::BTreeSet;
 
@@ -49,6 +50,8 @@ pub(super) struct Closure<'a> {
     /// In a win, only lemmas of a lower rank count.
     rank: u64,
     nodes_left: u64,
+    /// Whether a deeper search would try more moves.
+    was_cut_short: bool,
     /// What the last answer rests on, each position before those that it leads to.
     pub trail: Vec<Shown>,
     keeps_trail: bool,
@@ -73,6 +76,7 @@ impl<'a> Closure<'a> {
             is_favoured: &|_| true,
             rank: ABOVE_ALL,
             nodes_left: 0,
+            was_cut_short: false,
             trail: Vec::new(),
             keeps_trail: true,
             materials: BTreeSet::new(),
@@ -98,7 +102,7 @@ impl<'a> Closure<'a> {
     /// Why the claim does not follow in a position from the lemmas below a rank, if it does not.
     pub fn flaw_at(&mut self, position: &Position, rank: u64) -> Result<Option<Flaw>, Error> {
         self.begin(rank);
-        let is_shown = self.shows(position)?;
+        let is_shown = self.shows_at_any_depth(position)?;
         Ok((!is_shown).then(|| self.flaw(None)))
     }
 
@@ -110,7 +114,7 @@ impl<'a> Closure<'a> {
             return Ok(Some(Flaw::FalseEnd));
         }
         for legal in &moves {
-            if !self.shows(&legal.result)? {
+            if !self.shows_at_any_depth(&legal.result)? {
                 return Ok(Some(
                     self.flaw(Some(self.referee.text(Referee::step(position, legal)))),
                 ));
@@ -144,32 +148,45 @@ impl<'a> Closure<'a> {
         }
     }
 
-    /// If the answer is no, the trail is as it was.
-    fn shows(&mut self, position: &Position) -> Result<bool, Error> {
+    fn shows_at_any_depth(&mut self, position: &Position) -> Result<bool, Error> {
+        for depth in 1.. {
+            self.was_cut_short = false;
+            if self.shows(position, depth)? {
+                return Ok(true);
+            }
+            if !self.was_cut_short || self.nodes_left == 0 {
+                break;
+            }
+        }
+        Ok(false)
+    }
+
+    /// The claimant may make `depth` quiet moves, and one more into a lemma. If the answer is no, the
+    /// trail is as it was.
+    fn shows(&mut self, position: &Position, depth: u32) -> Result<bool, Error> {
         let is_claimant = Referee::turn(position) == self.claim.side;
         match (!is_claimant).then(|| self.lemma(position)).flatten() {
             Some(lemma) => Ok(self.found(position, lemma)),
-            None => self.shows_by_play(position),
+            None => self.shows_by_play(position, depth),
         }
     }
 
-    fn shows_by_play(&mut self, position: &Position) -> Result<bool, Error> {
+    fn shows_by_play(&mut self, position: &Position, depth: u32) -> Result<bool, Error> {
         let Some(left) = self.nodes_left.checked_sub(1) else {
             return Ok(false);
         };
         self.nodes_left = left;
-        let moves = self.referee.moves(position);
-        let Some(first) = moves.first() else {
+        let forced = self.referee.forced_moves(position);
+        if forced.as_ref().is_some_and(Vec::is_empty) {
             return Ok(self.referee.ends_as_claimed(position, self.claim)
                 && self.found(position, Ground::Leaf));
-        };
-        let is_quiet = first.captured == 0;
-        if is_quiet && (position.white | position.black).count_ones() <= self.table_pieces {
+        }
+        if forced.is_none() && position.pieces() <= self.table_pieces {
             let truth = self.leaves.answer(position)?;
-            let mut read = std::mem::take(&mut self.leaves.materials);
+            let read = std::mem::take(&mut self.leaves.materials);
             match truth {
                 LeafTruth::True => {
-                    self.materials.append(&mut read);
+                    self.materials.extend(read);
                     self.table_leaves += 1;
                     return Ok(self.found(position, Ground::Leaf));
                 }
@@ -177,15 +194,25 @@ impl<'a> Closure<'a> {
                 LeafTruth::Needs(_) => {}
             }
         }
-        match Referee::turn(position) == self.claim.side {
-            true => self.has_reply(position, &moves),
-            false if is_quiet => Ok(false),
-            false => self.meets_all(position, &moves),
+        match (Referee::turn(position) == self.claim.side, forced) {
+            (true, Some(captures)) => self.has_reply(position, &captures, Some(depth)),
+            (true, None) => {
+                let moves = self.referee.moves(position);
+                self.has_reply(position, &moves, depth.checked_sub(1))
+            }
+            (false, Some(captures)) => self.meets_all(position, &captures, depth),
+            (false, None) => Ok(false),
         }
     }
 
     /// A lemma is far quicker to look up than a move is to follow, so all are tried for that first.
-    fn has_reply(&mut self, position: &Position, moves: &[Move]) -> Result<bool, Error> {
+    /// With no `depth` left, that is all.
+    fn has_reply(
+        &mut self,
+        position: &Position,
+        moves: &[Move],
+        depth: Option<u32>,
+    ) -> Result<bool, Error> {
         let mut best = None;
         for legal in moves {
             if let Some(lemma @ Ground::Lemma { place, .. }) = self.lemma(&legal.result) {
@@ -201,9 +228,13 @@ impl<'a> Closure<'a> {
         if let Some((next, lemma)) = best {
             return Ok(self.found(position, Ground::Reply(next)) && self.found(&next, lemma));
         }
+        let Some(depth) = depth else {
+            self.was_cut_short = true;
+            return Ok(false);
+        };
         for legal in moves {
             self.found(position, Ground::Reply(legal.result));
-            if self.shows_by_play(&legal.result)? {
+            if self.shows_by_play(&legal.result, depth)? {
                 return Ok(true);
             }
             self.trail.pop();
@@ -211,11 +242,16 @@ impl<'a> Closure<'a> {
         Ok(false)
     }
 
-    fn meets_all(&mut self, position: &Position, moves: &[Move]) -> Result<bool, Error> {
+    fn meets_all(
+        &mut self,
+        position: &Position,
+        moves: &[Move],
+        depth: u32,
+    ) -> Result<bool, Error> {
         let before = self.trail.len();
         self.found(position, Ground::AllMoves);
         for legal in moves {
-            if !self.shows(&legal.result)? {
+            if !self.shows(&legal.result, depth)? {
                 self.trail.truncate(before);
                 return Ok(false);
             }

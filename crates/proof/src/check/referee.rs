@@ -62,6 +62,11 @@ impl Referee {
         self.game.moves(position)
     }
 
+    /// None in a quiet position that has a move.
+    pub fn forced_moves(&self, position: &Position) -> Option<Vec<Move>> {
+        self.game.forced_moves(position)
+    }
+
     /// Whether a game that is over in this position has ended as the claim says.
     pub fn ends_as_claimed(&self, position: &Position, claim: Claim) -> bool {
         let value = match self.game.value_without_moves(position) {

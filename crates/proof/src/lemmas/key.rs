@@ -72,6 +72,14 @@ impl LemmaKey {
         &self.0[..usize::from(self.0[0]) + 2]
     }
 
+    /// The first bytes of the key that these begin with, as a number that sorts as keys do.
+    #[inline]
+    pub(super) fn head(bytes: &[u8]) -> Option<u128> {
+        let word: &[u8; 16] = bytes.first_chunk()?;
+        let beyond = 8 * (word.len() as u32).saturating_sub(u32::from(word[0]) + 2);
+        Some(u128::from_be_bytes(*word) >> beyond << beyond)
+    }
+
     /// The key that these bytes begin with, if there is a whole one.
     #[inline]
     pub(super) fn leading(bytes: &[u8]) -> Option<&[u8]> {

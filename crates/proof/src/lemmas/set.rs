@@ -67,35 +67,41 @@ pub struct LemmaSet {
 /// Reads the lemmas of one block, each of which shares its first bytes with the one before.
 struct BlockReader<'a> {
     rest: &'a [u8],
-    key: LemmaKey,
+    /// The length of the last key.
+    length: usize,
     has_ranks: bool,
 }
 
-impl BlockReader<'_> {
-    /// Reads the next key in the place of the last, and gives its rank.
+impl<'a> BlockReader<'a> {
+    /// How many bytes the next key shares with the last, its other bytes, and its rank.
     #[inline]
-    fn advance(&mut self) -> Option<u64> {
+    fn next_change(&mut self) -> Option<(usize, &'a [u8], u64)> {
         let (&shared, rest) = self.rest.split_first()?;
-        let pieces = if shared == 0 {
-            *rest.first()?
-        } else {
-            self.key.0[0]
-        };
-        let changed = self
-            .key
-            .0
-            .get_mut(usize::from(shared)..usize::from(pieces) + 2)?;
-        changed.copy_from_slice(rest.get(..changed.len())?);
-        self.rest = &rest[changed.len()..];
+        if shared == 0 {
+            self.length = LemmaKey::leading(rest)?.len();
+        }
+        let changed;
+        (changed, self.rest) = rest.split_at_checked(self.length.checked_sub(shared.into())?)?;
+        if !self.has_ranks {
+            return Some((shared.into(), changed, 0));
+        }
         let mut rank = 0;
-        for shift in (0..56).step_by(7).filter(|_| self.has_ranks) {
+        for shift in (0..56).step_by(7) {
             let (&byte, rest) = self.rest.split_first()?;
             (rank, self.rest) = (rank | u64::from(byte & 0x7f) << shift, rest);
             if byte < 0x80 {
-                return Some(rank);
+                return Some((shared.into(), changed, rank));
             }
         }
-        (!self.has_ranks).then_some(0)
+        None
+    }
+
+    /// Reads the next key in the place of the last, and gives its rank.
+    #[inline]
+    fn advance(&mut self, key: &mut LemmaKey) -> Option<u64> {
+        let (shared, changed, rank) = self.next_change()?;
+        key.0.get_mut(shared..self.length)?.copy_from_slice(changed);
+        Some(rank)
     }
 }
 
@@ -181,26 +187,22 @@ impl LemmaSet {
             );
         }
         let lemmas = part * PART_LEMMAS..self.len.min((part + 1) * PART_LEMMAS);
-        let (mut last, mut most_rank) = (None, 0);
+        let (mut key, mut last, mut most_rank) = (LemmaKey::EMPTY, None, 0);
         for first in lemmas.clone().step_by(BLOCK_LEMMAS as usize) {
             let mut reader = self
                 .block(first / BLOCK_LEMMAS)
                 .filter(|it| it.rest.first() == Some(&0));
             for _ in first..lemmas.end.min(first + BLOCK_LEMMAS) {
                 let reader = reader.as_mut().ok_or("has a block that cannot be read")?;
-                let rank = reader.advance().filter(|&rank| rank < MOST_RANK);
+                let rank = reader.advance(&mut key).filter(|&rank| rank < MOST_RANK);
                 most_rank = most_rank.max(rank.ok_or("has a lemma that cannot be read")?);
-                if reader
-                    .key
+                if key
                     .position(self.topic.variant, self.topic.claim.side)
                     .is_none()
                 {
                     return Err("has a lemma that is no position of this game");
                 }
-                if last
-                    .replace(reader.key)
-                    .is_some_and(|last| last >= reader.key)
-                {
+                if last.replace(key).is_some_and(|last| last >= key) {
                     return Err("is out of order");
                 }
             }
@@ -245,15 +247,28 @@ impl LemmaSet {
     /// The place and the rank of a lemma.
     #[inline]
     pub fn find(&self, key: &LemmaKey) -> Option<(u64, u64)> {
-        let is_beyond = |block| Some(self.first_key(block)? > key.bytes());
+        let (wanted, head) = (key.bytes(), LemmaKey::head(&key.0)?);
+        let is_beyond = |block| {
+            let first = self.block_bytes(block)?.get(1..)?;
+            Some(match LemmaKey::head(first).map(|first| first.cmp(&head)) {
+                None | Some(Ordering::Equal) => LemmaKey::leading(first)? > wanted,
+                Some(order) => order.is_gt(),
+            })
+        };
         let block = last_not_beyond(self.blocks().max(1), is_beyond)?;
         let (mut reader, first) = (self.block(block)?, block * BLOCK_LEMMAS);
+        // The last key was below the wanted one, and began with so many of its bytes.
+        let mut matched = 0;
         for place in first..self.len.min(first + BLOCK_LEMMAS) {
-            let rank = reader.advance()?;
-            match reader.key.cmp(key) {
-                Ordering::Less => {}
-                Ordering::Equal => return Some((place, rank)),
-                Ordering::Greater => break,
+            let (shared, changed, rank) = reader.next_change()?;
+            if shared > matched {
+                continue;
+            }
+            let rest = &wanted[shared..];
+            match changed.iter().zip(rest).position(|(own, its)| own != its) {
+                None => return Some((place, rank)),
+                Some(at) if changed[at] < rest[at] => matched = shared + at,
+                Some(_) => break,
             }
         }
         None
@@ -274,17 +289,14 @@ impl LemmaSet {
     }
 
     pub(crate) fn lemmas_of(&self, block: u64) -> impl Iterator<Item = Lemma> {
-        let mut reader = self.block(block);
+        let (mut reader, mut key) = (self.block(block), LemmaKey::EMPTY);
         let count = (self.len - block * BLOCK_LEMMAS).min(BLOCK_LEMMAS);
         (0..count).map(move |_| {
             let reader = reader
                 .as_mut()
                 .expect("every block was read when the set was opened");
-            let rank = reader.advance().expect("so was every lemma");
-            Lemma {
-                key: reader.key,
-                rank,
-            }
+            let rank = reader.advance(&mut key).expect("so was every lemma");
+            Lemma { key, rank }
         })
     }
 
@@ -324,7 +336,7 @@ impl LemmaSet {
     fn block(&self, block: u64) -> Option<BlockReader<'_>> {
         Some(BlockReader {
             rest: self.block_bytes(block)?,
-            key: LemmaKey::EMPTY,
+            length: 0,
             has_ranks: self.topic.claim.goal == Goal::Win,
         })
     }
