@@ -14,7 +14,10 @@ use crate::graph::{Key, Status};
 use crate::leaf::Context;
 use crate::proof_number::ProofNumber;
 use crate::schedule::{CLAIMS, Standing};
-use crate::tuning::{BYTES_A_NODE, FORECAST_FIT, FORECAST_POSITIONS, FORECAST_SPREAD, LEAF_POWER};
+use crate::tuning::{
+    BYTES_A_NODE, FORECAST_FIT, FORECAST_PART, FORECAST_SLOTS, FORECAST_SPREAD, LEAF_POWER,
+    LEAST_FORECAST_SPLITS,
+};
 
 /// What a whole proof is likely to cost, as the least and the most. It is a guess.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -53,9 +56,13 @@ impl ProofForecast {
         root: &Position,
         seconds_a_node: f64,
     ) -> ProofForecast {
+        let nodes_done: u64 = CLAIMS.iter().map(|&claim| standing.nodes(claim)).sum();
+        let splits =
+            (nodes_done / FORECAST_PART).min(context.graph.capacity() as u64 / FORECAST_SLOTS);
+        let splits = splits.max(LEAST_FORECAST_SPLITS);
         let needed = |claim: Claim| match standing.answer(claim) {
             Some((proved, _)) if proved == claim => 0.0,
-            None if standing.is_open(claim) => open_work(context, claim, root),
+            None if standing.is_open(claim) => open_work(context, claim, root, splits),
             _ => f64::INFINITY,
         };
         let open_work = match standing.question() {
@@ -66,9 +73,8 @@ impl ProofForecast {
                 wins.fold(of_both(Goal::Hold).iter().sum(), f64::min)
             }
         };
-        let nodes_done = CLAIMS.iter().map(|&claim| standing.nodes(claim)).sum();
-        let (factor, power) = FORECAST_FIT;
-        let left = factor * open_work.powf(power);
+        let [factor, open_power, done_power] = FORECAST_FIT;
+        let left = factor * open_work.powf(open_power) * (nodes_done as f64).powf(done_power);
         let nodes = [left / FORECAST_SPREAD, left * FORECAST_SPREAD];
         let nodes = nodes.map(|left| (nodes_done as f64 + left).round());
         ProofForecast {
@@ -82,7 +88,7 @@ impl ProofForecast {
 }
 
 /// The open leaves of the cheapest proof, each weighed by its proof number. The dearest are split first.
-fn open_work(context: Context<'_>, claim: Claim, root: &Position) -> f64 {
+fn open_work(context: Context<'_>, claim: Claim, root: &Position, most_splits: u64) -> f64 {
     // The proof number of an open position, and whether a solver has entered it.
     let look = |position: &Position| match context.graph.get(Key::new(position, claim)) {
         Some(entry) => match entry.status() {
@@ -98,10 +104,13 @@ fn open_work(context: Context<'_>, claim: Claim, root: &Position) -> f64 {
     let leaf = |position: Position| {
         look(&position).map(|(cost, is_entered)| (cost.to_bits(), is_entered, position))
     };
-    let (mut leaves, mut seen) = (BinaryHeap::from_iter(leaf(*root)), HashSet::from([*root]));
+    let (mut leaves, mut seen) = (
+        BinaryHeap::from_iter(leaf(*root)),
+        HashSet::from([Key::new(root, claim)]),
+    );
     let (mut work, mut splits) = (1.0, 0);
     while let Some((cost, is_entered, position)) = leaves.pop() {
-        if !is_entered || splits == FORECAST_POSITIONS {
+        if !is_entered || splits == most_splits {
             work += ProofNumber::from_bits(cost).powf(LEAF_POWER);
             continue;
         }
@@ -114,7 +123,10 @@ fn open_work(context: Context<'_>, claim: Claim, root: &Position) -> f64 {
         if position.turn() == claim.side {
             open = Vec::from_iter(open.into_iter().min());
         }
-        leaves.extend(open.into_iter().filter(|next| seen.insert(next.2)));
+        leaves.extend(
+            open.into_iter()
+                .filter(|next| seen.insert(Key::new(&next.2, claim))),
+        );
     }
     work
 }

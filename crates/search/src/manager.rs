@@ -26,9 +26,8 @@ use crate::schedule::{CLAIMS, Standing};
 use crate::solver::{ClaimSolver, Habits};
 use crate::store::LemmaStore;
 use crate::tuning::{
-    FIRST_FORECAST_NODES, FIRST_SLOTS, FORECAST_NODES, GROWTH, JOINING_NODES, LEAST_PATH_BYTES,
-    NODES_A_SOLVER, ROUND_NODES, SEED_NODES, SLICE_NODES, SLICES_A_SYNC, SLOTS_A_SOLVER,
-    SOLVERS_PART, Tuning,
+    FIRST_SLOTS, FORECAST_NODES, GROWTH, JOINING_NODES, LEAST_PATH_BYTES, NODES_A_SOLVER,
+    ROUND_NODES, SEED_NODES, SLICE_NODES, SLICES_A_SYNC, SLOTS_A_SOLVER, SOLVERS_PART, Tuning,
 };
 use crate::{Error, Event, Options, Outcome, ProofForecast, Snapshot, Stop};
 
@@ -136,7 +135,7 @@ impl<'a> Manager<'a> {
             nodes: 0,
             solver_seconds: 0.0,
             prunings: 0,
-            forecast: (None, FIRST_FORECAST_NODES),
+            forecast: (None, FORECAST_NODES.0),
         })
     }
 
@@ -180,7 +179,7 @@ impl<'a> Manager<'a> {
             }
             self.run_round(team)?;
             if self.nodes >= self.forecast.1 {
-                self.forecast = (self.forecast(), self.nodes + self.nodes.min(FORECAST_NODES));
+                self.forecast = (self.forecast(), self.nodes + self.nodes / FORECAST_NODES.1);
             }
             report(Event::Searching(self.snapshot(self.teams[team].claim)));
             if let Some(checkpoints) = self

@@ -8,7 +8,7 @@ use crownhead_proof::{Claim, Conclusion, Goal};
 
 use crate::graph::{Graph, Key, Status};
 use crate::proof_number::ProofNumber;
-use crate::tuning::{LEAST_SHARE, SHARPNESS, WIN_HANDICAP};
+use crate::tuning::{LEAST_SHARE, SHARPNESS};
 
 pub(crate) const CLAIMS: [Claim; 4] = [
     Claim {
@@ -126,12 +126,7 @@ impl<'a> Standing<'a> {
             .graph
             .get(Key::new(self.root, claim))
             .map_or(0, |entry| entry.work());
-        let handicap = if claim.goal == Goal::Win {
-            WIN_HANDICAP
-        } else {
-            1.0
-        };
-        1.0 + handicap * self.cost(claim).log2().max(2.0 * f64::from(work))
+        1.0 + self.cost(claim).log2().max(2.0 * f64::from(work))
     }
 
     fn status(self, claim: Claim) -> Status {

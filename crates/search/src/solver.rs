@@ -291,7 +291,7 @@ impl ClaimSolver {
             if self.frames.is_empty() {
                 EXPLORATION_SHARE
             } else {
-                exploration::share(initialiser.opposite.cost(position))
+                exploration::share(initialiser.opposite.tree_log2(position))
             }
         })
     }

@@ -14,6 +14,8 @@ pub struct Tuning {
     pub one_plus_epsilon: ProofNumber,
     /// A reply is left for later once it costs this many times less than another.
     pub reply_slack: ProofNumber,
+    /// The same for a reply that can be undone. To leave it withdraws the cycles that it was closing.
+    pub reversible_reply_slack: ProofNumber,
     /// Each pass postpones the positions that cost this many times less than the root.
     pub threshold_step: ProofNumber,
     /// The depth at which the engine advises the claimant; 0 for no advice.
@@ -21,6 +23,8 @@ pub struct Tuning {
     /// Each move of the claimant multiplies the cost by this. Without it a line that makes no
     /// progress looks no dearer than one that does, and kings wander.
     pub move_factor: ProofNumber,
+    /// The same for a move that can be undone, in a hold. There a king's wandering may be the proof.
+    pub waiting_factor: ProofNumber,
     /// Whether to try moves that look too dear for a win, and replies that look too cheap to matter.
     pub explores: bool,
 }
@@ -30,6 +34,7 @@ impl Tuning {
         Tuning {
             one_plus_epsilon: 3.0,
             reply_slack: 64.0,
+            reversible_reply_slack: 65536.0,
             threshold_step: if options.thresholds {
                 64.0
             } else {
@@ -38,6 +43,7 @@ impl Tuning {
             engine_depth: options.engine_depth,
             // More than the network has learned to expect: short proofs are worth looking for.
             move_factor: 4.0,
+            waiting_factor: 2.0,
             explores: options.exploration,
         }
     }
@@ -58,7 +64,7 @@ pub const DEAD_END_FACTOR: ProofNumber = (1u64 << 32) as ProofNumber;
 
 /// An estimate of a hold with more binary digits than this for each piece is mostly of cycles, in which
 /// a tree grows without end and a proof does not. The digits beyond count only by the second figure.
-pub const CREDIBLE_LOG2: (f32, f32) = (5.0, 0.15);
+pub const CREDIBLE_LOG2: (f32, f32) = (3.0, 0.3);
 
 /// Captures are played out before a position is estimated, up to this many in a row.
 pub const MAX_CAPTURES: u32 = 8;
@@ -96,9 +102,6 @@ pub const HABIT_POWERS: [u32; 2] = [7, 3];
 pub const LEAST_SHARE: f64 = 0.02;
 /// How sharply the cheaper of two opposite claims is preferred.
 pub const SHARPNESS: i32 = 10;
-/// A win's size counts this much more. The search for a hold also finds the win that refutes it,
-/// while the search for a win seldom closes the cycles that refute it.
-pub const WIN_HANDICAP: f64 = 1.12;
 
 /// A solver looks at the clock after this many nodes, and at the other solvers after so many slices.
 pub const SLICE_NODES: u64 = 64;
@@ -113,15 +116,17 @@ pub const SEED_NODES: u64 = 1 << 14;
 
 // Forecasts. `scripts/fit-forecast` gives the last three, and must be run again when the search changes.
 
-/// A forecast splits so many positions of each claim, which takes about as long as that many nodes.
-pub const FORECAST_POSITIONS: usize = 1 << 12;
-/// So one is made only after these nodes, then each time that they double, and at least this often.
-pub const FIRST_FORECAST_NODES: u64 = 1 << 16;
-pub const FORECAST_NODES: u64 = 1 << 22;
+/// A forecast splits one position for so many nodes done, each in about a node's time.
+pub const FORECAST_PART: u64 = 64;
+pub const LEAST_FORECAST_SPLITS: u64 = 1 << 12;
+/// A split takes about 500 bytes, so one for so many of the graph's slots fits in its spare room.
+pub const FORECAST_SLOTS: u64 = 256;
+/// The first is made after these nodes, and another each time that they grow by the second figure's part.
+pub const FORECAST_NODES: (u64, u64) = (1 << 16, 2);
 /// A leaf's work is this power of its proof number, which foretold more than 0.25 or 0.5 did.
 pub const LEAF_POWER: f64 = 0.35;
-/// The nodes still to come are the first, times the open work to the power of the second.
-pub const FORECAST_FIT: (f64, f64) = (270.4, 0.8);
+/// The nodes still to come are the first, times the open work and the nodes done to the other two powers.
+pub const FORECAST_FIT: [f64; 3] = [20.0, 0.8, 0.25];
 /// The range reaches this factor to either side of that: one standard deviation.
 pub const FORECAST_SPREAD: f64 = 11.0;
 /// The least and the most that a node adds to a certificate.

@@ -35,19 +35,26 @@ impl<'a> Estimator<'a> {
         }
     }
 
+    /// The proof number that a new position gets.
     pub fn cost(&mut self, position: &Position) -> ProofNumber {
-        let Some(network) = self.evaluator.network else {
-            return proof_number::exp2(counted_log2(position, self.claim).max(0.0).into());
-        };
-        let mut log2 = log2_of_logit(with_integers(
-            #[inline(always)]
-            |integers| self.logit(integers, network, position),
-        ));
+        let mut log2 = self.tree_log2(position);
         if self.evaluator.is_tempered && self.claim.goal == Goal::Hold {
             let credible = CREDIBLE_LOG2.0 * position.occupied().len() as f32;
             log2 = log2.min(credible + (log2 - credible).max(0.0) * CREDIBLE_LOG2.1);
         }
         proof_number::exp2(log2.into())
+    }
+
+    /// The binary digits of the proof as a tree. They tell a hopeless claim better than its cost does.
+    #[inline]
+    pub fn tree_log2(&mut self, position: &Position) -> f32 {
+        let Some(network) = self.evaluator.network else {
+            return counted_log2(position, self.claim).max(0.0);
+        };
+        log2_of_logit(with_integers(
+            #[inline(always)]
+            |integers| self.logit(integers, network, position),
+        ))
     }
 
     #[inline(always)]

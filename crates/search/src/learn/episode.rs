@@ -90,9 +90,11 @@ impl<'a> Searcher<'a> {
         let tuning = Tuning {
             one_plus_epsilon: ONE_PLUS_EPSILON,
             reply_slack: REPLY_SLACK,
+            reversible_reply_slack: REPLY_SLACK,
             threshold_step: ProofNumber::INFINITY,
             engine_depth: 0,
             move_factor: LEARNED_MOVE_FACTOR,
+            waiting_factor: LEARNED_MOVE_FACTOR,
             explores: false,
         };
         let (mut solver, mut line) = (ClaimSolver::new(claim, tuning, usize::MAX), vec![root]);

@@ -10,9 +10,9 @@ use crate::tuning::{
     LOG2_OFFSET, REPLY_PART,
 };
 
-/// The share for a position where the opponent's hold is estimated at this cost.
-pub(super) fn share(defence: ProofNumber) -> f64 {
-    let size = log2(defence).max(HOPELESS_LOG2);
+/// The share for a position where the opponent's hold is estimated at so many binary digits.
+pub(super) fn share(defence_log2: f32) -> f64 {
+    let size = f64::from(defence_log2).max(HOPELESS_LOG2);
     EXPLORATION_SHARE * (HOPELESS_LOG2 / size).powi(HOPELESS_FALL)
 }
 
@@ -22,6 +22,15 @@ pub(super) struct Visit {
     pub index: usize,
     /// How many nodes it may take.
     pub nodes: u64,
+}
+
+impl Visit {
+    pub fn unlimited(index: usize) -> Visit {
+        Visit {
+            index,
+            nodes: u64::MAX,
+        }
+    }
 }
 
 /// The move that is furthest behind its due, or else the cheapest. A visit grows with those before
@@ -61,23 +70,23 @@ pub(super) fn next_visit(
     visit
 }
 
-/// The reply that has had too small a part of the nodes, or else the dearest, with its cost. None if only
+/// The reply that has had too small a part of the nodes, or else the dearest. None if only
 /// one is open. Every reply must be met, so this work is wasted only if the position is given up.
-pub(super) fn next_reply(children: &[Child], dearest: usize) -> Option<(Visit, ProofNumber)> {
+pub(super) fn next_reply(children: &[Child], dearest: usize) -> Option<Visit> {
     let (mut lead, mut neglected) = (0, None);
     for (index, child) in children.iter().enumerate() {
-        if let ChildState::Open { cost, nodes, .. } = child.state {
+        if let ChildState::Open { nodes, .. } = child.state {
             lead = lead.max(nodes);
-            if index != dearest && neglected.is_none_or(|(fewest, _, _)| nodes < fewest) {
-                neglected = Some((nodes, index, cost));
+            if index != dearest && neglected.is_none_or(|(fewest, _)| nodes < fewest) {
+                neglected = Some((nodes, index));
             }
         }
     }
-    let (fewest, index, cost) = neglected?;
+    let (fewest, index) = neglected?;
     let due = fewest
         .saturating_add(LEAST_VISIT_NODES)
         .saturating_mul(REPLY_PART);
-    let visit = match due < lead {
+    Some(match due < lead {
         true => Visit {
             index,
             nodes: lead / REPLY_PART,
@@ -86,8 +95,7 @@ pub(super) fn next_reply(children: &[Child], dearest: usize) -> Option<(Visit, P
             index: dearest,
             nodes: due.saturating_mul(2) - lead,
         },
-    };
-    Some((visit, cost))
+    })
 }
 
 fn size(cost: ProofNumber) -> f64 {
@@ -126,7 +134,7 @@ mod tests {
 
     #[test]
     fn a_cheap_reply_is_tried_once_the_dearest_has_had_many_nodes() {
-        let reply = |replies| next_reply(&children(replies), 0).map(|(visit, _)| visit.index);
+        let reply = |replies| next_reply(&children(replies), 0).map(|visit| visit.index);
         assert_eq!(reply(&[(60, 100), (10, 0), (20, 0)]), Some(0));
         assert_eq!(reply(&[(60, 1000), (10, 200), (20, 0)]), Some(2));
         assert_eq!(reply(&[(60, 1000), (10, 200), (20, 100)]), Some(0));

@@ -86,57 +86,87 @@ impl Frame {
             ChildSummary::Open => {}
         }
         let (is_claimant, own) = (turn == claim.side, self.bounds);
-        let Choice {
-            index,
-            total,
-            cost,
-            runner_up,
-        } = if is_claimant {
-            lowest_proof_number(children)
-        } else {
-            highest_proof_number(children, own.floor)
+        let choice = match is_claimant {
+            true => lowest_proof_number(children),
+            false => highest_proof_number(children, own.floor),
         };
-        let factor = if is_claimant { tuning.move_factor } else { 1.0 };
-        let (others, total) = (total - cost, (total * factor).min(MAX_PROOF_NUMBER));
-        if cost < own.floor {
+        let factor = match is_claimant {
+            true if claim.goal == Goal::Hold && children[choice.index].is_reversible => {
+                tuning.waiting_factor
+            }
+            true => tuning.move_factor,
+            false => 1.0,
+        };
+        let total = (choice.total * factor).min(MAX_PROOF_NUMBER);
+        if choice.cost < own.floor {
             // The parent must see it as postponed too, though many small replies may add up.
-            return Decision::Leave(Exit::Open(total.min(own.floor / LEAST_GROWTH).max(cost)));
+            let postponed = total.min(own.floor / LEAST_GROWTH).max(choice.cost);
+            return Decision::Leave(Exit::Open(postponed));
         }
         if total > own.ceiling || nodes > own.last_node {
             return Decision::Leave(Exit::Open(total));
         }
-        let (mut child, mut bounds) = (index, own);
-        let until = |visit: &Visit| own.last_node.min(nodes.saturating_add(visit.nodes));
-        if is_claimant {
-            bounds.ceiling = (own.ceiling / factor).min(runner_up * tuning.one_plus_epsilon);
-            bounds.ceiling = bounds.ceiling.max(cost * LEAST_GROWTH);
-            if let Some(share) = self.exploring.filter(|_| runner_up.is_finite()) {
-                let visit = next_visit(children, index, share, own.floor);
-                bounds.last_node = until(&visit);
-                if visit.index != index {
-                    (child, bounds.ceiling) = (visit.index, MAX_PROOF_NUMBER);
-                }
-            }
-        } else {
-            let (mut cost, mut others) = (cost, others);
-            bounds.floor = own.floor.max(runner_up.min(cost) / tuning.reply_slack);
-            // To interrupt the search of a king's move would undo the cycles that it is closing.
-            if tuning.explores
-                && !children[index].is_reversible
-                && let Some((visit, its_cost)) = next_reply(children, index)
-            {
-                bounds.last_node = until(&visit);
-                if visit.index != index {
-                    (child, cost, others) = (visit.index, its_cost, total - its_cost);
-                    bounds.floor = cost / tuning.reply_slack;
-                }
-            }
-            bounds.ceiling = (own.ceiling - others).max(cost * LEAST_GROWTH);
-        }
+        let (visit, floor, ceiling) = match is_claimant {
+            true => self.visit_move(children, &choice, factor, tuning),
+            false => self.visit_reply(children, &choice, tuning),
+        };
+        let last_node = own.last_node.min(nodes.saturating_add(visit.nodes));
         Decision::Enter {
-            child: self.first + child,
-            bounds,
+            child: self.first + visit.index,
+            bounds: Thresholds {
+                floor,
+                ceiling,
+                last_node,
+            },
             total,
         }
+    }
+
+    /// The claimant's move to search, with its floor and its ceiling.
+    #[inline]
+    fn visit_move(
+        &self,
+        children: &[Child],
+        cheapest: &Choice,
+        factor: ProofNumber,
+        tuning: &Tuning,
+    ) -> (Visit, ProofNumber, ProofNumber) {
+        let Thresholds { floor, ceiling, .. } = self.bounds;
+        let visit = match self.exploring.filter(|_| cheapest.runner_up.is_finite()) {
+            Some(share) => next_visit(children, cheapest.index, share, floor),
+            None => Visit::unlimited(cheapest.index),
+        };
+        if visit.index != cheapest.index {
+            return (visit, floor, MAX_PROOF_NUMBER);
+        }
+        let ceiling = (ceiling / factor).min(cheapest.runner_up * tuning.one_plus_epsilon);
+        (visit, floor, ceiling.max(cheapest.cost * LEAST_GROWTH))
+    }
+
+    /// The opponent's reply to search, with its floor and its ceiling.
+    #[inline]
+    fn visit_reply(
+        &self,
+        children: &[Child],
+        dearest: &Choice,
+        tuning: &Tuning,
+    ) -> (Visit, ProofNumber, ProofNumber) {
+        let is_reversible = children[dearest.index].is_reversible;
+        // To interrupt the search of a king's move would undo the cycles that it is closing.
+        let explored = (tuning.explores && !is_reversible)
+            .then(|| next_reply(children, dearest.index))
+            .flatten();
+        let visit = explored.unwrap_or(Visit::unlimited(dearest.index));
+        let cost = children[visit.index].cost();
+        let slack = match is_reversible {
+            true => tuning.reversible_reply_slack,
+            false => tuning.reply_slack,
+        };
+        let floor = match visit.index == dearest.index {
+            true => self.bounds.floor.max(dearest.runner_up.min(cost) / slack),
+            false => cost / slack,
+        };
+        let ceiling = self.bounds.ceiling - (dearest.total - cost);
+        (visit, floor, ceiling.max(cost * LEAST_GROWTH))
     }
 }

@@ -17,6 +17,17 @@ pub(super) struct Child {
     pub state: ChildState,
 }
 
+impl Child {
+    /// Its proof number, or 0 if it is not open.
+    #[inline]
+    pub fn cost(&self) -> ProofNumber {
+        match self.state {
+            ChildState::Open { cost, .. } => cost,
+            _ => 0.0,
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) enum ChildState {
     Open {
