@@ -74,7 +74,7 @@ pub const MAX_CAPTURES: u32 = 8;
 /// A move as cheap as the cheapest is due at most this share of that one's nodes.
 pub const EXPLORATION_SHARE: f64 = 0.35;
 /// The share falls with this power of the ratio of their sizes.
-pub const EXPLORATION_FALL: i32 = 3;
+pub const EXPLORATION_FALL: i32 = 2;
 /// Added to the digits of a cost, so that very small costs do not look infinitely better.
 pub const LOG2_OFFSET: f64 = 8.0;
 /// Each open reply gets one part in this many of the nodes of the most searched. From 8 to 32 it makes

@@ -143,10 +143,10 @@ mod tests {
 
     #[test]
     fn a_dear_move_waits_longer_but_not_for_ever() {
-        assert_eq!(chosen(&[(20, 10), (21, 0), (100, 0)]), 0);
-        assert_eq!(chosen(&[(20, 1000), (21, 0), (100, 0)]), 1);
-        assert_eq!(chosen(&[(20, 1000), (21, 400), (100, 0)]), 0);
-        assert_eq!(chosen(&[(20, 10_000), (21, 4000), (100, 0)]), 2);
+        assert_eq!(chosen(&[(20, 10), (21, 0), (200, 0)]), 0);
+        assert_eq!(chosen(&[(20, 1000), (21, 0), (200, 0)]), 1);
+        assert_eq!(chosen(&[(20, 1000), (21, 400), (200, 0)]), 0);
+        assert_eq!(chosen(&[(20, 10_000), (21, 4000), (200, 0)]), 2);
     }
 
     /// Advice can make a favourite of a move that is dearer than a postponed one.

@@ -62,9 +62,11 @@ fn every_settled_entry_is_true_whatever_path_led_to_it() {
         let tuning = Tuning {
             one_plus_epsilon,
             reply_slack: ProofNumber::INFINITY,
+            reversible_reply_slack: ProofNumber::INFINITY,
             threshold_step,
             engine_depth: 0,
             move_factor,
+            waiting_factor: move_factor,
             explores,
         };
         let graph = Graph::with_capacity(1 << 17).unwrap();

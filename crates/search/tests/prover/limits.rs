@@ -10,7 +10,7 @@ use crownhead_search::learn::{FitSetting, FitStage, fit};
 use crownhead_search::{Error, Event, Options, Stop, prove};
 use tempfile::TempDir;
 
-use crate::{Db, LONG_DRAW, LONG_WIN, english, proved, within};
+use crate::{Db, LONG_DRAW, LONG_WIN, LONGER_DRAW, english, proved, within};
 
 /// Black holds with a short proof, and White only with a long one.
 const HALF_EASY: &str = "B:W6,K9,28:BK3,K13,K31";
@@ -48,7 +48,7 @@ fn a_search_on_one_thread_visits_a_pinned_number_of_nodes() {
     options.graph_positions = Some(1 << 24);
     let nodes =
         [LONG_DRAW, LONG_WIN].map(|fen| proved(&english(fen), &db.tables(4), &options).nodes);
-    assert_eq!(nodes, [674_140, 141_929]);
+    assert_eq!(nodes, [78_782, 140_704]);
 }
 
 #[test]
@@ -69,8 +69,8 @@ fn a_cancelled_search_stops_at_the_end_of_its_round() {
 #[test]
 fn a_proof_survives_the_pruning_of_its_graph() {
     let (db, mut options) = (Db::new(Variant::English, 4), within(5_000_000));
-    options.graph_positions = Some(1 << 17);
-    let outcome = proved(&english(LONG_DRAW), &db.tables(4), &options);
+    options.graph_positions = Some(1 << 18);
+    let outcome = proved(&english(LONGER_DRAW), &db.tables(4), &options);
     assert_eq!(outcome.conclusion(), Some(Conclusion::Draw));
     assert!(outcome.prunings > 0);
 
@@ -84,7 +84,7 @@ fn a_proof_survives_the_pruning_of_its_graph() {
 #[test]
 fn a_proof_too_long_for_one_run_is_finished_by_several() {
     let (db, dir) = (Db::new(Variant::English, 4), TempDir::new().unwrap());
-    let run = || proved(&english(LONG_DRAW), &db.tables(4), &saving(100_000, &dir));
+    let run = || proved(&english(LONGER_DRAW), &db.tables(4), &saving(100_000, &dir));
     assert_eq!(run().stop, Stop::Limit);
     assert!((0..50).any(|_| run().stop == Stop::Settled));
     let again = run();

@@ -9,7 +9,7 @@ use crownhead_proof::{Certificate, Claim, Conclusion, Goal, Guide};
 use crownhead_search::{Error, Event, Options, Stop, prove};
 use tempfile::TempDir;
 
-use crate::{Db, LONG_DRAW, LONG_WIN, english, proved, spilling, within};
+use crate::{Db, LONG_DRAW, LONG_WIN, LONGER_DRAW, english, proved, spilling, within};
 
 fn holds(side: Color) -> Claim {
     Claim {
@@ -55,7 +55,7 @@ fn a_proof_that_outgrows_its_graph_goes_on_from_the_disk() {
     let (db, scratch) = (Db::new(Variant::English, 4), TempDir::new().unwrap());
     let mut options = spilling(3_000_000, &scratch);
     options.graph_positions = Some(1 << 16);
-    for (fen, value) in [(LONG_DRAW, Conclusion::Draw), (LONG_WIN, Conclusion::Win)] {
+    for (fen, value) in [(LONGER_DRAW, Conclusion::Draw), (LONG_WIN, Conclusion::Win)] {
         let outcome = proved(&english(fen), &db.tables(4), &options);
         assert_eq!(outcome.conclusion(), Some(value));
         assert!(outcome.prunings > 2 && outcome.store_bytes > 0, "{fen}");
