@@ -126,11 +126,11 @@ pub const FORECAST_NODES: (u64, u64) = (1 << 16, 2);
 /// A leaf's work is this power of its proof number, which foretold more than 0.25 or 0.5 did.
 pub const LEAF_POWER: f64 = 0.35;
 /// The nodes still to come are the first, times the open work and the nodes done to the other two powers.
-pub const FORECAST_FIT: [f64; 3] = [20.0, 0.8, 0.25];
+pub const FORECAST_FIT: [f64; 3] = [53.3, 0.6, 0.3];
 /// The range reaches this factor to either side of that: one standard deviation.
-pub const FORECAST_SPREAD: f64 = 11.0;
+pub const FORECAST_SPREAD: f64 = 6.0;
 /// The least and the most that a node adds to a certificate.
-pub const BYTES_A_NODE: [f64; 2] = [0.163, 0.6];
+pub const BYTES_A_NODE: [f64; 2] = [0.091, 0.754];
 
 // How the memory is divided.
 
