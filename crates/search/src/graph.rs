@@ -146,9 +146,18 @@ impl Graph {
         self.len.store(0, Relaxed);
     }
 
-    /// Drops the entries that are not marked.
+    /// Drops the entries that are neither kept nor in a marked proof.
     pub fn sweep(&mut self) {
-        self.retain(|entry| entry.is_marked().then(|| entry.at_rest()));
+        self.retain(|entry| (entry.is_kept() || entry.is_marked()).then(|| entry.at_rest()));
+    }
+
+    /// Drops the entries that are not kept, once the proofs of those that are have gone to the store.
+    pub fn sweep_stored(&mut self) {
+        self.retain(|entry| match (entry.is_kept(), entry.is_settled()) {
+            (false, _) => None,
+            (true, false) => Some(entry.at_rest()),
+            (true, true) => Some(entry.stored().at_rest()),
+        });
     }
 
     /// Drops the entries that are only estimates, and can be made again.

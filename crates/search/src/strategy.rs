@@ -103,27 +103,42 @@ pub(crate) fn mark_proof(
     }
 }
 
-/// Marks the open positions that are to be kept, from the root down, and tells `settled` of each of
-/// their settled successors that is not marked.
-pub(crate) fn mark_open(
+/// Keeps the open positions that are worth it, from the root down, and their settled successors. It
+/// tells `settled` of each of those once.
+pub(crate) fn keep_open(
     graph: &Graph,
     claim: Claim,
     root: &Position,
-    is_kept: impl Fn(Key, GraphEntry) -> bool,
+    is_worth_keeping: impl Fn(Key, GraphEntry) -> bool,
     mut settled: impl FnMut(&Position) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let mut pending = vec![*root];
-    while let Some(position) = pending.pop() {
-        let key = Key::new(&position, claim);
-        let Some(entry) = graph.get(key).filter(|entry| !entry.is_marked()) else {
+    let root_key = Key::new(root, claim);
+    let due = |key| {
+        let is_wanted = |entry: GraphEntry| {
+            entry.is_settled() || is_worth_keeping(key, entry) || key == root_key
+        };
+        graph
+            .get(key)
+            .filter(|&entry| !entry.is_kept() && is_wanted(entry))
+    };
+    let (mut pending, mut successors) = (vec![(*root, root_key)], Vec::new());
+    while let Some((position, key)) = pending.pop() {
+        let Some(entry) = due(key) else {
             continue;
         };
+        graph.update(key, GraphEntry::kept);
         if entry.is_settled() {
             settled(&position)?;
-        } else if is_kept(key, entry) || position == *root {
-            graph.update(key, GraphEntry::marked);
-            pending.extend(position.moves().iter().map(|&chosen| position.play(chosen)));
+            continue;
         }
+        // The walk waits on memory, so all the successors are fetched before any is read.
+        for &chosen in position.moves().iter() {
+            let successor = position.play(chosen);
+            let key = Key::new(&successor, claim);
+            graph.touch(key);
+            successors.push((successor, key));
+        }
+        pending.extend(successors.drain(..).filter(|&(_, key)| due(key).is_some()));
     }
     Ok(())
 }
@@ -143,7 +158,7 @@ pub(crate) fn prune(
 ) -> Result<(), Error> {
     let least_work = least_open_work(graph, open_limit);
     for &claim in claims {
-        mark_open(
+        keep_open(
             graph,
             claim,
             root,

@@ -22,8 +22,9 @@ pub(crate) enum Status {
     Settled { is_true: bool, reason: Reason },
 }
 
-/// From the top: 32 bits of cost or reason, 22 of nodes, 7 of visitors, a mark, a tag. The nodes are a
-/// float: the 16 binary digits after the first, then the number of digits.
+/// From the top: a mark in place of a cost's sign, 31 bits of cost or reason, 22 of nodes, 7 of visitors,
+/// another mark, a tag. The nodes are a float: the 16 binary digits after the first, then the number of
+/// digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct GraphEntry(pub u64);
 
@@ -31,7 +32,10 @@ const TAG: u64 = 3;
 const OPEN: u64 = 1;
 const FALSE: u64 = 2;
 const TRUE: u64 = 3;
+/// A walk of a proof has met the position.
 const MARK: u64 = 1 << 2;
+/// The position stays in a graph that is pruned.
+const KEPT: u64 = 1 << 63;
 const VISITORS_SHIFT: u32 = 3;
 const MAX_VISITORS: u64 = 127;
 const WORK_SHIFT: u32 = 10;
@@ -49,7 +53,7 @@ impl GraphEntry {
 
     #[inline]
     pub fn status(self) -> Status {
-        let payload = self.0 >> PAYLOAD_SHIFT;
+        let payload = (self.0 & !KEPT) >> PAYLOAD_SHIFT;
         if !self.is_settled() {
             return Status::Open(ProofNumber::from_bits(payload << PAYLOAD_SHIFT));
         }
@@ -155,9 +159,17 @@ impl GraphEntry {
         GraphEntry(self.0 | MARK)
     }
 
-    /// Without the mark and the visitors, which mean nothing to a later search.
+    pub fn is_kept(self) -> bool {
+        self.0 & KEPT != 0
+    }
+
+    pub fn kept(self) -> GraphEntry {
+        GraphEntry(self.0 | KEPT)
+    }
+
+    /// Without the marks and the visitors, which mean nothing to a later search.
     pub fn at_rest(self) -> GraphEntry {
-        GraphEntry(self.0 & !(MARK | MAX_VISITORS << VISITORS_SHIFT))
+        GraphEntry(self.0 & !(MARK | KEPT | MAX_VISITORS << VISITORS_SHIFT))
     }
 }
 
@@ -182,6 +194,22 @@ mod tests {
             assert_eq!((entry.status(), entry.visitors()), (Status::Open(12.0), 3));
         }
         assert_eq!(entry.with_more_work(u64::MAX).work(), MAX_WORK);
+    }
+
+    #[test]
+    fn marks_leave_the_status_alone() {
+        let settled = |reason| Status::Settled {
+            is_true: false,
+            reason,
+        };
+        let reasons = [Reason::Table, Reason::AllMoves, Reason::Move(u16::MAX)];
+        let costs = [0.0, 12.0, MAX_PROOF_NUMBER].map(Status::Open);
+        for status in reasons.map(settled).into_iter().chain(costs) {
+            let entry = GraphEntry::VACANT.with_status(status);
+            assert!(!entry.is_kept() && !entry.kept().is_marked() && !entry.marked().is_kept());
+            assert_eq!(entry.kept().marked().status(), entry.status());
+            assert_eq!(entry.kept().marked().at_rest(), entry);
+        }
     }
 
     #[test]

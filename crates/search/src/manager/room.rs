@@ -1,13 +1,12 @@
 //! Keeps the graph within its memory: it forgets estimates, then grows, and last of all moves
 //! what is settled to the store, or with no disk prunes.
 
-use crownhead_core::Position;
 use crownhead_proof::Claim;
-use crownhead_proof::lemmas::LemmaKey;
+use crownhead_proof::lemmas::{LemmaKey, LemmaSorter};
 
 use super::Manager;
 use crate::checkpoint::Checkpoints;
-use crate::graph::{Graph, GraphEntry, Key};
+use crate::graph::{Graph, GraphEntry};
 use crate::schedule::CLAIMS;
 use crate::solver::ClaimSolver;
 use crate::strategy::{self, Met};
@@ -131,21 +130,41 @@ impl Manager<'_> {
     /// Keeps the solvers' paths and at most `open_limit` other open positions, and moves the proofs of
     /// their settled successors to the store.
     pub(super) fn spill(&mut self, claims: &[Claim], open_limit: usize) -> Result<(), Error> {
-        let (least_work, memory) = (
-            strategy::least_open_work(&self.graph, open_limit),
-            self.sorter_memory(),
-        );
-        self.recall_strays(claims, least_work)?;
-        let (graph, fault, mut rank) = (
-            &self.graph,
-            self.store.scratch_fault(),
-            self.store.most_rank(),
-        );
-        let mut sorters = CLAIMS.map(|proved| (proved, self.store.sorter(proved, memory)));
+        let least_work = strategy::least_open_work(&self.graph, open_limit);
+        // Solvers seldom stray, so one walk is usually enough.
+        let sorters = loop {
+            let sorters = self.sort_out_proofs(claims, least_work)?;
+            if !self.recall_strays() {
+                break sorters;
+            }
+        };
+        for sorter in sorters {
+            let set = sorter.finish().map_err(self.store.scratch_fault())?;
+            self.store.add(&set)?;
+        }
+        self.graph.sweep_stored();
+        Ok(())
+    }
+
+    /// Marks what stays in the graph, and gives each claim's lemmas below it to a sorter.
+    fn sort_out_proofs(
+        &self,
+        claims: &[Claim],
+        least_work: u32,
+    ) -> Result<[LemmaSorter; CLAIMS.len()], Error> {
+        let (graph, fault) = (&self.graph, self.store.scratch_fault());
+        let mut rank = self.store.most_rank();
+        let mut sorters = CLAIMS.map(|proved| self.store.sorter(proved, self.sorter_memory()));
         for &claim in claims {
-            self.mark_kept(claim, least_work, |settled| {
+            let own = self.teams.iter().filter(|team| team.claim == claim);
+            let solvers = Vec::from_iter(own.flat_map(|team| &team.solvers));
+            let is_worth_keeping = |key, entry: GraphEntry| {
+                entry.work() >= least_work || solvers.iter().any(|solver| solver.assumes(key))
+            };
+            strategy::keep_open(graph, claim, &self.root, is_worth_keeping, |settled| {
                 let proved = strategy::proved_claim(graph, claim, settled);
-                let mut own = sorters.iter_mut().filter(|sorter| Some(sorter.0) == proved);
+                let mut own =
+                    (CLAIMS.iter().zip(&mut sorters)).filter(|own| Some(*own.0) == proved);
                 own.try_for_each(|(_, sorter)| {
                     strategy::mark_proof(graph, claim, settled, |met| match met {
                         Met::Lemma(position) => {
@@ -157,58 +176,28 @@ impl Manager<'_> {
                 })
             })?;
         }
-        let sets = sorters.map(|(_, sorter)| sorter.finish().map_err(&fault));
-        drop(fault);
-        sets.into_iter().try_for_each(|set| self.store.add(&set?))?;
-
-        self.graph.unmark();
-        for &claim in claims {
-            self.mark_kept(claim, least_work, |settled| {
-                self.graph
-                    .update(Key::new(settled, claim), |entry| entry.stored().marked());
-                Ok(())
-            })?;
-        }
-        self.graph.sweep();
-        Ok(())
-    }
-
-    fn mark_kept(
-        &self,
-        claim: Claim,
-        least_work: u32,
-        settled: impl FnMut(&Position) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        let own = self.teams.iter().filter(|team| team.claim == claim);
-        let solvers = Vec::from_iter(own.flat_map(|team| &team.solvers));
-        let is_kept = |key, entry: GraphEntry| {
-            entry.work() >= least_work || solvers.iter().any(|solver| solver.assumes(key))
-        };
-        strategy::mark_open(&self.graph, claim, &self.root, is_kept, settled)
+        Ok(sorters)
     }
 
     /// A solver that assumes an open position which would be dropped could later settle it on grounds
-    /// that are gone, so it gives up its path.
-    fn recall_strays(&mut self, claims: &[Claim], least_work: u32) -> Result<(), Error> {
-        loop {
-            claims
-                .iter()
-                .try_for_each(|&claim| self.mark_kept(claim, least_work, |_| Ok(())))?;
-            let is_safe = |key| {
-                self.graph
-                    .get(key)
-                    .is_some_and(|entry| entry.is_marked() || entry.is_settled())
-            };
-            let solvers = self.teams.iter_mut().flat_map(|team| &mut team.solvers);
-            let strays = Vec::from_iter(solvers.filter(|solver| !solver.assumed().all(is_safe)));
-            self.graph.unmark();
-            if strays.is_empty() {
-                return Ok(());
-            }
-            strays
-                .into_iter()
-                .for_each(|solver| solver.retreat(&self.graph));
+    /// that are gone, so it gives up its path. That changes what is to be kept, so if any does, the marks
+    /// are cleared and the answer is true.
+    fn recall_strays(&mut self) -> bool {
+        let is_safe = |key| {
+            self.graph
+                .get(key)
+                .is_some_and(|entry| entry.is_kept() || entry.is_settled())
+        };
+        let solvers = self.teams.iter_mut().flat_map(|team| &mut team.solvers);
+        let strays = Vec::from_iter(solvers.filter(|solver| !solver.assumed().all(is_safe)));
+        if strays.is_empty() {
+            return false;
         }
+        self.graph.unmark();
+        strays
+            .into_iter()
+            .for_each(|solver| solver.retreat(&self.graph));
+        true
     }
 
     pub(super) fn sorter_memory(&self) -> usize {
