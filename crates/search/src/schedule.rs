@@ -29,6 +29,11 @@ pub(crate) const CLAIMS: [Claim; 4] = [
     },
 ];
 
+/// A claim's place in [`CLAIMS`]. Jobs store it, so the order is fixed.
+pub(crate) fn index_of(claim: Claim) -> usize {
+    CLAIMS.iter().take_while(|&&other| other != claim).count()
+}
+
 /// What the graph says about the root.
 #[derive(Clone, Copy)]
 pub(crate) struct Standing<'a> {

@@ -16,7 +16,7 @@ use crownhead_system::Draft;
 
 use self::filter::{Fingerprint, LemmaFilter};
 use crate::Error;
-use crate::schedule::CLAIMS;
+use crate::schedule::{CLAIMS, index_of};
 use crate::tuning::MERGE_RATIO;
 
 const FOLDER: &str = "lemmas";
@@ -44,10 +44,6 @@ pub(crate) struct LemmaStore {
     last_number: u64,
     /// Whether it may have positions that are open in the graph.
     pub is_ahead_of_graph: bool,
-}
-
-fn index_of(claim: Claim) -> usize {
-    CLAIMS.iter().take_while(|&&other| other != claim).count()
 }
 
 /// Says which file or directory a fault of lemmas is in.

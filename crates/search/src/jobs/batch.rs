@@ -15,7 +15,7 @@ use super::Job;
 use crate::Error;
 use crate::envelope::Format;
 use crate::graph::{GraphFile, Subject};
-use crate::schedule::CLAIMS;
+use crate::schedule::{CLAIMS, index_of};
 use crate::store::fault_in;
 
 const FORMAT: Format = Format {
@@ -72,11 +72,10 @@ impl Assignment {
     }
 
     fn record(&self) -> TaskRecord {
-        let before = CLAIMS.iter().take_while(|&&other| other != self.claim);
         TaskRecord {
             batch: self.batch,
             index: self.index,
-            claim: before.count() as u8,
+            claim: index_of(self.claim) as u8,
             line: self.line.iter().map(Position::fen).collect(),
         }
     }

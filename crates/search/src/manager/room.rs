@@ -7,7 +7,7 @@ use crownhead_proof::lemmas::{LemmaKey, LemmaSorter};
 use super::Manager;
 use crate::checkpoint::Checkpoints;
 use crate::graph::{Graph, GraphEntry};
-use crate::schedule::CLAIMS;
+use crate::schedule::{CLAIMS, index_of};
 use crate::solver::ClaimSolver;
 use crate::strategy::{self, Met};
 use crate::tuning::{FIRST_SLOTS, GROWTH, OPEN_PARTS, SORTER_PART, THRIFTY_SLOTS};
@@ -131,7 +131,7 @@ impl Manager<'_> {
     /// their settled successors to the store.
     pub(super) fn spill(&mut self, claims: &[Claim], open_limit: usize) -> Result<(), Error> {
         let least_work = strategy::least_open_work(&self.graph, open_limit);
-        // Solvers seldom stray, so one walk is usually enough.
+        // The walk is repeated only if a solver has had to give up its path.
         let sorters = loop {
             let sorters = self.sort_out_proofs(claims, least_work)?;
             if !self.recall_strays() {
@@ -162,17 +162,16 @@ impl Manager<'_> {
                 entry.work() >= least_work || solvers.iter().any(|solver| solver.assumes(key))
             };
             strategy::keep_open(graph, claim, &self.root, is_worth_keeping, |settled| {
-                let proved = strategy::proved_claim(graph, claim, settled);
-                let mut own =
-                    (CLAIMS.iter().zip(&mut sorters)).filter(|own| Some(*own.0) == proved);
-                own.try_for_each(|(_, sorter)| {
-                    strategy::mark_proof(graph, claim, settled, |met| match met {
-                        Met::Lemma(position) => {
-                            rank += 1;
-                            sorter.add(&LemmaKey::of(position), rank).map_err(&fault)
-                        }
-                        Met::Position(..) => Ok(()),
-                    })
+                let Some(proved) = strategy::proved_claim(graph, claim, settled) else {
+                    return Ok(());
+                };
+                let sorter = &mut sorters[index_of(proved)];
+                strategy::mark_proof(graph, claim, settled, |met| match met {
+                    Met::Lemma(position) => {
+                        rank += 1;
+                        sorter.add(&LemmaKey::of(position), rank).map_err(&fault)
+                    }
+                    Met::Position(..) => Ok(()),
                 })
             })?;
         }
