@@ -1,6 +1,7 @@
 //! Proofs that outgrow their graph, build on others, or rest on bound tables.
 
 use std::fs;
+use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use crownhead_core::{Color, Position, Value, Variant};
@@ -297,4 +298,31 @@ fn the_state_of_another_search_is_refused_before_its_store_is_touched() {
     let refusal = prove(&root, &tables, &options, &mut |_| {});
     assert!(matches!(refusal, Err(Error::ForeignState { .. })));
     assert_eq!(files(), before);
+}
+
+/// The fixture was saved with the 3-piece tables. From nothing, its proof takes some 10,000 nodes.
+#[test]
+fn a_store_of_version_1_is_resumed_whole_with_or_without_its_graph() {
+    let db = Db::new(Variant::English, 3);
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/prover/store-v1");
+    let files = [
+        "proof.state",
+        "lemmas/white-wins-1.lemmas",
+        "lemmas/white-holds-2.lemmas",
+    ];
+    for kept in [&files[..], &files[1..]] {
+        let state = TempDir::new().unwrap();
+        fs::create_dir(state.path().join("lemmas")).unwrap();
+        for name in kept {
+            fs::copy(fixture.join(name), state.path().join(name)).unwrap();
+        }
+        let outcome = prove(
+            &english("W:WK19,K23:B12,K28"),
+            &db.tables(3),
+            &saved_in(&state, 1000),
+            &mut |event| assert!(!matches!(event, Event::Repairing)),
+        )
+        .unwrap();
+        assert_eq!(outcome.conclusion(), Some(Conclusion::Win), "{kept:?}");
+    }
 }
