@@ -40,6 +40,7 @@ struct Cli {
 }
 
 fn run(cli: &Cli) -> CommandResult {
+    crownhead::map_tables();
     cli.globals.start_threads()?;
     cli.command.run(&cli.globals)
 }

@@ -158,6 +158,16 @@ impl Database {
         self.tables_of(self.variant)
     }
 
+    /// Whether the game has no table here, as after a mistyped directory. Jobs then go on without
+    /// any. It is false if [`Settings::table_pieces`] asks for none.
+    ///
+    /// # Errors
+    /// If the directory cannot be listed.
+    pub fn lacks_tables(&self) -> Result<bool, Error> {
+        let wants_some = self.settings.table_pieces.is_none_or(|pieces| pieces >= 2);
+        Ok(wants_some && self.tables()?.max_bounded_pieces() == 0)
+    }
+
     pub(crate) fn tables_of(&self, variant: Variant) -> Result<Arc<Tables>, Error> {
         Ok(self.shelf.tables(variant)?)
     }

@@ -34,7 +34,7 @@ pub use crownhead_play::Bounds;
 pub use crownhead_proof::{Certificate, Claim, Conclusion};
 pub use crownhead_retro::{Goal, VectorLevel};
 pub use crownhead_search::ProofForecast;
-pub use crownhead_tables::Metric;
+pub use crownhead_tables::{Metric, map_tables};
 pub use database::{Database, Settings};
 pub use error::{Error, ErrorKind, Remedy};
 pub use inspect::Inspected;

@@ -16,8 +16,8 @@ const TIME_GRAIN: Duration = Duration::from_secs(2);
 /// A file that is written in place leaves its directory's time alone, so listings also expire.
 const LISTING_LIFE: Duration = Duration::from_secs(5);
 
-/// The name, size and time of each file.
-type Listing = Vec<(OsString, u64, Option<SystemTime>)>;
+/// The name, size, time and permissions of each file.
+type Listing = Vec<(OsString, u64, Option<SystemTime>, fs::Permissions)>;
 
 struct Opened {
     tables: Arc<Tables>,
@@ -97,10 +97,15 @@ fn list(directory: &Path) -> Listing {
         let data = fs::metadata(entry.path())
             .ok()
             .filter(fs::Metadata::is_file)?;
-        Some((entry.file_name(), data.len(), data.modified().ok()))
+        Some((
+            entry.file_name(),
+            data.len(),
+            data.modified().ok(),
+            data.permissions(),
+        ))
     };
     let entries = fs::read_dir(directory).into_iter().flatten().flatten();
     let mut listing: Listing = entries.filter_map(describe).collect();
-    listing.sort();
+    listing.sort_by(|one, other| one.0.cmp(&other.0));
     listing
 }

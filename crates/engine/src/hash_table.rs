@@ -3,15 +3,13 @@
 //! An entry is one word, so it is never torn. Only 26 bits of it tell positions apart, which is
 //! enough for play: a collision can spoil a score, but never make a move illegal or a value wrong.
 
-mod mapping;
-
 use std::io;
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
 
 use crownhead_core::{Color, Position};
+use crownhead_system::Zeroed;
 use crownhead_system::vector::prefetch;
 
-use self::mapping::{Bucket, Buckets};
 use crate::score::is_decided;
 
 // From the low end: the score, the move, the depth, the bound, the generation and the check.
@@ -27,10 +25,13 @@ pub(crate) const MAX_DEPTH: i32 = (1 << (BOUND_SHIFT - DEPTH_SHIFT)) - 1;
 /// In the choice of an entry to replace, each search since it was stored counts as so many plies.
 const AGE_PLIES: i32 = 4;
 
+/// The entries among which a position may stand: half a cache line.
+type Bucket = [AtomicU64; 4];
+
 /// What searches have found, kept so that the next one starts from there. Any thread may use it.
 #[derive(Debug)]
 pub struct HashTable {
-    buckets: Buckets,
+    buckets: Zeroed<Bucket>,
     generation: AtomicU8,
 }
 
@@ -94,8 +95,9 @@ impl HashTable {
     /// # Errors
     /// If the system refuses the memory.
     pub fn new(bytes: u64) -> io::Result<HashTable> {
+        let count = usize::try_from(bytes).map_err(io::Error::other)? / size_of::<Bucket>();
         Ok(HashTable {
-            buckets: Buckets::zeroed(bytes.try_into().map_err(io::Error::other)?)?,
+            buckets: Zeroed::new(count.max(1))?.with_huge_pages_from(0),
             generation: AtomicU8::new(0),
         })
     }

@@ -12,7 +12,7 @@ mod sorter;
 mod writer;
 
 pub use self::bytes::LemmaScratch;
-pub(crate) use self::bytes::{SharedBytes, SharedWords};
+pub(crate) use self::bytes::SharedBytes;
 pub use self::key::LemmaKey;
 pub(crate) use self::set::BLOCK_LEMMAS;
 pub use self::set::{Lemma, LemmaSet, Topic};

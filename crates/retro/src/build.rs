@@ -5,6 +5,7 @@ mod cluster;
 mod directory;
 mod estimate;
 mod generate;
+mod inputs;
 mod installer;
 mod job;
 mod one_tile;

@@ -82,6 +82,9 @@ pub enum Error {
         /// What the system said.
         cause: io::Error,
     },
+    /// A scratch file lost its bytes while it was being read. Nothing that was made from it is kept.
+    #[error("{} was cut short, overwritten or unreadable while it was in use; the same build resumes", .0.display())]
+    ScratchChanged(PathBuf),
     /// [`Options::cancel`](crate::Options::cancel) was set.
     #[error("the build was cancelled; the same build resumes")]
     Cancelled,

@@ -16,7 +16,7 @@ pub struct Options {
     /// The instructions to use. By default, the best that the CPU has.
     pub vector_level: Option<VectorLevel>,
     /// Another thread may set this, to end the build with [`Error::Cancelled`] once the units at work
-    /// are solved.
+    /// are solved, or while it waits for another build.
     pub cancel: Option<Arc<AtomicBool>>,
 }
 

@@ -7,22 +7,35 @@
 mod entry;
 mod file;
 mod key;
-mod mapping;
 
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 
+use crownhead_system::Zeroed;
 use rayon::prelude::*;
 
 pub(crate) use self::entry::{GraphEntry, MAX_WORK, Reason, Status};
 pub(crate) use self::file::{GraphFile, Subject};
 pub(crate) use self::key::{Key, KeyMap, mix, place_of};
-use self::mapping::{Slot, Slots};
 use crate::Error;
 
 pub(crate) const SLOT_BYTES: usize = size_of::<Slot>();
 /// The slots that one thread moves at a time.
 const GROWTH_CHUNK: usize = 1 << 18;
+
+#[derive(bytemuck::Zeroable)]
+#[repr(C)]
+struct Slot {
+    key: AtomicU64,
+    entry: AtomicU64,
+}
+
+type Slots = Zeroed<Slot>;
+
+fn empty_slots(count: usize) -> Result<Slots, Error> {
+    let slots = Slots::new(count).map_err(Error::Allocation)?;
+    Ok(slots.with_huge_pages_from(0))
+}
 
 pub(crate) struct Graph {
     slots: Slots,
@@ -43,7 +56,7 @@ fn entries(slots: &[Slot]) -> impl Iterator<Item = (Key, GraphEntry)> {
 impl Graph {
     pub fn with_capacity(slots: usize) -> Result<Graph, Error> {
         Ok(Graph {
-            slots: Slots::zeroed(slots).map_err(Error::Allocation)?,
+            slots: empty_slots(slots)?,
             len: AtomicUsize::new(0),
         })
     }

@@ -3,7 +3,10 @@
 
 mod draft;
 mod machine;
+mod mapping;
+mod reading;
 pub mod vector;
+mod zeroed;
 
 use std::fs::File;
 use std::io;
@@ -11,6 +14,9 @@ use std::path::Path;
 
 pub use draft::Draft;
 pub use machine::{free_disk, total_memory};
+pub use mapping::{Mapping, allow_mapping, is_mapping_allowed};
+pub use reading::{KeptFile, open_regular, read_exact_at};
+pub use zeroed::Zeroed;
 
 /// Opens or makes a file that is only there to be locked.
 pub fn lock_file(path: &Path) -> io::Result<File> {

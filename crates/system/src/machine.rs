@@ -18,17 +18,22 @@ fn within_cgroups(mut least: u64, read: &dyn Fn(&Path) -> Option<String>) -> u64
         .unwrap_or_default()
         .lines()
     {
-        let (root, file, group) = match line.splitn(3, ':').collect::<Vec<_>>()[..] {
-            [_, "", group] => ("/sys/fs/cgroup", "memory.max", group),
+        let (root, files, group): (_, &[_], _) = match line.splitn(3, ':').collect::<Vec<_>>()[..] {
+            // Past `memory.high` a process is not killed, but slowed almost to a halt.
+            [_, "", group] => ("/sys/fs/cgroup", &["memory.max", "memory.high"], group),
             [_, controllers, group] if controllers.split(',').any(|name| name == "memory") => {
-                ("/sys/fs/cgroup/memory", "memory.limit_in_bytes", group)
+                ("/sys/fs/cgroup/memory", &["memory.limit_in_bytes"], group)
             }
             _ => continue,
         };
         for group in Path::new(group.trim_start_matches('/')).ancestors() {
-            let limit = read(&Path::new(root).join(group).join(file))
-                .and_then(|text| text.trim().parse().ok());
-            least = least.min(limit.unwrap_or(u64::MAX));
+            let limit = |file| {
+                read(&Path::new(root).join(group).join(file))?
+                    .trim()
+                    .parse()
+                    .ok()
+            };
+            least = files.iter().filter_map(limit).fold(least, u64::min);
         }
     }
     least
@@ -67,5 +72,22 @@ mod tests {
             ("/sys/fs/cgroup/memory/memory.limit_in_bytes", "2048\n"),
         ];
         assert_eq!(memory_with(&legacy), 2048);
+    }
+
+    #[test]
+    fn a_limit_that_only_throttles_holds_too() {
+        for (group, high, expected) in [
+            ("a/b", "1024\n", 1024),
+            ("a", "1024\n", 1024),
+            ("a", "8192\n", 4096),
+            ("a", "max\n", 4096),
+        ] {
+            let files = [
+                ("/proc/self/cgroup", "0::/a/b\n"),
+                ("/sys/fs/cgroup/a/b/memory.max", "4096\n"),
+                (&format!("/sys/fs/cgroup/{group}/memory.high"), high),
+            ];
+            assert_eq!(memory_with(&files), expected);
+        }
     }
 }

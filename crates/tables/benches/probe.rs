@@ -139,8 +139,13 @@ fn main() {
         .skip(1)
         .filter(|argument| !argument.starts_with('-'));
     let (Some(db), mode) = (words.next(), words.next()) else {
-        return eprintln!("usage: cargo bench -p crownhead-tables --bench probe -- DB [spread]");
+        return eprintln!(
+            "usage: cargo bench -p crownhead-tables --bench probe -- DB [spread] [--read]"
+        );
     };
+    if !std::env::args().any(|argument| argument == "--read") {
+        crownhead_tables::map_tables();
+    }
     let open = || Tables::open(&db, VARIANT).expect("the directory can be listed");
     let (random, tables) = (&mut Rng::with_seed(1), open());
     assert!(tables.max_pieces() > 0, "{db} has no English tables");
@@ -176,7 +181,7 @@ fn main() {
     );
     println!("opening the set and one probe: {:.2} ms", first_probe / 1e6);
     let report =
-        |what: &str, time: f64| println!("{what:<44}{time:>8.0} ns{:>7.1} reads", time / memory);
+        |what: &str, time: f64| println!("{what:<48}{time:>8.0} ns{:>7.1} reads", time / memory);
     // No position comes twice, so the cache can help only with its neighbours.
     let (fresh, tables) = (
         sample(&materials, 2 * FRESH_POSITIONS, random, is_quiet),
@@ -205,11 +210,11 @@ fn main() {
         );
         probe_nanoseconds(&cold, positions, 1);
         report(
-            &format!("{kind}, mapped"),
+            &format!("{kind}, from the file"),
             probe_nanoseconds(&cold, positions, 1),
         );
         report(
-            &format!("{kind}, mapped, on each of two threads"),
+            &format!("{kind}, from the file, on each of two threads"),
             on_two_threads(&cold, positions, 1),
         );
     }

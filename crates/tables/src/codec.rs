@@ -178,9 +178,7 @@ impl Block {
         bytes: &[u8],
         cells: u32,
     ) -> Result<Block, Fault> {
-        // A copy, since the mapping may change between the check and the reading.
-        let bytes = bytes.to_vec();
-        let payload = checked_payload(&bytes)?;
+        let payload = checked_payload(bytes)?;
         INFLATER.with_borrow_mut(|(inflater, buffer)| {
             let content = match packing {
                 Packing::Zstd(_) => inflater

@@ -3,8 +3,8 @@
 mod coded;
 mod header;
 mod listed;
-mod mapping;
 mod reader;
+mod source;
 mod writer;
 
 use std::path::{Path, PathBuf};
@@ -12,10 +12,9 @@ use std::path::{Path, PathBuf};
 use crownhead_core::{Material, Variant};
 pub use header::Header;
 pub(crate) use listed::ListedShard;
-pub use mapping::Mapping;
-pub(crate) use mapping::SharedWords;
 pub(crate) use reader::Location;
 pub use reader::{ShardReader, TableFile};
+pub use source::map_tables;
 pub use writer::{ShardBytes, ShardWriter, write_table};
 
 use crate::Metric;

@@ -1,6 +1,6 @@
 //! Probes crownhead's compressed checkers endgame tables.
 //!
-//! [`Tables`] maps a directory of table files and answers from any number of threads. It settles
+//! [`Tables`] reads a directory of table files and answers from any number of threads. It settles
 //! every legal position of the materials present, captures and threats included. Where a material has
 //! only a bound table, [`Tables::probe`] does not answer, and [`Tables::probe_bounds`] says what is proved.
 //!
@@ -34,6 +34,7 @@ pub use bounds::{BoundCounts, BoundInfo, BoundLimits, ValueBounds};
 pub use count::position_count;
 pub use distance::Distance;
 pub use error::{Error, Fault};
+pub use file::map_tables;
 pub use info::{Counts, Metric, TableInfo};
 pub use set::{Stored, Tables};
 
@@ -48,7 +49,7 @@ pub mod internal {
         stores_threats,
     };
     pub use crate::file::{
-        Header, Mapping, ShardBytes, ShardReader, ShardWriter, TableFile, table_path, write_table,
+        Header, ShardBytes, ShardReader, ShardWriter, TableFile, table_path, write_table,
     };
     pub use crate::index::{Chunking, KingIndex, PageGrid, PageOrder, Placement, SideIndex};
 }

@@ -36,11 +36,17 @@ fn table_named(name: &str, variant: Variant) -> Option<(Material, Metric)> {
     (material.to_string() == label && is_possible(material)).then_some((material, metric))
 }
 
-fn limits_of(path: &Path) -> Option<BoundLimits> {
-    let mut file = File::open(path).ok()?;
+/// A fault that is not the file's own, such as too many open files, fails the listing. Otherwise a
+/// bound table would pass for an exact one long after the fault had gone.
+fn limits_of(path: &Path) -> io::Result<Option<BoundLimits>> {
+    use io::ErrorKind::{NotFound, PermissionDenied};
+    let mut file = match File::open(path) {
+        Err(error) if matches!(error.kind(), NotFound | PermissionDenied) => return Ok(None),
+        file => file?,
+    };
     let mut lead = [0; Header::LEAD_BYTES];
-    file.read_exact(&mut lead).ok()?;
-    Header::limits_in(&lead)
+    let read = file.read_exact(&mut lead).ok();
+    Ok(read.and_then(|()| Header::limits_in(&lead)))
 }
 
 /// The tables, fewest pieces first. A missing folder has none.
@@ -62,7 +68,7 @@ pub(crate) fn list_tables(directory: &Path, variant: Variant) -> io::Result<Vec<
             tables.push(Listed {
                 material,
                 metric,
-                limits: limits.flatten(),
+                limits: limits.transpose()?.flatten(),
                 bytes: file.map_or(0, |file| file.len()),
             });
         }

@@ -34,13 +34,15 @@ struct Entry {
     material: Material,
     metric: Metric,
     limits: Option<BoundLimits>,
-    file: OnceLock<Result<TableFile, Error>>,
+    /// A failure to open it is not kept, since its cause may pass.
+    file: OnceLock<TableFile>,
 }
 
 /// The tables of one variant in a database directory.
 ///
-/// It sees the files that were there when it was opened, and opens each on first use. Share one
-/// between threads by reference. Only the methods that speak of bounds or holds see bound tables.
+/// It sees the files that were there when it was opened, and opens each on first use, or on a later
+/// one if that fails. Share one between threads by reference. Only the methods that speak of bounds
+/// or holds see bound tables.
 pub struct Tables {
     db: PathBuf,
     variant: Variant,
@@ -187,34 +189,33 @@ impl Tables {
 
     #[inline]
     fn file(&self, number: usize) -> Result<&TableFile, Error> {
+        let opened = self.entries[number].file.get();
+        opened.map_or_else(|| self.open_file(number), Ok)
+    }
+
+    #[cold]
+    fn open_file(&self, number: usize) -> Result<&TableFile, Error> {
         let Entry {
             material,
             metric,
             limits,
             file,
         } = &self.entries[number];
-        let open = || {
-            let sides = [material.mover, material.opponent].map(|force| {
-                let mut sides = self.sides.lock().unwrap_or_else(PoisonError::into_inner);
-                Arc::clone(
-                    sides
-                        .entry(force)
-                        .or_insert_with(|| Arc::new(SideIndex::new(self.variant, force))),
-                )
-            });
-            let file = TableFile::open(
-                &table_path(&self.db, self.variant, *material, *metric),
-                self.variant,
-                *metric,
-                sides,
+        let sides = [material.mover, material.opponent].map(|force| {
+            let mut sides = self.sides.lock().unwrap_or_else(PoisonError::into_inner);
+            Arc::clone(
+                sides
+                    .entry(force)
+                    .or_insert_with(|| Arc::new(SideIndex::new(self.variant, force))),
             )
+        });
+        let path = table_path(&self.db, self.variant, *material, *metric);
+        let opened = TableFile::open(&path, self.variant, *metric, sides)
             .map_err(|error| error.within(self.likely_limits(number)))?;
-            if limits.is_none() && file.header().limits.is_some() {
-                return Err(file.error(Fault::Misplaced("one of bounds".to_owned())));
-            }
-            Ok(file)
-        };
-        file.get_or_init(open).as_ref().map_err(Error::clone)
+        if limits.is_none() && opened.header().limits.is_some() {
+            return Err(opened.error(Fault::Misplaced("one of bounds".to_owned())));
+        }
+        Ok(file.get_or_init(|| opened))
     }
 
     /// The limits that a table had before its header was lost. Its own count if another table of its size

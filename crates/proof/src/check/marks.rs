@@ -1,11 +1,13 @@
 //! A bit for each lemma of some sets, which threads share.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use crownhead_system::Zeroed;
 
 use crate::Error;
-use crate::lemmas::{LemmaScratch, LemmaSet, SharedWords};
+use crate::lemmas::{LemmaScratch, LemmaSet};
 
-pub(super) struct Marks(SharedWords);
+pub(super) struct Marks(Zeroed<AtomicU64>);
 
 impl Marks {
     pub fn new(sets: &[LemmaSet], scratch: &LemmaScratch) -> Result<Marks, Error> {

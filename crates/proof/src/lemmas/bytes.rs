@@ -2,14 +2,15 @@
 #![allow(unsafe_code)]
 
 use std::fs::File;
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Write};
 use std::ops::{Deref, Range};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use memmap2::{Mmap, MmapMut, MmapRaw};
-use tempfile::{SpooledData, spooled_tempfile_in, tempfile_in};
+use crownhead_system::Zeroed;
+use memmap2::Mmap;
+use tempfile::{SpooledData, spooled_tempfile_in};
 
 /// A set smaller than this is not worth a file.
 const SMALL_BYTES: usize = 1 << 20;
@@ -55,20 +56,6 @@ impl Deref for SharedBytes {
     }
 }
 
-/// Words that threads share, in a mapping that nothing else can reach.
-pub(crate) struct SharedWords(MmapRaw);
-
-impl Deref for SharedWords {
-    type Target = [AtomicU64];
-
-    #[inline]
-    fn deref(&self) -> &[AtomicU64] {
-        let count = self.0.len() / size_of::<AtomicU64>();
-        // SAFETY: a mapping is aligned to a page, and this one is writable and only used through these words.
-        unsafe { std::slice::from_raw_parts(self.0.as_mut_ptr().cast(), count) }
-    }
-}
-
 /// Where sets are kept that need no name. Their files vanish however the process ends.
 #[derive(Clone, Debug)]
 pub enum LemmaScratch {
@@ -94,18 +81,13 @@ impl LemmaScratch {
         }
     }
 
-    pub(crate) fn zeroed_words(&self, count: usize) -> io::Result<SharedWords> {
-        let bytes = count * size_of::<AtomicU64>();
+    pub(crate) fn zeroed_words(&self, count: usize) -> io::Result<Zeroed<AtomicU64>> {
         match self {
-            LemmaScratch::Directory(directory) if bytes > SMALL_BYTES => {
-                // With holes in the file, a full disk would be a signal later, and not an error here.
-                let mut file = tempfile_in(directory)?;
-                io::copy(&mut io::repeat(0).take(bytes as u64), &mut file)?;
-                MmapRaw::map_raw(&file)
+            LemmaScratch::Directory(directory) if count > SMALL_BYTES / size_of::<AtomicU64>() => {
+                Zeroed::on_disk(count, directory)
             }
-            _ => MmapMut::map_anon(bytes).map(MmapRaw::from),
+            _ => Zeroed::new(count),
         }
-        .map(SharedWords)
     }
 }
 

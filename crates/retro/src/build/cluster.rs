@@ -4,7 +4,6 @@
 //! duplicated or killed at any moment.
 
 mod id;
-mod inputs;
 mod layout;
 mod listing;
 mod publish;
@@ -116,7 +115,7 @@ impl JobGraph {
         let site = &Site::new(self, db.as_ref(), job.metric);
         let mut report = JobReport::default();
         match job.task {
-            Task::Start => despite_races(|| upkeep::start(site, observer))?,
+            Task::Start => despite_races(|| upkeep::start(site, options, observer))?,
             Task::Solve(split, place) => {
                 let units = &self.layout(split).batches[place];
                 report.positions_solved =

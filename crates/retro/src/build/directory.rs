@@ -4,6 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use crownhead_core::{Material, Variant};
 use crownhead_tables::internal::{TableFile, table_path};
@@ -13,8 +14,9 @@ use rayon::prelude::*;
 use super::scratch::{Scratch, names_in};
 use crate::options::Observer;
 use crate::side::Catalogue;
-use crate::{Error, Event, Goal};
+use crate::{Error, Event, Goal, Options};
 
+const LOCK_RETRY_TIME: Duration = Duration::from_millis(50);
 pub(super) const SCRATCH_PREFIX: &str = "scratch-";
 pub(super) const RECOUNT_SCRATCH: &str = "scratch-recount";
 /// The scratch file that lists the tables of its build, one a line: its file name, and for a bound
@@ -104,21 +106,26 @@ pub(super) fn unusable(
 pub(super) fn lock_directory(
     db: &Path,
     variant: Variant,
+    options: &Options,
     observer: Observer<'_>,
 ) -> Result<File, Error> {
     let directory = db.join(variant.name());
     fs::create_dir_all(&directory).map_err(Error::io("create", &directory))?;
     let path = directory.join(".lock");
     let file = crownhead_system::lock_file(&path).map_err(Error::io("create", &path))?;
-    match file.try_lock() {
-        Ok(()) => Ok(()),
-        Err(TryLockError::WouldBlock) => {
-            observer(Event::WaitingForLock);
-            file.lock()
+    let is_taken = || match file.try_lock() {
+        Ok(()) => Ok(false),
+        Err(TryLockError::WouldBlock) => Ok(true),
+        Err(TryLockError::Error(cause)) => Err(Error::io("lock", &path)(cause)),
+    };
+    if is_taken()? {
+        observer(Event::WaitingForLock);
+        // A wait inside the system could not be cancelled.
+        while is_taken()? {
+            options.go_on()?;
+            std::thread::sleep(LOCK_RETRY_TIME);
         }
-        Err(TryLockError::Error(cause)) => Err(cause),
     }
-    .map_err(Error::io("lock", &path))?;
     Ok(file)
 }
 

@@ -68,7 +68,7 @@ fn build(
     if !has_scratch(db, variant) && suspects.iter().all(|(_, tables)| tables.is_empty()) {
         return Ok(());
     }
-    let _lock = lock_directory(db, variant, observer)?;
+    let _lock = lock_directory(db, variant, options, observer)?;
     let (mut jobs, mut damaged) = (Vec::new(), Vec::new());
     for (metric, suspects) in suspects {
         // Another build may have made some of them while this one waited.

@@ -105,10 +105,12 @@ impl Publisher<'_> {
             format!("{material}.draft"),
             table_path(self.db, variant, material, metric),
         );
-        let bytes = File::create(self.scratch.directory.join(&draft))
+        let joined = File::create(self.scratch.directory.join(&draft))
             .and_then(|file| join_parts(&file, (self.catalogue, material, metric), &decoded))
-            .inspect_err(|_| self.scratch.remove(&draft))
-            .map_err(Error::io("write", &destination))?;
+            .map_err(Error::io("write", &destination));
+        let bytes = (saved.values().try_for_each(Saved::require_whole))
+            .and(joined)
+            .inspect_err(|_| self.scratch.remove(&draft))?;
         let draft = WrittenTable {
             table: (material, metric),
             name: draft,

@@ -273,7 +273,8 @@ fn audit(
     budget.check()?;
     // Under the lock the name can be fixed, so that the next run clears what a kill leaves. A
     // database that cannot be written is checked with the system's temporary directory.
-    let lock = lock_directory(db, variant, observer);
+    let lock = lock_directory(db, variant, options, observer);
+    options.go_on()?;
     let mut builder = tempfile::Builder::new();
     let directory = if lock.is_ok() {
         let parent = db.join(variant.name());

@@ -10,6 +10,7 @@ use crownhead_tables::Metric;
 use rayon::prelude::*;
 
 use super::budget::{self, Budget};
+use super::inputs::inputs;
 use super::plan::{Plan, Stage, positions_in, stepped_into, successors};
 use super::scratch::Saved;
 use crate::arena::Arena;
@@ -85,6 +86,8 @@ struct StageRun<'a, C> {
     solver: Solver<'a, C>,
     /// For each matrix that the stage solves, the places of the units that read it.
     waiting: HashMap<ShardId, Vec<usize>>,
+    /// Whether any matrix that it reads may be in a file.
+    reads_files: bool,
     state: &'a Mutex<State>,
 }
 
@@ -185,6 +188,9 @@ impl Run<'_> {
                 .ready
                 .extend(unsolved.is_empty().then_some(Reverse(place)));
         }
+        let is_saved = |matrix: &Arc<Matrix>| matches!(**matrix, Matrix::Saved(_));
+        let reads_files =
+            !self.budget.is_resident(stage) || starting.matrices.values().any(is_saved);
         drop(starting);
         let solver = Solver::new(cpu, self.catalogue, self.metric, &smaller);
         let run = StageRun {
@@ -193,6 +199,7 @@ impl Run<'_> {
             stage,
             solver,
             waiting,
+            reads_files,
             state,
         };
         rayon::scope(|scope| run.start_ready(scope, &mut lock(state)));
@@ -322,9 +329,28 @@ impl<C: Cpu> StageRun<'_, C> {
             &wanted,
             |shard| plan.is_read(catalogue, shard),
             arena,
-        )?;
-        let matrices = solved.into_par_iter().zip(&wanted).map(hand_on);
+        );
+        self.require_whole_inputs(unit)?;
+        let matrices = solved?.into_par_iter().zip(&wanted).map(hand_on);
         matrices.filter_map(Result::transpose).collect()
+    }
+
+    /// Values that were solved from the zeros of a file cut short must go nowhere.
+    fn require_whole_inputs(&self, unit: Unit) -> Result<(), Error> {
+        if !self.reads_files {
+            return Ok(());
+        }
+        let read = inputs(self.run.catalogue, &[unit]);
+        let state = lock(self.state);
+        let read = Vec::from_iter(
+            read.iter()
+                .filter_map(|shard| state.matrices.get(shard).cloned()),
+        );
+        drop(state);
+        read.iter().try_for_each(|matrix| match &**matrix {
+            Matrix::Saved(saved) => saved.require_whole(),
+            Matrix::Resident(_) => Ok(()),
+        })
     }
 
     /// Offers a unit's matrices to their readers, and lets go of those that it was the last to read.

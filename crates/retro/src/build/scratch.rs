@@ -9,8 +9,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use crownhead_system::Draft;
-use crownhead_tables::internal::Mapping;
+use crownhead_system::{Draft, Mapping, open_regular};
 
 use super::schedule::Store;
 use crate::Error;
@@ -50,29 +49,51 @@ impl ShardFile {
     }
 }
 
-/// The payload of a scratch file.
+/// The payload of a scratch file. If that is cut short it reads as zeros, so whatever is made from
+/// it counts only after [`require_whole`](Self::require_whole).
 #[derive(Debug)]
-pub(crate) struct Saved(Mapping);
+pub(crate) struct Saved {
+    file: Mapping,
+    path: PathBuf,
+    /// As it was when the file was mapped.
+    trailer: [u8; TRAILER_BYTES],
+}
 
 impl Saved {
     /// Maps a file without reading it. One that is cut short is an `UnexpectedEof`.
     pub(super) fn map(path: &Path) -> io::Result<Saved> {
-        let file = Mapping::open(path)?;
-        match file.last_chunk::<TRAILER_BYTES>() {
-            Some(end) if end.starts_with(MAGIC) && matches!(version_in(end), PLAIN | PACKED) => {
-                Ok(Saved(file))
-            }
-            _ => Err(io::ErrorKind::UnexpectedEof.into()),
-        }
+        let file = Mapping::new(&open_regular(path)?)?;
+        let trailer = file
+            .last_bytes()
+            .filter(|end| end.starts_with(MAGIC) && matches!(version_in(end), PLAIN | PACKED));
+        Ok(Saved {
+            trailer: trailer.ok_or(io::ErrorKind::UnexpectedEof)?,
+            path: path.to_owned(),
+            file,
+        })
+    }
+
+    /// The same file, under the name that it is about to get.
+    pub(super) fn renamed(self, path: &Path) -> Saved {
+        let path = path.to_owned();
+        Saved { path, ..self }
     }
 
     #[inline]
     pub(crate) fn payload(&self) -> &[u8] {
-        &self.0[..self.0.len() - TRAILER_BYTES]
+        &self.file[..self.file.len() - TRAILER_BYTES]
+    }
+
+    /// Fails if the file has been cut short or written anew since it was mapped.
+    pub(super) fn require_whole(&self) -> Result<(), Error> {
+        match self.file.last_bytes() == Some(self.trailer) {
+            true => Ok(()),
+            false => Err(Error::ScratchChanged(self.path.clone())),
+        }
     }
 
     fn is_plain(&self) -> bool {
-        self.0.last_chunk().map(version_in) == Some(PLAIN)
+        version_in(&self.trailer) == PLAIN
     }
 
     /// Whether it has the form of a matrix of this shape.
@@ -96,12 +117,13 @@ impl Saved {
             })?;
             Saved::map(&draft.close())
         };
-        convert().map_err(Error::io("create a file in", directory))
+        let packed = convert().map_err(Error::io("create a file in", directory));
+        self.require_whole().and(packed)
     }
 
     pub(super) fn is_sound(&self) -> bool {
         let checksum = crc32fast::hash(self.payload());
-        self.0.ends_with(&checksum.to_le_bytes())
+        self.trailer.ends_with(&checksum.to_le_bytes())
     }
 }
 

@@ -128,3 +128,60 @@ fn a_build_stopped_under_format_1_resumes() {
     assert_eq!(recounts.len(), goal.all_materials().len());
     assert!(recounts.iter().all(|table| table.fault.is_none()));
 }
+
+/// Cuts the scratch files of one kind as a build goes, and then finishes that build.
+#[cfg(unix)]
+fn cut_during_build(goal: &Goal, extension: &str, units: u64, kept: fn(u64) -> u64) {
+    let (db, events) = (tempfile::tempdir().unwrap(), AtomicU64::new(0));
+    let observer = |event: Event<'_>| {
+        if matches!(event, Event::Progress { .. }) && events.fetch_add(1, Relaxed) == units {
+            let folders = fs::read_dir(db.path().join("english")).unwrap().flatten();
+            let scratch = folders.filter_map(|folder| fs::read_dir(folder.path()).ok());
+            for path in scratch.flatten().flatten().map(|entry| entry.path()) {
+                if path.extension().is_some_and(|own| own == extension)
+                    && let Ok(file) = fs::File::options().write(true).open(path)
+                {
+                    file.set_len(kept(file.metadata().unwrap().len())).unwrap();
+                }
+            }
+        }
+    };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build();
+    let cut_build = || generate(db.path(), goal, &tightest(db.path(), goal), &observer);
+    let error = pool.unwrap().install(cut_build).unwrap_err();
+    assert!(
+        error.to_string().contains(&format!(".{extension}")),
+        "{error}"
+    );
+    assert!(
+        extension == "part" || matches!(error, Error::ScratchChanged(_)),
+        "{error}"
+    );
+    generate(db.path(), goal, &Options::default(), &|_| {}).unwrap();
+    assert!(files(db.path()) == files(built(goal).path()));
+}
+
+#[cfg(unix)]
+#[test]
+fn scratch_that_is_cut_short_in_use_gives_an_error_and_no_wrong_table() {
+    let values = Goal::pieces(Variant::English, 4, None).unwrap();
+    let distances = values.clone().with_metric(Metric::Dtw);
+    // A cut within the last page raises no signal.
+    for kept in [|_| 0, |bytes| bytes / 2, |bytes| bytes - 40] {
+        cut_during_build(&values, "matrix", 30, kept);
+        cut_during_build(&values, "matrix", 200, kept);
+    }
+    cut_during_build(&values, "part", 200, |bytes| bytes / 2);
+    let units = AtomicU64::new(0);
+    let count = |event: Event<'_>| {
+        units.fetch_add(matches!(event, Event::Progress { .. }).into(), Relaxed);
+    };
+    generate(
+        tempfile::tempdir().unwrap(),
+        &distances,
+        &Options::default(),
+        &count,
+    )
+    .unwrap();
+    cut_during_build(&distances, "matrix", units.into_inner() * 3 / 4, |_| 0);
+}

@@ -8,7 +8,7 @@ use bincode::{Decode, Encode};
 use crownhead_core::Position;
 use crownhead_tables::{Metric, Tables};
 
-use super::{Graph, GraphEntry, Key, SLOT_BYTES, Slots};
+use super::{Graph, GraphEntry, Key, SLOT_BYTES, Slots, empty_slots};
 use crate::Error;
 use crate::envelope::{Format, RecordReader};
 
@@ -122,7 +122,7 @@ impl GraphFile {
     /// The saved graph, if there is one. `slots_for` gives the size allowed for a number of entries.
     pub fn load(&self, slots_for: impl Fn(usize) -> usize) -> Result<Option<Graph>, Error> {
         self.load_into(|entries| match slots_for(entries) {
-            slots if entries <= slots / 8 * 7 => Slots::zeroed(slots).map_err(Error::Allocation),
+            slots if entries <= slots / 8 * 7 => empty_slots(slots),
             _ => Err(Error::TooLittleMemory("the saved search does not fit")),
         })
     }

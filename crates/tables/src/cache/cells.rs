@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize, fence};
 
-use crate::file::SharedWords;
+use crownhead_system::Zeroed;
 
 pub(crate) const WORD_CELLS: u64 = 64;
 
@@ -76,7 +76,7 @@ pub(crate) struct CellCache {
     sets: AtomicUsize,
     insertions: AtomicUsize,
     /// Mapped at the first miss. If the system refuses, nothing is kept.
-    words: OnceLock<Option<SharedWords>>,
+    words: OnceLock<Option<Zeroed<AtomicU64>>>,
 }
 
 impl CellCache {
@@ -168,7 +168,9 @@ impl CellCache {
 
     pub(crate) fn insert(&self, key: CellKey, planes: [u64; 2]) {
         self.words.get_or_init(|| {
-            SharedWords::new(self.most_sets * SET_BYTES / 8, FIRST_SETS * SET_BYTES).ok()
+            let words = Zeroed::new(self.most_sets * SET_BYTES / 8).ok()?;
+            // The first sets are all that a short job uses.
+            Some(words.with_huge_pages_from(FIRST_SETS * SET_BYTES))
         });
         self.grow_if_filling(key);
         self.write(key, planes);

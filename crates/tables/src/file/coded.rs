@@ -1,10 +1,11 @@
-//! A shard in fixed codes. It is read in place, a few checked pieces at a time, so nothing of it is
+//! A shard in fixed codes. It is read a few checked pieces at a time, so nothing of it is
 //! kept in memory.
 
 use std::ops::Range;
 
 use super::header::ShardEntry;
 use super::listed::BAD_INDEX;
+use super::source::Reader;
 use crate::Fault;
 use crate::codec::segments::{CodedBlock, FAMILY_BYTES, LISTED_BLOCK_BYTES, MOST_BLOCK_BYTES};
 use crate::codec::{CellKind, Coding, Packing, PageBytes, STRETCH_CELLS, checked_payload};
@@ -72,23 +73,10 @@ pub(super) fn index_of(entries: &[u64]) -> Vec<u8> {
     index
 }
 
-/// Copies bytes of a mapping, which may change between a check and the reading.
-#[inline]
-fn copied<'a>(bytes: &[u8], start: u64, buffer: &'a mut [u8]) -> Result<&'a [u8], Fault> {
-    let rest = usize::try_from(start)
-        .ok()
-        .and_then(|start| bytes.get(start..));
-    buffer.copy_from_slice(
-        rest.and_then(|rest| rest.get(..buffer.len()))
-            .ok_or(BAD_INDEX)?,
-    );
-    Ok(buffer)
-}
-
 pub(super) struct CodedShard<'a> {
-    index: &'a [u8],
-    /// From the end of the index to the end of the file.
-    records: &'a [u8],
+    file: &'a Reader<'a>,
+    /// The offsets of its index. Its records follow.
+    index: Range<u64>,
     grid: &'a PageGrid,
     kind: CellKind,
 }
@@ -105,21 +93,17 @@ pub(super) struct CodedPage<'a> {
 impl<'a> CodedShard<'a> {
     #[inline]
     pub(super) fn new(
-        file: &'a [u8],
+        file: &'a Reader<'a>,
         entry: ShardEntry,
         grid: &'a PageGrid,
         kind: CellKind,
     ) -> Result<CodedShard<'a>, Fault> {
-        let rest = usize::try_from(entry.offset)
-            .ok()
-            .and_then(|offset| file.get(offset..));
-        let parts = rest.and_then(|rest| rest.split_at_checked(entry.index_bytes as usize));
-        let (index, records) = parts
-            .filter(|_| kind != CellKind::Distances)
-            .ok_or(BAD_INDEX)?;
+        if entry.offset > file.size() || kind == CellKind::Distances {
+            return Err(BAD_INDEX);
+        }
         Ok(CodedShard {
-            index,
-            records,
+            file,
+            index: entry.offset..entry.offset + u64::from(entry.index_bytes),
             grid,
             kind,
         })
@@ -128,13 +112,11 @@ impl<'a> CodedShard<'a> {
     #[inline]
     fn entry(&self, number: u64) -> Result<StretchEntry, Fault> {
         let (start, mut buffer) = (
-            number / GROUP_ENTRIES as u64 * GROUP_BYTES as u64,
+            self.index.start + number / GROUP_ENTRIES as u64 * GROUP_BYTES as u64,
             [0; GROUP_BYTES],
         );
-        let length = (self.index.len() as u64)
-            .saturating_sub(start)
-            .min(GROUP_BYTES as u64);
-        let group = checked_payload(copied(self.index, start, &mut buffer[..length as usize])?)
+        let length = self.index.end.saturating_sub(start).min(GROUP_BYTES as u64);
+        let group = checked_payload(self.file.copy(start, &mut buffer[..length as usize])?)
             .map_err(|_| BAD_INDEX)?;
         let entry = group
             .as_chunks()
@@ -160,7 +142,8 @@ impl<'a> CodedShard<'a> {
 
     /// Checks every checksum, and with `decode` that every block decodes too.
     pub(super) fn verify(&self, entry: ShardEntry, decode: bool) -> Result<(), Fault> {
-        if crc32fast::hash(self.index) != entry.index_checksum {
+        let index = self.file.bytes(entry.offset, entry.index_bytes as usize)?;
+        if crc32fast::hash(&index) != entry.index_checksum {
             return Err(BAD_INDEX);
         }
         for chunks in self.grid.pages() {
@@ -225,8 +208,9 @@ impl CodedPage<'_> {
         wanted: Range<u32>,
         mut visit: impl FnMut(CodedBlock<'_>) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
-        let (records, list_bytes) = (
-            self.shard.records,
+        let (file, record, list_bytes) = (
+            self.shard.file,
+            self.shard.index.end + entry.offset(),
             FAMILY_BYTES + entry.blocks() * LISTED_BLOCK_BYTES + 4,
         );
         let (mut short, mut long) = ([0; SHORT_LIST_BYTES], Vec::new());
@@ -234,10 +218,9 @@ impl CodedPage<'_> {
             long.resize(list_bytes, 0);
             &mut long
         });
-        let list =
-            checked_payload(copied(records, entry.offset(), buffer)?).map_err(|_| BAD_INDEX)?;
+        let list = checked_payload(file.copy(record, buffer)?).map_err(|_| BAD_INDEX)?;
         let (&families, list) = list.split_first_chunk().ok_or(BAD_INDEX)?;
-        let (mut start, mut offset) = (0, entry.offset() + list_bytes as u64);
+        let (mut start, mut offset) = (0, record + list_bytes as u64);
         for &[a, b, c, low, high] in list.as_chunks().0 {
             let (end, size) = (
                 start + u32::from_le_bytes([a, b, c, 0]),
@@ -248,7 +231,7 @@ impl CodedPage<'_> {
             }
             if end > wanted.start {
                 let mut buffer = [0; MOST_BLOCK_BYTES];
-                let bytes = copied(records, offset, buffer.get_mut(..size).ok_or(BAD_INDEX)?)?;
+                let bytes = file.copy(offset, buffer.get_mut(..size).ok_or(BAD_INDEX)?)?;
                 visit(CodedBlock::new(bytes, start..end, families)?)?;
             }
             if end >= wanted.end {

@@ -13,6 +13,8 @@ const CODED: u64 = 1 << 63;
 const NAME_BYTES: usize = 21;
 const FIXED_BYTES: usize = 144;
 const ENTRY_BYTES: usize = 16;
+/// Far more than any table has. It keeps a damaged count from causing a large read.
+const MOST_SHARDS: u32 = 1 << 16;
 const BAD_HEADER: Fault = Fault::Damaged("its header");
 
 /// What a table says about itself.
@@ -118,6 +120,12 @@ impl Header {
         FIXED_BYTES + shards * ENTRY_BYTES + 4
     }
 
+    /// The size of the header that starts with these bytes, if they can be trusted.
+    pub(super) fn size_in(lead: &[u8]) -> usize {
+        let shards = Fields(lead.get(12..).unwrap_or_default()).u32();
+        Header::size(shards.unwrap_or(0).min(MOST_SHARDS) as usize)
+    }
+
     pub(super) fn to_bytes(&self, directory: &[ShardEntry], file_bytes: u64) -> Vec<u8> {
         let mut bytes = MAGIC.to_vec();
         let version = if self.limits.is_some() || directory.iter().any(|entry| entry.is_coded) {
@@ -172,9 +180,9 @@ impl Header {
         bytes
     }
 
-    /// Reads and checks the header and the directory of a whole file.
-    pub(super) fn parse(file: &[u8]) -> Result<(Header, Vec<ShardEntry>), Fault> {
-        let (mut fields, shards) = checked_fields(file)?;
+    /// Reads and checks the header and the directory that start a file of `size` bytes.
+    pub(super) fn parse(head: &[u8], size: u64) -> Result<(Header, Vec<ShardEntry>), Fault> {
+        let (mut fields, shards) = checked_fields(head, size)?;
         let name: [u8; NAME_BYTES] = fields.array()?;
         let name = name.split(|&byte| byte == 0).next().unwrap_or_default();
         let known = Variant::ALL
@@ -191,7 +199,7 @@ impl Header {
             other_kings,
             other_royals,
         ] = fields.array()?;
-        let limits = file.first_chunk().and_then(Header::limits_in);
+        let limits = head.first_chunk().and_then(Header::limits_in);
         let (metric, longest_win, unknown) = match limits {
             Some(_) => (Metric::Wdl, None, fields.unknown()?),
             None => {
@@ -231,11 +239,11 @@ impl Header {
 
 /// Checks the magic, version, checksum and length. Returns the fields after those, and the number
 /// of shards.
-fn checked_fields(file: &[u8]) -> Result<(Fields<'_>, usize), Fault> {
-    if !file.iter().zip(MAGIC).all(|(&byte, magic)| byte == magic) {
+fn checked_fields(head: &[u8], size: u64) -> Result<(Fields<'_>, usize), Fault> {
+    if !head.iter().zip(MAGIC).all(|(&byte, magic)| byte == magic) {
         return Err(Fault::Foreign);
     }
-    let mut fields = Fields(file);
+    let mut fields = Fields(head);
     fields.array::<8>()?;
     match fields.u32()? {
         0 => return Err(BAD_HEADER),
@@ -243,16 +251,16 @@ fn checked_fields(file: &[u8]) -> Result<(Fields<'_>, usize), Fault> {
         newer => return Err(Fault::NewerFormat(newer)),
     }
     let (shards, file_bytes) = (fields.u32()? as usize, fields.u64()?);
-    let is_short = (file.len() as u64) < file_bytes;
-    let whole = file
-        .get(..Header::size(shards.min(file.len())))
+    let is_short = size < file_bytes;
+    let whole = head
+        .get(..Header::size(shards.min(head.len())))
         .and_then(<[u8]>::split_last_chunk);
     match whole {
         None if is_short => Err(Fault::Truncated),
         Some((covered, checksum)) if crc32fast::hash(covered) == u32::from_le_bytes(*checksum) => {
             if is_short {
                 Err(Fault::Truncated)
-            } else if file.len() as u64 > file_bytes {
+            } else if size > file_bytes {
                 Err(Fault::Damaged("its length, with bytes after its end"))
             } else {
                 Ok((fields, shards))

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::header::ShardEntry;
+use super::source::Reader;
 use crate::Fault;
 use crate::codec::{CellKind, Packing, STRETCH_CELLS, varint};
 use crate::index::PageGrid;
@@ -45,19 +46,18 @@ pub(super) struct ShardPage {
 
 impl ListedShard {
     pub(super) fn parse(
-        file: &[u8],
+        file: &Reader<'_>,
         entry: ShardEntry,
         kind: CellKind,
         grid: PageGrid,
     ) -> Result<ListedShard, Fault> {
-        let rest = usize::try_from(entry.offset)
-            .ok()
-            .and_then(|offset| file.get(offset..));
-        let index = rest.and_then(|rest| rest.get(..entry.index_bytes as usize));
-        // A copy, since the mapping may change between the check and the reading.
-        let index = index.map(<[u8]>::to_vec);
-        let index = index.filter(|index| crc32fast::hash(index) == entry.index_checksum);
-        let mut index = index.as_deref().ok_or(BAD_INDEX)?;
+        let index = file
+            .bytes(entry.offset, entry.index_bytes as usize)?
+            .into_owned();
+        if crc32fast::hash(&index) != entry.index_checksum {
+            return Err(BAD_INDEX);
+        }
+        let mut index = &index[..];
         let mut shard = ListedShard {
             grid,
             page_room: grid.page_room(),
@@ -66,7 +66,7 @@ impl ListedShard {
             guide: Vec::new(),
             guide_shift: 0,
         };
-        let mut unread = entry.offset + u64::from(entry.index_bytes)..file.len() as u64;
+        let mut unread = entry.offset + u64::from(entry.index_bytes)..file.size();
         for chunks in grid.pages() {
             shard
                 .parse_page(&mut index, chunks, kind, &mut unread)

@@ -8,7 +8,7 @@ use super::Header;
 use super::coded::CodedShard;
 use super::header::ShardEntry;
 use super::listed::{BlockEntry, ListedShard};
-use super::mapping::Guarded;
+use super::source::{Reader, Source};
 use crate::cache::{BlockCache, PartKey};
 use crate::codec::{Block, Packing, checked_payload};
 use crate::index::{PageGrid, Placement, SideIndex};
@@ -19,7 +19,7 @@ use crate::{Error, Fault, Metric};
 #[derive(Debug)]
 pub struct TableFile {
     path: PathBuf,
-    bytes: Guarded,
+    source: Source,
     header: Header,
     /// The mover's index, then the opponent's.
     sides: [Arc<SideIndex>; 2],
@@ -65,8 +65,8 @@ impl TableFile {
             opponent: sides[1].force(),
         };
         let open = || {
-            let bytes = Guarded::open(path)?;
-            let (header, directory) = Header::parse(&bytes)?;
+            let (source, head) = Source::open(path)?;
+            let (header, directory) = Header::parse(&head, source.size())?;
             if (header.variant, header.material, header.metric) != (variant, material, metric) {
                 let Header {
                     variant,
@@ -86,7 +86,7 @@ impl TableFile {
             }
             Ok(TableFile {
                 path: path.to_owned(),
-                bytes,
+                source,
                 header,
                 sides,
                 levels,
@@ -103,7 +103,7 @@ impl TableFile {
 
     /// The size of the file.
     pub fn size(&self) -> u64 {
-        self.bytes.len() as u64
+        self.source.size()
     }
 
     /// A fault of this file, as an error that names it.
@@ -115,7 +115,7 @@ impl TableFile {
             metric,
             ..
         } = self.header;
-        let fault = if self.bytes.is_torn() {
+        let fault = if self.source.is_torn() {
             Fault::Changed
         } else {
             fault
@@ -180,12 +180,13 @@ impl TableFile {
         let (entry, kind) = (self.directory[shard], self.header.cell_kind());
         let read = || {
             if entry.is_coded {
-                let shard = CodedShard::new(&self.bytes, entry, grid, kind)?;
+                let file = self.source.reader()?;
+                let shard = CodedShard::new(&file, entry, grid, kind)?;
                 let page = shard.page(chunks)?;
                 page.read(choose(page.mover_is_inner, page.cells), true, visit)?;
                 return Ok(page.mover_is_inner);
             }
-            let parse = || ListedShard::parse(&self.bytes, entry, kind, *grid);
+            let parse = || ListedShard::parse(&self.source.reader()?, entry, kind, *grid);
             let shard = cache.shard(PartKey::Shard(table as u16, shard), parse)?;
             let page = shard.page(chunks);
             let cells = choose(page.mover_is_inner, page.cells);
@@ -200,7 +201,7 @@ impl TableFile {
                 let [start, end] = [cells.start, cells.end]
                     .map(|cell| (cell.clamp(own.start, own.end) - own.start) as u32);
                 let decoded = cache.block(PartKey::Block(table as u16, block.offset), || {
-                    self.decode(block)
+                    self.decode(&self.source.reader()?, block)
                 })?;
                 decoded.for_each_run(kind, block.cells, start..end, |run, value| {
                     visit(
@@ -214,18 +215,12 @@ impl TableFile {
         read().map_err(|fault| self.error(fault))
     }
 
-    fn stored_bytes(&self, block: &BlockEntry) -> &[u8] {
-        &self.bytes[block.offset as usize..][..block.packing.bytes()]
-    }
-
     /// Checks and decompresses a block that is not constant.
-    fn decode(&self, block: &BlockEntry) -> Result<Block, Fault> {
-        Block::decode(
-            self.header.cell_kind(),
-            block.packing,
-            self.stored_bytes(block),
-            block.cells,
-        )
+    fn decode(&self, file: &Reader<'_>, block: &BlockEntry) -> Result<Block, Fault> {
+        let bytes = file
+            .bytes(block.offset, block.packing.bytes())?
+            .into_owned();
+        Block::decode(self.header.cell_kind(), block.packing, &bytes, block.cells)
     }
 
     fn verify_shard(&self, levels: [u32; 2], decode: bool) -> Result<(), Fault> {
@@ -234,14 +229,17 @@ impl TableFile {
             self.header.cell_kind(),
             self.grid(levels),
         );
+        let file = self.source.reader()?;
         if entry.is_coded {
-            return CodedShard::new(&self.bytes, entry, &grid, kind)?.verify(entry, decode);
+            return CodedShard::new(&file, entry, &grid, kind)?.verify(entry, decode);
         }
-        for block in &ListedShard::parse(&self.bytes, entry, kind, grid)?.blocks {
+        for block in &ListedShard::parse(&file, entry, kind, grid)?.blocks {
             match block.packing {
                 Packing::Constant(_) => {}
-                _ if decode => drop(self.decode(block)?),
-                _ => drop(checked_payload(self.stored_bytes(block))?),
+                _ if decode => drop(self.decode(&file, block)?),
+                _ => drop(checked_payload(
+                    &file.bytes(block.offset, block.packing.bytes())?,
+                )?),
             }
         }
         Ok(())

@@ -77,7 +77,7 @@ impl Tables {
     /// The same, if it takes no look at the file.
     #[inline]
     pub(crate) fn cached_bounds(&self, number: usize, position: &Position) -> Option<ValueBounds> {
-        let file = self.entries[number].file.get()?.as_ref().ok()?;
+        let file = self.entries[number].file.get()?;
         let cell = self.cells.get(keys(number, &file.locate(position)))?;
         Some(bounds_of(file, cell))
     }
@@ -90,7 +90,7 @@ impl Tables {
         position: &Position,
         search: impl FnOnce() -> Result<ValueBounds, Error>,
     ) -> Result<ValueBounds, Error> {
-        let Some(Ok(file)) = self.entries[number].file.get() else {
+        let Some(file) = self.entries[number].file.get() else {
             return search();
         };
         let [(cells, bit), _] = keys(number, &file.locate(position));

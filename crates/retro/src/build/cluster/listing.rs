@@ -7,10 +7,10 @@ use crownhead_tables::Metric;
 
 use super::JobGraph;
 use super::id::Task;
-use super::inputs::inputs;
 use super::solve;
 use crate::build::budget::BASE_BYTES;
 use crate::build::estimate::table_bytes;
+use crate::build::inputs::inputs;
 use crate::build::plan::{positions_in, shards_of, stepped_into};
 use crate::build::split::Split;
 use crate::matrix::ShardId;

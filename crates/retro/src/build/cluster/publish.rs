@@ -8,7 +8,7 @@ use super::upkeep::clear_damage;
 use crate::build::directory::unusable;
 use crate::build::part::{Part, join_parts};
 use crate::build::plan::shards_of;
-use crate::build::scratch::ShardFile;
+use crate::build::scratch::{Saved, ShardFile};
 use crate::options::Observer;
 use crate::{Error, Event};
 
@@ -40,21 +40,26 @@ fn write(site: &Site<'_>, material: Material) -> Result<(), Error> {
         .par_iter()
         .map(|&shard| site.read(ShardFile::Part, shard));
     let saved: Vec<_> = saved.collect::<Result<_, _>>()?;
+    let require_whole = || saved.iter().try_for_each(Saved::require_whole);
     let parts = saved.iter().map(|saved| Part::decode(saved.payload()));
-    let parts: Vec<_> = parts
-        .collect::<Option<_>>()
-        .expect("a part is decoded when it is read");
+    let parts: Option<Vec<_>> = parts.collect();
+    require_whole()?;
+    let parts = parts.expect("a part is decoded when it is read");
     let (draft, destination) = (
         site.draft(&format!("{material}.draft"))?,
         site.table_path(material),
     );
-    let write = || {
-        let table = (site.catalogue, material, site.metric);
-        join_parts(draft.file(), table, &parts)?;
-        match site.is_published(material) {
-            true => Ok(()),
-            false => draft.publish(&destination),
-        }
+    let joined = join_parts(
+        draft.file(),
+        (site.catalogue, material, site.metric),
+        &parts,
+    );
+    require_whole()?;
+    let publish = |_| match site.is_published(material) {
+        true => Ok(()),
+        false => draft.publish(&destination),
     };
-    write().map_err(Error::io("write", &destination))
+    joined
+        .and_then(publish)
+        .map_err(Error::io("write", &destination))
 }

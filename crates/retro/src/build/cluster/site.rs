@@ -173,7 +173,7 @@ impl<'a> Site<'a> {
         let write = || {
             payload.write(draft.file())?;
             let draft = draft.close();
-            let saved = Saved::map(&draft)?;
+            let saved = Saved::map(&draft)?.renamed(&path);
             // A duplicate's file stays, since replacing it would fail its readers on other machines.
             if !path.exists() {
                 draft.persist(&path)?;

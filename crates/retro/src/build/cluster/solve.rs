@@ -5,10 +5,10 @@ use std::collections::{BTreeSet, HashSet};
 use crownhead_core::Force;
 use crownhead_tables::Metric;
 
-use super::inputs::inputs;
 use super::site::Site;
 use super::survey::Survey;
 use crate::build::budget::{Budget, limits};
+use crate::build::inputs::inputs;
 use crate::build::part::Part;
 use crate::build::plan::{Plan, positions_in, stepped_into};
 use crate::build::schedule::{Run, Sink, Store};

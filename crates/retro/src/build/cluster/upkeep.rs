@@ -19,11 +19,15 @@ use crate::build::reconcile::crossing_bounds;
 use crate::build::scratch::ShardFile;
 use crate::build::split::Split;
 use crate::options::Observer;
-use crate::{Error, Event};
+use crate::{Error, Event, Options};
 
 /// Clears damaged tables away, since other jobs read only headers, and makes the scratch directory.
 /// If a job has met damaged scratch, it checks all of that too, so that one pass mends everything.
-pub(super) fn start(site: &Site<'_>, observer: Observer<'_>) -> Result<(), Error> {
+pub(super) fn start(
+    site: &Site<'_>,
+    options: &Options,
+    observer: Observer<'_>,
+) -> Result<(), Error> {
     let (goal, scratch) = (&site.graph.goal, &site.scratch);
     let check = |materials: &[Material]| unusable(site.db, site.catalogue, materials, site.metric);
     let suspects = check(site.materials())?;
@@ -43,7 +47,7 @@ pub(super) fn start(site: &Site<'_>, observer: Observer<'_>) -> Result<(), Error
         scratch.remove(SUSPECT);
     }
     // `generate` removes scratch that has no manifest, and may be mending the same tables.
-    let _lock = lock_directory(site.db, goal.variant, observer)?;
+    let _lock = lock_directory(site.db, goal.variant, options, observer)?;
     let suspects: Vec<_> = suspects.into_iter().map(|(material, _)| material).collect();
     let (missing, damage): (HashSet<_>, Vec<_>) = check(&suspects)?.into_iter().unzip();
     for damage in damage.iter().flatten() {

@@ -1,10 +1,10 @@
-//! Which matrices a batch of units reads. A job checks every one, so it pays to name few.
+//! Which matrices a batch of units reads. Every one is checked, so it pays to name few.
 
 use std::collections::BTreeSet;
 
 use crownhead_core::Force;
 
-use crate::build::plan::stepped_into;
+use super::plan::stepped_into;
 use crate::forces;
 use crate::matrix::ShardId;
 use crate::side::{Catalogue, LevelId, Side};
