@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use crownhead::retro::JobGraph;
 use crownhead::search::{Event, Stop};
 use crownhead::{
     Bounds, Cancel, Database, ErrorKind, Goal, Metric, Monitor, Progress, ProveOptions,
@@ -70,6 +71,27 @@ fn a_cancelled_build_resumes_and_a_cancelled_verification_ends() {
         db.verify(&options, &monitor).unwrap_err().kind(),
         ErrorKind::Cancelled
     );
+}
+
+#[test]
+fn a_wait_for_another_build_can_be_cancelled() {
+    let (directory, db) = built(2);
+    let other_build = File::create(directory.path().join("english/.lock")).unwrap();
+    other_build.lock().unwrap();
+    let waiting = || cancelling_at(|progress| matches!(progress, Progress::WaitingForLock));
+    let mut options = VerifyOptions::default();
+    options.full = true;
+    let graph = JobGraph::new(&up_to(3), 1 << 30);
+    let first_job = graph.jobs(1).next().unwrap().id;
+    for error in [
+        db.build(&up_to(3), &waiting()).unwrap_err(),
+        db.verify(&options, &waiting()).unwrap_err(),
+        db.build_job(&graph, &first_job, &waiting())
+            .unwrap_err()
+            .into(),
+    ] {
+        assert_eq!(error.kind(), ErrorKind::Cancelled);
+    }
 }
 
 #[test]

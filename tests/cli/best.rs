@@ -178,3 +178,23 @@ fn bad_requests_name_their_cause() {
         .exits(1)
         .says("absent.cert");
 }
+
+#[test]
+fn a_directory_without_tables_is_named() {
+    let db = Db::generated("--pieces 2");
+    let notes = |options: &str| {
+        db.run(&format!("best start --depth 1 --json {options}"))
+            .exits(0)
+            .stderr
+            .clone()
+    };
+    assert!(notes("--db mistyped").contains(
+        "mistyped has no english tables; run: crownhead generate --pieces 4 --db mistyped"
+    ));
+    assert!(
+        notes("--variant russian").contains("for those of another game, give --variant english")
+    );
+    for options in ["", "--db mistyped --table-pieces 0"] {
+        assert!(!notes(options).contains("has no"), "{options}");
+    }
+}

@@ -145,3 +145,25 @@ fn bad_lines_leave_it_running() {
     let search = "pos start moves=\"11-15 22-18\" novel=1\nlevel depth=3\ngo think";
     assert!(client.ask(search, "done").contains("done move=15x22x18"));
 }
+
+#[test]
+fn a_lack_of_tables_is_noted_once_for_each_game_and_outside_the_protocol() {
+    let db = Db::generated("--pieces 2 --variant international");
+    let notes = |options: &str, lines: &str| {
+        let run = db.run_with_input(
+            &format!("engine {options}"),
+            format!("hub\ninit\nlevel depth=1\n{lines}"),
+        );
+        assert!(!run.exits(0).stdout.contains("error") && !run.stdout.contains("tables"));
+        let lacks = run.stderr.split(" has no ").skip(1);
+        Vec::from_iter(lacks.map(|rest| rest.split(' ').next().unwrap().to_owned()))
+    };
+    let international = format!("pos pos={INTERNATIONAL_START}\ngo think\ngo think\n");
+    assert_eq!(notes("--db mistyped", ""), ["english"]);
+    assert_eq!(
+        notes("--db mistyped --variant international", &international),
+        ["international"]
+    );
+    assert_eq!(notes("", &international), [""; 0]);
+    assert_eq!(notes("", "pos start\ngo think\ngo think\n"), ["english"]);
+}

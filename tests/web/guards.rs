@@ -157,6 +157,21 @@ fn headers_over_the_limit_are_refused() {
     let mut stream = TcpStream::connect(&server.address).unwrap();
     stream.write_all(&head).unwrap();
     Reply::read(stream).text(431);
+    // Whole heads, of which one read may take more than the limit.
+    for (bytes, status) in [(64 << 10, 200), ((64 << 10) + 1, 431), (100_000, 431)] {
+        let mut head = b"GET /api HTTP/1.1\r\nHost: localhost\r\nPadding: ".to_vec();
+        head.resize(bytes - 4, b'a');
+        head.extend(b"\r\n\r\n");
+        let (mut stream, mut start) = (TcpStream::connect(&server.address).unwrap(), [0; 12]);
+        // A refusal may close the connection before all is sent.
+        let _ = stream.write_all(&head);
+        std::io::Read::read_exact(&mut stream, &mut start).unwrap();
+        assert_eq!(
+            String::from_utf8_lossy(&start),
+            format!("HTTP/1.1 {status}"),
+            "{bytes}"
+        );
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use crownhead_database::{Error, Material, Metric, Query, Remedy, Variant};
+use crownhead_database::{Database, Error, Material, Metric, Query, Remedy, Variant};
 use serde::Serialize;
 
 /// Suggests commands that work as they stand.
@@ -94,6 +94,20 @@ impl Advisor {
     /// The JSON object of a query, with those commands as `settle_with`.
     pub fn object(&self, query: &Query) -> impl Serialize + Send + use<> {
         query.answer.to_json(self.settling(query))
+    }
+
+    /// Says that a directory has no tables of its game, and what to do about it.
+    pub fn no_tables(&self, db: &Database) -> String {
+        let (directory, variant) = (db.directory(), db.variant());
+        let is_present =
+            |other: &&Variant| **other != variant && directory.join(other.name()).is_dir();
+        let command = self.command_line(variant, "generate --pieces 4");
+        let others = match Variant::ALL.iter().find(is_present) {
+            Some(other) => format!("; or for those of another game, give --variant {other}"),
+            None => String::new(),
+        };
+        let directory = directory.display();
+        format!("{directory} has no {variant} tables; run: {command}{others}")
     }
 
     /// An error's cause, and then its remedies for a user of the command line.

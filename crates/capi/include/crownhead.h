@@ -56,6 +56,14 @@ typedef struct CrownheadPosition {
 extern "C" {
 #endif // __cplusplus
 
+// Maps the tables that this process opens from now on, which speeds up probes that miss the cache.
+//
+// By default they are read, and the library touches no signal. On Unix, this installs a handler of
+// SIGBUS for good, so that a table that is cut short still gives an error, and `dlclose` no longer
+// unloads the library. Any other SIGBUS goes to the handler that was there before, so install your
+// own first.
+void crownhead_map_tables(void);
+
 // Opens the tables that a directory has now for a game, such as "english".
 //
 // A null directory is that of the `crownhead` command, and a null variant is English. The cache

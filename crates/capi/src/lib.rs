@@ -55,6 +55,32 @@ impl From<&CrownheadPosition> for Bitboards {
     }
 }
 
+/// Maps the tables that this process opens from now on, which speeds up probes that miss the cache.
+///
+/// By default they are read, and the library touches no signal. On Unix, this installs a handler of
+/// SIGBUS for good, so that a table that is cut short still gives an error, and `dlclose` no longer
+/// unloads the library. Any other SIGBUS goes to the handler that was there before, so install your
+/// own first.
+#[unsafe(no_mangle)]
+pub extern "C" fn crownhead_map_tables() {
+    #[cfg(unix)]
+    stay_loaded();
+    crownhead_database::map_tables();
+}
+
+/// A handler must outlive `dlclose`. In a program that is linked statically, this does nothing.
+#[cfg(unix)]
+fn stay_loaded() {
+    // SAFETY: zeros are a valid `Dl_info`, and a successful `dladdr` puts a C string in it.
+    unsafe {
+        let mut object = std::mem::zeroed();
+        if libc::dladdr(stay_loaded as *const _, &mut object) != 0 {
+            let flags = libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE;
+            libc::dlopen(object.dli_fname, flags);
+        }
+    }
+}
+
 /// Opens the tables that a directory has now for a game, such as "english".
 ///
 /// A null directory is that of the `crownhead` command, and a null variant is English. The cache
@@ -90,10 +116,7 @@ fn open(
     let (prober, advisor) = (db.prober()?, Advisor::new(named.map(AsRef::as_ref)));
     // An engine with a mistyped directory would otherwise play on without tables, and never know.
     if prober.tables().max_bounded_pieces() == 0 {
-        let (variant, directory) = (db.variant(), directory.display());
-        let command = advisor.command_line(variant, "generate --pieces 4");
-        let cause = format!("{directory} has no {variant} tables; run: {command}");
-        return Err(ErrorKind::MissingTable.because(cause));
+        return Err(ErrorKind::MissingTable.because(advisor.no_tables(&db)));
     }
     Ok(CrownheadTables { prober, advisor })
 }

@@ -1,10 +1,8 @@
 //! The counts of one material, as `stats` and `verify --full` print them.
 
 use crownhead::tables::Counts;
-use crownhead::{BoundCensus, Material, Variant};
+use crownhead::{BoundCensus, Material};
 
-use crate::failure::Failure;
-use crate::globals::Globals;
 use crate::units::exact;
 
 /// The headings over [`row`].
@@ -64,18 +62,4 @@ pub fn bound_rows(tables: &[(Material, BoundCensus)]) -> String {
     } else {
         text + &line("Total", totals.map(exact))
     }
-}
-
-/// Says that a directory has no tables of the chosen game, and what to do about it.
-pub fn no_tables(globals: &Globals) -> Result<String, Failure> {
-    let (db, variant) = (globals.db_dir()?, globals.variant());
-    let is_present = |other: &&Variant| **other != variant && db.join(other.name()).is_dir();
-    let advice = match Variant::ALL.iter().find(is_present) {
-        Some(other) => format!("for those of another game, give --variant {other}"),
-        None => format!("try `{}`", globals.command_line("generate --pieces 4")),
-    };
-    Ok(format!(
-        "{} has no {variant} tables; {advice}",
-        db.display()
-    ))
 }

@@ -98,6 +98,14 @@ impl Globals {
         }
     }
 
+    /// Remarks that a game has no tables, if that is so. A mistyped directory would otherwise go
+    /// unnoticed. One that cannot be listed is left for the job to report.
+    pub fn note_lack_of_tables(&self, db: &Database) {
+        if db.lacks_tables().unwrap_or(false) {
+            self.note(self.advisor().no_tables(db));
+        }
+    }
+
     /// Sizes rayon's global pool, on which all parallel work runs.
     pub fn start_threads(&self) -> Result<(), Failure> {
         let Some(threads) = self.threads else {

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crownhead_advice::Advisor;
 use crownhead_database::tables::{BoundLimits, ValueBounds};
@@ -16,7 +17,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
 
 use crate::convert::{self, named, object, score, seconds};
-use crate::exception::{bad_request, plain};
+use crate::exception::{bad_request, plain, warn};
 use crate::position::{self, PyPosition, position_of};
 use crate::positions::PyPositions;
 use crate::session::Session;
@@ -40,11 +41,25 @@ pub struct PyDatabase {
     /// A game that was named binds records and certificates, as `--variant` does.
     named_variant: Option<Variant>,
     settings: Settings,
+    has_looked_for_tables: AtomicBool,
 }
 
 impl PyDatabase {
     fn game(&self) -> Variant {
         self.session.db.variant()
+    }
+
+    /// For the first job that would go on without tables, as after a mistyped path.
+    fn warn_of_no_tables(&self, py: Python<'_>) -> PyResult<()> {
+        let Session { db, advisor, .. } = &self.session;
+        if !self.has_looked_for_tables.load(Relaxed) {
+            // A directory that cannot be listed is left for the job to report.
+            if py.detach(|| db.lacks_tables().unwrap_or(false)) {
+                warn(py, "NoTablesWarning", &advisor.no_tables(db))?;
+            }
+            self.has_looked_for_tables.store(true, Relaxed);
+        }
+        Ok(())
     }
 
     fn answer<'py>(
@@ -57,6 +72,9 @@ impl PyDatabase {
         let (py, session) = (position.py(), &self.session);
         let (position, mut options) =
             (position_of(position, self.game())?, QueryOptions::default());
+        if !build {
+            self.warn_of_no_tables(py)?;
+        }
         // Most queries take less time than starting threads would.
         let at_once = py.detach(|| session.db.query(&position, &options, &Monitor::default()));
         let mut query = at_once.map_err(|error| session.raise(error))?;
@@ -94,6 +112,7 @@ impl PyDatabase {
         rows: &[R],
         progress: Callback,
     ) -> PyResult<Vec<ValueBounds>> {
+        self.warn_of_no_tables(py)?;
         let session = &self.session;
         let probe = |monitor: &Monitor| session.db.prober()?.probe_all(rows, monitor);
         match rows.len() <= FEW_ROWS {
@@ -143,6 +162,7 @@ impl PyDatabase {
             session,
             named_variant,
             settings,
+            has_looked_for_tables: AtomicBool::new(false),
         })
     }
 
@@ -220,6 +240,7 @@ impl PyDatabase {
         let multipv =
             NonZeroUsize::new(multipv).ok_or_else(|| bad_request("multipv must be at least 1"))?;
         let time = time.map(seconds).transpose()?;
+        self.warn_of_no_tables(py)?;
         let best = self.session.run(py, progress.as_ref(), |monitor| {
             let guides = db.guides(&certificates.unwrap_or_default(), monitor)?;
             let mut options = BestOptions::default();
@@ -350,6 +371,7 @@ impl PyDatabase {
 
     /// The counts of each material that has a table: the objects of `crownhead stats --json`.
     fn stats<'py>(&self, py: Python<'py>) -> Object<'py> {
+        self.warn_of_no_tables(py)?;
         let session = &self.session;
         let mut all = (py.detach(|| session.db.stats())).map_err(|error| session.raise(error))?;
         all.iter_mut().for_each(|it| session.explain(&mut it.error));
@@ -388,6 +410,7 @@ impl PyDatabase {
         (options.out, options.state, options.line) = (out, state, line.map(SeedLine::Moves));
         options.claim = claim.map(convert::claim).transpose()?;
         (options.lemmas, options.each_move) = (certificates.unwrap_or_default(), each_move);
+        self.warn_of_no_tables(py)?;
         if estimate {
             let estimate = session.run(py, progress.as_ref(), |monitor| {
                 let estimate = session.db.estimate(&position, &options, monitor)?;
@@ -445,6 +468,10 @@ impl PyDatabase {
         (options.out, options.encoding) = (out, encoding);
         let bytes = source.cast::<PyBytes>().ok().map(|it| it.as_bytes());
         options.source = bytes.is_none().then(|| source.extract()).transpose()?;
+        // Unless a game was named, each record has its own.
+        if self.named_variant.is_some() || !session.db.directory().exists() {
+            self.warn_of_no_tables(py)?;
+        }
         let mut audits = session.run(py, progress.as_ref(), |monitor| {
             let input: Box<dyn Read> = match &options.source {
                 Some(path) => Box::new(File::open(path).map_err(|it| Error::io(path, &it))?),

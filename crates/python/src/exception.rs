@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use crownhead_advice::Advisor;
 use crownhead_database::{Error, ErrorKind, Metric, Remedy};
+use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
 /// An instance of the class for the error's kind, with its cause and its remedies.
@@ -19,11 +20,20 @@ pub fn exception(error: &Error, advisor: &Advisor) -> PyErr {
     };
     let remedies = error.remedies().iter().filter_map(|it| word(it, advisor));
     let arguments = (error.to_string(), Vec::from_iter(remedies));
-    Python::attach(|py| {
+    let made = Python::try_attach(|py| {
         let errors = py.import("crownhead._errors");
         let made = errors.and_then(|errors| errors.call_method1(class, arguments));
         made.map_or_else(|failure| failure, PyErr::from_value)
-    })
+    });
+    // An interpreter that is shutting down can import nothing.
+    made.unwrap_or_else(|| PyRuntimeError::new_err(error.to_string()))
+}
+
+/// Gives a warning of one of the package's classes.
+pub fn warn(py: Python<'_>, class: &str, message: &str) -> PyResult<()> {
+    let class = py.import("crownhead._errors")?.getattr(class)?;
+    let warnings = py.import("warnings")?;
+    warnings.call_method1("warn", (message, class)).map(drop)
 }
 
 /// For an error that has nothing to do with a directory of tables.

@@ -26,12 +26,21 @@ fn squares(variant: &str) -> PyResult<Vec<String>> {
         .collect())
 }
 
+/// Maps the tables that this process opens from now on, which speeds up probes that miss the cache.
+///
+/// On Unix it installs a handler of SIGBUS for good, which passes on any that is not a table's.
+#[pyfunction]
+fn map_tables() {
+    crownhead_database::map_tables();
+}
+
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     let variants = Variant::ALL.iter().map(|variant| variant.name());
     module.add("VARIANTS", PyTuple::new(module.py(), variants)?)?;
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_function(wrap_pyfunction!(squares, module)?)?;
+    module.add_function(wrap_pyfunction!(map_tables, module)?)?;
     module.add_class::<database::PyDatabase>()?;
     module.add_class::<position::PyPosition>()?;
     module.add_class::<positions::PyPositions>()

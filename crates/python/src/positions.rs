@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use crate::convert::{named, object};
-use crate::exception::bad_request;
+use crate::exception::{bad_request, warn};
 use crate::session::Session;
 
 /// The positions that `Database.positions` has selected. Each use reads them anew from the tables.
@@ -30,14 +30,8 @@ impl PyPositions {
 }
 
 fn warn_of_shortfall(py: Python<'_>, selection: &Selection) -> PyResult<()> {
-    if let Some(shortfall) = selection.shortfall() {
-        let category = py
-            .import("crownhead._errors")?
-            .getattr("FewMatchesWarning")?;
-        py.import("warnings")?
-            .call_method1("warn", (shortfall, category))?;
-    }
-    Ok(())
+    let shortfall = selection.shortfall();
+    shortfall.map_or(Ok(()), |text| warn(py, "FewMatchesWarning", &text))
 }
 
 #[pymethods]

@@ -63,9 +63,14 @@ impl Session {
             while is_running {
                 is_running = scope_ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout);
                 let news = mailbox().take().filter(|_| interruption.is_none());
-                if let Err(raised) = Python::attach(|py| attend(py, progress.zip(news))) {
-                    monitor.cancel().cancel();
-                    interruption.get_or_insert(raised);
+                match Python::try_attach(|py| attend(py, progress.zip(news))) {
+                    Some(Ok(())) => {}
+                    Some(Err(raised)) => {
+                        monitor.cancel().cancel();
+                        interruption.get_or_insert(raised);
+                    }
+                    // The interpreter is shutting down, so nobody waits for this daemon thread.
+                    None => monitor.cancel().cancel(),
                 }
             }
         };

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import shutil
 import subprocess
 from ctypes import POINTER, c_char_p, c_uint32, c_uint64, c_void_p
 from pathlib import Path
@@ -75,6 +76,14 @@ def test_the_example_finds_wins_and_losses_beyond_its_tables(compiled, small, si
         verdicts.append(output.splitlines()[-1].split(", ")[1].split(";")[0])
         assert verdicts[-1] in ("not proved", f"a {row['value']}")
     assert "a win" in verdicts
+
+
+@pytest.mark.parametrize("mode", ["read", "map"])
+def test_a_host_keeps_its_own_bus_errors_and_can_unload_the_library(built, small, tmp_path, mode):
+    line = [os.environ.get("CC", "cc"), "-std=c99", *WARNINGS, f"-I{CAPI / 'include'}"]
+    subprocess.check_call([*line, CAPI / "tests/host.c", "-ldl", "-o", tmp_path / "host"])
+    tables = shutil.copytree(small.path, tmp_path / "tables")
+    assert subprocess.call([tmp_path / "host", built / "libcrownhead.so", tables, mode]) == 0
 
 
 def test_the_header_and_the_benchmark_compile():

@@ -154,3 +154,24 @@ def test_a_fault_is_an_exception_with_its_cause(small, call, error, words):
 def test_the_example_runs():
     example = Path(__file__).parents[1] / "examples/fit_model.py"
     assert "It misses" in subprocess.check_output([sys.executable, example], text=True)
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        lambda db: db.best("start", depth=1),
+        lambda db: db.probe(["start"]),
+        lambda db: db.probe_bounds(["start"]),
+        lambda db: db.query("start", build=False),
+        lambda db: db.prove("start", nodes=1),
+        lambda db: db.analyze(b"1. 11-15 *"),
+        lambda db: db.stats(),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_a_directory_without_tables_is_named_once(small, tmp_path, job):
+    db = crownhead.Database(tmp_path / "mistyped")
+    with pytest.warns(crownhead.NoTablesWarning, match="mistyped has no english tables"):
+        job(db)
+    job(db)
+    job(crownhead.Database(small.path))

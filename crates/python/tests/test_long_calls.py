@@ -1,5 +1,6 @@
 """Long calls report, can be stopped, and let other threads and processes work."""
 
+import fcntl
 import multiprocessing
 import signal
 import subprocess
@@ -69,6 +70,43 @@ except KeyboardInterrupt:
         assert child.stdout.readline().startswith("Progress")
         child.send_signal(signal.SIGINT)
         assert child.stdout.read().endswith("then win\n")
+
+
+def test_ctrl_c_stops_a_wait_for_another_build(tmp_path):
+    script = """
+import crownhead, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)
+try:
+    crownhead.Database(sys.argv[1]).build(2, progress=print)
+except KeyboardInterrupt:
+    print("stopped")
+"""
+    (tmp_path / "english").mkdir()
+    line = [sys.executable, "-u", "-c", script, tmp_path]
+    with (tmp_path / "english/.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        child = subprocess.Popen(line, stdout=subprocess.PIPE, text=True)
+        assert "waiting" in child.stdout.readline()
+        child.send_signal(signal.SIGINT)
+        assert child.communicate(timeout=120)[0] == "stopped\n"
+
+
+def test_the_interpreter_exits_quietly_during_a_job(small):
+    script = """
+import crownhead, sys, threading, time, types
+class SlowToGo:
+    def __del__(self, sleep=time.sleep, say=sys.stdout.write):
+        sleep(1)
+        say("gone")
+sys.modules["slow"] = types.ModuleType("slow")
+sys.modules["slow"].held = SlowToGo()
+db, started = crownhead.Database(sys.argv[1], threads=1, memory=1 << 28), threading.Event()
+options = {"progress": lambda _: started.set()}
+threading.Thread(target=db.prove, args=["start"], kwargs=options, daemon=True).start()
+started.wait()
+"""
+    run = subprocess.run([sys.executable, "-u", "-c", script, small.path], capture_output=True)
+    assert (run.returncode, run.stdout, run.stderr) == (0, b"gone", b"")
 
 
 def total(db):

@@ -253,3 +253,18 @@ fn the_cache_changes_no_answer_and_serves_probes_that_must_not_wait() {
         assert_eq!(open().probe_cached(&quiet).unwrap(), None);
     }
 }
+
+#[test]
+fn a_table_that_failed_to_open_is_tried_again() {
+    let (db, material) = (tempfile::tempdir().unwrap(), "0101".parse().unwrap());
+    let [path, aside] = ["english/0101.wdl", "aside"].map(|name| db.path().join(name));
+    fs::create_dir(db.path().join("english")).unwrap();
+    fs::copy(fixtures(2).join("english/0101.wdl"), &path).unwrap();
+    let tables = Tables::open(db.path(), Variant::English).unwrap();
+    fs::rename(&path, &aside).unwrap();
+    let error = tables.info(material, Metric::Wdl).unwrap_err();
+    assert!(matches!(error.fault(), Fault::Io(_)));
+    fs::rename(&aside, &path).unwrap();
+    let position = Position::from_fen(Variant::English, "B:WK13:BK1").unwrap();
+    assert_eq!(tables.probe(&position).unwrap(), Some(Value::Win));
+}

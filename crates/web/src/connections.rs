@@ -1,7 +1,5 @@
 //! Accepts connections, within limits on their number and on how long they may stay silent.
 
-mod stall;
-
 use std::io;
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,8 +10,8 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
+use tokio_io_timeout::TimeoutWriter;
 
-use self::stall::StallLimited;
 use crate::limits;
 
 /// A failed accept, as for want of file descriptors, passes once other connections close.
@@ -33,6 +31,7 @@ pub async fn accept(
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new())
         .header_read_timeout(patience)
+        .max_header_size(limits::HEADER_BYTES)
         .max_buf_size(limits::HEADER_BYTES);
     loop {
         let place = Arc::clone(&places).acquire_owned().await;
@@ -43,7 +42,10 @@ pub async fn accept(
         // This only affects latency, so a refusal is no fault.
         let _ = stream.set_nodelay(true);
         let service = TowerToHyperService::new(router.clone());
-        let stream = TokioIo::new(StallLimited::new(stream, patience));
+        // hyper has no limit on writing, so a client that stopped reading would keep its place.
+        let mut stream = TimeoutWriter::new(stream);
+        stream.set_timeout(Some(patience));
+        let stream = TokioIo::new(Box::pin(stream));
         let connection = http.serve_connection(stream, service);
         tokio::spawn(async move {
             // A broken connection has nobody left to be told.

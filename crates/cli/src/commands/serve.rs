@@ -10,7 +10,7 @@ use crownhead_web::Config;
 
 use crate::failure::{CommandResult, ExitStatus, Failure};
 use crate::globals::Globals;
-use crate::{census, output, units};
+use crate::{output, units};
 
 /// The arguments of `serve`.
 #[derive(clap::Args)]
@@ -52,11 +52,8 @@ fn parse_memory(text: &str) -> Result<u64, String> {
 
 /// Prints the address, and serves until the process is ended.
 pub fn run(args: &ServeArgs, globals: &Globals) -> CommandResult {
-    let has_tables = globals
-        .open(Settings::default())?
-        .tables()?
-        .max_bounded_pieces()
-        > 0;
+    let db = globals.open(Settings::default())?;
+    let lacks_tables = db.lacks_tables()?;
     let (listener, config) = (listen(args)?, config(args, globals)?);
     let address = listener.local_addr().map_err(Failure::fault)?;
     let url = format!("http://{}/", reachable(address));
@@ -68,8 +65,8 @@ pub fn run(args: &ServeArgs, globals: &Globals) -> CommandResult {
     if !address.ip().is_loopback() {
         globals.note(format!("Listening on {address}, with no password"));
     }
-    if !has_tables {
-        globals.note(census::no_tables(globals)?);
+    if lacks_tables {
+        globals.note(globals.advisor().no_tables(&db));
     }
     globals.note("Press Ctrl-C to stop");
     crownhead_web::serve(listener, config).map_err(|error| Failure::fault(error).at(address))?;

@@ -9,9 +9,10 @@ use crate::{census, output, units};
 
 /// Prints the counts that each table's header records.
 pub fn run(globals: &Globals) -> CommandResult {
-    let mut materials = globals.open(Settings::default())?.stats()?;
+    let db = globals.open(Settings::default())?;
+    let mut materials = db.stats()?;
     if materials.is_empty() {
-        globals.note(census::no_tables(globals)?);
+        globals.note(globals.advisor().no_tables(&db));
         return Ok(ExitStatus::Done);
     }
     let mut status = ExitStatus::Done;

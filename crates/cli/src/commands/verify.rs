@@ -46,7 +46,7 @@ pub fn run(args: &VerifyArgs, globals: &Globals) -> CommandResult {
     let mut files = db.verify(&options, &Screen::new(globals, "Checking").monitor())?;
     if files.is_empty() {
         // A check of nothing, as after a mistyped directory, must not pass.
-        output::eprint(format!("error: {}", census::no_tables(globals)?));
+        output::eprint(format!("error: {}", globals.advisor().no_tables(&db)));
         return Ok(ExitStatus::Unsettled);
     }
     files

@@ -11,11 +11,20 @@ from crownhead._errors import (
     FewMatchesWarning,
     FileError,
     MissingTableError,
+    NoTablesWarning,
     OutOfMemoryError,
     PositionError,
     RequestError,
 )
-from crownhead._native import VARIANTS, Database, Position, Positions, __version__, squares
+from crownhead._native import (
+    VARIANTS,
+    Database,
+    Position,
+    Positions,
+    __version__,
+    map_tables,
+    squares,
+)
 from crownhead._types import Best, Candidate, FoundPosition, Progress, Query, ValuedMove
 
 __all__ = [
@@ -29,6 +38,7 @@ __all__ = [
     "FileError",
     "FoundPosition",
     "MissingTableError",
+    "NoTablesWarning",
     "OutOfMemoryError",
     "Position",
     "PositionError",
@@ -38,5 +48,6 @@ __all__ = [
     "RequestError",
     "ValuedMove",
     "__version__",
+    "map_tables",
     "squares",
 ]

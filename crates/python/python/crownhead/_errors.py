@@ -44,3 +44,7 @@ class FileError(Error, OSError):
 
 class FewMatchesWarning(UserWarning):
     """No position passed the filters, or fewer than were asked for."""
+
+
+class NoTablesWarning(UserWarning):
+    """The directory has no tables of the game, and the job goes on without any."""

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from crownhead._types import Best, FoundPosition, Progress, Query, Value
 
-__all__ = ["VARIANTS", "Database", "Position", "Positions", "__version__", "squares"]
+__all__ = ["VARIANTS", "Database", "Position", "Positions", "__version__", "map_tables", "squares"]
 
 _Path: TypeAlias = str | PathLike[str]
 _Callback: TypeAlias = Callable[[Progress], object] | None
@@ -17,6 +17,7 @@ _Batch: TypeAlias = NDArray[Any] | Positions | Mapping[str, ArrayLike] | Iterabl
 VARIANTS: tuple[str, ...]
 __version__: str
 
+def map_tables() -> None: ...
 def squares(variant: str = "english") -> list[str]: ...
 
 @final

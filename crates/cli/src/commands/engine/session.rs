@@ -1,5 +1,6 @@
 //! What the client has set, and what each of its commands does.
 
+use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -29,6 +30,8 @@ pub struct Session<'a> {
     variant: Option<Variant>,
     /// None after a bad `pos`, since a move for the position before it would be illegal.
     game: Option<Game>,
+    /// The games whose tables have been looked for.
+    looked_for: HashSet<Variant>,
     level: Level,
     search: Option<Search>,
 }
@@ -43,6 +46,7 @@ impl<'a> Session<'a> {
             threads: NonZeroUsize::new(rayon::current_num_threads()).unwrap_or(NonZeroUsize::MIN),
             variant: globals.named_variant,
             game: Some(Position::start(db.variant()).into()),
+            looked_for: HashSet::new(),
             level: Level::default(),
             search: None,
             db,
@@ -68,6 +72,11 @@ impl<'a> Session<'a> {
                     .tables()
                 {
                     say_error(&self.explain(&error).0);
+                }
+                // With no game set, the tables of any may be the ones that are meant.
+                let is_lacking = |&game| self.db.for_variant(game).lacks_tables().unwrap_or(false);
+                if self.variant.is_some() || Variant::ALL.iter().all(is_lacking) {
+                    self.look_for_tables(self.variant.unwrap_or_default());
                 }
                 say("ready");
             }
@@ -114,6 +123,15 @@ impl<'a> Session<'a> {
         self.globals.note(format_args!(
             "Ignoring {word}, which this engine does not know"
         ));
+    }
+
+    /// A lack of tables is noted once for each game, and outside the protocol, where an `error`
+    /// would stop a client that can play on without them.
+    fn look_for_tables(&mut self, variant: Variant) {
+        if self.looked_for.insert(variant) {
+            self.globals
+                .note_lack_of_tables(&self.db.for_variant(variant));
+        }
     }
 
     fn explain(&self, error: &Error) -> HubError {
@@ -195,6 +213,9 @@ impl<'a> Session<'a> {
     /// A client waits for `done`, so it gets one even if there is no search.
     fn go(&mut self, line: &Line) {
         self.stop();
+        if let Some(game) = &self.game {
+            self.look_for_tables(game.position().variant());
+        }
         let modes = [("ponder", Mode::Ponder), ("analyze", Mode::Analyze)];
         let named = modes.into_iter().find(|mode| line.get(mode.0).is_some());
         let task = |game| Task {
