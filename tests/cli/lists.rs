@@ -45,24 +45,19 @@ fn every_form_of_a_list_gives_the_same_answers() {
         "W:ONE\n2. B:TWO",
         "W:WК6,К9:ВК15\nВ:W30:В12,К25",
         "B:WK6,K9:BK11 K11-15\nTWO",
+        "id,fen,note\n1,\"ONE\",\"arises from\r\n\r\n11-15 23-19\"\n2,\"TWO\",ok",
+        "\"a\nb\";fen\n\"W:W22:B10\n\"\"or\"\"\nW:W23:B10\";ONE\n5\" board;TWO",
+        "ONE\t\"after\n11-15\"\nTWO",
+        "name, fen, plies\nA,  \"ONE\", 9\nB, \"TWO\", 7",
+        "fen,note\nONE,\"a, b\"\nTWO,c",
+        "variant,fen\nEnglish,ONE\n,TWO",
         "fen\tnext\nONE\tTWO\nTWO\tONE",
     ];
     let mut files = Vec::from(forms.map(|form| list(form).into_bytes()));
     files.push(list("ONE\nTWO").to_lowercase().into_bytes());
-    files.push([b"Probl\xe8mes\n", list("ONE\nTWO").as_bytes()].concat());
-    for form in ["\u{feff}ONE\r\nTWO", "ONE\nTWO"] {
-        files.push(
-            list(form)
-                .encode_utf16()
-                .flat_map(u16::to_le_bytes)
-                .collect(),
-        );
-        files.push(
-            list(form)
-                .encode_utf16()
-                .flat_map(u16::to_be_bytes)
-                .collect(),
-        );
+    let marked = Vec::from_iter(list("\u{feff}ONE\r\nTWO").encode_utf16());
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        files.push(marked.iter().copied().flat_map(order).collect());
     }
     for file in files {
         let run = db.run_with_input(QUERY, file.clone());
@@ -96,6 +91,8 @@ fn each_entry_in_a_list_of_openings_is_a_position() {
         "#1 11-15 23-19 8-11\nNo. 2A 1.10-14 24-20 2.7-10",
         "Old Fourteenth: 11-15 23-19 8-11\n002 10-14 24-20 7-10 Denny (hard)",
         "001\t11-15 23-19 8-11\tOld Fourteenth\n002;10-14 24-20 7-10;Denny",
+        "11-15 23-19; 8-11\n002;1. 10-14; 24-20; 2. 7-10;Denny",
+        "1,\"11-15, 23-19, 8-11\"\nname,moves\nDenny,\"10-14 24-20 7-10\"",
         "001,11-15 23-19 8-11\n[FEN \"B:W21-32:B1-12\"] 1. 10-14 {Denny} 24-20 2. 7-10 *",
     ] {
         assert_eq!(fens("", file), expected, "{file}");
@@ -114,6 +111,8 @@ fn a_faulty_opening_is_no_title() {
         ("001 11-l5 23-19 8-11", "is not a move"),
         ("001 33-28 18-23", "no square 33"),
         ("Cross 11-19 23-18", "illegal"),
+        ("11-15 (23-19)", "is not a move"),
+        ("english-6x6\tW:W14:B5", "names the game english-6x6"),
         ("11-15 then 23-19", "\"then\" is not a move"),
         (
             "[GameType \"25\"] [FEN \"W:W22:B10\"] *",
@@ -186,4 +185,54 @@ fn a_pipe_is_answered_line_by_line() {
     }
     drop(questions);
     assert!(query.wait().unwrap().success());
+}
+
+#[test]
+fn a_file_that_is_not_utf8_needs_its_encoding_named() {
+    let db = Db::empty();
+    let western = b"B:W32:B28\nB:W18:B probl\xe8me".to_vec();
+    let unmarked = "B:W32:B28\nB:W18:B"
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes);
+    for (file, line, encoding) in [
+        (western, 2, "windows-1252"),
+        (unmarked.collect(), 1, "utf-16le"),
+    ] {
+        for command in [QUERY, "prove --json --file -"] {
+            let refused = db.run_with_input(command, file.clone());
+            refused
+                .exits(2)
+                .says(&format!("line {line} "))
+                .says("--encoding");
+            let run = db.run_with_input(&format!("{command} --encoding {encoding}"), file.clone());
+            assert_eq!(run.exits(0).json()[1]["fen"], "B:W18:B");
+        }
+    }
+}
+
+#[test]
+fn a_variant_column_is_obeyed_or_the_row_is_refused() {
+    let db = Db::empty();
+    // Only in Russian draughts does the man capture backward, and so win.
+    let file = "name,variant,fen\na,english,W:W14:B18\nb,russian,W:W14:B18\nc,25,W:W14:B18";
+    for command in [QUERY, "prove --json --file -"] {
+        let answers = db.run_with_input(command, file).exits(0).json();
+        let fens = Vec::from_iter(answers.iter().map(|answer| &answer["fen"]));
+        assert_eq!(fens, ["W:W14:B18", "W:Wc5:Bd4", "W:Wc5:Bd4"]);
+        assert!(answers[0]["value"] == "draw" && answers[1]["value"] == "win");
+        db.run_with_input(&format!("{command} --variant russian"), file)
+            .exits(2)
+            .says("line 2: the row is in the game english");
+        db.run_with_input(command, "fen\tvariant\nW:W14:B18\tfrisian")
+            .exits(2)
+            .says("\"frisian\" is not a game");
+    }
+}
+
+#[test]
+fn a_quote_that_is_never_closed_is_reported() {
+    Db::empty()
+        .run_with_input(QUERY, "fen,note\nB:W32:B28,\"open\nB:W18:B,ok")
+        .exits(2)
+        .says("line 2: a quote opens a cell");
 }

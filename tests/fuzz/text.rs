@@ -156,7 +156,8 @@ fn game_records() {
         let sample = RECORDS[random.usize(..RECORDS.len())];
         match random.u8(..10) {
             0 => {
-                let utf16: Vec<_> = sample.encode_utf16().flat_map(u16::to_le_bytes).collect();
+                let marked = "\u{feff}".encode_utf16().chain(sample.encode_utf16());
+                let utf16: Vec<_> = marked.flat_map(u16::to_le_bytes).collect();
                 mutate::edit(&utf16, &[], random)
             }
             _ => mutate::edit(sample.as_bytes(), WORDS, random),

@@ -121,6 +121,10 @@ impl Advisor {
                 Remedy::UseVariant(other) => format!("; try --variant {other}"),
                 Remedy::MoreMemory => "; raise --memory".to_owned(),
                 Remedy::MoreTablePieces => "; raise --table-pieces".to_owned(),
+                Remedy::NameEncoding => {
+                    ", or give its --encoding, such as windows-1252, windows-1251 or utf-16le"
+                        .to_owned()
+                }
                 Remedy::ListJobs => {
                     "; `crownhead plan` with the same options lists its jobs".to_owned()
                 }

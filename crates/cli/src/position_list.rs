@@ -1,6 +1,8 @@
 //! Lists of positions, one a line, however an editor or a spreadsheet saved them.
 
+mod cells;
 mod columns;
+mod fens;
 mod lines;
 mod move_lines;
 
@@ -8,10 +10,11 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use crownhead::Error;
 use crownhead_core::{Position, Variant};
-use crownhead_pdn::Reader;
+use crownhead_pdn::{Reader, Record, TextChunks};
 
-use self::columns::ListHeader;
+use self::columns::{Columns, Row};
 use self::lines::{Line, Lines};
 use crate::failure::Failure;
 use crate::globals::Globals;
@@ -19,15 +22,23 @@ use crate::globals::Globals;
 /// The most lines of title and header that are skipped before the first position.
 const MOST_TITLE_LINES: usize = 5;
 
-/// A position of a list, or why its line gives none.
-pub type ListedPosition = Result<Position, Failure>;
+/// A row of a list.
+pub struct ListedPosition {
+    /// Its position, or why it gives none. A `variant` column may put it in any game.
+    pub position: Result<Position, Failure>,
+    /// The cell of a column of names, or else the words around the position. It may have line breaks.
+    #[allow(dead_code)]
+    pub label: Option<String>,
+}
 
 /// A file of positions, read a piece at a time.
 pub struct PositionList<'a> {
     name: String,
     lines: Lines<Box<dyn Read>>,
     globals: &'a Globals,
-    layout: ListHeader,
+    columns: Columns,
+    /// The lines so far of a row that has a line break in a quoted cell.
+    open_row: Option<Line>,
     /// The lines skipped so far as a title or header, until the first item.
     titles: Option<Vec<Line>>,
     /// Why no position can be answered, if the last tag that names a game names another.
@@ -38,18 +49,27 @@ pub struct PositionList<'a> {
 
 impl<'a> PositionList<'a> {
     /// Opens a file, or standard input for `-`.
-    pub fn open(path: &Path, globals: &'a Globals) -> Result<PositionList<'a>, Failure> {
+    pub fn open(
+        path: &Path,
+        encoding: Option<&str>,
+        globals: &'a Globals,
+    ) -> Result<PositionList<'a>, Failure> {
         let (name, input): (_, Box<dyn Read>) = if path == Path::new("-") {
             ("standard input".to_owned(), Box::new(io::stdin()))
         } else {
             let file = File::open(path).map_err(|error| Failure::io(path, &error))?;
             (path.display().to_string(), Box::new(file))
         };
+        let mut chunks = TextChunks::new(input);
+        if let Some(label) = encoding {
+            chunks = chunks.with_encoding(label).map_err(Failure::usage)?;
+        }
         Ok(PositionList {
-            lines: Lines::new(input).map_err(|error| unreadable(&name, error))?,
+            lines: Lines::new(chunks),
             name,
             globals,
-            layout: ListHeader::default(),
+            columns: Columns::default(),
+            open_row: None,
             titles: Some(Vec::new()),
             other_game: None,
             open_fen_tag: None,
@@ -57,11 +77,15 @@ impl<'a> PositionList<'a> {
     }
 
     /// The items that have arrived, or `None` at the end. It never waits for more input than one
-    /// line, so a program can ask and be answered in turn over a pipe.
+    /// row, so a program can ask and be answered in turn over a pipe.
     pub fn next_batch(&mut self) -> Result<Option<Vec<ListedPosition>>, Failure> {
         let lines = self.lines.next_batch();
-        let lines = lines.map_err(|error| unreadable(&self.name, error))?;
+        let lines = lines.map_err(|error| Error::of_reading(&error).at(&self.name))?;
         let Some(lines) = lines else {
+            if let Some(row) = self.open_row.take() {
+                let cause = "a quote opens a cell and is never closed, so no later line is read";
+                return Err(Failure::usage(cause).at(self.place(&row)));
+            }
             // With no position after them, the lines were no title.
             let titles = self.titles.take();
             if titles.as_ref().is_some_and(Vec::is_empty) {
@@ -71,6 +95,9 @@ impl<'a> PositionList<'a> {
         };
         let mut items = Vec::new();
         for line in lines {
+            let Some(line) = self.whole_row(line) else {
+                continue;
+            };
             self.heed_game_tags(&line.text);
             if !is_blank(&line.text, self.variant()) && !self.skips_as_title(&line) {
                 self.end_titles();
@@ -83,6 +110,29 @@ impl<'a> PositionList<'a> {
 
     fn variant(&self) -> Variant {
         self.globals.variant()
+    }
+
+    /// The row that a line ends, unless a quoted cell goes on behind it.
+    fn whole_row(&mut self, mut line: Line) -> Option<Line> {
+        if let Some(mut row) = self.open_row.take() {
+            if fens::is_fen_like(&line.text) {
+                let (place, first) = (self.place(&line), row.number);
+                (self.globals).note(format!(
+                    "{place}: read as part of a quoted cell of line {first}"
+                ));
+            }
+            row.text.extend(["\n", &line.text]);
+            row.is_cut = row.text.len() > lines::LONGEST;
+            line = row;
+        }
+        if line.is_cut
+            || !self.columns.is_open(&line.text)
+            || is_comment(&line.text, self.variant())
+        {
+            return Some(line);
+        }
+        self.open_row = Some(line);
+        None
     }
 
     fn heed_game_tags(&mut self, line: &str) {
@@ -113,7 +163,7 @@ impl<'a> PositionList<'a> {
     fn heed_fen_tag(&mut self, line: &Line) {
         let text = line.text.trim();
         let last_word = text.split_whitespace().next_back();
-        if columns::has_fen(text) {
+        if fens::has_fen(text) {
             self.open_fen_tag =
                 (text.starts_with('[') && text.ends_with(']')).then_some(line.number);
         } else if last_word.is_some_and(move_lines::is_result) {
@@ -126,17 +176,14 @@ impl<'a> PositionList<'a> {
         if line.is_cut || columns::may_hold_position(&line.text, variant) {
             return false;
         }
-        let header = ListHeader::from_header(&line.text);
-        let is_title = match &mut self.titles {
-            Some(titles) if titles.len() < MOST_TITLE_LINES => {
-                titles.extend(header.is_none().then(|| line.clone()));
-                true
-            }
-            // Joined files repeat their header.
-            _ => header.is_some(),
-        };
-        self.layout = header.unwrap_or(self.layout);
-        is_title
+        // Joined files repeat their header.
+        if self.columns.read_header(&line.text) {
+            return true;
+        }
+        let has_room = |titles: &&mut Vec<Line>| titles.len() < MOST_TITLE_LINES;
+        let titles = self.titles.as_mut().filter(has_room);
+        let titles = titles.filter(|_| !self.columns.is_in_table(&line.text));
+        titles.map(|titles| titles.push(line.clone())).is_some()
     }
 
     fn end_titles(&mut self) {
@@ -146,7 +193,16 @@ impl<'a> PositionList<'a> {
         }
     }
 
-    fn item(&self, line: &Line) -> ListedPosition {
+    fn item(&mut self, line: &Line) -> ListedPosition {
+        let row = self.columns.row(&line.text, self.variant());
+        let position = self.position(line, &row);
+        ListedPosition {
+            position: position.map_err(|failure| failure.at(self.place(line))),
+            label: row.label,
+        }
+    }
+
+    fn position(&self, line: &Line, row: &Row) -> Result<Position, Failure> {
         let text = if line.is_cut {
             Err(format!("the line is over {} bytes", lines::LONGEST))
         } else if let Some(cause) = &self.other_game {
@@ -154,17 +210,41 @@ impl<'a> PositionList<'a> {
         } else if let Some(tag) = self.open_fen_tag
             && move_lines::has_move(&line.text)
             && !move_lines::is_start(&line.text)
-            && !columns::has_fen(&line.text)
+            && !fens::has_fen(&line.text)
         {
             Err(format!(
                 "these moves may go on from the FEN tag of line {tag}; put them on that line, or end it with *"
             ))
         } else {
-            self.layout.position_text(&line.text, self.variant())
+            row.position.clone()
         };
-        text.map_err(Failure::usage)
-            .and_then(|text| self.globals.parse_position(text))
-            .map_err(|failure| failure.at(self.place(line)))
+        let text = text.map_err(Failure::usage)?;
+        let game = self.game(row).map_err(Failure::usage)?;
+        Ok(Position::parse(game, &text)?)
+    }
+
+    /// The game of a row's `variant` column, or else of the run.
+    fn game(&self, row: &Row) -> Result<Variant, String> {
+        let (mut tagged, named) = (Record::default(), self.globals.named_variant);
+        if let Some(game) = &row.game {
+            tagged.set_tag("GameType", game);
+        }
+        let unknown = |_| {
+            let game = row.game.as_deref().unwrap_or_default();
+            format!("{game:?} is not a game that `crownhead variants` lists")
+        };
+        // Under another heading, a word such as "Russian" may mean anything.
+        let is_explained = named.is_some() && self.columns.has_header();
+        match (tagged.variant().map_err(unknown)?, row.mentioned_game) {
+            (Some(game), _) if named.is_some_and(|named| named != game) => Err(format!(
+                "the row is in the game {game}; leave out --variant to read each row in its own game"
+            )),
+            (Some(game), _) => Ok(game),
+            (None, Some(game)) if game != self.variant() && !is_explained => Err(format!(
+                "a cell names the game {game}; head its column \"variant\", or give --variant"
+            )),
+            _ => Ok(self.variant()),
+        }
     }
 
     fn place(&self, line: &Line) -> String {
@@ -172,11 +252,8 @@ impl<'a> PositionList<'a> {
     }
 }
 
-fn unreadable(name: &str, error: io::Error) -> Failure {
-    match error.kind() {
-        io::ErrorKind::InvalidData => Failure::usage(error).at(name),
-        _ => Failure::fault(error).at(name),
-    }
+fn is_comment(line: &str, variant: Variant) -> bool {
+    line.trim_start().starts_with(['#', '%']) && !columns::is_numbered_row(line, variant)
 }
 
 /// An empty line, an empty row of a spreadsheet, a rule or fence, a comment, or what PDN puts
@@ -184,13 +261,11 @@ fn unreadable(name: &str, error: io::Error) -> Failure {
 fn is_blank(line: &str, variant: Variant) -> bool {
     let is_filler = |c: char| c.is_whitespace() || "\u{feff}\u{1a},;|\"-=".contains(c);
     let text = line.trim_start_matches(is_filler);
-    let is_comment =
-        line.trim_start().starts_with(['#', '%']) && !columns::is_numbered_row(line, variant);
     let is_other_tag =
-        text.starts_with('[') && line.trim_end().ends_with("\"]") && !columns::has_fen(text);
+        text.starts_with('[') && line.trim_end().ends_with("\"]") && !fens::has_fen(text);
     text.is_empty()
         || is_other_tag
         || move_lines::is_result(line)
-        || is_comment
+        || is_comment(line, variant)
         || line.starts_with("```")
 }

@@ -9,7 +9,7 @@ mod report;
 mod summary;
 mod wording;
 
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -32,7 +32,7 @@ pub struct AnalyzeOptions {
     /// How long the engine searches each position of a main line that is not settled, to find likely
     /// mistakes. By default not at all.
     pub engine: Option<Duration>,
-    /// The code page of text that is not UTF-8, such as `windows-1251`. By default it is guessed.
+    /// The encoding of a file with no byte-order mark, such as `windows-1251`. By default UTF-8.
     pub encoding: Option<String>,
     /// A file for the records with their annotations. It appears once the last is audited.
     pub out: Option<PathBuf>,
@@ -100,8 +100,8 @@ impl<R: Read> Analysis<'_, R> {
                 salvage.standardize(self.options.variant.unwrap_or_default());
                 self.refuse(*salvage, (&fault).into(), fault.ply, &fault.cause)
             }
-            Some(Err(ReadError::Io(error))) if error.kind() != io::ErrorKind::InvalidData => {
-                return Err(self.in_source(ErrorKind::Io.because(error)));
+            Some(Err(ReadError::Io(error))) => {
+                return Err(self.in_source(Error::of_reading(&error)));
             }
             Some(Err(error)) => return Err(self.in_source(ErrorKind::BadRequest.because(error))),
             None if self.summary.records() == 0 => {

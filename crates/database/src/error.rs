@@ -62,6 +62,8 @@ pub enum Remedy {
     MoreTablePieces,
     /// List the jobs of the build again.
     ListJobs,
+    /// Name the encoding of the input.
+    NameEncoding,
 }
 
 /// A failure. It displays and serialises as its cause; the remedies are apart.
@@ -87,6 +89,16 @@ impl Error {
     /// A fault of the system with a file.
     pub fn io(path: &Path, cause: &io::Error) -> Error {
         ErrorKind::Io.because(cause).at(path.display())
+    }
+
+    /// A failure to read a user's text, which may be in another encoding.
+    pub fn of_reading(cause: &io::Error) -> Error {
+        match cause.kind() {
+            io::ErrorKind::InvalidData => {
+                (ErrorKind::BadRequest.because(cause)).with([Remedy::NameEncoding])
+            }
+            _ => ErrorKind::Io.because(cause),
+        }
     }
 
     /// What kind of failure it is.

@@ -23,6 +23,16 @@ pub enum ReadError {
     },
 }
 
+/// Bytes that are not text in the encoding in which they are read.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "line {line} is binary data, or text in another encoding than {encoding}; save the file as UTF-8 text"
+)]
+pub struct NotText {
+    pub(crate) line: u64,
+    pub(crate) encoding: &'static str,
+}
+
 /// A label that names no encoding.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("unknown encoding {0:?}; give a label such as windows-1251 or utf-16le")]

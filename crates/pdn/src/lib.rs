@@ -44,7 +44,7 @@ mod writer;
 
 pub use claim::Disclaimer;
 pub use decode::{TextChunks, decode_text};
-pub use error::{Cause, ReadError, RecordFault, UnknownEncoding};
+pub use error::{Cause, NotText, ReadError, RecordFault, UnknownEncoding};
 pub use evidence::GameEvidence;
 pub use move_number::MoveNumber;
 pub use notation::Notation;

@@ -1,15 +1,15 @@
 //! Cuts a file between its records, so that it can be read a part at a time.
 
-use crate::decode::ascii_outline;
 use crate::lexer::starts_tag_line;
 
-/// The length of the beginning of some bytes that holds only whole records, where the file goes on
+/// The length of the beginning of some UTF-8 that holds only whole records, where the file goes on
 /// behind them. [`Reader::resuming`](crate::Reader::resuming) reads on from there.
 ///
 /// The cut is before the last block of tags. With none, it is at the last empty line, or else at the
 /// last line end. Bytes that have none of these are not cut.
 pub fn whole_records(bytes: &[u8]) -> usize {
-    let (outline, width) = ascii_outline(bytes);
+    let ascii = |&byte: &u8| if byte.is_ascii() { byte.into() } else { '?' };
+    let outline: String = bytes.iter().map(ascii).collect();
     let line_end = if outline.contains('\n') { '\n' } else { '\r' };
     let (mut tags, mut gap, mut line_start) = (None, None, None);
     let (mut offset, mut follows_moves, mut has_tags) = (0, false, false);
@@ -32,6 +32,5 @@ pub fn whole_records(bytes: &[u8]) -> usize {
         is_in_comment = brace.map_or(is_in_comment && !is_tag, |at| line[at..].starts_with('{'));
         offset += line.len();
     }
-    let cut = tags.or(gap).or(line_start);
-    cut.map_or(bytes.len(), |characters| characters * width)
+    tags.or(gap).or(line_start).unwrap_or(bytes.len())
 }

@@ -1,7 +1,5 @@
 use std::io::{self, Read};
 
-use encoding_rs::Encoding;
-
 use crate::lexer::{Lexer, count_lines, starts_tag_line};
 use crate::parser::{Parsed, Parser};
 use crate::text::inert;
@@ -17,14 +15,14 @@ const WINDOW_BYTES: usize = MAX_RECORD_BYTES + (1 << 16);
 ///
 /// A damaged record is an error in its place, and reading goes on. An I/O error is the last item.
 pub struct Reader<R> {
-    /// Until the first record is asked for.
-    unopened: Option<R>,
-    encoding: Option<&'static Encoding>,
-    /// From then until the file ends.
-    chunks: Option<TextChunks<R>>,
+    chunks: TextChunks<R>,
+    /// The file ends where `text` does.
+    has_all: bool,
     text: String,
     /// How much of `text` has been read.
     offset: usize,
+    /// Where in `text` the last record began.
+    record_start: usize,
     line: u64,
     records: u64,
     is_inside_refused_record: bool,
@@ -32,12 +30,12 @@ pub struct Reader<R> {
 }
 
 impl<R: Read> Reader<R> {
-    /// Reads UTF-8, UTF-16, or a code page that is guessed from the text. It does its own buffering.
+    /// Reads UTF-8, or the encoding of a byte-order mark. It does its own buffering.
     pub fn new(input: R) -> Reader<R> {
         Reader {
-            unopened: Some(input),
-            encoding: None,
-            chunks: None,
+            chunks: TextChunks::new(input),
+            has_all: false,
+            record_start: 0,
             text: String::new(),
             offset: 0,
             line: 1,
@@ -47,14 +45,13 @@ impl<R: Read> Reader<R> {
         }
     }
 
-    /// Names the encoding of text that is not UTF-8, such as `windows-1251`, in place of a guess.
+    /// Names the encoding of a file with no byte-order mark, such as `windows-1251`.
     ///
     /// # Errors
     /// If the WHATWG Encoding Standard has no such label.
-    pub fn with_encoding(mut self, label: &str) -> Result<Reader<R>, UnknownEncoding> {
-        let encoding = Encoding::for_label_no_replacement(label.as_bytes());
-        self.encoding = Some(encoding.ok_or_else(|| UnknownEncoding(label.to_owned()))?);
-        Ok(self)
+    pub fn with_encoding(self, label: &str) -> Result<Reader<R>, UnknownEncoding> {
+        let chunks = self.chunks.with_encoding(label)?;
+        Ok(Reader { chunks, ..self })
     }
 
     /// Numbers the records and lines as those of a file's later part: so many records stand before
@@ -79,23 +76,47 @@ impl<R: Read> Reader<R> {
     /// # Errors
     /// If the file cannot be read.
     pub fn evidence(&mut self) -> io::Result<GameEvidence> {
-        self.fill_window()?;
-        let (mut evidence, mut number) = (GameEvidence::default(), self.records);
-        let mut lexer = Lexer::new(self.rest(), self.line);
-        loop {
-            let mut parser = Parser::new(lexer);
-            let parsed = parser.record(self.chunks.is_none());
-            lexer = parser.lexer;
-            let is_cut = lexer.rest.is_empty() && self.chunks.is_some();
-            let Some(Parsed { mut record, fault }) = parsed.filter(|_| !is_cut) else {
-                return Ok(evidence);
-            };
-            number += 1;
+        let mut evidence = GameEvidence::default();
+        for (number, Parsed { mut record, fault }) in (self.records + 1..).zip(self.ahead()?) {
             record.number = number;
             if fault.is_none() {
                 evidence.add(&record);
             }
         }
+        Ok(evidence)
+    }
+
+    /// How many records a file has of which none is read yet. Beyond a record's limit of size this is
+    /// an estimate, for which the length of the file is needed.
+    ///
+    /// # Errors
+    /// If the file cannot be read.
+    pub fn expected_records(&mut self, file_bytes: Option<u64>) -> io::Result<Option<u64>> {
+        let ahead = self.ahead()?.count() as u64;
+        let scaled = |bytes: u64| ahead.saturating_mul(bytes) / self.chunks.bytes_read;
+        Ok(match self.has_all {
+            true => Some(ahead),
+            false => file_bytes.map(scaled),
+        })
+    }
+
+    /// The rest of the file's text, from the start of the record that was read last.
+    pub fn into_text_from_last(self) -> impl Iterator<Item = io::Result<String>> {
+        let window = self.text[self.record_start..].to_owned();
+        let later = (self.chunks).map(|chunk| Ok(chunk?.chars().map(inert).collect()));
+        std::iter::once(Ok(window)).chain(later)
+    }
+
+    /// The whole records in the text that is kept ahead.
+    fn ahead(&mut self) -> io::Result<impl Iterator<Item = Parsed>> {
+        self.fill_window()?;
+        let (mut lexer, has_all) = (Lexer::new(self.rest(), self.line), self.has_all);
+        Ok(std::iter::from_fn(move || {
+            let mut parser = Parser::new(lexer);
+            let parsed = parser.record(has_all);
+            lexer = parser.lexer;
+            parsed.filter(|_| has_all || !lexer.rest.is_empty())
+        }))
     }
 
     fn rest(&self) -> &str {
@@ -108,20 +129,15 @@ impl<R: Read> Reader<R> {
     }
 
     fn fill_window(&mut self) -> io::Result<()> {
-        if let Some(input) = self.unopened.take() {
-            self.chunks = Some(TextChunks::with_encoding(input, self.encoding)?);
-        }
-        while self.rest().len() < WINDOW_BYTES
-            && let Some(chunks) = &mut self.chunks
-        {
+        while self.rest().len() < WINDOW_BYTES && !self.has_all {
             // Dropping read text only in large pieces keeps the copying linear.
             if self.offset > WINDOW_BYTES / 4 {
                 self.text.drain(..self.offset);
-                self.offset = 0;
+                (self.offset, self.record_start) = (0, 0);
             }
-            match chunks.next() {
+            match self.chunks.next() {
                 Some(chunk) => self.text.extend(chunk?.chars().map(inert)),
-                None => self.chunks = None,
+                None => self.has_all = true,
             }
         }
         Ok(())
@@ -157,11 +173,12 @@ impl<R: Read> Reader<R> {
             self.skip_refused_record()?;
         }
         self.skip_space()?;
+        self.record_start = self.offset;
         let (rest, line) = (self.rest(), self.line);
         let mut parser = Parser::new(Lexer::new(rest, line));
-        let parsed = parser.record(self.chunks.is_none());
+        let parsed = parser.record(self.has_all);
         let length = rest.len() - parser.lexer.rest.len();
-        self.is_inside_refused_record = length == rest.len() && self.chunks.is_some();
+        self.is_inside_refused_record = length == rest.len() && !self.has_all;
         self.advance(length);
         if length <= MAX_RECORD_BYTES {
             return Ok(parsed);

@@ -87,11 +87,12 @@ export class Files {
 
   /** @param {Source} source @param {number | null} wanted The game to open when it is reached. */
   async #read(source, wanted) {
-    const [signal, { content }] = [this.#reading.begin(), source];
+    const signal = this.#reading.begin();
     const size = this.#session.server.limits.body_bytes;
     this.#opening.begin();
     Object.assign(this, { source, games: [], isReading: true, opened: null, fault: null });
     try {
+      const content = (source.content = await inUtf8(source.content));
       let [start, line] = [0, 1];
       do {
         const part = { start, end: start + size, line, records: this.games.length };
@@ -111,6 +112,13 @@ export class Files {
     }
     this.isReading &&= signal.aborted;
   }
+}
+
+/** Only the first part of a file in UTF-16 would have the mark that says so. @param {Blob} file */
+async function inUtf8(file) {
+  const mark = new Uint8Array(await file.slice(0, 2).arrayBuffer()).join();
+  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[mark];
+  return encoding ? new Blob([new TextDecoder(encoding).decode(await file.arrayBuffer())]) : file;
 }
 
 /** All that a search looks at. @param {ListedGame} game */

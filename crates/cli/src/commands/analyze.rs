@@ -31,7 +31,7 @@ pub struct AnalyzeArgs {
     /// Write the records with their annotations to this PDN file
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
-    /// The code page of text that is not UTF-8, such as windows-1251 [default: guessed]
+    /// The encoding of a file with no byte-order mark, such as windows-1251 [default: utf-8]
     #[arg(long, value_name = "LABEL")]
     encoding: Option<String>,
     #[command(flatten)]

@@ -26,6 +26,9 @@ pub struct ProveArgs {
     /// Prove each position of a list in turn, or of standard input for "-". --out is then a directory
     #[arg(long, conflicts_with_all = ["position", "state", "line", "hand_out", "job"])]
     file: Option<PathBuf>,
+    /// The encoding of a --file with no byte-order mark, such as windows-1251 [default: utf-8]
+    #[arg(long, value_name = "LABEL", requires = "file")]
+    encoding: Option<String>,
     /// Prove or refute only this: black-holds, white-holds, black-wins or white-wins
     #[arg(long, value_parser = parse_claim)]
     claim: Option<Claim>,

@@ -6,12 +6,12 @@ mod text;
 use std::path::PathBuf;
 
 use clap::ArgGroup;
-use crownhead::{Database, OutFile, Query, QueryOptions, Settings};
+use crownhead::{Database, OutFile, Position, Query, QueryOptions, Settings};
 
 pub use self::text::{move_list, value_words};
 use crate::failure::{CommandResult, ExitStatus, Failure};
 use crate::globals::Globals;
-use crate::position_list::{ListedPosition, PositionList};
+use crate::position_list::PositionList;
 use crate::screen::Screen;
 use crate::{interrupt, output};
 
@@ -25,6 +25,9 @@ pub struct QueryArgs {
     /// Read one position a line from a file, or from standard input for "-"
     #[arg(long, group = "input")]
     file: Option<PathBuf>,
+    /// The encoding of a --file with no byte-order mark, such as windows-1251 [default: utf-8]
+    #[arg(long, value_name = "LABEL", requires = "file")]
+    encoding: Option<String>,
     /// Give a line of best play, and the distance of every move
     #[arg(long)]
     line: bool,
@@ -51,11 +54,11 @@ pub fn run(args: &QueryArgs, globals: &Globals) -> CommandResult {
         unprinted: Ok(()),
     };
     if let Some(path) = &args.file {
-        let mut list = PositionList::open(path, globals)?;
+        let mut list = PositionList::open(path, args.encoding.as_deref(), globals)?;
         while session.is_wanted()
             && let Some(batch) = list.next_batch()?
         {
-            session.answer_all(&batch)?;
+            session.answer_all(&Vec::from_iter(batch.into_iter().map(|item| item.position)))?;
         }
     } else {
         let items = args
@@ -92,7 +95,7 @@ impl Session<'_> {
         self.out.is_some() || !output::is_closed() && self.unprinted.is_ok()
     }
 
-    fn answer_all(&mut self, items: &[ListedPosition]) -> Result<(), Failure> {
+    fn answer_all(&mut self, items: &[Result<Position, Failure>]) -> Result<(), Failure> {
         let mut options = QueryOptions::default();
         options.line = self.args.line || self.args.out.is_some();
         options.build = !self.args.no_build;

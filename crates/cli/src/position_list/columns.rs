@@ -4,63 +4,202 @@
 //! another position. Wherever that could happen, the line is refused.
 
 use crownhead_core::Variant;
-use crownhead_core::scan::leading_fen;
 
-use super::move_lines::{has_move, is_line_like, line_within, starts_with_word, without_name};
+use super::cells::{DELIMITERS, Splitter};
+use super::fens::{is_fen_like, position_within};
+use super::move_lines::{is_line_like, is_result, starts_with_move};
 
-/// The headings of a column of positions, the likeliest first.
-const HEADINGS: [&str; 6] = ["fen", "position", "positions", "input", "line", "moves"];
-const DELIMITERS: [char; 4] = ['\t', ';', '|', ','];
+/// The headings of each kind of column, the likeliest first.
+const POSITIONS: [&str; 6] = ["fen", "position", "positions", "input", "line", "moves"];
+const LABELS: [&str; 4] = ["label", "name", "title", "id"];
+const GAMES: [&str; 4] = ["variant", "gametype", "game type", "game_type"];
 
 /// What a header says about the rows under it.
-#[derive(Clone, Copy, Default)]
-pub struct ListHeader {
-    /// None if there is no header, or only one column.
+#[derive(Clone, Copy)]
+struct Header {
+    /// None if there is only one column.
     delimiter: Option<char>,
-    column: usize,
-    columns_after: usize,
+    width: usize,
+    position: usize,
+    label: Option<usize>,
+    game: Option<usize>,
 }
 
-impl ListHeader {
-    /// Reads a line that names a column of positions.
-    pub fn from_header(line: &str) -> Option<ListHeader> {
-        let delimiter = DELIMITERS.into_iter().find(|&c| line.contains(c));
-        let names = cells(line, delimiter);
-        let place = |heading: &&str| names.iter().position(|n| n.eq_ignore_ascii_case(heading));
-        let column = HEADINGS.iter().find_map(place)?;
-        Some(ListHeader {
-            delimiter,
-            column,
-            columns_after: names.len() - 1 - column,
-        })
+/// What a row holds.
+pub struct Row {
+    /// The text of the position, or why it is ambiguous.
+    pub position: Result<String, String>,
+    pub label: Option<String>,
+    /// The cell that a header says is the game, unless it is empty.
+    pub game: Option<String>,
+    /// A game that some other cell names.
+    pub mentioned_game: Option<Variant>,
+}
+
+/// Reads rows by the last header, if there was one.
+#[derive(Default)]
+pub struct Columns {
+    splitter: Splitter,
+    header: Option<Header>,
+}
+
+impl Columns {
+    /// Takes a line for the header if it names a column of positions, and tells whether it does.
+    pub fn read_header(&mut self, line: &str) -> bool {
+        let header = |delimiter| {
+            let names = self.splitter.cells(line, delimiter);
+            let place = |heading: &&str| names.iter().position(|n| n.eq_ignore_ascii_case(heading));
+            Some(Header {
+                delimiter,
+                width: names.len(),
+                position: POSITIONS.iter().find_map(place)?,
+                label: LABELS.iter().find_map(place),
+                game: GAMES.iter().find_map(place),
+            })
+        };
+        let delimiters = DELIMITERS.into_iter().filter(|&c| line.contains(c));
+        let header = delimiters.map(Some).chain([None]).find_map(header);
+        self.header = header.or(self.header);
+        header.is_some()
     }
 
-    /// The part of a row that gives its position, or why that is ambiguous.
-    pub fn position_text<'a>(&self, row: &'a str, variant: Variant) -> Result<&'a str, String> {
-        let named = cells(row, self.delimiter);
-        let is_regular = named.len() == self.column + 1 + self.columns_after;
-        let is_bare_fen = is_fen_like(row) && !is_quoted(row, &named);
-        match self.delimiter {
-            Some(',') if self.columns_after > 0 && is_bare_fen => self.unquoted_fen(row, variant),
-            Some(_) if is_regular => Ok(position_within(named[self.column])),
-            _ => guess_cell(row, variant).map(position_within),
+    pub fn has_header(&self) -> bool {
+        self.header.is_some()
+    }
+
+    fn delimiter(&self) -> Option<char> {
+        self.header?.delimiter
+    }
+
+    /// Whether a line has the header's delimiter, and so is a row whatever it holds.
+    pub fn is_in_table(&self, line: &str) -> bool {
+        self.delimiter().is_some_and(|c| line.contains(c))
+    }
+
+    /// Whether a row ends inside a quoted cell.
+    pub fn is_open(&mut self, row: &str) -> bool {
+        let named = self.delimiter();
+        let mut delimiters = DELIMITERS.into_iter().filter(|&c| named.unwrap_or(c) == c);
+        row.matches('"').count() % 2 == 1 && delimiters.any(|c| self.splitter.is_open(row, c))
+    }
+
+    pub fn row(&mut self, text: &str, variant: Variant) -> Row {
+        let (cells, place) = match self.header.filter(|header| header.delimiter.is_some()) {
+            Some(header) => self.by_header(header, text, variant),
+            None => self.by_shape(text, variant),
+        };
+        let column = |place: Option<usize>| cells.get(place?).filter(|cell| !cell.is_empty());
+        let (label, game) = self.header.map_or((None, None), |it| (it.label, it.game));
+        let others = (0..cells.len()).filter(|&at| Some(at) != label && Ok(at) != place);
+        let label = match (label, &place) {
+            (Some(_), _) => column(label).cloned(),
+            (_, &Ok(at)) if self.has_header() => words_around(&cells[at..=at], 0),
+            (_, &Ok(at)) => words_around(&cells, at),
+            _ => None,
+        };
+        Row {
+            label,
+            game: column(game).cloned(),
+            mentioned_game: others.into_iter().find_map(|at| cells[at].parse().ok()),
+            position: place.map(|at| position_within(&cells[at]).to_owned()),
         }
     }
 
-    /// In CSV without quotes, only the header's count of columns tells where the FEN ends.
-    fn unquoted_fen<'a>(&self, row: &'a str, variant: Variant) -> Result<&'a str, String> {
-        let mut from_end = row.rsplitn(self.columns_after + 1, ',').collect::<Vec<_>>();
-        match (from_end.pop(), from_end.pop()) {
-            (_, Some(next)) if is_piece(next, variant) => Err(piece_or_column(next)),
-            (rest, _) => Ok(position_within(rest.unwrap_or(row))),
+    fn by_header(&mut self, header: Header, row: &str, variant: Variant) -> Split {
+        let mut cells = self.splitter.cells(row, header.delimiter);
+        let fen = cells.iter().position(|cell| is_fen_like(cell));
+        let fen = fen.filter(|&at| header.delimiter == Some(',') && !is_quoted(row, &cells[at]));
+        // In CSV without quotes, only the header's count of columns tells where the FEN ends.
+        let end = cells
+            .len()
+            .saturating_sub(header.width - 1 - header.position);
+        if let Some(start) = fen.filter(|&start| (header.position..end).contains(&start)) {
+            let whole = cells[start..end].join(",");
+            cells.splice(start..end, [whole]);
+            let next = cells.get(start + 1).filter(|next| is_piece(next, variant));
+            let place = next.map_or(Ok(start), |next| Err(piece_or_column(next)));
+            return (cells, place);
         }
+        match cells.len() == header.width && fen.is_none_or(|at| at >= end) {
+            true => (cells, Ok(header.position)),
+            false => self.by_shape(row, variant),
+        }
+    }
+
+    fn by_shape(&mut self, row: &str, variant: Variant) -> Split {
+        let places = |cells: &[String]| {
+            let find = |test: &dyn Fn(&str) -> bool| {
+                Vec::from_iter((0..cells.len()).filter(|&at| test(&cells[at])))
+            };
+            let fens = Some(find(&is_fen_like)).filter(|fens| !fens.is_empty());
+            fens.unwrap_or_else(|| find(&|cell| is_line_like(cell, variant)))
+        };
+        // A comma parts cells only in a row that has quotes to protect the commas of its position.
+        let may_part = |&c: &char| row.contains(c) && (c != ',' || row.contains('"'));
+        let mut delimiters = DELIMITERS.into_iter().filter(may_part);
+        let split = delimiters.find_map(|delimiter| {
+            let cells = self.splitter.cells(row, Some(delimiter));
+            let is_safe = || (places(&cells).first()).is_some_and(|&at| is_quoted(row, &cells[at]));
+            (cells.len() > 1 && (delimiter != ',' || is_safe())).then_some((delimiter, cells))
+        });
+        let Some((delimiter, mut cells)) = split else {
+            return (self.splitter.cells(row, None), Ok(0));
+        };
+        // A semicolon also parts the moves of an opening, and is an easy slip for a FEN's comma.
+        let is_semicolon = delimiter == ';';
+        if let Some(&first) = places(&cells).first()
+            && is_semicolon
+            && !is_fen_like(&cells[first])
+            && !is_quoted(row, &cells[first])
+        {
+            let more = cells[first + 1..]
+                .iter()
+                .take_while(|it| starts_with_move(it));
+            let line = first..=first + more.count();
+            cells.splice(line.clone(), [cells[line].join(" ")]);
+        }
+        let place = match places(&cells)[..] {
+            [] => return (vec![row.to_owned()], Ok(0)),
+            [only] => match cells.get(only + 1) {
+                Some(next) if is_semicolon && is_piece(next, variant) => Err(piece_or_column(next)),
+                _ => Ok(only),
+            },
+            _ => Err("several columns could be the position; head the right one \"fen\"".into()),
+        };
+        (cells, place)
     }
 }
 
-/// Whether some cell of a line has the shape of a position, however faulty.
+/// The cells of a row, and which of them is the position, or why that is ambiguous.
+type Split = (Vec<String>, Result<usize, String>);
+
+/// What stands before the position of a row and behind it in its cell, or else the next cell.
+fn words_around(cells: &[String], place: usize) -> Option<String> {
+    let position = position_within(&cells[place]);
+    let (before, after) = cells[place].split_once(position)?;
+    if before.contains('[') {
+        return None;
+    }
+    // Before a second move number, it is the first.
+    let unnumbered = before.trim_end().strip_suffix("1.");
+    let before = unnumbered
+        .filter(|rest| position.contains("2.") && !rest.ends_with(char::is_numeric))
+        .unwrap_or(before);
+    let is_edge = |c: char| c.is_whitespace() || "#.,:\"(){}[]".contains(c);
+    let joined = |parts: &mut dyn Iterator<Item = &str>| {
+        let words = parts.map(|part| part.trim_matches(is_edge));
+        let words = Vec::from_iter(words.filter(|word| !word.is_empty() && !is_result(word)));
+        (!words.is_empty()).then(|| words.join(" "))
+    };
+    let cell = String::as_str;
+    joined(&mut cells[..place].iter().map(cell).chain([before, after]))
+        .or_else(|| joined(&mut cells.get(place + 1).map(cell).into_iter()))
+}
+
+/// Whether some part of a line has the shape of a position, however faulty.
 pub fn may_hold_position(line: &str, variant: Variant) -> bool {
-    let is_candidate = |cell: &&str| is_fen_like(cell) || is_line_like(cell, variant);
-    cells(line, guess_delimiter(line)).iter().any(is_candidate)
+    let mut parts = line.split(['\t', ';', '|', '"']).map(str::trim);
+    parts.any(|part| is_fen_like(part) || is_line_like(part, variant))
 }
 
 /// Whether a line begins with a problem's number, such as `#30`, and so is no comment.
@@ -69,60 +208,10 @@ pub fn is_numbered_row(line: &str, variant: Variant) -> bool {
     number.starts_with(|c: char| c.is_ascii_digit()) && may_hold_position(line, variant)
 }
 
-/// Whether a line of tags has a FEN tag, however faulty, or a FEN in another.
-pub fn has_fen(tags: &str) -> bool {
-    tags.to_ascii_lowercase().contains("[fen") || is_fen_like(tags)
-}
-
-/// Whether a quote marks the end of a FEN among the cells of a row.
-fn is_quoted(row: &str, cells: &[&str]) -> bool {
-    let fen = cells.iter().find(|cell| is_fen_like(cell));
-    let after = fen.and_then(|fen| row.split_once(fen));
+/// Whether a quote marks the end of a cell.
+fn is_quoted(row: &str, cell: &str) -> bool {
+    let after = row.split_once(&cell.replace('"', "\"\""));
     after.is_some_and(|(_, rest)| rest.trim_start().starts_with('"'))
-}
-
-/// Splits a line at a delimiter outside quotes, and strips each cell of spaces and quotes.
-fn cells(line: &str, delimiter: Option<char>) -> Vec<&str> {
-    let mut quoted = false;
-    let ends_cell = |character| {
-        quoted ^= character == '"';
-        !quoted && Some(character) == delimiter
-    };
-    let is_padding = |c: char| c.is_whitespace() || c == '"' || c == '\u{feff}';
-    let raw = line.split(ends_cell);
-    raw.map(|cell| cell.trim_matches(is_padding)).collect()
-}
-
-/// A comma separates cells only in a row that has quotes to protect the commas of its FEN.
-fn guess_delimiter(row: &str) -> Option<char> {
-    let splits = |&delimiter: &char| {
-        let split = cells(row, Some(delimiter));
-        split.len() > 1 && (delimiter != ',' || is_quoted(row, &split))
-    };
-    DELIMITERS.into_iter().find(splits)
-}
-
-fn guess_cell(row: &str, variant: Variant) -> Result<&str, String> {
-    let delimiter = guess_delimiter(row);
-    let cells = cells(row, delimiter);
-    let places = |test: &dyn Fn(&str) -> bool| -> Vec<usize> {
-        (0..cells.len()).filter(|&at| test(cells[at])).collect()
-    };
-    let mut found = places(&is_fen_like);
-    if found.is_empty() {
-        found = places(&|cell| is_line_like(cell, variant));
-    }
-    match found[..] {
-        [] => Ok(row),
-        // A semicolon is also an easy slip for one of the FEN's own commas.
-        [only] => match cells.get(only + 1) {
-            Some(next) if delimiter == Some(';') && is_piece(next, variant) => {
-                Err(piece_or_column(next))
-            }
-            _ => Ok(cells[only]),
-        },
-        _ => Err("several columns could be the position; head the right one \"fen\"".to_owned()),
-    }
 }
 
 fn piece_or_column(cell: &str) -> String {
@@ -138,56 +227,45 @@ fn is_piece(text: &str, variant: Variant) -> bool {
     unranked.split('-').all(is_square)
 }
 
-/// Whether text has a side to move or, failing that, a list of White's pieces.
-fn is_fen_like(text: &str) -> bool {
-    let lists_white = |field: &str| {
-        let field = field.trim_start();
-        field.starts_with(['W', 'w']) && !starts_with_word(&field[1..])
-    };
-    let is_turnless = text.contains(':') && text.split(':').any(lists_white);
-    fen_start(text).is_some()
-        || leading_fen(text).is_some()
-        || is_turnless && text.contains(|c: char| c.is_ascii_digit())
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// Where a lone letter for the side to move stands before a colon.
-fn fen_start(text: &str) -> Option<usize> {
-    text.match_indices(':').find_map(|(colon, _)| {
-        let before = text[..colon].trim_end();
-        let before = before.strip_suffix(['W', 'w', 'B', 'b', 'R', 'r', '?'])?;
-        let is_alone = !before.ends_with(|c: char| c.is_alphanumeric() || c == ':');
-        // The longest run of letters in a FEN is a colour, a rank and a file, as in `WKa1`.
-        let after = text[colon + 1..].trim_start().chars().take(4);
-        let is_prose = after.filter(|c| c.is_alphabetic()).count() == 4;
-        (is_alone && !is_prose).then_some(before.len())
-    })
-}
-
-/// The FEN or the moves of a cell, without a name or number before them, or words after them.
-fn position_within(cell: &str) -> &str {
-    let Some(start) = fen_start(cell) else {
-        return line_within(cell)
-            .filter(|_| !is_fen_like(cell))
-            .unwrap_or(cell);
-    };
-    let fen = &cell[start..];
-    let is_remark = |rest: &str| {
-        let is_typed_king = rest
-            .get(..4)
-            .is_some_and(|s| s.eq_ignore_ascii_case("king"));
-        rest.starts_with(['#', '{', '(', '[', '"']) || starts_with_word(rest) && !is_typed_king
-    };
-    let mut gaps = fen.match_indices(|c: char| c == ',' || c.is_whitespace());
-    let has_both_lists = |at: usize| {
-        fen.match_indices(':')
-            .nth(1)
-            .is_some_and(|(colon, _)| colon + 1 < at)
-    };
-    let end = gaps.find(|&(at, gap)| is_remark(&fen[at + gap.len()..]) && has_both_lists(at));
-    let before_remark = end.map_or(fen, |(at, _)| &fen[..at]);
-    match leading_fen(before_remark) {
-        // A comment among the moves must not cut them short.
-        Some((_, moves)) if has_move(moves) => without_name(fen),
-        _ => before_remark,
+    #[test]
+    fn a_label_is_the_column_of_names_or_the_words_around_the_position() {
+        for (header, row, label) in [
+            ("", "W:WK6,K9:BK15", None),
+            ("", "1. 11-15 23-19 2. 8-11", None),
+            ("", "[FEN \"W:WK6,K9:BK15\"] 1-0", None),
+            ("", "Payne's draw: W:WK6,K9:BK15", Some("Payne's draw")),
+            ("", "W:WK6,K9:BK15 # easy", Some("easy")),
+            (
+                "",
+                "001 11-15 23-19 8-11 Old Fourteenth",
+                Some("001 Old Fourteenth"),
+            ),
+            ("", "7\tW:WK6,K9:BK15\twin", Some("7")),
+            (
+                "",
+                "11-15 23-19; 8-11;Old Fourteenth",
+                Some("Old Fourteenth"),
+            ),
+            (
+                "id,fen,Name",
+                "1,W:WK6,K9:BK15,\"A, \"\"B\"\"\"",
+                Some("A, \"B\""),
+            ),
+            ("id;fen", "4;W:WK6,K9:BK15", Some("4")),
+            ("name;fen", ";W:WK6,K9:BK15", None),
+            ("tier\tfen", "small\tW:WK6,K9:BK15", None),
+        ] {
+            let mut columns = Columns::default();
+            columns.read_header(header);
+            assert_eq!(
+                columns.row(row, Variant::English).label.as_deref(),
+                label,
+                "{row}"
+            );
+        }
     }
 }

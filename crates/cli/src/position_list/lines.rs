@@ -27,13 +27,13 @@ pub struct Lines<R> {
 }
 
 impl<R: Read> Lines<R> {
-    /// Starts on some input.
-    pub fn new(input: R) -> io::Result<Lines<R>> {
-        Ok(Lines {
-            chunks: Some(TextChunks::new(input)?),
+    /// Starts on some text.
+    pub fn new(chunks: TextChunks<R>) -> Lines<R> {
+        Lines {
+            chunks: Some(chunks),
             unfinished: Line::default(),
             count: 0,
-        })
+        }
     }
 
     /// The lines that have arrived, perhaps none, or `None` after the last.

@@ -42,6 +42,12 @@ pub fn has_move(text: &str) -> bool {
     moves(text).next().is_some()
 }
 
+/// Whether text begins with a move, or with its number.
+pub fn starts_with_move(text: &str) -> bool {
+    let first = moves(text).next();
+    first.is_some_and(|(start, _)| !text[..start].contains(char::is_alphabetic))
+}
+
 /// Whether text gives moves, however faulty, and is no title such as `Problems 1-20`.
 pub fn is_line_like(text: &str, variant: Variant) -> bool {
     let has_moves = moves(text).next().is_some_and(|(start, first)| {
@@ -85,7 +91,10 @@ pub fn line_within(text: &str) -> Option<&str> {
 pub fn without_name(text: &str) -> &str {
     let last = moves(text).last().map_or(0, |(start, _)| start);
     let is_name = |&at: &usize| {
-        at > last && (starts_with_word(&text[at..]) || text[at..].starts_with(['(', '#']))
+        // Columns print a reply in brackets.
+        let remark = text[at..].strip_prefix(['(', '#']);
+        at > last
+            && (starts_with_word(&text[at..]) || remark.is_some_and(|it| !starts_with_move(it)))
     };
     word_starts(text)
         .find(is_name)

@@ -1,7 +1,7 @@
 use std::io::ErrorKind;
 
 use crownhead_pdn::{ReadError, Reader};
-use encoding_rs::{SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
+use encoding_rs::{SHIFT_JIS, WINDOWS_1251};
 
 use crate::{comments, one, records};
 
@@ -24,11 +24,8 @@ fn every_way_to_save_a_file_gives_the_same_records() {
         let files = [
             text.trim_end().as_bytes().to_vec(),
             format!("{marked}\u{1a}").into_bytes(),
-            WINDOWS_1251.encode(&text).0.into_owned(),
             utf16(&marked, u16::to_le_bytes),
             utf16(&marked, u16::to_be_bytes),
-            utf16(&text, u16::to_le_bytes),
-            utf16(&text, u16::to_be_bytes),
         ];
         for (index, file) in files.iter().enumerate() {
             assert!(records(file) == expected, "file {index}, {line_end:?}");
@@ -37,29 +34,21 @@ fn every_way_to_save_a_file_gives_the_same_records() {
 }
 
 #[test]
-fn code_pages_are_guessed_or_named() {
-    let western = WINDOWS_1252
-        .encode("[Event \"Trophée de Besançon\"] 9-13")
-        .0;
-    assert_eq!(one(&western).tag("Event"), Some("Trophée de Besançon"));
-    // The second byte of this character is a backslash.
-    let japanese = SHIFT_JIS.encode("[Event \"表\"] 9-13").0;
-    let mut reader = Reader::new(&*japanese).with_encoding("shift_jis").unwrap();
-    assert_eq!(reader.next().unwrap().unwrap().tag("Event"), Some("表"));
+fn another_encoding_is_refused_until_it_is_named() {
+    // The second byte of the Japanese character is a backslash.
+    let (japanese, squares) = ("[Event \"表\"] 9-13", "1. g3-h4\nb6-а5 2. с3-d4");
+    for (text, label, file, line) in [
+        (japanese, "shift_jis", &*SHIFT_JIS.encode(japanese).0, 1),
+        (squares, "windows-1251", &WINDOWS_1251.encode(squares).0, 2),
+        (squares, "utf-16le", &utf16(squares, u16::to_le_bytes), 1),
+        (RUSSIAN, "utf-16be", &utf16(RUSSIAN, u16::to_be_bytes), 1),
+    ] {
+        let refusal = Reader::new(file).next().unwrap().unwrap_err().to_string();
+        assert!(refusal.starts_with(&format!("line {line} is")), "{refusal}");
+        let mut named = Reader::new(file).with_encoding(label).unwrap();
+        assert_eq!(named.next().unwrap().unwrap(), one(text));
+    }
     assert!(Reader::new(&b""[..]).with_encoding("klingon").is_err());
-}
-
-#[test]
-fn a_lone_cyrillic_square_shows_its_code_page() {
-    let file = WINDOWS_1251.encode("1. g3-h4 b6-а5 2. с3-d4").0;
-    assert_eq!(crate::moves(&one(file)), "g3-h4 b6-a5 c3-d4");
-}
-
-#[test]
-fn joined_files_may_differ_in_encoding() {
-    let file = [&WINDOWS_1251.encode(RUSSIAN).0, RUSSIAN.as_bytes()].concat();
-    let [first, second] = records(file).try_into().unwrap();
-    assert_eq!(first.tag("Event"), second.tag("Event"));
 }
 
 #[test]

@@ -23,15 +23,14 @@ fn a_file_reads_the_same_in_parts_of_any_size() {
         "W:WK19,K23:B12,K28\n",
     ] {
         let text = record.repeat(30);
-        let units = || "\u{feff}".encode_utf16().chain(text.encode_utf16());
-        let little: Vec<_> = units().flat_map(u16::to_le_bytes).collect();
-        let big: Vec<_> = units().flat_map(u16::to_be_bytes).collect();
-        for bytes in [text.as_bytes(), &little, &big] {
-            let whole = records(bytes);
-            assert_eq!(whole.len(), 30);
-            for size in 400..500 {
-                assert_eq!(in_parts(bytes, size), whole, "{record:?} in {size}");
-            }
+        let whole = records(&text);
+        assert_eq!(whole.len(), 30);
+        for size in 400..500 {
+            assert_eq!(
+                in_parts(text.as_bytes(), size),
+                whole,
+                "{record:?} in {size}"
+            );
         }
     }
 }

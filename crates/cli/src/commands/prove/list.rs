@@ -21,7 +21,10 @@ const LEMMA_FAULTS: [ErrorKind; 4] = [
 
 /// Each certificate is named by its position's place in the list, from 1.
 pub fn run(args: &ProveArgs, file: &Path, db: &Database, globals: &Globals) -> CommandResult {
-    let (mut list, cancel) = (PositionList::open(file, globals)?, Cancel::default());
+    let (mut list, cancel) = (
+        PositionList::open(file, args.encoding.as_deref(), globals)?,
+        Cancel::default(),
+    );
     if let Some(directory) = &args.out {
         fs::create_dir_all(directory).map_err(|error| Failure::io(directory, &error))?;
     }
@@ -33,8 +36,8 @@ pub fn run(args: &ProveArgs, file: &Path, db: &Database, globals: &Globals) -> C
                 return Ok(status.max(ExitStatus::Unsettled));
             }
             number += 1;
-            let is_position = item.is_ok();
-            let proved = item.and_then(|root| {
+            let is_position = item.position.is_ok();
+            let proved = item.position.and_then(|root| {
                 let mut options = super::options(args, &root)?;
                 options.out = args
                     .out
