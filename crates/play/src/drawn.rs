@@ -7,11 +7,23 @@ use crownhead_tables::Tables;
 
 use crate::{Error, LineMove};
 
-/// A key by which the better try for a drawn game is the lesser.
-pub(crate) type Preference = (usize, bool, Reverse<usize>);
+const MAN: i64 = 2;
 
-/// A side that is not behind in material leaves the fewest drawing replies, and then the most
-/// losing ones. The weaker side avoids giving up a piece, and pushes its men.
+/// A key by which the better try for a drawn game is the lesser.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Preference {
+    /// The men, or their worth, that the move lets the opponent win.
+    concedes: i64,
+    /// No reply loses.
+    is_harmless: bool,
+    /// The replies that hold the draw.
+    defences: usize,
+    repeats: bool,
+    merit: Reverse<usize>,
+}
+
+/// A side that is not behind in material keeps its material, and plays a move to which some reply
+/// loses and few draw. The weaker side avoids giving up a piece, and pushes its men.
 pub(crate) fn preference(
     tables: &Tables,
     position: &Position,
@@ -20,49 +32,72 @@ pub(crate) fn preference(
 ) -> Result<Preference, Error> {
     let after = position.play(played);
     let repeats = line.iter().any(|step| step.before == after);
-    if strength(position, position.turn()) < strength(position, !position.turn()) {
-        let exposes = after.can_capture(after.turn());
+    let exposes = after.can_capture(after.turn());
+    if lead(position) < 0 {
         let gain = usize::from(position.is_conversion(played)) + played.captured().len() as usize;
-        return Ok((exposes.into(), repeats, Reverse(gain)));
+        let (concedes, merit) = (exposes.into(), Reverse(gain));
+        return Ok(Preference {
+            concedes,
+            repeats,
+            merit,
+            ..Preference::default()
+        });
     }
-    let replies = after.moves();
-    let mut losing = 0;
-    for reply in &replies {
-        losing += usize::from(tables.probe(&after.play(reply))? == Some(Value::Win));
+    let (mut losing, mut defences, mut kept) = (0, 0, lead(position));
+    for reply in &after.moves() {
+        let next = after.play(reply);
+        if tables.probe(&next)? == Some(Value::Win) {
+            losing += 1;
+        } else {
+            defences += 1;
+            kept = kept.min(lead_after_captures(&next));
+        }
     }
-    // A move that ends the game is no try at all.
-    let drawing = if replies.is_empty() {
-        usize::MAX
-    } else {
-        replies.len() - losing
-    };
-    Ok((drawing, repeats, Reverse(losing)))
+    // A forced capture or the end of the game leaves few replies, but is no try at all.
+    let is_simplifying = losing == 0 && (exposes || defences == 0);
+    Ok(Preference {
+        concedes: (lead(position) - kept) / MAN,
+        is_harmless: losing == 0,
+        defences: if is_simplifying { usize::MAX } else { defences },
+        repeats,
+        merit: Reverse(losing),
+    })
+}
+
+/// The mover's lead in material.
+fn lead(position: &Position) -> i64 {
+    strength(position, position.turn()) - strength(position, !position.turn())
+}
+
+/// The same, once the forced captures are played out.
+fn lead_after_captures(position: &Position) -> i64 {
+    let moves = position.moves();
+    let captures = moves.into_iter().filter(|it| it.is_capture());
+    let leads = captures.map(|played| -lead_after_captures(&position.play(played)));
+    leads.max().unwrap_or(lead(position))
 }
 
 /// A side's material: 2 for a man, and 3 for a king, or 6 if it flies.
-fn strength(position: &Position, color: Color) -> u32 {
+fn strength(position: &Position, color: Color) -> i64 {
     let pieces = position.pieces(color);
     let bonus = if position.variant().rules().kings_fly() {
         4
     } else {
         1
     };
-    2 * pieces.len() + bonus * (pieces & position.kings()).len()
+    MAN * i64::from(pieces.len()) + bonus * i64::from((pieces & position.kings()).len())
 }
 
 /// The mover's lead in material after a move and the best capture in reply.
 pub(crate) fn balance_after(position: &Position, played: Move) -> i64 {
-    let (mover, after) = (position.turn(), position.play(played));
-    let lead = |position: Position| {
-        i64::from(strength(&position, mover)) - i64::from(strength(&position, !mover))
-    };
+    let after = position.play(played);
     let replies = after.moves();
     let captures = replies.into_iter().filter(|reply| reply.is_capture());
     match replies.is_empty() {
         true => i64::MAX,
         false => captures
-            .map(|reply| lead(after.play(reply)))
+            .map(|reply| lead(&after.play(reply)))
             .min()
-            .unwrap_or(lead(after)),
+            .unwrap_or(-lead(&after)),
     }
 }

@@ -24,7 +24,7 @@ impl BestPlay {
     pub fn heading(&self) -> &'static str {
         match (self.value, self.measure) {
             (Value::Draw, _) => {
-                "A drawn line, in which the stronger side leaves the fewest drawing replies"
+                "A drawn line, in which the stronger side keeps its pieces and sets traps"
             }
             (_, Measure::ToWin) => {
                 "Best play by distance to win (dtw: plies to the end of the game)"

@@ -200,31 +200,17 @@ fn the_first_move_wins_against_any_defence() {
 }
 
 #[test]
-fn the_stronger_side_leaves_the_fewest_drawing_replies() {
-    let (_db, tables) = up_to(Variant::English, 4, Metric::Wdl);
-    let drawn = |position: &Position| -> Vec<_> {
-        let draws = |after: &Position| tables.probe(after).unwrap() == Some(Value::Draw);
-        let moves = position.moves();
-        moves
-            .iter()
-            .map(|&played| position.play(played))
-            .filter(draws)
-            .collect()
-    };
-    // In each, White is never behind in material until it gives up a piece.
-    for position in ["B:WK19,K23:B12,K28", "W:WK14,K15:BK1,K32"].map(english) {
+fn the_stronger_side_keeps_its_pieces_and_sets_traps() {
+    let (_db, tables) = up_to(Variant::English, 5, Metric::Wdl);
+    for position in ["B:WK22,K23:B13,K14,K15", "B:WK19,K23:B12,K28"].map(english) {
         let play = Player::new(&tables).best_play(&position).unwrap().unwrap();
         check_line(&tables, &position, &play);
         assert_eq!((play.value, play.plies), (Value::Draw, None));
-        let is_try = |step: &&Step| {
-            step.before.turn() == Color::White && step.before.material().mover.kings == 2
-        };
-        let tries: Vec<_> = play.line.iter().filter(is_try).collect();
-        assert!(!tries.is_empty());
-        for Step { before, played, .. } in tries {
-            let fewest = drawn(before).iter().map(|after| drawn(after).len()).min();
-            assert_eq!(Some(drawn(&before.play(*played)).len()), fewest);
-        }
+        assert!(
+            play.line.iter().all(|step| !step.played.is_capture()),
+            "{position}"
+        );
+        assert!(play.line.iter().any(|step| step.is_only_move), "{position}");
     }
 }
 
