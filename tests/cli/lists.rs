@@ -50,6 +50,7 @@ fn every_form_of_a_list_gives_the_same_answers() {
         "ONE\t\"after\n11-15\"\nTWO",
         "name, fen, plies\nA,  \"ONE\", 9\nB, \"TWO\", 7",
         "fen,note\nONE,\"a, b\"\nTWO,c",
+        "note,fen\n\"from TWO\",ONE\n\"from ONE\",\"TWO\"",
         "variant,fen\nEnglish,ONE\n,TWO",
         "fen\tnext\nONE\tTWO\nTWO\tONE",
     ];

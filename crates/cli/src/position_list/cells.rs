@@ -38,9 +38,12 @@ impl Splitter {
 
     fn records(&mut self, text: &str, delimiter: char) -> impl Iterator<Item = StringRecord> {
         // People type a space before a quote, which in CSV would then open no cell.
+        let mut is_outside = true;
         let parts = text.split_inclusive(delimiter).map(|part| {
             let bare = part.trim_start_matches([' ', '\u{feff}']);
-            if bare.starts_with('"') { bare } else { part }
+            let opens_cell = is_outside && bare.starts_with('"');
+            is_outside ^= part.matches('"').count() % 2 == 1;
+            if opens_cell { bare } else { part }
         });
         let place = DELIMITERS.iter().position(|&known| known == delimiter);
         let reader = &mut self.0[place.expect("it is one of the delimiters")];

@@ -107,20 +107,20 @@ impl Columns {
 
     fn by_header(&mut self, header: Header, row: &str, variant: Variant) -> Split {
         let mut cells = self.splitter.cells(row, header.delimiter);
-        let fen = cells.iter().position(|cell| is_fen_like(cell));
+        let fen = (header.position..cells.len()).find(|&at| is_fen_like(&cells[at]));
         let fen = fen.filter(|&at| header.delimiter == Some(',') && !is_quoted(row, &cells[at]));
         // In CSV without quotes, only the header's count of columns tells where the FEN ends.
         let end = cells
             .len()
             .saturating_sub(header.width - 1 - header.position);
-        if let Some(start) = fen.filter(|&start| (header.position..end).contains(&start)) {
+        if let Some(start) = fen.filter(|&start| start < end) {
             let whole = cells[start..end].join(",");
             cells.splice(start..end, [whole]);
             let next = cells.get(start + 1).filter(|next| is_piece(next, variant));
             let place = next.map_or(Ok(start), |next| Err(piece_or_column(next)));
             return (cells, place);
         }
-        match cells.len() == header.width && fen.is_none_or(|at| at >= end) {
+        match cells.len() == header.width {
             true => (cells, Ok(header.position)),
             false => self.by_shape(row, variant),
         }
