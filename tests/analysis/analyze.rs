@@ -70,7 +70,7 @@ fn mistakes_and_second_solutions_agree_with_query() {
     let wins: Vec<_> = wins.map(|rated| rated["move"].clone()).collect();
 
     let audit = &analyze(&db, "--json", BLUNDER).exits(0).json()[0];
-    let expected = json!([{"ply": 1, "move": "23-19", "better": wins,
+    let expected = json!([{"ply": 1, "move": "23-19", "better": wins, "avoid_loss": [],
         "fen": "W:WK6,K23:BK15", "before": "win", "after": "draw"}]);
     assert_eq!(
         (&audit["mistakes"], &audit["plies_played"]),

@@ -1,7 +1,9 @@
 //! What an audit may say, and what it may not.
 
+use std::collections::HashSet;
 use std::fs;
 
+use crownhead_core::{Position, Variant};
 use serde_json::{Value, json};
 
 use crate::analyze::{analyze, column};
@@ -80,7 +82,7 @@ fn a_solution_is_unique_only_if_every_other_move_is_settled() {
         solved(&small, opposition),
         (vec![json!("22-18")], vec![], true)
     );
-    analyze(&small, "", opposition).prints("The solution is unique.");
+    analyze(&small, "", opposition).prints("The first move is unique.");
 }
 
 #[test]
@@ -203,4 +205,74 @@ fn games_that_fit_must_agree_on_a_verdict() {
 fn the_summary_counts_the_records_with_no_moves() {
     let file = format!("{KING_UP} 0-1\n{KING_UP} 6-9 0-1\n[Event \"bye\"] 1-0");
     analyze(&four_pieces(), "", &file).prints("2 records with no moves.");
+}
+
+#[test]
+fn a_unique_first_move_comes_with_the_later_duals() {
+    let db = Db::generated("--pieces 6");
+    let file = "[FEN \"W:W32,21,12:B28,13,1\"] 12-8 1-6 8-3 6-10 3-7 10-14 7-11 14-18 21-17 13x22 11-15 18-23 15-18 0-1";
+    let audit = audit(&db, file);
+    let duals = audit["duals"].as_array().unwrap();
+    assert!(audit["unique_solution"] == true && !duals.is_empty());
+    let start = Position::from_fen(Variant::English, "W:W32,21,12:B28,13,1").unwrap();
+    let moves = Vec::from_iter(file.split(' ').skip(2));
+    for ply in (3..moves.len()).step_by(2) {
+        let fen = start.play_line(&moves[..ply - 1].join(" ")).unwrap().fen();
+        let rated = db.answers("--line", &[&fen]).remove(0)["moves"].take();
+        let (printed, others): (Vec<_>, Vec<_>) =
+            (rated.as_array().unwrap().iter()).partition(|it| it["move"] == moves[ply - 1]);
+        let is_dual = |it: &&Value| {
+            it["value"] == "win" && it["plies"].as_u64() <= printed[0]["plies"].as_u64()
+        };
+        let expected =
+            HashSet::<_>::from_iter(others.into_iter().filter(is_dual).map(|it| &it["move"]));
+        let listed = duals.iter().filter(|dual| dual["ply"] == ply);
+        let listed = HashSet::from_iter(listed.flat_map(|dual| dual["others"].as_array().unwrap()));
+        assert_eq!(listed, expected, "ply {ply}");
+    }
+    analyze(&db, "", file)
+        .prints("The first move is unique.")
+        .prints("has a dual");
+    assert!(annotated(&db, file).contains("{crownhead: This has a dual"));
+}
+
+#[test]
+fn a_move_is_better_only_if_it_is_proved_to_keep_the_value() {
+    let file = "[FEN \"B:WK8,9:B1,7,K29\"] 7-11 *";
+    let exact = audit(&Db::generated("--pieces 5"), file)["mistakes"][0].take();
+    assert!(
+        exact["before"] == "win" && !exact["better"].as_array().unwrap().contains(&json!("1-6"))
+    );
+    let bounds = Db::generated("--pieces 5 --exact-pieces 4 --max-kings 1");
+    let mistake = audit(&bounds, file)["mistakes"][0].take();
+    let found = json!([mistake["before"], mistake["better"], mistake["avoid_loss"]]);
+    assert_eq!(found, json!(["at-least-draw", [], ["1-6", "29-25"]]));
+    let written = annotated(&bounds, file);
+    assert!(
+        !written.contains("Better") && !written.contains("(1. 1-6)"),
+        "{written}"
+    );
+}
+
+#[test]
+fn a_draw_by_rule_is_not_refuted() {
+    let db = four_pieces();
+    let game = |moves: &str| {
+        audit(
+            &db,
+            &format!("11-15 /FEN \"W:WK1,K5:BK32\"/ {moves} 1/2-1/2"),
+        )
+    };
+    let round = "1-6 32-28 6-1 28-32 ";
+    assert_eq!(game(round)["verdict"], "refuted");
+    for (rounds, rule) in [(2, "repetition"), (20, "40-move rule")] {
+        let audit = game(&round.repeat(rounds));
+        assert!(audit["verdict"] == "unknown" && audit["value"] == "win");
+        assert!(
+            audit["no_claim"].as_str().unwrap().contains(rule),
+            "{audit}"
+        );
+    }
+    let problem = format!("[FEN \"W:WK1,K5:BK32\"] {round}{round} 1/2-1/2");
+    assert_eq!(audit(&db, &problem)["verdict"], "refuted");
 }

@@ -6,6 +6,7 @@ mod common;
 mod findings;
 mod likely;
 mod line;
+mod stopping;
 mod typed_files;
 
 use common::Db;

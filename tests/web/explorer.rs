@@ -382,3 +382,16 @@ fn a_request_that_starts_a_proof_from_the_page_starts_none_from_another_site() {
     page.eval(&request);
     assert_eq!(proofs(&page), 1);
 }
+
+#[test]
+fn no_move_is_said_to_keep_a_value_that_is_only_bounded() {
+    let Some(mut page) = Page::open("--pieces 5 --exact-pieces 4 --max-kings 1") else {
+        return;
+    };
+    page.paste("B:WK8,9:B1,7,K29");
+    page.click("#open-play");
+    page.click("#play-Black");
+    page.click_squares(&["7", "11"]);
+    page.shows("#play-status .warning", "7-11 gives up at least a draw");
+    assert!(!page.text("#play-status .warning").contains("keep"));
+}

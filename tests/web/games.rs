@@ -17,7 +17,7 @@ const ANNOTATED: &str = r#"[Event "Club night"]
 
 "#;
 
-fn open_file(page: &mut Page, name: &str, content: &str) {
+fn open_file(page: &mut Page, name: &str, content: impl AsRef<[u8]>) {
     let file = page.db.path().join(name);
     fs::write(&file, content).unwrap();
     page.tool("paste");
@@ -85,6 +85,13 @@ fn a_file_of_many_parts_is_browsed_and_searched() {
     let faulty = "[Black \"Slip\"]\n1. 11-18 *\n";
     let file = (1..=3000).map(game).collect::<String>() + faulty;
     assert!(file.len() > 2 << 20);
+    let marked = "\u{feff}".encode_utf16().chain(file.encode_utf16());
+    open_file(
+        &mut page,
+        "wide.pdn",
+        Vec::from_iter(marked.flat_map(u16::to_le_bytes)),
+    );
+    page.shows("#file-name", "wide.pdn: 3,001 games");
     open_file(&mut page, "many.pdn", &file);
     page.shows("#file-name", "many.pdn: 3,001 games");
     page.click("#more-games");

@@ -39,6 +39,22 @@ impl<'a> Screen<'a> {
         })
     }
 
+    /// The same, where the work on one record never takes the place of the bar of records.
+    pub fn monitor_of_audit(&self) -> Monitor<'_> {
+        Monitor::new(|progress| match progress {
+            Progress::Working(Work::Auditing, ..) => self.show(progress),
+            Progress::Auditing(_) if !matches!(*self.bar(), Some((Some(_), _))) => {
+                self.show(progress)
+            }
+            Progress::Proving(_, Event::Searching(_) | Event::Checked(_) | Event::Gathered(_))
+            | Progress::Auditing(_)
+            | Progress::Checking(_)
+            | Progress::FindingLine(..)
+            | Progress::Working(..) => {}
+            _ => self.show(progress),
+        })
+    }
+
     /// Hides the bar while something else prints.
     pub fn suspend<T>(&self, print: impl FnOnce() -> T) -> T {
         match &*self.bar() {
@@ -152,6 +168,7 @@ impl<'a> Screen<'a> {
             Some(Work::Checksums) => ("Checking", "tables"),
             Some(Work::Sampling) => ("Sampling", "tables"),
             Some(Work::Recounting) => ("Recounting", "positions"),
+            Some(Work::Auditing) => ("Analysing", "records"),
             Some(Work::Selecting) => ("Selecting", "positions"),
             Some(Work::SolvingTile) => ("Solving a long ending", "positions"),
             _ => (self.label.as_str(), ""),

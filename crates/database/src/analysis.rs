@@ -17,9 +17,9 @@ use crownhead_core::Variant;
 use crownhead_pdn::{GameEvidence, Item, ReadError, Reader, Record, RecordFault, ReplayedGame};
 
 use self::judge::Judge;
-pub use self::report::{Analyzed, LikelyMistake, ReportedMistake, ReportedVariation};
+pub use self::report::{Analyzed, LikelyMistake, ReportedDual, ReportedMistake, ReportedVariation};
 pub use self::summary::AnalysisSummary;
-use crate::{Database, Error, ErrorKind, Monitor, OutFile, Progress};
+use crate::{Database, Error, ErrorKind, Monitor, OutFile, Progress, Work};
 
 /// How to read and audit a file.
 #[derive(Clone, Debug, Default)]
@@ -34,7 +34,8 @@ pub struct AnalyzeOptions {
     pub engine: Option<Duration>,
     /// The encoding of a file with no byte-order mark, such as `windows-1251`. By default UTF-8.
     pub encoding: Option<String>,
-    /// A file for the records with their annotations. It appears once the last is audited.
+    /// A file for the records with their annotations. It appears once the last is audited. If the
+    /// audit is cancelled, it has the remaining records as they were.
     pub out: Option<PathBuf>,
     /// The file that is being read, for messages, and so that `out` does not overwrite it.
     pub source: Option<PathBuf>,
@@ -46,6 +47,8 @@ pub struct Analysis<'a, R> {
     reader: Option<Reader<R>>,
     /// Gathered before the first record, unless the options name a game.
     evidence: Option<GameEvidence>,
+    /// The records of the file, if they can be counted or estimated.
+    expected: Option<u64>,
     options: &'a AnalyzeOptions,
     monitor: &'a Monitor<'a>,
     judge: Judge<'a>,
@@ -72,6 +75,7 @@ impl Database {
         Ok(Analysis {
             reader: Some(reader.map_err(|error| ErrorKind::BadRequest.because(error))?),
             evidence: None,
+            expected: None,
             options,
             monitor,
             judge: Judge::new(self, options, monitor)?,
@@ -91,9 +95,16 @@ impl<R: Read> Analysis<'_, R> {
         &mut self,
         item: Option<Result<Record, ReadError>>,
     ) -> Result<Option<Analyzed>, Error> {
-        self.monitor.go_on()?;
         let analyzed = match item {
-            Some(Ok(record)) => self.audit(record)?,
+            Some(Ok(record)) => {
+                let (number, line) = (record.number, record.line);
+                match self.monitor.go_on().and_then(|()| self.audit(record)) {
+                    Err(error) if error.kind() == ErrorKind::Cancelled => {
+                        return Err(self.stop(number, line)?);
+                    }
+                    analyzed => analyzed?,
+                }
+            }
             Some(Err(ReadError::Damaged { fault, mut salvage })) => {
                 // What remains of it must not read back as a whole game, and get a verdict.
                 salvage.body.push(Item::unread("damaged text"));
@@ -123,8 +134,28 @@ impl<R: Read> Analysis<'_, R> {
         Ok(Some(analyzed))
     }
 
+    /// Completes the output with the records that are not audited, and says where those begin.
+    fn stop(&mut self, number: u64, line: u64) -> Result<Error, Error> {
+        let mut cause = format!("stopped at record {number}, on line {line}");
+        if let (Some(reader), Some(mut out), Some(path)) =
+            (self.reader.take(), self.out.take(), &self.options.out)
+        {
+            for text in reader.into_text_from_last() {
+                let text = text.map_err(|error| self.in_source(Error::of_reading(&error)))?;
+                out.write(text.as_bytes())?;
+            }
+            out.finish()?;
+            let path = path.display();
+            cause += &format!("; {path} has the records before it audited, and the rest unchanged");
+        }
+        Ok(ErrorKind::Cancelled.because(cause))
+    }
+
     fn audit(&mut self, mut record: Record) -> Result<Analyzed, Error> {
         self.monitor.report(Progress::Auditing(record.number));
+        if let Some(total) = self.expected.map(|total| total.max(record.number)) {
+            (self.monitor).report(Progress::Working(Work::Auditing, record.number - 1, total));
+        }
         let games = match self.replay(&record) {
             Ok(games) => games,
             Err(fault) => {
@@ -168,15 +199,22 @@ impl<R: Read> Analysis<'_, R> {
         evidence.replay(record)
     }
 
-    fn read(&mut self) -> Option<Result<Record, ReadError>> {
-        let reader = self.reader.as_mut()?;
-        if self.options.variant.is_none() && self.evidence.is_none() {
-            match reader.evidence() {
-                Ok(evidence) => self.evidence = Some(evidence),
-                Err(error) => return Some(Err(error.into())),
-            }
+    fn read(&mut self) -> Result<Option<Record>, ReadError> {
+        let Some(reader) = self.reader.as_mut() else {
+            return Ok(None);
+        };
+        if self.summary.records() == 0 {
+            let file = self
+                .options
+                .source
+                .as_deref()
+                .and_then(|path| path.metadata().ok());
+            let bytes = file.filter(|file| file.is_file()).map(|file| file.len());
+            self.evidence =
+                (self.options.variant.is_none().then(|| reader.evidence())).transpose()?;
+            self.expected = reader.expected_records(bytes)?;
         }
-        reader.next()
+        reader.next().transpose()
     }
 
     fn refuse(
@@ -204,7 +242,7 @@ impl<R: Read> Iterator for Analysis<'_, R> {
 
     fn next(&mut self) -> Option<Self::Item> {
         self.reader.as_ref()?;
-        let item = self.read();
+        let item = self.read().transpose();
         let result = self.advance(item).transpose();
         if !matches!(result, Some(Ok(_))) {
             (self.reader, self.out) = (None, None);

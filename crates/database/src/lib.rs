@@ -21,8 +21,8 @@ mod stats;
 mod verify;
 
 pub use analysis::{
-    Analysis, AnalysisSummary, AnalyzeOptions, Analyzed, LikelyMistake, ReportedMistake,
-    ReportedVariation,
+    Analysis, AnalysisSummary, AnalyzeOptions, Analyzed, LikelyMistake, ReportedDual,
+    ReportedMistake, ReportedVariation,
 };
 pub use best::{Best, BestOptions, Candidate};
 pub use build::{Built, Forecast};

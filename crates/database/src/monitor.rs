@@ -25,6 +25,8 @@ pub enum Work {
     Selecting,
     /// A batch of positions is probed.
     Probing,
+    /// The records of a file are audited. The total of a large file is an estimate.
+    Auditing,
 }
 
 /// The news of a job. It may come from any thread, many times a second.

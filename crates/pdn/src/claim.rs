@@ -84,6 +84,12 @@ pub enum Disclaimer {
     OffTheBoard(String),
     /// The record has a result, but neither a position nor a move.
     NoMoves,
+    /// Each side made so many moves with no capture and no man's move, which draws the game.
+    MoveLimit(u32),
+    /// The last position has occurred three times.
+    Repetition,
+    /// The ending went on for as long as some federation allows.
+    LongEnding,
 }
 
 impl fmt::Display for Disclaimer {
@@ -96,6 +102,9 @@ impl fmt::Display for Disclaimer {
                 write!(f, "the result was not reached on the board ({text})")
             }
             Disclaimer::NoMoves => write!(f, "the record has no moves and no position"),
+            Disclaimer::MoveLimit(moves) => write!(f, "the {moves}-move rule drew the game"),
+            Disclaimer::Repetition => write!(f, "a third repetition drew the game"),
+            Disclaimer::LongEnding => write!(f, "a move-count rule may have drawn the game"),
         }
     }
 }

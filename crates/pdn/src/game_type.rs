@@ -101,7 +101,7 @@ fn standard_details(variant: Variant) -> &'static str {
     }
 }
 
-/// Reads `21` or `21,B,8,8,N1,0`. Real files get the notation field wrong, so it is not used.
+/// Reads `21` or `21,B,8,8,N1,0`. The fields behind the size say only how squares are named.
 fn by_game_type(value: &str) -> Option<Variant> {
     let fields: Vec<_> = value.split(',').map(str::trim).collect();
     let Ok(number) = fields[0].parse() else {

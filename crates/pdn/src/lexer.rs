@@ -8,7 +8,7 @@ use crownhead_core::scan::{leading_fen, leading_move};
 
 use self::mistyped_fen::leading_mistyped_fen;
 pub(crate) use self::tags::starts_tag_line;
-use self::tags::{QUOTES, spaces, tag_name, tag_value};
+use self::tags::{QUOTES, spaces, tag_name, tag_value, unquoted_tag};
 use crate::Cause;
 use crate::score::{Score, leading_points};
 
@@ -54,6 +54,8 @@ pub(crate) struct Lexer<'a> {
     pub(crate) line: u64,
     /// Whether `rest` starts right behind a move.
     behind_move: bool,
+    /// The line on which the last token ended, if that was a tag.
+    tag_line: Option<u64>,
 }
 
 impl<'a> Lexer<'a> {
@@ -62,6 +64,7 @@ impl<'a> Lexer<'a> {
             rest: text,
             line,
             behind_move: false,
+            tag_line: None,
         }
     }
 
@@ -160,6 +163,7 @@ impl<'a> Lexer<'a> {
                 .or_else(|| self.move_or_score())
                 .or_else(|| self.fen(leading_mistyped_fen)),
         };
+        self.tag_line = matches!(token, Some(Token::Tag(..))).then_some(self.line);
         token.unwrap_or_else(|| self.word())
     }
 
@@ -234,6 +238,11 @@ impl<'a> Lexer<'a> {
     }
 
     fn tag(&mut self) -> Option<Token<'a>> {
+        let follows_tag = self.tag_line.is_some_and(|line| self.line <= line + 1);
+        if let Some((name, value, rest)) = unquoted_tag(self.rest, follows_tag) {
+            self.take_until(rest);
+            return Some(Token::Tag(name, value.to_owned()));
+        }
         let (name, rest) = tag_name(self.rest)?;
         let value = rest.strip_prefix(QUOTES);
         Some(match value.map_or(Err(rest), tag_value) {

@@ -21,12 +21,14 @@
 
 mod claim;
 mod decode;
+mod drawing_rules;
 mod error;
 mod evidence;
 mod game_type;
 mod lexer;
 mod move_number;
 mod notation;
+mod numbering;
 mod parser;
 mod parts;
 mod position_tags;

@@ -2,6 +2,7 @@ use std::borrow::Cow;
 
 use crownhead_core::{Move, Position, Square, Variant};
 
+use crate::numbering::Numbering;
 use crate::{Item, WrittenMove};
 
 /// How a record writes its squares, so that moves added to it look like its own.
@@ -10,6 +11,7 @@ pub struct Notation {
     pub(crate) algebraic: bool,
     /// `a1` is at Black's left, not White's.
     pub(crate) rotated: bool,
+    pub(crate) numbering: Numbering,
 }
 
 impl Notation {
@@ -18,6 +20,7 @@ impl Notation {
         Notation {
             algebraic: variant.is_algebraic(),
             rotated: false,
+            numbering: Numbering::default(),
         }
     }
 
@@ -88,7 +91,7 @@ impl Notation {
         let turned = board.rotate(square.set()).first();
         let square = turned.filter(|_| self.rotated).unwrap_or(square);
         match variant.square_number(square) {
-            Some(number) if !self.algebraic => number.to_string(),
+            Some(number) if !self.algebraic => self.numbering.convert(variant, number).to_string(),
             _ => {
                 let file = char::from(b'a' + board.column(square) as u8);
                 format!("{file}{}", board.size() - board.row(square))
@@ -106,7 +109,7 @@ impl Notation {
         };
         match self.rotated && text.starts_with(char::is_alphabetic) {
             true => text.chars().map(turn).collect(),
-            false => text.into(),
+            false => self.numbering.own_move(variant, text),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Gathers tokens into one record.
 
 mod bare_positions;
+mod bracketed_replies;
 mod ending;
 mod parentheses;
 mod sentence;
@@ -84,6 +85,7 @@ impl<'a> Parser<'a> {
         }
         self.find_score_among_moves();
         self.take_closing_remarks(is_last_text);
+        bracketed_replies::play(&mut self.record);
         Some(Parsed {
             record: std::mem::take(&mut self.record),
             fault: self.fault.take(),
@@ -290,7 +292,8 @@ impl<'a> Parser<'a> {
                     || is_numbered && prose::looks_like_a_move(word, false)
             }
         };
-        if is_move || is_numbered && prose::fills_a_move(word) {
+        let is_split = !continues_prose && prose::starts_split_move(here.lexer.rest);
+        if is_move || is_split || is_numbered && prose::fills_a_move(word) {
             body.push(Item::Move(WrittenMove::new(word.to_owned(), "", line)));
             self.has_moves = true;
         } else if let Some(Item::Comment(prose)) = body.last_mut().filter(|_| continues_prose) {

@@ -3,6 +3,7 @@
 use crownhead_core::scan::leading_fen;
 use crownhead_core::{Position, Variant};
 
+use crate::numbering::Numbering;
 use crate::prose::position_among;
 use crate::text::excerpt;
 use crate::{Cause, Item, Record, RecordFault, Tag};
@@ -47,12 +48,16 @@ impl Record {
     }
 
     /// The position that the record sets, if it sets one.
-    pub(crate) fn set_position(&self, variant: Variant) -> Result<Option<Position>, RecordFault> {
+    pub(crate) fn set_position(
+        &self,
+        variant: Variant,
+        numbering: Numbering,
+    ) -> Result<Option<Position>, RecordFault> {
         let mut agreed: Option<(Position, &str)> = None;
         for (fen, line) in self.first_fens() {
             let fault = |cause| RecordFault::new(self, line, cause);
-            let position =
-                Position::from_fen(variant, fen).map_err(|error| fault(Cause::Fen(error)))?;
+            let position = Position::from_fen(variant, &numbering.own_fen(variant, fen))
+                .map_err(|error| fault(Cause::Fen(error)))?;
             if let Some((_, earlier)) = agreed.filter(|&(earlier, _)| earlier != position) {
                 return Err(fault(Cause::TwoPositions(excerpt(earlier), excerpt(fen))));
             }

@@ -66,6 +66,19 @@ pub(crate) fn fills_a_move(word: &str) -> bool {
         || word.contains('-') && word.split('-').all(is_short)
 }
 
+/// Whether text starts with a file and then a square that begins no move, as `d f6` and `d ; f6` do.
+pub(crate) fn starts_split_move(text: &str) -> bool {
+    let Some(rest) = text.strip_prefix(|file| matches!(file, 'a'..='h')) else {
+        return false;
+    };
+    let gap = rest
+        .chars()
+        .take(4)
+        .take_while(|&c| c == ' ' || c.is_ascii_punctuation());
+    let square = &rest[gap.count()..];
+    matches!(square.as_bytes(), [b'a'..=b'h', b'1'..=b'8', ..]) && leading_move(square).is_none()
+}
+
 /// Whether a word is only what stands between moves or around a FEN.
 pub(crate) fn is_filler(word: &str) -> bool {
     let letters = word.trim_matches(|edge| ",;:\"'“”«»`[]".contains(edge));

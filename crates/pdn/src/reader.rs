@@ -25,6 +25,8 @@ pub struct Reader<R> {
     record_start: usize,
     line: u64,
     records: u64,
+    /// The records that were ahead when the evidence was gathered.
+    surveyed: Option<u64>,
     is_inside_refused_record: bool,
     has_failed: bool,
 }
@@ -40,6 +42,7 @@ impl<R: Read> Reader<R> {
             offset: 0,
             line: 1,
             records: 0,
+            surveyed: None,
             is_inside_refused_record: false,
             has_failed: false,
         }
@@ -76,13 +79,15 @@ impl<R: Read> Reader<R> {
     /// # Errors
     /// If the file cannot be read.
     pub fn evidence(&mut self) -> io::Result<GameEvidence> {
-        let mut evidence = GameEvidence::default();
-        for (number, Parsed { mut record, fault }) in (self.records + 1..).zip(self.ahead()?) {
-            record.number = number;
+        let (mut evidence, mut ahead, before) = (GameEvidence::default(), 0, self.records);
+        for Parsed { mut record, fault } in self.ahead()? {
+            ahead += 1;
+            record.number = before + ahead;
             if fault.is_none() {
                 evidence.add(&record);
             }
         }
+        self.surveyed = Some(ahead);
         Ok(evidence)
     }
 
@@ -92,7 +97,10 @@ impl<R: Read> Reader<R> {
     /// # Errors
     /// If the file cannot be read.
     pub fn expected_records(&mut self, file_bytes: Option<u64>) -> io::Result<Option<u64>> {
-        let ahead = self.ahead()?.count() as u64;
+        let ahead = match self.surveyed {
+            Some(ahead) => ahead,
+            None => self.ahead()?.count() as u64,
+        };
         let scaled = |bytes: u64| ahead.saturating_mul(bytes) / self.chunks.bytes_read;
         Ok(match self.has_all {
             true => Some(ahead),

@@ -142,7 +142,9 @@ impl<'a> Readings<'a> {
                     number = number.next();
                 }
                 Item::Setup { fen, line } => {
-                    let position = Position::from_fen(self.readings[0].position.variant(), fen);
+                    let variant = self.readings[0].position.variant();
+                    let position =
+                        Position::from_fen(variant, &self.notation.numbering.own_fen(variant, fen));
                     let fault = |error| RecordFault::new(self.record, *line, Cause::Fen(error));
                     self.set_up(position.map_err(fault)?)?;
                 }

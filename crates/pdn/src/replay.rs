@@ -1,5 +1,6 @@
 use crownhead_core::{Color, Move, Position, Value, Variant};
 
+use crate::numbering::Numbering;
 use crate::readings::{FollowedLine, Readings};
 use crate::{Cause, Disclaimer, Item, MoveNumber, Notation, Record, RecordFault, Score};
 
@@ -141,8 +142,32 @@ impl Record {
         })
     }
 
+    /// Files get the numbering of their GameType wrong, so it counts only if the moves bear it out.
     pub(crate) fn beginning(&self, variant: Variant) -> Result<Beginning, RecordFault> {
-        let (position, mut notation) = (self.set_position(variant)?, self.notation(variant));
+        let own = self.beginning_in(variant, Numbering::default());
+        let Some(numbering) = self.declared_numbering(variant) else {
+            return own;
+        };
+        let declared = self.beginning_in(variant, numbering);
+        let [own_reach, reach] =
+            [&own, &declared].map(|it| Some(self.main_line(it.as_ref().ok()?).0.items));
+        // International draughts has one numbering everywhere, and a large server declares another.
+        match reach > own_reach || reach == own_reach && variant != Variant::International {
+            true => declared,
+            false => own,
+        }
+    }
+
+    fn beginning_in(
+        &self,
+        variant: Variant,
+        numbering: Numbering,
+    ) -> Result<Beginning, RecordFault> {
+        let (position, mut notation) = (
+            self.set_position(variant, numbering)?,
+            self.notation(variant),
+        );
+        notation.numbering = numbering;
         let first_player = match position {
             Some(_) => self.first_player(variant),
             None => variant.first_player(),
@@ -182,7 +207,7 @@ impl Record {
         let first_move = self.moves().next();
         Notation {
             algebraic: first_move.map_or(variant.is_algebraic(), |first| first.is_lettered()),
-            rotated: false,
+            ..Notation::of(variant)
         }
     }
 

@@ -77,6 +77,7 @@ impl Record {
             Notation {
                 algebraic: true,
                 rotated,
+                ..Notation::of(variant)
             }
         } else {
             Notation::of(variant)
@@ -208,8 +209,11 @@ impl Rewriter<'_> {
                 }
             }
             Item::Setup { fen, line } => Item::Setup {
-                fen: Position::from_fen(self.variant, fen)
-                    .map_or_else(|_| fen.clone(), |position| self.written.fen(&position)),
+                fen: Position::from_fen(
+                    self.variant,
+                    &self.read.numbering.own_fen(self.variant, fen),
+                )
+                .map_or_else(|_| fen.clone(), |position| self.written.fen(&position)),
                 line: *line,
             },
             Item::Variation(items) => {

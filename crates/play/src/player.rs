@@ -127,6 +127,34 @@ impl<'a> Player<'a> {
         Ok(step.map(|step| step.played))
     }
 
+    /// The other moves that win in no more plies than this one, by the measure of
+    /// [`best_play`](Self::best_play). There are none unless the tables show that it wins.
+    ///
+    /// # Errors
+    /// If a table that the distances need is missing or damaged.
+    pub fn wins_as_quick_as(
+        &mut self,
+        position: &Position,
+        played: Move,
+    ) -> Result<Vec<Move>, Error> {
+        let mut wins = self.valued_moves(position)?;
+        wins.retain(|rated| rated.value == Some(Value::Win));
+        if wins.len() < 2 || wins.iter().all(|rated| rated.played != played) {
+            return Ok(Vec::new());
+        }
+        let (winner, measure) = (position.turn(), self.measure(position)?);
+        let (limit, mut others) = (
+            self.plies(position, played, winner, measure, None)?,
+            Vec::new(),
+        );
+        for other in wins.iter().map(|it| it.played).filter(|&it| it != played) {
+            let plies = self.plies(position, other, winner, measure, limit)?;
+            others.extend((plies.is_some() && plies <= limit).then_some(other));
+        }
+        others.sort_by_key(|other| (other.from(), other.to()));
+        Ok(others)
+    }
+
     /// Distance tables are used where they settle every move, and all play from there.
     fn measure(&self, position: &Position) -> Result<Measure, Error> {
         let successors = position.moves();

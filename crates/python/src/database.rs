@@ -472,13 +472,27 @@ impl PyDatabase {
         if self.named_variant.is_some() || !session.db.directory().exists() {
             self.warn_of_no_tables(py)?;
         }
-        let mut audits = session.run(py, progress.as_ref(), |monitor| {
+        let mut stop = None;
+        let audits = session.run(py, progress.as_ref(), |monitor| {
             let input: Box<dyn Read> = match &options.source {
                 Some(path) => Box::new(File::open(path).map_err(|it| Error::io(path, &it))?),
                 None => Box::new(bytes.unwrap_or_default()),
             };
             let analysis = session.db.analyze(input, &options, monitor)?;
-            analysis.collect::<Result<Vec<_>, _>>()
+            let audits = analysis.collect::<Result<Vec<_>, _>>();
+            audits.inspect_err(|it| {
+                stop =
+                    (it.kind() == crownhead_database::ErrorKind::Cancelled).then(|| it.to_string())
+            })
+        });
+        let mut audits = audits.inspect_err(|raised| {
+            // Python before 3.11 has no notes.
+            let note = |stop| {
+                raised
+                    .value(py)
+                    .call_method1("add_note", (format!("The audit {stop}"),))
+            };
+            let _ = stop.map(note);
         })?;
         audits
             .iter_mut()

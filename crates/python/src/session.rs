@@ -106,6 +106,7 @@ fn news_of(progress: Progress) -> Option<News> {
                 Work::Building => "building",
                 Work::Selecting => "selecting",
                 Work::Probing => "probing",
+                Work::Auditing => "analyzing",
                 _ => "solving",
             };
             (stage, done, Some(total))

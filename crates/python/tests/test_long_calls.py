@@ -27,6 +27,21 @@ def test_an_exception_from_the_callback_stops_a_job(six, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_stopped_audit_keeps_its_work_and_says_where(small, tmp_path):
+    def stop(news):
+        if news.stage == "proving":
+            raise KeyboardInterrupt
+
+    out, endless = tmp_path / "out.pdn", b"11x15  23-19 1/2-1/2\n"
+    records = b'[FEN "W:W22:B18"] 22x15 0-1\n' + endless
+    with pytest.raises(KeyboardInterrupt) as stopped:
+        small.analyze(records, time=3600, out=out, progress=stop)
+    assert b"Confirmed" in out.read_bytes()
+    assert out.read_bytes().endswith(endless)
+    if sys.version_info >= (3, 11):
+        assert "stopped at record 2" in stopped.value.__notes__[0]
+
+
 def test_another_thread_runs_during_a_proof(small):
     """The proof is endless, and only the other thread can end it."""
     started, answered = threading.Event(), threading.Event()

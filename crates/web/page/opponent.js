@@ -50,9 +50,10 @@ export class Opponent {
     const earlier = node.parent && this.#study.answer(node.parent);
     const played = earlier?.moves.find(({ move }) => move === node.step.move);
     if (!earlier || !played) return null;
-    const { least } = VALUES[earlier.value];
+    const { least, most } = VALUES[earlier.value];
     if (VALUES[played.value].most >= least) return null;
-    const better = earlier.moves.filter(({ value }) => VALUES[value].least >= least);
+    // Where the position may be won, a move that draws may throw the win away.
+    const better = earlier.moves.filter(({ value }) => VALUES[value].least >= most);
     return { before: earlier.value, after: played.value, better: better.map(({ move }) => move) };
   }
 

@@ -73,7 +73,7 @@ export function ending({ result, reason }, { move_limit }) {
 
 /** What a move is proved to give up, as the rest of a sentence about it. @param {Mistake} mistake */
 export function lapse({ before, after, better }) {
-  const lost = before === "win" ? "the win" : "the draw";
+  const lost = isExact(before) ? `the ${before}` : "at least a draw";
   const result =
     after === "loss" ? "it loses" : `it is ${after === "draw" ? "only" : "at most"} a draw`;
   // It owns up to the moves that it leaves out, since the best may be among them.

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crownhead::{AnalysisSummary, AnalyzeOptions, Analyzed};
+use crownhead::{AnalysisSummary, AnalyzeOptions, Analyzed, Cancel, ErrorKind};
 
 use crate::failure::{CommandResult, ExitStatus, Failure};
 use crate::globals::Globals;
@@ -51,17 +51,26 @@ pub fn run(args: &AnalyzeArgs, globals: &Globals) -> CommandResult {
     options.encoding = args.encoding.clone();
     options.out = args.out.clone();
     options.source = Some(args.file.clone());
-    interrupt::handle(None)?;
+    let cancel = Cancel::default();
+    let job = args.out.is_some().then(|| cancel.clone());
+    interrupt::handle_saying(job, "Stopping, and writing what is audited")?;
     let (db, screen) = (
         globals.open(args.memory.settings(None))?,
         Screen::new(globals, "Analysing"),
     );
-    let monitor = screen.monitor();
+    let monitor = screen.monitor_of_audit().with_cancel(cancel);
     let mut analysis = db.analyze(input, &options, &monitor)?;
     // A reader that has gone must not cost the user the file.
     let mut unprinted = Ok(());
+    let mut stop = None;
     for analyzed in &mut analysis {
-        let analyzed = analyzed?;
+        let analyzed = match analyzed {
+            Err(error) if error.kind() == ErrorKind::Cancelled => {
+                stop = Some(error);
+                break;
+            }
+            analyzed => analyzed?,
+        };
         unprinted = unprinted.and_then(|()| screen.suspend(|| print(analyzed, globals)));
         if args.out.is_none() && (output::is_closed() || unprinted.is_err()) {
             break;
@@ -74,12 +83,20 @@ pub fn run(args: &AnalyzeArgs, globals: &Globals) -> CommandResult {
         true => screen.suspend(|| globals.note(text)),
         false => screen.suspend(|| output::print(format!("\n{text}")))?,
     }
+    if let Some(stop) = &stop {
+        screen.suspend(|| output::eprint(output::one_line(&format!("The audit {stop}"))));
+    }
     // A refuted result is a finding, not a failure.
-    Ok(match (summary.invalid, summary.unsettled) {
-        (1.., _) => ExitStatus::Usage,
-        (_, 1..) => ExitStatus::Unsettled,
-        _ => ExitStatus::Done,
-    })
+    Ok(
+        match (
+            summary.invalid,
+            summary.unsettled + u64::from(stop.is_some()),
+        ) {
+            (1.., _) => ExitStatus::Usage,
+            (_, 1..) => ExitStatus::Unsettled,
+            _ => ExitStatus::Done,
+        },
+    )
 }
 
 fn print(mut analyzed: Analyzed, globals: &Globals) -> Result<(), Failure> {

@@ -106,7 +106,8 @@ impl Position {
     /// The text is the first square, any or none of the landing squares between, and the last
     /// square. The separators `-`, `x` and `:` mean the same, and coordinates need none. Marks such
     /// as `!` and `?` at the end are ignored, as is a king's letter. A first square may be given by
-    /// its file alone, as in `gf4` or `d:b6`.
+    /// its file alone, as in `gf4` or `d:b6`. A capture may also be its two ends and then its victims,
+    /// as the Hub protocol writes it.
     ///
     /// # Errors
     /// If the text is no move, or matches no legal move.
@@ -195,6 +196,16 @@ impl Position {
             if origins.contains(legal.from()) && legal.to() == *to {
                 fits.extend(fit(legal));
             }
+        }
+        if fits.is_empty() && !between.is_empty() {
+            let victims: SquareSet = landings[1..].iter().copied().collect();
+            let is_meant = |legal: &Move| {
+                origins.contains(legal.from())
+                    && (legal.to(), legal.captured()) == (landings[0], victims)
+            };
+            let moves = self.moves();
+            let meant = moves.into_iter().filter(is_meant);
+            fits.extend(meant.map(|legal| (Fit::EveryLanding, legal)));
         }
         fits.sort_by_key(|fit| fit.0);
         fits

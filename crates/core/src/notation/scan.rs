@@ -142,6 +142,8 @@ fn squares<'a>(text: &'a str, mut rest: &'a str) -> Option<(String, &'a str)> {
     // As in `7: 11-15`.
     let may_be_label = rest.starts_with(": ");
     let is_spaced = rest.starts_with(' ');
+    // A lone letter may be a word or name a note, as in `a - c3-d4` and `b: c3:e5`.
+    let may_be_word = is_lettered && first_length == 1 && (is_spaced || may_be_label);
     loop {
         // Behind `11-15`, a space and a dash begin something else.
         if !is_spaced
@@ -151,12 +153,8 @@ fn squares<'a>(text: &'a str, mut rest: &'a str) -> Option<(String, &'a str)> {
         {
             break;
         }
-        // A lone letter before a space is a word.
-        let spaced = match is_lettered && plain.len() == 1 {
-            true => separator(rest),
-            false => separator(rest.trim_start_matches(' '))
-                .map(|(mark, next)| (mark, without_king(next.trim_start()))),
-        };
+        let spaced = separator(rest.trim_start_matches(' '))
+            .map(|(mark, next)| (mark, without_king(next.trim_start())));
         let Some((mark, next)) = spaced.or(is_lettered.then_some(('-', rest))) else {
             break;
         };
@@ -167,6 +165,11 @@ fn squares<'a>(text: &'a str, mut rest: &'a str) -> Option<(String, &'a str)> {
         plain.extend(name(next, after));
         rest = after;
     }
-    let is_label = may_be_label && plain.contains('-');
+    let is_label = match may_be_word {
+        true => plain.get(2..).is_some_and(|squares| {
+            squares.contains('-') || may_be_label && squares.contains([':', 'x'])
+        }),
+        false => may_be_label && plain.contains('-'),
+    };
     (plain.len() > first_length && !is_label).then_some((plain, rest))
 }

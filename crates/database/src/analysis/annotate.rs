@@ -8,7 +8,7 @@ use crownhead_core::{Move, Position};
 use crownhead_pdn::{Item, Ply, Record};
 use crownhead_play::Bounds;
 
-use super::audit::{Audit, Mistake, Ruling};
+use super::audit::{Audit, Dual, Mistake, Ruling};
 use super::likely::Suspect;
 use super::wording::Wording;
 
@@ -23,7 +23,7 @@ const MOVE_MARKS: RangeInclusive<u32> = 1..=9;
 /// What is written behind a move.
 struct Mark<'a> {
     ply: Ply,
-    glyph: u32,
+    glyph: Option<u32>,
     remark: String,
     better: &'a [Move],
 }
@@ -32,16 +32,25 @@ impl<'a> Mark<'a> {
     fn proved(mistake: &'a Mistake, wording: Wording) -> Mark<'a> {
         Mark {
             ply: mistake.ply,
-            glyph: POOR_MOVE,
+            glyph: Some(POOR_MOVE),
             remark: wording.consequence(mistake),
             better: &mistake.better,
+        }
+    }
+
+    fn dual(dual: &'a Dual, wording: Wording) -> Mark<'a> {
+        Mark {
+            ply: dual.ply,
+            glyph: None,
+            remark: wording.dual(dual),
+            better: &dual.others,
         }
     }
 
     fn likely(suspect: &'a Suspect, wording: Wording) -> Mark<'a> {
         Mark {
             ply: suspect.ply,
-            glyph: QUESTIONABLE_MOVE,
+            glyph: Some(QUESTIONABLE_MOVE),
             remark: wording.suspicion(suspect),
             better: &suspect.line[..1],
         }
@@ -72,28 +81,31 @@ pub fn findings(record: &mut Record, audit: &Audit) {
             .or_default()
             .extend(first.map(|ply| (ply.before, ply.played)));
     }
-    let mark =
-        |items: &mut Vec<Item>, path: &[usize], mistakes: &[Mistake], suspects: &[Suspect]| {
-            let mut marks = Vec::from_iter(mistakes.iter().map(|it| Mark::proved(it, wording)));
-            marks.extend(suspects.iter().map(|it| Mark::likely(it, wording)));
-            marks.sort_by_key(|mark| mark.ply.item);
-            mark_mistakes(
-                items,
-                &marks,
-                wording,
-                printed.get(path).unwrap_or(&HashSet::new()),
-            );
-        };
+    let mark = |items: &mut Vec<Item>, path: &[usize], mistakes: &[Mistake]| {
+        let mut marks = Vec::from_iter(mistakes.iter().map(|it| Mark::proved(it, wording)));
+        if path.is_empty() {
+            marks.extend(audit.duals.iter().map(|it| Mark::dual(it, wording)));
+            marks.extend(audit.suspects.iter().map(|it| Mark::likely(it, wording)));
+        }
+        marks.sort_by_key(|mark| mark.ply.item);
+        marks.dedup_by_key(|mark| mark.ply.item);
+        mark_mistakes(
+            items,
+            &marks,
+            wording,
+            printed.get(path).unwrap_or(&HashSet::new()),
+        );
+    };
     // From the last to the first, so that no addition moves an item that is yet to be found.
     for line in audit.variations.iter().rev() {
         let path = &line.variation.path;
         let items = variation_at(&mut record.body, path);
-        mark(items, path, &line.mistakes, &[]);
+        mark(items, path, &line.mistakes);
         if let Some(fault) = &line.fault {
             note_fault(items, &format!("Invalid variation: {fault}."));
         }
     }
-    mark(&mut record.body, &[], &audit.mistakes, &audit.suspects);
+    mark(&mut record.body, &[], &audit.mistakes);
     if audit.worth != Bounds::UNKNOWN {
         let verdict = match audit.verdict {
             Ruling::Confirmed => "Confirmed. ",
@@ -148,7 +160,12 @@ fn mark_mistakes(
             Item::Glyph(glyph) => MOVE_MARKS.contains(glyph),
             _ => false,
         };
-        items.extend((!old[index..end].iter().any(is_mark)).then_some(Item::Glyph(mistake.glyph)));
+        items.extend(
+            mistake
+                .glyph
+                .filter(|_| !old[index..end].iter().any(is_mark))
+                .map(Item::Glyph),
+        );
         items.push(remark);
         let new = mistake
             .better

@@ -1,7 +1,7 @@
 //! What the values of its positions say about one record.
 
 use crownhead_core::{Move, Position, Value, Variant};
-use crownhead_pdn::{Ply, Record, ReplayedGame, ReplayedVariation};
+use crownhead_pdn::{Disclaimer, Ply, Record, ReplayedGame, ReplayedVariation};
 use crownhead_play::Bounds;
 
 use super::judge::Judge;
@@ -43,6 +43,16 @@ pub struct Mistake {
     pub after: Bounds,
     /// The moves that are proved to keep the value.
     pub better: Vec<Move>,
+    /// If the position is only known not to be lost: the moves that are proved not to lose either.
+    pub avoid_loss: Vec<Move>,
+}
+
+/// A later move of a solution, beside which others win as quickly.
+pub struct Dual {
+    /// From 1.
+    pub number: usize,
+    pub ply: Ply,
+    pub others: Vec<Move>,
 }
 
 pub struct AuditedVariation {
@@ -65,10 +75,13 @@ pub struct Audit<'a> {
     /// For the side to move in `judged`, as is `worth`.
     pub claimed: Option<Value>,
     pub worth: Bounds,
+    /// Why the printed result claims nothing.
+    pub disclaimer: Option<Disclaimer>,
     /// In a problem that is not lost, the first moves that are proved to keep the value.
     pub solutions: Vec<Move>,
     /// The first moves that may keep it or not.
     pub unsettled_moves: Vec<Move>,
+    pub duals: Vec<Dual>,
     pub mistakes: Vec<Mistake>,
     pub suspects: Vec<Suspect>,
     pub variations: Vec<AuditedVariation>,
@@ -93,6 +106,15 @@ impl Audit<'_> {
             None => (Vec::new(), moves_that_may_keep(&judged, worth, judge)?),
         };
         let claimed = game.claim_for(judged.turn());
+        let is_false_draw =
+            claimed == Some(Value::Draw) && Ruling::of(claimed, worth) == Ruling::Refuted;
+        // A problem's line may end in a repetition to show that the first position is a draw.
+        let rule = match is_problem {
+            _ if !is_false_draw => None,
+            true => game.draw_by_move_limit(),
+            false => game.draw_by_rule(),
+        };
+        let claimed = claimed.filter(|_| rule.is_none());
         let mistakes = mistakes(&game.plies, judge)?;
         let suspects = match judge.has_engine() {
             true => suspects(&game.plies, &mistakes, judge)?,
@@ -100,7 +122,9 @@ impl Audit<'_> {
         };
         let variations = record.variations(game).into_iter();
         let variations = variations.map(|variation| AuditedVariation::of(variation, judge));
-        Ok(Audit {
+        let mut audit = Audit {
+            disclaimer: rule.or(game.disclaimer.clone()),
+            duals: Vec::new(),
             game,
             possible_variants: Vec::new(),
             is_disputed: false,
@@ -114,7 +138,11 @@ impl Audit<'_> {
             mistakes,
             suspects,
             variations: variations.collect::<Result<_, _>>()?,
-        })
+        };
+        if worth.least == Value::Win && audit.has_unique_solution() && audit.prints_a_solution() {
+            audit.duals = duals(&game.plies, judge)?;
+        }
+        Ok(audit)
     }
 
     /// Whether one first move is proved to keep the value, and every other to lose it.
@@ -141,6 +169,36 @@ impl Audit<'_> {
         others
             .filter(|&solution| Some(solution) != printed)
             .collect()
+    }
+}
+
+impl Mistake {
+    fn of(
+        number: usize,
+        ply: Ply,
+        [mut before, after]: [Bounds; 2],
+        judge: &mut Judge,
+    ) -> Result<Mistake, Error> {
+        let (mut better, mut avoid_loss) = (Vec::new(), Vec::new());
+        for played in moves_that_keep(&ply.before, before.least, judge)?.0 {
+            // Where the position may be won, a move that draws may throw the win away.
+            let assured = (-judge.look_up(&ply.before.play(played))?).least;
+            match assured.max(before.least) >= before.most {
+                true => better.push(played),
+                false => avoid_loss.push(played),
+            }
+        }
+        if !better.is_empty() {
+            (before.least, avoid_loss) = (before.most, Vec::new());
+        }
+        Ok(Mistake {
+            number,
+            ply,
+            before,
+            after,
+            better,
+            avoid_loss,
+        })
     }
 }
 
@@ -212,6 +270,22 @@ fn moves_that_may_keep(
     Ok(open)
 }
 
+/// The duals of the side that moves first, after its first move.
+fn duals(plies: &[Ply], judge: &mut Judge) -> Result<Vec<Dual>, Error> {
+    let mut duals = Vec::new();
+    for (number, &ply) in (1..).zip(plies).skip(1) {
+        if ply.before.turn() == plies[0].before.turn() {
+            let others = judge.wins_as_quick_as(&ply.before, ply.played)?;
+            duals.extend((!others.is_empty()).then_some(Dual {
+                number,
+                ply,
+                others,
+            }));
+        }
+    }
+    Ok(duals)
+}
+
 /// Works back from the end. Proofs get harder that way, so the prover stops at its first failure.
 fn mistakes(plies: &[Ply], judge: &mut Judge) -> Result<Vec<Mistake>, Error> {
     let (mut mistakes, mut may_prove) = (Vec::new(), true);
@@ -234,13 +308,7 @@ fn mistakes(plies: &[Ply], judge: &mut Judge) -> Result<Vec<Mistake>, Error> {
         }
         let before = worth_of(&ply.before, judge)?;
         if after.most < before.least {
-            mistakes.push(Mistake {
-                number: index + 1,
-                ply,
-                before,
-                after,
-                better: moves_that_keep(&ply.before, before.least, judge)?.0,
-            });
+            mistakes.push(Mistake::of(index + 1, ply, [before, after], judge)?);
         }
     }
     mistakes.reverse();

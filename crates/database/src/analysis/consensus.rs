@@ -72,6 +72,21 @@ fn keep_common(ours: &mut Audit, theirs: &Audit) {
         .filter(is_open)
         .collect();
     ours.solutions = common;
+    ours.duals.retain_mut(|dual| {
+        let twin = theirs.duals.iter().find(|twin| twin.number == dual.number);
+        let is_common = |&played: &Move| {
+            twin.is_some_and(|twin| {
+                self::is_among(
+                    games,
+                    [dual.ply.before, twin.ply.before],
+                    played,
+                    &twin.others,
+                )
+            })
+        };
+        dual.others = dual.others.iter().copied().filter(is_common).collect();
+        !dual.others.is_empty()
+    });
     keep_common_mistakes(games, &mut ours.mistakes, &theirs.mistakes);
     let is_suspect_there = |number| theirs.suspects.iter().any(|twin| twin.number == number);
     ours.suspects
@@ -102,6 +117,7 @@ fn keep_common_mistakes(games: [&ReplayedGame; 2], ours: &mut Vec<Mistake>, thei
         mistake
             .better
             .retain(|&played| is_among(games, positions, played, &twin.better));
+        (mistake.avoid_loss).retain(|&played| is_among(games, positions, played, &twin.avoid_loss));
         (mistake.before, mistake.after) == (twin.before, twin.after)
     });
 }

@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crownhead_core::{Position, Value, Variant};
+use crownhead_core::{Move, Position, Value, Variant};
 use crownhead_play::{Bounds, Oracle};
 use crownhead_tables::Tables;
 
@@ -65,6 +65,27 @@ impl<'a> Judge<'a> {
         self.database.admit(position)?;
         let value = Oracle::new(self.tables(position.variant())?).value(position);
         value.map_err(|error| Error::of_play(error, position.variant()))
+    }
+
+    /// The other moves that the tables show to win as quickly as one that wins.
+    pub fn wins_as_quick_as(
+        &mut self,
+        position: &Position,
+        played: Move,
+    ) -> Result<Vec<Move>, Error> {
+        if self.look_up(position)?.least != Value::Win {
+            return Ok(Vec::new());
+        }
+        let tables = Arc::clone(self.tables(position.variant())?);
+        let moves = self
+            .database
+            .with_player(&tables, position, self.monitor, |player| {
+                player.wins_as_quick_as(position, played)
+            });
+        match moves {
+            Err(crownhead_play::Error::Missing(_)) => Ok(Vec::new()),
+            moves => moves.map_err(|error| Error::of_play(error, position.variant())),
+        }
     }
 
     pub fn has_engine(&self) -> bool {

@@ -5,7 +5,7 @@ use crownhead_pdn::Record;
 use crownhead_play::Bounds;
 use serde::Serialize;
 
-use super::audit::{Audit, AuditedVariation, Mistake};
+use super::audit::{Audit, AuditedVariation, Dual, Mistake};
 use super::likely::Suspect;
 use super::wording::Wording;
 use crate::Error;
@@ -47,6 +47,8 @@ pub struct Analyzed {
     pub unsettled_moves: Vec<String>,
     /// Whether one first move is proved to be a solution, and every other to be none.
     pub unique_solution: bool,
+    /// If that move wins and is printed: the later moves beside which others win as quickly.
+    pub duals: Vec<ReportedDual>,
     /// The variations that have a mistake or a fault.
     pub variations: Vec<ReportedVariation>,
     /// The games that it may be in, if no tag names one and several fit. `variant` is the first.
@@ -74,14 +76,31 @@ pub struct ReportedMistake {
     /// The move.
     #[serde(rename = "move")]
     pub played: String,
-    /// The moves that keep the value.
+    /// The moves that are proved to keep the value.
     pub better: Vec<String>,
+    /// If `before` is only a bound: the moves that are proved not to lose, but may miss a win.
+    pub avoid_loss: Vec<String>,
     /// The position before it.
     pub fen: String,
     /// The mover's value before it.
     pub before: Bounds,
     /// The mover's value after it.
     pub after: Bounds,
+}
+
+/// A later move of a solution, beside which others win as quickly.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ReportedDual {
+    /// Its ply in the main line, from 1.
+    pub ply: usize,
+    /// The printed move.
+    #[serde(rename = "move")]
+    pub played: String,
+    /// The other moves.
+    pub others: Vec<String>,
+    /// The position before it.
+    pub fen: String,
 }
 
 /// A move that the engine takes for a mistake. It is a guess.
@@ -126,9 +145,21 @@ impl ReportedMistake {
             ply: mistake.number,
             played: mistake.ply.before.move_text(mistake.ply.played),
             better: texts(&mistake.ply.before, &mistake.better),
+            avoid_loss: texts(&mistake.ply.before, &mistake.avoid_loss),
             fen: mistake.ply.before.fen(),
             before: mistake.before,
             after: mistake.after,
+        }
+    }
+}
+
+impl ReportedDual {
+    fn of(dual: &Dual) -> ReportedDual {
+        ReportedDual {
+            ply: dual.number,
+            played: dual.ply.before.move_text(dual.ply.played),
+            others: texts(&dual.ply.before, &dual.others),
+            fen: dual.ply.before.fen(),
         }
     }
 }
@@ -185,6 +216,7 @@ impl Analyzed {
             second_solutions: texts(&audit.judged, &audit.second_solutions()),
             unsettled_moves: texts(&audit.judged, &audit.unsettled_moves),
             unique_solution: audit.has_unique_solution(),
+            duals: audit.duals.iter().map(ReportedDual::of).collect(),
             variations: audit
                 .variations
                 .iter()
@@ -196,7 +228,7 @@ impl Analyzed {
                 .iter()
                 .map(|game| game.name())
                 .collect(),
-            no_claim: audit.game.disclaimer.as_ref().map(ToString::to_string),
+            no_claim: audit.disclaimer.as_ref().map(ToString::to_string),
             sentences: Wording { audit, notation }.sentences(),
             ..Analyzed::unread(record)
         }
@@ -228,6 +260,7 @@ impl Analyzed {
             second_solutions: Vec::new(),
             unsettled_moves: Vec::new(),
             unique_solution: false,
+            duals: Vec::new(),
             variations: Vec::new(),
             possible_variants: Vec::new(),
             no_claim: None,

@@ -4,7 +4,7 @@ use crownhead_core::{Color, Move, Position, Value};
 use crownhead_pdn::{Notation, Ply};
 use crownhead_play::Bounds;
 
-use super::audit::{Audit, AuditedVariation, Mistake, Ruling};
+use super::audit::{Audit, AuditedVariation, Dual, Mistake, Ruling};
 use super::likely::Suspect;
 
 /// An audit, and the notation in which to give its moves.
@@ -24,6 +24,14 @@ impl Wording<'_> {
         }
         lines.extend(self.doubt());
         lines.extend(self.solutions());
+        for dual in &audit.duals {
+            lines.push(format!(
+                "Ply {}: {} {}",
+                dual.number,
+                self.subject(dual.ply),
+                self.dual(dual)
+            ));
+        }
         for mistake in &audit.mistakes {
             lines.push(format!("Ply {}: {}", mistake.number, self.mistake(mistake)));
         }
@@ -57,7 +65,7 @@ impl Wording<'_> {
             "The last position"
         };
         let truth = format!("{subject} is {}", outcome(audit.worth, side));
-        match (&audit.game.disclaimer, audit.claimed) {
+        match (&audit.disclaimer, audit.claimed) {
             (Some(disclaimer), _) => format!("{truth}; {disclaimer}."),
             (_, None) if audit.game.result_for(side).is_none() => {
                 format!("{truth}; no result is printed.")
@@ -102,7 +110,7 @@ impl Wording<'_> {
             ));
         }
         if audit.has_unique_solution() {
-            sentences.push("The solution is unique.".to_owned());
+            sentences.push("The first move is unique.".to_owned());
         } else if audit.worth.exact().is_some() && !audit.unsettled_moves.is_empty() {
             let moves = self.list(&audit.judged, &audit.unsettled_moves);
             sentences.push(format!(
@@ -125,6 +133,12 @@ impl Wording<'_> {
         format!("{}'s move {} {played}", ply.before.turn(), ply.number)
     }
 
+    /// The moves that would do as well: a sentence without its subject.
+    pub fn dual(self, dual: &Dual) -> String {
+        let others = self.list(&dual.ply.before, &dual.others);
+        format!("has a dual. Winning with as much progress: {others}.")
+    }
+
     /// What the engine thinks of a move: a sentence without its subject.
     pub fn suspicion(self, suspect: &Suspect) -> String {
         let better = self.notation.text(&suspect.ply.before, suspect.line[0]);
@@ -138,9 +152,14 @@ impl Wording<'_> {
             (_, Some(Value::Loss)) => "loses needlessly.".to_owned(),
             _ => "gives up the win.".to_owned(),
         };
-        match self.list(&mistake.ply.before, &mistake.better) {
-            better if better.is_empty() => effect,
-            better => format!("{effect} Better: {better}."),
+        let list = |moves| self.list(&mistake.ply.before, moves);
+        match (&mistake.better[..], &mistake.avoid_loss[..]) {
+            ([], []) => effect,
+            ([], moves) => format!(
+                "{effect} Avoiding the loss, but perhaps missing a win: {}.",
+                list(moves)
+            ),
+            (moves, _) => format!("{effect} Better: {}.", list(moves)),
         }
     }
 

@@ -3,21 +3,63 @@
 /// Straight quotes, and those that word processors put in their place.
 pub(super) const QUOTES: [char; 3] = ['"', '“', '”'];
 
+/// Read as prose, one of these would silently change what a record means, or where it begins.
+const VITAL: [&str; 6] = [
+    "Event",
+    "FEN",
+    "Result",
+    "GameType",
+    "Variant",
+    "Termination",
+];
+/// Without quotes these may be prose, as in `[White resigns]`, so they are tags only among others.
+const USUAL: [&str; 8] = [
+    "Site",
+    "Date",
+    "Round",
+    "White",
+    "Black",
+    "SetUp",
+    "Annotator",
+    "Opening",
+];
+
+fn is_among(name: &str, names: &[&str]) -> bool {
+    names.iter().any(|known| name.eq_ignore_ascii_case(known))
+}
+
 pub(super) fn spaces(text: &str) -> &str {
     text.trim_start_matches(' ')
 }
 
-/// The name in `[Name "`, or in `[Name ` if only that name could be meant, and the text after it.
-pub(super) fn tag_name(text: &str) -> Option<(&str, &str)> {
+/// The word behind an opening bracket, and the text after it.
+fn first_word(text: &str) -> Option<(&str, &str)> {
     let text = spaces(text.strip_prefix('[')?);
     let rest =
         text.trim_start_matches(|letter: char| letter.is_ascii_alphanumeric() || letter == '_');
-    let (name, rest) = (&text[..text.len() - rest.len()], spaces(rest));
-    // Read as prose, one of these would silently change what the record means.
-    let matters = |known: &&str| name.eq_ignore_ascii_case(known);
-    let is_tag =
-        rest.starts_with(QUOTES) || ["FEN", "Result", "GameType", "Variant"].iter().any(matters);
-    (is_tag && !name.is_empty()).then_some((name, rest))
+    Some(text.split_at(text.len() - rest.len())).filter(|(name, _)| !name.is_empty())
+}
+
+/// The name in `[Name "`, or in `[Name ` if only that name could be meant, and the text after it.
+pub(super) fn tag_name(text: &str) -> Option<(&str, &str)> {
+    let (name, rest) = first_word(text)?;
+    let rest = spaces(rest);
+    (rest.starts_with(QUOTES) || is_among(name, &VITAL)).then_some((name, rest))
+}
+
+/// The name and the value of a tag such as `[Event Club night]`, and the text after it.
+pub(super) fn unquoted_tag(text: &str, follows_tag: bool) -> Option<(&str, &str, &str)> {
+    let (name, rest) = first_word(text)?;
+    let rest = rest.strip_prefix(' ')?;
+    let end = rest.find(|c| matches!(c, ']' | '[' | '\n') || QUOTES.contains(&c))?;
+    let (value, rest) = (rest[..end].trim(), rest[end..].strip_prefix(']')?);
+    let next = spaces(spaces(rest).strip_prefix('\n').unwrap_or(rest));
+    let is_among_tags = follows_tag || next.starts_with('[');
+    let is_usual = is_among(name, &USUAL) && is_among_tags && !super::starts_play(value);
+    let inner = value
+        .strip_prefix('\'')
+        .and_then(|it| it.strip_suffix('\''));
+    (is_usual || is_among(name, &VITAL)).then_some((name, inner.unwrap_or(value), rest))
 }
 
 pub(crate) fn starts_tag_line(text: &str) -> bool {

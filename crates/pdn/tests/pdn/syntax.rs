@@ -98,7 +98,7 @@ fn a_damaged_record_spares_the_next() {
         ("9-13 (so it goes", Cause::UnclosedVariation),
         ("9-13 9-14)", Cause::UnopenedVariation),
         ("/FEN \"W:W9:B1\"", Cause::UnclosedSetup),
-        ("[FEN W:W9:B1] *", Cause::MalformedTag),
+        ("[FEN W:W9:B1 *", Cause::MalformedTag),
         ("[White \"x]", Cause::MalformedTag),
     ] {
         let file = format!("[Event \"a\"]\n{damage}\n\n[Event \"b\"]\n9-14 {{fine}} *");

@@ -219,3 +219,100 @@ fn a_repeated_fen_tag_is_one_record() {
         );
     }
 }
+
+#[test]
+fn spaces_in_a_short_move_do_not_hide_it() {
+    for capture in [
+        "d : f6",
+        "d: f6",
+        "d :f6",
+        "d x f6",
+        "d - f6",
+        "a: d4:f6",
+        "b - d4-f6",
+    ] {
+        let text = format!("1. cd4 fe5 2. {capture} g : e5");
+        assert_eq!(line(Russian, &text), "c3-d4 f6-e5 d4xf6 g7xe5", "{text}");
+    }
+    for split in ["d f6", "d ; f6"] {
+        let record = one(format!("1. cd4 fe5 2. {split} *"));
+        assert_eq!(record.replay(Russian).unwrap_err().ply, Some(3), "{split}");
+    }
+}
+
+#[test]
+fn replies_in_brackets_are_played_only_where_they_can_be_no_variations() {
+    for (text, expected) in [
+        (
+            "11-15 (23-19) 8-11 (22-17!) 4-8",
+            "11-15 23-19 8-11 22-17 4-8",
+        ),
+        (
+            "1. 11-15 (23-19) 2. 8-11 (9-13 22-17) (22-17)",
+            "11-15 23-19 8-11 22-17",
+        ),
+        (
+            "[FEN \"W:W22,23:B1,2\"] (22-18) 1-5 (23-19)",
+            "22-18 1-5 23-19",
+        ),
+        ("11-15 (9-13) 23-19 (22-18)", "11-15 23-19"),
+    ] {
+        assert_eq!(line(English, text), expected);
+    }
+    let slip = refusal("[GameType \"21\"] 11-15 (23-19) 8-11 (22-17) 4-9");
+    assert!(slip.contains("ply 5"), "{slip}");
+}
+
+#[test]
+fn a_capture_may_list_its_victims() {
+    let fork = "[FEN \"B:W14,15,22,23:B10\"]";
+    assert_eq!(line(English, &format!("{fork} 10x26x23x15")), "10x19x26");
+    assert!(refusal(&format!("{fork} 10x26x14x23")).contains("illegal"));
+}
+
+#[test]
+fn a_tag_needs_no_quotes_but_a_remark_in_brackets_is_no_tag() {
+    let file = "[White Doe, Jan]\n[FEN W:W22:B10]\n[Black 'Roe']\n22-18\n[Black resigns]\n\n[Event b]\n9-13";
+    let [first, second] = records(file).try_into().unwrap();
+    let tags = Vec::from_iter(first.tags.iter().map(|tag| &*tag.value));
+    assert_eq!(tags, ["Doe, Jan", "W:W22:B10", "Roe"]);
+    assert_eq!((second.tag("Event"), second.tags.len()), (Some("b"), 1));
+}
+
+#[test]
+fn a_declared_numbering_is_followed_unless_the_moves_belie_it() {
+    for (text, start, expected) in [
+        (
+            "[GameType \"23,W,8,8,N2,0\"] 22-18 11-15 18x11",
+            None,
+            "11-15 22-18 15x22",
+        ),
+        (
+            "[GameType \"24,W,8,8,N2,0\"] 23-19 10-15 19x10",
+            None,
+            "11-15 22-19 15x22",
+        ),
+        (
+            "[GameType \"24,W,8,8,N2,0\"] [FEN \"W:W23,K3-5:B1\"] 23-19",
+            Some("W:W11,K25,K31,K32:B29"),
+            "11-15",
+        ),
+        ("[GameType \"23,W,8,8,N2,0\"] 11-15", None, "11-15"),
+        (
+            "[GameType \"20,W,10,10,N1,0\"] [FEN \"W:WK28:BK5\"]",
+            Some("W:WK28:BK5"),
+            "",
+        ),
+    ] {
+        let mut record = one(text);
+        let game = record.replay(None).expect(text);
+        assert_eq!(played(&game.plies), expected);
+        assert!(
+            start.is_none_or(|start| start == game.start.fen()),
+            "{}",
+            game.start
+        );
+        record.standardize(English);
+        assert_eq!(one(record.to_string()).replay(None).unwrap().end, game.end);
+    }
+}
