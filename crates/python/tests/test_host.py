@@ -17,7 +17,8 @@ def bus_handler():
     return action[0]
 
 def allow_files(count):
-    resource.setrlimit(resource.RLIMIT_NOFILE, (count, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (count, most))
 
 path, FEN = sys.argv[1], "W:WK19,K23:B12,K28"
 """
@@ -36,11 +37,15 @@ own = bus_handler()
 def report(_):
     during.append(bus_handler())
     signal.raise_signal(signal.SIGBUS)
+    if during[-1] != own:
+        raise InterruptedError
 
 # Under this ceiling the build maps scratch files.
-crownhead.Database(path, memory=48 << 20, threads=1).build(6, max_per_side=3, progress=report)
-assert set(during) - {own} and len(caught) == len(during)
+with pytest.raises(InterruptedError):
+    crownhead.Database(path, memory=128 << 20, threads=1).build(6, max_per_side=3, progress=report)
+assert len(caught) == len(during)
 db = crownhead.Database(path)
+db.build(4)
 assert db.probe([FEN]) == [1] and bus_handler() == own
 crownhead.map_tables()
 assert bus_handler() != own

@@ -16,7 +16,8 @@ FIRST_POSITION = "W:WK19,K23:B12,K28"
 
 def test_a_query_builds_what_it_needs_unless_told_not_to(tmp_path, command):
     db = crownhead.Database(tmp_path / "new tables", variant="english", threads=1)
-    unsettled = db.query(FIRST_POSITION, build=False)
+    with pytest.warns(crownhead.NoTablesWarning):
+        unsettled = db.query(FIRST_POSITION, build=False)
     assert [unsettled] == command(db, "query", "--no-build", FIRST_POSITION)
     assert (unsettled["value"], len(unsettled["settle_with"])) == ("unknown", 2)
     assert db.query(FIRST_POSITION)["value"] == "win"
