@@ -38,7 +38,7 @@ def test_a_stopped_audit_keeps_its_work_and_says_where(small, tmp_path):
         small.analyze(records, time=3600, out=out, progress=stop)
     assert b"Confirmed" in out.read_bytes()
     assert out.read_bytes().endswith(endless)
-    if sys.version_info >= (3, 11):
+    if hasattr(BaseException, "add_note"):
         assert "stopped at record 2" in stopped.value.__notes__[0]
 
 
