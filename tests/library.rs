@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crownhead::retro::JobGraph;
-use crownhead::search::{Event, Stop};
+use crownhead::search::Stop;
 use crownhead::{
     Bounds, Cancel, Database, ErrorKind, Goal, Metric, Monitor, Progress, ProveOptions,
     QueryOptions, Remedy, Settings, Value, Variant, VerifyOptions, Work,
@@ -103,15 +103,14 @@ fn a_check_can_be_cancelled_and_a_proof_then_keeps_its_certificate() {
     );
     let mut options = ProveOptions::default();
     options.out = Some(file.clone());
-    let monitor =
-        cancelling_at(|progress| matches!(progress, Progress::Proving(_, Event::Checked(_))));
+    let monitor = cancelling_at(|progress| matches!(progress, Progress::Checking(..)));
     let proved = db.prove(&root, &options, &monitor).unwrap();
     assert_eq!(
-        (proved.value, proved.outcome.stop),
+        (proved.value, proved.stop),
         (Bounds::UNKNOWN, Stop::Cancelled)
     );
 
-    let monitor = cancelling_at(|progress| matches!(progress, Progress::Checking(_)));
+    let monitor = cancelling_at(|progress| matches!(progress, Progress::Checking(..)));
     let stopped = db.check_file(&file, None, &monitor).unwrap();
     assert_eq!((stopped.valid, stopped.value), (false, Bounds::UNKNOWN));
     assert_eq!(stopped.error.unwrap().kind(), ErrorKind::Cancelled);
@@ -127,7 +126,7 @@ fn a_check_can_be_cancelled_and_a_proof_then_keeps_its_certificate() {
 fn a_table_that_is_cut_short_during_a_proof_is_named() {
     let (directory, db) = built(5);
     let truncate = |progress: Progress| {
-        if matches!(progress, Progress::Proving(_, Event::Searching(now)) if now.nodes > 2000) {
+        if matches!(progress, Progress::Proving(_, now) if now.nodes > 2000) {
             for entry in fs::read_dir(directory.path().join("english")).unwrap() {
                 File::create(entry.unwrap().path()).unwrap();
             }

@@ -15,11 +15,6 @@ use serde_json::{Value, json};
 
 const FIRST_POSITION: &str = "W:WK19,K23:B12,K28";
 
-/// Runs a command whose file arguments are relative to the database directory.
-fn run(db: &Db, arguments: &str) -> Run {
-    Run::of(db.command(arguments).current_dir(db.path()))
-}
-
 #[test]
 fn one_suggested_build_gives_all_the_tables_that_a_certificate_lacks() {
     let db = Db::generated("--pieces 5 --max-kings 1 --exact-pieces 3");
@@ -39,7 +34,8 @@ fn one_suggested_build_gives_all_the_tables_that_a_certificate_lacks() {
 #[test]
 fn a_certificate_passes_until_it_or_its_tables_change() {
     let db = Db::generated("--pieces 3");
-    let proved = &run(&db, &format!("prove {FIRST_POSITION} --out a.cert --json"))
+    let proved = &db
+        .run_here(&format!("prove {FIRST_POSITION} --out a.cert --json"))
         .exits(0)
         .json()[0];
     assert_eq!(
@@ -48,14 +44,14 @@ fn a_certificate_passes_until_it_or_its_tables_change() {
     );
     assert!(proved["nodes"].as_u64() > Some(0) && proved["seconds"].is_f64());
 
-    let checked = &run(&db, "check a.cert --json").exits(0).json()[0];
+    let checked = &db.run_here("check a.cert --json").exits(0).json()[0];
     assert_eq!(
         (&checked["fen"], &checked["value"], &checked["valid"]),
         (&proved["fen"], &proved["value"], &true.into())
     );
     assert_eq!(checked["positions"], proved["certificate"]["positions"]);
     assert_eq!(checked["tables"][0]["digest"].as_str().unwrap().len(), 16);
-    run(&db, "check a.cert")
+    db.run_here("check a.cert")
         .exits(0)
         .prints("White wins")
         .prints("Tables");
@@ -70,7 +66,8 @@ fn a_certificate_passes_until_it_or_its_tables_change() {
         ("cut.cert", "ends at byte 100"),
         ("text.cert", "not a crownhead certificate"),
     ] {
-        let rejected = &run(&db, &format!("check {arguments} --json"))
+        let rejected = &db
+            .run_here(&format!("check {arguments} --json"))
             .exits(1)
             .says(message)
             .json()[0];
@@ -79,14 +76,16 @@ fn a_certificate_passes_until_it_or_its_tables_change() {
             (&false.into(), &"unknown".into())
         );
     }
-    run(&db, "check absent.cert").exits(1).says("absent.cert");
+    db.run_here("check absent.cert")
+        .exits(1)
+        .says("absent.cert");
 }
 
 #[test]
 fn an_unsettled_position_exits_with_3_and_keeps_an_older_file() {
     let db = Db::empty();
     fs::write(db.path().join("a.cert"), "older").unwrap();
-    let unsettled = run(&db, "prove start --time 0.05 --out a.cert --json");
+    let unsettled = db.run_here("prove start --time 0.05 --out a.cert --json");
     assert_eq!(
         unsettled
             .exits(3)
@@ -101,14 +100,11 @@ fn an_unsettled_position_exits_with_3_and_keeps_an_older_file() {
 #[test]
 fn a_bound_has_a_certificate_too() {
     let db = Db::generated("--pieces 4");
-    run(
-        &db,
-        "prove B:W6,K9,28:BK3,K13,K31 --nodes 50000 --threads 1 --out a.cert",
-    )
-    .exits(3)
-    .prints("Black cannot lose");
+    db.run_here("prove B:W6,K9,28:BK3,K13,K31 --nodes 50000 --threads 1 --out a.cert")
+        .exits(3)
+        .prints("Black cannot lose");
     assert_eq!(
-        run(&db, "check a.cert --json").exits(0).json()[0]["value"],
+        db.run_here("check a.cert --json").exits(0).json()[0]["value"],
         "at-least-draw"
     );
 }
@@ -117,29 +113,27 @@ fn a_bound_has_a_certificate_too() {
 fn options_are_honoured_or_refused_before_the_search() {
     let db = Db::generated("--pieces 4");
     let nodes = |options: &str| {
-        let proved = &run(
-            &db,
-            &format!("prove {FIRST_POSITION} --json --threads 1 {options}"),
-        )
-        .exits(0)
-        .json()[0];
+        let proved = &db
+            .run_here(&format!(
+                "prove {FIRST_POSITION} --json --threads 1 {options}"
+            ))
+            .exits(0)
+            .json()[0];
         assert_eq!(proved["value"], "win");
         proved["nodes"].as_u64().unwrap()
     };
     assert_eq!(nodes(""), 0);
     let unseeded = nodes("--table-pieces 3");
     assert!(unseeded > 0);
-    for line in ["23-27,28-32", "engine"] {
-        assert_ne!(nodes(&format!("--table-pieces 3 --line {line}")), unseeded);
-    }
-    run(&db, "prove start --line 11-15,11-15")
+    assert_ne!(nodes("--table-pieces 3 --line 23-27,28-32"), unseeded);
+    db.run_here("prove start --line 11-15,11-15")
         .exits(2)
         .says("--line");
-    run(&db, "prove start --memory 1M").exits(2).says("64M");
-    run(&db, "prove start --out absent/a.cert")
+    db.run_here("prove start --memory 1M").exits(2).says("64M");
+    db.run_here("prove start --out absent/a.cert")
         .exits(1)
         .says("absent/a.cert");
-    run(&db, "prove W:W99:B1").exits(2);
+    db.run_here("prove W:W99:B1").exits(2);
 }
 
 #[test]
@@ -155,14 +149,14 @@ fn a_proof_resumes_after_it_is_killed() {
         assert!(child.try_wait().unwrap().is_none());
         std::thread::sleep(Duration::from_millis(20));
     }
-    let second = run(&db, "prove start --state saved --nodes 1");
+    let second = db.run_here("prove start --state saved --nodes 1");
     child.kill().unwrap();
     child.wait().unwrap();
     second.exits(2).says("another proof is running");
-    run(&db, "prove start --state saved --nodes 1000")
+    db.run_here("prove start --state saved --nodes 1000")
         .exits(3)
         .says("Resuming with");
-    run(&db, &format!("prove {FIRST_POSITION} --state saved"))
+    db.run_here(&format!("prove {FIRST_POSITION} --state saved"))
         .exits(2)
         .says("give another directory");
 }
@@ -175,7 +169,7 @@ fn the_jobs_that_a_proof_lists_run_from_any_directory() {
     );
     let mut jobs_done = 0;
     loop {
-        let lines = run(&db, &manage).json();
+        let lines = db.run_here(&manage).json();
         if lines[0].get("value").is_some() {
             break;
         }
@@ -188,33 +182,29 @@ fn the_jobs_that_a_proof_lists_run_from_any_directory() {
         }
     }
     assert!(jobs_done > 0);
-    run(&db, "check a.cert").exits(0).prints("White wins");
-    run(&db, "prove start --hand-out 3")
+    db.run_here("check a.cert").exits(0).prints("White wins");
+    db.run_here("prove start --hand-out 3")
         .exits(2)
         .says("--state");
-    run(
-        &db,
-        &format!("prove {FIRST_POSITION} --state saved --job other"),
-    )
-    .exits(2)
-    .says("no job other");
+    db.run_here(&format!("prove {FIRST_POSITION} --state saved --job other"))
+        .exits(2)
+        .says("no job other");
 }
 
 #[test]
 fn both_small_games_are_drawn_from_the_first_move() {
     let db = Db::empty();
     for variant in ["english-6x6", "international-6x6"] {
-        let row = &run(
-            &db,
-            &format!("reproduce --variant {variant} --out kept --json"),
-        )
-        .exits(0)
-        .json()[0];
+        let row = &db
+            .run_here(&format!("reproduce --variant {variant} --out kept --json"))
+            .exits(0)
+            .json()[0];
         assert_eq!(
             (&row["moves"], &row["value"]),
             (&"start".into(), &"draw".into())
         );
-        let checked = &run(&db, &format!("check kept/{variant}.cert --json"))
+        let checked = &db
+            .run_here(&format!("check kept/{variant}.cert --json"))
             .exits(0)
             .json()[0];
         assert_eq!(
@@ -262,45 +252,49 @@ fn claims_join_into_a_draw_whose_certificate_stands_alone() {
         ("black-holds", true, "at-least-draw"),
         ("black-wins", false, "at-most-draw"),
     ] {
-        let proved = run(
-            &db,
-            &format!("prove {draw} --claim {claim} --out held/{claim} --json"),
-        )
-        .exits(0)
-        .json()
-        .remove(0);
+        let proved = db
+            .run_here(&format!(
+                "prove {draw} --claim {claim} --out held/{claim} --json"
+            ))
+            .exits(0)
+            .json()
+            .remove(0);
         assert_eq!([&proved["claim"], &proved["value"]], [claim, value]);
         assert_eq!(
             (&proved["claim_is_true"], proved["move"].is_string()),
             (&is_true.into(), is_true)
         );
     }
-    run(&db, "prove start --claim white-holds --nodes 10")
+    db.run_here("prove start --claim white-holds --nodes 10")
         .exits(3)
         .prints("not settled");
-    run(&db, "prove start --claim white")
+    db.run_here("prove start --claim white")
         .exits(2)
         .says("white-holds");
 
-    let joined = run(&db, &format!("prove {draw} --use held --out a.cert --json"));
+    let joined = db.run_here(&format!("prove {draw} --use held --out a.cert --json"));
     let joined = joined.exits(0).says("notes.txt").json().remove(0);
     assert!(
         joined["value"] == "draw" && joined["nodes"].as_u64() < Some(20),
         "{joined}"
     );
     fs::remove_dir_all(db.path().join("held")).unwrap();
-    run(&db, "check a.cert --memory 64M")
+    db.run_here("check a.cert --memory 64M")
         .exits(0)
         .prints(" parts and ");
-    run(&db, "prove start --variant russian --use a.cert")
+    db.run_here("prove start --variant russian --use a.cert")
         .exits(1)
         .says("a.cert")
         .says("english, not russian");
-    run(&db, "prove start --use english")
+    db.run_here("prove start --use english")
         .exits(2)
         .says("no certificate");
 
-    let inspected = run(&db, "inspect a.cert --json").exits(0).json().remove(0);
+    let inspected = db
+        .run_here("inspect a.cert --json")
+        .exits(0)
+        .json()
+        .remove(0);
     assert_eq!(inspected["claims"], json!(["black-holds", "white-holds"]));
     assert_eq!(
         (&inspected["line"], &inspected["line"][0]),
@@ -326,7 +320,7 @@ fn claims_join_into_a_draw_whose_certificate_stands_alone() {
             .collect())
     );
     assert!(by_depth > 100 && Some(by_depth) <= inspected["positions"].as_u64());
-    run(&db, "inspect a.cert --table-pieces 2")
+    db.run_here("inspect a.cert --table-pieces 2")
         .exits(1)
         .prints("Tables")
         .says("generate --material");
@@ -337,13 +331,13 @@ fn a_result_names_its_move_and_each_move_has_the_value_of_the_tables() {
     let db = Db::generated("--pieces 4");
     let exact = db.answers("", &[FIRST_POSITION]).remove(0);
     for tables in [3, 4] {
-        let proved = run(
-            &db,
-            &format!("prove {FIRST_POSITION} --each-move --table-pieces {tables} --json"),
-        )
-        .exits(0)
-        .json()
-        .remove(0);
+        let proved = db
+            .run_here(&format!(
+                "prove {FIRST_POSITION} --each-move --table-pieces {tables} --json"
+            ))
+            .exits(0)
+            .json()
+            .remove(0);
         let values = |object: &Value| {
             let moves = object["moves"].as_array().unwrap().iter();
             BTreeMap::from_iter(moves.map(|it| {
@@ -379,7 +373,8 @@ fn a_list_is_proved_past_a_bad_line_and_keeps_each_certificate() {
         format!("{FIRST_POSITION}\nW:W99:B1\nW:WK32:BK1\n"),
     )
     .unwrap();
-    let results = run(&db, "prove --file list.txt --out kept --json")
+    let results = db
+        .run_here("prove --file list.txt --out kept --json")
         .exits(2)
         .json();
     assert_eq!(
@@ -387,7 +382,9 @@ fn a_list_is_proved_past_a_bad_line_and_keeps_each_certificate() {
         ["win", "draw"]
     );
     assert!(results[1]["error"].as_str().unwrap().contains("line 2"));
-    run(&db, "check kept/3.cert").exits(0).prints("W:WK32:BK1");
+    db.run_here("check kept/3.cert")
+        .exits(0)
+        .prints("W:WK32:BK1");
 }
 
 #[test]
@@ -396,10 +393,10 @@ fn an_estimate_is_a_range_until_the_proof_is_finished() {
     let draw = "prove W:W5,K12,K30:BK21,22,28 --threads 1";
     let estimate = |limit: &str| {
         let command = format!("{draw} --estimate --json {limit}");
-        run(&db, &command).exits(0).json().remove(0)
+        db.run_here(&command).exits(0).json().remove(0)
     };
     let range = |of: &Value, field: &str| [0, 1].map(|end| of[field][end].as_f64().unwrap());
-    let proved = &run(&db, &format!("{draw} --json")).exits(0).json()[0];
+    let proved = &db.run_here(&format!("{draw} --json")).exits(0).json()[0];
     let finished = estimate("");
     assert_eq!(finished["value"], "draw");
     assert_eq!(
@@ -419,16 +416,19 @@ fn an_estimate_is_a_range_until_the_proof_is_finished() {
     assert!(range(&begun, "nodes")[0] > 20_000.0);
     let resumed = estimate("--nodes 20000 --state saved");
     assert!(resumed["nodes_done"].as_u64() >= Some(40_000), "{resumed}");
-    let whole_game = &run(&db, "prove start --estimate --nodes 20000 --json").json()[0];
+    let whole_game = &db
+        .run_here("prove start --estimate --nodes 20000 --json")
+        .json()[0];
     assert!(range(whole_game, "nodes")[0] > range(&begun, "nodes")[1]);
 
-    run(&db, &format!("{draw} --nodes 20000"))
+    db.run_here(&format!("{draw} --nodes 20000"))
         .exits(3)
         .prints("Forecast");
-    run(&db, &format!("{draw} --estimate --nodes 0"))
+    db.run_here(&format!("{draw} --estimate --nodes 0"))
         .exits(2)
         .says("too short");
-    run(&db, &format!("{draw} --estimate --each-move")).exits(2);
+    db.run_here(&format!("{draw} --estimate --each-move"))
+        .exits(2);
 }
 
 #[test]
@@ -436,7 +436,7 @@ fn the_value_of_a_position_and_those_of_its_moves_narrow_each_other() {
     let db = Db::generated("--pieces 3");
     let proved = |arguments: &str, status| {
         let command = format!("prove {arguments} --each-move --threads 1 --json");
-        run(&db, &command).exits(status).json().remove(0)
+        db.run_here(&command).exits(status).json().remove(0)
     };
     let held = proved("W:W18,20,25:B7,22 --nodes 1000", 3);
     assert_eq!([&held["value"], &held["move"]], ["at-least-draw", "18-15"]);
@@ -454,7 +454,7 @@ fn jobs_are_refused_for_a_list_or_each_move() {
     let db = Db::empty();
     for positions in ["--file list.txt", "start --each-move"] {
         for jobs in ["--hand-out 2", "--job proof-1-1"] {
-            run(&db, &format!("prove {positions} {jobs}"))
+            db.run_here(&format!("prove {positions} {jobs}"))
                 .exits(2)
                 .says("cannot be used with");
         }
@@ -465,11 +465,11 @@ fn jobs_are_refused_for_a_list_or_each_move() {
 fn what_cannot_be_used_as_lemmas_is_named_once() {
     let db = Db::generated("--pieces 3");
     fs::create_dir_all(db.path().join("held/older")).unwrap();
-    run(&db, &format!("prove {FIRST_POSITION} --out held/a.cert")).exits(0);
-    let again = run(
-        &db,
-        &format!("prove {FIRST_POSITION} --use held --out held/b.cert"),
-    );
+    db.run_here(&format!("prove {FIRST_POSITION} --out held/a.cert"))
+        .exits(0);
+    let again = db.run_here(&format!(
+        "prove {FIRST_POSITION} --use held --out held/b.cert"
+    ));
     assert_eq!(
         again
             .exits(0)
@@ -481,7 +481,7 @@ fn what_cannot_be_used_as_lemmas_is_named_once() {
     );
 
     fs::write(db.path().join("list.txt"), "start\nstart\n").unwrap();
-    let listed = run(&db, "prove --file list.txt --use absent");
+    let listed = db.run_here("prove --file list.txt --use absent");
     assert_eq!(listed.exits(1).stderr.matches("absent").count(), 1);
 }
 
@@ -489,12 +489,13 @@ fn what_cannot_be_used_as_lemmas_is_named_once() {
 fn inspect_lists_the_tables_that_a_certificate_needs_and_not_larger_ones() {
     let db = Db::generated("--pieces 4");
     let command = format!("prove {FIRST_POSITION} --table-pieces 3");
-    run(&db, &format!("{command} --out whole.cert")).exits(0);
-    run(&db, &format!("{command} --use whole.cert --out parts.cert")).exits(0);
-    run(&db, "check parts.cert")
+    db.run_here(&format!("{command} --out whole.cert")).exits(0);
+    db.run_here(&format!("{command} --use whole.cert --out parts.cert"))
+        .exits(0);
+    db.run_here("check parts.cert")
         .exits(0)
         .prints("of up to 4 pieces");
-    run(&db, "inspect parts.cert")
+    db.run_here("inspect parts.cert")
         .exits(0)
         .prints("of up to 3 pieces");
 }

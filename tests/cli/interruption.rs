@@ -4,7 +4,7 @@ use std::process::{Child, Command, Stdio};
 use std::thread::sleep;
 use std::time::Duration;
 
-use crate::common::{Db, PROGRAM, Run};
+use crate::common::{self, Db, PROGRAM, Run};
 
 /// So little memory that even this small build keeps its work in scratch files.
 const GOAL: &str = "--pieces 5 --memory 64M --threads 2";
@@ -67,14 +67,24 @@ fn a_build_killed_again_and_again_ends_with_the_same_bytes() {
 
 #[test]
 fn a_build_resumes_after_ctrl_c() {
-    let db = Db::empty();
-    let mut build = start(&db, GOAL);
-    wait_for(20, &db, &mut build);
-    let interrupt = format!("kill -INT {}", build.id());
-    Run::of(Command::new("sh").args(["-c", &interrupt])).exits(0);
-    // A process started in the background inherits an ignored SIGINT, and then simply finishes.
-    build.wait().unwrap();
-    resume_and_compare(&db, GOAL, &Db::generated(GOAL));
+    let undisturbed = Db::generated(GOAL);
+    for (signal, status) in [("INT", 130), ("TERM", 143), ("HUP", 129)] {
+        let db = Db::empty();
+        // This build would take minutes, so only the signal can end it.
+        let mut build = start(&db, "--pieces 7 --max-per-side 4 --memory 2G --threads 2");
+        wait_for(20, &db, &mut build);
+        common::signal(&build, signal);
+        assert_eq!(build.wait().unwrap().code(), Some(status));
+        assert!(finished_tables(&db) < 155);
+        db.run(&format!("generate {GOAL}")).exits(0);
+        let files = db.files();
+        assert!(
+            undisturbed
+                .files()
+                .iter()
+                .all(|(name, it)| files[name] == *it)
+        );
+    }
 }
 
 #[test]

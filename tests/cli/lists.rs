@@ -56,6 +56,7 @@ fn every_form_of_a_list_gives_the_same_answers() {
     ];
     let mut files = Vec::from(forms.map(|form| list(form).into_bytes()));
     files.push(list("ONE\nTWO").to_lowercase().into_bytes());
+    files.push([b"Probl\xe8mes\n", list("ONE\nTWO").as_bytes()].concat());
     let marked = Vec::from_iter(list("\u{feff}ONE\r\nTWO").encode_utf16());
     for order in [u16::to_le_bytes, u16::to_be_bytes] {
         files.push(marked.iter().copied().flat_map(order).collect());
@@ -189,14 +190,14 @@ fn a_pipe_is_answered_line_by_line() {
 }
 
 #[test]
-fn a_file_that_is_not_utf8_needs_its_encoding_named() {
+fn a_file_whose_encoding_is_in_doubt_needs_it_named() {
     let db = Db::empty();
-    let western = b"B:W32:B28\nB:W18:B probl\xe8me".to_vec();
+    let western = b"B:W32:B28\nB:W18:B probl\xe8me \xe91".to_vec();
     let unmarked = "B:W32:B28\nB:W18:B"
         .encode_utf16()
         .flat_map(u16::to_le_bytes);
     for (file, line, encoding) in [
-        (western, 2, "windows-1252"),
+        (western, 1, "windows-1252"),
         (unmarked.collect(), 1, "utf-16le"),
     ] {
         for command in [QUERY, "prove --json --file -"] {

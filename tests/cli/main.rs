@@ -5,17 +5,22 @@ mod common;
 
 mod best;
 mod bound_tables;
+mod checking;
 mod damage;
 mod english;
 mod generate;
 mod hub;
 #[cfg(unix)]
 mod interruption;
+#[cfg(unix)]
+mod keeping;
 mod lists;
 #[cfg(unix)]
 mod out_files;
 mod plan;
 mod positions;
 mod query;
+#[cfg(target_os = "linux")]
+mod terminal;
 mod usage;
 mod variants;

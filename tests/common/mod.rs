@@ -5,8 +5,11 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Child, Command, Output};
 
+use crownhead_core::Position;
+use crownhead_proof::lemmas::{LemmaKey, LemmaScratch, LemmaSorter, Topic};
+use crownhead_proof::{Certificate, Conclusion};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -43,6 +46,11 @@ impl Db {
 
     pub fn run(&self, arguments: &str) -> Run {
         Run::of(&mut self.command(arguments))
+    }
+
+    /// Runs a command whose file arguments are relative to this directory.
+    pub fn run_here(&self, arguments: &str) -> Run {
+        Run::of(self.command(arguments).current_dir(self.path()))
     }
 
     pub fn run_with_input(&self, arguments: &str, input: impl Into<Vec<u8>>) -> Run {
@@ -143,4 +151,21 @@ impl Run {
 pub fn rows(table: &str) -> Vec<Vec<&str>> {
     let rows = table.lines().skip(1);
     rows.map(|row| row.split('\t').collect()).collect()
+}
+
+/// A well-formed certificate that the mover holds, with whatever lemmas are given.
+pub fn unfounded(root: Position, lemmas: impl IntoIterator<Item = Position>) -> Certificate {
+    let conclusion = Conclusion::AtLeastDraw;
+    let (variant, claim) = (root.variant(), conclusion.claims(root.turn())[0]);
+    let mut sorter = LemmaSorter::new(Topic { variant, claim }, LemmaScratch::default(), 1 << 20);
+    for lemma in lemmas {
+        sorter.add(&LemmaKey::of(&lemma), 0).unwrap();
+    }
+    Certificate::in_parts(root, conclusion, vec![sorter.finish().unwrap()])
+}
+
+/// Sends a process a signal, by a name such as `INT`.
+pub fn signal(process: &Child, name: &str) {
+    let kill = format!("kill -{name} {}", process.id());
+    Run::of(Command::new("sh").args(["-c", &kill])).exits(0);
 }

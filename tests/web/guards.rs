@@ -4,7 +4,6 @@ use std::io::{Read, Write};
 use std::net::TcpStream;
 
 use crownhead_core::{Position, Variant};
-use crownhead_proof::{Certificate, Conclusion, Node, StrategyWriter};
 use serde_json::json;
 
 use crate::common::Db;
@@ -224,10 +223,8 @@ fn a_position_with_endless_captures_is_refused_but_can_still_be_shown() {
         [&audits[0]["verdict"], &audits[1]["value"]],
         ["invalid", "win"]
     );
-    let mut strategy = StrategyWriter::new();
-    strategy.node(Node::End);
     let root = Position::from_fen(Variant::Russian, fen).unwrap();
-    let certificate = Certificate::new(root, Conclusion::Win, vec![strategy.finish()]);
+    let certificate = crate::common::unfounded(root, []);
     server
         .post("/api/proofs", certificate.to_bytes())
         .fails(422, "too_complex", "forced captures");

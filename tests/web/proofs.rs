@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::fs;
 
 use crownhead_core::{Color, Move, Position, Variant};
-use crownhead_proof::{Certificate, Conclusion, Node, StrategyWriter};
 use crownhead_tables::Tables;
 use serde_json::{Value, json};
 
@@ -165,10 +164,8 @@ fn a_certificate_passes_check_and_is_walked_again_only_where_it_can_be_checked()
 
 #[test]
 fn a_false_certificate_proves_nothing_and_cannot_be_walked() {
-    let mut strategy = StrategyWriter::new();
-    strategy.node(Node::End);
     let start = Position::start(Variant::English);
-    let forged = Certificate::new(start, Conclusion::Win, vec![strategy.finish()]);
+    let forged = crate::common::unfounded(start, []);
     let server = Server::start(&Db::empty(), "");
     let proof = server.post("/api/proofs", forged.to_bytes()).started();
     let ending = server.ending(&proof);
@@ -176,7 +173,7 @@ fn a_false_certificate_proves_nothing_and_cannot_be_walked() {
         (text(&ending["state"]), text(&ending["value"])),
         ("failed", "unknown")
     );
-    assert!(text(&ending["failure"]["error"]).contains("false leaf"));
+    assert!(text(&ending["failure"]["error"]).contains("nothing leads to a lemma"));
     for route in ["query?fen=start", "certificate"] {
         server
             .get(&format!("{proof}/{route}"))

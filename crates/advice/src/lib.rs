@@ -119,6 +119,9 @@ impl Advisor {
                     format!(" or {other}")
                 }
                 Remedy::UseVariant(other) => format!("; try --variant {other}"),
+                Remedy::RoomForState => "; make room there, or give another --state".to_owned(),
+                Remedy::RoomForScratch => "; make room there, or name another TMPDIR".to_owned(),
+                Remedy::RoomForOutput => "; make room there, or give another --out".to_owned(),
                 Remedy::MoreMemory => "; raise --memory".to_owned(),
                 Remedy::MoreTablePieces => "; raise --table-pieces".to_owned(),
                 Remedy::NameEncoding => {

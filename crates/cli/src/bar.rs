@@ -60,14 +60,15 @@ impl Bar {
         }
     }
 
-    /// Reports the state of a task that has no known total.
+    /// Reports the state of a task that has no known total, in lines that fit a terminal.
     pub fn status(&self, text: impl Display) {
-        let line = || output::one_line(&format!("{}: {text}", self.label));
+        let text = format!("{}: {text}", self.label);
+        let lines = || Vec::from_iter(text.lines().map(output::one_line));
         if let Outlet::Terminal(bar) = &self.outlet {
-            bar.set_style(template("{spinner} {wide_msg}"));
-            bar.set_message(line());
+            bar.set_style(template("{spinner} {msg}"));
+            bar.set_message(lines().join("\n  "));
         } else if self.is_line_due() {
-            output::eprint(line());
+            output::eprint(lines().join("; "));
         }
     }
 
@@ -109,7 +110,8 @@ fn bar_style(unit: &'static str) -> ProgressStyle {
             let _ = line.write_str(&pace(state.pos(), total, state.elapsed(), unit));
         }
     };
-    template("{prefix} {wide_bar} {pace}").with_key("pace", write_pace)
+    // On one line of 80 columns, the words would leave the bar no room.
+    template("{prefix} {wide_bar}\n  {pace}").with_key("pace", write_pace)
 }
 
 /// The share done, the mean rate and the time left at that rate.

@@ -1,29 +1,84 @@
-//! Ctrl-C, in the commands that write a file or have a result to keep.
+//! Ctrl-C, and the signals by which Slurm, Docker or a closed terminal ask a program to end.
+//!
+//! The first one cancels the job in hand, if that has a result to keep. Any other quits at once, and
+//! leaves no draft behind.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use crownhead::Cancel;
 
 use crate::failure::Failure;
 use crate::output;
 
-/// What shells report of a process that SIGINT ended.
-const INTERRUPTED: i32 = 130;
+const SIGINT: i32 = 2;
+/// `timeout` sends its signal twice, and so may a terminal that closes. A repetition within these times
+/// is the same request. A person who presses Ctrl-C again is slower than the first.
+const CTRL_C_ECHO: Duration = Duration::from_millis(50);
+#[cfg(unix)]
+const SIGNAL_ECHO: Duration = Duration::from_secs(2);
 
-/// Makes Ctrl-C cancel a job, if one is given and is not cancelled yet, and otherwise quit with no draft left.
-pub fn handle(job: Option<Cancel>) -> Result<(), Failure> {
-    handle_saying(job, "Stopping, and keeping what is proved")
+struct Stoppable {
+    cancel: Cancel,
+    notice: &'static str,
+    cancelled_at: Option<Instant>,
 }
 
-/// The same, with other words for the cancellation.
-pub fn handle_saying(job: Option<Cancel>, notice: &'static str) -> Result<(), Failure> {
-    let on_signal = move || match job.as_ref().filter(|job| !job.is_cancelled()) {
-        Some(job) => {
-            job.cancel();
-            output::eprint(format_args!("{notice}. Press Ctrl-C again to quit"));
+static JOB: Mutex<Option<Stoppable>> = Mutex::new(None);
+
+fn job() -> MutexGuard<'static, Option<Stoppable>> {
+    JOB.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Takes over the signals, for the rest of the run.
+pub fn install() -> Result<(), Failure> {
+    ctrlc::set_handler(|| stop(SIGINT, CTRL_C_ECHO)).map_err(Failure::fault)?;
+    #[cfg(unix)]
+    {
+        use signal_hook::consts::{SIGHUP, SIGTERM};
+        // `nohup` is there to make a program outlive its terminal.
+        let hangup = (!crownhead_system::is_signal_ignored(SIGHUP)).then_some(SIGHUP);
+        let signals = signal_hook::iterator::Signals::new(hangup.into_iter().chain([SIGTERM]));
+        let mut signals = signals.map_err(Failure::fault)?;
+        let listen = move || (signals.forever()).for_each(|signal| stop(signal, SIGNAL_ECHO));
+        (std::thread::Builder::new().spawn(listen)).map_err(Failure::fault)?;
+    }
+    Ok(())
+}
+
+/// While this lives, a signal cancels a job.
+#[must_use]
+pub struct Cancelling(());
+
+/// Makes the next signal cancel a job, and print the notice.
+pub fn cancelling(cancel: &Cancel, notice: &'static str) -> Cancelling {
+    *job() = Some(Stoppable {
+        cancel: cancel.clone(),
+        notice,
+        cancelled_at: None,
+    });
+    Cancelling(())
+}
+
+impl Drop for Cancelling {
+    /// A job that was cancelled stays, so that an echo of its signal does not cut its report short.
+    fn drop(&mut self) {
+        job().take_if(|job| job.cancelled_at.is_none());
+    }
+}
+
+fn stop(signal: i32, echo: Duration) {
+    match &mut *job() {
+        Some(job) if job.cancelled_at.is_none() => {
+            job.cancelled_at = Some(Instant::now());
+            job.cancel.cancel();
+            output::eprint(format_args!("{}. Press Ctrl-C again to quit", job.notice));
         }
-        None => {
+        Some(job) if job.cancelled_at.is_some_and(|at| at.elapsed() < echo) => {}
+        _ => {
             crownhead::discard_drafts();
-            std::process::exit(INTERRUPTED);
+            // This is what shells report of a process that the signal ended.
+            std::process::exit(128 + signal);
         }
-    };
-    ctrlc::set_handler(on_signal).map_err(Failure::fault)
+    }
 }

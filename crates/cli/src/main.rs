@@ -41,6 +41,7 @@ struct Cli {
 
 fn run(cli: &Cli) -> CommandResult {
     crownhead::map_tables();
+    interrupt::install()?;
     cli.globals.start_threads()?;
     cli.command.run(&cli.globals)
 }

@@ -27,7 +27,6 @@ pub struct ListedPosition {
     /// Its position, or why it gives none. A `variant` column may put it in any game.
     pub position: Result<Position, Failure>,
     /// The cell of a column of names, or else the words around the position. It may have line breaks.
-    #[allow(dead_code)]
     pub label: Option<String>,
 }
 

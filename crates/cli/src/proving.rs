@@ -2,10 +2,9 @@
 
 use std::fmt::Display;
 
-use crownhead::proof::Report;
-use crownhead::{Bounds, Checked, Color, Conclusion, ProofForecast, TableUsed};
+use crownhead::{Bounds, Checked, Color, Conclusion, TableUsed};
 
-use crate::units;
+use crate::{output, units};
 
 const WIDTH: usize = 80;
 
@@ -21,21 +20,20 @@ pub fn sentence(value: Bounds, turn: Color) -> String {
     format!("{conclusion} ({turn} to move; {meaning})")
 }
 
-/// The size of a checked certificate in words.
-pub fn extent(report: &Report, tables: &[TableUsed], bytes: u64, parts: u64) -> String {
-    let content = match parts {
-        0 => format!(
-            "{} in {}",
-            units::count(report.positions, "position"),
-            units::bytes(bytes)
+/// The size of a certificate in words. One of version 1 has no parts, and counts all its positions.
+pub fn extent(positions: u64, parts: Option<u64>, bytes: u64) -> String {
+    let bytes = units::bytes(bytes);
+    match parts.map(|parts| units::count(parts, "part")) {
+        None => format!("{} in {bytes}", units::count(positions, "position")),
+        Some(parts) => format!(
+            "{} in {parts} and {bytes}",
+            units::count(positions, "lemma")
         ),
-        _ => format!(
-            "{} in {} and {}",
-            units::count(report.positions, "lemma"),
-            units::count(parts, "part"),
-            units::bytes(bytes)
-        ),
-    };
+    }
+}
+
+/// The tables that a certificate relies on, in a row for each kind.
+pub fn reliance(tables: &[TableUsed]) -> String {
     let of_kind = |(noun, is_bounded)| {
         let own = tables
             .iter()
@@ -52,16 +50,22 @@ pub fn extent(report: &Report, tables: &[TableUsed], bytes: u64, parts: u64) -> 
     let tables = if tables.is_empty() {
         "no table".to_owned()
     } else {
-        tables.join(" and ")
+        tables.join(&format!("\n{:13}and on ", ""))
     };
-    format!("{content}, relying on {tables}")
+    format!("\n{:13}relying on {tables}", "")
 }
 
-/// What the whole of an unfinished proof may take.
-pub fn forecast(forecast: &ProofForecast) -> String {
-    let [least, most] = forecast.nodes.map(units::rough);
-    let [soonest, latest] = forecast.cpu_seconds.map(units::duration);
-    format!("{least} to {most} nodes in all, or {soonest} to {latest} of CPU time")
+/// Names each table whose values are not those that a certificate was made with.
+pub fn warn_of_other_digests(tables: &[TableUsed]) {
+    for table in tables {
+        if let (Some(here), Some(named)) = (&table.digest, &table.named_digest) {
+            output::eprint(format_args!(
+                "warning: the certificate names the digest {named} for the table {}, \
+                 but the table here has {here}; the check has used this one",
+                table.material
+            ));
+        }
+    }
 }
 
 /// Some words under a heading, in rows of the page's width. Nothing if there are none.
@@ -80,12 +84,13 @@ pub fn rows(heading: &str, words: impl IntoIterator<Item = impl Display>) -> Str
 /// What a certificate says, and on which tables that rests.
 pub fn describe(checked: &Checked) -> Option<String> {
     let root = checked.position?;
-    let (heading, certificate) = match &checked.report {
-        Some(report) => (
+    let (heading, certificate) = match checked.positions {
+        Some(positions) => (
             "Value",
             format!(
-                "valid: {}",
-                extent(report, &checked.tables, checked.bytes, checked.parts)
+                "valid: {}{}",
+                extent(positions, checked.parts, checked.bytes),
+                reliance(&checked.tables)
             ),
         ),
         None => (

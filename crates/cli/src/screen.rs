@@ -3,19 +3,21 @@
 use std::fmt::Display;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crownhead::search::Event;
-use crownhead::{Best, Built, Monitor, Progress, Work};
+use crownhead::{Best, Built, Monitor, Progress, Snapshot, Work};
 
 use crate::bar::Bar;
 use crate::globals::Globals;
-use crate::{output, proving, units};
+use crate::{output, units};
+
+/// What a bar is labelled, and what it counts.
+type Task = (&'static str, &'static str);
 
 /// One bar at a time, for whatever work is in hand. It goes when the screen is dropped.
 pub struct Screen<'a> {
     globals: &'a Globals,
     /// What the command calls its main work, such as `Proving`.
     label: String,
-    bar: Mutex<Option<(Option<Work>, Bar)>>,
+    bar: Mutex<Option<(Option<Task>, Bar)>>,
 }
 
 impl<'a> Screen<'a> {
@@ -46,9 +48,10 @@ impl<'a> Screen<'a> {
             Progress::Auditing(_) if !matches!(*self.bar(), Some((Some(_), _))) => {
                 self.show(progress)
             }
-            Progress::Proving(_, Event::Searching(_) | Event::Checked(_) | Event::Gathered(_))
+            Progress::Proving(..)
+            | Progress::Gathering(_)
             | Progress::Auditing(_)
-            | Progress::Checking(_)
+            | Progress::Checking(..)
             | Progress::FindingLine(..)
             | Progress::Working(..) => {}
             _ => self.show(progress),
@@ -65,7 +68,7 @@ impl<'a> Screen<'a> {
 
     fn show(&self, progress: Progress) {
         match progress {
-            Progress::Working(work, done, total) => self.with_bar(Some(work), |bar| {
+            Progress::Working(work, done, total) => self.with_bar(task_of(work), |bar| {
                 bar.set(done, total);
             }),
             Progress::WaitingForLock => self.note("Waiting for another build in this directory"),
@@ -93,62 +96,44 @@ impl<'a> Screen<'a> {
                 self.status(format_args!("{position}, {searched} positions searched"));
             }
             Progress::TileRefused(error) => self.note(format_args!("Searching on, since {error}")),
-            Progress::Proving(_, event) => self.show_proof(event),
-            Progress::PassedOver(error) => self.note(format_args!("Passing over {error}")),
-            Progress::Checking(nodes) => self.show_proof(&Event::Checked(nodes)),
-            Progress::Auditing(record) => self.status(format_args!("record {record}")),
-            _ => {}
-        }
-    }
-
-    fn show_proof(&self, event: &Event) {
-        match event {
-            Event::Resumed(positions) => {
+            Progress::Resuming(state, positions) => {
+                let (positions, state) =
+                    (units::count(positions, "saved position"), state.display());
+                self.note(format_args!("Resuming with {positions} from {state}"));
+            }
+            Progress::Saving(state) => {
+                self.note(format_args!("Saving the search in {}", state.display()));
+            }
+            Progress::UsingKept(file) => {
                 self.note(format_args!(
-                    "Resuming with {}",
-                    units::count(*positions, "saved position")
+                    "Building on the certificate {}",
+                    file.display()
                 ));
             }
-            Event::Searching(now) => self.status(format_args!(
-                "{}, {} nodes; {}trying \"{}\", proof number 2^{:.0}{}{}",
-                units::duration(now.elapsed.as_secs_f64()),
-                units::rough(now.nodes as f64),
-                now.bound
-                    .map_or(String::new(), |bound| format!("{bound} so far; ")),
-                now.claim,
-                now.proof_number.log2(),
-                match now.stored_lemmas {
-                    0 => String::new(),
-                    lemmas => format!(
-                        "; {} lemmas stored in {}",
-                        units::rough(lemmas as f64),
-                        units::bytes(now.store_bytes)
-                    ),
-                },
-                now.forecast.map_or(String::new(), |forecast| {
-                    format!("; forecast {}", proving::forecast(&forecast))
-                }),
-            )),
-            Event::Checked(nodes) => {
+            Progress::Proving(_, now) => self.status(search_status(now)),
+            Progress::Gathering(lemmas) => {
+                let lemmas = units::rough(lemmas as f64);
+                self.status(format_args!("{lemmas} lemmas gathered for the certificate"));
+            }
+            Progress::SetAside(from, to) => {
+                let (from, to) = (from.display(), to.display());
+                self.note(format_args!("Moved the earlier certificate {from} to {to}"));
+            }
+            Progress::Warning(error) => {
+                let text = output::one_line(&self.globals.advisor().explain(error));
+                self.suspend(|| output::eprint(format_args!("warning: {text}")));
+            }
+            Progress::PassedOver(error) => self.note(format_args!("Passing over {error}")),
+            Progress::Checking(done, Some(total)) => {
+                self.with_bar(Some(("Checking", "lemmas")), |bar| bar.set(done, total));
+            }
+            Progress::Checking(done, None) => {
                 self.status(format_args!(
-                    "{} nodes of the certificate checked",
-                    units::rough(*nodes as f64)
+                    "{} positions followed",
+                    units::rough(done as f64)
                 ));
             }
-            Event::Gathered(lemmas) => {
-                self.status(format_args!(
-                    "{} lemmas gathered for the certificate",
-                    units::rough(*lemmas as f64)
-                ));
-            }
-            Event::Repairing => {
-                self.note("A part of the proof does not follow, and is searched again")
-            }
-            // A job that returns a false proof points to a faulty machine, so `--quiet` does not hide it.
-            Event::Rejected(job, reason) => output::eprint(format!(
-                "warning: the findings of job {} were set aside: {reason}",
-                job.id
-            )),
+            Progress::Auditing(record) => self.status(format_args!("record {record}")),
             _ => {}
         }
     }
@@ -162,29 +147,57 @@ impl<'a> Screen<'a> {
     }
 
     /// A bar starts with its work, so that a wait before that does not count against the rate.
-    fn with_bar(&self, work: Option<Work>, show: impl FnOnce(&Bar)) {
-        let (label, unit) = match work {
-            Some(Work::Building) => ("Building", "positions"),
-            Some(Work::Checksums) => ("Checking", "tables"),
-            Some(Work::Sampling) => ("Sampling", "tables"),
-            Some(Work::Recounting) => ("Recounting", "positions"),
-            Some(Work::Auditing) => ("Analysing", "records"),
-            Some(Work::Selecting) => ("Selecting", "positions"),
-            Some(Work::SolvingTile) => ("Solving a long ending", "positions"),
-            _ => (self.label.as_str(), ""),
-        };
+    fn with_bar(&self, task: Option<Task>, show: impl FnOnce(&Bar)) {
+        let (label, unit) = task.unwrap_or((&self.label, ""));
         let mut current = self.bar();
-        current.take_if(|(shown, _)| *shown != work);
+        current.take_if(|(shown, _)| *shown != task);
         show(
             &current
-                .get_or_insert_with(|| (work, Bar::new(self.globals, label, unit)))
+                .get_or_insert_with(|| (task, Bar::new(self.globals, label, unit)))
                 .1,
         );
     }
 
-    fn bar(&self) -> MutexGuard<'_, Option<(Option<Work>, Bar)>> {
+    fn bar(&self) -> MutexGuard<'_, Option<(Option<Task>, Bar)>> {
         self.bar.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn task_of(work: Work) -> Option<Task> {
+    Some(match work {
+        Work::Building => ("Building", "positions"),
+        Work::Checksums => ("Checking", "tables"),
+        Work::Sampling => ("Sampling", "tables"),
+        Work::Recounting => ("Recounting", "positions"),
+        Work::Auditing => ("Analysing", "records"),
+        Work::Selecting => ("Selecting", "positions"),
+        Work::SolvingTile => ("Solving a long ending", "positions"),
+        _ => return None,
+    })
+}
+
+/// The work done, the claim in hand, and what is likely to be left, a line each.
+fn search_status(now: &Snapshot) -> String {
+    let (elapsed, nodes) = (now.elapsed.as_secs_f64(), now.nodes as f64);
+    let mut text = format!(
+        "{}, {} nodes",
+        units::duration(elapsed),
+        units::rough(nodes)
+    );
+    text.extend(now.bound.map(|bound| format!(", {bound} so far")));
+    let (claim, digits) = (now.claim, now.proof_number.log2());
+    text += &format!("\ntrying \"{claim}\", proof number 2^{digits:.0}");
+    if now.stored_lemmas > 0 {
+        let (lemmas, bytes) = (now.stored_lemmas as f64, units::bytes(now.store_bytes));
+        text += &format!("\n{} lemmas stored in {bytes}", units::rough(lemmas));
+    }
+    if let Some(forecast) = now.forecast {
+        let [least, most] = forecast.nodes.map(units::rough);
+        let left = |all: f64| (all - forecast.nodes_done as f64) * elapsed / nodes;
+        let [soonest, latest] = forecast.nodes.map(left).map(units::duration);
+        text += &format!("\nforecast {least} to {most} nodes, {soonest} to {latest} left");
+    }
+    text
 }
 
 /// What a build did, in a sentence.

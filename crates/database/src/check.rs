@@ -2,15 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use crownhead_core::{Material, Position, Variant};
 use crownhead_play::Bounds;
-use crownhead_proof::{
-    Certificate, Error as Rejection, Guide, NamedTable, Report, check_reporting,
-};
-use crownhead_tables::{BoundLimits, Metric, Tables};
+use crownhead_proof::{Certificate, Checker, Error as Rejection, Guide, NamedTable, Proof, Report};
+use crownhead_tables::{BoundLimits, Metric};
 use serde::Serialize;
 
 use crate::json::{as_limits, as_optional_text, hex};
@@ -28,20 +25,38 @@ pub struct TableUsed {
     /// Its number of pieces.
     #[serde(skip)]
     pub pieces: u32,
-    /// The hash of its values, in hexadecimal.
-    pub digest: String,
+    /// The hash of its values as they are here, in hexadecimal. None if the table is missing.
+    pub digest: Option<String>,
+    /// The hash that the certificate gives for this table, if that is another.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub named_digest: Option<String>,
     /// What it was solved over, if it is a bound table.
     #[serde(flatten, serialize_with = "as_limits")]
     pub limits: Option<BoundLimits>,
 }
 
-impl From<NamedTable> for TableUsed {
-    fn from(table: NamedTable) -> TableUsed {
+impl TableUsed {
+    /// A table that is here, beside what a certificate says of the same one.
+    pub(crate) fn read(table: &NamedTable, certificate: &Certificate) -> TableUsed {
+        let differs = |named: &&NamedTable| {
+            (named.material, named.limits) == (table.material, table.limits)
+                && named.digest != table.digest
+        };
+        let other = certificate.tables().iter().find(differs);
         TableUsed {
-            material: table.material.to_string(),
-            pieces: table.material.pieces(),
-            digest: hex(table.digest),
-            limits: table.limits,
+            digest: Some(hex(table.digest)),
+            named_digest: other.map(|named| hex(named.digest)),
+            ..TableUsed::missing(table)
+        }
+    }
+
+    pub(crate) fn missing(named: &NamedTable) -> TableUsed {
+        TableUsed {
+            material: named.material.to_string(),
+            pieces: named.material.pieces(),
+            digest: None,
+            named_digest: Some(hex(named.digest)),
+            limits: named.limits,
         }
     }
 }
@@ -62,7 +77,7 @@ pub struct Checked {
     pub variant: Option<Variant>,
     /// What it says.
     pub claimed: Option<Bounds>,
-    /// The distinct positions of each strategy, added up.
+    /// The number of its lemmas; in version 1, the distinct positions of each strategy, added up.
     pub positions: Option<u64>,
     /// The tables relied on.
     pub tables: Vec<TableUsed>,
@@ -72,18 +87,16 @@ pub struct Checked {
     /// The size of its file.
     #[serde(skip)]
     pub bytes: u64,
-    /// The number of its parts, or 0 if it is made of strategies.
+    /// The number of its parts; None in version 1.
     #[serde(skip)]
-    pub parts: u64,
-    /// The checker's own account.
-    #[serde(skip)]
-    pub report: Option<Report>,
+    pub parts: Option<u64>,
 }
 
 impl Checked {
     pub(crate) fn new(certificate: Option<&Certificate>, result: Result<Report, Error>) -> Checked {
         let claimed = certificate.map(|certificate| certificate.conclusion().into());
-        let used = result.iter().flat_map(Report::named_tables);
+        let read = result.iter().flat_map(|report| &report.tables);
+        let used = read.filter_map(|table| Some(TableUsed::read(table, certificate?)));
         Checked {
             position: certificate.map(Certificate::root),
             value: claimed
@@ -93,28 +106,21 @@ impl Checked {
             variant: certificate.map(|certificate| certificate.root().variant()),
             claimed,
             positions: result.as_ref().ok().map(|report| report.positions),
-            tables: used.map(TableUsed::from).collect(),
+            tables: used.collect(),
             error: result.as_ref().err().cloned(),
             bytes: certificate.map_or(0, Certificate::size),
-            parts: certificate.map_or(0, Certificate::parts),
-            report: result.ok(),
+            parts: certificate
+                .filter(|it| !it.sets().is_empty())
+                .map(Certificate::parts),
         }
     }
 }
 
-/// Is told how far a check has come, and may end it.
-pub(crate) type Watch<'a> = &'a mut dyn FnMut(u64) -> ControlFlow<()>;
-
 impl Database {
     /// Checks a certificate by the reference rules. A false one is a result, not an error.
     pub fn check(&self, certificate: &Certificate, monitor: &Monitor) -> Checked {
-        let check = |tables: &Tables, memory, watch: Watch| {
-            check_reporting(certificate, tables, memory, watch)
-        };
-        Checked::new(
-            Some(certificate),
-            self.examine(certificate, None, monitor, check),
-        )
+        let report = self.examine(certificate, None, monitor, |it| it.check(certificate));
+        Checked::new(Some(certificate), report)
     }
 
     /// As [`check`](Self::check), from a file. Given a game, it rejects a certificate of any other.
@@ -128,16 +134,11 @@ impl Database {
         monitor: &Monitor,
     ) -> Result<Checked, Error> {
         let certificate = self.read_certificate(path)?;
-        let result = certificate
-            .as_ref()
-            .map_err(Error::clone)
-            .and_then(|certificate| {
-                let check = |tables: &Tables, memory, watch: Watch| {
-                    check_reporting(certificate, tables, memory, watch)
-                };
-                self.examine(certificate, variant, monitor, check)
-                    .map_err(|error| error.at(path.display()))
-            });
+        let check = |certificate| {
+            let report = self.examine(certificate, variant, monitor, |it| it.check(certificate));
+            report.map_err(|error| error.at(path.display()))
+        };
+        let result = certificate.as_ref().map_err(Error::clone).and_then(check);
         Ok(Checked::new(certificate.as_ref().ok(), result))
     }
 
@@ -146,15 +147,10 @@ impl Database {
     /// # Errors
     /// If it is false, or cannot be checked to its end.
     pub fn guide(&self, certificate: &Certificate, monitor: &Monitor) -> Result<Guide, Error> {
-        self.admit(&certificate.root())?;
-        let (variant, memory) = (certificate.root().variant(), self.settings.work_memory());
-        Guide::new(
-            certificate,
-            &*self.tables_of(variant)?,
-            memory,
-            monitor.cancel().flag(),
-        )
-        .map_err(|rejection| self.rejected(rejection, variant, certificate.tables()))
+        self.examine(certificate, None, monitor, |checker| {
+            let proof = checker.accept(certificate)?;
+            checker.guide(&proof)
+        })
     }
 
     /// As [`guide`](Self::guide), for certificates and directories of them.
@@ -162,45 +158,49 @@ impl Database {
     /// # Errors
     /// If one cannot be read, is false, or cannot be checked to its end.
     pub fn guides(&self, paths: &[PathBuf], monitor: &Monitor) -> Result<Vec<Guide>, Error> {
-        let given = self.read_lemmas(paths, monitor)?;
-        let guide =
-            |(certificate, name)| self.guide(certificate, monitor).map_err(|it| it.at(name));
-        given
-            .certificates
-            .iter()
-            .zip(&given.names)
-            .map(guide)
-            .collect()
+        let guide = |(file, certificate): (PathBuf, Certificate)| {
+            (self.guide(&certificate, monitor)).map_err(|error| error.at(file.display()))
+        };
+        let given = self.read_given(paths, monitor)?;
+        given.into_iter().map(guide).collect()
     }
 
-    /// Runs a check with its tables, its memory and its monitor.
-    pub(crate) fn examine<T>(
+    pub(crate) fn accept(
         &self,
         certificate: &Certificate,
         variant: Option<Variant>,
         monitor: &Monitor,
-        check: impl FnOnce(&Tables, u64, Watch) -> Result<T, Rejection>,
+    ) -> Result<Proof, Error> {
+        self.examine(certificate, variant, monitor, |it| it.accept(certificate))
+    }
+
+    /// Gives a checker a certificate to work on, in its own game unless another is named.
+    fn examine<T>(
+        &self,
+        certificate: &Certificate,
+        variant: Option<Variant>,
+        monitor: &Monitor,
+        work: impl FnOnce(&mut Checker) -> Result<T, Rejection>,
     ) -> Result<T, Error> {
         self.admit(&certificate.root())?;
         let variant = variant.unwrap_or(certificate.root().variant());
-        let mut watch = |nodes| {
-            monitor.report(Progress::Checking(nodes));
-            monitor
-                .go_on()
-                .map_or(ControlFlow::Break(()), ControlFlow::Continue)
-        };
         // Strategies are in memory, and parts are mapped.
-        let held = if certificate.parts() == 0 {
-            certificate.size()
-        } else {
-            0
-        };
-        check(
-            &*self.tables_of(variant)?,
-            self.settings.work_memory().saturating_sub(held),
-            &mut watch,
-        )
-        .map_err(|rejection| self.rejected(rejection, variant, certificate.tables()))
+        let held = u64::from(certificate.sets().is_empty()) * certificate.size();
+        self.with_checker(variant, monitor, |checker| work(checker.sparing(held)))
+    }
+
+    /// Runs a checker with a game's tables, the memory and the monitor.
+    pub(crate) fn with_checker<T>(
+        &self,
+        variant: Variant,
+        monitor: &Monitor,
+        work: impl FnOnce(&mut Checker) -> Result<T, Rejection>,
+    ) -> Result<T, Error> {
+        let tables = self.tables_of(variant)?;
+        let report = |done, total| monitor.report(Progress::Checking(done, total));
+        let checker = Checker::new(&tables, self.settings.work_memory());
+        let done = work(&mut checker.watched(monitor.cancel().clone(), report));
+        done.map_err(|rejection| self.rejected(rejection, variant))
     }
 
     /// The outer error is the system's, and the inner one the file's. Only the beginning is read of a
@@ -237,45 +237,34 @@ impl Database {
             })
         };
         let parsed = read().map_err(|error| Error::io(path, &error))?;
-        Ok(parsed.map_err(|rejection| {
-            self.rejected(rejection, self.variant(), &[])
-                .at(path.display())
-        }))
+        Ok(parsed.map_err(|rejection| self.rejected(rejection, self.variant()).at(path.display())))
     }
 
-    /// `named` has the tables that the certificate names. One remedy covers all that are lacking, since
-    /// a build may take hours.
-    pub(crate) fn rejected(
+    fn rejected(&self, rejection: Rejection, variant: Variant) -> Error {
+        match rejection {
+            Rejection::MissingTables(ref lacking) => self.with_builds(
+                ErrorKind::MissingTable.because(&rejection),
+                variant,
+                lacking,
+            ),
+            Rejection::Tables(error) => error.into(),
+            Rejection::Io(_) => ErrorKind::Io.because(rejection),
+            Rejection::Stopped => ErrorKind::Cancelled.because(rejection),
+            Rejection::TooManyCaptures(_) => ErrorKind::TooComplex.because(rejection),
+            Rejection::Memory(_) => ErrorKind::OutOfMemory
+                .because(rejection)
+                .with([Remedy::MoreMemory]),
+            _ => ErrorKind::BadCertificate.because(rejection),
+        }
+    }
+
+    /// One remedy covers all the tables that are lacking, since a build may take hours.
+    fn with_builds(
         &self,
-        rejection: Rejection,
+        error: Error,
         variant: Variant,
-        named: &[NamedTable],
+        lacking: &[(Material, Option<BoundLimits>)],
     ) -> Error {
-        let lacking = match rejection {
-            Rejection::MissingTable { material, .. } => vec![(material, None)],
-            Rejection::LacksTable(_) => match self.tables_of(variant) {
-                Ok(tables) => {
-                    let lacking = named.iter().filter(|table| !table.is_in(&tables));
-                    lacking
-                        .map(|table| (table.material, table.limits))
-                        .collect()
-                }
-                Err(error) => return error,
-            },
-            Rejection::Tables(error) => return error.into(),
-            Rejection::Io(_) => return ErrorKind::Io.because(rejection),
-            Rejection::Stopped => return ErrorKind::Cancelled.because(rejection),
-            Rejection::Memory(_) => {
-                return ErrorKind::OutOfMemory
-                    .because(rejection)
-                    .with([Remedy::MoreMemory]);
-            }
-            _ => return ErrorKind::BadCertificate.because(rejection),
-        };
-        let error = ErrorKind::MissingTable.because(match lacking.len() {
-            ..=1 => rejection.to_string(),
-            count => format!("{rejection}, and on {} more such", count - 1),
-        });
         let most = self.settings.table_pieces.unwrap_or(u32::MAX);
         let is_ignored = lacking.iter().any(|(material, _)| material.pieces() > most);
         let error = error.with(is_ignored.then_some(Remedy::MoreTablePieces));

@@ -60,6 +60,12 @@ pub enum Remedy {
     MoreMemory,
     /// Raise [`Settings::table_pieces`](crate::Settings::table_pieces).
     MoreTablePieces,
+    /// Make room where the search is saved, or save it elsewhere.
+    RoomForState,
+    /// Make room in the temporary directory, or name another.
+    RoomForScratch,
+    /// Make room for the output file, or write it elsewhere.
+    RoomForOutput,
     /// List the jobs of the build again.
     ListJobs,
     /// Name the encoding of the input.
@@ -227,6 +233,7 @@ impl From<crownhead_search::Error> for Error {
             Tables(error) | Check(crownhead_proof::Error::Tables(error)) => return error.into(),
             TooLittleMemory(_) => (ErrorKind::CeilingTooLow, Some(Remedy::MoreMemory)),
             ForeignState { .. } | WrongVariant { .. } => (ErrorKind::BadRequest, None),
+            Check(crownhead_proof::Error::TooManyCaptures(_)) => (ErrorKind::TooComplex, None),
             Allocation(_) => (ErrorKind::OutOfMemory, None),
             Io { .. } | DamagedState { .. } => (ErrorKind::Io, None),
             _ => (ErrorKind::Internal, None),

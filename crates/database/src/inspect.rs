@@ -3,11 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use crownhead_proof::Study;
-use crownhead_tables::Tables;
+use crownhead_proof::Certificate;
 use serde::Serialize;
 
-use crate::check::Watch;
 use crate::json::move_texts;
 use crate::{Checked, Database, Error, Monitor, TableUsed};
 
@@ -22,7 +20,7 @@ pub struct Inspected {
     pub claims: Vec<&'static str>,
     /// The size of its file.
     pub bytes: u64,
-    /// The number of its parts, or 0 if it is made of strategies.
+    /// The number of its parts, which is 0 if it has no lemmas or is of version 1.
     pub parts: u64,
     /// Its main line.
     pub line: Vec<String>,
@@ -40,35 +38,21 @@ impl Database {
     pub fn inspect(&self, path: &Path, monitor: &Monitor) -> Result<Inspected, Error> {
         let certificate = self.read_certificate(path)??;
         let root = certificate.root();
-        let examined = self.examine(
-            &certificate,
-            None,
-            monitor,
-            |tables: &Tables, memory, watch: Watch| {
-                let study = Study::new(&certificate, tables, memory, watch)?;
-                Ok((
-                    study.main_line(tables)?,
-                    study.lemmas_by_depth(tables, watch)?,
-                    study,
-                ))
-            },
-        );
-        let report = examined.as_ref().map(|(.., study)| study.report().clone());
-        let mut checked = Checked::new(
-            Some(&certificate),
-            report.map_err(|error| error.clone().at(path.display())),
-        );
+        let examined = self.accept(&certificate, None, monitor).and_then(|proof| {
+            self.with_checker(root.variant(), monitor, |checker| {
+                let by_depth = checker.lemmas_by_depth(&proof)?;
+                Ok((checker.main_line(&proof)?, by_depth, proof))
+            })
+        });
+        let report = examined.as_ref().map(|(.., proof)| proof.report.clone());
+        let report = report.map_err(|error| error.clone().at(path.display()));
+        let mut checked = Checked::new(Some(&certificate), report);
         // A check reads the largest tables that it has, where smaller ones would do.
-        if !checked.valid || !certificate.tables().is_empty() {
-            checked.tables = certificate
-                .tables()
-                .iter()
-                .copied()
-                .map(TableUsed::from)
-                .collect();
+        if !certificate.tables().is_empty() {
+            checked.tables = self.tables_named_by(&certificate)?;
         }
         let shape =
-            examined.map(|(line, by_depth, study)| (line, by_depth, study.lemmas_by_pieces()));
+            examined.map(|(line, by_depth, proof)| (line, by_depth, proof.lemmas_by_pieces()));
         let (line, lemmas_by_depth, lemmas_by_pieces) = shape.unwrap_or_default();
         let claims = certificate.conclusion().claims(root.turn());
         Ok(Inspected {
@@ -80,5 +64,18 @@ impl Database {
             lemmas_by_depth,
             lemmas_by_pieces,
         })
+    }
+
+    fn tables_named_by(&self, certificate: &Certificate) -> Result<Vec<TableUsed>, Error> {
+        let tables = self.tables_of(certificate.root().variant())?;
+        let describe = |named: &crownhead_proof::NamedTable| {
+            // A table that cannot be read has no digest to give, and the check names its fault.
+            let here = crownhead_proof::NamedTable::of(named.material, &tables).unwrap_or(None);
+            match here.filter(|_| named.is_in(&tables)) {
+                Some(here) => TableUsed::read(&here, certificate),
+                None => TableUsed::missing(named),
+            }
+        };
+        Ok(certificate.tables().iter().map(describe).collect())
     }
 }

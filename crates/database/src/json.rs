@@ -156,3 +156,11 @@ pub(crate) fn move_texts(start: &Position, line: &[Move]) -> Vec<String> {
     };
     line.iter().scan(*start, play).collect()
 }
+
+/// A path that is not Unicode is shown as nearly as it can be.
+pub(crate) fn as_path<S: Serializer>(
+    path: &Option<std::path::PathBuf>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    as_optional_text(&path.as_deref().map(std::path::Path::display), serializer)
+}

@@ -33,17 +33,19 @@ pub use crownhead_engine::{Clock, Game, GameEnd, HashTable, IllegalMove};
 pub use crownhead_play::Bounds;
 pub use crownhead_proof::{Certificate, Claim, Conclusion};
 pub use crownhead_retro::{Goal, VectorLevel};
-pub use crownhead_search::ProofForecast;
+pub use crownhead_search::{ProofForecast, ProofJob, Snapshot, Stop};
+pub use crownhead_system::Cancel;
 pub use crownhead_tables::{Metric, map_tables};
 pub use database::{Database, Settings};
 pub use error::{Error, ErrorKind, Remedy};
 pub use inspect::Inspected;
-pub use monitor::{Cancel, Monitor, Progress, Work};
+pub use monitor::{Monitor, Progress, Work};
 pub use out_file::{OutFile, discard_drafts};
 pub use positions::{ExportFormat, FoundPosition, PositionsOptions, RowLayout, Selection};
 pub use probe::{Bitboards, Prober};
 pub use prove::{
-    CertificateSize, ClaimResult, Method, ProofEstimate, ProveOptions, Proved, SeedLine,
+    CertificateSize, ClaimResult, Method, ProofEstimate, ProveOptions, Proved, arrange_rows,
+    row_file,
 };
 pub use query::{Query, QueryOptions};
 pub use stats::{BoundCensus, Census, TableStats};

@@ -1,9 +1,10 @@
 //! Progress and cancellation, which every job takes.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::path::Path;
 
 use crownhead_core::Position;
+use crownhead_search::Snapshot;
+use crownhead_system::Cancel;
 
 use crate::{Best, Built, Error, ErrorKind};
 
@@ -47,45 +48,28 @@ pub enum Progress<'a> {
     FindingLine(&'a Position, u64),
     /// The generator cannot solve a long ending, for this reason, so the search goes on.
     TileRefused(&'a Error),
-    /// The news of the proof of this position.
-    Proving(&'a Position, &'a crownhead_search::Event),
-    /// A file in a directory of lemmas is not used, for this reason.
+    /// The search saved in this directory goes on, with so many positions.
+    Resuming(&'a Path, u64),
+    /// The search has lasted long enough to be saved, in this directory.
+    Saving(&'a Path),
+    /// An earlier search of the position left this certificate, which is checked and built on.
+    UsingKept(&'a Path),
+    /// The state of the search for a proof of this position.
+    Proving(&'a Position, &'a Snapshot),
+    /// So many stored lemmas have been found to be needed for a certificate.
+    Gathering(u64),
+    /// So many lemmas or positions of a certificate have passed the check, of so many if that is known.
+    Checking(u64, Option<u64>),
+    /// A certificate was moved from the first name to the second, so that it is not lost or misplaced.
+    SetAside(&'a Path, &'a Path),
+    /// A file is not used, for this reason.
     PassedOver(&'a Error),
-    /// The check of a certificate has read so many nodes.
-    Checking(u64),
+    /// Something went wrong that the job gets over. It should be shown even where progress is not.
+    Warning(&'a Error),
     /// The record of this number is being audited.
     Auditing(u64),
     /// The search for the best move has completed another depth.
     Searching(&'a Best),
-}
-
-/// Asks jobs to end soon. Its clones share one state, so keep one for another thread.
-#[derive(Clone, Debug, Default)]
-pub struct Cancel {
-    once: Arc<AtomicBool>,
-    twice: Arc<AtomicBool>,
-}
-
-impl Cancel {
-    /// Ends the job. A proof still checks the bound that it has, unless it is cancelled again.
-    pub fn cancel(&self) {
-        if self.once.swap(true, Relaxed) {
-            self.twice.store(true, Relaxed);
-        }
-    }
-
-    /// Whether [`cancel`](Self::cancel) was called.
-    pub fn is_cancelled(&self) -> bool {
-        self.once.load(Relaxed)
-    }
-
-    pub(crate) fn flag(&self) -> &Arc<AtomicBool> {
-        &self.once
-    }
-
-    pub(crate) fn second_flag(&self) -> &Arc<AtomicBool> {
-        &self.twice
-    }
 }
 
 type Listener<'a> = Box<dyn Fn(Progress<'_>) + Send + Sync + 'a>;
@@ -115,6 +99,11 @@ impl<'a> Monitor<'a> {
     /// What cancels the jobs.
     pub fn cancel(&self) -> &Cancel {
         &self.cancel
+    }
+
+    /// The same for the work that winds a job up, which only a further cancellation ends.
+    pub(crate) fn renewed(&self) -> Monitor<'_> {
+        Monitor::new(|progress| self.report(progress)).with_cancel(self.cancel.renewed())
     }
 
     pub(crate) fn report(&self, progress: Progress<'_>) {

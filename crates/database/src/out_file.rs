@@ -1,7 +1,7 @@
 //! An output file that appears whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -11,6 +11,15 @@ use crate::{Error, ErrorKind};
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
+
+/// How the files begin that hold hours of work, but for certificates.
+const STORED_FILES: [(&[u8; 8], &str); 5] = [
+    (b"CROWNTBL", "a table"),
+    (b"CROWNSCR", "a part of a build"),
+    (b"CROWNSAV", "a saved search"),
+    (b"CROWNLEM", "a part of a saved search"),
+    (b"CROWNJOB", "a part of a saved search"),
+];
 
 static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
@@ -37,13 +46,29 @@ impl OutFile {
     /// Starts the file. Through a link, it is the link's target that will be replaced.
     ///
     /// # Errors
-    /// If the path names a directory or the job's own input, or nothing can be written there.
+    /// If the path names a directory, the job's own input, or a table, a proof or a saved search; or if
+    /// nothing can be written there.
     pub fn create(path: &Path, input: Option<&Path>) -> Result<OutFile, Error> {
         let refuse = |cause| Err(ErrorKind::BadRequest.because(cause).at(path.display()));
-        let failed = |error| Error::io(path, &error);
         let existing = fs::canonicalize(path).ok();
         if existing.is_some() && existing == input.and_then(|input| fs::canonicalize(input).ok()) {
             return refuse("the output would overwrite the input; give another name");
+        }
+        if first_bytes(path, 8) == crownhead_proof::Certificate::MAGIC {
+            return refuse("the output would overwrite a certificate; give another name");
+        }
+        OutFile::for_certificate(path)
+    }
+
+    /// The same for a caller that sees to it that a certificate which is there is not lost.
+    pub(crate) fn for_certificate(path: &Path) -> Result<OutFile, Error> {
+        let refuse = |cause: &str| Err(ErrorKind::BadRequest.because(cause).at(path.display()));
+        let failed = |error| Error::io(path, &error);
+        let magic = first_bytes(path, 8);
+        if let Some((_, kind)) = STORED_FILES.iter().find(|stored| magic == stored.0) {
+            return refuse(&format!(
+                "the output would overwrite {kind}; give another name"
+            ));
         }
         let target = target_of(path).map_err(failed)?;
         if path.is_dir()
@@ -66,6 +91,15 @@ impl OutFile {
             writer: BufWriter::new(file),
             draft,
         })
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The file that it will replace, which need not exist. A pipe or a device has none.
+    pub(crate) fn target(&self) -> Option<&Path> {
+        self.draft.as_ref().map(|(_, target)| target.as_path())
     }
 
     /// Adds to the file.
@@ -108,6 +142,15 @@ impl Drop for OutFile {
     }
 }
 
+/// Up to so many bytes of a regular file, and none of anything else.
+pub(crate) fn first_bytes(path: &Path, count: u64) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    if path.is_file() {
+        (File::open(path).and_then(|file| file.take(count).read_to_end(&mut bytes))).ok();
+    }
+    bytes
+}
+
 /// The end of a path's links, which need not exist. `None` if that is no file to replace.
 fn target_of(path: &Path) -> io::Result<Option<PathBuf>> {
     match fs::metadata(path) {
@@ -138,7 +181,7 @@ fn names_a_file(path: &Path) -> bool {
 
 fn start_draft(target: PathBuf) -> io::Result<(File, (Draft, PathBuf))> {
     let mut drafts = drafts();
-    let draft = Draft::unique(target.parent().unwrap_or(Path::new(".")), ".draft-")?;
+    let draft = Draft::hidden(&std::path::absolute(&target)?.with_file_name(""))?;
     if let Ok(older) = fs::metadata(&target) {
         draft.file().set_permissions(older.permissions())?;
     }

@@ -1,39 +1,44 @@
 //! Proves a position beyond the tables.
 
 mod estimate;
-mod lemmas;
+mod filing;
+mod given;
 mod options;
 mod proved;
+mod search;
 
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use crownhead_core::Position;
-use crownhead_play::{Answer, Bounds};
-use crownhead_search::{Engine, Event, Options, Outcome, Stop};
+use crownhead_engine::{HashTable, Request, Score, Searcher};
+use crownhead_play::Answer;
+use crownhead_proof::Proof;
+use crownhead_search::Stop;
 use crownhead_tables::Tables;
 
 pub use self::estimate::ProofEstimate;
-use self::lemmas::Given;
-pub use self::options::{Method, ProveOptions, SeedLine};
+pub use self::filing::{arrange_rows, row_file};
+pub use self::options::{Method, ProveOptions};
 pub use self::proved::{CertificateSize, ClaimResult, Proved};
-use crate::{Database, Error, ErrorKind, Monitor, OutFile, Progress};
+use self::search::Searched;
+use crate::json::move_texts;
+use crate::{Database, Error, Monitor, OutFile};
 
-/// The engine's depth for an unsettled position's score, and for [`SeedLine::Engine`].
-const ENGINE_DEPTH: u32 = 6;
-const ENGINE_LINE_PLIES: usize = 30;
+/// The engine's search for the score of an unsettled position.
+const GUESS_DEPTH: u32 = 6;
+const GUESS_HASH_BYTES: u64 = 1 << 19;
 /// Only a board crowded with flying kings keeps a search of that depth going for so long.
-const ENGINE_PATIENCE: Duration = Duration::from_secs(2);
+const GUESS_PATIENCE: Duration = Duration::from_secs(2);
 
 impl Database {
     /// Searches until a position is settled or a limit is reached, and checks what it has proved.
-    /// Once cancelled, it still saves its state, and checks and writes its bound.
+    /// Once cancelled, it still saves its state, and checks and writes its bound. A file that cannot be
+    /// written then is among the result's [`faults`](Proved::faults).
     ///
     /// # Errors
     /// At once, if the position is [not admitted](Self::admit) or the options cannot be met. Later,
-    /// if a table is damaged or the state cannot be saved.
+    /// if a table is damaged.
     pub fn prove(
         &self,
         position: &Position,
@@ -41,30 +46,40 @@ impl Database {
         monitor: &Monitor,
     ) -> Result<Proved, Error> {
         let started = Instant::now();
-        // The draft of the new certificate may lie among these.
-        let mut given = self.read_lemmas(&options.lemmas, monitor)?;
-        let out = options
-            .out
-            .as_deref()
-            .map(|path| OutFile::create(path, None))
-            .transpose()?;
         self.admit(position)?;
-        let tables = self.tables_of(position.variant())?;
-        let each_move = options
-            .each_move
-            .then(|| self.prove_moves(position, &tables, options, &mut given, monitor));
-        let each_move = each_move.transpose()?;
-        let mut outcome = self.search(position, &tables, options, &given, monitor)?;
-        if let Some((_, nodes, time)) = each_move {
-            (outcome.nodes, outcome.search_time) =
-                (outcome.nodes + nodes, outcome.search_time + time);
+        // The draft of the new certificate may come to lie among these.
+        let given = self.read_given(&options.lemmas, monitor)?;
+        if let Some(state) = &options.state {
+            std::fs::create_dir_all(state).map_err(|error| Error::io(state, &error))?;
         }
-        let mut proved = Proved::new(position, options.claim, outcome);
-        (proved.moves, proved.seconds) = (
-            each_move.map(|found| found.0),
-            started.elapsed().as_secs_f64(),
-        );
-        proved.save(out);
+        let out = options.out.as_deref().map(OutFile::for_certificate);
+        let out = out.transpose()?;
+        if let Some(out) = &out {
+            filing::refuse_conflicts(out, position, &given, options.state.as_deref())?;
+        }
+        let tables = self.tables_of(position.variant())?;
+        let mut given = self.accept_given(&given, Some(position.variant()), monitor)?;
+        let (answer, of_moves) = match options.each_move {
+            true => self.prove_moves(position, &tables, options, &given, monitor)?,
+            false => (None, Vec::new()),
+        };
+        given.extend(of_moves.iter().filter_map(|it| it.outcome.proof.clone()));
+        let mut searched = self.search(position, &tables, options, given, monitor)?;
+        for of_move in of_moves {
+            searched.outcome.nodes += of_move.outcome.nodes;
+            searched.outcome.search_time += of_move.outcome.search_time;
+            searched.outcome.repairs += of_move.outcome.repairs;
+            searched.faults.extend(of_move.faults);
+        }
+        let filed = out.map(|out| self.file_certificate(out, position, &searched.outcome, monitor));
+        // The result stands, even if a table that only its line reads is damaged.
+        let line = searched.outcome.proof.as_ref().and_then(|proof| {
+            let follow = |checker: &mut crownhead_proof::Checker| checker.main_line(proof);
+            (self.with_checker(position.variant(), &Monitor::default(), follow)).ok()
+        });
+        let line = move_texts(position, &line.unwrap_or_default());
+        let mut proved = Proved::new(position, options.claim, searched, filed, line);
+        proved.moves = answer;
         if proved.best.is_none() && proved.has_a_move() {
             // The tables settle the position itself, so its certificate has no move.
             let answer = self
@@ -76,10 +91,9 @@ impl Database {
             proved.line.extend(proved.best.clone());
         }
         proved.narrow_moves()?;
-        if !matches!(proved.outcome.stop, Stop::Settled | Stop::HandedOut) {
-            // A guess is not worth failing for.
-            let opinion = engine(&tables).search(position, ENGINE_DEPTH).ok();
-            proved.score = opinion.map(|opinion| opinion.score);
+        proved.seconds = started.elapsed().as_secs_f64();
+        if !matches!(proved.stop, Stop::Settled | Stop::HandedOut) {
+            proved.score = guess(position, &tables);
         }
         Ok(proved)
     }
@@ -97,152 +111,50 @@ impl Database {
         options: &ProveOptions,
         monitor: &Monitor,
     ) -> Result<Option<u64>, Error> {
-        let (tables, options) = (
-            self.tables_of(root.variant())?,
-            self.search_options(options, monitor),
-        );
-        let mut report = |event| monitor.report(Progress::Proving(root, &event));
-        Ok(crownhead_search::run_job(
-            root,
-            state,
-            id,
-            &tables,
-            &options,
-            &mut report,
-        )?)
+        let tables = self.tables_of(root.variant())?;
+        let options = self.search_options(options, monitor);
+        let mut report = search::relay(root, &options, monitor);
+        let searched = crownhead_search::run_job(root, state, id, &tables, &options, &mut report);
+        Ok(searched?)
     }
 
-    /// Proves each move, and adds its certificate to those given. Gives the work done too.
+    /// What is proved of each move, and the searches of those that the tables do not settle.
     fn prove_moves(
         &self,
         position: &Position,
         tables: &Tables,
         options: &ProveOptions,
-        given: &mut Given,
+        given: &[Proof],
         monitor: &Monitor,
-    ) -> Result<(Answer, u64, Duration), Error> {
-        let mut answer = self
-            .query(position, &Default::default(), &Monitor::default())?
-            .answer;
+    ) -> Result<(Option<Answer>, Vec<Searched>), Error> {
+        let query = self.query(position, &Default::default(), &Monitor::default())?;
+        let (mut answer, mut searches) = (query.answer, Vec::new());
         let options = ProveOptions {
             state: None,
             hand_out: None,
             line: None,
             ..options.clone()
         };
-        let (mut nodes, mut time, mut proofs) = (0, Duration::ZERO, Vec::new());
-        for rated in answer
-            .moves
-            .iter_mut()
-            .filter(|rated| rated.verdict.bounds.exact().is_none())
-        {
-            if monitor.cancel().is_cancelled() {
-                break;
+        for rated in &mut answer.moves {
+            let (known, next) = (rated.verdict.bounds, position.play(rated.played));
+            if known.exact().is_some() || monitor.cancel().is_cancelled() {
+                continue;
             }
-            let next = position.play(rated.played);
-            let outcome = self.search(&next, tables, &options, given, monitor)?;
-            let (known, proved) = (
-                rated.verdict.bounds,
-                -outcome.conclusion().map_or(Bounds::UNKNOWN, Bounds::from),
-            );
-            rated.verdict.bounds = known
-                .both(proved)
-                .ok_or_else(|| Error::contradiction(&next))?;
-            (nodes, time) = (nodes + outcome.nodes, time + outcome.search_time);
-            proofs.extend(outcome.proof.map(|proof| (next, proof.certificate)));
+            let searched = self.search(&next, tables, &options, given.to_vec(), monitor)?;
+            let narrowed = known.both(-searched.value());
+            rated.verdict.bounds = narrowed.ok_or_else(|| Error::contradiction(&next))?;
+            searches.push(searched);
         }
-        proofs
-            .into_iter()
-            .for_each(|(next, certificate)| given.add(next, certificate));
-        Ok((answer, nodes, time))
-    }
-
-    pub(crate) fn search(
-        &self,
-        root: &Position,
-        tables: &Tables,
-        wanted: &ProveOptions,
-        given: &Given,
-        monitor: &Monitor,
-    ) -> Result<Outcome, Error> {
-        let (mut options, cancel) = (self.search_options(wanted, monitor), monitor.cancel());
-        options.lemmas = given.certificates.clone();
-        options.seed = match &wanted.line {
-            None => Vec::new(),
-            Some(SeedLine::Engine) => engine_line(root, tables)?,
-            Some(SeedLine::Moves(moves)) => positions_along(root, moves)?,
-        };
-        // The check ends only at a cancellation that the search has not used up.
-        let (ends_check, mut awaited) = (Arc::new(AtomicBool::new(false)), cancel.flag());
-        options.cancel_check = Some(Arc::clone(&ends_check));
-        let mut report = |event| {
-            if matches!(event, Event::Checking(_)) && cancel.is_cancelled() {
-                awaited = cancel.second_flag();
-            }
-            monitor.report(Progress::Proving(root, &event));
-            ends_check.store(awaited.load(Relaxed), Relaxed);
-        };
-        crownhead_search::prove(root, tables, &options, &mut report).map_err(|error| match error {
-            crownhead_search::Error::Lemma(place, rejection) => self
-                .rejected(
-                    rejection,
-                    root.variant(),
-                    given.certificates[place].tables(),
-                )
-                .at(&given.names[place]),
-            error => error.into(),
-        })
-    }
-
-    fn search_options(&self, wanted: &ProveOptions, monitor: &Monitor) -> Options {
-        let (mut options, method) = (Options::default(), wanted.method);
-        options.time = wanted.time;
-        options.nodes = wanted.nodes;
-        options.memory = self.settings.work_memory();
-        options.state = wanted.state.clone();
-        options.scratch = (!wanted.in_memory && wanted.state.is_none()).then(std::env::temp_dir);
-        options.claim = wanted.claim;
-        options.hand_out = wanted.hand_out;
-        options.cancel = Some(Arc::clone(monitor.cancel().flag()));
-        options.engine_depth = method.engine_depth.unwrap_or(0);
-        options.thresholds = !method.no_thresholds;
-        options.habits = !method.no_habits;
-        options.exploration = !method.no_exploration;
-        options.learned = !method.unlearned;
-        options
+        Ok((Some(answer), searches))
     }
 }
 
-fn engine(tables: &Tables) -> Engine<'_> {
-    Engine::new(tables).with_deadline(Instant::now() + ENGINE_PATIENCE)
-}
-
-fn positions_along(root: &Position, line: &str) -> Result<Vec<Position>, Error> {
-    let last = root.play_line(line).map_err(|error| {
-        ErrorKind::BadPosition
-            .because(error)
-            .at("the line to search first")
-    })?;
-    // A beginning that stops inside a comment is no line, and adds no position.
-    let beginnings = line
-        .match_indices([' ', ',', '\t', '\n'])
-        .map(|(end, _)| &line[..end]);
-    let mut positions: Vec<Position> = beginnings
-        .filter_map(|moves| root.play_line(moves).ok())
-        .chain([last])
-        .collect();
-    positions.dedup();
-    Ok(positions)
-}
-
-fn engine_line(root: &Position, tables: &Tables) -> Result<Vec<Position>, Error> {
-    let (engine, mut line, mut position) = (engine(tables), Vec::new(), *root);
-    while line.len() < ENGINE_LINE_PLIES
-        && tables.probe(&position)?.is_none()
-        && let Some(best) = engine.search(&position, ENGINE_DEPTH)?.best
-    {
-        position = position.play(best);
-        line.push(position);
-    }
-    Ok(line)
+/// The engine's score, from -1 to 1. A guess is not worth failing for.
+fn guess(position: &Position, tables: &Tables) -> Option<f32> {
+    let (table, mut request) = (HashTable::new(GUESS_HASH_BYTES).ok()?, Request::default());
+    (request.limits.depth, request.limits.time) = (Some(GUESS_DEPTH), Some(GUESS_PATIENCE));
+    let mut searcher = Searcher::new(tables, &table);
+    let found = searcher.search(&(*position).into(), &request, &mut |_| {});
+    let best = found.ok()?.moves.into_iter().next()?;
+    Some(best.score.map_or(0.0, Score::expected_result))
 }

@@ -26,7 +26,7 @@ pub enum ReadError {
 /// Bytes that are not text in the encoding in which they are read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
-    "line {line} is binary data, or text in another encoding than {encoding}; save the file as UTF-8 text"
+    "from line {line} on, this is binary data or text in another encoding than {encoding}; save the file as UTF-8 text"
 )]
 pub struct NotText {
     pub(crate) line: u64,

@@ -3,52 +3,40 @@
 mod fields;
 
 use std::io::{self, Read, Write};
+use std::ops::Range;
 use std::path::Path;
 
 use crownhead_core::{Color, Position, Setup};
 
 use self::fields::FieldCursor;
-use crate::lemmas::{LemmaScratch, LemmaSet, SharedBytes, Topic};
-use crate::{Claim, Conclusion, Error, NamedTable, Strategy};
+use crate::lemmas::{LemmaSet, SharedBytes, Topic};
+use crate::{Claim, Conclusion, Error, NamedTable};
 
-const MAGIC: &[u8; 8] = b"CROWNPRF";
-/// The format of strategies, which earlier releases read too.
+/// The format of strategies, which is only read.
 const OF_STRATEGIES: u16 = 1;
 const IN_PARTS: u16 = 2;
 
-/// A position, a conclusion about it, and the proof of each claim behind that. A proof is a strategy,
-/// which is checked in memory, or a set of lemmas in parts, which may be of any size.
+/// A position, a conclusion about it, and the proof of each claim behind that. A proof is a set of
+/// lemmas in parts, which may be of any size, or in a file of version 1 a strategy.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Certificate {
     root: Position,
     conclusion: Conclusion,
-    /// Empty if it is in parts, as `sets` is if it is not.
-    strategies: Vec<Strategy>,
+    /// The bytes of the file before its sets, which in version 1 is all of them.
+    head: Vec<u8>,
+    /// Where each is in the head. There are either strategies or sets.
+    strategies: Vec<Range<usize>>,
     sets: Vec<LemmaSet>,
     tables: Vec<NamedTable>,
 }
 
 impl Certificate {
-    /// Puts a certificate together, without checking it.
-    ///
-    /// # Panics
-    /// Unless there is one strategy for each of [`Conclusion::claims`].
-    pub fn new(root: Position, conclusion: Conclusion, strategies: Vec<Strategy>) -> Certificate {
-        assert_eq!(
-            strategies.len(),
-            conclusion.claims(root.turn()).len(),
-            "each claim has one strategy"
-        );
-        Certificate {
-            root,
-            conclusion,
-            strategies,
-            sets: Vec::new(),
-            tables: Vec::new(),
-        }
-    }
+    /// The first bytes of every certificate.
+    pub const MAGIC: &[u8; 8] = b"CROWNPRF";
+    /// So many bytes are enough for [`subject`](Self::subject).
+    pub const SUBJECT_BYTES: u64 = 128;
 
-    /// Puts a certificate in parts together, without checking it.
+    /// Puts a certificate together, without checking it.
     ///
     /// # Panics
     /// Unless there is one set for each of [`Conclusion::claims`].
@@ -59,22 +47,24 @@ impl Certificate {
             topics.eq(topics_of(&root, conclusion)),
             "each claim has one set"
         );
-        Certificate {
+        let unnamed = Certificate {
             root,
             conclusion,
+            head: Vec::new(),
             strategies: Vec::new(),
             sets,
             tables: Vec::new(),
-        }
+        };
+        unnamed.naming(Vec::new())
     }
 
-    /// The same, naming these tables if it is in parts.
+    /// The same certificate in parts, naming these tables.
     #[doc(hidden)]
     #[must_use]
     pub fn naming(mut self, tables: Vec<NamedTable>) -> Certificate {
-        if !self.sets.is_empty() {
-            self.tables = tables;
-        }
+        assert!(self.strategies.is_empty(), "strategies name no tables");
+        self.tables = tables;
+        self.head = self.head_of_parts();
         self
     }
 
@@ -89,11 +79,15 @@ impl Certificate {
     }
 
     /// Each claim with its strategy. A certificate in parts has none.
-    pub fn strategies(&self) -> impl Iterator<Item = (Claim, &Strategy)> {
-        self.conclusion
-            .claims(self.root.turn())
-            .into_iter()
-            .zip(&self.strategies)
+    pub(crate) fn strategies(&self) -> impl Iterator<Item = (Claim, &[u8])> {
+        let frames = self.strategies.iter().map(|span| &self.head[span.clone()]);
+        let claims = self.conclusion.claims(self.root.turn());
+        claims.into_iter().zip(frames)
+    }
+
+    /// The number of its lemmas, or 0 if it is made of strategies.
+    pub fn lemmas(&self) -> u64 {
+        self.sets.iter().map(LemmaSet::len).sum()
     }
 
     /// The lemmas of each claim, if it is in parts.
@@ -115,7 +109,7 @@ impl Certificate {
     /// The size of its file.
     pub fn size(&self) -> u64 {
         let sets = self.sets.iter().map(|set| set.bytes().len());
-        (self.head().len() + sets.sum::<usize>()) as u64
+        (self.head.len() + sets.sum::<usize>()) as u64
     }
 
     /// The contents of its file.
@@ -131,14 +125,13 @@ impl Certificate {
     /// # Errors
     /// If writing fails.
     pub fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
-        out.write_all(&self.head())?;
+        out.write_all(&self.head)?;
         self.sets
             .iter()
             .try_for_each(|set| out.write_all(set.bytes()))
     }
 
-    /// All of the file but its sets of lemmas.
-    fn head(&self) -> Vec<u8> {
+    fn head_of_parts(&self) -> Vec<u8> {
         let Setup {
             variant,
             turn,
@@ -148,15 +141,7 @@ impl Certificate {
             royals,
             ..
         } = self.root.setup();
-        let mut bytes = MAGIC.to_vec();
-        bytes.extend(
-            if self.sets.is_empty() {
-                OF_STRATEGIES
-            } else {
-                IN_PARTS
-            }
-            .to_le_bytes(),
-        );
+        let mut bytes = [&Self::MAGIC[..], &IN_PARTS.to_le_bytes()].concat();
         bytes.push(variant.name().len() as u8);
         bytes.extend(variant.name().bytes());
         bytes.push(u8::from(turn == Color::Black));
@@ -171,30 +156,15 @@ impl Certificate {
                 .take_while(|&&other| other != self.conclusion)
                 .count() as u8,
         );
-        for Strategy(frame) in &self.strategies {
-            bytes.extend((frame.len() as u64).to_le_bytes());
-            bytes.extend(frame);
+        bytes.extend((self.tables.len() as u16).to_le_bytes());
+        for table in &self.tables {
+            let (mover, opponent) = (table.material.mover, table.material.opponent);
+            bytes.extend([mover.men, mover.kings, opponent.men, opponent.kings]);
+            bytes.extend((table.limits).map_or([0; 3], |it| [1, it.max_kings, it.exact_pieces]));
+            bytes.extend(table.digest.to_le_bytes());
         }
-        if !self.sets.is_empty() {
-            bytes.extend((self.tables.len() as u16).to_le_bytes());
-            for NamedTable {
-                material,
-                limits,
-                digest,
-            } in &self.tables
-            {
-                let (mover, opponent) = (material.mover, material.opponent);
-                bytes.extend([mover.men, mover.kings, opponent.men, opponent.kings]);
-                bytes.extend(
-                    limits.map_or([0; 3], |limits| [1, limits.max_kings, limits.exact_pieces]),
-                );
-                bytes.extend(digest.to_le_bytes());
-            }
-            bytes.extend(
-                self.sets
-                    .iter()
-                    .flat_map(|set| (set.bytes().len() as u64).to_le_bytes()),
-            );
+        for set in &self.sets {
+            bytes.extend((set.bytes().len() as u64).to_le_bytes());
         }
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         bytes
@@ -211,7 +181,7 @@ impl Certificate {
     /// Whether a file that begins so is in parts, and so is one for [`read`](Self::read).
     pub fn is_in_parts(beginning: &[u8]) -> bool {
         beginning
-            .strip_prefix(MAGIC)
+            .strip_prefix(Self::MAGIC)
             .is_some_and(|rest| rest.starts_with(&IN_PARTS.to_le_bytes()))
     }
 
@@ -221,38 +191,34 @@ impl Certificate {
     /// # Errors
     /// Also if the input cannot be read, or the copy cannot be written.
     pub fn read(input: &mut dyn Read, scratch: &Path) -> Result<Certificate, Error> {
-        let copy =
-            LemmaScratch::Directory(scratch.to_owned()).keep(|out| io::copy(input, out).map(drop));
-        let bytes = copy.map_err(Error::Io)?;
+        let bytes = SharedBytes::copy_of(input, scratch).map_err(Error::Io)?;
         Certificate::parse(&bytes, || bytes.clone())
     }
 
+    /// The position and the conclusion that a file's first bytes give. Nothing vouches for them.
+    ///
+    /// # Errors
+    /// If they are not the beginning of a certificate that this release reads.
+    pub fn subject(beginning: &[u8]) -> Result<(Position, Conclusion), Error> {
+        read_subject(beginning).map(|(_, _, root, conclusion)| (root, conclusion))
+    }
+
     fn parse(bytes: &[u8], share: impl FnOnce() -> SharedBytes) -> Result<Certificate, Error> {
-        if bytes.is_empty()
-            || bytes
-                .iter()
-                .zip(MAGIC)
-                .any(|(found, expected)| found != expected)
-        {
-            return Err(Error::NotACertificate);
-        }
-        let mut fields = FieldCursor::new(bytes);
-        fields.take(MAGIC.len() as u64, "the header")?;
-        let version = u16::from_le_bytes(fields.array("the header")?);
-        if ![OF_STRATEGIES, IN_PARTS].contains(&version) {
-            return Err(Error::Version(version));
-        }
-        let root = fields.root()?;
-        let conclusion = fields.one_of(&Conclusion::ALL, "the conclusion")?;
+        let (mut fields, version, root, conclusion) = read_subject(bytes)?;
         let topics = Vec::from_iter(topics_of(&root, conclusion));
         if version == OF_STRATEGIES {
-            let strategies = topics
-                .iter()
-                .map(|_| fields.strategy())
-                .collect::<Result<_, _>>()?;
+            let strategies = topics.iter().map(|_| fields.strategy());
+            let strategies = strategies.collect::<Result<_, _>>()?;
             fields.checksum()?;
             fields.finish("its checksum")?;
-            return Ok(Certificate::new(root, conclusion, strategies));
+            return Ok(Certificate {
+                root,
+                conclusion,
+                head: bytes.to_vec(),
+                strategies,
+                sets: Vec::new(),
+                tables: Vec::new(),
+            });
         }
         let count = u16::from_le_bytes(fields.array("the tables")?);
         let tables = (0..count)
@@ -277,6 +243,23 @@ impl Certificate {
             .map(|(span, topic)| LemmaSet::parse(shared.slice(span), topic));
         Ok(Certificate::in_parts(root, conclusion, sets.collect::<Result<_, _>>()?).naming(tables))
     }
+}
+
+/// The fields that both versions begin with, and a cursor after them.
+fn read_subject(bytes: &[u8]) -> Result<(FieldCursor<'_>, u16, Position, Conclusion), Error> {
+    let mut pairs = bytes.iter().zip(Certificate::MAGIC);
+    if bytes.is_empty() || pairs.any(|(found, expected)| found != expected) {
+        return Err(Error::NotACertificate);
+    }
+    let mut fields = FieldCursor::new(bytes);
+    fields.take(Certificate::MAGIC.len() as u64, "the header")?;
+    let version = u16::from_le_bytes(fields.array("the header")?);
+    if ![OF_STRATEGIES, IN_PARTS].contains(&version) {
+        return Err(Error::Version(version));
+    }
+    let root = fields.root()?;
+    let conclusion = fields.one_of(&Conclusion::ALL, "the conclusion")?;
+    Ok((fields, version, root, conclusion))
 }
 
 fn topics_of(root: &Position, conclusion: Conclusion) -> impl Iterator<Item = Topic> + use<> {

@@ -1,159 +1,162 @@
-//! The checker. Moves come from the reference rules alone; the core crate only carries positions to
-//! the tables and into messages.
+//! The checker: all that a sceptic has to trust, beside the reference rules, the look-up of a lemma and
+//! the tables. The core crate only carries positions to the tables and into messages.
 
+mod allowance;
 mod closure;
-mod follow;
 mod leaf;
-mod marks;
 mod parts;
-mod reach;
 mod referee;
 mod seen;
-mod sift;
 mod walk;
 
-use std::ops::ControlFlow;
+use std::collections::BTreeSet;
 
 use crownhead_core::Position;
-use crownhead_tables::{BoundInfo, Metric, TableInfo, Tables};
+use crownhead_system::Cancel;
+use crownhead_tables::Tables;
 
-use self::closure::{ABOVE_ALL, Closure};
-pub(crate) use self::follow::{each_position, main_line};
-use self::parts::Grounds;
-pub use self::parts::check_lemmas;
-pub use self::reach::{Reach, reach};
-use self::referee::Referee;
-pub use self::sift::sift;
+pub(crate) use self::allowance::Allowance;
+pub(crate) use self::closure::{ABOVE_ALL, Closure, Ground, Lemmas, find};
+use self::parts::Tally;
+pub(crate) use self::referee::Referee;
 use self::walk::Walk;
-use crate::{Certificate, Claim, Error, NamedTable, Node};
+use crate::strategy::Node;
+use crate::{Certificate, Claim, Error, NamedTable};
 
 const REPORT_NODES: u64 = 1 << 12;
 
-/// Is shown each node once it has passed, in the order of the file. An error ends the check.
+/// Is shown each node of a strategy once it has passed, in the order of the file.
 pub(crate) type Watcher<'a> = &'a mut dyn FnMut(Claim, &Position, Node) -> Result<(), Error>;
 
 /// What an accepted certificate turned out to hold.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Report {
-    /// The distinct positions of each strategy, leaves included, added up; or the lemmas of all parts.
+    /// The lemmas of all parts; or the distinct positions of each strategy, leaves included, added up.
     pub positions: u64,
     /// How many leaves the tables settle.
     pub table_leaves: u64,
-    /// The tables whose values were relied on. The conclusion is true if they are right.
-    pub tables: Vec<TableInfo>,
-    /// The bound tables that were relied on, likewise.
-    pub bound_tables: Vec<BoundInfo>,
+    /// The tables that were relied on. The conclusion is true if they are right.
+    pub tables: Vec<NamedTable>,
 }
 
-impl Report {
-    /// The exact tables and then the bound tables, as a certificate names them.
-    pub fn named_tables(&self) -> Vec<NamedTable> {
-        let named = |material, limits, digest| NamedTable {
-            material,
-            limits,
-            digest,
-        };
-        let exact = self
-            .tables
-            .iter()
-            .map(|it| named(it.material, None, it.digest));
-        let bounded = self
-            .bound_tables
-            .iter()
-            .map(|it| named(it.material, Some(it.limits), it.digest));
-        exact.chain(bounded).collect()
+/// Checks certificates against a set of tables, on the threads of the current rayon pool.
+pub struct Checker<'a> {
+    pub(crate) tables: &'a Tables,
+    pub(crate) memory: u64,
+    cancel: Cancel,
+    listener: Box<dyn FnMut(u64, Option<u64>) + 'a>,
+}
+
+impl<'a> Checker<'a> {
+    /// Whatever a certificate says, this checker allocates at most `memory` bytes, apart from the tables'
+    /// own cache. A certificate in parts takes next to none.
+    pub fn new(tables: &'a Tables, memory: u64) -> Checker<'a> {
+        Checker {
+            tables,
+            memory,
+            cancel: Cancel::default(),
+            listener: Box::new(|_, _| {}),
+        }
     }
-}
 
-/// Checks that a certificate proves its conclusion, given the tables.
-///
-/// Whatever the certificate says, this allocates at most `memory` bytes, apart from the tables'
-/// own cache. One in parts is checked on all threads, and takes next to none.
-///
-/// # Errors
-/// If the certificate is wrong, with the first place where it fails; or if it cannot be checked
-/// for want of a table or of memory.
-pub fn check(certificate: &Certificate, tables: &Tables, memory: u64) -> Result<Report, Error> {
-    check_reporting(certificate, tables, memory, &mut |_| {
-        ControlFlow::Continue(())
-    })
-}
-
-/// As [`check()`], and several times a second tells `report` how many nodes or lemmas it has read.
-///
-/// # Errors
-/// Those of the check, and [`Error::Stopped`] once `report` breaks.
-pub fn check_reporting(
-    certificate: &Certificate,
-    tables: &Tables,
-    memory: u64,
-    report: &mut dyn FnMut(u64) -> ControlFlow<()>,
-) -> Result<Report, Error> {
-    check_watched(certificate, tables, memory, report, &mut |_, _, _| Ok(()))
-}
-
-/// Only a certificate of strategies has nodes for the watcher.
-pub(crate) fn check_watched(
-    certificate: &Certificate,
-    tables: &Tables,
-    memory: u64,
-    report: &mut dyn FnMut(u64) -> ControlFlow<()>,
-    watch: Watcher<'_>,
-) -> Result<Report, Error> {
-    let root = certificate.root();
-    if root.variant() != tables.variant() {
-        return Err(Error::WrongVariant {
-            certificate: root.variant(),
-            tables: tables.variant(),
-        });
+    /// Lets `cancel` end the work with [`Error::Stopped`], and several times a second tells `listener`
+    /// how many lemmas or positions have passed, and of how many if that is known.
+    #[must_use]
+    pub fn watched(self, cancel: Cancel, listener: impl FnMut(u64, Option<u64>) + 'a) -> Self {
+        Checker {
+            cancel,
+            listener: Box::new(listener),
+            ..self
+        }
     }
-    if let Some(&lacking) = certificate
-        .tables()
-        .iter()
-        .rev()
-        .find(|named| !named.is_in(tables))
-    {
-        return Err(Error::LacksTable(lacking));
+
+    /// Leaves so many bytes of its memory to the caller.
+    pub fn sparing(&mut self, bytes: u64) -> &mut Self {
+        self.memory = self.memory.saturating_sub(bytes);
+        self
     }
-    let (referee, start) = (Referee::new(root.variant()), Referee::import(&root));
-    let (mut grounds, mut positions, mut read) = (Grounds::default(), 0, 0u64);
-    for (claim, strategy) in certificate.strategies() {
-        let walked =
-            Walk::new(&referee, tables, claim, memory).run(start, strategy, |position, node| {
-                if read.is_multiple_of(REPORT_NODES) && report(read).is_break() {
-                    return Err(Error::Stopped);
+
+    pub(crate) fn allowance(&self, bytes: u64) -> Allowance {
+        Allowance::for_bytes(bytes, &self.cancel)
+    }
+
+    pub(crate) fn report(&mut self, done: u64, total: Option<u64>) -> Result<(), Error> {
+        (self.listener)(done, total);
+        match self.cancel.is_cancelled() {
+            true => Err(Error::Stopped),
+            false => Ok(()),
+        }
+    }
+
+    /// Checks that a certificate proves its conclusion.
+    ///
+    /// # Errors
+    /// If the certificate is wrong, with the first place where it fails; or if it cannot be checked
+    /// for want of a table, of memory or of time.
+    pub fn check(&mut self, certificate: &Certificate) -> Result<Report, Error> {
+        self.check_within(certificate, self.memory, &mut |_, _, _| Ok(()))
+    }
+
+    pub(crate) fn check_within(
+        &mut self,
+        certificate: &Certificate,
+        memory: u64,
+        watch: Watcher<'_>,
+    ) -> Result<Report, Error> {
+        let (root, tables) = (certificate.root(), self.tables);
+        if root.variant() != tables.variant() {
+            return Err(Error::WrongVariant {
+                certificate: root.variant(),
+                tables: tables.variant(),
+            });
+        }
+        let lacking = certificate.tables().iter().filter(|it| !it.is_in(tables));
+        let lacking = Vec::from_iter(lacking.map(|table| (table.material, table.limits)));
+        if !lacking.is_empty() {
+            return Err(Error::MissingTables(lacking));
+        }
+        let allowance = self.allowance(certificate.size());
+        let (referee, start) = (
+            Referee::new(root.variant(), &allowance),
+            Referee::import(&root),
+        );
+        let (mut tally, mut missing, mut read) = (Tally::default(), BTreeSet::new(), 0u64);
+        for (claim, strategy) in certificate.strategies() {
+            let mut walk = Walk::new(&referee, tables, claim, memory);
+            walk.run(start, strategy, |position, node| {
+                if read.is_multiple_of(REPORT_NODES) {
+                    self.report(read, None)?;
                 }
                 read += 1;
                 watch(claim, &referee.export(position), node)
             })?;
-        positions += walked.positions;
-        grounds.add(walked.materials, walked.table_leaves);
-    }
-    for set in certificate.sets() {
-        let sets = std::slice::from_ref(set);
-        let mut closure = Closure::new(&referee, tables, set.topic().claim, sets).without_trail();
-        if let Some(flaw) = closure.flaw_at(&start, ABOVE_ALL)? {
-            return Err(closure.invalid(&start, None, flaw));
+            missing.append(&mut walk.missing);
+            tally.add(walk.into_tally());
         }
-        grounds.add(closure.materials, closure.table_leaves);
-        parts::check_first(sets, tables, &mut grounds, &mut |more| {
-            read += more;
-            report(read)
-        })?;
-        positions += set.len();
+        if !missing.is_empty() {
+            let mut missing = Vec::from_iter(missing.into_iter().map(|material| (material, None)));
+            missing.sort_by_key(|(material, _)| material.pieces());
+            return Err(Error::MissingTables(missing));
+        }
+        for set in certificate.sets() {
+            let sets = std::slice::from_ref(set);
+            let mut closure = Closure::new(&referee, tables, set.topic().claim, sets);
+            if let Some(flaw) = closure.flaw_at(&start, ABOVE_ALL)? {
+                return Err(closure.invalid(&start, None, flaw));
+            }
+            tally.table_leaves += closure.table_leaves;
+            tally.materials.extend(closure.materials);
+            self.check_first(sets, &allowance, certificate.lemmas(), &mut tally)?;
+        }
+        let mut used = Vec::new();
+        for material in tally.materials {
+            used.extend(NamedTable::of(material, tables)?);
+        }
+        Ok(Report {
+            positions: tally.positions,
+            table_leaves: tally.table_leaves,
+            tables: NamedTable::in_order(used),
+        })
     }
-    let mut materials = Vec::from_iter(grounds.materials);
-    materials.sort_by_key(|material| material.pieces());
-    let (mut exact, mut bound_tables) = (Vec::new(), Vec::new());
-    for material in materials {
-        exact.extend(tables.info(material, Metric::Wdl)?);
-        bound_tables.extend(tables.bounds_info(material)?);
-    }
-    Ok(Report {
-        positions,
-        table_leaves: grounds.table_leaves,
-        tables: exact,
-        bound_tables,
-    })
 }

@@ -6,20 +6,20 @@ use crownhead_core::{Color, Value};
 
 /// What a side sets out to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Goal {
+pub enum Aim {
     /// Never lose. Endless play is enough.
     Hold,
     /// Leave the opponent without a move, in a finite number of moves.
     Win,
 }
 
-/// The statement that a side can reach its goal, whatever the opponent does.
+/// The statement that a side can reach its aim, whatever the opponent does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Claim {
     /// The side that has the strategy.
     pub side: Color,
     /// What the strategy achieves.
-    pub goal: Goal,
+    pub aim: Aim,
 }
 
 impl Claim {
@@ -27,14 +27,14 @@ impl Claim {
     #[inline]
     #[must_use]
     pub fn opposite(self) -> Claim {
-        let goal = if self.goal == Goal::Hold {
-            Goal::Win
+        let aim = if self.aim == Aim::Hold {
+            Aim::Win
         } else {
-            Goal::Hold
+            Aim::Hold
         };
         Claim {
             side: !self.side,
-            goal,
+            aim,
         }
     }
 
@@ -45,21 +45,21 @@ impl Claim {
 
     /// The claim with this [label](Self::label).
     pub fn named(label: &str) -> Option<Claim> {
-        let of_goal = |goal| Color::ALL.map(|side| Claim { side, goal });
-        let mut claims = [Goal::Hold, Goal::Win].into_iter().flat_map(of_goal);
+        let of_aim = |aim| Color::ALL.map(|side| Claim { side, aim });
+        let mut claims = [Aim::Hold, Aim::Win].into_iter().flat_map(of_aim);
         claims.find(|claim| claim.label().eq_ignore_ascii_case(label))
     }
 
     /// Its code in a file.
     pub(crate) fn code(self) -> u8 {
-        2 * u8::from(self.goal == Goal::Win) + u8::from(self.side == Color::Black)
+        2 * u8::from(self.aim == Aim::Win) + u8::from(self.side == Color::Black)
     }
 
     /// Whether the claim is true of a position with this side to move and this value for it.
     #[inline]
     pub fn is_met_by(self, turn: Color, value: Value) -> bool {
         let own = if turn == self.side { value } else { -value };
-        own >= if self.goal == Goal::Win {
+        own >= if self.aim == Aim::Win {
             Value::Win
         } else {
             Value::Draw
@@ -69,7 +69,7 @@ impl Claim {
 
 impl fmt::Display for Claim {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let verb = if self.goal == Goal::Win {
+        let verb = if self.aim == Aim::Win {
             "wins"
         } else {
             "cannot lose"
@@ -96,13 +96,13 @@ pub enum Conclusion {
 impl Conclusion {
     /// The claims that make up this conclusion, in the order that a certificate holds them.
     pub fn claims(self, turn: Color) -> Vec<Claim> {
-        let claim = |side, goal| Claim { side, goal };
+        let claim = |side, aim| Claim { side, aim };
         match self {
-            Conclusion::Win => vec![claim(turn, Goal::Win)],
-            Conclusion::Draw => vec![claim(turn, Goal::Hold), claim(!turn, Goal::Hold)],
-            Conclusion::Loss => vec![claim(!turn, Goal::Win)],
-            Conclusion::AtLeastDraw => vec![claim(turn, Goal::Hold)],
-            Conclusion::AtMostDraw => vec![claim(!turn, Goal::Hold)],
+            Conclusion::Win => vec![claim(turn, Aim::Win)],
+            Conclusion::Draw => vec![claim(turn, Aim::Hold), claim(!turn, Aim::Hold)],
+            Conclusion::Loss => vec![claim(!turn, Aim::Win)],
+            Conclusion::AtLeastDraw => vec![claim(turn, Aim::Hold)],
+            Conclusion::AtMostDraw => vec![claim(!turn, Aim::Hold)],
         }
     }
 

@@ -3,8 +3,9 @@
 use std::fmt;
 
 use crownhead_core::{Material, Variant};
+use crownhead_tables::BoundLimits;
 
-use crate::{Claim, NamedTable};
+use crate::Claim;
 
 /// Why a certificate could not be read, is wrong, or could not be checked.
 #[derive(Debug, thiserror::Error)]
@@ -42,13 +43,16 @@ pub enum Error {
         /// What is wrong with it.
         reason: &'static str,
     },
-    /// The certificate names a table that is not there, or that proves less here. It is then neither
-    /// confirmed nor refuted.
-    #[error("the certificate relies on the {}", match .0.limits {
-        Some(_) => format!("bound table {}, which is missing or proves less here", .0.material),
-        None => format!("table {}, which is missing", .0.material),
+    /// The certificate relies on these tables, smallest first, which are not there or prove less here. A
+    /// bound table comes with its limits. The certificate is neither confirmed nor refuted.
+    #[error("the certificate relies on the {}{}", match .0[.0.len() - 1] {
+        (material, Some(_)) => format!("bound table {material}, which is missing or proves less here"),
+        (material, None) => format!("table {material}, which is missing"),
+    }, match .0.len() {
+        1 => String::new(),
+        count => format!(", and on {} more such", count - 1),
     })]
-    LacksTable(NamedTable),
+    MissingTables(Vec<(Material, Option<BoundLimits>)>),
     /// A file of lemmas could not be read or written.
     #[error("{0}")]
     Io(#[source] std::io::Error),
@@ -60,7 +64,7 @@ pub enum Error {
         /// The game of the tables.
         tables: Variant,
     },
-    /// A strategy does not show its claim.
+    /// A proof does not show its claim.
     #[error("{place}: {flaw}")]
     Invalid {
         /// Where it fails.
@@ -68,14 +72,9 @@ pub enum Error {
         /// How it fails.
         flaw: Flaw,
     },
-    /// A leaf needs a table that is not there, so the certificate is neither confirmed nor refuted.
-    #[error("{place}: this leaf needs the table {material}, which is missing")]
-    MissingTable {
-        /// The leaf.
-        place: Box<Place>,
-        /// The pieces that have no table.
-        material: Material,
-    },
+    /// The check would follow more than so many moves, so the certificate is neither confirmed nor refuted.
+    #[error("the forced captures of this certificate pass the checker's limit of {0} moves")]
+    TooManyCaptures(u64),
     /// The positions seen so far do not fit in the memory allowed.
     #[error("checking needs more memory than the {0} bytes allowed")]
     Memory(u64),
@@ -87,7 +86,7 @@ pub enum Error {
     Tables(#[from] crownhead_tables::Error),
 }
 
-/// A position within a strategy.
+/// A position within a proof.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Place {
@@ -111,7 +110,7 @@ impl fmt::Display for Place {
     }
 }
 
-/// How a strategy fails.
+/// How a proof fails.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Flaw {
@@ -140,9 +139,6 @@ pub enum Flaw {
     /// in the way that the claim needs.
     #[error("{}, nothing leads to a lemma or a table that shows the claim", .0.as_ref().map_or("from here".to_owned(), |played| format!("after {played}")))]
     NotClosed(Option<String>),
-    /// The forced captures from here are too many to follow.
-    #[error("the captures from here pass the checker's limit")]
-    TooManyCaptures,
     /// The strategy's bytes cannot be decoded, stop early or go on too long.
     #[error("the strategy cannot be read: {0}")]
     Unreadable(String),

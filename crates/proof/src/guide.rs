@@ -1,13 +1,9 @@
 //! A checked certificate, indexed so that it can be followed move by move.
 
-use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
 use crownhead_core::{Move, Position, Variant};
-use crownhead_tables::Tables;
 
-use crate::check::{check_watched, each_position};
-use crate::{Certificate, Claim, Conclusion, Error, Node, Report};
+use crate::follow::each_position;
+use crate::{Checker, Claim, Conclusion, Error, Proof};
 
 /// The index gets one part in this many of the memory, and as much again to grow and be sorted.
 const INDEX_PART: u64 = 4;
@@ -27,100 +23,55 @@ struct Waypoint {
 pub struct Guide {
     /// Each claim with its entries, sorted by position.
     strategies: Vec<(Claim, Vec<Waypoint>)>,
-    report: Report,
     variant: Variant,
+    positions: u64,
 }
 
-impl Guide {
-    /// Checks a certificate as [`check`](crate::check()) does, and indexes it, in at most `memory`
-    /// bytes. It gives up soon after `stop` is set.
+impl Checker<'_> {
+    /// Indexes a proof, within the checker's memory.
     ///
     /// # Errors
-    /// Those of the check, and [`Error::Stopped`].
-    pub fn new(
-        certificate: &Certificate,
-        tables: &Tables,
-        memory: u64,
-        stop: &AtomicBool,
-    ) -> Result<Guide, Error> {
-        let mut room = memory / INDEX_PART / size_of::<Waypoint>() as u64;
-        let mut strategies: Vec<(Claim, Vec<Waypoint>)> = Vec::new();
-        let mut awaits_choice = false;
-        let mut watch = |claim: Claim, position: &Position, node: Node| {
-            if strategies.last().is_none_or(|last| last.0 != claim) {
-                strategies.push((claim, Vec::new()));
-            }
-            let (_, entries) = strategies.last_mut().expect("one was pushed");
-            // Nodes come depth first, so the one after the claimant's turn is where its move leads.
-            if let Some(parent) = entries.last_mut().filter(|_| awaits_choice) {
-                let leads_here = |&chosen: &Move| parent.position.play(chosen) == *position;
-                let place = parent.position.moves().iter().position(leads_here);
-                parent.choice = place.map(|place| place as u32);
-            }
-            awaits_choice = matches!(node, Node::Moves(_)) && position.turn() == claim.side;
-            if node != Node::Seen {
-                room = room.checked_sub(1).ok_or(Error::Memory(memory))?;
-                let (position, choice) = (*position, None);
+    /// If the index does not fit, a table is damaged, or the work is cancelled.
+    pub fn guide(&self, proof: &Proof) -> Result<Guide, Error> {
+        let mut room = self.memory / INDEX_PART / size_of::<Waypoint>() as u64;
+        let (root, mut strategies) = (proof.certificate.root(), Vec::new());
+        for set in &proof.sets {
+            let mut entries = Vec::new();
+            let mut visit = |position: Position, played: Option<Move>, rank| {
+                room = room.checked_sub(1).ok_or(Error::Memory(self.memory))?;
+                let place_of = |played| position.moves().iter().position(|&legal| legal == played);
                 entries.push(Waypoint {
                     position,
-                    choice,
-                    rank: 0,
+                    choice: played.and_then(place_of).map(|place| place as u32),
+                    rank,
                 });
-            }
-            Ok(())
-        };
-        let for_check = memory - 2 * (memory / INDEX_PART);
-        let mut go_on = |_| match stop.load(Relaxed) {
-            true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
-        };
-        let checked = check_watched(certificate, tables, for_check, &mut go_on, &mut watch);
-        let report = checked.map_err(|error| match error {
-            Error::Memory(_) => Error::Memory(memory),
-            other => other,
-        })?;
-        for set in certificate.sets() {
-            let mut entries = Vec::new();
-            each_position(
-                &certificate.root(),
-                set,
-                tables,
-                &mut |position, played, rank| {
-                    room = room.checked_sub(1).ok_or(Error::Memory(memory))?;
-                    let place = played.and_then(|played| {
-                        position.moves().iter().position(|&legal| legal == played)
-                    });
-                    entries.push(Waypoint {
-                        position,
-                        choice: place.map(|place| place as u32),
-                        rank,
-                    });
-                    go_on(0).continue_value().ok_or(Error::Stopped)
-                },
-            )?;
-            strategies.push((set.topic().claim, entries));
-        }
-        for (_, entries) in &mut strategies {
-            // Of a position written twice the first is kept: in a win, it cannot lead to the second.
+                Ok(())
+            };
+            let allowance = self.allowance(set.bytes().len() as u64);
+            each_position(&root, set, self.tables, &allowance, &mut visit)?;
+            // Of a position met twice the lower rank is kept, so that following a win makes progress.
             entries.sort_by_key(|entry| (entry.position, entry.rank));
             entries.dedup_by_key(|entry| entry.position);
             entries.shrink_to_fit();
+            strategies.push((set.topic().claim, entries));
         }
         Ok(Guide {
             strategies,
-            report,
-            variant: tables.variant(),
+            variant: root.variant(),
+            positions: proof.report.positions,
         })
     }
+}
 
+impl Guide {
     /// The game of its positions.
     pub fn variant(&self) -> Variant {
         self.variant
     }
 
-    /// What the checker found.
-    pub fn report(&self) -> &Report {
-        &self.report
+    /// The size of its certificate, as a check counts it.
+    pub fn positions(&self) -> u64 {
+        self.positions
     }
 
     /// The memory that it holds.

@@ -1,4 +1,4 @@
-//! A proof as a sparse table, shared with the prover of the same version. Not a stable API.
+//! A proof as a sparse table.
 //!
 //! A *lemma* is a position, with the claimant's opponent to move, of which a claim is true. A set of
 //! them proves itself if it is *closed*: every move from a lemma has a reply that, once captures are
@@ -7,13 +7,14 @@
 
 mod bytes;
 mod key;
+mod scratch;
 mod set;
 mod sorter;
 mod writer;
 
-pub use self::bytes::LemmaScratch;
 pub(crate) use self::bytes::SharedBytes;
 pub use self::key::LemmaKey;
+pub use self::scratch::LemmaScratch;
 pub(crate) use self::set::BLOCK_LEMMAS;
 pub use self::set::{Lemma, LemmaSet, Topic};
 pub use self::sorter::LemmaSorter;

@@ -1,7 +1,7 @@
 //! The tables that a certificate in parts says that it relies on.
 
 use crownhead_core::Material;
-use crownhead_tables::{BoundLimits, Metric, Tables};
+use crownhead_tables::{BoundLimits, Error, Metric, Tables};
 
 /// A table that a certificate relies on. Any that proves as much will do in its place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +16,29 @@ pub struct NamedTable {
 }
 
 impl NamedTable {
+    /// The table that a set has for a material, exact or of bounds.
+    ///
+    /// # Errors
+    /// If its header cannot be read.
+    pub fn of(material: Material, tables: &Tables) -> Result<Option<NamedTable>, Error> {
+        let exact = tables.info(material, Metric::Wdl)?;
+        let bounded = tables.bounds_info(material)?;
+        let found =
+            (exact.map(|it| (None, it.digest))).or(bounded.map(|it| (Some(it.limits), it.digest)));
+        Ok(found.map(|(limits, digest)| NamedTable {
+            material,
+            limits,
+            digest,
+        }))
+    }
+
+    /// The exact tables and then the bound tables, each once and with the fewest pieces first.
+    pub(crate) fn in_order(mut tables: Vec<NamedTable>) -> Vec<NamedTable> {
+        tables.sort_by_key(|it| (it.limits.is_some(), it.material.pieces(), it.material));
+        tables.dedup();
+        tables
+    }
+
     /// Whether a set has this table, or one that proves as much.
     pub fn is_in(&self, tables: &Tables) -> bool {
         match self.limits {

@@ -1,23 +1,19 @@
 //! Certificates in parts: sound ones pass, and each kind of forgery or damage is rejected.
 
-use std::ops::ControlFlow;
-
 use crownhead_core::{Color, Force, Material, Position, Value, Variant, random};
 use crownhead_proof::lemmas::{Lemma, LemmaKey, LemmaScratch, LemmaSet, LemmaSorter, Topic};
-use crownhead_proof::{
-    Certificate, Claim, Conclusion, Error, Flaw, Goal, Report, Study, check, reach,
-};
+use crownhead_proof::{Aim, Certificate, Checker, Claim, Conclusion, Error, Flaw, Report};
 use crownhead_tables::{BoundLimits, Tables};
 use tempfile::TempDir;
 
 const MEMORY: u64 = 1 << 20;
 const WHITE_HOLDS: Claim = Claim {
     side: Color::White,
-    goal: Goal::Hold,
+    aim: Aim::Hold,
 };
 const WHITE_WINS: Claim = Claim {
     side: Color::White,
-    goal: Goal::Win,
+    aim: Aim::Win,
 };
 /// A draw, though Black has a king more.
 const TWO_KINGS: &str = "B:WK18:BK29,K30";
@@ -43,7 +39,7 @@ fn set_of(claim: Claim, lemmas: impl IntoIterator<Item = (Position, u64)>) -> Le
         claim,
     };
     // So little memory makes several runs.
-    let mut sorter = LemmaSorter::new(topic, LemmaScratch::Memory, 1 << 16);
+    let mut sorter = LemmaSorter::new(topic, LemmaScratch::default(), 1 << 16);
     for (position, rank) in lemmas {
         sorter.add(&LemmaKey::of(&position), rank).unwrap();
     }
@@ -56,7 +52,7 @@ fn certificate(root: Position, set: LemmaSet) -> Certificate {
 }
 
 fn checked(bytes: &[u8], tables: &Tables) -> Result<Report, Error> {
-    check(&Certificate::from_bytes(bytes)?, tables, MEMORY)
+    Checker::new(tables, MEMORY).check(&Certificate::from_bytes(bytes)?)
 }
 
 /// Every quiet position with Black to move in which White has two kings and Black one.
@@ -149,19 +145,14 @@ fn a_closed_set_passes_and_its_root_needs_few_of_its_lemmas() {
         lemmas
     );
 
-    let needed = reach(
-        &whole.root(),
-        WHITE_HOLDS,
-        whole.sets(),
-        &tables,
-        &LemmaScratch::Memory,
-        &mut |_| ControlFlow::Continue(()),
-    )
-    .unwrap();
+    let (mut checker, scratch) = (Checker::new(&tables, MEMORY), LemmaScratch::default());
+    let needed = checker
+        .gather(&whole.root(), WHITE_HOLDS, whole.sets(), &scratch)
+        .unwrap();
     let set = LemmaSet::collect(
         whole.sets()[0].topic(),
         needed.lemmas(),
-        &LemmaScratch::Memory,
+        &LemmaScratch::default(),
     )
     .unwrap();
     assert!(set.len() < lemmas / 4 && set.len() == needed.by_depth.iter().sum::<u64>());
@@ -192,7 +183,7 @@ fn a_set_finds_what_it_was_given_and_nothing_else_in_every_game() {
                 claim: WHITE_WINS,
             },
             lemmas,
-            &LemmaScratch::Memory,
+            &LemmaScratch::default(),
         )
         .unwrap();
         for (key, nth) in keys.iter().zip(0u64..) {
@@ -255,7 +246,8 @@ fn a_lemma_for_another_claim_or_variant_is_rejected() {
         variant: Variant::Pool,
         claim: WHITE_HOLDS,
     };
-    let of_pool = LemmaSet::collect(topic, whole.sets()[0].iter(), &LemmaScratch::Memory).unwrap();
+    let of_pool =
+        LemmaSet::collect(topic, whole.sets()[0].iter(), &LemmaScratch::default()).unwrap();
     let of_pool = certificate(
         Position::from_fen(Variant::Pool, "W:WK6,K9:BK15").unwrap(),
         of_pool,
@@ -308,14 +300,9 @@ fn wins_that_rest_on_each_other_across_parts_are_rejected() {
         won.iter()
             .map(|position| (*position, plies(position).into())),
     );
-    let study = Study::new(
-        &certificate(whole.root(), set),
-        &tables,
-        MEMORY,
-        &mut |_| ControlFlow::Continue(()),
-    )
-    .unwrap();
-    let line = study.main_line(&tables).unwrap();
+    let mut checker = Checker::new(&tables, MEMORY);
+    let proof = checker.accept(&certificate(whole.root(), set)).unwrap();
+    let line = checker.main_line(&proof).unwrap();
     assert!(
         line.into_iter()
             .fold(whole.root(), |position, played| position.play(played))
@@ -355,17 +342,23 @@ fn a_bound_proves_a_hold_and_never_a_win() {
     ));
 
     let held = certificate(root, set_of(WHITE_HOLDS, []));
-    let named = checked(&held.to_bytes(), &tables).unwrap().named_tables();
+    let named = checked(&held.to_bytes(), &tables).unwrap().tables;
     let (mover, opponent) = (Force::new(0, 2), Force::new(0, 1));
     assert_eq!(
         (named[0].material, named[0].limits),
         (Material { mover, opponent }, Some(BoundLimits::new(2, 2)))
     );
     let bytes = held.naming(named).to_bytes();
-    assert!(checked(&bytes, &exact).unwrap().bound_tables.is_empty());
+    assert!(
+        checked(&bytes, &exact)
+            .unwrap()
+            .tables
+            .iter()
+            .all(|it| it.limits.is_none())
+    );
     assert!(matches!(
         checked(&bytes, &up_to(2).1),
-        Err(Error::LacksTable(_))
+        Err(Error::MissingTables(_))
     ));
 }
 
@@ -383,6 +376,6 @@ fn certificates_of_version_2_still_pass() {
             (conclusion, bytes)
         );
         assert!(!stored.tables().is_empty());
-        check(&stored, &tables, MEMORY).unwrap();
+        Checker::new(&tables, MEMORY).check(&stored).unwrap();
     }
 }

@@ -1,10 +1,9 @@
-//! Certificates written by hand: sound ones pass, and each kind of forgery fails at its place.
+//! Certificates of version 1, written by hand: sound ones pass, and each kind of forgery fails at its place.
 
-use crownhead_core::{Position, SquareSet, Variant};
-use crownhead_proof::{
-    Certificate, Conclusion, Error, Flaw, Node, Report, Step, Strategy, StrategyWriter, check,
-};
+use crownhead_core::{Color, Position, Variant};
+use crownhead_proof::{Certificate, Checker, Conclusion, Error, Flaw, Report};
 use crownhead_retro::Goal;
+use crownhead_system::Cancel;
 use crownhead_tables::Tables;
 use tempfile::TempDir;
 
@@ -26,40 +25,58 @@ fn checked_in(variant: Variant, certificate: &Certificate) -> Result<Report, Err
         Goal::pieces(Variant::English, 3, None).unwrap(),
     );
     crownhead_retro::generate(db.path(), &goal, &Default::default(), &|_| {}).unwrap();
-    check(
-        certificate,
-        &Tables::open(db.path(), variant).unwrap(),
-        MEMORY,
-    )
+    let tables = Tables::open(db.path(), variant).unwrap();
+    Checker::new(&tables, MEMORY).check(certificate)
 }
 
 /// Writes words as they come: a leaf's kind, a number of moves, or a move in English numbers.
-fn strategy(words: &str) -> Strategy {
-    let mut writer = StrategyWriter::new();
+fn strategy(words: &str) -> Vec<u8> {
+    let mut bytes = Vec::new();
     for word in words.split(' ') {
         match (word, word.split_once(['-', 'x'])) {
-            ("end", _) => writer.node(Node::End),
-            ("table", _) => writer.node(Node::Table),
-            ("seen", _) => writer.node(Node::Seen),
-            (count, None) => writer.node(Node::Moves(count.parse().unwrap())),
+            ("end", _) => bytes.push(0),
+            ("table", _) => bytes.push(1),
+            ("seen", _) => bytes.push(2),
+            (count, None) => match count.parse::<u32>().unwrap() {
+                few @ ..240 => bytes.push(16 + few as u8),
+                many => bytes.extend([15].into_iter().chain(many.to_le_bytes())),
+            },
             (_, Some((from, to))) => {
                 let [from, to] = [from, to].map(|number| number.parse::<u8>().unwrap() - 1);
-                let between = (from + to + 1 - from / 4 % 2) / 2;
-                let captured = SquareSet(u64::from(word.contains('x')) << between);
-                writer.step(Step {
-                    from,
-                    to,
-                    captured,
-                    crowns: false,
-                });
+                match word.contains('x') {
+                    true => bytes.extend([from | 0x80, to, (from + to + 1 - from / 4 % 2) / 2]),
+                    false => bytes.extend([from, to]),
+                }
             }
         }
     }
-    writer.finish()
+    zstd::bulk::compress(&bytes, 7).unwrap()
+}
+
+fn of_strategies(root: Position, conclusion: Conclusion, strategies: Vec<Vec<u8>>) -> Certificate {
+    use Conclusion::*;
+    let (setup, name) = (root.setup(), root.variant().name());
+    let mut bytes = [
+        b"CROWNPRF\x01\x00",
+        &[name.len() as u8][..],
+        name.as_bytes(),
+    ]
+    .concat();
+    bytes.push(u8::from(setup.turn == Color::Black));
+    for set in [setup.white, setup.black, setup.kings, setup.royals] {
+        bytes.extend(set.0.to_le_bytes());
+    }
+    let codes = [Win, Draw, Loss, AtLeastDraw, AtMostDraw];
+    bytes.push(codes.iter().position(|&it| it == conclusion).unwrap() as u8);
+    for frame in strategies {
+        bytes.extend((frame.len() as u64).to_le_bytes().into_iter().chain(frame));
+    }
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    Certificate::from_bytes(&bytes).unwrap()
 }
 
 fn certificate(fen: &str, conclusion: Conclusion, words: &str) -> Certificate {
-    Certificate::new(english(fen), conclusion, vec![strategy(words)])
+    of_strategies(english(fen), conclusion, vec![strategy(words)])
 }
 
 fn checked(certificate: &Certificate) -> Result<Report, Error> {
@@ -205,13 +222,13 @@ fn a_game_drawn_by_rule_is_not_won() {
     let root = Position::from_fen(Variant::Turkish, "B:WKa1:Bh7").unwrap();
     for words in ["end", "0"] {
         assert_flaw(
-            &Certificate::new(root, Conclusion::Loss, vec![strategy(words)]),
+            &of_strategies(root, Conclusion::Loss, vec![strategy(words)]),
             &Flaw::FalseEnd,
             &root.fen(),
             0,
         );
     }
-    checked(&Certificate::new(
+    checked(&of_strategies(
         root,
         Conclusion::Draw,
         vec![strategy("end"); 2],
@@ -228,7 +245,7 @@ fn a_leaf_beyond_the_tables() {
     ))
     .unwrap_err();
     assert!(
-        matches!(&error, Error::MissingTable { material, .. } if material.to_string() == "0202"),
+        matches!(&error, Error::MissingTables(lacking) if lacking.len() == 1 && lacking[0].0.to_string() == "0202"),
         "{error}"
     );
 }
@@ -243,7 +260,7 @@ fn a_changed_root_or_claim() {
         "W:WK28:BK5",
         2,
     );
-    let one_half_twice = Certificate::new(
+    let one_half_twice = of_strategies(
         english(CORNERS),
         Conclusion::Draw,
         vec![strategy(CORNERS_PROOF); 2],
@@ -266,7 +283,7 @@ fn the_wrong_variant() {
     // In Russian the cornered king captures from afar.
     let mut relabelled = english("B:WK22:BK29").setup();
     relabelled.variant = Variant::Russian;
-    let forged = Certificate::new(
+    let forged = of_strategies(
         relabelled.position().unwrap(),
         Conclusion::Loss,
         vec![strategy(TRAP_PROOF)],
@@ -348,4 +365,24 @@ fn a_certificate_of_the_first_release_still_passes() {
         ("W:WK18:BK29,K30", Conclusion::Draw)
     );
     assert!(checked(&stored).unwrap().table_leaves > 0);
+}
+
+/// Ten flying kings a side have billions of ways to play their captures out.
+#[test]
+fn a_crowded_leaf_passes_the_limit_and_can_be_cancelled() {
+    let fen = "W:WK15,K16,K17,K18,K22,K25,K30,K31,K7,K9:BK11,K14,K2,K23,K29,K3,K32,K5,K6,K8";
+    let root = Position::from_fen(Variant::Russian, fen).unwrap();
+    let crowded = of_strategies(root, Conclusion::Win, vec![strategy("table")]);
+    let (tables, cancel) = (
+        Tables::open("none", Variant::Russian).unwrap(),
+        Cancel::default(),
+    );
+    let refusal = Checker::new(&tables, MEMORY).check(&crowded);
+    assert!(
+        matches!(refusal, Err(Error::TooManyCaptures(_))),
+        "{refusal:?}"
+    );
+    cancel.cancel();
+    let stopped = (Checker::new(&tables, MEMORY).watched(cancel, |_, _| {})).check(&crowded);
+    assert!(matches!(stopped, Err(Error::Stopped)), "{stopped:?}");
 }

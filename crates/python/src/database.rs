@@ -10,7 +10,7 @@ use crownhead_advice::Advisor;
 use crownhead_database::tables::{BoundLimits, ValueBounds};
 use crownhead_database::{
     AnalyzeOptions, BestOptions, Bitboards, Database, Error, Goal, Material, Monitor,
-    PositionsOptions, ProveOptions, QueryOptions, SeedLine, Settings, Variant,
+    PositionsOptions, ProveOptions, QueryOptions, Settings, Variant,
 };
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
@@ -381,13 +381,13 @@ impl PyDatabase {
     /// Proves a position beyond the tables: the object of `crownhead prove --json`.
     ///
     /// It stops with a bound after `time` seconds or so many `nodes`. The certificate goes to the file
-    /// `out`. The search is saved in, and resumed from, the directory `state`. The moves of `line`
-    /// are searched first. It answers only a `claim` such as "black-holds", builds on the
+    /// `out`. The search is saved in, and resumed from, the directory `state`, or after a minute
+    /// in the database directory unless `no_state` is set. The moves of `line` are searched first. It answers only a `claim` such as "black-holds", builds on the
     /// `certificates` at these paths, and with `each_move` proves every move. With `estimate` it
     /// forecasts the proof instead.
     #[pyo3(signature = (
-        position, *, time = None, nodes = None, out = None, state = None, line = None, claim = None,
-        certificates = None, each_move = false, estimate = false, progress = None,
+        position, *, time = None, nodes = None, out = None, state = None, no_state = false, line = None,
+        claim = None, certificates = None, each_move = false, estimate = false, progress = None,
     ))]
     fn prove<'py>(
         &self,
@@ -396,6 +396,7 @@ impl PyDatabase {
         nodes: Option<u64>,
         out: Option<PathBuf>,
         state: Option<PathBuf>,
+        no_state: bool,
         line: Option<String>,
         claim: Option<&str>,
         certificates: Option<Vec<PathBuf>>,
@@ -407,22 +408,26 @@ impl PyDatabase {
         let (position, mut options) =
             (position_of(position, self.game())?, ProveOptions::default());
         (options.time, options.nodes) = (time.map(seconds).transpose()?, nodes);
-        (options.out, options.state, options.line) = (out, state, line.map(SeedLine::Moves));
+        (options.out, options.state, options.line) = (out, state, line);
+        options.no_state = no_state;
         options.claim = claim.map(convert::claim).transpose()?;
         (options.lemmas, options.each_move) = (certificates.unwrap_or_default(), each_move);
         self.warn_of_no_tables(py)?;
-        if estimate {
-            let estimate = session.run(py, progress.as_ref(), |monitor| {
-                let estimate = session.db.estimate(&position, &options, monitor)?;
-                estimate.proved.unsaved.clone().map_or(Ok(estimate), Err)
-            })?;
-            return object(py, &estimate);
-        }
-        let proved = session.run(py, progress.as_ref(), |monitor| {
-            let proved = session.db.prove(&position, &options, monitor)?;
-            proved.unsaved.clone().map_or(Ok(proved), Err)
-        })?;
-        object(py, &proved)
+        let (result, faults) = if estimate {
+            let estimate = |monitor: &Monitor| session.db.estimate(&position, &options, monitor);
+            let estimate = session.run(py, progress.as_ref(), estimate)?;
+            (object(py, &estimate)?, estimate.proved.faults)
+        } else {
+            let prove = |monitor: &Monitor| session.db.prove(&position, &options, monitor);
+            let proved = session.run(py, progress.as_ref(), prove)?;
+            (object(py, &proved)?, proved.faults)
+        };
+        let Some(fault) = faults.into_iter().next() else {
+            return Ok(result);
+        };
+        let raised = session.raise(fault);
+        raised.value(py).setattr("result", result)?;
+        Err(raised)
     }
 
     /// Checks a certificate: the object of `crownhead check --json`. A false one is a result.

@@ -62,6 +62,9 @@ fn word(remedy: &Remedy, advisor: &Advisor) -> Option<String> {
             ))
         }
         Remedy::UseVariant(other) => Some(format!("try variant=\"{other}\"")),
+        Remedy::RoomForState => Some("make room there, or give another state=".to_owned()),
+        Remedy::RoomForScratch => Some("make room there, or name another TMPDIR".to_owned()),
+        Remedy::RoomForOutput => Some("make room there, or give another out=".to_owned()),
         Remedy::MoreMemory => Some("open the Database with more memory=".to_owned()),
         Remedy::MoreTablePieces => Some("open the Database with more table_pieces=".to_owned()),
         _ => command,

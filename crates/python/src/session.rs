@@ -5,7 +5,6 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use crownhead_advice::Advisor;
-use crownhead_database::search::Event;
 use crownhead_database::{Database, Error, Monitor, Progress, Work};
 use pyo3::prelude::*;
 
@@ -114,10 +113,9 @@ fn news_of(progress: Progress) -> Option<News> {
         Progress::WaitingForLock => ("waiting", 0, None),
         Progress::FindingLine(_, searched) => ("searching", searched, None),
         Progress::Searching(best) => ("searching", best.nodes, None),
-        Progress::Proving(_, Event::Searching(now)) => ("proving", now.nodes, None),
-        Progress::Proving(_, &Event::Checked(nodes)) | Progress::Checking(nodes) => {
-            ("checking", nodes, None)
-        }
+        Progress::Proving(_, now) => ("proving", now.nodes, None),
+        Progress::Gathering(lemmas) => ("checking", lemmas, None),
+        Progress::Checking(done, total) => ("checking", done, total),
         Progress::Auditing(record) => ("analyzing", record, None),
         _ => return None,
     })

@@ -54,9 +54,6 @@ pub enum Error {
     /// The checker did not accept the certificate.
     #[error("the certificate did not pass its check, so nothing is claimed: {0}")]
     Check(#[source] crownhead_proof::Error),
-    /// The certificate at this place among [`Options::lemmas`](crate::Options::lemmas) did not pass.
-    #[error("{1}")]
-    Lemma(usize, #[source] crownhead_proof::Error),
     /// A table could not be read.
     #[error(transparent)]
     Tables(#[from] crownhead_tables::Error),

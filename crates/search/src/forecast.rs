@@ -6,7 +6,7 @@
 use std::collections::{BinaryHeap, HashSet};
 
 use crownhead_core::{Color, Position};
-use crownhead_proof::{Claim, Goal};
+use crownhead_proof::{Aim, Claim};
 use serde::Serialize;
 
 use crate::eval::Estimator;
@@ -63,12 +63,12 @@ impl ProofForecast {
         // A false claim may have few open leaves, so the search's own odds say which claims to walk.
         let holds = Color::ALL.map(|side| Claim {
             side,
-            goal: Goal::Hold,
+            aim: Aim::Hold,
         });
         let open = holds.into_iter().filter(|&hold| standing.is_open(hold));
         let (holds, wins): (Vec<_>, Vec<_>) = open
             .map(|hold| standing.likelier(hold))
-            .partition(|claim| claim.goal == Goal::Hold);
+            .partition(|claim| claim.aim == Aim::Hold);
         let work = |claim| open_work(context, claim, root, splits);
         let of_a_win = wins.into_iter().map(work).reduce(f64::min);
         let open_work = of_a_win.unwrap_or_else(|| holds.into_iter().map(work).sum());

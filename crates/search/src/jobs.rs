@@ -13,13 +13,15 @@ use crownhead_core::Position;
 use crownhead_proof::Claim;
 
 pub(crate) use self::batch::{Assignment, Batch};
-pub(crate) use self::findings::{Findings, save as save_findings};
+pub(crate) use self::findings::{load_costs, save_costs};
 pub(crate) use self::frontier::frontier;
+
+pub(crate) const FOLDER: &str = "jobs";
 
 /// A part of a proof that was handed out, for [`run_job`](crate::run_job).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Job {
+pub struct ProofJob {
     /// Its name, which no other job of the proof has.
     pub id: String,
     /// The position to search.

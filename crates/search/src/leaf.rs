@@ -1,7 +1,7 @@
 //! Leaf initialisation. It gives a position its first entry: settled by the tables or the store, or open with an estimated cost.
 
 use crownhead_core::{MoveList, Position};
-use crownhead_proof::{Claim, Goal};
+use crownhead_proof::{Aim, Claim};
 use crownhead_tables::{Stored, Tables};
 
 use crate::Error;
@@ -102,7 +102,7 @@ impl<'a> LeafInitialiser<'a> {
         {
             return Ok(Some(is_true));
         }
-        let to_hold = self.claim.goal == Goal::Hold;
+        let to_hold = self.claim.aim == Aim::Hold;
         let defender = if to_hold {
             self.claim.side
         } else {
@@ -112,6 +112,7 @@ impl<'a> LeafInitialiser<'a> {
             && tables.has_bounds(position.material())
             && tables.holds(position, defender)?
         {
+            store.used_tables.note(position.material());
             return Ok(Some(to_hold));
         }
         Ok(store.truth(position, self.claim))
@@ -175,12 +176,16 @@ impl<'a> LeafInitialiser<'a> {
     /// good move answers this, while an exact value would need them all.
     fn by_tables(&mut self, position: &Position) -> Result<Option<bool>, Error> {
         let (claim, turn) = (self.claim, position.turn());
-        match self.context.tables.probe_raw(position)? {
+        let stored = self.context.tables.probe_raw(position)?;
+        if stored != Stored::NoTable {
+            self.context.store.used_tables.note(position.material());
+        }
+        match stored {
             Stored::Value(value) => return Ok(Some(claim.is_met_by(turn, value))),
             Stored::NoTable if !position.can_capture(turn) && !is_wiped_out(position) => {
                 return Ok(None);
             }
-            _ if self.holes.contains(position) => return Ok(Some(claim.goal == Goal::Hold)),
+            _ if self.holes.contains(position) => return Ok(Some(claim.aim == Aim::Hold)),
             _ => {}
         }
         let moves = position.moves();

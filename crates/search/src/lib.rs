@@ -18,7 +18,6 @@
 //! ```
 
 mod checkpoint;
-mod engine;
 mod envelope;
 mod error;
 mod eval;
@@ -37,6 +36,7 @@ mod solver;
 mod store;
 mod strategy;
 mod tuning;
+mod used_tables;
 mod worker;
 
 use std::time::Instant;
@@ -44,19 +44,19 @@ use std::time::Instant;
 use crownhead_core::Position;
 use crownhead_tables::Tables;
 
-pub use engine::{Engine, Opinion};
+pub use checkpoint::{STATE_NAMES, discard_state};
 pub use error::Error;
 pub use forecast::ProofForecast;
-pub use jobs::Job;
+pub use jobs::ProofJob;
 pub use options::Options;
-pub use outcome::{Event, Outcome, Proof, Snapshot, Stop, Unchecked};
+pub use outcome::{Event, Outcome, Snapshot, Stop};
 pub use worker::run_job;
 
 /// Proves as much as it can about a position, on the threads of the current rayon pool.
 ///
 /// # Errors
 /// If a table is damaged or of another game, if the options cannot be met, or if the saved state
-/// cannot be used. Running out of time or memory is no error: see [`Outcome::stop`].
+/// cannot be used. Running out of time, memory or disk is no error: the [`Outcome`] tells of that.
 pub fn prove(
     root: &Position,
     tables: &Tables,
@@ -64,25 +64,18 @@ pub fn prove(
     report: &mut dyn FnMut(Event),
 ) -> Result<Outcome, Error> {
     let mut manager = manager::Manager::new(root, tables, options)?;
-    manager.adopt_lemmas(report)?;
+    manager.adopt_lemmas()?;
     let started = Instant::now();
     let (stop, jobs) = match &options.state {
         Some(state) => manager.run_saved(&mut jobs::Batch::load(state, root)?, report)?,
         None => (manager.run(report)?, Vec::new()),
     };
     let mut outcome = Outcome {
-        proof: None,
-        unchecked: None,
         stop,
-        nodes: 0,
-        prunings: 0,
-        store_bytes: 0,
         search_time: started.elapsed(),
-        cpu_seconds: 0.0,
-        forecast: (stop != Stop::Settled)
-            .then(|| manager.forecast())
-            .flatten(),
+        forecast: manager.forecast(),
         jobs,
+        ..Outcome::default()
     };
     if stop != Stop::HandedOut {
         manager.conclude(&mut outcome, report)?;

@@ -7,13 +7,15 @@
 mod certify;
 mod delegation;
 mod room;
+mod saving;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use crownhead_core::Position;
-use crownhead_proof::{Claim, Goal};
+use crownhead_proof::{Aim, Claim};
 use crownhead_tables::Tables;
 use rayon::prelude::*;
 
@@ -54,6 +56,13 @@ pub(crate) struct Manager<'a> {
     /// If set, only this claim and its opposite are searched.
     question: Option<Claim>,
     checkpoints: Option<Checkpoints>,
+    /// Where a long search may yet begin to save itself.
+    spare_states: &'a [PathBuf],
+    /// Why the last save failed.
+    unsaved: Option<Error>,
+    /// A position that a pruning missed in a proof, until that is reported.
+    gap: Option<String>,
+    repairs: u32,
     started: Instant,
     nodes: u64,
     solver_seconds: f64,
@@ -100,8 +109,8 @@ impl<'a> Manager<'a> {
             .clamp(1, rayon::current_num_threads());
         let path_memory = team_memory / threads;
         let solvers = |claim: Claim| {
-            let tuning = Tuning::of(options, claim.goal);
-            let has_habits = options.habits && claim.goal == Goal::Hold;
+            let tuning = Tuning::of(options, claim.aim);
+            let has_habits = options.habits && claim.aim == Aim::Hold;
             let habits = has_habits.then(|| Arc::new(Habits::new(claim.side)));
             let solver =
                 |_| ClaimSolver::new(claim, tuning, path_memory).with_habits(habits.clone());
@@ -139,6 +148,10 @@ impl<'a> Manager<'a> {
             teams: CLAIMS.map(team),
             question: options.claim,
             checkpoints,
+            spare_states: &options.spare_states,
+            unsaved: None,
+            gap: None,
+            repairs: 0,
             started: Instant::now(),
             nodes: 0,
             solver_seconds: 0.0,
@@ -152,10 +165,13 @@ impl<'a> Manager<'a> {
         self.nodes
     }
 
-    /// Fills in the work done.
-    pub fn tally(&self, outcome: &mut Outcome) {
+    /// Fills in the work done, and what became of it.
+    pub fn tally(&mut self, outcome: &mut Outcome) {
         (outcome.nodes, outcome.prunings) = (self.nodes, self.prunings);
         (outcome.store_bytes, outcome.cpu_seconds) = (self.store.size().1, self.solver_seconds);
+        outcome.state = self.checkpoints.as_ref().map(|it| it.directory.clone());
+        (outcome.unsaved, outcome.scratch_fault) = (self.unsaved.take(), self.scratch_fault());
+        outcome.repairs = self.repairs;
     }
 
     /// None before this run has searched, since its speed is then unknown.
@@ -187,17 +203,21 @@ impl<'a> Manager<'a> {
     }
 
     pub fn run(&mut self, report: &mut dyn FnMut(Event)) -> Result<Stop, Error> {
-        if !self.options.lemmas.is_empty() {
+        if !self.options.given.is_empty() {
             self.join_lemmas()?;
         }
         let stop = loop {
-            if !self.make_room()? {
+            let has_room = self.make_room()?;
+            if let Some(fen) = self.gap.take() {
+                self.note_repair(format!("it has a gap at {fen}"), report);
+            }
+            if !has_room || self.is_stranded() {
                 break Stop::Memory;
             }
             let Some(team) = self.next_team()? else {
                 break Stop::Settled;
             };
-            if self.options.is_cancelled() {
+            if self.options.cancel.is_cancelled() {
                 break Stop::Cancelled;
             }
             let is_spent = self.options.nodes.is_some_and(|limit| self.nodes >= limit);
@@ -207,17 +227,9 @@ impl<'a> Manager<'a> {
             self.run_round(team)?;
             self.renew_forecast();
             report(Event::Searching(self.snapshot(self.teams[team].claim)));
-            if let Some(checkpoints) = self
-                .checkpoints
-                .as_mut()
-                .filter(|checkpoints| checkpoints.is_due())
-            {
-                checkpoints.save(&self.graph)?;
-            }
+            self.save(false, report);
         };
-        if let Some(checkpoints) = &mut self.checkpoints {
-            checkpoints.save(&self.graph)?;
-        }
+        self.save(true, report);
         Ok(if self.is_settled() {
             Stop::Settled
         } else {

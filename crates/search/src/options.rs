@@ -2,12 +2,11 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use crownhead_core::Position;
-use crownhead_proof::{Certificate, Claim};
+use crownhead_proof::{Claim, Proof};
+use crownhead_system::Cancel;
 
 /// The limits and choices of a proof. None of them can change a result, only whether it is found.
 #[derive(Clone, Debug)]
@@ -23,6 +22,11 @@ pub struct Options {
     pub threads: Option<usize>,
     /// A directory in which the search is saved as it goes, and from which it resumes.
     pub state: Option<PathBuf>,
+    /// Without a [`state`](Self::state), the first of these that does not exist yet becomes one, once the
+    /// search has lasted for [`save_after`](Self::save_after).
+    pub spare_states: Vec<PathBuf>,
+    /// How long a search must last to be worth one of those.
+    pub save_after: Duration,
     /// Without a [`state`](Self::state), a directory for what is settled and does not fit in memory. Its
     /// files have no names. With neither, a proof that fills its memory stops.
     pub scratch: Option<PathBuf>,
@@ -30,19 +34,15 @@ pub struct Options {
     pub graph_positions: Option<usize>,
     /// Only this claim is proved or refuted, and not the value.
     pub claim: Option<Claim>,
-    /// Certificates of any positions of this game, whose results are taken over once they are checked.
-    pub lemmas: Vec<Certificate>,
+    /// Proofs of any positions of this game, whose lemmas are taken over.
+    pub given: Vec<Proof>,
     /// With a [`state`](Self::state), hand out up to so many [jobs](crate::run_job) once the time or
     /// the nodes are used up. The next call merges what they found.
     pub hand_out: Option<NonZeroUsize>,
-    /// Another thread may set this, to end the search as if its time were up.
-    pub cancel: Option<Arc<AtomicBool>>,
-    /// Another thread may set this, to end the check and leave the certificate unchecked.
-    pub cancel_check: Option<Arc<AtomicBool>>,
+    /// Ends the search as if its time were up. During the check, it leaves the certificate unchecked.
+    pub cancel: Cancel,
     /// The positions of a line of play from the root, which are searched first, from the last back.
     pub seed: Vec<Position>,
-    /// How deep the alpha-beta engine searches to advise on moves near the root; 0 for no advice.
-    pub engine_depth: u32,
     /// Whether to work in passes, each of which takes positions below a falling threshold of
     /// estimated cost as proved.
     pub thresholds: bool,
@@ -58,10 +58,6 @@ pub struct Options {
 impl Options {
     /// The least [`memory`](Self::memory) that is accepted.
     pub const MIN_MEMORY: u64 = 16 << 20;
-
-    pub(crate) fn is_cancelled(&self) -> bool {
-        self.cancel.as_ref().is_some_and(|flag| flag.load(Relaxed))
-    }
 }
 
 impl Default for Options {
@@ -72,15 +68,15 @@ impl Default for Options {
             memory: 3 << 30,
             threads: None,
             state: None,
+            spare_states: Vec::new(),
+            save_after: Duration::from_secs(60),
             scratch: None,
             graph_positions: None,
             claim: None,
-            lemmas: Vec::new(),
+            given: Vec::new(),
             hand_out: None,
-            cancel: None,
-            cancel_check: None,
+            cancel: Cancel::default(),
             seed: Vec::new(),
-            engine_depth: 0,
             thresholds: true,
             habits: true,
             exploration: true,

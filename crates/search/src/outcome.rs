@@ -1,20 +1,19 @@
 //! What a proof reports, while it runs and at its end.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
-use crownhead_core::Move;
-use crownhead_proof::{Certificate, Claim, Conclusion, Report};
+use crownhead_proof::{Certificate, Claim, Conclusion, Proof};
 
-use crate::{Job, ProofForecast};
+use crate::{Error, ProofForecast, ProofJob};
 
 /// How a proof ended.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
+#[derive(Debug, Default)]
 pub struct Outcome {
     /// What was proved, if anything.
     pub proof: Option<Proof>,
     /// In its place, a certificate whose check was cancelled.
-    pub unchecked: Option<Unchecked>,
+    pub unchecked: Option<Certificate>,
     /// Why the search, or else the check, stopped.
     pub stop: Stop,
     /// The nodes searched in this run. A position counts each time that a solver enters it.
@@ -30,10 +29,24 @@ pub struct Outcome {
     /// What the whole proof may cost, if this run has searched and not finished it.
     pub forecast: Option<ProofForecast>,
     /// The jobs to be done, if the stop is [`Stop::HandedOut`].
-    pub jobs: Vec<Job>,
+    pub jobs: Vec<ProofJob>,
+    /// How often a part of the proof did not follow, and was searched again.
+    pub repairs: u32,
+    /// The directory in which the search is saved.
+    pub state: Option<PathBuf>,
+    /// Why the last save there failed.
+    pub unsaved: Option<Error>,
+    /// Why lemmas that were meant for the disk had to stay in memory.
+    pub scratch_fault: Option<Error>,
 }
 
 impl Outcome {
+    /// The certificate, checked or not.
+    pub fn certificate(&self) -> Option<&Certificate> {
+        let checked = self.proof.as_ref().map(|proof| &proof.certificate);
+        checked.or(self.unchecked.as_ref())
+    }
+
     /// The value or bound that was proved; `None` for unknown.
     pub fn conclusion(&self) -> Option<Conclusion> {
         self.proof
@@ -42,39 +55,18 @@ impl Outcome {
     }
 }
 
-/// A certificate that the checker has accepted.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Proof {
-    /// The certificate.
-    pub certificate: Certificate,
-    /// What the checker found in it.
-    pub report: Report,
-    /// Its [main line](crownhead_proof::Study::main_line).
-    pub line: Vec<Move>,
-}
-
-/// A certificate that proves nothing until it passes a check.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Unchecked {
-    /// The certificate.
-    pub certificate: Certificate,
-    /// The positions that the prover wrote into it.
-    pub positions: u64,
-}
-
 /// Why a search stopped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Stop {
     /// The value is proved, or the one claim that was asked about is proved or refuted.
+    #[default]
     Settled,
     /// The time or the nodes allowed are used up.
     Limit,
     /// What has been proved fills the memory allowed and has no disk to go to, or a path does not fit.
     Memory,
-    /// [`Options::cancel`](crate::Options::cancel) was set.
+    /// The proof was cancelled.
     Cancelled,
     /// The proof waits for its jobs. No bound is reported meanwhile.
     HandedOut,
@@ -82,22 +74,24 @@ pub enum Stop {
 
 /// News of a running proof.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Event {
     /// A saved search was found, with this many positions.
     Resumed(u64),
+    /// The search has lasted long enough to be saved, in this directory.
+    Saving(PathBuf),
+    /// The search cannot be saved for this reason, and goes on.
+    Unsaved(String),
     /// The state of the search, several times a second.
     Searching(Snapshot),
-    /// A certificate is being checked: one of the lemmas, or once the search is over its own.
-    Checking(Conclusion),
-    /// The check has read so many nodes.
-    Checked(u64),
     /// So many of the stored lemmas have been found to be needed for the certificate.
-    Gathered(u64),
-    /// A part of the proof did not follow, as after a collision of hashes, and is searched again.
-    Repairing,
+    Gathering(u64),
+    /// So many lemmas have passed the check, of so many.
+    Checking(u64, Option<u64>),
+    /// A part of the proof did not follow for this reason, and is searched again. It takes a collision
+    /// of hashes, a lost file or a bug.
+    Repairing(String),
     /// What this job returned was set aside, for the reason given.
-    Rejected(Job, String),
+    Rejected(ProofJob, String),
 }
 
 /// The state of a search.

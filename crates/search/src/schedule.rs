@@ -4,7 +4,7 @@
 //! claim for no, and is answered when either is proved or refuted.
 
 use crownhead_core::{Color, Position};
-use crownhead_proof::{Claim, Conclusion, Goal};
+use crownhead_proof::{Aim, Claim, Conclusion};
 
 use crate::graph::{Graph, GraphEntry, Key, Status};
 use crate::proof_number::ProofNumber;
@@ -13,19 +13,19 @@ use crate::tuning::{LEAST_SHARE, SHARPNESS};
 pub(crate) const CLAIMS: [Claim; 4] = [
     Claim {
         side: Color::White,
-        goal: Goal::Hold,
+        aim: Aim::Hold,
     },
     Claim {
         side: Color::Black,
-        goal: Goal::Hold,
+        aim: Aim::Hold,
     },
     Claim {
         side: Color::White,
-        goal: Goal::Win,
+        aim: Aim::Win,
     },
     Claim {
         side: Color::Black,
-        goal: Goal::Win,
+        aim: Aim::Win,
     },
 ];
 
@@ -109,10 +109,10 @@ impl<'a> Standing<'a> {
     pub fn share(self, claim: Claim) -> f64 {
         // A side's win would settle the value, and make the proof that it holds needless.
         let win = Claim {
-            goal: Goal::Win,
+            aim: Aim::Win,
             ..claim
         };
-        let need = if claim.goal == Goal::Hold && self.is_open(win) {
+        let need = if claim.aim == Aim::Hold && self.is_open(win) {
             1.0 - self.likelihood(win)
         } else {
             1.0

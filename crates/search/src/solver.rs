@@ -18,17 +18,17 @@ mod tests;
 use std::sync::Arc;
 
 use crownhead_core::{MoveList, Position};
-use crownhead_proof::{Claim, Goal};
+use crownhead_proof::{Aim, Claim};
 
 use self::assumptions::{Assumptions, Level};
 use self::frame::{Decision, Exit, Frame, Thresholds, defender};
 pub(crate) use self::habits::Habits;
-use self::survey::{Child, ChildState, UNCONDITIONAL, lowest_proof_number};
+use self::survey::{Child, ChildState, UNCONDITIONAL};
+use crate::Error;
 use crate::graph::{Graph, GraphEntry, Key, Status};
 use crate::leaf::{Context, LeafInitialiser};
 use crate::proof_number::ProofNumber;
-use crate::tuning::{ADVICE_BIAS, ADVICE_PROOF_NUMBER, DEAD_END_FACTOR, EXPLORATION_SHARE, Tuning};
-use crate::{Engine, Error};
+use crate::tuning::{DEAD_END_FACTOR, EXPLORATION_SHARE, Tuning};
 
 pub(crate) struct ClaimSolver {
     claim: Claim,
@@ -285,12 +285,12 @@ impl ClaimSolver {
                 child.bias = habits.bias(&child.position);
             }
         }
-        self.take_advice(initialiser.context, &position, first)
+        Ok(())
     }
 
     /// A side that is to hold keeps to its cheapest move: trying the others costs more than it finds.
     fn exploring(&self, initialiser: &mut LeafInitialiser<'_>, position: &Position) -> Option<f64> {
-        let is_attacker = self.claim.goal == Goal::Win && position.turn() == self.claim.side;
+        let is_attacker = self.claim.aim == Aim::Win && position.turn() == self.claim.side;
         (self.tuning.explores && is_attacker).then(|| {
             if self.frames.is_empty() {
                 EXPLORATION_SHARE
@@ -298,25 +298,6 @@ impl ClaimSolver {
                 exploration::share(initialiser.opposite.tree_log2(position))
             }
         })
-    }
-
-    fn take_advice(
-        &mut self,
-        context: Context<'_>,
-        position: &Position,
-        first: usize,
-    ) -> Result<(), Error> {
-        let is_wanted = self.tuning.engine_depth > 0
-            && position.turn() == self.claim.side
-            && self.moves.len() > 1;
-        if is_wanted && lowest_proof_number(&self.children[first..]).total > ADVICE_PROOF_NUMBER {
-            let engine = Engine::new(context.tables);
-            let best = engine.search(position, self.tuning.engine_depth)?.best;
-            if let Some(index) = self.moves.iter().position(|&chosen| Some(chosen) == best) {
-                self.children[first + index].bias *= ADVICE_BIAS;
-            }
-        }
-        Ok(())
     }
 
     /// Reads the open successors of a position on the path again.
@@ -362,7 +343,7 @@ impl ClaimSolver {
                 visitors: entry.visitors(),
                 nodes: entry.nodes(),
             },
-            Status::Settled { is_true, .. } if is_true == (self.claim.goal == Goal::Hold) => {
+            Status::Settled { is_true, .. } if is_true == (self.claim.aim == Aim::Hold) => {
                 ChildState::Held(UNCONDITIONAL)
             }
             Status::Settled { .. } => ChildState::Lost,
@@ -372,7 +353,7 @@ impl ClaimSolver {
     fn leave(&mut self, graph: &Graph, outcome: Exit) {
         let frame = self.frames.pop().expect("there is a position to leave");
         self.children.truncate(frame.first);
-        let to_hold = self.claim.goal == Goal::Hold;
+        let to_hold = self.claim.aim == Aim::Hold;
         let status = match outcome {
             Exit::Held(reason, level) => {
                 self.assumptions.justify(frame.level, reason);
@@ -409,7 +390,7 @@ impl ClaimSolver {
             parent.relies_on = parent.relies_on.min(relies_on);
             return;
         }
-        let is_true = self.claim.goal == Goal::Hold;
+        let is_true = self.claim.aim == Aim::Hold;
         self.assumptions.release(level, |key, reason| {
             graph.update(key, |entry| {
                 entry.with_status(Status::Settled { is_true, reason })
@@ -420,14 +401,14 @@ impl ClaimSolver {
     /// Reopens the provisional positions above one that is left open at this cost. They are quick
     /// to hold again once it is back on the path.
     fn withdraw(&mut self, graph: &Graph, level: Level, cost: ProofNumber) {
-        let (goal, least) = (self.claim.goal, self.tuning.withdrawn_factor * cost);
-        if goal == Goal::Hold || least > 0.0 {
+        let (aim, least) = (self.claim.aim, self.tuning.withdrawn_factor * cost);
+        if aim == Aim::Hold || least > 0.0 {
             self.assumptions.release(level + 1, |key, _| {
-                graph.update(key, |entry| match (entry.status(), goal) {
-                    (Status::Open(old), Goal::Hold) => {
+                graph.update(key, |entry| match (entry.status(), aim) {
+                    (Status::Open(old), Aim::Hold) => {
                         entry.with_status(Status::Open(old.min(cost)))
                     }
-                    (Status::Open(old), Goal::Win) => {
+                    (Status::Open(old), Aim::Win) => {
                         entry.with_status(Status::Open(old.max(least)))
                     }
                     (Status::Settled { .. }, _) => entry,

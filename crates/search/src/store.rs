@@ -4,22 +4,21 @@
 mod filter;
 
 use std::fs;
-use std::io::{self, BufWriter};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use crownhead_core::{Position, Variant};
-use crownhead_proof::lemmas::{
-    Lemma, LemmaKey, LemmaScratch, LemmaSet, LemmaSorter, Topic, union, write_set,
-};
-use crownhead_proof::{Claim, Goal};
+use crownhead_proof::lemmas::{Lemma, LemmaKey, LemmaScratch, LemmaSet, LemmaSorter, Topic, union};
+use crownhead_proof::{Aim, Claim};
 use crownhead_system::Draft;
 
 use self::filter::{Fingerprint, LemmaFilter};
 use crate::Error;
 use crate::schedule::{CLAIMS, index_of};
 use crate::tuning::MERGE_RATIO;
+use crate::used_tables::UsedTables;
 
-const FOLDER: &str = "lemmas";
+pub(crate) const FOLDER: &str = "lemmas";
 const EXTENSION: &str = "lemmas";
 
 /// The sets of one claim, oldest first.
@@ -27,8 +26,10 @@ const EXTENSION: &str = "lemmas";
 struct Pile {
     sets: Vec<LemmaSet>,
     filters: Vec<LemmaFilter>,
-    /// The file of each, where this store owns one.
-    files: Vec<Option<PathBuf>>,
+    /// The files of the first sets. The others are not saved yet.
+    files: Vec<PathBuf>,
+    /// The files of sets that were replaced, which go once all the others are saved.
+    superseded: Vec<PathBuf>,
     /// So many of the first belong to a manager, and are only read.
     borrowed: usize,
 }
@@ -44,6 +45,8 @@ pub(crate) struct LemmaStore {
     last_number: u64,
     /// Whether it may have positions that are open in the graph.
     pub is_ahead_of_graph: bool,
+    /// What its lemmas and the graph's results rest on.
+    pub used_tables: UsedTables,
 }
 
 /// Says which file or directory a fault of lemmas is in.
@@ -58,16 +61,9 @@ pub(crate) fn fault_in(path: &Path) -> impl Fn(crownhead_proof::Error) -> Error 
 }
 
 /// Writes a set under the name `draft`, and renames it once it is whole and on the disk.
-pub(crate) fn publish(
-    topic: Topic,
-    lemmas: impl Iterator<Item = Lemma>,
-    draft: &Path,
-    path: &Path,
-) -> Result<(), Error> {
+pub(crate) fn publish(set: &LemmaSet, draft: &Path, path: &Path) -> Result<(), Error> {
     let write = |draft: Draft| {
-        let mut out = BufWriter::new(draft.file());
-        write_set(topic, lemmas, &mut out)?;
-        out.into_inner()?;
+        draft.file().write_all(set.bytes())?;
         draft.publish(path)
     };
     Draft::named(draft)
@@ -81,22 +77,50 @@ impl LemmaStore {
         LemmaStore {
             variant,
             folder: None,
-            scratch: scratch.map_or(LemmaScratch::Memory, |path| {
-                LemmaScratch::Directory(path.to_owned())
-            }),
+            scratch: scratch.map(LemmaScratch::at).unwrap_or_default(),
             piles: Default::default(),
             filter_memory,
             last_number: 0,
             is_ahead_of_graph: false,
+            used_tables: UsedTables::none(),
         }
     }
 
     /// The store of a state directory that the caller has locked.
     pub fn open(variant: Variant, state: &Path, filter_memory: usize) -> Result<LemmaStore, Error> {
-        let mut store = LemmaStore::new(variant, Some(state), filter_memory);
+        let mut store = LemmaStore::new(variant, None, filter_memory);
         store.load(&state.join(FOLDER))?;
-        store.folder = Some(state.join(FOLDER));
+        store.move_to(state);
         Ok(store)
+    }
+
+    /// From now on it is saved in a state directory that the caller has locked.
+    pub fn move_to(&mut self, state: &Path) {
+        (self.folder, self.scratch) = (Some(state.join(FOLDER)), LemmaScratch::at(state));
+    }
+
+    /// Gives each set its file, oldest first.
+    pub fn save(&mut self) -> Result<(), Error> {
+        let Some(folder) = &self.folder else {
+            return Ok(());
+        };
+        for pile in &mut self.piles {
+            for set in &mut pile.sets[pile.files.len()..] {
+                self.last_number += 1;
+                let (topic, number) = (set.topic(), self.last_number);
+                let path = folder.join(format!("{}-{number}.{EXTENSION}", topic.claim.label()));
+                fs::create_dir_all(folder).map_err(|source| Error::io(folder, source))?;
+                // Under the lock one draft name will do, and a kill leaves no litter.
+                publish(set, &folder.join("draft"), &path)?;
+                *set = LemmaSet::open(&path, topic).map_err(fault_in(&path))?;
+                pile.files.push(path);
+            }
+            // A file that cannot be removed only repeats what a newer one has.
+            for old in pile.superseded.drain(..) {
+                fs::remove_file(old).ok();
+            }
+        }
+        Ok(())
     }
 
     /// The sets that a manager has now, for a job to add its own to. A job is too short for filters to pay.
@@ -136,7 +160,8 @@ impl LemmaStore {
         files.sort_by_key(|file| file.0);
         for (number, claim, path) in files {
             let set = LemmaSet::open(&path, self.topic(claim)).map_err(fault_in(&path))?;
-            self.push(set, Some(path));
+            self.push(set);
+            self.piles[index_of(claim)].files.push(path);
             (self.last_number, self.is_ahead_of_graph) = (number, true);
         }
         Ok(())
@@ -154,7 +179,7 @@ impl LemmaStore {
     }
 
     pub fn is_on_disk(&self) -> bool {
-        matches!(self.scratch, LemmaScratch::Directory(_))
+        self.scratch.directory().is_some()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -193,7 +218,7 @@ impl LemmaStore {
 
     /// New lemmas of a win get greater ranks than this, since they may rest on any that are here.
     pub fn most_rank(&self) -> u64 {
-        let wins = CLAIMS.into_iter().filter(|claim| claim.goal == Goal::Win);
+        let wins = CLAIMS.into_iter().filter(|claim| claim.aim == Aim::Win);
         wins.flat_map(|claim| self.sets(claim))
             .map(LemmaSet::most_rank)
             .max()
@@ -214,10 +239,7 @@ impl LemmaStore {
     }
 
     pub fn scratch_fault(&self) -> impl Fn(crownhead_proof::Error) -> Error {
-        fault_in(match &self.scratch {
-            LemmaScratch::Directory(path) => path,
-            LemmaScratch::Memory => Path::new("memory"),
-        })
+        fault_in(self.scratch.directory().unwrap_or(Path::new("memory")))
     }
 
     /// Adds a set, and merges it with the latest ones that are not much larger, so that few are searched.
@@ -249,50 +271,31 @@ impl LemmaStore {
         self.replace(claim, 0, lemmas)
     }
 
-    /// Puts one set in the place of all but the first `kept`. Those go only once it is whole.
+    /// Puts one set in the place of all but the first `kept`. Their files go only once it has its own.
     fn replace(
         &mut self,
         claim: Claim,
         kept: usize,
         lemmas: impl Iterator<Item = Lemma>,
     ) -> Result<(), Error> {
-        let (set, file) = match &self.folder {
-            None => (self.collect(claim, lemmas)?, None),
-            Some(folder) => {
-                self.last_number += 1;
-                let path = folder.join(format!(
-                    "{}-{}.{EXTENSION}",
-                    claim.label(),
-                    self.last_number
-                ));
-                fs::create_dir_all(folder).map_err(|source| Error::io(folder, source))?;
-                // Under the lock one draft name will do, and a kill leaves no litter.
-                publish(self.topic(claim), lemmas, &folder.join("draft"), &path)?;
-                (
-                    LemmaSet::open(&path, self.topic(claim)).map_err(fault_in(&path))?,
-                    Some(path),
-                )
-            }
-        };
+        let set = self.collect(claim, lemmas)?;
         let pile = &mut self.piles[index_of(claim)];
         pile.sets.truncate(kept);
         pile.filters.truncate(kept);
-        // A file that cannot be removed only repeats what the new one has.
-        pile.files
-            .drain(kept..)
-            .flatten()
-            .for_each(|old| _ = fs::remove_file(old));
-        self.push(set, file);
+        let replaced = pile.files.drain(kept.min(pile.files.len())..);
+        pile.superseded.extend(replaced);
+        self.push(set);
+        // The next checkpoint tries again, and reports a fault.
+        self.save().ok();
         Ok(())
     }
 
-    fn push(&mut self, set: LemmaSet, file: Option<PathBuf>) {
+    fn push(&mut self, set: LemmaSet) {
         let filters = self.piles.iter().flat_map(|pile| &pile.filters);
         let free = self.filter_memory - filters.map(LemmaFilter::bytes).sum::<usize>();
         let pile = &mut self.piles[index_of(set.topic().claim)];
         // Some room is left for later sets, which are smaller.
         pile.filters.push(LemmaFilter::new(&set, free / 4 * 3));
         pile.sets.push(set);
-        pile.files.push(file);
     }
 }

@@ -2,40 +2,11 @@
 
 use std::ops::Range;
 
-use crownhead_core::{Move, Position};
-use crownhead_proof::{Claim, Node, Strategy, StrategyWriter};
+use crownhead_core::Position;
+use crownhead_proof::Claim;
 
 use crate::Error;
 use crate::graph::{Graph, GraphEntry, Key, MAX_WORK, Reason, Status};
-
-/// What a walk of a proof meets, depth first.
-pub(crate) enum Met<'a> {
-    /// A position, with the move that led there, its node in a strategy and its reason.
-    Position(Option<Move>, &'a Position, Node, Reason),
-    /// A lemma, once all that it rests on has been met.
-    Lemma(&'a Position),
-}
-
-/// The strategy of whichever side the search for `claim` has shown to be right at `root`. It tells
-/// `each` of all that it meets.
-pub(crate) fn extract(
-    graph: &Graph,
-    claim: Claim,
-    root: &Position,
-    mut each: impl FnMut(Met) -> Result<(), Error>,
-) -> Result<Strategy, Error> {
-    let mut writer = StrategyWriter::new();
-    mark_proof(graph, claim, root, |met| {
-        if let Met::Position(played, _, node, _) = met {
-            played
-                .into_iter()
-                .for_each(|played| writer.step(played.into()));
-            writer.node(node);
-        }
-        each(met)
-    })?;
-    Ok(writer.finish())
-}
 
 /// The claim that is true where the search for `claim` has settled a position.
 pub(crate) fn proved_claim(graph: &Graph, claim: Claim, position: &Position) -> Option<Claim> {
@@ -45,30 +16,26 @@ pub(crate) fn proved_claim(graph: &Graph, claim: Claim, position: &Position) -> 
     }
 }
 
-/// Marks the proof of a settled position, and tells `visit` of all that it meets.
+/// Marks the proof of a settled position, and tells `visit` of each lemma once all that it rests on
+/// has been told.
 pub(crate) fn mark_proof(
     graph: &Graph,
     claim: Claim,
     root: &Position,
-    mut visit: impl FnMut(Met) -> Result<(), Error>,
+    mut visit: impl FnMut(&Position) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let proved = proved_claim(graph, claim, root).ok_or_else(|| Error::Gap(root.fen()))?;
     // Each unfinished position has the indices of the moves that it has left.
-    let (mut path, mut next) = (Vec::<(Position, Range<usize>)>::new(), Some((None, *root)));
+    let (mut path, mut next) = (Vec::<(Position, Range<usize>)>::new(), Some(*root));
     loop {
-        if let Some((played, position)) = next.take() {
+        if let Some(position) = next.take() {
             let (key, gap) = (Key::new(&position, claim), || Error::Gap(position.fen()));
             let entry = graph.get(key).ok_or_else(gap)?;
             let reason = match entry.status() {
                 Status::Settled { is_true, reason } if is_true == (proved == claim) => reason,
                 _ => return Err(gap()),
             };
-            let mut visit = |node| visit(Met::Position(played, &position, node, reason));
-            if entry.is_marked() {
-                visit(Node::Seen)?;
-            } else if reason == Reason::Table {
-                visit(Node::Table)?;
-            } else {
+            if !entry.is_marked() && reason != Reason::Table {
                 let all = position.moves();
                 let indices = match reason {
                     Reason::Move(index) => usize::from(index)..usize::from(index) + 1,
@@ -78,11 +45,6 @@ pub(crate) fn mark_proof(
                 moves
                     .iter()
                     .for_each(|&chosen| graph.touch(Key::new(&position.play(chosen), claim)));
-                visit(if moves.is_empty() {
-                    Node::End
-                } else {
-                    Node::Moves(moves.len() as u32)
-                })?;
                 path.extend((!moves.is_empty()).then_some((position, indices)));
             }
             graph.update(key, GraphEntry::marked);
@@ -92,11 +54,10 @@ pub(crate) fn mark_proof(
         };
         next = indices
             .next()
-            .map(|index| position.moves()[index])
-            .map(|chosen| (Some(chosen), position.play(chosen)));
+            .map(|index| position.play(position.moves()[index]));
         if next.is_none() {
             if position.turn() != proved.side && !position.can_capture(position.turn()) {
-                visit(Met::Lemma(position))?;
+                visit(position)?;
             }
             path.pop();
         }
@@ -191,7 +152,7 @@ mod tests {
     use crate::schedule::CLAIMS;
 
     #[test]
-    fn a_proof_with_a_missing_successor_is_a_gap_and_no_strategy() {
+    fn a_proof_with_a_missing_successor_is_a_gap() {
         let (root, claim) = (Position::start(Variant::English), CLAIMS[0]);
         let (graph, reason) = (Graph::with_capacity(64).unwrap(), Reason::Move(0));
         let settled = GraphEntry::VACANT.with_status(Status::Settled {
@@ -200,7 +161,7 @@ mod tests {
         });
         graph.insert(Key::new(&root, claim), settled);
         let missing = root.play(root.moves()[0]).fen();
-        let extracted = extract(&graph, claim, &root, |_| Ok(()));
+        let extracted = mark_proof(&graph, claim, &root, |_| Ok(()));
         assert!(matches!(extracted, Err(Error::Gap(fen)) if fen == missing));
     }
 }

@@ -1,7 +1,7 @@
 //! The prover's tuned constants, each beside its reason. None of them bears on what is true, and
 //! `a_search_on_one_thread_visits_a_pinned_number_of_nodes` notices a change to most.
 
-use crownhead_proof::Goal;
+use crownhead_proof::Aim;
 
 use crate::Options;
 use crate::proof_number::ProofNumber;
@@ -20,8 +20,6 @@ pub struct Tuning {
     pub reversible_reply_slack: ProofNumber,
     /// Each pass postpones the positions that cost this many times less than the root.
     pub threshold_step: ProofNumber,
-    /// The depth at which the engine advises the claimant; 0 for no advice.
-    pub engine_depth: u32,
     /// Each move of the claimant multiplies the cost by this. Without it a line that makes no
     /// progress looks no dearer than one that does, and kings wander.
     pub move_factor: ProofNumber,
@@ -35,12 +33,12 @@ pub struct Tuning {
 }
 
 impl Tuning {
-    pub fn of(options: &Options, goal: Goal) -> Tuning {
+    pub fn of(options: &Options, aim: Aim) -> Tuning {
         // A hold is smaller for keeping to one short plan. A win is found a little sooner if it is
         // quicker to change its plan, and takes the factor that the network has learned.
-        let (one_plus_epsilon, move_factor, waiting_factor) = match goal {
-            Goal::Hold => (3.0, 4.0, 2.0),
-            Goal::Win => (2.0, LEARNED_MOVE_FACTOR, LEARNED_MOVE_FACTOR),
+        let (one_plus_epsilon, move_factor, waiting_factor) = match aim {
+            Aim::Hold => (3.0, 4.0, 2.0),
+            Aim::Win => (2.0, LEARNED_MOVE_FACTOR, LEARNED_MOVE_FACTOR),
         };
         Tuning {
             one_plus_epsilon,
@@ -51,7 +49,6 @@ impl Tuning {
             } else {
                 ProofNumber::INFINITY
             },
-            engine_depth: options.engine_depth,
             move_factor,
             waiting_factor,
             withdrawn_factor: 0.0,
@@ -79,9 +76,6 @@ pub const LEARNED_MOVE_FACTOR: ProofNumber = 3.0;
 /// leave a position for ever with nothing changed.
 pub const LEAST_GROWTH: ProofNumber = 1.01;
 
-/// The engine is asked only where so much is at stake that its time is small beside the proof's.
-pub const ADVICE_PROOF_NUMBER: ProofNumber = (1u64 << 32) as ProofNumber;
-pub const ADVICE_BIAS: f32 = 1.0 / 16.0;
 /// A path cut short makes its end at most this much dearer, since more memory may reopen it.
 pub const DEAD_END_FACTOR: ProofNumber = (1u64 << 32) as ProofNumber;
 
@@ -180,6 +174,8 @@ pub const OPEN_PARTS: [usize; 3] = [8, 32, 512];
 /// The lemmas of each claim are sorted in one part in this many of the memory. Four such fit in the
 /// room that the graph needs only while it grows.
 pub const SORTER_PART: usize = 16;
+/// What the disk has refused may take one part in this many of the memory, and then the search stops.
+pub const STRANDED_PART: u64 = 16;
 /// The filters of the store get one part in this many of the memory.
 pub const FILTERS_PART: usize = 32;
 /// With so many bits for each lemma, a filter stops over 95% of the look-ups that would fail.

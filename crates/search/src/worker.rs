@@ -4,10 +4,10 @@ use std::path::Path;
 
 use crownhead_core::Position;
 use crownhead_proof::lemmas::{LemmaSet, union};
-use crownhead_proof::{Error as Rejection, check_lemmas};
+use crownhead_proof::{Checker, Error as Rejection};
 use crownhead_tables::Tables;
 
-use crate::jobs::{Assignment, Batch, save_findings};
+use crate::jobs::{Assignment, Batch, save_costs};
 use crate::manager::Manager;
 use crate::store::{self, LemmaStore};
 use crate::{Error, Event, Options};
@@ -16,7 +16,7 @@ use crate::{Error, Event, Options};
 /// returns the nodes searched. That is `None` if the job was done already, or is no longer wanted.
 ///
 /// Any number of jobs may run at once, duplicates among them. [`Options::state`],
-/// [`Options::hand_out`], [`Options::claim`], [`Options::lemmas`] and [`Options::seed`] are not used.
+/// [`Options::hand_out`], [`Options::claim`], [`Options::given`] and [`Options::seed`] are not used.
 ///
 /// # Errors
 /// If the proof never handed out this job, or did so with a table that is missing here, and
@@ -37,6 +37,7 @@ pub fn run_job(
     batch.require_tables(tables)?;
     let mut options = options.clone();
     (options.state, options.hand_out, options.seed) = (None, None, Vec::new());
+    options.spare_states.clear();
     let mut work = |earlier: Option<&Assignment>| {
         let mut manager = Manager::new(task.position(), tables, &options)?;
         manager.store = LemmaStore::borrow(root.variant(), state, options.scratch.as_deref())?;
@@ -67,10 +68,12 @@ fn publish(
         let own = manager
             .store
             .collect(claim, union(own.iter().map(LemmaSet::iter)))?;
-        check_lemmas(&own, borrowed, tables).map_err(Error::Check)?;
+        Checker::new(tables, 0)
+            .check_lemmas(&own, borrowed)
+            .map_err(Error::Check)?;
         let path = batch.lemmas_file(task, claim);
         if !own.is_empty() {
-            store::publish(own.topic(), own.iter(), &draft(&path), &path)?;
+            store::publish(&own, &draft(&path), &path)?;
         }
     }
     if !manager.is_settled() {
@@ -78,5 +81,5 @@ fn publish(
         file.save(&draft(&file.path), manager.graph())?;
     }
     let file = batch.findings_file(task, tables);
-    save_findings(&file, &draft(&file.path), manager.graph())
+    save_costs(&file, &draft(&file.path), manager.graph())
 }

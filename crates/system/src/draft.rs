@@ -1,10 +1,15 @@
 //! Files that appear whole or not at all.
 
-use std::fs::File;
+use std::collections::BTreeSet;
+use std::fs::{self, File};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use tempfile::{NamedTempFile, TempPath};
+
+const HIDDEN_PREFIX: &str = ".draft-";
+const RANDOM_LETTERS: usize = 12;
 
 /// A file on its way to its real name, on the same file system. Dropping it removes it.
 pub struct Draft(NamedTempFile);
@@ -15,8 +20,25 @@ impl Draft {
         let mut builder = tempfile::Builder::new();
         // Unlike a temporary file, it gets the permissions that other users and machines need.
         let create = |path: &Path| File::create_new(path);
-        let builder = builder.prefix(prefix).rand_bytes(12);
+        let builder = builder.prefix(prefix).rand_bytes(RANDOM_LETTERS);
         builder.make_in(directory, create).map(Draft)
+    }
+
+    /// A hidden draft among a user's files. It is locked while it lives, so one that a kill has left
+    /// behind is told from those in use, and goes when a process first writes in that directory.
+    pub fn hidden(directory: &Path) -> io::Result<Draft> {
+        static SWEPT: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+        let mut swept = SWEPT.lock().unwrap_or_else(PoisonError::into_inner);
+        if swept.insert(directory.to_owned()) {
+            remove_abandoned(directory);
+        }
+        loop {
+            let draft = Draft::unique(directory, HIDDEN_PREFIX)?;
+            // Another process may have swept it away before the lock. With no locks, none does.
+            if draft.file().lock().is_err() || draft.path().exists() {
+                return Ok(draft);
+            }
+        }
     }
 
     /// A draft of a fixed name, which under a lock leaves no more litter however often it is killed.
@@ -45,7 +67,9 @@ impl Draft {
     /// Gives it its real name, in a way that lasts across a power cut.
     pub fn publish(self, destination: &Path) -> io::Result<()> {
         self.file().sync_all()?;
-        self.close().persist(destination)?;
+        // It stays open, and so locked, until it has its name.
+        let (_open, name) = self.0.into_parts();
+        name.persist(destination)?;
         // Not every system syncs a directory.
         if let Some(Ok(directory)) = std::path::absolute(destination)?.parent().map(File::open) {
             directory.sync_all().ok();
@@ -57,5 +81,22 @@ impl Draft {
     /// network file system, it is closing that sends the bytes.
     pub fn close(self) -> TempPath {
         self.0.into_temp_path()
+    }
+}
+
+fn remove_abandoned(directory: &Path) {
+    let is_random = |ending: &str| {
+        ending.len() == RANDOM_LETTERS && ending.bytes().all(|it| it.is_ascii_alphanumeric())
+    };
+    for entry in fs::read_dir(directory).into_iter().flatten().flatten() {
+        let name = entry.file_name();
+        let ending = name.to_str().and_then(|it| it.strip_prefix(HIDDEN_PREFIX));
+        if ending.is_some_and(is_random)
+            && entry.file_type().is_ok_and(|kind| kind.is_file())
+            && let Ok(file) = File::options().write(true).open(entry.path())
+            && file.try_lock().is_ok()
+        {
+            fs::remove_file(entry.path()).ok();
+        }
     }
 }

@@ -1,10 +1,13 @@
 //! What crownhead's crates ask of the processor and the operating system. Not a stable API.
 #![doc(hidden)]
 
+mod cancel;
 mod draft;
 mod machine;
 mod mapping;
 mod reading;
+#[cfg(unix)]
+mod signal;
 pub mod vector;
 mod zeroed;
 
@@ -12,10 +15,13 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
+pub use cancel::Cancel;
 pub use draft::Draft;
 pub use machine::{free_disk, total_memory};
 pub use mapping::{Mapping, allow_mapping, is_mapping_allowed};
 pub use reading::{KeptFile, open_regular, read_exact_at};
+#[cfg(unix)]
+pub use signal::is_signal_ignored;
 pub use zeroed::Zeroed;
 
 /// Opens or makes a file that is only there to be locked.

@@ -31,7 +31,7 @@ pub struct AnalyzeArgs {
     /// Write the records with their annotations to this PDN file
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
-    /// The encoding of a file with no byte-order mark, such as windows-1251 [default: utf-8]
+    /// The encoding of a file with no byte-order mark, such as windows-1251 [default: guessed]
     #[arg(long, value_name = "LABEL")]
     encoding: Option<String>,
     #[command(flatten)]
@@ -52,8 +52,8 @@ pub fn run(args: &AnalyzeArgs, globals: &Globals) -> CommandResult {
     options.out = args.out.clone();
     options.source = Some(args.file.clone());
     let cancel = Cancel::default();
-    let job = args.out.is_some().then(|| cancel.clone());
-    interrupt::handle_saying(job, "Stopping, and writing what is audited")?;
+    let _cancelling = (args.out.is_some())
+        .then(|| interrupt::cancelling(&cancel, "Stopping, and writing what is audited"));
     let (db, screen) = (
         globals.open(args.memory.settings(None))?,
         Screen::new(globals, "Analysing"),

@@ -58,7 +58,7 @@ pub fn run(args: &BestArgs, globals: &Globals) -> CommandResult {
     let db = globals.open(args.means.memory.settings(args.means.table_pieces))?;
     let (game, cancel) = (db.game(&args.position)?, Cancel::default());
     globals.note_lack_of_tables(&db);
-    interrupt::handle_saying(Some(cancel.clone()), "Stopping, with the best move so far")?;
+    let _cancelling = interrupt::cancelling(&cancel, "Stopping, with the best move so far");
     let screen = Screen::new(globals, "Searching");
     let monitor = screen.monitor_of_search(progress).with_cancel(cancel);
     let guides = db.guides(&args.means.certificates, &monitor)?;

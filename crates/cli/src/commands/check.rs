@@ -34,6 +34,7 @@ pub fn run(args: &CheckArgs, globals: &Globals) -> CommandResult {
     } else if let Some(text) = proving::describe(&checked).filter(|_| checked.valid) {
         output::print(text)?;
     }
+    proving::warn_of_other_digests(&checked.tables);
     Ok(checked.error.map_or(ExitStatus::Done, |error| {
         globals.report(&error).max(ExitStatus::Fault)
     }))

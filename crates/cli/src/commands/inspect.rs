@@ -17,6 +17,7 @@ pub fn run(args: &CheckArgs, globals: &Globals) -> CommandResult {
         true => output::print_json(&inspected)?,
         false => output::print(describe(&inspected))?,
     }
+    proving::warn_of_other_digests(&inspected.checked.tables);
     let error = inspected.checked.error;
     Ok(error.map_or(ExitStatus::Done, |error| {
         globals.report(&error).max(ExitStatus::Fault)
@@ -44,8 +45,8 @@ fn describe(inspected: &Inspected) -> String {
         }
     }
     if !inspected.lemmas_by_depth.is_empty() {
-        text += "\n\nA lemma is a quiet position of a proof with the claimant's opponent to move. Its depth is\n\
-                 the least number of quiet moves that this opponent makes before it.";
+        text += "\n\nA lemma is a quiet position of a proof with the claimant's opponent to move.\n\
+                 Its depth is the least number of quiet moves that the opponent makes before it.";
     }
     text
 }

@@ -11,7 +11,7 @@ use crownhead::{
 use crate::failure::{CommandResult, ExitStatus, Failure};
 use crate::globals::Globals;
 use crate::screen::Screen;
-use crate::{interrupt, output, units};
+use crate::{output, units};
 
 /// The arguments of `positions`.
 #[derive(clap::Args)]
@@ -99,7 +99,6 @@ pub fn run(args: &PositionsArgs, globals: &Globals) -> CommandResult {
     };
     let screen = Screen::new(globals, "Selecting");
     if let Some(path) = &args.out {
-        interrupt::handle(None)?;
         selection.save(format, path, &screen.monitor())?;
     } else if !print_all(&mut selection, format, &screen)? {
         return Ok(ExitStatus::Done);

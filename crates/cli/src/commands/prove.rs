@@ -7,15 +7,16 @@ mod text;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crownhead::search::Stop;
-use crownhead::tables::Tables;
-use crownhead::{Cancel, Claim, Database, Position, ProofEstimate, ProveOptions, Proved, SeedLine};
+use crownhead::{Cancel, Claim, Database, Position, ProofEstimate, ProveOptions, Proved, Stop};
+use serde::Serialize;
 
 use crate::failure::{CommandResult, ExitStatus, Failure};
 use crate::globals::Globals;
 use crate::resources::Memory;
 use crate::screen::Screen;
 use crate::{interrupt, output, units};
+
+const STOPPING: &str = "Stopping, with what is proved so far";
 
 /// The arguments of `prove`.
 #[derive(clap::Args)]
@@ -26,7 +27,7 @@ pub struct ProveArgs {
     /// Prove each position of a list in turn, or of standard input for "-". --out is then a directory
     #[arg(long, conflicts_with_all = ["position", "state", "line", "hand_out", "job"])]
     file: Option<PathBuf>,
-    /// The encoding of a --file with no byte-order mark, such as windows-1251 [default: utf-8]
+    /// The encoding of a --file with no byte-order mark, such as windows-1251 [default: guessed]
     #[arg(long, value_name = "LABEL", requires = "file")]
     encoding: Option<String>,
     /// Prove or refute only this: black-holds, white-holds, black-wins or white-wins
@@ -53,17 +54,21 @@ pub struct ProveArgs {
     /// Write the certificate of the value or bound
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
-    /// Save the search here as it goes, and resume from here
+    /// Save the search here as it goes, and resume from here [default: after a minute, in the
+    /// database directory]
     #[arg(long, value_name = "DIR")]
     state: Option<PathBuf>,
+    /// Neither save nor resume in the database directory
+    #[arg(long, conflicts_with = "state")]
+    no_state: bool,
+    /// How long a search must last to be saved in the database directory [default: 60]
+    #[arg(long, value_name = "SECONDS", conflicts_with_all = ["state", "no_state"], value_parser = units::parse_seconds)]
+    save_after: Option<Duration>,
     #[command(flatten)]
     memory: Memory,
-    /// Search first along these moves from the position, or along the engine's if given "engine"
+    /// Search first along these moves from the position
     #[arg(long, value_name = "MOVES", help_heading = "Method")]
     line: Option<String>,
-    /// Favour the moves that an alpha-beta search of this depth chooses
-    #[arg(long, value_name = "PLIES", help_heading = "Method", value_parser = clap::value_parser!(u32).range(1..=8))]
-    engine_depth: Option<u32>,
     /// Work in one pass, not in passes that take positions below a falling threshold as proved
     #[arg(long, help_heading = "Method")]
     no_thresholds: bool,
@@ -106,34 +111,16 @@ pub fn run(args: &ProveArgs, globals: &Globals) -> CommandResult {
         )?;
         return jobs::report(globals, id, searched);
     }
-    begin(args, globals, &db, &cancel)?;
+    note_missing_tables(args, globals, &db)?;
+    let _cancelling = interrupt::cancelling(&cancel, STOPPING);
     let screen = Screen::new(globals, "Proving");
-    let (proved, estimate) = search(args, &db, &root, &options, screen, &cancel)?;
-    match args
-        .state
-        .as_ref()
-        .filter(|_| proved.outcome.stop == Stop::HandedOut)
-    {
-        Some(state) => jobs::list(
-            args,
-            globals,
-            &root,
-            state,
-            &*db.tables()?,
-            &proved.outcome.jobs,
-        ),
-        None => report(args, globals, &proved, estimate),
+    let found = search(args, &db, &root, &options, screen, &cancel)?;
+    match &args.state {
+        Some(state) if found.0.stop == Stop::HandedOut => {
+            jobs::list(args, globals, &root, state, &*db.tables()?, &found.0.jobs)
+        }
+        _ => report(args, globals, found, None),
     }
-}
-
-fn begin(
-    args: &ProveArgs,
-    globals: &Globals,
-    db: &Database,
-    cancel: &Cancel,
-) -> Result<(), Failure> {
-    note_missing_tables(args, globals, &*db.tables()?);
-    interrupt::handle(Some(cancel.clone()))
 }
 
 fn search(
@@ -152,25 +139,45 @@ fn search(
     Ok((estimate.proved.clone(), Some(estimate)))
 }
 
+/// A result, with the place and the label of its row if it is of a list.
+#[derive(Serialize)]
+struct Listed<'a, T> {
+    row: u64,
+    label: Option<&'a str>,
+    #[serde(flatten)]
+    result: T,
+}
+
+fn print_json(result: impl Serialize, row: Option<(u64, Option<&str>)>) -> Result<(), Failure> {
+    match row {
+        Some((row, label)) => output::print_json(&Listed { row, label, result }),
+        None => output::print_json(&result),
+    }
+}
+
 fn report(
     args: &ProveArgs,
     globals: &Globals,
-    proved: &Proved,
-    estimate: Option<ProofEstimate>,
+    (mut proved, estimate): (Proved, Option<ProofEstimate>),
+    row: Option<(u64, Option<&str>)>,
 ) -> CommandResult {
-    match (globals.json, estimate) {
-        (true, Some(estimate)) => output::print_json(&estimate)?,
-        (true, None) => output::print_json(proved)?,
-        (false, _) => output::print(text::describe(proved))?,
+    for fault in &mut proved.faults {
+        *fault = fault.kind().because(globals.advisor().explain(fault));
     }
-    if let Some(note) = parting_note(args, proved) {
+    match (globals.json, estimate) {
+        (true, Some(estimate)) => print_json(&estimate, row)?,
+        (true, None) => print_json(&proved, row)?,
+        (false, _) => output::print(text::describe(&proved, row))?,
+    }
+    if let Some(note) = parting_note(args, &proved) {
         globals.note(note);
     }
-    Ok(match &proved.unsaved {
-        Some(error) => globals.report(error),
-        None if proved.is_settled() || args.estimate => ExitStatus::Done,
-        None => ExitStatus::Unsettled,
-    })
+    let status = match proved.is_settled() || args.estimate {
+        true => ExitStatus::Done,
+        false => ExitStatus::Unsettled,
+    };
+    let faults = proved.faults.iter().map(|fault| globals.report(fault));
+    Ok(faults.fold(status, ExitStatus::max))
 }
 
 fn options(args: &ProveArgs, root: &Position) -> Result<ProveOptions, Failure> {
@@ -182,44 +189,47 @@ fn options(args: &ProveArgs, root: &Position) -> Result<ProveOptions, Failure> {
     options.each_move = args.each_move;
     options.out = args.out.clone();
     options.state = args.state.clone();
-    options.method.engine_depth = args.engine_depth;
+    (options.no_state, options.save_after) = (args.no_state, args.save_after);
     options.method.no_thresholds = args.no_thresholds;
     options.method.no_habits = args.no_habits;
     options.method.no_exploration = args.no_exploration;
     options.method.unlearned = args.unlearned;
-    options.line = match args.line.as_deref() {
-        None => None,
-        Some("engine") => Some(SeedLine::Engine),
-        Some(moves) => {
-            root.play_line(moves)
-                .map_err(|error| Failure::usage(error).at("--line"))?;
-            Some(SeedLine::Moves(moves.to_owned()))
-        }
-    };
+    if let Some(moves) = &args.line {
+        (root.play_line(moves)).map_err(|error| Failure::usage(error).at("--line"))?;
+    }
+    options.line = args.line.clone();
     args.cluster.apply(&mut options);
     Ok(options)
 }
 
 fn parting_note(args: &ProveArgs, proved: &Proved) -> Option<String> {
+    let file = proved.file.as_deref().unwrap_or("".as_ref()).display();
     let notes = [
-        (
-            proved.size.is_none() && args.out.is_some(),
-            "Nothing is proved, so no certificate was written, and any older file of that name stays",
-        ),
-        (
-            proved.claimed.is_some(),
-            "The certificate is unchecked, so no value is given; `crownhead check` checks the file of --out",
-        ),
-        (
-            proved.outcome.stop == Stop::Memory,
-            "The search does not fit its memory; raise --memory",
-        ),
+        (proved.size.is_none() && args.out.is_some()).then(|| {
+            "Nothing is proved, so no certificate was written; any older file stays".to_owned()
+        }),
+        (proved.file_value).map(|value| {
+            format!("{file} keeps the stronger certificate of this position: {value}")
+        }),
+        proved.claimed.map(|_| match proved.file {
+            Some(_) => format!("The certificate is unchecked, so no value is given; check {file}"),
+            None => "The certificate is unchecked, so no value is given".to_owned(),
+        }),
+        (proved.stop == Stop::Memory && proved.faults.is_empty())
+            .then(|| "The search does not fit its memory; raise --memory".to_owned()),
+        (proved.state.as_deref())
+            .filter(|_| !proved.is_settled() && proved.faults.is_empty())
+            .map(|state| {
+                let state = state.display();
+                format!("The search is saved in {state}\nRun the same command to go on")
+            }),
     ];
-    let true_ones = Vec::from_iter(notes.iter().filter(|note| note.0).map(|note| note.1));
-    (!true_ones.is_empty()).then(|| true_ones.join("\n"))
+    let notes = Vec::from_iter(notes.into_iter().flatten());
+    (!notes.is_empty()).then(|| notes.join("\n"))
 }
 
-fn note_missing_tables(args: &ProveArgs, globals: &Globals, tables: &Tables) {
+fn note_missing_tables(args: &ProveArgs, globals: &Globals, db: &Database) -> Result<(), Failure> {
+    let tables = db.tables()?;
     let (found, asked) = (tables.max_bounded_pieces(), args.table_pieces);
     if asked.map_or(found == 0, |asked| found < asked && asked >= 2) {
         let state = if found == 0 {
@@ -237,4 +247,5 @@ fn note_missing_tables(args: &ProveArgs, globals: &Globals, tables: &Tables) {
             "{state}, which makes proofs far longer; build more with: {command}"
         ));
     }
+    Ok(())
 }

@@ -11,9 +11,9 @@ use crownhead::{Database, OutFile, Position, Query, QueryOptions, Settings};
 pub use self::text::{move_list, value_words};
 use crate::failure::{CommandResult, ExitStatus, Failure};
 use crate::globals::Globals;
+use crate::output;
 use crate::position_list::PositionList;
 use crate::screen::Screen;
-use crate::{interrupt, output};
 
 /// The arguments of `query`.
 #[derive(clap::Args)]
@@ -25,7 +25,7 @@ pub struct QueryArgs {
     /// Read one position a line from a file, or from standard input for "-"
     #[arg(long, group = "input")]
     file: Option<PathBuf>,
-    /// The encoding of a --file with no byte-order mark, such as windows-1251 [default: utf-8]
+    /// The encoding of a --file with no byte-order mark, such as windows-1251 [default: guessed]
     #[arg(long, value_name = "LABEL", requires = "file")]
     encoding: Option<String>,
     /// Give a line of best play, and the distance of every move
@@ -41,9 +41,6 @@ pub struct QueryArgs {
 
 /// Values each position and each of its moves.
 pub fn run(args: &QueryArgs, globals: &Globals) -> CommandResult {
-    if args.out.is_some() {
-        interrupt::handle(None)?;
-    }
     let create = |path| OutFile::create(path, args.file.as_deref());
     let mut session = Session {
         args,

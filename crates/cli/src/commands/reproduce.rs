@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use crownhead::{Bounds, Claim, Database, Goal, Position, ProveOptions, Value, Variant};
+use crownhead::{Bounds, Cancel, Claim, Database, Goal, Position, ProveOptions, Value, Variant};
 use crownhead_tables::BoundLimits;
 use serde::Serialize;
 
@@ -95,24 +95,20 @@ pub fn run(args: &ReproduceArgs, globals: &Globals) -> CommandResult {
     if !globals.json {
         output::print(line(
             [
-                "Opening",
-                "Plies",
-                "Pieces",
-                "Tables",
-                "Value",
-                "Nodes",
-                "Certificate",
-                "Time",
+                "Opening", "Plies", "Pieces", "Tables", "Value", "Nodes", "Size", "Time",
             ]
             .map(String::from),
         ))?;
     }
-    interrupt::handle(None)?;
-    let mut proved = 0;
+    let (mut proved, cancel) = (0, Cancel::default());
+    let _cancelling = interrupt::cancelling(&cancel, "Stopping");
     for group in groups() {
         let db = globals.open(args.memory.settings(Some(group[0].table_pieces)))?;
         for draw in group {
-            let row = prove(args, globals, draw, &db)?;
+            let row = prove(args, globals, draw, &db, &cancel)?;
+            if cancel.is_cancelled() {
+                return Ok(ExitStatus::Unsettled);
+            }
             proved += usize::from(row.valid);
             if globals.json {
                 output::print_json(&row)
@@ -130,7 +126,7 @@ pub fn run(args: &ReproduceArgs, globals: &Globals) -> CommandResult {
     let bounds = draws.iter().filter(|draw| draw.claim.is_some()).count();
     let and_bounds = (bounds > 0).then(|| format!(" and {}", units::count(bounds as u64, "bound")));
     globals.note(format!(
-        "Proved and checked {}{}. An English one is a subtree of the game, not the whole.",
+        "Proved and checked {}{}.\nAn English one is a subtree of the game, not the whole.",
         units::count((proved - bounds) as u64, "draw"),
         and_bounds.unwrap_or_default()
     ));
@@ -204,6 +200,7 @@ fn prove(
     globals: &Globals,
     draw: &Draw,
     db: &Database,
+    cancel: &Cancel,
 ) -> Result<Reproduced, Failure> {
     let mut options = ProveOptions::default();
     let nodes = if args.deep { MAX_DEEP_NODES } else { MAX_NODES };
@@ -212,9 +209,11 @@ fn prove(
     let proved = db.prove(
         &draw.position,
         &options,
-        &Screen::new(globals, draw.name).monitor(),
+        &Screen::new(globals, draw.name)
+            .monitor()
+            .with_cancel(cancel.clone()),
     )?;
-    proved.unsaved.map_or(Ok(()), Err)?;
+    proved.faults.first().cloned().map_or(Ok(()), Err)?;
     Ok(Reproduced {
         name: draw.name,
         variant: draw.position.variant().to_string(),
@@ -255,7 +254,7 @@ fn cells(row: &Reproduced) -> [String; 8] {
 
 fn line([name, plies, pieces, tables, value, nodes, bytes, time]: [String; 8]) -> String {
     format!(
-        "{name:18} {plies:>5} {pieces:>6} {tables:>6}  {value:13} {nodes:>11} {bytes:>11} {time:>7}"
+        "{name:17} {plies:>5} {pieces:>6} {tables:>6} {value:13} {nodes:>11} {bytes:>7} {time:>7}"
     )
 }
 

@@ -139,18 +139,15 @@ impl<'a> Judge<'a> {
         }
         let options = ProveOptions {
             time: self.time,
+            no_state: true,
             ..ProveOptions::default()
         };
         let tables = Arc::clone(self.tables(position.variant())?);
-        let outcome = self.database.search(
-            position,
-            &tables,
-            &options,
-            &Default::default(),
-            self.monitor,
-        )?;
+        let outcome =
+            self.database
+                .search(position, &tables, &options, Vec::new(), self.monitor)?;
         self.monitor.go_on()?;
-        let proved = outcome.conclusion().map_or(Bounds::UNKNOWN, Bounds::from);
+        let proved = outcome.value();
         let worth = known
             .both(proved)
             .ok_or_else(|| Error::contradiction(position))?;

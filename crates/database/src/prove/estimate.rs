@@ -51,10 +51,11 @@ impl Database {
             options.time.get_or_insert(DEFAULT_TIME);
         }
         let proved = self.prove(position, &options, monitor)?;
-        let finished = proved.size.filter(|_| proved.is_settled()).map(|size| {
-            ProofForecast::of_finished(proved.nodes, proved.outcome.cpu_seconds, size.bytes)
-        });
-        let forecast = finished.or(proved.outcome.forecast).ok_or_else(|| {
+        let finished = proved
+            .size
+            .filter(|_| proved.is_settled())
+            .map(|size| ProofForecast::of_finished(proved.nodes, proved.cpu_seconds, size.bytes));
+        let forecast = finished.or(proved.forecast).ok_or_else(|| {
             ErrorKind::BadRequest.because("the search was too short for a forecast")
         })?;
         Ok(ProofEstimate {

@@ -6,22 +6,10 @@ use std::time::Duration;
 
 use crownhead_proof::Claim;
 
-/// A line from the position, which is searched first.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum SeedLine {
-    /// These moves.
-    Moves(String),
-    /// The engine's.
-    Engine,
-}
-
 /// The parts of the search that can be switched off, to see what each buys. None changes a result.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Method {
-    /// Favour the moves that an alpha-beta search of this depth chooses.
-    pub engine_depth: Option<u32>,
     /// Work in one pass, not in passes that take positions below a falling threshold as proved.
     pub no_thresholds: bool,
     /// Do not keep a defender to the formations that it has used before.
@@ -32,8 +20,8 @@ pub struct Method {
     pub unlearned: bool,
 }
 
-/// The limits and files of a proof. By default it goes on until it is done, and what does not
-/// fit in memory goes to the `state`, or else to the system's temporary directory.
+/// The limits and files of a proof. By default it goes on until it is done. After a minute it
+/// saves itself in the database directory, and it leaves its certificate there.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ProveOptions {
@@ -41,11 +29,15 @@ pub struct ProveOptions {
     pub time: Option<Duration>,
     /// How many nodes to search. On one thread, this gives the same result every time.
     pub nodes: Option<u64>,
-    /// The file for the certificate. An older one stays until the new one is whole.
+    /// The file for the certificate. A proof that is there is kept, joined or set aside, and never lost.
     pub out: Option<PathBuf>,
     /// A directory in which the search is saved as it goes, and from which it resumes.
     pub state: Option<PathBuf>,
-    /// With no `state`, a proof that fills its memory stops, and writes no scratch.
+    /// With no `state`, neither save nor resume in the database directory.
+    pub no_state: bool,
+    /// How long a search must last to be saved there, if not a minute.
+    pub save_after: Option<Duration>,
+    /// With no `state`, a proof that fills its memory stops, and writes nothing but `out`.
     pub in_memory: bool,
     /// Only this claim is proved or refuted, and not the value.
     pub claim: Option<Claim>,
@@ -56,8 +48,8 @@ pub struct ProveOptions {
     pub each_move: bool,
     /// With a `state`, hand out up to so many [jobs](crate::Database::prove_job) once the limit is reached.
     pub hand_out: Option<NonZeroUsize>,
-    /// A line to search first.
-    pub line: Option<SeedLine>,
+    /// Moves from the position, along which it is searched first.
+    pub line: Option<String>,
     /// How to search.
     pub method: Method,
 }

@@ -1,25 +1,28 @@
 //! How a proof ended.
 
 use std::cmp::Reverse;
+use std::path::PathBuf;
 
 use crownhead_core::{Position, Value};
 use crownhead_play::{Answer, Bounds};
 use crownhead_proof::{Certificate, Claim};
-use crownhead_search::Outcome;
+use crownhead_search::{ProofForecast, ProofJob, Stop};
 use serde::{Serialize, Serializer};
 
-use crate::json::{as_text, move_texts};
-use crate::{Error, OutFile};
+use super::filing::Filed;
+use super::search::Searched;
+use crate::json::{as_path, as_text};
+use crate::{Error, Remedy, TableUsed};
 
 /// The extent of a certificate.
 #[derive(Clone, Copy, Debug, Serialize)]
 #[non_exhaustive]
 pub struct CertificateSize {
-    /// The positions of its strategies, or the lemmas of its parts.
+    /// The number of its lemmas.
     pub positions: u64,
     /// The size of its file.
     pub bytes: u64,
-    /// The number of its parts, or 0 if it is made of strategies.
+    /// The number of its parts.
     pub parts: u64,
     /// Whether it has passed the checker. Until then it proves nothing.
     pub checked: bool,
@@ -72,12 +75,37 @@ pub struct Proved {
     pub store_bytes: u64,
     /// The engine's guess from -1 to 1, given only where the search stopped short.
     pub score: Option<f32>,
-    /// Why [`ProveOptions::out`](crate::ProveOptions::out) could not be written. The result stands.
+    /// The file that holds a certificate of the position: [`out`](crate::ProveOptions::out), one beside
+    /// that, or else the one in the database directory.
+    #[serde(serialize_with = "as_path")]
+    pub file: Option<PathBuf>,
+    /// What that file proves, if it is more than this search did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file_value: Option<Bounds>,
+    /// The directory in which the search is saved.
+    #[serde(serialize_with = "as_path")]
+    pub state: Option<PathBuf>,
+    /// How often a part of the proof did not follow, and was searched again.
+    pub repairs: u32,
+    /// What could not be written. The result stands.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub faults: Vec<Error>,
+    /// Why the search stopped.
     #[serde(skip)]
-    pub unsaved: Option<Error>,
-    /// The prover's own account: why it stopped, the tables relied on, and any jobs.
+    pub stop: Stop,
+    /// The tables that the check relied on.
     #[serde(skip)]
-    pub outcome: Outcome,
+    pub tables: Vec<TableUsed>,
+    /// What the whole proof may cost, if this run has searched and not finished it.
+    #[serde(skip)]
+    pub forecast: Option<ProofForecast>,
+    /// The jobs that the proof waits for.
+    #[serde(skip)]
+    pub jobs: Vec<ProofJob>,
+    #[serde(skip)]
+    pub(super) cpu_seconds: f64,
+    #[serde(skip)]
+    certificate: Option<Certificate>,
 }
 
 fn as_moves<S: Serializer>(answer: &Option<Answer>, serializer: S) -> Result<S::Ok, S::Error> {
@@ -88,35 +116,57 @@ fn as_moves<S: Serializer>(answer: &Option<Answer>, serializer: S) -> Result<S::
 }
 
 impl Proved {
-    pub(super) fn new(position: &Position, claim: Option<Claim>, outcome: Outcome) -> Proved {
-        let value = outcome.conclusion().map_or(Bounds::UNKNOWN, Bounds::from);
-        let (proof, unchecked) = (outcome.proof.as_ref(), outcome.unchecked.as_ref());
-        let checked = proof.map(|proof| (&proof.certificate, proof.report.positions));
-        let either = checked.or(unchecked.map(|it| (&it.certificate, it.positions)));
+    /// `filed` tells what became of the file that was asked for, if one was.
+    pub(super) fn new(
+        position: &Position,
+        claim: Option<Claim>,
+        searched: Searched,
+        filed: Option<Result<Option<Filed>, Error>>,
+        line: Vec<String>,
+    ) -> Proved {
+        let (value, outcome, mut faults) = (searched.value(), searched.outcome, searched.faults);
+        let filed = filed.transpose().unwrap_or_else(|fault| {
+            faults.push(fault.with([Remedy::RoomForOutput]));
+            None
+        });
+        let (filed, proof) = (filed.flatten().or(searched.kept), outcome.proof.as_ref());
+        let tables = proof.iter().flat_map(|proof| {
+            let read = proof.report.tables.iter();
+            read.map(|table| TableUsed::read(table, &proof.certificate))
+        });
         let mut proved = Proved {
             position: *position,
             value,
-            claimed: unchecked.map(|unchecked| unchecked.certificate.conclusion().into()),
+            claimed: outcome.unchecked.as_ref().map(|it| it.conclusion().into()),
             claim: claim.map(|claim| ClaimResult {
                 claim: claim.label(),
                 is_true: value.truth(claim, position.turn()),
             }),
             best: None,
-            line: proof.map_or(Vec::new(), |proof| move_texts(position, &proof.line)),
+            line,
             moves: None,
             nodes: outcome.nodes,
             seconds: 0.0,
             search_seconds: outcome.search_time.as_secs_f64(),
-            size: either.map(|(certificate, positions)| CertificateSize {
-                positions,
+            size: outcome.certificate().map(|certificate| CertificateSize {
+                positions: certificate.lemmas(),
                 bytes: certificate.size(),
                 parts: certificate.parts(),
                 checked: proof.is_some(),
             }),
             store_bytes: outcome.store_bytes,
             score: None,
-            unsaved: None,
-            outcome,
+            file_value: filed.as_ref().and_then(|filed| filed.proves_more),
+            file: filed.map(|filed| filed.path),
+            repairs: outcome.repairs,
+            faults,
+            stop: outcome.stop,
+            tables: tables.collect(),
+            forecast: outcome.forecast,
+            cpu_seconds: outcome.cpu_seconds,
+            certificate: outcome.certificate().cloned(),
+            state: outcome.state,
+            jobs: outcome.jobs,
         };
         proved.best = proved.line.first().filter(|_| proved.has_a_move()).cloned();
         proved
@@ -146,11 +196,7 @@ impl Proved {
 
     /// The certificate, checked or not.
     pub fn certificate(&self) -> Option<&Certificate> {
-        let Outcome {
-            proof, unchecked, ..
-        } = &self.outcome;
-        let checked = proof.as_ref().map(|proof| &proof.certificate);
-        checked.or(unchecked.as_ref().map(|unchecked| &unchecked.certificate))
+        self.certificate.as_ref()
     }
 
     /// Whether all that was asked is answered.
@@ -163,14 +209,5 @@ impl Proved {
                 .moves
                 .as_ref()
                 .is_none_or(|moves| self.claim.is_some() || moves.is_complete())
-    }
-
-    pub(super) fn save(&mut self, out: Option<OutFile>) {
-        let write = |(mut out, certificate): (OutFile, &Certificate)| {
-            out.write_with(|file| certificate.write_to(file))
-                .and_then(|()| out.finish())
-                .err()
-        };
-        self.unsaved = out.zip(self.certificate()).and_then(write);
     }
 }

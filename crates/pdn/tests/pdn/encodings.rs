@@ -23,6 +23,7 @@ fn every_way_to_save_a_file_gives_the_same_records() {
         let marked = format!("\u{feff}{text}");
         let files = [
             text.trim_end().as_bytes().to_vec(),
+            WINDOWS_1251.encode(&text).0.into_owned(),
             format!("{marked}\u{1a}").into_bytes(),
             utf16(&marked, u16::to_le_bytes),
             utf16(&marked, u16::to_be_bytes),
@@ -34,17 +35,18 @@ fn every_way_to_save_a_file_gives_the_same_records() {
 }
 
 #[test]
-fn another_encoding_is_refused_until_it_is_named() {
+fn what_cannot_be_guessed_is_refused_until_it_is_named() {
     // The second byte of the Japanese character is a backslash.
-    let (japanese, squares) = ("[Event \"表\"] 9-13", "1. g3-h4\nb6-а5 2. с3-d4");
-    for (text, label, file, line) in [
-        (japanese, "shift_jis", &*SHIFT_JIS.encode(japanese).0, 1),
-        (squares, "windows-1251", &WINDOWS_1251.encode(squares).0, 2),
-        (squares, "utf-16le", &utf16(squares, u16::to_le_bytes), 1),
-        (RUSSIAN, "utf-16be", &utf16(RUSSIAN, u16::to_be_bytes), 1),
+    let japanese = "[Event \"表の大会、決勝戦です\"] 9-13";
+    assert_eq!(one(SHIFT_JIS.encode(japanese).0), one(japanese));
+    let squares = "1. g3-h4\nb6-а5 2. с3-d4";
+    for (text, label, file) in [
+        (squares, "windows-1251", &*WINDOWS_1251.encode(squares).0),
+        (squares, "utf-16le", &utf16(squares, u16::to_le_bytes)),
+        (RUSSIAN, "utf-16be", &utf16(RUSSIAN, u16::to_be_bytes)),
     ] {
         let refusal = Reader::new(file).next().unwrap().unwrap_err().to_string();
-        assert!(refusal.starts_with(&format!("line {line} is")), "{refusal}");
+        assert!(refusal.contains("another encoding"), "{refusal}");
         let mut named = Reader::new(file).with_encoding(label).unwrap();
         assert_eq!(named.next().unwrap().unwrap(), one(text));
     }

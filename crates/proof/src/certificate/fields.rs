@@ -5,7 +5,7 @@ use std::ops::Range;
 use crownhead_core::{Color, Force, Material, Position, Setup, SquareSet, Variant};
 use crownhead_tables::{BoundLimits, MAX_PIECES};
 
-use crate::{Error, NamedTable, Strategy};
+use crate::{Error, NamedTable};
 
 /// A cursor that remembers the field last read, to name it in an error.
 pub(super) struct FieldCursor<'a> {
@@ -74,9 +74,9 @@ impl<'a> FieldCursor<'a> {
         })
     }
 
-    pub fn strategy(&mut self) -> Result<Strategy, Error> {
+    pub fn strategy(&mut self) -> Result<Range<usize>, Error> {
         let length = u64::from_le_bytes(self.array("a strategy's length")?);
-        Ok(Strategy(self.take(length, "a strategy")?.to_vec()))
+        self.span(length, "a strategy")
     }
 
     pub fn checksum(&mut self) -> Result<(), Error> {

@@ -11,25 +11,16 @@ use crownhead_reference::{Move, Position};
 use crownhead_tables::Tables;
 
 use super::leaf::{LeafTruth, Leaves};
-use super::marks::Marks;
 use super::referee::Referee;
 use crate::lemmas::{LemmaKey, LemmaSet};
-use crate::{Claim, Error, Flaw, Goal, Place};
+use crate::{Aim, Claim, Error, Flaw, Place};
 
-/// From one lemma. Only a board crowded with flying kings comes near it.
-const MOST_NODES: u64 = 20_000_000;
 /// The rank of a root, which may rest on any lemma.
-pub(super) const ABOVE_ALL: u64 = u64::MAX;
+pub(crate) const ABOVE_ALL: u64 = u64::MAX;
 
-/// A position that the claim was found to be true of.
-#[derive(Clone, Copy)]
-pub(super) struct Shown {
-    pub position: Position,
-    pub ground: Ground,
-}
-
+/// Why a claim is true of a position.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Ground {
+pub(crate) enum Ground {
     /// The tables, or the end of the game.
     Leaf,
     /// The claimant moves to this position.
@@ -40,123 +31,115 @@ pub(super) enum Ground {
     Lemma { place: u64, rank: u64 },
 }
 
-pub(super) struct Closure<'a> {
-    referee: &'a Referee,
+/// The lemmas that a closure may rest on. A check needs only `first_of`; the other two methods let a
+/// viewer record the way that was found, and cannot change an answer.
+pub(crate) trait Lemmas {
+    /// One of these positions that is a lemma of a rank below the one given, by its index.
+    fn first_of(&self, keys: impl Iterator<Item = LemmaKey>, below: u64)
+    -> Option<(usize, Ground)>;
+
+    /// Records a step, and gives a mark by which it and all later steps can be retracted.
+    fn note(&mut self, _: &Position, _: Ground) -> usize {
+        0
+    }
+
+    fn retract(&mut self, _mark: usize) {}
+}
+
+impl Lemmas for &[LemmaSet] {
+    fn first_of(
+        &self,
+        keys: impl Iterator<Item = LemmaKey>,
+        below: u64,
+    ) -> Option<(usize, Ground)> {
+        keys.enumerate()
+            .find_map(|(index, key)| Some((index, find(self, &key, below)?)))
+    }
+}
+
+/// A lemma of a rank below the one given, in the first set that has it so.
+pub(crate) fn find(sets: &[LemmaSet], key: &LemmaKey, below: u64) -> Option<Ground> {
+    let mut earlier = 0;
+    for set in sets {
+        if let Some((place, rank)) = set.find(key).filter(|&(_, rank)| rank < below) {
+            let place = earlier + place;
+            return Some(Ground::Lemma { place, rank });
+        }
+        earlier += set.len();
+    }
+    None
+}
+
+pub(crate) struct Closure<'a, L> {
+    referee: &'a Referee<'a>,
     claim: Claim,
-    sets: &'a [LemmaSet],
+    pub lemmas: L,
     leaves: Leaves<'a>,
     table_pieces: u32,
-    /// Of two lemmas, one for which this is true is preferred.
-    is_favoured: &'a (dyn Fn(u64) -> bool + Sync),
-    /// The lemmas that do not count.
-    struck: Option<&'a Marks>,
-    /// In a win, only lemmas of a lower rank count.
+    /// Only lemmas of a lower rank count.
     rank: u64,
-    nodes_left: u64,
     /// Whether a deeper search would try more moves.
     was_cut_short: bool,
-    /// What the last answer rests on, each position before those that it leads to.
-    pub trail: Vec<Shown>,
-    keeps_trail: bool,
     /// The tables that have shown the claim.
     pub materials: BTreeSet<Material>,
     pub table_leaves: u64,
 }
 
-impl<'a> Closure<'a> {
-    pub fn new(
-        referee: &'a Referee,
-        tables: &'a Tables,
-        claim: Claim,
-        sets: &'a [LemmaSet],
-    ) -> Closure<'a> {
+impl<'a, L: Lemmas> Closure<'a, L> {
+    pub fn new(referee: &'a Referee, tables: &'a Tables, claim: Claim, lemmas: L) -> Self {
         Closure {
             referee,
             claim,
-            sets,
+            lemmas,
             leaves: Leaves::new(referee, tables, claim, true),
             table_pieces: tables.max_bounded_pieces(),
-            is_favoured: &|_| true,
-            struck: None,
             rank: ABOVE_ALL,
-            nodes_left: 0,
             was_cut_short: false,
-            trail: Vec::new(),
-            keeps_trail: true,
             materials: BTreeSet::new(),
             table_leaves: 0,
-        }
-    }
-
-    /// For a check, whose memory must not depend on what the file says.
-    pub fn without_trail(self) -> Closure<'a> {
-        Closure {
-            keeps_trail: false,
-            ..self
-        }
-    }
-
-    pub fn favouring(self, is_favoured: &'a (dyn Fn(u64) -> bool + Sync)) -> Closure<'a> {
-        Closure {
-            is_favoured,
-            ..self
-        }
-    }
-
-    pub fn ignoring(self, struck: &'a Marks) -> Closure<'a> {
-        Closure {
-            struck: Some(struck),
-            ..self
         }
     }
 
     /// Why the claim does not follow in a position from the lemmas below a rank, if it does not.
     pub fn flaw_at(&mut self, position: &Position, rank: u64) -> Result<Option<Flaw>, Error> {
         self.begin(rank);
-        let is_shown = self.shows_at_any_depth(position)?;
-        Ok((!is_shown).then(|| self.flaw(None)))
+        Ok((!self.shows_at_any_depth(position)?).then_some(Flaw::NotClosed(None)))
     }
 
     /// Why a lemma does not follow from the others, if it does not.
     pub fn flaw_of_lemma(&mut self, position: &Position, rank: u64) -> Result<Option<Flaw>, Error> {
         self.begin(rank);
-        let moves = self.referee.moves(position);
+        let moves = self.referee.moves(position)?;
         if moves.is_empty() && !self.referee.ends_as_claimed(position, self.claim) {
             return Ok(Some(Flaw::FalseEnd));
         }
         for legal in &moves {
             if !self.shows_at_any_depth(&legal.result)? {
-                return Ok(Some(
-                    self.flaw(Some(self.referee.text(Referee::step(position, legal)))),
-                ));
+                let unanswered = self.referee.text(Referee::step(position, legal));
+                return Ok(Some(Flaw::NotClosed(Some(unanswered))));
             }
         }
         Ok(None)
     }
 
     pub fn invalid(&self, position: &Position, part: Option<u64>, flaw: Flaw) -> Error {
-        let (claim, fen) = (self.claim, self.referee.export(position).fen());
-        Error::Invalid {
-            place: Box::new(Place {
-                claim,
-                fen,
-                plies: 0,
-                part,
-            }),
-            flaw,
-        }
+        let place = Box::new(Place {
+            claim: self.claim,
+            fen: self.referee.export(position).fen(),
+            plies: 0,
+            part,
+        });
+        Error::Invalid { place, flaw }
     }
 
+    /// A hold may rest on any lemma, since endless play is a draw.
     fn begin(&mut self, rank: u64) {
-        (self.rank, self.nodes_left) = (rank, MOST_NODES);
-        self.trail.clear();
-    }
-
-    fn flaw(&self, unanswered: Option<String>) -> Flaw {
-        match self.nodes_left {
-            0 => Flaw::TooManyCaptures,
-            _ => Flaw::NotClosed(unanswered),
-        }
+        self.rank = match self.claim.aim {
+            Aim::Hold => ABOVE_ALL,
+            Aim::Win => rank,
+        };
+        self.referee.start_afresh();
+        self.lemmas.retract(0);
     }
 
     fn shows_at_any_depth(&mut self, position: &Position) -> Result<bool, Error> {
@@ -165,29 +148,24 @@ impl<'a> Closure<'a> {
             if self.shows(position, depth)? {
                 return Ok(true);
             }
-            if !self.was_cut_short || self.nodes_left == 0 {
+            if !self.was_cut_short {
                 break;
             }
         }
         Ok(false)
     }
 
-    /// The claimant may make `depth` quiet moves, and one more into a lemma. If the answer is no, the
-    /// trail is as it was.
+    /// The claimant may make `depth` quiet moves, and one more into a lemma.
     fn shows(&mut self, position: &Position, depth: u32) -> Result<bool, Error> {
-        let is_claimant = Referee::turn(position) == self.claim.side;
-        match (!is_claimant).then(|| self.lemma(position)).flatten() {
-            Some(lemma) => Ok(self.found(position, lemma)),
+        let key = (Referee::turn(position) != self.claim.side).then(|| key_of(position));
+        match self.lemmas.first_of(key.into_iter(), self.rank) {
+            Some((_, lemma)) => Ok(self.found(position, lemma)),
             None => self.shows_by_play(position, depth),
         }
     }
 
     fn shows_by_play(&mut self, position: &Position, depth: u32) -> Result<bool, Error> {
-        let Some(left) = self.nodes_left.checked_sub(1) else {
-            return Ok(false);
-        };
-        self.nodes_left = left;
-        let forced = self.referee.forced_moves(position);
+        let forced = self.referee.forced_moves(position)?;
         if forced.as_ref().is_some_and(Vec::is_empty) {
             return Ok(self.referee.ends_as_claimed(position, self.claim)
                 && self.found(position, Ground::Leaf));
@@ -202,13 +180,13 @@ impl<'a> Closure<'a> {
                     return Ok(self.found(position, Ground::Leaf));
                 }
                 LeafTruth::False => return Ok(false),
-                LeafTruth::Needs(_) => {}
+                LeafTruth::Unknown => {}
             }
         }
         match (Referee::turn(position) == self.claim.side, forced) {
             (true, Some(captures)) => self.has_reply(position, &captures, Some(depth)),
             (true, None) => {
-                let moves = self.referee.moves(position);
+                let moves = self.referee.moves(position)?;
                 self.has_reply(position, &moves, depth.checked_sub(1))
             }
             (false, Some(captures)) => self.meets_all(position, &captures, depth),
@@ -224,19 +202,9 @@ impl<'a> Closure<'a> {
         moves: &[Move],
         depth: Option<u32>,
     ) -> Result<bool, Error> {
-        let mut best = None;
-        for legal in moves {
-            if let Some(lemma @ Ground::Lemma { place, .. }) = self.lemma(&legal.result) {
-                let is_favoured = (self.is_favoured)(place);
-                best = best
-                    .filter(|_| !is_favoured)
-                    .or(Some((legal.result, lemma)));
-                if is_favoured {
-                    break;
-                }
-            }
-        }
-        if let Some((next, lemma)) = best {
+        let keys = moves.iter().map(|legal| key_of(&legal.result));
+        if let Some((index, lemma)) = self.lemmas.first_of(keys, self.rank) {
+            let next = moves[index].result;
             return Ok(self.found(position, Ground::Reply(next)) && self.found(&next, lemma));
         }
         let Some(depth) = depth else {
@@ -244,11 +212,11 @@ impl<'a> Closure<'a> {
             return Ok(false);
         };
         for legal in moves {
-            self.found(position, Ground::Reply(legal.result));
+            let mark = self.lemmas.note(position, Ground::Reply(legal.result));
             if self.shows_by_play(&legal.result, depth)? {
                 return Ok(true);
             }
-            self.trail.pop();
+            self.lemmas.retract(mark);
         }
         Ok(false)
     }
@@ -259,11 +227,10 @@ impl<'a> Closure<'a> {
         moves: &[Move],
         depth: u32,
     ) -> Result<bool, Error> {
-        let before = self.trail.len();
-        self.found(position, Ground::AllMoves);
+        let mark = self.lemmas.note(position, Ground::AllMoves);
         for legal in moves {
             if !self.shows(&legal.result, depth)? {
-                self.trail.truncate(before);
+                self.lemmas.retract(mark);
                 return Ok(false);
             }
         }
@@ -271,37 +238,16 @@ impl<'a> Closure<'a> {
     }
 
     fn found(&mut self, position: &Position, ground: Ground) -> bool {
-        if self.keeps_trail {
-            self.trail.push(Shown {
-                position: *position,
-                ground,
-            });
-        }
+        self.lemmas.note(position, ground);
         true
     }
+}
 
-    /// The lemma of a position in which the claimant's opponent is to move.
-    fn lemma(&self, position: &Position) -> Option<Ground> {
-        let sides = match position.white_to_move {
-            true => [position.black, position.white],
-            false => [position.white, position.black],
-        };
-        let (key, mut earlier) = (LemmaKey::of_sets(sides, position.kings, position.royals), 0);
-        for set in self.sets {
-            let counts = |&(place, rank): &(u64, u64)| {
-                (self.claim.goal == Goal::Hold || rank < self.rank)
-                    && self
-                        .struck
-                        .is_none_or(|struck| !struck.has(earlier + place))
-            };
-            if let Some((place, rank)) = set.find(&key).filter(counts) {
-                return Some(Ground::Lemma {
-                    place: earlier + place,
-                    rank,
-                });
-            }
-            earlier += set.len();
-        }
-        None
-    }
+/// The key of a position in which the claimant's opponent is to move.
+fn key_of(position: &Position) -> LemmaKey {
+    let sides = match position.white_to_move {
+        true => [position.black, position.white],
+        false => [position.white, position.black],
+    };
+    LemmaKey::of_sets(sides, position.kings, position.royals)
 }

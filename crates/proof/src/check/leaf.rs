@@ -4,22 +4,22 @@ use std::collections::BTreeSet;
 
 use crownhead_core::Material;
 use crownhead_reference::Position;
-use crownhead_tables::{Error, Stored, Tables};
+use crownhead_tables::{Stored, Tables};
 
 use super::referee::Referee;
-use crate::{Claim, Goal};
+use crate::{Aim, Claim, Error};
 
 /// What the tables say about a claim.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum LeafTruth {
     True,
     False,
-    /// It depends on this table, which is missing, or is a bound table that does not tell.
-    Needs(Material),
+    /// It depends on a table that is missing, or on a bound table that does not tell.
+    Unknown,
 }
 
 pub(super) struct Leaves<'a> {
-    referee: &'a Referee,
+    referee: &'a Referee<'a>,
     tables: &'a Tables,
     claim: Claim,
     uses_bounds: bool,
@@ -27,6 +27,8 @@ pub(super) struct Leaves<'a> {
     path: Vec<Position>,
     /// The tables from which a value was read.
     pub materials: BTreeSet<Material>,
+    /// The exact tables that were asked for, and are not there.
+    pub missing: BTreeSet<Material>,
 }
 
 impl<'a> Leaves<'a> {
@@ -43,6 +45,7 @@ impl<'a> Leaves<'a> {
             uses_bounds,
             path: Vec::new(),
             materials: BTreeSet::new(),
+            missing: BTreeSet::new(),
         }
     }
 
@@ -56,7 +59,7 @@ impl<'a> Leaves<'a> {
         }
         // A bound table shows that a side holds, and never that it wins.
         let is_bounded = self.uses_bounds
-            && self.claim.goal == Goal::Hold
+            && self.claim.aim == Aim::Hold
             && self.tables.has_bounds(exported.material());
         if is_bounded && let Some(bounds) = self.tables.probe_raw_bounds(&exported)? {
             if [bounds.least(), bounds.most()]
@@ -66,23 +69,24 @@ impl<'a> Leaves<'a> {
                 self.materials.insert(exported.material());
                 return Ok(LeafTruth::True);
             }
-            return Ok(LeafTruth::Needs(exported.material()));
+            return Ok(LeafTruth::Unknown);
         }
-        let moves = self.referee.moves(position);
+        let moves = self.referee.moves(position)?;
         let Some(first) = moves.first() else {
             return Ok(LeafTruth::of(
                 self.referee.ends_as_claimed(position, self.claim),
             ));
         };
         if stored == Stored::NoTable && !is_bounded && first.captured == 0 {
-            return Ok(LeafTruth::Needs(exported.material()));
+            self.missing.insert(exported.material());
+            return Ok(LeafTruth::Unknown);
         }
         // A hole is played out only because its table is there, so that table is needed again.
         if self.uses_bounds && first.captured == 0 {
             self.materials.insert(exported.material());
         }
         if self.path.contains(position) {
-            return Ok(LeafTruth::of(self.claim.goal == Goal::Hold));
+            return Ok(LeafTruth::of(self.claim.aim == Aim::Hold));
         }
 
         // One good move decides for the claimant, one bad move against.
@@ -95,7 +99,7 @@ impl<'a> Leaves<'a> {
                 answer = reply;
                 break;
             }
-            if let LeafTruth::Needs(_) = reply {
+            if reply == LeafTruth::Unknown {
                 answer = reply;
                 // Among lemmas only a "yes" is of use, and one doubtful reply rules that out.
                 if self.uses_bounds && !is_claimant {

@@ -1,81 +1,87 @@
 //! Checks lemmas. Each block is checked by itself, so any thread may take it, and no memory is kept.
 
 use std::collections::BTreeSet;
-use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crownhead_core::Material;
-use crownhead_tables::Tables;
 use rayon::prelude::*;
 
 use super::closure::Closure;
 use super::referee::Referee;
+use super::{Allowance, Checker};
 use crate::Error;
 use crate::lemmas::LemmaSet;
 
 /// Between two reports, each thread checks about so many blocks.
 const BLOCKS_A_THREAD: u64 = 32;
 
-/// What checked lemmas rest on.
+/// What has passed a check, and what it rests on.
 #[derive(Default)]
-pub(super) struct Grounds {
-    pub materials: BTreeSet<Material>,
+pub(super) struct Tally {
+    pub positions: u64,
     pub table_leaves: u64,
+    pub materials: BTreeSet<Material>,
 }
 
-impl Grounds {
-    pub fn add(&mut self, materials: BTreeSet<Material>, table_leaves: u64) {
-        self.materials.extend(materials);
-        self.table_leaves += table_leaves;
+impl Tally {
+    pub fn add(&mut self, other: Tally) {
+        self.positions += other.positions;
+        self.table_leaves += other.table_leaves;
+        self.materials.extend(other.materials);
     }
 }
 
-/// Checks that every lemma of the first set follows from those of all the sets. `report` is told how
-/// many more have passed.
-pub(super) fn check_first(
-    sets: &[LemmaSet],
-    tables: &Tables,
-    grounds: &mut Grounds,
-    report: &mut dyn FnMut(u64) -> ControlFlow<()>,
-) -> Result<(), Error> {
-    let (set, referee) = (&sets[0], Referee::new(tables.variant()));
-    let check_block = |block: u64| {
-        let (mut closure, mut count) = (
-            Closure::new(&referee, tables, set.topic().claim, sets).without_trail(),
-            0,
-        );
-        for lemma in set.lemmas_of(block) {
-            let position = Referee::import(&set.position(&lemma));
-            if let Some(flaw) = closure.flaw_of_lemma(&position, lemma.rank)? {
-                return Err(closure.invalid(&position, Some(set.part_of(block)), flaw));
+impl Checker<'_> {
+    /// Checks that some lemmas are true, given others of the same topic.
+    ///
+    /// # Errors
+    /// At the first that does not follow.
+    pub fn check_lemmas(&mut self, new: &LemmaSet, given: &[LemmaSet]) -> Result<(), Error> {
+        let sets = [std::slice::from_ref(new), given].concat();
+        let allowance = self.allowance(new.bytes().len() as u64);
+        self.check_first(&sets, &allowance, new.len(), &mut Tally::default())
+    }
+
+    /// Checks that every lemma of the first set follows from those of all the sets.
+    pub(super) fn check_first(
+        &mut self,
+        sets: &[LemmaSet],
+        allowance: &Allowance,
+        total: u64,
+        tally: &mut Tally,
+    ) -> Result<(), Error> {
+        let (set, tables) = (&sets[0], self.tables);
+        let check_block = |block: u64| {
+            let referee = Referee::new(tables.variant(), allowance);
+            let mut closure = Closure::new(&referee, tables, set.topic().claim, sets);
+            let mut positions = 0;
+            for lemma in set.lemmas_of(block) {
+                let position = Referee::import(&set.position(&lemma));
+                if let Some(flaw) = closure.flaw_of_lemma(&position, lemma.rank)? {
+                    return Err(closure.invalid(&position, Some(set.part_of(block)), flaw));
+                }
+                positions += 1;
             }
-            count += 1;
+            Ok(Tally {
+                positions,
+                table_leaves: closure.table_leaves,
+                materials: closure.materials,
+            })
+        };
+        // Only the blocks after a fault are passed over, so the first is named whatever the threads do.
+        let first_fault = AtomicU64::new(u64::MAX);
+        let check_if_due = |block: u64| {
+            let note_fault = |_: &Error| _ = first_fault.fetch_min(block, Relaxed);
+            (block < first_fault.load(Relaxed)).then(|| check_block(block).inspect_err(note_fault))
+        };
+        let batch = BLOCKS_A_THREAD * rayon::current_num_threads() as u64;
+        for first in (0..set.blocks()).step_by(batch as usize) {
+            self.report(tally.positions, Some(total))?;
+            let blocks = (first..set.blocks().min(first + batch)).into_par_iter();
+            for checked in blocks.filter_map(check_if_due).collect::<Vec<_>>() {
+                tally.add(checked?);
+            }
         }
-        Ok((closure.materials, closure.table_leaves, count))
-    };
-    let batch = BLOCKS_A_THREAD * rayon::current_num_threads() as u64;
-    for first in (0..set.blocks()).step_by(batch as usize) {
-        let blocks = first..set.blocks().min(first + batch);
-        let mut passed = 0;
-        // In order, so that the first fault is named whatever the threads do.
-        for checked in blocks.into_par_iter().map(check_block).collect::<Vec<_>>() {
-            let (materials, table_leaves, count) = checked?;
-            grounds.add(materials, table_leaves);
-            passed += count;
-        }
-        if report(passed).is_break() {
-            return Err(Error::Stopped);
-        }
+        Ok(())
     }
-    Ok(())
-}
-
-/// Checks that some lemmas are true, given others of the same topic.
-///
-/// # Errors
-/// At the first that does not follow.
-pub fn check_lemmas(new: &LemmaSet, given: &[LemmaSet], tables: &Tables) -> Result<(), Error> {
-    let sets = [std::slice::from_ref(new), given].concat();
-    check_first(&sets, tables, &mut Grounds::default(), &mut |_| {
-        ControlFlow::Continue(())
-    })
 }

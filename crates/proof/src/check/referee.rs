@@ -1,20 +1,53 @@
 //! The reference rules, and the translation of their positions for tables and messages.
 
+use std::cell::Cell;
+
 use crownhead_core::{self as core, Color, Setup, Square, SquareSet, Variant};
 use crownhead_reference::{Game, Move, Position, Value};
 
-use crate::{Claim, StrategyMove};
+use super::allowance::{Allowance, MOVES_AT_ONCE};
+use crate::strategy::StrategyMove;
+use crate::{Claim, Error};
 
-pub(super) struct Referee {
+/// Threads share their allowance, so each draws on it only after so many moves.
+const MOVES_A_DRAW: u64 = 256;
+
+/// The rules for one thread. Every move that it generates counts against the limits of the check.
+pub(crate) struct Referee<'a> {
     variant: Variant,
     game: Game,
+    allowance: &'a Allowance,
+    undrawn: Cell<u64>,
+    /// The moves since it last [started afresh](Self::start_afresh).
+    at_once: Cell<u64>,
 }
 
-impl Referee {
-    pub fn new(variant: Variant) -> Referee {
+impl<'a> Referee<'a> {
+    pub fn new(variant: Variant, allowance: &'a Allowance) -> Referee<'a> {
         Referee {
             variant,
             game: Game::named(variant.name()).expect("the reference knows every variant"),
+            allowance,
+            undrawn: Cell::new(0),
+            at_once: Cell::new(0),
+        }
+    }
+
+    /// Begins the work on another root, lemma or node.
+    pub fn start_afresh(&self) {
+        self.at_once.set(0);
+    }
+
+    fn count(&self, moves: usize) -> Result<(), Error> {
+        for counter in [&self.undrawn, &self.at_once] {
+            counter.set(counter.get() + 1 + moves as u64);
+        }
+        if self.undrawn.get() >= MOVES_A_DRAW {
+            self.allowance.spend(self.undrawn.take())?;
+        }
+        match self.at_once.get() > MOVES_AT_ONCE {
+            true => Err(Error::TooManyCaptures(MOVES_AT_ONCE)),
+            false => Ok(()),
         }
     }
 
@@ -58,13 +91,16 @@ impl Referee {
         }
     }
 
-    pub fn moves(&self, position: &Position) -> Vec<Move> {
-        self.game.moves(position)
+    pub fn moves(&self, position: &Position) -> Result<Vec<Move>, Error> {
+        let moves = self.game.moves(position);
+        self.count(moves.len()).map(|()| moves)
     }
 
     /// None in a quiet position that has a move.
-    pub fn forced_moves(&self, position: &Position) -> Option<Vec<Move>> {
-        self.game.forced_moves(position)
+    pub fn forced_moves(&self, position: &Position) -> Result<Option<Vec<Move>>, Error> {
+        let moves = self.game.forced_moves(position);
+        let count = moves.as_ref().map_or(0, Vec::len);
+        self.count(count).map(|()| moves)
     }
 
     /// Whether a game that is over in this position has ended as the claim says.

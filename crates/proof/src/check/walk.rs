@@ -12,10 +12,11 @@ use crownhead_reference::{Move, Position};
 use crownhead_tables::Tables;
 
 use super::leaf::{LeafTruth, Leaves};
+use super::parts::Tally;
 use super::referee::Referee;
 use super::seen::Seen;
-use crate::strategy::{READER_BYTES, StrategyReader};
-use crate::{Claim, Error, Flaw, Goal, Node, Place, Strategy, StrategyMove};
+use crate::strategy::{Node, READER_BYTES, StrategyMove, StrategyReader};
+use crate::{Aim, Claim, Error, Flaw, Place};
 
 /// An unfinished [`Node::Moves`].
 struct OpenNode {
@@ -25,14 +26,8 @@ struct OpenNode {
     steps_left: u32,
 }
 
-pub(super) struct WalkTotals {
-    pub positions: u64,
-    pub table_leaves: u64,
-    pub materials: BTreeSet<Material>,
-}
-
 pub(super) struct Walk<'a> {
-    referee: &'a Referee,
+    referee: &'a Referee<'a>,
     claim: Claim,
     leaves: Leaves<'a>,
     seen: Seen,
@@ -44,6 +39,8 @@ pub(super) struct Walk<'a> {
     memory: u64,
     positions: u64,
     table_leaves: u64,
+    /// The tables that leaves need and lack. The walk goes on past those, so that all can be named.
+    pub missing: BTreeSet<Material>,
 }
 
 impl<'a> Walk<'a> {
@@ -59,15 +56,16 @@ impl<'a> Walk<'a> {
             memory,
             positions: 0,
             table_leaves: 0,
+            missing: BTreeSet::new(),
         }
     }
 
     pub fn run(
-        mut self,
+        &mut self,
         root: Position,
-        strategy: &Strategy,
+        strategy: &[u8],
         mut watch: impl FnMut(&Position, Node) -> Result<(), Error>,
-    ) -> Result<WalkTotals, Error> {
+    ) -> Result<(), Error> {
         let mut reader =
             StrategyReader::new(strategy).map_err(|error| self.unreadable(&root, &error))?;
         let mut next = Some(root);
@@ -84,38 +82,41 @@ impl<'a> Walk<'a> {
         }
         reader
             .finish()
-            .map_err(|error| self.unreadable(&root, &error))?;
-        Ok(WalkTotals {
+            .map_err(|error| self.unreadable(&root, &error))
+    }
+
+    pub fn into_tally(self) -> Tally {
+        Tally {
             positions: self.positions,
             table_leaves: self.table_leaves,
             materials: self.leaves.materials,
-        })
+        }
     }
 
     fn visit(&mut self, position: &Position, node: Node) -> Result<(), Error> {
         if self.path.contains(position) {
             return Err(self.invalid(position, Flaw::Cycle));
         }
+        self.referee.start_afresh();
         let require = |is_true: bool, flaw| is_true.then_some(()).ok_or(flaw);
         let verdict = match node {
             Node::Seen => require(self.seen.contains(position), Flaw::NotSeen),
             Node::End => {
-                let is_over = self.referee.moves(position).is_empty();
+                let is_over = self.referee.moves(position)?.is_empty();
                 require(
                     is_over && self.referee.ends_as_claimed(position, self.claim),
                     Flaw::FalseEnd,
                 )
             }
-            Node::Table => match self.leaves.answer(position)? {
-                LeafTruth::Needs(material) => {
-                    return Err(Error::MissingTable {
-                        place: self.place(position),
-                        material,
-                    });
+            Node::Table => {
+                self.leaves.missing.clear();
+                let answer = self.leaves.answer(position)?;
+                if answer == LeafTruth::Unknown {
+                    self.missing.append(&mut self.leaves.missing);
                 }
-                answer => require(answer == LeafTruth::True, Flaw::FalseLeaf),
-            },
-            Node::Moves(count) => self.open(position, count),
+                require(answer != LeafTruth::False, Flaw::FalseLeaf)
+            }
+            Node::Moves(count) => self.open(position, self.referee.moves(position)?, count),
         };
         verdict.map_err(|flaw| self.invalid(position, flaw))?;
         if node != Node::Seen && self.seen.insert(position) {
@@ -125,16 +126,20 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    fn open(&mut self, position: &Position, steps_left: u32) -> Result<(), Flaw> {
+    fn open(
+        &mut self,
+        position: &Position,
+        unplayed: Vec<Move>,
+        steps_left: u32,
+    ) -> Result<(), Flaw> {
         if Referee::turn(position) == self.claim.side && steps_left != 1 {
             return Err(Flaw::NotOneChoice(steps_left));
         }
-        let unplayed = self.referee.moves(position);
         // Having answered all of no moves says nothing about how the game ended.
         if unplayed.is_empty() && !self.referee.ends_as_claimed(position, self.claim) {
             return Err(Flaw::FalseEnd);
         }
-        if self.claim.goal == Goal::Win {
+        if self.claim.aim == Aim::Win {
             self.path.insert(*position);
         }
         self.moves_held += unplayed.capacity();

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::bytes::SharedBytes;
 use super::key::LemmaKey;
-use crate::{Claim, Error, Goal};
+use crate::{Aim, Claim, Error};
 
 pub(super) const MAGIC_AND_VERSION: &[u8; 10] = b"CROWNLEM\x01\x00";
 /// A block begins with a whole key, so a search reads at most so many lemmas.
@@ -342,7 +342,7 @@ impl LemmaSet {
         Some(BlockReader {
             rest: self.block_bytes(block)?,
             length: 0,
-            has_ranks: self.topic.claim.goal == Goal::Win,
+            has_ranks: self.topic.claim.aim == Aim::Win,
         })
     }
 }

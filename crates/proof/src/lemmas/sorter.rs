@@ -1,7 +1,7 @@
 //! Makes a set of lemmas that come in any order, in bounded memory.
 
-use super::bytes::LemmaScratch;
 use super::key::LemmaKey;
+use super::scratch::LemmaScratch;
 use super::set::{Lemma, LemmaSet, Topic};
 use super::writer::union;
 use crate::Error;

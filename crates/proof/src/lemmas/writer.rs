@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::bytes::LemmaScratch;
+use super::scratch::LemmaScratch;
 use super::set::{BLOCK_LEMMAS, Lemma, LemmaSet, MAGIC_AND_VERSION, PART_LEMMAS, Topic};
-use crate::{Error, Goal};
+use crate::{Aim, Error};
 
 /// Writes lemmas that come in rising order, each once.
 ///
@@ -20,7 +20,7 @@ pub fn write_set(
     let mut directory = Vec::new();
     while lemmas.peek().is_some() {
         let own = Vec::from_iter(lemmas.by_ref().take(PART_LEMMAS as usize));
-        let mut part = encode(&own, topic.claim.goal);
+        let mut part = encode(&own, topic.claim.aim);
         part.extend(topic.checksum(len / PART_LEMMAS, &part).to_le_bytes());
         out.write_all(&part)?;
         (end, len) = (end + part.len() as u64, len + own.len() as u64);
@@ -30,7 +30,7 @@ pub fn write_set(
     out.write_all(&directory)
 }
 
-fn encode(lemmas: &[Lemma], goal: Goal) -> Vec<u8> {
+fn encode(lemmas: &[Lemma], aim: Aim) -> Vec<u8> {
     let blocks = lemmas.chunks(BLOCK_LEMMAS as usize);
     let mut part = vec![0; 4 * blocks.len()];
     for (number, block) in blocks.enumerate() {
@@ -46,7 +46,7 @@ fn encode(lemmas: &[Lemma], goal: Goal) -> Vec<u8> {
                 .count();
             part.push(shared as u8);
             part.extend(&key[shared..]);
-            let mut rank = Some(lemma.rank).filter(|_| goal == Goal::Win);
+            let mut rank = Some(lemma.rank).filter(|_| aim == Aim::Win);
             while let Some(left) = rank {
                 rank = Some(left >> 7).filter(|&more| more > 0);
                 part.push(left as u8 & 0x7f | u8::from(rank.is_some()) << 7);

@@ -1,10 +1,14 @@
 """The package's exceptions."""
 
 from collections.abc import Sequence
+from typing import Any
 
 
 class Error(Exception):
     """A failure, with its `cause`, and the `remedies` that would put it right."""
+
+    #: What `prove` had proved when a file could not be written.
+    result: dict[str, Any] | None = None
 
     def __init__(self, cause: str, remedies: Sequence[str] = ()) -> None:
         super().__init__(cause)

@@ -141,6 +141,7 @@ class Database:
         nodes: int | None = None,
         out: _Path | None = None,
         state: _Path | None = None,
+        no_state: bool = False,
         line: str | None = None,
         claim: Literal["black-holds", "white-holds", "black-wins", "white-wins"] | None = None,
         certificates: Sequence[_Path] | None = None,

@@ -1,7 +1,7 @@
 //! Estimates the positions of one search, each by changing the sums of the one before.
 
 use crownhead_core::{Color, Position, SquareSet};
-use crownhead_proof::{Claim, Goal};
+use crownhead_proof::{Aim, Claim};
 use crownhead_system::vector::layers::{Integers, NARROW, WIDE, WideRow, with_integers};
 use crownhead_system::vector::prefetch;
 
@@ -38,7 +38,7 @@ impl<'a> Estimator<'a> {
     /// The proof number that a new position gets.
     pub fn cost(&mut self, position: &Position) -> ProofNumber {
         let mut log2 = self.tree_log2(position);
-        if self.evaluator.is_tempered && self.claim.goal == Goal::Hold {
+        if self.evaluator.is_tempered && self.claim.aim == Aim::Hold {
             let credible = CREDIBLE_LOG2 * position.occupied().len() as f32;
             log2 = log2.min(credible + (log2 - credible).max(0.0) * TEMPERED_DIGIT);
         }
@@ -156,7 +156,7 @@ fn counted_log2(position: &Position, claim: Claim) -> f32 {
         let pieces = position.pieces(color);
         pieces.len() as f32 + (pieces & position.kings()).len() as f32 / 3.0
     };
-    let lead_needed = if claim.goal == Goal::Win { 1.0 } else { 0.0 };
+    let lead_needed = if claim.aim == Aim::Win { 1.0 } else { 0.0 };
     let lead = worth(claim.side) - worth(!claim.side);
     2.0 * position.occupied().len() as f32 + 6.0 * (lead_needed - lead).max(-1.0)
 }

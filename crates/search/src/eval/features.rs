@@ -8,7 +8,7 @@
 #![allow(clippy::needless_range_loop)]
 
 use crownhead_core::{Color, Position, Square, SquareSet, Variant};
-use crownhead_proof::{Claim, Goal};
+use crownhead_proof::{Aim, Claim};
 use crownhead_tables::Tables;
 
 use super::freedom::{self, Freedom};
@@ -23,7 +23,7 @@ pub(crate) const HEADS: usize = 4;
 impl Head {
     #[inline(always)]
     pub fn of(turn: Color, claim: Claim) -> Head {
-        Head(2 * u8::from(claim.goal == Goal::Win) + u8::from(claim.side != turn))
+        Head(2 * u8::from(claim.aim == Aim::Win) + u8::from(claim.side != turn))
     }
 
     #[inline(always)]
@@ -169,7 +169,7 @@ impl FeatureExtractor {
             odd_rows: squares
                 .filter(|&square| board.row(square) % 2 == 1)
                 .collect(),
-            reaches: [Goal::Hold, Goal::Win].map(|goal| Reach::of(tables, goal)),
+            reaches: [Aim::Hold, Aim::Win].map(|aim| Reach::of(tables, aim)),
         }
     }
 

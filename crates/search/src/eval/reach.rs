@@ -1,6 +1,6 @@
 //! How far a set of tables goes, as the network is told of it.
 
-use crownhead_proof::Goal;
+use crownhead_proof::Aim;
 use crownhead_tables::{Metric, Tables};
 
 /// What the largest tables have.
@@ -25,7 +25,7 @@ pub(super) struct Reach {
 }
 
 impl Reach {
-    pub fn of(tables: &Tables, goal: Goal) -> Reach {
+    pub fn of(tables: &Tables, aim: Aim) -> Reach {
         let (exact, bounded) = (tables.max_pieces(), tables.max_bounded_pieces());
         let kings = tables
             .bounded_materials()
@@ -35,7 +35,7 @@ impl Reach {
         let mut materials = tables.materials(Metric::Wdl).into_iter();
         let is_whole = materials.any(|it| it.pieces() == exact && it.mover.pieces() == 1);
         Reach {
-            pieces: if goal == Goal::Hold { bounded } else { exact },
+            pieces: if aim == Aim::Hold { bounded } else { exact },
             kings: kings.map_or(1, u32::from),
             coverage: match (bounded > exact, is_whole || exact == 0) {
                 (true, _) => Coverage::Bounds,

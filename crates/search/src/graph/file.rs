@@ -1,16 +1,18 @@
 //! Entries of a graph in a file. The first record is the [`GraphHeader`], and each other is a list of
 //! keys and entries. Provisional draws are never in the graph, so never in the file.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use bincode::{Decode, Encode};
-use crownhead_core::Position;
+use crownhead_core::{Material, Position};
 use crownhead_tables::{Metric, Tables};
 
 use super::{Graph, GraphEntry, Key, SLOT_BYTES, Slots, empty_slots};
 use crate::Error;
 use crate::envelope::{Format, RecordReader};
+use crate::used_tables::UsedTables;
 
 /// The version covers the keys, the layout of entries, and the order in which moves are generated.
 const FORMAT: Format = Format {
@@ -47,7 +49,7 @@ impl Subject {
 #[derive(Encode, Decode)]
 struct GraphHeader {
     subject: Subject,
-    /// The materials whose tables were in use.
+    /// The tables that its entries may rest on.
     tables: Vec<String>,
     entries: u64,
 }
@@ -56,7 +58,10 @@ struct GraphHeader {
 pub(crate) struct GraphFile {
     pub path: PathBuf,
     root: Position,
-    tables: Vec<String>,
+    /// The tables that are here, each with its name in a header.
+    tables: Vec<(Material, String)>,
+    /// The names that it is saved with: at first, all of those.
+    relied_on: Vec<String>,
 }
 
 /// Follows the material of a bound table. The exact one will do in its place.
@@ -64,21 +69,25 @@ const BOUNDS: &str = " of bounds";
 
 impl GraphFile {
     pub fn new(path: PathBuf, root: &Position, tables: &Tables) -> GraphFile {
-        let materials = tables.materials(Metric::Wdl);
-        let bounded = tables
-            .bounded_materials()
-            .into_iter()
-            .map(|material| format!("{material}{BOUNDS}"));
-        let tables = materials
-            .iter()
-            .map(ToString::to_string)
-            .chain(bounded)
-            .collect();
+        let exact = tables.materials(Metric::Wdl).into_iter();
+        let bounded = tables.bounded_materials().into_iter();
+        let named = exact.map(|material| (material, material.to_string()));
+        let tables = Vec::from_iter(named.chain(bounded.map(|it| (it, format!("{it}{BOUNDS}")))));
         GraphFile {
             path,
             root: *root,
+            relied_on: tables.iter().map(|(_, name)| name.clone()).collect(),
             tables,
         }
+    }
+
+    /// Makes the next save name only the tables that this run and the earlier ones have used.
+    pub fn rely_on(&mut self, earlier: &BTreeSet<String>, used: &UsedTables) {
+        let used = self.tables.iter().filter(|table| used.has(table.0));
+        let new = used
+            .map(|(_, name)| name)
+            .filter(|it| !earlier.contains(*it));
+        self.relied_on = earlier.iter().chain(new).cloned().collect();
     }
 
     /// Saves a graph. An entry that was never searched is left out, being quick to make again.
@@ -95,7 +104,7 @@ impl GraphFile {
         FORMAT.publish(draft, &self.path, |file| {
             file.record(&GraphHeader {
                 subject: Subject::new(&self.root),
-                tables: self.tables.clone(),
+                tables: self.relied_on.clone(),
                 entries: entries().count() as u64,
             })?;
             let words = entries().map(|(key, entry)| (key.0, entry.at_rest().0));
@@ -109,14 +118,14 @@ impl GraphFile {
 
     /// Whether the file is there, and can be read to its end.
     pub fn is_whole(&self) -> bool {
-        let read = |(mut file, entries)| read_entries(&mut file, entries, |_, _| {});
+        let read = |(mut file, entries, _)| read_entries(&mut file, entries, |_, _| {});
         self.open()
             .is_ok_and(|file| file.is_some_and(|file| read(file).is_ok()))
     }
 
-    /// Fails if the file is of another search, or relies on a table that is not here.
-    pub fn require_ours(&self) -> Result<(), Error> {
-        self.open().map(drop)
+    /// The tables that the file relies on. It fails if one is not here, or the file is of another search.
+    pub fn require_ours(&self) -> Result<Vec<String>, Error> {
+        Ok(self.open()?.map(|(.., tables)| tables).unwrap_or_default())
     }
 
     /// The saved graph, if there is one. `slots_for` gives the size allowed for a number of entries.
@@ -142,7 +151,7 @@ impl GraphFile {
         &self,
         slots_for: impl Fn(usize) -> Result<Slots, Error>,
     ) -> Result<Option<Graph>, Error> {
-        let Some((mut file, entries)) = self.open()? else {
+        let Some((mut file, entries, _)) = self.open()? else {
             return Ok(None);
         };
         let (slots, len) = (slots_for(entries)?, entries.into());
@@ -153,15 +162,15 @@ impl GraphFile {
         Ok(Some(graph))
     }
 
-    /// The file after its header, and its number of entries.
-    fn open(&self) -> Result<Option<(RecordReader, usize)>, Error> {
+    /// The file after its header, its number of entries and its tables.
+    fn open(&self) -> Result<Option<(RecordReader, usize, Vec<String>)>, Error> {
         let Some(mut file) = FORMAT.open(&self.path)? else {
             return Ok(None);
         };
         let saved: GraphHeader = file.record()?;
         saved.subject.require(&self.root, &file)?;
         let mut tables = saved.tables.iter();
-        let is_here = |name: &str| self.tables.iter().any(|own| own == name);
+        let is_here = |name: &str| self.tables.iter().any(|own| own.1 == name);
         if let Some(table) =
             tables.find(|name| !is_here(name) && !is_here(name.trim_end_matches(BOUNDS)))
         {
@@ -171,7 +180,7 @@ impl GraphFile {
             )));
         }
         let entries = usize::try_from(saved.entries).unwrap_or(usize::MAX);
-        Ok(Some((file, entries)))
+        Ok(Some((file, entries, saved.tables)))
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 
 use crownhead_core::{Color, Position};
-use crownhead_proof::{Claim, Goal};
+use crownhead_proof::{Aim, Claim};
 
 /// A hash, never zero. A collision could spoil a search but not a result, because the checker
 /// compares whole positions. Checkpoints store keys: changing the hash changes their version.
@@ -17,7 +17,7 @@ impl Key {
         let flags = [
             position.turn() == Color::White,
             claim.side == Color::White,
-            claim.goal == Goal::Win,
+            claim.aim == Aim::Win,
         ];
         let salt = flags
             .iter()

@@ -11,7 +11,7 @@ use crownhead_proof::Claim;
 use crownhead_proof::lemmas::{LemmaSet, Topic};
 use crownhead_tables::Tables;
 
-use super::Job;
+use super::ProofJob;
 use crate::Error;
 use crate::envelope::Format;
 use crate::graph::{GraphFile, Subject};
@@ -63,8 +63,8 @@ impl Assignment {
         self.line.last().expect("a line has at least the root")
     }
 
-    pub fn job(&self) -> Job {
-        Job {
+    pub fn job(&self) -> ProofJob {
+        ProofJob {
             id: self.id(),
             position: *self.position(),
             claim: self.claim,
@@ -106,7 +106,7 @@ pub(crate) struct Batch {
 impl Batch {
     pub fn load(state: &Path, root: &Position) -> Result<Batch, Error> {
         let mut batch = Batch {
-            dir: state.join("jobs"),
+            dir: state.join(super::FOLDER),
             root: *root,
             number: 0,
             debts: [0.0; 4],
@@ -191,7 +191,7 @@ impl Batch {
     /// Fails if a table is missing with which the jobs were handed out. A machine that cannot see
     /// them would otherwise search on without a word, and get nowhere.
     pub fn require_tables(&self, tables: &Tables) -> Result<(), Error> {
-        self.tables_file(tables).require_ours()
+        self.tables_file(tables).require_ours().map(drop)
     }
 
     /// Tells the jobs of this batch, if it has any, which tables they need.

@@ -2,7 +2,7 @@
 //! finished, and records the costs that the searches back up.
 
 use crownhead_core::{Color, Position};
-use crownhead_proof::{Claim, Goal};
+use crownhead_proof::{Aim, Claim};
 use crownhead_tables::Tables;
 use fastrand::Rng;
 
@@ -92,7 +92,6 @@ impl<'a> Searcher<'a> {
             reply_slack: REPLY_SLACK,
             reversible_reply_slack: REPLY_SLACK,
             threshold_step: ProofNumber::INFINITY,
-            engine_depth: 0,
             move_factor: LEARNED_MOVE_FACTOR,
             waiting_factor: LEARNED_MOVE_FACTOR,
             withdrawn_factor: 2.0,
@@ -136,7 +135,7 @@ impl<'a> Searcher<'a> {
     fn likely_claim(&self, root: &Position, rng: &mut Rng) -> Claim {
         let hold = Claim {
             side: pick(&Color::ALL, rng),
-            goal: Goal::Hold,
+            aim: Aim::Hold,
         };
         let [to_hold, to_win] = [hold, hold.opposite()]
             .map(|claim| ease(Estimator::new(self.evaluator, claim).cost(root)));

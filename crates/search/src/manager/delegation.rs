@@ -2,17 +2,16 @@
 
 use crownhead_core::Position;
 use crownhead_proof::Claim;
-use rayon::prelude::*;
 
 use super::{Manager, slots_for};
-use crate::graph::{GraphFile, Key};
-use crate::jobs::{Assignment, Batch, Findings, frontier};
+use crate::graph::{GraphEntry, GraphFile, Key, KeyMap};
+use crate::jobs::{Assignment, Batch, frontier, load_costs};
 use crate::leaf::Context;
 use crate::schedule::{CLAIMS, Standing};
 use crate::tuning::OPEN_PARTS;
-use crate::{Error, Event, Job, Stop};
+use crate::{Error, Event, ProofJob, Stop};
 
-const TOO_LARGE: Error = Error::TooLittleMemory("the proofs that the jobs returned do not fit");
+const TOO_LARGE: Error = Error::TooLittleMemory("what the jobs returned does not fit");
 
 impl Manager<'_> {
     /// Runs a proof that has a state directory, and returns the jobs that are waiting to be done.
@@ -20,9 +19,9 @@ impl Manager<'_> {
         &mut self,
         batch: &mut Batch,
         report: &mut dyn FnMut(Event),
-    ) -> Result<(Stop, Vec<Job>), Error> {
+    ) -> Result<(Stop, Vec<ProofJob>), Error> {
         let is_waiting = |task: &&Assignment| !batch.findings_file(task, self.tables).is_whole();
-        let waiting: Vec<Job> = batch
+        let waiting: Vec<ProofJob> = batch
             .current()
             .filter(is_waiting)
             .map(Assignment::job)
@@ -44,6 +43,9 @@ impl Manager<'_> {
         let is_sound = self.merge(batch, report)?;
         let stop = self.run(report)?;
         let jobs = match (stop, self.options.hand_out) {
+            // The findings stay until all that they gave is saved, and new jobs would read an old store.
+            (Stop::Limit, Some(_)) if self.unsaved.is_some() => return Ok((stop, Vec::new())),
+            (Stop::Settled, _) if self.unsaved.is_some() => return Ok((stop, Vec::new())),
             (Stop::Limit, Some(count)) => self.choose_jobs(count.get(), &mut batch.debts)?,
             (Stop::Settled, _) if has_jobs => Vec::new(),
             _ => return Ok((stop, Vec::new())),
@@ -54,7 +56,7 @@ impl Manager<'_> {
             keeps_graphs && Standing::new(&self.graph, task.position()).is_open(task.claim)
         })?;
         batch.record_tables(self.tables)?;
-        let jobs: Vec<Job> = batch.current().map(Assignment::job).collect();
+        let jobs: Vec<ProofJob> = batch.current().map(Assignment::job).collect();
         let stop = if jobs.is_empty() {
             stop
         } else {
@@ -85,56 +87,42 @@ impl Manager<'_> {
         self.spill(&[claim, claim.opposite()], self.max_slots / OPEN_PARTS[0])
     }
 
-    /// Takes in the findings that pass their check, and tells whether all did.
+    /// Takes in what the jobs returned, and tells whether all of it could be read.
     fn merge(&mut self, batch: &Batch, report: &mut dyn FnMut(Event)) -> Result<bool, Error> {
-        use crownhead_proof::Error::{Memory, Tables};
-        let tasks: Vec<&Assignment> = batch.current().collect();
-        let mut groups: Vec<&[&Assignment]> = tasks.chunks(self.teams[0].solvers.len()).collect();
         let mut is_sound = true;
-        while let Some(group) = groups.pop() {
-            let (known, tables) = (&self.graph, self.tables);
-            let memory = self.options.memory / 2 / group.len() as u64;
-            let examine = |task: &&Assignment| {
-                let file = batch.findings_file(task, tables);
-                let findings = Findings::examine(&file, task, known, tables, memory)?;
-                findings
-                    .map(|findings| Ok((findings, batch.returned_lemmas(task)?)))
-                    .transpose()
-            };
-            let examined: Vec<_> = group.par_iter().map(examine).collect();
-            for (task, examined) in group.iter().zip(examined) {
-                match examined {
-                    Ok(None) => {}
-                    Ok(Some((findings, sets))) => {
-                        sets.iter().try_for_each(|set| self.store.add(set))?;
-                        self.store.is_ahead_of_graph = true;
-                        self.take_in(task, findings)?;
+        for task in batch.current() {
+            let costs = load_costs(&batch.findings_file(task, self.tables), self.max_slots);
+            match costs.and_then(|costs| Ok((costs, batch.returned_lemmas(task)?))) {
+                Ok((None, _)) => {}
+                Ok((Some(costs), sets)) => {
+                    sets.iter().try_for_each(|set| self.store.add(set))?;
+                    self.store.is_ahead_of_graph = true;
+                    // A job does not say which of the tables it has used.
+                    let exact = self.tables.materials(crownhead_tables::Metric::Wdl);
+                    for material in exact.into_iter().chain(self.tables.bounded_materials()) {
+                        self.store.used_tables.note(material);
                     }
-                    Err(Error::TooLittleMemory(_) | Error::Check(Memory(_))) => match group {
-                        [_] => return Err(TOO_LARGE),
-                        _ => groups.push(std::slice::from_ref(task)),
-                    },
-                    Err(error @ (Error::Check(Tables(_)) | Error::Allocation(_))) => {
-                        return Err(error);
-                    }
-                    Err(error) => {
-                        is_sound = false;
-                        let reason = match error {
-                            // There is nothing for the user to delete.
-                            Error::DamagedState { path, reason } => {
-                                format!("{} is damaged: {reason}", path.display())
-                            }
-                            other => other.to_string(),
-                        };
-                        report(Event::Rejected(task.job(), reason));
-                    }
+                    self.take_in(task, &costs)?;
+                }
+                Err(Error::TooLittleMemory(_)) => return Err(TOO_LARGE),
+                Err(error @ Error::Allocation(_)) => return Err(error),
+                Err(error) => {
+                    is_sound = false;
+                    let reason = match error {
+                        // There is nothing for the user to delete.
+                        Error::DamagedState { path, reason } => {
+                            format!("{} is damaged: {reason}", path.display())
+                        }
+                        other => other.to_string(),
+                    };
+                    report(Event::Rejected(task.job(), reason));
                 }
             }
         }
         Ok(is_sound)
     }
 
-    fn take_in(&mut self, task: &Assignment, Findings(entries): Findings) -> Result<(), Error> {
+    fn take_in(&mut self, task: &Assignment, entries: &KeyMap<GraphEntry>) -> Result<(), Error> {
         if !self.make_room_for(entries.len())? {
             return Err(TOO_LARGE);
         }
@@ -142,14 +130,14 @@ impl Manager<'_> {
         let own_key = Key::new(task.position(), task.claim);
         let [known, reported] = [self.graph.get(own_key), entries.get(&own_key).copied()]
             .map(|entry| entry.map_or(0, |entry| entry.nodes()));
-        for (&key, &entry) in &entries {
+        for (&key, &entry) in entries {
             if self.graph.get(key).is_none() {
                 self.graph.insert(key, entry);
                 self.graph.count_insertions(1);
             }
             // Of two costs, the one with more work behind it stands.
             self.graph.update(key, |own| {
-                if entry.is_settled() || entry.work() >= own.work() {
+                if entry.work() >= own.work() {
                     own.with_status(entry.status())
                         .with_more_work(entry.nodes().saturating_sub(own.nodes()))
                 } else {

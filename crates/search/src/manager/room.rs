@@ -9,7 +9,7 @@ use crate::checkpoint::Checkpoints;
 use crate::graph::{Graph, GraphEntry};
 use crate::schedule::{CLAIMS, index_of};
 use crate::solver::ClaimSolver;
-use crate::strategy::{self, Met};
+use crate::strategy;
 use crate::tuning::{FIRST_SLOTS, GROWTH, OPEN_PARTS, SORTER_PART, THRIFTY_SLOTS};
 use crate::{Error, Event};
 
@@ -117,7 +117,10 @@ impl Manager<'_> {
             };
             match pruned {
                 // Two positions have shared a hash. Only what is in the store is beyond doubt.
-                Err(Error::Gap(_)) => self.forget_graph()?,
+                Err(Error::Gap(fen)) => {
+                    self.gap = Some(fen);
+                    self.forget_graph()?;
+                }
                 other => other?,
             }
             if self.graph.len() + more < self.max_slots / 8 * 5 {
@@ -166,12 +169,9 @@ impl Manager<'_> {
                     return Ok(());
                 };
                 let sorter = &mut sorters[index_of(proved)];
-                strategy::mark_proof(graph, claim, settled, |met| match met {
-                    Met::Lemma(position) => {
-                        rank += 1;
-                        sorter.add(&LemmaKey::of(position), rank).map_err(&fault)
-                    }
-                    Met::Position(..) => Ok(()),
+                strategy::mark_proof(graph, claim, settled, |lemma| {
+                    rank += 1;
+                    sorter.add(&LemmaKey::of(lemma), rank).map_err(&fault)
                 })
             })?;
         }

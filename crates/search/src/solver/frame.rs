@@ -1,7 +1,7 @@
 //! The decision at one position: which successor to search and within what bounds, or to leave.
 
 use crownhead_core::{Color, Position, Value};
-use crownhead_proof::{Claim, Goal};
+use crownhead_proof::{Aim, Claim};
 
 use super::assumptions::Level;
 use super::exploration::{Visit, next_reply, next_visit};
@@ -60,7 +60,7 @@ pub(super) enum Exit {
 
 /// The side for which endless play is enough.
 pub(super) fn defender(claim: Claim) -> Color {
-    if claim.goal == Goal::Hold {
+    if claim.aim == Aim::Hold {
         claim.side
     } else {
         !claim.side

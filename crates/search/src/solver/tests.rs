@@ -64,7 +64,6 @@ fn every_settled_entry_is_true_whatever_path_led_to_it() {
             reply_slack: ProofNumber::INFINITY,
             reversible_reply_slack: ProofNumber::INFINITY,
             threshold_step,
-            engine_depth: 0,
             move_factor,
             waiting_factor: move_factor,
             withdrawn_factor: if explores { 0.0 } else { 2.0 },

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use crownhead_core::{Position, Variant};
 use crownhead_proof::Conclusion;
-use crownhead_search::{Error, Event, Job, Outcome, Stop, prove, run_job};
+use crownhead_search::{Error, Event, Outcome, ProofJob, Stop, prove, run_job};
 use crownhead_tables::Tables;
 use tempfile::TempDir;
 
@@ -39,7 +39,9 @@ impl Proof {
                 rejections.push(reason);
             }
         });
-        (outcome.unwrap(), rejections)
+        let outcome = outcome.unwrap();
+        assert_eq!(outcome.repairs, 0);
+        (outcome, rejections)
     }
 
     fn run(&self, id: &str, nodes: u64) -> Result<Option<u64>, Error> {
@@ -62,12 +64,12 @@ impl Proof {
         panic!("the jobs make no progress");
     }
 
-    fn findings(&self, job: &Job) -> PathBuf {
+    fn findings(&self, job: &ProofJob) -> PathBuf {
         self.state.path().join(format!("jobs/{}.findings", job.id))
     }
 }
 
-fn ids(jobs: &[Job]) -> Vec<&str> {
+fn ids(jobs: &[ProofJob]) -> Vec<&str> {
     jobs.iter().map(|job| job.id.as_str()).collect()
 }
 
@@ -164,20 +166,19 @@ fn of_first_release(change: fn(&[u8]) -> Vec<u8>) -> Proof {
 }
 
 #[test]
-fn findings_in_format_1_are_taken_in_and_a_false_proof_among_them_is_set_aside() {
-    assert_eq!(
-        of_first_release(<[u8]>::to_vec).finish(0),
-        (Some(Conclusion::Draw), 0)
-    );
-
-    let proof = of_first_release(with_false_leaves);
-    let (outcome, rejections) = proof.manage();
-    assert_eq!((outcome.stop, rejections.len()), (Stop::HandedOut, 2));
-    assert!(
-        rejections.iter().all(|reason| reason.contains("table")),
-        "{rejections:?}"
-    );
-    assert_eq!(proof.finish(200_000).0, Some(Conclusion::Draw));
+fn findings_in_format_1_are_read_and_what_they_settle_is_only_a_hint() {
+    for change in [<[u8]>::to_vec, with_false_leaves] {
+        let proof = of_first_release(change);
+        let (outcome, rejections) = proof.manage();
+        assert_eq!((outcome.stop, rejections.len()), (Stop::HandedOut, 0));
+        assert!(
+            outcome
+                .jobs
+                .iter()
+                .all(|job| job.id.starts_with("proof-2-"))
+        );
+        assert_eq!(proof.finish(200_000).0, Some(Conclusion::Draw));
+    }
 }
 
 #[test]

@@ -1,8 +1,6 @@
 //! Running out of nodes or memory, and resuming.
 
 use std::fs;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crownhead_core::Variant;
 use crownhead_proof::Conclusion;
@@ -55,13 +53,13 @@ fn a_search_on_one_thread_visits_a_pinned_number_of_nodes() {
 fn a_cancelled_search_stops_at_the_end_of_its_round() {
     let (db, flag) = (
         Db::new(Variant::English, 2),
-        Arc::new(AtomicBool::new(false)),
+        crownhead_system::Cancel::default(),
     );
     let (mut options, mut rounds) = (within(1_000_000), 0);
-    options.cancel = Some(flag.clone());
+    options.cancel = flag.clone();
     let outcome = prove(&english(LONG_DRAW), &db.tables(2), &options, &mut |_| {
         rounds += 1;
-        flag.store(true, Relaxed);
+        flag.cancel();
     });
     assert_eq!((outcome.unwrap().stop, rounds), (Stop::Cancelled, 1));
 }

@@ -1,5 +1,5 @@
-//! The prover against tables that it may not see. `prove` fails if its checker rejects a
-//! certificate, so every test here tests that too.
+//! The prover against tables that it may not see. A proof that needs a repair fails its test, so
+//! every test here also shows that the search is sound by itself.
 
 mod jobs;
 mod limits;
@@ -8,7 +8,7 @@ mod store;
 
 use crownhead_core::{Position, Variant};
 use crownhead_retro::Goal;
-use crownhead_search::{Options, Outcome, prove};
+use crownhead_search::{Event, Options, Outcome, prove};
 use crownhead_tables::Tables;
 use tempfile::TempDir;
 
@@ -58,5 +58,11 @@ fn spilling(nodes: u64, scratch: &TempDir) -> Options {
 
 #[track_caller]
 fn proved(root: &Position, tables: &Tables, options: &Options) -> Outcome {
-    prove(root, tables, options, &mut |_| {}).unwrap_or_else(|error| panic!("{root}: {error}"))
+    let mut refuse_repairs = |event| {
+        if let Event::Repairing(reason) = event {
+            panic!("{root}: {reason}");
+        }
+    };
+    prove(root, tables, options, &mut refuse_repairs)
+        .unwrap_or_else(|error| panic!("{root}: {error}"))
 }

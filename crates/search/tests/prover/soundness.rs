@@ -1,11 +1,9 @@
 //! No result or bound contradicts larger tables.
 
-use std::time::Duration;
-
 use crownhead_core::{Color, Position, Value, Variant, random};
 use crownhead_proof::Conclusion;
 use crownhead_retro::Goal;
-use crownhead_search::{Engine, Options};
+use crownhead_search::Options;
 use crownhead_tables::{BoundLimits, Tables};
 use fastrand::Rng;
 
@@ -58,13 +56,12 @@ fn english_five_pieces_with_every_method() {
         .num_threads(4)
         .build()
         .unwrap();
-    let changes: [fn(&mut Options); 6] = [
+    let changes: [fn(&mut Options); 5] = [
         |options| options.habits = false,
         |options| options.exploration = false,
         |options| options.threads = None,
         |options| options.thresholds = false,
         |options| options.learned = false,
-        |options| options.engine_depth = 2,
     ];
     for change in changes {
         let mut options = within(30_000);
@@ -195,23 +192,6 @@ fn finished_games() {
     }
 }
 
-#[test]
-fn the_engine_finds_two_for_one_and_values_an_extra_man() {
-    let db = Db::new(Variant::English, 3);
-    let (tables, shot) = (db.tables(3), english("W:W23,24,28:B14,15,16"));
-    let engine = Engine::new(&tables);
-    let opinion = engine.search(&shot, 5).unwrap();
-    assert_eq!(shot.move_text(opinion.best.unwrap()), "24-19");
-    assert!(opinion.score > 0.5);
-    assert!(
-        engine
-            .search(&english("B:W25,26,27,29,30,31,32:B1,2,3,4,6,7"), 1)
-            .unwrap()
-            .score
-            < -0.2
-    );
-}
-
 /// How many of 1,000 positions each of 5 and 6 pieces are settled.
 fn settled_of_two_thousand(
     color_of: fn(usize, &mut Rng) -> Color,
@@ -226,13 +206,15 @@ fn settled_of_two_thousand(
     counts.iter().sum()
 }
 
+/// About a second of search on one thread.
+const NODES_A_POSITION: u64 = 1_000_000;
+
 fn six_pieces() -> Tables {
     Tables::open(std::env::var_os("CROWNHEAD_DB").unwrap(), Variant::English).unwrap()
 }
 
-fn settled_in_a_second_each(color_of: fn(usize, &mut Rng) -> Color) -> usize {
-    let mut options = Options::default();
-    options.time = Some(Duration::from_secs(1));
+fn settled_within_their_nodes(color_of: fn(usize, &mut Rng) -> Color) -> usize {
+    let options = within(NODES_A_POSITION);
     settled_of_two_thousand(color_of, &six_pieces().with_piece_limit(4), &options)
 }
 
@@ -244,14 +226,14 @@ fn any_split(index: usize, rng: &mut Rng) -> Color {
 #[test]
 #[ignore = "takes minutes, and needs the English 6-piece tables in $CROWNHEAD_DB"]
 fn two_thousand_positions_of_any_split() {
-    assert!(settled_in_a_second_each(any_split) >= 1400);
+    assert!(settled_within_their_nodes(any_split) >= 1400);
 }
 
 /// The hardest kind, with the most shuffling draws.
 #[test]
 #[ignore = "takes minutes, and needs the English 6-piece tables in $CROWNHEAD_DB"]
 fn two_thousand_level_positions() {
-    assert!(settled_in_a_second_each(|index, _| Color::ALL[index % 2]) >= 1400);
+    assert!(settled_within_their_nodes(|index, _| Color::ALL[index % 2]) >= 1400);
 }
 
 #[test]

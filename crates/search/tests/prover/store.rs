@@ -2,11 +2,10 @@
 
 use std::fs;
 use std::path::Path;
-use std::sync::atomic::AtomicBool;
 
 use crownhead_core::{Color, Position, Value, Variant};
 use crownhead_proof::lemmas::{Lemma, LemmaKey, LemmaSet, Topic, write_set};
-use crownhead_proof::{Certificate, Claim, Conclusion, Goal, Guide};
+use crownhead_proof::{Aim, Checker, Claim, Conclusion, Proof};
 use crownhead_search::{Error, Event, Options, Stop, prove};
 use tempfile::TempDir;
 
@@ -15,16 +14,16 @@ use crate::{Db, LONG_DRAW, LONG_WIN, LONGER_DRAW, english, proved, spilling, wit
 fn holds(side: Color) -> Claim {
     Claim {
         side,
-        goal: Goal::Hold,
+        aim: Aim::Hold,
     }
 }
 
 /// Plays a certificate's winning moves against random ones, until the tables or the end of the game.
-fn play_out(certificate: &Certificate, db: &Db) {
+fn play_out(proof: &Proof, db: &Db) {
     let (tables, mut rng) = (db.tables(4), fastrand::Rng::with_seed(1));
-    let guide = Guide::new(certificate, &tables, 1 << 30, &AtomicBool::new(false)).unwrap();
+    let guide = Checker::new(&tables, 1 << 30).guide(proof).unwrap();
     for _ in 0..200 {
-        let mut passed = vec![certificate.root()];
+        let mut passed = vec![proof.certificate.root()];
         while let Some(&position) = passed
             .last()
             .filter(|position| position.occupied().len() > 4)
@@ -60,10 +59,10 @@ fn a_proof_that_outgrows_its_graph_goes_on_from_the_disk() {
         let outcome = proved(&english(fen), &db.tables(4), &options);
         assert_eq!(outcome.conclusion(), Some(value));
         assert!(outcome.prunings > 2 && outcome.store_bytes > 0, "{fen}");
-        let certificate = outcome.proof.unwrap().certificate;
-        assert!(certificate.parts() > 0);
+        let proof = outcome.proof.unwrap();
+        assert!(proof.certificate.parts() > 0);
         if value == Conclusion::Win {
-            play_out(&certificate, &db);
+            play_out(&proof, &db);
         }
     }
     assert_eq!(fs::read_dir(scratch.path()).unwrap().count(), 0);
@@ -99,20 +98,11 @@ fn the_certificates_of_two_claims_join_into_a_draw_with_next_to_no_search() {
             (Some(bound), Stop::Settled)
         );
         nodes += outcome.nodes;
-        joined.lemmas.push(outcome.proof.unwrap().certificate);
+        joined.given.push(outcome.proof.unwrap());
     }
     let outcome = proved(&root, &db.tables(4), &joined);
     assert_eq!(outcome.conclusion(), Some(Conclusion::Draw));
     assert!(outcome.nodes < nodes / 100, "{} of {nodes}", outcome.nodes);
-
-    let error = prove(&root, &db.tables(3), &joined, &mut |_| {}).unwrap_err();
-    assert!(
-        matches!(
-            error,
-            Error::Lemma(0, crownhead_proof::Error::MissingTable { .. })
-        ),
-        "{error}"
-    );
 }
 
 /// What a collision of hashes would leave: lemmas that say that a lost position is held.
@@ -142,9 +132,10 @@ fn a_false_lemma_in_the_store_costs_time_and_not_the_result() {
 
     let (mut options, mut repairs) = (within(2_000_000), 0);
     (options.state, options.claim) = (Some(state.path().to_owned()), Some(holds(Color::Black)));
-    let mut count = |event| repairs += u32::from(matches!(event, Event::Repairing));
+    let mut count = |event| repairs += u32::from(matches!(event, Event::Repairing(_)));
     let outcome = prove(&root, &db.tables(3), &options, &mut count).unwrap();
     assert_eq!((outcome.conclusion(), repairs), (Some(Conclusion::Win), 1));
+    assert_eq!(outcome.repairs, 1);
 }
 
 #[test]
@@ -182,8 +173,8 @@ fn a_cancelled_proof_still_joins_the_proof_of_a_move_to_its_root() {
         &within(2_000_000),
     );
     let mut options = within(2_000_000);
-    options.lemmas.push(after.proof.unwrap().certificate);
-    options.cancel = Some(AtomicBool::new(true).into());
+    options.given.push(after.proof.unwrap());
+    options.cancel.cancel();
     assert_eq!(
         proved(&root, &db.tables(3), &options).conclusion(),
         Some(Conclusion::Win)
@@ -201,7 +192,7 @@ fn a_store_that_has_lost_a_file_or_its_tables_is_repaired_once() {
     let (db, root) = (Db::new(Variant::English, 4), english(LONG_DRAW));
     let repaired = |state: &TempDir, root: &Position, pieces| {
         let mut repairs = 0;
-        let mut count = |event| repairs += u32::from(matches!(event, Event::Repairing));
+        let mut count = |event| repairs += u32::from(matches!(event, Event::Repairing(_)));
         let outcome = prove(
             root,
             &db.tables(pieces),
@@ -234,7 +225,7 @@ fn a_store_that_has_lost_a_file_or_its_tables_is_repaired_once() {
     let mut options = saved_in(&state, 5_000_000);
     let outcome = proved(&root, &db.tables(4), &within(5_000_000));
     let value = outcome.conclusion();
-    options.lemmas.push(outcome.proof.unwrap().certificate);
+    options.given.push(outcome.proof.unwrap());
     proved(&root, &db.tables(4), &options);
     fs::remove_file(state.path().join("proof.state")).unwrap();
     assert_eq!(repaired(&state, &root, 3), (value, 1));
@@ -294,7 +285,7 @@ fn the_state_of_another_search_is_refused_before_its_store_is_touched() {
 
     let (root, tables) = (english(LONG_WIN), db.tables(4));
     let outcome = proved(&root, &tables, &within(1_000_000));
-    options.lemmas.push(outcome.proof.unwrap().certificate);
+    options.given.push(outcome.proof.unwrap());
     let refusal = prove(&root, &tables, &options, &mut |_| {});
     assert!(matches!(refusal, Err(Error::ForeignState { .. })));
     assert_eq!(files(), before);
@@ -320,7 +311,7 @@ fn a_store_of_version_1_is_resumed_whole_with_or_without_its_graph() {
             &english("W:WK19,K23:B12,K28"),
             &db.tables(3),
             &saved_in(&state, 1000),
-            &mut |event| assert!(!matches!(event, Event::Repairing)),
+            &mut |event| assert!(!matches!(event, Event::Repairing(_))),
         )
         .unwrap();
         assert_eq!(outcome.conclusion(), Some(Conclusion::Win), "{kept:?}");

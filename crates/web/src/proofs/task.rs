@@ -7,7 +7,7 @@ use crownhead_advice::Advisor;
 use crownhead_core::Position;
 use crownhead_database::{Cancel, Database, Error, ErrorKind, Monitor, Progress, ProveOptions};
 use crownhead_proof::{Certificate, Claim, Guide};
-use crownhead_search::{Event, Stop};
+use crownhead_search::Stop;
 
 use super::job::{EndReason, JobEnd, Kept, ProofJob};
 use crate::error::{Code, Result, advised};
@@ -65,13 +65,13 @@ fn prove(database: &Database, job: &ProofJob, order: ProofOrder) -> Result<JobEn
     (options.time, options.in_memory) = (Some(order.time / searches), true);
     (options.claim, options.each_move) = (order.claim, order.each_move);
     let monitor = Monitor::new(|progress| match progress {
-        Progress::Proving(_, Event::Searching(snapshot)) => job.report(snapshot.clone()),
-        Progress::Proving(_, Event::Checking(_)) => job.begin_check(),
+        Progress::Proving(_, snapshot) => job.report(snapshot.clone()),
+        Progress::Gathering(_) | Progress::Checking(..) => job.begin_check(),
         _ => {}
     });
     let monitor = monitor.with_cancel(job.canceller().clone());
     let proved = database.prove(&job.root, &options, &monitor)?;
-    let reason = match proved.outcome.stop {
+    let reason = match proved.stop {
         Stop::Settled if proved.is_settled() => EndReason::Finished,
         _ if monitor.cancel().is_cancelled() => EndReason::Cancelled,
         Stop::Memory => EndReason::Memory,
@@ -122,7 +122,7 @@ fn check(
         (_, true) => (EndReason::Time, None),
         (_, false) => (EndReason::Cancelled, None),
     };
-    let kept = guide.map(|guide| keep(certificate, guide.report().positions, Some(guide)));
+    let kept = guide.map(|guide| keep(certificate, guide.positions(), Some(guide)));
     Ok(JobEnd {
         reason,
         kept,

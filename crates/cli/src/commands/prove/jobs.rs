@@ -4,9 +4,8 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::time::Duration;
 
-use crownhead::search::Job;
 use crownhead::tables::Tables;
-use crownhead::{Position, ProveOptions};
+use crownhead::{Position, ProofJob, ProveOptions};
 use crownhead_advice::shell_word;
 use serde::Serialize;
 
@@ -71,7 +70,7 @@ pub fn list(
     root: &Position,
     state: &Path,
     tables: &Tables,
-    jobs: &[Job],
+    jobs: &[ProofJob],
 ) -> CommandResult {
     let mut common = vec!["prove".to_owned(), root.fen()];
     let values = [
@@ -83,10 +82,7 @@ pub fn list(
         ("--time", args.cluster.job_time.as_secs_f64().to_string()),
         ("--memory", format!("{}K", args.cluster.job_memory >> 10)),
     ];
-    let depth = args
-        .engine_depth
-        .map(|depth| ("--engine-depth", depth.to_string()));
-    for (name, value) in values.into_iter().chain(depth) {
+    for (name, value) in values {
         common.extend([name.to_owned(), value]);
     }
     let flags = [

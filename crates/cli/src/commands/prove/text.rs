@@ -1,44 +1,55 @@
 //! The result of a proof, for people.
 
-use crownhead::search::Proof;
-use crownhead::{Proved, TableUsed};
+use crownhead::Proved;
 
 use crate::commands::query::move_list;
-use crate::{proving, units};
+use crate::{output, proving, units};
 
-pub fn describe(proved: &Proved) -> String {
+pub fn describe(proved: &Proved, row: Option<(u64, Option<&str>)>) -> String {
     let root = proved.position;
     let value = proving::sentence(proved.value, root.turn());
     let (nodes, time) = (
         units::count(proved.nodes, "node"),
         units::duration(proved.search_seconds),
     );
-    let mut text = format!(
+    let mut text = match row {
+        Some((row, Some(label))) => format!("Row          {row}: {}\n", output::one_line(label)),
+        Some((row, None)) => format!("Row          {row}\n"),
+        None => String::new(),
+    };
+    text += &format!(
         "Position     {root}\nValue        {value}{}\nSearch       {nodes} in {time}",
         findings(proved)
     );
     if let Some(size) = proved.size {
-        text += "\nCertificate  ";
-        text += &match (&proved.outcome.proof, proved.claimed) {
-            (Some(Proof { report, .. }), _) => {
-                let tables = Vec::from_iter(report.named_tables().into_iter().map(TableUsed::from));
-                format!(
-                    "checked: {}",
-                    proving::extent(report, &tables, size.bytes, size.parts)
-                )
+        let extent = proving::extent(size.positions, Some(size.parts), size.bytes);
+        text += &match proved.claimed {
+            Some(claimed) => {
+                format!("\nCertificate  unchecked: it claims \"{claimed}\" in {extent}")
             }
-            (_, claimed) => format!(
-                "unchecked: it claims \"{}\" in {}",
-                claimed.unwrap_or(proved.value),
-                units::count(size.positions, "position")
+            None => format!(
+                "\nCertificate  checked: {extent}{}",
+                proving::reliance(&proved.tables)
             ),
         };
     }
-    if let Some(forecast) = proved.outcome.forecast {
-        let [least, most] = forecast.bytes.map(|bytes| units::bytes(bytes as u64));
-        let cost = proving::forecast(&forecast);
-        text +=
-            &format!("\nForecast     {cost}; a certificate of {least} to {most}; a rough guess");
+    if let Some(file) = &proved.file {
+        text += &format!(
+            "\nFile         {}",
+            output::one_line(&file.to_string_lossy())
+        );
+    }
+    if let Some(forecast) = proved.forecast {
+        let [nodes, seconds] = [
+            forecast.nodes.map(units::rough),
+            forecast.cpu_seconds.map(units::duration),
+        ];
+        let bytes = forecast.bytes.map(|bytes| units::bytes(bytes as u64));
+        let [nodes, seconds, bytes] = [nodes, seconds, bytes].map(|range| range.join(" to "));
+        text += &format!(
+            "\nForecast     {nodes} nodes in all, as a rough guess\n{0:13}{seconds} of CPU time\n{0:13}a certificate of {bytes}",
+            ""
+        );
     }
     if let Some(score) = proved.score {
         text += &format!(

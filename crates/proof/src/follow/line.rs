@@ -3,10 +3,10 @@
 use crownhead_core::{Move, Position};
 use crownhead_tables::Tables;
 
-use super::closure::{ABOVE_ALL, Closure, Ground};
-use super::referee::Referee;
+use super::Trail;
+use crate::check::{ABOVE_ALL, Allowance, Closure, Ground, Referee};
 use crate::lemmas::LemmaSet;
-use crate::{Error, Goal};
+use crate::{Aim, Error, Proof};
 
 /// A hold may go on for ever without a repetition in sight.
 const MOST_HELD_PLIES: usize = 60;
@@ -22,13 +22,14 @@ fn move_to(position: &Position, next: &Position) -> Option<Move> {
 /// A line from the root to the tables, the end of the game or a repetition. Each side that has a set
 /// follows it, and one that has none stays out of the tables for as long as it can.
 pub(crate) fn main_line(
-    root: &Position,
-    sets: &[LemmaSet],
+    proof: &Proof,
     tables: &Tables,
+    allowance: &Allowance,
 ) -> Result<Vec<Move>, Error> {
-    let referee = Referee::new(root.variant());
-    let (mut line, mut passed, mut rank) = (Vec::new(), vec![*root], ABOVE_ALL);
-    let is_win = sets[0].topic().claim.goal == Goal::Win;
+    let (root, sets) = (proof.certificate.root(), &proof.sets);
+    let referee = Referee::new(root.variant(), allowance);
+    let (mut line, mut passed, mut rank) = (Vec::new(), vec![root], ABOVE_ALL);
+    let is_win = sets[0].topic().claim.aim == Aim::Win;
     while let Some(&position) = passed
         .last()
         .filter(|_| is_win || line.len() < MOST_HELD_PLIES)
@@ -37,14 +38,9 @@ pub(crate) fn main_line(
             .iter()
             .find(|set| set.topic().claim.side == position.turn());
         let set = own.unwrap_or(&sets[0]);
-        let mut closure = Closure::new(
-            &referee,
-            tables,
-            set.topic().claim,
-            std::slice::from_ref(set),
-        );
+        let mut closure = Closure::new(&referee, tables, set.topic().claim, Trail::through(set));
         closure.flaw_at(&Referee::import(&position), rank)?;
-        let played = match closure.trail.first().map(|visit| visit.ground) {
+        let played = match closure.lemmas.steps.first().map(|step| step.1) {
             Some(Ground::Reply(next)) => move_to(&position, &referee.export(&next)),
             None | Some(Ground::Leaf) => None,
             Some(ground) => {
@@ -54,9 +50,9 @@ pub(crate) fn main_line(
                 let mut best = None;
                 for &played in position.moves().iter().rev() {
                     closure.flaw_at(&Referee::import(&position.play(played)), rank)?;
-                    let resistance = closure.trail.iter().filter_map(|visit| match visit.ground {
+                    let resistance = closure.lemmas.steps.iter().filter_map(|step| match step.1 {
                         Ground::Lemma { rank, .. } => {
-                            let lemma = referee.export(&visit.position);
+                            let lemma = referee.export(&step.0);
                             Some((!passed.contains(&lemma), lemma.occupied().len(), rank))
                         }
                         _ => None,
@@ -85,15 +81,11 @@ pub(crate) fn each_position(
     root: &Position,
     set: &LemmaSet,
     tables: &Tables,
+    allowance: &Allowance,
     visit: &mut dyn FnMut(Position, Option<Move>, u64) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let referee = Referee::new(root.variant());
-    let mut closure = Closure::new(
-        &referee,
-        tables,
-        set.topic().claim,
-        std::slice::from_ref(set),
-    );
+    let referee = Referee::new(root.variant(), allowance);
+    let mut closure = Closure::new(&referee, tables, set.topic().claim, Trail::through(set));
     for lemma in [None].into_iter().chain(set.iter().map(Some)) {
         let rank = lemma.map_or(ABOVE_ALL, |lemma| lemma.rank);
         match lemma.map(|lemma| set.position(&lemma)) {
@@ -103,9 +95,9 @@ pub(crate) fn each_position(
             }
             None => closure.flaw_at(&Referee::import(root), rank)?,
         };
-        for step in &closure.trail {
-            let position = referee.export(&step.position);
-            match step.ground {
+        for (position, ground) in &closure.lemmas.steps {
+            let position = referee.export(position);
+            match *ground {
                 Ground::Lemma { .. } => {}
                 Ground::Reply(next) => {
                     visit(position, move_to(&position, &referee.export(&next)), rank)?

@@ -1,0 +1,66 @@
+//! Keeps a search on the disk. A disk that fails is reported, and costs nothing that is proved.
+
+use super::Manager;
+use crate::checkpoint::Checkpoints;
+use crate::tuning::STRANDED_PART;
+use crate::{Error, Event};
+
+impl Manager<'_> {
+    /// Saves the search if that is due, as it always is at its end.
+    pub(super) fn save(&mut self, is_over: bool, report: &mut dyn FnMut(Event)) {
+        if self.checkpoints.is_none() && self.started.elapsed() >= self.options.save_after {
+            self.begin_saving(report);
+        }
+        let Some(checkpoints) = self
+            .checkpoints
+            .as_mut()
+            .filter(|it| is_over || it.is_due())
+        else {
+            return;
+        };
+        let fault = checkpoints.save(&self.graph, &mut self.store).err();
+        if let Some(fault) = fault
+            .as_ref()
+            .filter(|_| !is_over && self.unsaved.is_none())
+        {
+            report(Event::Unsaved(fault.to_string()));
+        }
+        self.unsaved = fault;
+    }
+
+    /// Takes the first of the spare state directories that nobody has made yet. It is tried once.
+    fn begin_saving(&mut self, report: &mut dyn FnMut(Event)) {
+        let spare = std::mem::take(&mut self.spare_states);
+        let create =
+            |state: &std::path::PathBuf| Checkpoints::create(state, &self.root, self.tables);
+        match spare.iter().map(create).find_map(Result::transpose) {
+            Some(Ok(checkpoints)) => {
+                self.store.move_to(&checkpoints.directory);
+                report(Event::Saving(checkpoints.directory.clone()));
+                self.checkpoints = Some(checkpoints);
+            }
+            Some(Err(fault)) => report(Event::Unsaved(fault.to_string())),
+            None => {
+                if let Some(taken) = spare.last() {
+                    report(Event::Unsaved(format!("{} is taken", taken.display())));
+                }
+            }
+        }
+    }
+
+    /// Why the scratch has kept lemmas in memory, if it has.
+    pub(super) fn scratch_fault(&self) -> Option<Error> {
+        let scratch = self.store.scratch();
+        let (directory, fault) = scratch.directory().zip(scratch.fault())?;
+        Some(Error::io(
+            directory,
+            std::io::Error::other(fault.to_string()),
+        ))
+    }
+
+    /// Whether the lemmas that the disk has refused are too many to go on with.
+    pub(super) fn is_stranded(&self) -> bool {
+        self.store.scratch().fault().is_some()
+            && self.store.size().1 > self.options.memory / STRANDED_PART
+    }
+}
