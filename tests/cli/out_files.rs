@@ -72,6 +72,7 @@ fn a_full_disk_on_one_side_does_not_cost_the_other() {
             .exits(1)
             .says("standard output");
         let written = fs::read(db.path().join("out")).unwrap();
+        fs::remove_file(db.path().join("out")).unwrap();
         let words = Vec::from_iter(
             String::from_utf8_lossy(&written)
                 .split_whitespace()

@@ -13,8 +13,8 @@ use crate::output;
 
 const SIGINT: i32 = 2;
 /// `timeout` sends its signal twice, and so may a terminal that closes. A repetition within these times
-/// is the same request. A person who presses Ctrl-C again is slower than the first.
-const CTRL_C_ECHO: Duration = Duration::from_millis(50);
+/// is the same request. The notice waits out the first, so a Ctrl-C that answers it always counts.
+const CTRL_C_ECHO: Duration = Duration::from_millis(100);
 #[cfg(unix)]
 const SIGNAL_ECHO: Duration = Duration::from_secs(2);
 
@@ -71,8 +71,12 @@ fn stop(signal: i32, echo: Duration) {
     match &mut *job() {
         Some(job) if job.cancelled_at.is_none() => {
             job.cancelled_at = Some(Instant::now());
-            job.cancel.cancel();
-            output::eprint(format_args!("{}. Press Ctrl-C again to quit", job.notice));
+            let (cancel, notice) = (job.cancel.clone(), job.notice);
+            std::thread::spawn(move || {
+                std::thread::sleep(CTRL_C_ECHO);
+                output::eprint(format_args!("{notice}. Press Ctrl-C again to quit"));
+                cancel.cancel();
+            });
         }
         Some(job) if job.cancelled_at.is_some_and(|at| at.elapsed() < echo) => {}
         _ => {
