@@ -3,12 +3,12 @@
 use std::fs::{self, File};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crownhead::retro::JobGraph;
-use crownhead::search::Stop;
 use crownhead::{
     Bounds, Cancel, Database, ErrorKind, Goal, Metric, Monitor, Progress, ProveOptions,
     QueryOptions, Remedy, Settings, Value, Variant, VerifyOptions, Work,
 };
+use crownhead_generator::JobGraph;
+use crownhead_prover::Stop;
 use tempfile::TempDir;
 
 const FIRST_POSITION: &str = "W:WK19,K23:B12,K28";
@@ -166,7 +166,7 @@ fn a_long_ending_is_handed_to_the_generator_for_the_same_line() {
     let tables = db.tables().unwrap();
     assert_eq!(
         play,
-        crownhead::play::Player::new(&tables)
+        crownhead_database::play::Player::new(&tables)
             .best_play(&root)
             .unwrap()
     );

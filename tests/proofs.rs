@@ -8,9 +8,9 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use common::{Db, Run};
-use crownhead::search::{self, Stop};
-use crownhead::tables::Tables;
 use crownhead::{Position, Variant};
+use crownhead_prover::Stop;
+use crownhead_tables::Tables;
 use serde_json::{Value, json};
 
 const FIRST_POSITION: &str = "W:WK19,K23:B12,K28";
@@ -227,7 +227,7 @@ fn a_small_ceiling_makes_do_with_fewer_threads_and_only_a_proof_with_no_disk_sto
         Tables::open(db.path(), Variant::English).unwrap(),
         Position::from_fen(Variant::English, fen).unwrap(),
     );
-    let mut options = search::Options::default();
+    let mut options = crownhead_prover::Options::default();
     (options.graph_positions, options.threads, options.nodes) = (Some(0), Some(1), Some(1_000_000));
     for (scratch, stop) in [
         (None, Stop::Memory),
@@ -235,7 +235,7 @@ fn a_small_ceiling_makes_do_with_fewer_threads_and_only_a_proof_with_no_disk_sto
     ] {
         options.scratch = scratch;
         assert_eq!(
-            search::prove(&root, &tables, &options, &mut |_| {})
+            crownhead_prover::prove(&root, &tables, &options, &mut |_| {})
                 .unwrap()
                 .stop,
             stop

@@ -5,8 +5,8 @@ use std::process::{Command, Stdio};
 use std::thread::sleep;
 use std::time::Duration;
 
-use crownhead::rules::random;
 use crownhead::{Color, Variant};
+use crownhead_core::random;
 use serde_json::Value;
 
 use crate::common::{Db, PROGRAM, Run};

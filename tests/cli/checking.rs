@@ -2,8 +2,8 @@
 
 use std::fs;
 
+use crownhead_certificate::Certificate;
 use crownhead_core::{Color, Position, Variant, random};
-use crownhead_proof::Certificate;
 use serde_json::Value;
 
 use crate::common::{Db, unfounded};

@@ -1,6 +1,6 @@
 //! What `generate` builds, and what it refuses.
 
-use crownhead_retro::VectorLevel;
+use crownhead_generator::VectorLevel;
 
 use crate::common::{Db, Run};
 

@@ -7,9 +7,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output};
 
+use crownhead_certificate::lemmas::{LemmaKey, LemmaScratch, LemmaSorter, Topic};
+use crownhead_certificate::{Certificate, Conclusion};
 use crownhead_core::Position;
-use crownhead_proof::lemmas::{LemmaKey, LemmaScratch, LemmaSorter, Topic};
-use crownhead_proof::{Certificate, Conclusion};
 use serde_json::Value;
 use tempfile::TempDir;
 

@@ -1,8 +1,8 @@
+use crownhead_certificate::lemmas::{Lemma, LemmaKey, LemmaScratch, LemmaSet, LemmaSorter, Topic};
+use crownhead_certificate::{Certificate, Checker, Conclusion};
 use crownhead_core::{Position, Variant, random};
-use crownhead_proof::lemmas::{Lemma, LemmaKey, LemmaScratch, LemmaSet, LemmaSorter, Topic};
-use crownhead_proof::{Certificate, Checker, Conclusion};
-use crownhead_retro::{Goal, generate};
-use crownhead_search::{Options, prove};
+use crownhead_generator::{Goal, generate};
+use crownhead_prover::{Options, prove};
 use crownhead_tables::Tables;
 use fastrand::Rng;
 use tempfile::TempDir;
@@ -120,7 +120,7 @@ fn forged(certificate: &Certificate, random: &mut Rng) -> Vec<u8> {
         use Conclusion::*;
         conclusion = [Win, Draw, Loss, AtLeastDraw, AtMostDraw][random.usize(..5)];
     }
-    let mut set_of = |claim: crownhead_proof::Claim| {
+    let mut set_of = |claim: crownhead_certificate::Claim| {
         let topic = Topic {
             variant: VARIANT,
             claim,

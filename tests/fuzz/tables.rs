@@ -2,7 +2,7 @@ use std::fs;
 
 use crownhead_core::random::placement;
 use crownhead_core::{Material, Position, Variant};
-use crownhead_retro::{Goal, Options, generate};
+use crownhead_generator::{Goal, Options, generate};
 use crownhead_tables::{Metric, Tables};
 use fastrand::Rng;
 use tempfile::TempDir;

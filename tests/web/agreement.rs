@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use crownhead::rules::random;
 use crownhead::{Color, Database, Monitor, Position, Variant};
+use crownhead_core::random;
 use serde_json::{Value, json};
 
 use crate::common::Db;

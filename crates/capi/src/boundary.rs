@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::ffi::{CStr, CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crownhead_advice::Advisor;
+use crownhead_database::advice::Advisor;
 use crownhead_database::{Error, ErrorKind};
 
 use crate::result::CrownheadResult;

@@ -13,7 +13,7 @@ mod result;
 use std::ffi::{c_char, c_int};
 use std::ptr;
 
-use crownhead_advice::Advisor;
+use crownhead_database::advice::Advisor;
 use crownhead_database::{Bitboards, Database, Error, ErrorKind, Prober, Settings};
 
 use crate::boundary::{guarded, last_error, null, text};

@@ -1,7 +1,7 @@
 //! What a probe gives.
 
-use crownhead_database::tables::ValueBounds;
 use crownhead_database::{ErrorKind, Value};
+use crownhead_tables::ValueBounds;
 
 /// What a probe gives, for the side to move. From -1 to 5, the numbers are those of Kingsrow's driver.
 /// Each one below -1 is an error, whose cause is in `crownhead_last_error`.

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use crownhead_database::rules::random;
+use crownhead_core::random;
 use crownhead_database::{
     Best, BestOptions, Color, Database, Game, GameEnd, Monitor, MoveSource, Position, ProveOptions,
     Settings, Value, Variant,

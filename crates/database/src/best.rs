@@ -8,10 +8,10 @@ mod result;
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
+use crate::play::{Answer, Bounds, Oracle};
+use crownhead_certificate::Guide;
 use crownhead_core::{Move, Position, Value};
 use crownhead_engine::{Findings, Game, HashTable, Limits, Request, RootMove, Searcher};
-use crownhead_play::{Answer, Bounds, Oracle};
-use crownhead_proof::Guide;
 
 pub use self::options::BestOptions;
 pub(crate) use self::result::within;
@@ -49,7 +49,7 @@ impl Database {
     pub fn hash_table(&self, bytes: Option<u64>) -> Result<HashTable, Error> {
         let room = match (self.settings.memory, bytes) {
             (Some(_), _) => self.settings.work_memory(),
-            (None, Some(_)) => crownhead_retro::default_memory(),
+            (None, Some(_)) => crownhead_generator::default_memory(),
             (None, None) => u64::MAX,
         };
         let bytes = bytes.unwrap_or(HASH_BYTES.min(room / 2));
@@ -169,7 +169,7 @@ fn guided_move(answer: &Answer, guides: &[&Guide]) -> Option<Move> {
 /// proved to lose come last.
 fn root_moves(answer: &Answer, guided: Option<Move>) -> Vec<RootMove> {
     let whole = answer.verdict.bounds;
-    let root = |rated: &crownhead_play::ValuedMove| {
+    let root = |rated: &crate::play::ValuedMove| {
         let own = rated.verdict.bounds;
         let (mut root, most) = (RootMove::new(rated.played), own.most.min(whole.most));
         root.proved = (own.least, most);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use crownhead_retro::{Goal, JobGraph, JobReport, Options};
+use crownhead_generator::{Goal, JobGraph, JobReport, Options};
 use serde::Serialize;
 
 use crate::{Database, Error, Monitor, Work};
@@ -57,7 +57,7 @@ impl Database {
     pub fn build(&self, goal: &Goal, monitor: &Monitor) -> Result<Built, Error> {
         let (started, news) = (Instant::now(), monitor.of_generator(Work::Building));
         let options = self.generator_options(monitor);
-        let report = crownhead_retro::generate(self.directory(), goal, &options, &news)?;
+        let report = crownhead_generator::generate(self.directory(), goal, &options, &news)?;
         Ok(Built {
             tables_built: report.tables_built,
             positions_built: report.positions_built,
@@ -72,7 +72,7 @@ impl Database {
     /// If the directory cannot be listed.
     pub fn forecast(&self, goal: &Goal) -> Result<Forecast, Error> {
         let options = self.generator_options(&Monitor::default());
-        let estimate = crownhead_retro::estimate(self.directory(), goal, &options)?;
+        let estimate = crownhead_generator::estimate(self.directory(), goal, &options)?;
         Ok(Forecast {
             positions: estimate.positions,
             missing_positions: estimate.missing_positions,
@@ -96,7 +96,7 @@ impl Database {
         graph: &JobGraph,
         id: &str,
         monitor: &Monitor,
-    ) -> Result<JobReport, crownhead_retro::Error> {
+    ) -> Result<JobReport, crownhead_generator::Error> {
         let (options, news) = (
             self.generator_options(monitor),
             monitor.of_generator(Work::Building),

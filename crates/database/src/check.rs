@@ -4,9 +4,11 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use crate::play::Bounds;
+use crownhead_certificate::{
+    Certificate, Checker, Error as Rejection, Guide, NamedTable, Proof, Report,
+};
 use crownhead_core::{Material, Position, Variant};
-use crownhead_play::Bounds;
-use crownhead_proof::{Certificate, Checker, Error as Rejection, Guide, NamedTable, Proof, Report};
 use crownhead_tables::{BoundLimits, Metric};
 use serde::Serialize;
 

@@ -3,9 +3,9 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
+use crownhead_certificate::Guide;
 use crownhead_core::{Move, Position};
 use crownhead_engine::Limits;
-use crownhead_proof::Guide;
 use serde::Serialize;
 
 use crate::{BestOptions, Database, Error, Monitor};

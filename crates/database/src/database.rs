@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crownhead_core::{Position, Variant};
-use crownhead_retro::VectorLevel;
+use crownhead_generator::VectorLevel;
 use crownhead_tables::Tables;
 
 use crate::shelf::Shelf;
@@ -45,7 +45,7 @@ impl Settings {
     /// The ceiling that a proof has.
     pub fn proof_memory(&self) -> u64 {
         let share =
-            || crownhead_retro::default_memory().clamp(Self::MIN_PROOF_MEMORY, PROOF_MEMORY);
+            || crownhead_generator::default_memory().clamp(Self::MIN_PROOF_MEMORY, PROOF_MEMORY);
         self.memory.unwrap_or_else(share)
     }
 
@@ -189,7 +189,7 @@ impl Database {
         if position.occupied().len() <= FEW_PIECES {
             return Ok(());
         }
-        crownhead_play::limit_captures(position, self.settings.capture_positions)
+        crate::play::limit_captures(position, self.settings.capture_positions)
             .map_err(|error| ErrorKind::TooComplex.because(error).at(position))
     }
 }

@@ -139,13 +139,13 @@ impl Error {
     /// The tables and a proof disagree about a position.
     pub(crate) fn contradiction(position: &Position) -> Error {
         Error::of_play(
-            crownhead_play::Error::Inconsistent(*position),
+            crate::play::Error::Inconsistent(*position),
             position.variant(),
         )
     }
 
-    pub(crate) fn of_play(error: crownhead_play::Error, variant: Variant) -> Error {
-        use crownhead_play::Error::{Missing, Stopped, Table};
+    pub(crate) fn of_play(error: crate::play::Error, variant: Variant) -> Error {
+        use crate::play::Error::{Missing, Stopped, Table};
         match error {
             Table(error) => error.into(),
             Missing(material) => ErrorKind::MissingTable
@@ -210,9 +210,9 @@ impl From<crownhead_tables::Error> for Error {
     }
 }
 
-impl From<crownhead_retro::Error> for Error {
-    fn from(error: crownhead_retro::Error) -> Error {
-        use crownhead_retro::Error::*;
+impl From<crownhead_generator::Error> for Error {
+    fn from(error: crownhead_generator::Error) -> Error {
+        use crownhead_generator::Error::*;
         let (kind, remedy) = match error {
             Tables(error) => return error.into(),
             NotEnoughMemory { .. } => (ErrorKind::CeilingTooLow, Some(Remedy::MoreMemory)),
@@ -226,14 +226,18 @@ impl From<crownhead_retro::Error> for Error {
     }
 }
 
-impl From<crownhead_search::Error> for Error {
-    fn from(error: crownhead_search::Error) -> Error {
-        use crownhead_search::Error::*;
+impl From<crownhead_prover::Error> for Error {
+    fn from(error: crownhead_prover::Error) -> Error {
+        use crownhead_prover::Error::*;
         let (kind, remedy) = match error {
-            Tables(error) | Check(crownhead_proof::Error::Tables(error)) => return error.into(),
+            Tables(error) | Check(crownhead_certificate::Error::Tables(error)) => {
+                return error.into();
+            }
             TooLittleMemory(_) => (ErrorKind::CeilingTooLow, Some(Remedy::MoreMemory)),
             ForeignState { .. } | WrongVariant { .. } => (ErrorKind::BadRequest, None),
-            Check(crownhead_proof::Error::TooManyCaptures(_)) => (ErrorKind::TooComplex, None),
+            Check(crownhead_certificate::Error::TooManyCaptures(_)) => {
+                (ErrorKind::TooComplex, None)
+            }
             Allocation(_) => (ErrorKind::OutOfMemory, None),
             Io { .. } | DamagedState { .. } => (ErrorKind::Io, None),
             _ => (ErrorKind::Internal, None),

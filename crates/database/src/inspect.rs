@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use crownhead_proof::Certificate;
+use crownhead_certificate::Certificate;
 use serde::Serialize;
 
 use crate::json::move_texts;
@@ -68,9 +68,10 @@ impl Database {
 
     fn tables_named_by(&self, certificate: &Certificate) -> Result<Vec<TableUsed>, Error> {
         let tables = self.tables_of(certificate.root().variant())?;
-        let describe = |named: &crownhead_proof::NamedTable| {
+        let describe = |named: &crownhead_certificate::NamedTable| {
             // A table that cannot be read has no digest to give, and the check names its fault.
-            let here = crownhead_proof::NamedTable::of(named.material, &tables).unwrap_or(None);
+            let here =
+                crownhead_certificate::NamedTable::of(named.material, &tables).unwrap_or(None);
             match here.filter(|_| named.is_in(&tables)) {
                 Some(here) => TableUsed::read(&here, certificate),
                 None => TableUsed::missing(named),

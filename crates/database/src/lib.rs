@@ -1,6 +1,7 @@
 //! Every job of crownhead, written once, as a method of [`Database`]. Depend on `crownhead`, which
-//! re-exports all of this.
+//! re-exports what is meant for users.
 
+pub mod advice;
 mod analysis;
 mod best;
 mod build;
@@ -12,6 +13,7 @@ mod inspect;
 mod json;
 mod monitor;
 mod out_file;
+pub mod play;
 mod positions;
 mod probe;
 mod prove;
@@ -20,6 +22,7 @@ mod shelf;
 mod stats;
 mod verify;
 
+pub use crate::play::Bounds;
 pub use analysis::{
     Analysis, AnalysisSummary, AnalyzeOptions, Analyzed, LikelyMistake, ReportedDual,
     ReportedMistake, ReportedVariation,
@@ -28,12 +31,11 @@ pub use best::{Best, BestOptions, Candidate};
 pub use build::{Built, Forecast};
 pub use check::{Checked, TableUsed};
 pub use choose::{ChosenMove, MoveSource};
+pub use crownhead_certificate::{Certificate, Claim, Conclusion};
 pub use crownhead_core::{Color, Material, Move, Position, Value, Variant};
 pub use crownhead_engine::{Clock, Game, GameEnd, HashTable, IllegalMove};
-pub use crownhead_play::Bounds;
-pub use crownhead_proof::{Certificate, Claim, Conclusion};
-pub use crownhead_retro::{Goal, VectorLevel};
-pub use crownhead_search::{ProofForecast, ProofJob, Snapshot, Stop};
+pub use crownhead_generator::{Goal, VectorLevel};
+pub use crownhead_prover::{ProofForecast, ProofJob, Snapshot, Stop};
 pub use crownhead_system::Cancel;
 pub use crownhead_tables::{Metric, map_tables};
 pub use database::{Database, Settings};
@@ -50,8 +52,3 @@ pub use prove::{
 pub use query::{Query, QueryOptions};
 pub use stats::{BoundCensus, Census, TableStats};
 pub use verify::{Sampled, Sampling, Verified, VerifyOptions};
-pub use {
-    crownhead_core as rules, crownhead_engine as engine, crownhead_pdn as pdn,
-    crownhead_play as play, crownhead_proof as proof, crownhead_retro as retro,
-    crownhead_search as search, crownhead_tables as tables,
-};

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crownhead_core::Position;
-use crownhead_search::Snapshot;
+use crownhead_prover::Snapshot;
 use crownhead_system::Cancel;
 
 use crate::{Best, Built, Error, ErrorKind};
@@ -113,8 +113,11 @@ impl<'a> Monitor<'a> {
     }
 
     /// Passes on the generator's news.
-    pub(crate) fn of_generator(&self, work: Work) -> impl Fn(crownhead_retro::Event<'_>) + Sync {
-        use crownhead_retro::Event;
+    pub(crate) fn of_generator(
+        &self,
+        work: Work,
+    ) -> impl Fn(crownhead_generator::Event<'_>) + Sync {
+        use crownhead_generator::Event;
         move |event| match event {
             Event::WaitingForLock => self.report(Progress::WaitingForLock),
             Event::Rebuilding(error) => self.report(Progress::Rebuilding(error)),

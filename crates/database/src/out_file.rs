@@ -54,7 +54,7 @@ impl OutFile {
         if existing.is_some() && existing == input.and_then(|input| fs::canonicalize(input).ok()) {
             return refuse("the output would overwrite the input; give another name");
         }
-        if first_bytes(path, 8) == crownhead_proof::Certificate::MAGIC {
+        if first_bytes(path, 8) == crownhead_certificate::Certificate::MAGIC {
             return refuse("the output would overwrite a certificate; give another name");
         }
         OutFile::for_certificate(path)

@@ -7,7 +7,7 @@ mod selection;
 mod shuffle;
 
 use crownhead_core::{Material, Value};
-use crownhead_retro::Goal;
+use crownhead_generator::Goal;
 use crownhead_tables::{Metric, Tables};
 
 pub use self::export::{ExportFormat, RowLayout};

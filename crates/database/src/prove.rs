@@ -10,11 +10,11 @@ mod search;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use crate::play::Answer;
+use crownhead_certificate::Proof;
 use crownhead_core::Position;
 use crownhead_engine::{HashTable, Request, Score, Searcher};
-use crownhead_play::Answer;
-use crownhead_proof::Proof;
-use crownhead_search::Stop;
+use crownhead_prover::Stop;
 use crownhead_tables::Tables;
 
 pub use self::estimate::ProofEstimate;
@@ -74,7 +74,7 @@ impl Database {
         let filed = out.map(|out| self.file_certificate(out, position, &searched.outcome, monitor));
         // The result stands, even if a table that only its line reads is damaged.
         let line = searched.outcome.proof.as_ref().and_then(|proof| {
-            let follow = |checker: &mut crownhead_proof::Checker| checker.main_line(proof);
+            let follow = |checker: &mut crownhead_certificate::Checker| checker.main_line(proof);
             (self.with_checker(position.variant(), &Monitor::default(), follow)).ok()
         });
         let line = move_texts(position, &line.unwrap_or_default());
@@ -114,7 +114,7 @@ impl Database {
         let tables = self.tables_of(root.variant())?;
         let options = self.search_options(options, monitor);
         let mut report = search::relay(root, &options, monitor);
-        let searched = crownhead_search::run_job(root, state, id, &tables, &options, &mut report);
+        let searched = crownhead_prover::run_job(root, state, id, &tables, &options, &mut report);
         Ok(searched?)
     }
 

@@ -4,10 +4,10 @@ mod large_tile;
 
 use std::collections::BTreeSet;
 
+use crate::play::{Answer, Bounds, Oracle, Player, materials_needed};
+use crownhead_certificate::Guide;
 use crownhead_core::{Material, Position, Variant};
-use crownhead_play::{Answer, Bounds, Oracle, Player, materials_needed};
-use crownhead_proof::Guide;
-use crownhead_retro::Goal;
+use crownhead_generator::Goal;
 use crownhead_tables::{Metric, Tables};
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
@@ -52,7 +52,7 @@ impl Query {
             None => Remedy::Prove(position),
         };
         let build = materials_needed(&position).map(|materials| {
-            match position.occupied().len() <= crownhead_play::PRACTICAL_PIECES {
+            match position.occupied().len() <= crate::play::PRACTICAL_PIECES {
                 true => Remedy::BuildFor(position),
                 false => Remedy::BuildMaterials(position.variant(), materials, Metric::Wdl),
             }
@@ -164,7 +164,7 @@ impl Database {
         mut answer: Answer,
         tables: &Tables,
         monitor: &Monitor,
-    ) -> Result<Answer, crownhead_play::Error> {
+    ) -> Result<Answer, crate::play::Error> {
         let position = answer.position;
         let play = self.with_player(tables, &position, monitor, |player| {
             player.best_play(&position)
@@ -223,7 +223,7 @@ impl Database {
 
     /// Tells whether the goal's tables are now there.
     fn build_if_quick(&self, goal: &Goal, monitor: &Monitor) -> Result<bool, Error> {
-        let missing = crownhead_retro::missing_positions(self.directory(), goal)?;
+        let missing = crownhead_generator::missing_positions(self.directory(), goal)?;
         if (1..QUICK_BUILD).contains(&missing) {
             monitor.report(Progress::BuildingForQuery(missing));
             monitor.report(Progress::BuiltForQuery(&self.build(goal, monitor)?));

@@ -116,10 +116,10 @@ impl Database {
         let metric = files[0].metric;
         let (db, variant) = (self.directory(), self.variant());
         let (exact, bounded) = match metric {
-            Metric::Wdl => crownhead_retro::recount_with_bounds(db, variant, &options, &news)
+            Metric::Wdl => crownhead_generator::recount_with_bounds(db, variant, &options, &news)
                 .map(|all| (all.exact, all.bounds))?,
             _ => (
-                crownhead_retro::recount(db, variant, metric, &options, &news)?,
+                crownhead_generator::recount(db, variant, metric, &options, &news)?,
                 Vec::new(),
             ),
         };

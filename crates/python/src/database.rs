@@ -6,12 +6,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use crownhead_advice::Advisor;
-use crownhead_database::tables::{BoundLimits, ValueBounds};
+use crownhead_database::advice::Advisor;
 use crownhead_database::{
     AnalyzeOptions, BestOptions, Bitboards, Database, Error, Goal, Material, Monitor,
     PositionsOptions, ProveOptions, QueryOptions, Settings, Variant,
 };
+use crownhead_tables::{BoundLimits, ValueBounds};
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};

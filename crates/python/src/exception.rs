@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crownhead_advice::Advisor;
+use crownhead_database::advice::Advisor;
 use crownhead_database::{Error, ErrorKind, Metric, Remedy};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;

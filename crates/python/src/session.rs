@@ -4,7 +4,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use crownhead_advice::Advisor;
+use crownhead_database::advice::Advisor;
 use crownhead_database::{Database, Error, Monitor, Progress, Work};
 use pyo3::prelude::*;
 

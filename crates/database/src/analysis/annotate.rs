@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+use crate::play::Bounds;
 use crownhead_core::{Move, Position};
 use crownhead_pdn::{Item, Ply, Record};
-use crownhead_play::Bounds;
 
 use super::audit::{Audit, Dual, Mistake, Ruling};
 use super::likely::Suspect;

@@ -1,8 +1,8 @@
 //! What the values of its positions say about one record.
 
+use crate::play::Bounds;
 use crownhead_core::{Move, Position, Value, Variant};
 use crownhead_pdn::{Disclaimer, Ply, Record, ReplayedGame, ReplayedVariation};
-use crownhead_play::Bounds;
 
 use super::judge::Judge;
 use super::likely::{Suspect, suspects};

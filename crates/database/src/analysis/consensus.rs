@@ -1,8 +1,8 @@
 //! A record that may be in several games gets only the findings that hold in all of them.
 
+use crate::play::Bounds;
 use crownhead_core::{Move, Position};
 use crownhead_pdn::{Record, ReplayedGame};
-use crownhead_play::Bounds;
 
 use super::audit::{Audit, Mistake, Ruling};
 use super::judge::Judge;

@@ -5,8 +5,8 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::play::{Bounds, Oracle};
 use crownhead_core::{Move, Position, Value, Variant};
-use crownhead_play::{Bounds, Oracle};
 use crownhead_tables::Tables;
 
 use super::likely::Opinion;
@@ -83,7 +83,7 @@ impl<'a> Judge<'a> {
                 player.wins_as_quick_as(position, played)
             });
         match moves {
-            Err(crownhead_play::Error::Missing(_)) => Ok(Vec::new()),
+            Err(crate::play::Error::Missing(_)) => Ok(Vec::new()),
             moves => moves.map_err(|error| Error::of_play(error, position.variant())),
         }
     }

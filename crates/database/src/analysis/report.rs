@@ -1,8 +1,8 @@
 //! An audit as its caller gets it, and as JSON.
 
+use crate::play::Bounds;
 use crownhead_core::{Move, Position};
 use crownhead_pdn::Record;
-use crownhead_play::Bounds;
 use serde::Serialize;
 
 use super::audit::{Audit, AuditedVariation, Dual, Mistake};

@@ -1,8 +1,8 @@
 //! An audit in sentences.
 
+use crate::play::Bounds;
 use crownhead_core::{Color, Move, Position, Value};
 use crownhead_pdn::{Notation, Ply};
-use crownhead_play::Bounds;
 
 use super::audit::{Audit, AuditedVariation, Dual, Mistake, Ruling};
 use super::likely::Suspect;

@@ -5,8 +5,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use crate::play::{Answer, Error as PlayError, Player};
 use crownhead_engine::{Limits, RootMove};
-use crownhead_play::{Answer, Error as PlayError, Player};
 use crownhead_tables::Tables;
 
 use super::{BestOptions, root_moves};

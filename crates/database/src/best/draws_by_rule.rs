@@ -1,9 +1,9 @@
 //! Draws by repetition and by the move count. They depend on a game's past, of which tables and
 //! certificates know nothing.
 
+use crate::play::Answer;
 use crownhead_core::{Move, Value};
 use crownhead_engine::{Game, GameEnd};
-use crownhead_play::Answer;
 
 fn after(game: &Game, played: Move) -> Game {
     let mut next = game.clone();

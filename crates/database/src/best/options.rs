@@ -3,8 +3,8 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
+use crownhead_certificate::Guide;
 use crownhead_engine::{Clock, HashTable, Limits};
-use crownhead_proof::Guide;
 
 use crate::{Error, ErrorKind};
 

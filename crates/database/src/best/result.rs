@@ -2,9 +2,9 @@
 
 use std::time::Instant;
 
+use crate::play::{Answer, Bounds};
 use crownhead_core::{Move, Position};
 use crownhead_engine::{Game, GameEnd, RootMove, Score};
-use crownhead_play::{Answer, Bounds};
 use serde::Serialize;
 
 use crate::MoveSource;

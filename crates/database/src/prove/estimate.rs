@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use crate::play::Bounds;
 use crownhead_core::Position;
-use crownhead_play::Bounds;
-use crownhead_search::ProofForecast;
+use crownhead_prover::ProofForecast;
 use serde::Serialize;
 
 use super::{ProveOptions, Proved};

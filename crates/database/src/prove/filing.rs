@@ -4,10 +4,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::play::Bounds;
+use crownhead_certificate::{Certificate, Conclusion, Error as Rejection, Proof};
 use crownhead_core::Position;
-use crownhead_play::Bounds;
-use crownhead_proof::{Certificate, Conclusion, Error as Rejection, Proof};
-use crownhead_search::Outcome;
+use crownhead_prover::Outcome;
 
 use crate::out_file::first_bytes;
 use crate::{Database, Error, ErrorKind, Monitor, OutFile, Progress};
@@ -199,7 +199,7 @@ pub(super) fn refuse_conflicts(
     let place = absolute.parent().and_then(real).zip(absolute.file_name());
     let place = place.map(|(directory, name)| directory.join(name));
     if let Some((place, state)) = place.zip(state.and_then(real))
-        && (crownhead_search::STATE_NAMES.iter()).any(|name| place.starts_with(state.join(name)))
+        && (crownhead_prover::STATE_NAMES.iter()).any(|name| place.starts_with(state.join(name)))
     {
         return refuse("the saved search needs this name; give another");
     }

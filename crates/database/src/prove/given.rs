@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crownhead_certificate::{Certificate, Proof};
 use crownhead_core::Variant;
-use crownhead_proof::{Certificate, Proof};
 
 use crate::{Database, Error, ErrorKind, Monitor, Progress};
 

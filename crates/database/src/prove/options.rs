@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crownhead_proof::Claim;
+use crownhead_certificate::Claim;
 
 /// The parts of the search that can be switched off, to see what each buys. None changes a result.
 #[derive(Clone, Copy, Debug, Default)]

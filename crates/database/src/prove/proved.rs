@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::path::PathBuf;
 
+use crate::play::{Answer, Bounds};
+use crownhead_certificate::{Certificate, Claim};
 use crownhead_core::{Position, Value};
-use crownhead_play::{Answer, Bounds};
-use crownhead_proof::{Certificate, Claim};
-use crownhead_search::{ProofForecast, ProofJob, Stop};
+use crownhead_prover::{ProofForecast, ProofJob, Stop};
 use serde::{Serialize, Serializer};
 
 use super::filing::Filed;

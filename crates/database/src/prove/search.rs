@@ -3,10 +3,10 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::play::Bounds;
+use crownhead_certificate::Proof;
 use crownhead_core::Position;
-use crownhead_play::Bounds;
-use crownhead_proof::Proof;
-use crownhead_search::{Error as Fault, Event, Options, Outcome};
+use crownhead_prover::{Error as Fault, Event, Options, Outcome};
 use crownhead_tables::Tables;
 
 use super::ProveOptions;
@@ -123,7 +123,7 @@ impl Database {
             && let Some(state) = searched.outcome.state.take()
         {
             // What stays behind is sound, and costs only room.
-            crownhead_search::discard_state(&state).ok();
+            crownhead_prover::discard_state(&state).ok();
         }
         Ok(())
     }
@@ -159,7 +159,7 @@ fn search_in_a_state_of(
     let states: Vec<PathBuf> = [stem.to_owned()].into_iter().chain(others).collect();
     for state in states.iter().filter(|state| state.is_dir()) {
         options.state = Some(state.clone());
-        match crownhead_search::prove(root, tables, &options, &mut relay(root, &options, monitor)) {
+        match crownhead_prover::prove(root, tables, &options, &mut relay(root, &options, monitor)) {
             Err(
                 fault
                 @ (Fault::ForeignState { .. } | Fault::DamagedState { .. } | Fault::Io { .. }),
@@ -178,7 +178,7 @@ fn search_with(
     monitor: &Monitor,
 ) -> Result<Outcome, Error> {
     let mut report = relay(root, options, monitor);
-    Ok(crownhead_search::prove(root, tables, options, &mut report)?)
+    Ok(crownhead_prover::prove(root, tables, options, &mut report)?)
 }
 
 /// Passes the prover's news on.

@@ -2,9 +2,9 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use crate::play::SolvedTile;
 use crownhead_core::Position;
-use crownhead_play::SolvedTile;
-use crownhead_retro::{Goal, Options};
+use crownhead_generator::{Goal, Options};
 
 use crate::{Error, ErrorKind, Monitor, Progress, Work};
 
@@ -35,7 +35,7 @@ pub fn solve(position: &Position, options: &Options, monitor: &Monitor) -> Optio
             .num_threads(threads)
             .build()
             .ok()?;
-        let solved = pool.install(|| crownhead_retro::conversions(position, options, &report));
+        let solved = pool.install(|| crownhead_generator::conversions(position, options, &report));
         let refuse = |error: &Error| {
             if error.kind() != ErrorKind::Cancelled {
                 monitor.report(Progress::TileRefused(error));

@@ -1,0 +1,86 @@
+//! What the tables say about a position and each of its moves.
+
+use crownhead_core::{Material, Move, Position, Value};
+use crownhead_tables::Distance;
+
+use crate::play::{BestPlay, Bounds, Measure};
+
+/// What is known of a position or a move. The better compares greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// The value, for the side to move or the side that makes the move.
+    pub bounds: Bounds,
+    /// The plies by [`Answer::measure`], where they are known. A move counts itself.
+    pub distance: Option<Distance>,
+}
+
+impl Verdict {
+    /// The plies of a win or a loss.
+    pub fn plies(self) -> Option<u32> {
+        self.distance?.plies()
+    }
+}
+
+/// A legal move and its worth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ValuedMove {
+    /// The move.
+    pub played: Move,
+    /// Its worth to the side that makes it.
+    pub verdict: Verdict,
+}
+
+/// All that is known of one position and its moves.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Answer {
+    /// The position.
+    pub position: Position,
+    /// Its worth to the side to move.
+    pub verdict: Verdict,
+    /// Every legal move, best first.
+    pub moves: Vec<ValuedMove>,
+    /// Best play, if it was asked for and the tables settle the position.
+    pub play: Option<BestPlay>,
+    /// Where the position has a distance table: those that its play needs too, and that are missing.
+    pub lacking_distances: Vec<Material>,
+}
+
+impl Answer {
+    /// What the distances count, if there are any.
+    pub fn measure(&self) -> Option<Measure> {
+        let from_tables = self.verdict.distance.map(|_| Measure::ToWin);
+        self.play.as_ref().map(|play| play.measure).or(from_tables)
+    }
+
+    /// Takes over the distances of best play, and its order of the moves.
+    pub fn follow(&mut self, play: BestPlay) {
+        let distance = |value, plies: Option<u32>| match value? {
+            Value::Win => plies.map(Distance::Win),
+            Value::Draw => Some(Distance::Draw),
+            Value::Loss => plies.map(Distance::Loss),
+        };
+        self.verdict.distance = distance(Some(play.value), play.plies);
+        let place = |played| play.moves.iter().position(|ranked| ranked.played == played);
+        self.moves.sort_by_key(|rated| place(rated.played));
+        for (rated, ranked) in self.moves.iter_mut().zip(&play.moves) {
+            rated.verdict.distance = distance(ranked.value, ranked.plies);
+        }
+        self.play = Some(play);
+    }
+
+    /// Whether every move has a value, and so the position too.
+    pub fn is_complete(&self) -> bool {
+        let mut verdicts = self.moves.iter().map(|rated| rated.verdict);
+        verdicts.all(|verdict| verdict.bounds.exact().is_some())
+    }
+
+    /// The best move, if there are others and every one of them is known to be worth less.
+    pub fn only_move(&self) -> Option<Move> {
+        let (best, others) = self.moves.split_first()?;
+        let is_worse = |other: &ValuedMove| other.verdict.bounds.is_below(best.verdict.bounds);
+        (!others.is_empty() && others.iter().all(is_worse)).then_some(best.played)
+    }
+}

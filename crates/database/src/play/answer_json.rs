@@ -1,0 +1,89 @@
+//! An answer for scripts, shared by the command line and the HTTP API.
+
+use serde::Serialize;
+
+use crate::play::{Answer, BestPlay};
+
+/// The `query` object.
+#[derive(Serialize)]
+struct Object {
+    fen: String,
+    value: &'static str,
+    plies: Option<u32>,
+    metric: Option<String>,
+    moves: Vec<MoveObject>,
+    #[serde(flatten)]
+    line: Option<LineFields>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    missing_tables: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    settle_with: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct LineFields {
+    line: Vec<String>,
+    /// The plies of `line`, from 1, that are only moves.
+    only_plies: Vec<usize>,
+    exceeds_move_limit: bool,
+}
+
+fn line_fields(play: &BestPlay) -> LineFields {
+    let texts = play
+        .line
+        .iter()
+        .map(|step| step.before.move_text(step.played));
+    let only_moves = play
+        .line
+        .iter()
+        .zip(1..)
+        .filter(|(step, _)| step.is_only_move);
+    LineFields {
+        line: texts.collect(),
+        only_plies: only_moves.map(|(_, ply)| ply).collect(),
+        exceeds_move_limit: play.exceeds_move_limit,
+    }
+}
+
+#[derive(Serialize)]
+struct MoveObject {
+    #[serde(rename = "move")]
+    text: String,
+    value: &'static str,
+    plies: Option<u32>,
+    only: bool,
+}
+
+impl Answer {
+    /// The `moves` of [`to_json`](Self::to_json).
+    pub fn moves_to_json(&self) -> impl Serialize + Send + use<> {
+        self.move_objects()
+    }
+
+    fn move_objects(&self) -> Vec<MoveObject> {
+        let only_move = self.only_move();
+        let moves = self.moves.iter().map(|rated| MoveObject {
+            text: self.position.move_text(rated.played),
+            value: rated.verdict.bounds.name(),
+            plies: rated.verdict.plies(),
+            only: only_move == Some(rated.played),
+        });
+        moves.collect()
+    }
+
+    /// The JSON object of a query, with any commands that would settle the position.
+    pub fn to_json(&self, settle_with: Vec<String>) -> impl Serialize + Send + use<> {
+        Object {
+            fen: self.position.fen(),
+            value: self.verdict.bounds.name(),
+            plies: self.verdict.plies(),
+            metric: self.measure().map(|measure| measure.to_string()),
+            moves: self.move_objects(),
+            line: self.play.as_ref().map(line_fields),
+            missing_tables: (self.lacking_distances.iter())
+                .map(|material| format!("{material}.dtw"))
+                .collect(),
+            settle_with,
+        }
+    }
+}

@@ -1,0 +1,308 @@
+//! The exact distance to conversion, from win/draw/loss tables alone.
+//!
+//! A depth-first search asks whether the winner can force a conversion that keeps the win within
+//! some number of plies, and deepens until it can. One good move answers for the winner and one
+//! stubborn defence for the loser, so it visits a small part of the tile that a retrograde sweep
+//! would visit whole. PlyRange on a distance do not depend on the path to a position, so all are kept.
+
+use std::cmp::Reverse;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use crownhead_core::{Color, Move, MoveList, Position, Value};
+use crownhead_tables::Tables;
+
+use crate::play::Error;
+use crate::play::distance_bounds::{BoundsTable, NEVER, PlyRange, TileKey};
+use crate::play::ordering::{Formations, attacking_promise};
+use crate::play::solved_tile::{self, SolvedTile, TileSolver};
+
+/// Several times the longest distance known in any game. Only false tables reach it.
+const MOST_PLIES: u16 = 2000;
+/// With fewer plies left, a search is cheaper than the probe that might make it needless.
+const PROBE_FIRST_PLIES: u16 = 6;
+const REPORT_EVERY: u64 = 1 << 16;
+
+/// A move within the tile, waiting to be searched.
+#[derive(Clone, Copy)]
+struct Candidate {
+    played: Move,
+    /// A lower bound on the distance after it.
+    lower: u16,
+    promise: i32,
+}
+
+pub(crate) struct ConversionSearch<'a> {
+    tables: &'a Tables,
+    pub(crate) progress: Option<&'a dyn Fn(u64)>,
+    pub(crate) stop: Option<&'a AtomicBool>,
+    pub(crate) tile_solver: Option<TileSolver<'a>>,
+    /// Once the solver was asked about the current tile: its answer.
+    solved: Option<Option<SolvedTile>>,
+    nodes_before_tile: u64,
+    bounds: BoundsTable,
+    winner: Color,
+    /// The candidates of every position on the current path.
+    stack: Vec<Candidate>,
+    formations: Formations,
+    /// Scratch for one position at a time, as is `keys`.
+    moves: MoveList,
+    keys: Vec<(Move, TileKey)>,
+    nodes: u64,
+}
+
+impl<'a> ConversionSearch<'a> {
+    pub(crate) fn new(tables: &'a Tables) -> ConversionSearch<'a> {
+        ConversionSearch {
+            tables,
+            progress: None,
+            stop: None,
+            tile_solver: None,
+            solved: None,
+            nodes_before_tile: 0,
+            bounds: BoundsTable::new(),
+            winner: Color::White,
+            stack: Vec::new(),
+            formations: Formations::new(),
+            moves: MoveList::default(),
+            keys: Vec::new(),
+            nodes: 0,
+        }
+    }
+
+    /// The distance of a position that `winner` wins.
+    pub(crate) fn distance(&mut self, position: &Position, winner: Color) -> Result<u32, Error> {
+        let distance = self.distance_within(position, winner, MOST_PLIES.into())?;
+        distance.ok_or(Error::Inconsistent(*position))
+    }
+
+    /// The distance of a position that `winner` wins, if it is at most `limit`.
+    pub(crate) fn distance_within(
+        &mut self,
+        position: &Position,
+        winner: Color,
+        limit: u32,
+    ) -> Result<Option<u32>, Error> {
+        if self.bounds.enter(position) {
+            (self.solved, self.nodes_before_tile) = (None, self.nodes);
+        }
+        self.stack.clear();
+        self.winner = winner;
+        let mut plies = 0;
+        while u32::from(plies) <= limit.min(MOST_PLIES.into()) {
+            if let Some(distance) = self.solved_distance(position) {
+                return Ok((distance <= limit).then_some(distance));
+            }
+            match self.search(position, plies)? {
+                lower if lower > plies => plies = lower,
+                _ => return Ok(Some(plies.into())),
+            }
+        }
+        Ok(None)
+    }
+
+    /// The distance by the solver, which is asked for the tile once the search is long.
+    fn solved_distance(&mut self, position: &Position) -> Option<u32> {
+        let solver = self.tile_solver?;
+        if self.solved.is_none()
+            && (solver.is_worthwhile)(position, self.nodes - self.nodes_before_tile)
+        {
+            self.solved = Some((solver.solve)(position));
+        }
+        let distance =
+            solved_tile::distance(self.solved.as_ref()?.as_ref()?, position, self.winner);
+        if distance.is_none() {
+            // In Turkish draughts the bounds outlast a man's step forward, but the solved tile does not.
+            (self.solved, self.nodes_before_tile) = (None, self.nodes);
+        }
+        distance
+    }
+
+    /// An upper bound on the distance if that is within `plies`, else a lower bound beyond it.
+    ///
+    /// With the winner to move, the position is assumed to be won. With the loser to move it is
+    /// probed before it counts as lost, which vouches for all its successors.
+    fn search(&mut self, position: &Position, plies: u16) -> Result<u16, Error> {
+        let is_winners_turn = position.turn() == self.winner;
+        if position.can_capture(position.turn()) {
+            let holds = is_winners_turn || plies == 0 || self.is_lost(position)?;
+            return Ok(if holds { 1 } else { NEVER });
+        }
+        let key = TileKey::of(position, self.winner);
+        let mut bounds = self.bounds.get(key);
+        if bounds.lower > plies {
+            return Ok(bounds.lower);
+        } else if bounds.upper <= plies {
+            return Ok(bounds.upper);
+        }
+        self.count_node()?;
+        let base = self.stack.len();
+        let found = match is_winners_turn {
+            true => self.attack(position, plies, &mut bounds)?,
+            false => self.defend(position, plies, &mut bounds)?,
+        };
+        self.stack.truncate(base);
+        if found > plies {
+            bounds.lower = found;
+        } else {
+            bounds.upper = found;
+        }
+        self.bounds.narrow(key, bounds);
+        Ok(found)
+    }
+
+    /// The winner needs one move that is quick enough.
+    fn attack(
+        &mut self,
+        position: &Position,
+        plies: u16,
+        bounds: &mut PlyRange,
+    ) -> Result<u16, Error> {
+        if plies == 0 {
+            return Ok(1);
+        }
+        position.fill_moves(&mut self.moves);
+        if !std::mem::replace(&mut bounds.is_probed, true) {
+            for &played in self.moves.iter() {
+                if position.is_conversion(played) && self.is_lost(&position.play(played))? {
+                    return Ok(1);
+                }
+            }
+        }
+        let base = self.stack.len();
+        self.push_candidates(position, plies);
+        let mut quickest = NEVER;
+        for index in base..self.stack.len() {
+            let found = self.search_candidate(position, index, plies)?;
+            if found <= plies {
+                return Ok(found);
+            }
+            quickest = quickest.min(found);
+        }
+        Ok(quickest)
+    }
+
+    /// The loser needs one move that is slow enough.
+    fn defend(
+        &mut self,
+        position: &Position,
+        plies: u16,
+        bounds: &mut PlyRange,
+    ) -> Result<u16, Error> {
+        position.fill_moves(&mut self.moves);
+        if self.moves.is_empty() {
+            return Ok(0);
+        }
+        let can_wait = self
+            .moves
+            .iter()
+            .any(|&played| !position.is_conversion(played));
+        let mut slowest = 1 + u16::from(can_wait);
+        if slowest > plies {
+            return Ok(slowest);
+        }
+        if plies >= PROBE_FIRST_PLIES && !self.confirm_loss(position, bounds)? {
+            return Ok(NEVER);
+        }
+        let base = self.stack.len();
+        self.push_candidates(position, plies);
+        for index in base..self.stack.len() {
+            slowest = slowest.max(self.search_candidate(position, index, plies)?);
+            if slowest > plies {
+                return Ok(slowest);
+            }
+        }
+        Ok(if self.confirm_loss(position, bounds)? {
+            slowest
+        } else {
+            NEVER
+        })
+    }
+
+    fn search_candidate(
+        &mut self,
+        position: &Position,
+        index: usize,
+        plies: u16,
+    ) -> Result<u16, Error> {
+        let Candidate { played, lower, .. } = self.stack[index];
+        if lower >= plies {
+            return Ok(lower.saturating_add(1));
+        }
+        let after = position.play(played);
+        let rest = self.search(&after, plies - 1)?;
+        if rest >= plies && position.turn() != self.winner {
+            self.formations.reward(&after);
+        }
+        Ok(rest.saturating_add(1))
+    }
+
+    /// Stacks the moves that stay in the tile, the most promising first. It stops at one that is
+    /// known to answer the question.
+    fn push_candidates(&mut self, position: &Position, plies: u16) {
+        let (base, is_winners_turn) = (self.stack.len(), position.turn() == self.winner);
+        self.keys.clear();
+        for &played in self
+            .moves
+            .iter()
+            .filter(|&&played| !position.is_conversion(played))
+        {
+            let after = position.play(played);
+            if !after.can_capture(after.turn()) {
+                self.keys.push((played, TileKey::of(&after, self.winner)));
+            } else if is_winners_turn {
+                // One probe settles a sacrifice. The loser's would be the quickest way to lose.
+                self.stack.push(Candidate {
+                    played,
+                    lower: 1,
+                    promise: i32::MAX - 1,
+                });
+            }
+        }
+        self.bounds.prefetch(self.keys.iter().map(|&(_, key)| key));
+        for &(played, key) in &self.keys {
+            let PlyRange { lower, upper, .. } = self.bounds.get(key);
+            let (is_quick, is_slow) = (upper < plies, lower >= plies);
+            let promise = match is_winners_turn {
+                _ if (is_quick || is_slow) && is_quick == is_winners_turn => i32::MAX,
+                _ if is_quick || is_slow => i32::MIN,
+                true => attacking_promise(position, played),
+                false => self
+                    .formations
+                    .defending_promise(&position.play(played), lower),
+            };
+            self.stack.push(Candidate {
+                played,
+                lower,
+                promise,
+            });
+            if promise == i32::MAX {
+                break;
+            }
+        }
+        self.stack[base..].sort_unstable_by_key(|candidate| Reverse(candidate.promise));
+    }
+
+    /// A position that was probed and is not lost has the bound `NEVER`, and is not searched again.
+    fn confirm_loss(&self, position: &Position, bounds: &mut PlyRange) -> Result<bool, Error> {
+        Ok(std::mem::replace(&mut bounds.is_probed, true) || self.is_lost(position)?)
+    }
+
+    fn is_lost(&self, position: &Position) -> Result<bool, Error> {
+        let value = self.tables.probe(position)?;
+        Ok(value.ok_or_else(|| Error::Missing(position.material()))? == Value::Loss)
+    }
+
+    fn count_node(&mut self) -> Result<(), Error> {
+        if self.stop.is_some_and(|stop| stop.load(Relaxed)) {
+            return Err(Error::Stopped);
+        }
+        self.nodes += 1;
+        if let Some(progress) = self
+            .progress
+            .filter(|_| self.nodes.is_multiple_of(REPORT_EVERY))
+        {
+            progress(self.nodes);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,65 @@
+//! A line of best play in words, and as a PDN record.
+
+use crownhead_core::{Position, Value};
+use crownhead_pdn::{Item, Notation, Record};
+
+use crate::play::{BestPlay, Ending, LineMove, Measure};
+
+/// The standard glyph for an only move.
+const ONLY_MOVE: u32 = 7;
+
+impl BestPlay {
+    /// Each step with the move number that stands before it, and whether that has three dots.
+    pub fn numbered(&self) -> impl Iterator<Item = (Option<(u32, bool)>, &LineMove)> {
+        let is_second =
+            |step: &LineMove| step.before.turn() != step.before.variant().first_player();
+        let first = u32::from(self.line.first().is_some_and(is_second));
+        let number = move |ply: u32| {
+            (ply.is_multiple_of(2) || ply == first).then_some((ply / 2 + 1, ply % 2 == 1))
+        };
+        (first..).map(number).zip(&self.line)
+    }
+
+    /// Says by what the moves of the line are chosen.
+    pub fn heading(&self) -> &'static str {
+        match (self.value, self.measure) {
+            (Value::Draw, _) => {
+                "A drawn line, in which the stronger side keeps its pieces and sets traps"
+            }
+            (_, Measure::ToWin) => {
+                "Best play by distance to win (dtw: plies to the end of the game)"
+            }
+            _ => "Best play by distance to conversion (dtc: plies to a capture or a man's move)",
+        }
+    }
+
+    /// Says how the line from `start` ends, and whether a move-count rule would cut it short.
+    pub fn conclusion(&self, start: &Position) -> String {
+        let mut text = match (self.value, self.ending) {
+            (Value::Win, _) => format!("{} wins.", start.turn()),
+            (Value::Loss, _) => format!("{} wins.", !start.turn()),
+            (_, Ending::Repetition) => "Drawn: the position repeats.".to_owned(),
+            (_, Ending::GameOver) => "Drawn by rule.".to_owned(),
+            _ => "Still drawn.".to_owned(),
+        };
+        let limit = start.variant().rules().move_limit;
+        if let Some(limit) = limit.filter(|_| self.exceeds_move_limit) {
+            text += &format!(" This line needs longer than the {limit}-move rule allows.");
+        }
+        text
+    }
+
+    /// The line from `start` as a record whose result is the position's value.
+    pub fn record(&self, start: &Position) -> Record {
+        let mut record = Record::of_position("Best play", start, Some(self.value));
+        let (notation, body) = (Notation::of(start.variant()), &mut record.body);
+        body.push(Item::Comment(self.heading().to_owned()));
+        for (number, step) in self.numbered() {
+            body.extend(number.map(|(number, second)| Item::Number { number, second }));
+            body.push(notation.item(&step.before, step.played));
+            body.extend(step.is_only_move.then_some(Item::Glyph(ONLY_MOVE)));
+        }
+        body.push(Item::Comment(self.conclusion(start)));
+        record
+    }
+}

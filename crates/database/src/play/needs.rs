@@ -1,0 +1,74 @@
+//! What it would take to settle a position that is beyond the tables.
+
+use std::collections::{BTreeSet, HashSet};
+
+use crownhead_core::{Force, Material, Position};
+use crownhead_tables::{Metric, Tables};
+
+use crate::play::Answer;
+
+/// Tables of more pieces are never quick to build, nor the first thing to suggest.
+pub const PRACTICAL_PIECES: u32 = 8;
+/// A position with more lines of capture than this is far beyond any tables.
+const MOST_CAPTURE_POSITIONS: usize = 1000;
+
+/// The materials in which play goes on once the forced captures are over, if they are small.
+pub fn materials_needed(position: &Position) -> Option<Vec<Material>> {
+    let (mut materials, mut seen) = (BTreeSet::new(), HashSet::new());
+    let mut open = vec![*position];
+    while let Some(position) = open.pop() {
+        let (moves, material) = (position.moves(), position.material());
+        if position.can_capture(position.turn()) {
+            let successors = moves.iter().map(|&capture| position.play(capture));
+            open.extend(successors.filter(|&next| seen.insert(next)));
+        } else if !moves.is_empty() && material.opponent.pieces() > 0 {
+            materials.insert(material);
+        }
+        let is_large = |material: &Material| material.pieces() > PRACTICAL_PIECES;
+        if seen.len() > MOST_CAPTURE_POSITIONS || materials.iter().any(is_large) {
+            return None;
+        }
+    }
+    (!materials.is_empty()).then(|| materials.into_iter().collect())
+}
+
+/// The distance tables that play from a position may reach, and that are not there.
+pub(crate) fn lacking_distances(tables: &Tables, position: &Position) -> BTreeSet<Material> {
+    // Men are crowned or taken, and kings are taken.
+    let later = |force: Force| {
+        let with_men = move |men| {
+            let kings = 0..=force.men + force.kings - men;
+            kings.map(move |kings| Force::new(men, kings).with_royal(force.royals > 0))
+        };
+        (0..=force.men)
+            .flat_map(with_men)
+            .filter(|force| force.pieces() > 0)
+    };
+    let mut lacking = BTreeSet::new();
+    for start in materials_needed(position).unwrap_or_default() {
+        for mover in later(start.mover) {
+            let materials = later(start.opponent).map(|opponent| Material { mover, opponent });
+            let both = materials.flat_map(|material| [material, material.swapped()]);
+            lacking.extend(both.filter(|&material| !tables.has(material, Metric::Dtw)));
+        }
+    }
+    lacking
+}
+
+/// The arguments of each `crownhead` command that would settle an answer; none if it is exact.
+/// `crownhead::Query::remedies` has the same as data, and the program words those.
+pub fn settling_commands(answer: &Answer) -> Vec<String> {
+    if answer.verdict.bounds.exact().is_some() {
+        return Vec::new();
+    }
+    let position = &answer.position;
+    let generate = materials_needed(position).map(|materials| {
+        if position.occupied().len() <= PRACTICAL_PIECES {
+            return format!("generate --for {position}");
+        }
+        let labels: Vec<_> = materials.iter().map(Material::to_string).collect();
+        format!("generate --material {}", labels.join(","))
+    });
+    let commands = generate.into_iter().chain([format!("prove {position}")]);
+    commands.collect()
+}

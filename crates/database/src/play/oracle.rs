@@ -1,0 +1,138 @@
+//! Values a position and its moves, from the tables and perhaps a proof.
+
+use std::cmp::Reverse;
+
+use crownhead_certificate::Guide;
+use crownhead_core::{Move, Position, Value};
+use crownhead_tables::{Distance, Metric, Tables};
+
+use crate::play::needs::lacking_distances;
+use crate::play::{Answer, Bounds, Error, ValuedMove, Verdict};
+
+/// Answers from a set of tables.
+pub struct Oracle<'a> {
+    tables: &'a Tables,
+    has_distances: bool,
+    guides: Vec<&'a Guide>,
+}
+
+/// The positions that [`Oracle::is_out_of_reach`] looks at before it gives up.
+const GLANCE_POSITIONS: u32 = 500;
+
+/// Whether the game goes on with more than so many pieces wherever the forced captures end.
+fn stays_above(position: &Position, pieces: u32, room: &mut u32) -> bool {
+    if !position.can_capture(position.turn()) {
+        return position.occupied().len() > pieces && !position.is_over();
+    }
+    all_stay_above(position, pieces, room)
+}
+
+fn all_stay_above(position: &Position, pieces: u32, room: &mut u32) -> bool {
+    position.moves().iter().all(|&played| {
+        *room = room.saturating_sub(1);
+        *room > 0 && stays_above(&position.play(played), pieces, room)
+    })
+}
+
+impl<'a> Oracle<'a> {
+    /// A quick test that is true only if the tables say nothing of a position or of any move, as in
+    /// most of a game. Such a position has few captures, too.
+    pub fn is_out_of_reach(tables: &Tables, position: &Position) -> bool {
+        let (pieces, mut room) = (tables.max_bounded_pieces(), GLANCE_POSITIONS);
+        position.occupied().len() > pieces
+            && !position.is_over()
+            && all_stay_above(position, pieces, &mut room)
+    }
+
+    /// Uses these tables, distance tables and bound tables included.
+    pub fn new(tables: &'a Tables) -> Oracle<'a> {
+        Oracle {
+            tables,
+            has_distances: !tables.materials(Metric::Dtw).is_empty(),
+            guides: Vec::new(),
+        }
+    }
+
+    /// Adds what a certificate proves.
+    #[must_use]
+    pub fn with_guide(mut self, guide: &'a Guide) -> Oracle<'a> {
+        self.guides.push(guide);
+        self
+    }
+
+    /// The value of [`answer`](Self::answer), which looks at the moves only if it has to.
+    ///
+    /// # Errors
+    /// If a table is damaged or wrong.
+    pub fn value(&self, position: &Position) -> Result<Bounds, Error> {
+        let (own, mut best) = (self.verdict(position)?.bounds, Bounds::from(Value::Loss));
+        if own.exact().is_some() {
+            return Ok(own);
+        }
+        for played in &position.moves() {
+            best = best.either(-self.verdict(&position.play(played))?.bounds);
+        }
+        own.both(best).ok_or(Error::Inconsistent(*position))
+    }
+
+    /// Values a position and its moves. Beyond the tables, the moves may still give a bound.
+    ///
+    /// # Errors
+    /// If a table is damaged or wrong.
+    pub fn answer(&self, position: &Position) -> Result<Answer, Error> {
+        let mut verdict = self.verdict(position)?;
+        let lacking = verdict
+            .distance
+            .map(|_| lacking_distances(self.tables, position));
+        let lacking_distances = Vec::from_iter(lacking.into_iter().flatten());
+        verdict.distance = verdict.distance.filter(|_| lacking_distances.is_empty());
+        let mut moves = Vec::new();
+        for played in &position.moves() {
+            let reply = self.verdict(&position.play(played))?;
+            let verdict = Verdict {
+                bounds: -reply.bounds,
+                // Distances are given for all moves or none, as one metric names them all.
+                distance: verdict
+                    .distance
+                    .and(reply.distance)
+                    .map(Distance::one_ply_earlier),
+            };
+            moves.push(ValuedMove { played, verdict });
+        }
+        let numbers = |played: Move| {
+            let number = |square| (position.variant().square_number(square), square);
+            (number(played.from()), number(played.to()))
+        };
+        moves.sort_by_key(|rated| (Reverse(rated.verdict), numbers(rated.played)));
+
+        let of_moves = moves.iter().map(|rated| rated.verdict.bounds);
+        if let Some(best) = of_moves.reduce(Bounds::either) {
+            verdict.bounds = verdict
+                .bounds
+                .both(best)
+                .ok_or(Error::Inconsistent(*position))?;
+        }
+        Ok(Answer {
+            position: *position,
+            verdict,
+            moves,
+            play: None,
+            lacking_distances,
+        })
+    }
+
+    fn verdict(&self, position: &Position) -> Result<Verdict, Error> {
+        let distance = match self.has_distances {
+            true => self.tables.probe_distance(position)?,
+            false => None,
+        };
+        let bounds = match distance {
+            Some(distance) => distance.value().into(),
+            None => Bounds::from(self.tables.probe_bounds(position)?),
+        };
+        let mut proved = self.guides.iter().filter_map(|it| it.conclusion(position));
+        let bounds = proved.try_fold(bounds, |known, more| known.both(more.into()));
+        let bounds = bounds.ok_or(Error::Inconsistent(*position))?;
+        Ok(Verdict { bounds, distance })
+    }
+}

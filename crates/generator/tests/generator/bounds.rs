@@ -1,0 +1,299 @@
+//! Bound tables: against the slow solver, and as a directory is improved.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use crownhead_core::{Color, Position, Value, Variant};
+use crownhead_generator::{
+    Goal, JobGraph, Options, estimate, generate, missing_positions, recount_with_bounds,
+};
+use crownhead_reference::{BoundSolution, Game};
+use crownhead_tables::{BoundCounts, BoundLimits, Metric, Stored, Tables, ValueBounds};
+
+use crate::against_reference::position_of;
+use crate::resuming::build_until;
+use crate::{built, files};
+
+fn bounded(variant: Variant, pieces: u32, max_kings: u8, exact_pieces: u8) -> Goal {
+    let all = Goal::pieces(variant, pieces, None).unwrap();
+    all.with_bounds(BoundLimits::new(max_kings, exact_pieces))
+}
+
+fn build(db: &Path, goal: &Goal) -> usize {
+    let report = generate(db, goal, &Options::default(), &|_| {});
+    report.unwrap().tables_built
+}
+
+/// In the order of a table's cells.
+fn in_order(counts: BoundCounts) -> [u64; 4] {
+    [
+        counts.at_most_draws,
+        counts.draws,
+        counts.at_least_draws,
+        counts.unknown,
+    ]
+}
+
+fn assert_closed(tables: &Tables, position: &Position) {
+    let after = |color| {
+        let moves = position.moves();
+        let each = moves
+            .iter()
+            .map(|&chosen| tables.holds(&position.play(chosen), color));
+        each.map(Result::unwrap).collect::<Vec<_>>()
+    };
+    let mover = position.turn();
+    if tables.holds(position, mover).unwrap() && !position.moves().is_empty() {
+        assert!(after(mover).contains(&true), "{position}");
+    }
+    if tables.holds(position, !mover).unwrap() {
+        assert!(!after(!mover).contains(&false), "{position}");
+    }
+}
+
+/// Compares every position. Returns how many have each kind of bound.
+fn check(variant: Variant, pieces: u32, max_kings: u8, exact_pieces: u8) -> [u64; 4] {
+    let db = built(&bounded(variant, pieces, max_kings, exact_pieces));
+    let exact = built(&Goal::pieces(variant, pieces, None).unwrap());
+    let [tables, exact] = [&db, &exact].map(|db| Tables::open(db.path(), variant).unwrap());
+    let game = Game::named(variant.name()).unwrap();
+    let solution = BoundSolution::new(
+        &game,
+        pieces as usize,
+        max_kings.into(),
+        exact_pieces.into(),
+    );
+    let mut totals = HashMap::<_, [[u64; 4]; 2]>::new();
+    for (number, (position, holders)) in solution.iter().enumerate() {
+        let position = position_of(variant, position);
+        let position = [position, position.mirrored()][number % 2];
+        let (kind, expected) = match (holders.mover, holders.opponent) {
+            (false, true) => (0, ValueBounds::at_most(Value::Draw)),
+            (true, true) => (1, Value::Draw.into()),
+            (true, false) => (2, ValueBounds::at_least(Value::Draw)),
+            (false, false) => (3, ValueBounds::UNKNOWN),
+        };
+        let counts = totals.entry(position.material()).or_default();
+        counts[0][kind] += 1;
+        counts[1][kind] += u64::from(!position.can_capture(position.turn()));
+        let is_hole = exact.probe_raw(&position).unwrap() == Stored::Hole;
+        assert_eq!(
+            tables.probe_raw_bounds(&position).unwrap(),
+            (!is_hole).then_some(expected),
+            "{variant} {position}"
+        );
+        assert_eq!(tables.probe_raw(&position).unwrap(), Stored::NoTable);
+        // Playing captures out can only add to what the cell of a hole would have said.
+        let (found, truth) = (
+            tables.probe_bounds(&position).unwrap(),
+            exact.probe(&position).unwrap(),
+        );
+        assert!(
+            expected.contains(found.least()) && expected.contains(found.most()),
+            "{variant} {position}"
+        );
+        assert!(found.contains(truth.unwrap()), "{variant} {position}");
+        if number % 7 == 0 {
+            let holds = [position.turn(), !position.turn()]
+                .map(|color| tables.holds(&position, color).unwrap());
+            assert_eq!(
+                holds,
+                [found.least() >= Value::Draw, found.most() <= Value::Draw],
+                "{variant} {position}"
+            );
+            assert!(
+                tables
+                    .probe(&position)
+                    .unwrap()
+                    .is_none_or(|value| found == value.into())
+            );
+            assert_closed(&tables, &position);
+        }
+    }
+    assert_eq!(totals.len(), tables.bounded_materials().len());
+    for (&material, &counts) in &totals {
+        let info = tables.bounds_info(material).unwrap().unwrap();
+        assert_eq!(
+            [info.counts, info.no_capture].map(in_order),
+            counts,
+            "{variant} {material}"
+        );
+        assert_eq!(tables.lacking_support(material), None);
+        assert_eq!(tables.info(material, Metric::Wdl).unwrap(), None);
+    }
+    [0, 1, 2, 3].map(|kind| totals.values().map(|counts| counts[0][kind]).sum())
+}
+
+#[test]
+fn english_and_flying_kings_agree_with_the_slow_solver_on_four_pieces() {
+    for (variant, exact_pieces) in [
+        (Variant::English, 3),
+        (Variant::Russian, 2),
+        (Variant::Spanish, 2),
+    ] {
+        let counts = check(variant, 4, 1, exact_pieces);
+        assert!(
+            counts.iter().all(|&count| count > 10_000),
+            "{variant} {counts:?}"
+        );
+    }
+}
+
+#[test]
+fn the_small_boards_agree_with_the_slow_solver_at_any_limits() {
+    for variant in [Variant::English6x6, Variant::International6x6] {
+        check(variant, 4, 0, 2);
+        check(variant, 4, 1, 0);
+        check(variant, 4, 2, 3);
+    }
+}
+
+#[test]
+fn every_variant_agrees_with_the_slow_solver_on_three_pieces() {
+    for &variant in Variant::ALL {
+        check(variant, 3, 0, 0);
+        check(variant, 3, 1, 2);
+    }
+}
+
+#[test]
+fn the_ten_piece_set_has_its_published_size() {
+    let goal = bounded(Variant::English, 10, 1, 8);
+    assert_eq!(goal.positions(), 1_264_418_639_805);
+    assert_eq!(
+        bounded(Variant::English, 8, 1, 8),
+        Goal::pieces(Variant::English, 8, None).unwrap()
+    );
+}
+
+#[test]
+fn wider_limits_improve_a_directory_and_narrower_ones_leave_it() {
+    let english = |max_kings, exact_pieces| bounded(Variant::English, 4, max_kings, exact_pieces);
+    let db = built(&english(0, 2));
+    for goal in [english(1, 2), english(1, 3), english(2, 3), english(0, 4)] {
+        let forecast = estimate(db.path(), &goal, &Options::default()).unwrap();
+        assert_eq!(
+            missing_positions(db.path(), &goal).unwrap(),
+            forecast.missing_positions
+        );
+        assert_eq!(build(db.path(), &goal), forecast.missing_tables);
+        assert_eq!(build(db.path(), &english(1, 2)), 0);
+        assert!(files(db.path()) == files(built(&goal).path()));
+    }
+}
+
+#[test]
+fn limits_that_cross_are_joined() {
+    let db = built(&bounded(Variant::English, 4, 2, 2));
+    build(db.path(), &bounded(Variant::English, 4, 1, 3));
+    let tables = Tables::open(db.path(), Variant::English).unwrap();
+    let info = tables
+        .bounds_info("1111".parse().unwrap())
+        .unwrap()
+        .unwrap();
+    assert_eq!(info.limits, BoundLimits::new(2, 3));
+    for material in tables.bounded_materials() {
+        assert_eq!(tables.lacking_support(material), None);
+    }
+}
+
+#[test]
+fn a_stopped_improvement_is_sound_and_resumes() {
+    let (db, wider) = (
+        built(&bounded(Variant::English, 4, 1, 2)),
+        bounded(Variant::English, 4, 2, 3),
+    );
+    let (mut work, mut checked) = (vec![build_until(db.path(), &wider, 90)], 0);
+    while work.last() != Some(&0) {
+        // Neither this build nor a recount may take the stopped one's scratch for spent.
+        assert_eq!(build(db.path(), &bounded(Variant::English, 4, 1, 2)), 0);
+        let found =
+            recount_with_bounds(db.path(), Variant::English, &Options::default(), &|_| {}).unwrap();
+        assert!(found.exact.iter().all(|table| table.fault.is_none()));
+        assert!(found.bounds.iter().all(|table| table.fault.is_none()));
+        checked += found.bounds.len();
+        work.push(build_until(db.path(), &wider, 90));
+    }
+    assert!(
+        checked > 50 && work.is_sorted_by(|before, after| after < before),
+        "{work:?}"
+    );
+    assert!(files(db.path()) == files(built(&wider).path()));
+}
+
+#[test]
+fn a_missing_table_is_named_as_lacking_support() {
+    let db = built(&bounded(Variant::English, 4, 1, 2));
+    std::fs::remove_file(db.path().join("english/1011.wdl")).unwrap();
+    let tables = Tables::open(db.path(), Variant::English).unwrap();
+    let lacking = |label: &str| tables.lacking_support(label.parse().unwrap());
+    assert_eq!(
+        (lacking("2020"), lacking("1101")),
+        ("1011".parse().ok(), None)
+    );
+}
+
+#[test]
+fn a_hold_names_the_bound_tables_that_it_rests_on() {
+    let db = built(&bounded(Variant::English, 4, 1, 3));
+    let tables = Tables::open(db.path(), Variant::English).unwrap();
+    let noted = |fen| {
+        let (position, mut noted) = (
+            Position::from_fen(Variant::English, fen).unwrap(),
+            Vec::new(),
+        );
+        let mut note = |material| noted.push(format!("{material}"));
+        assert!(
+            tables
+                .holds_noting(&position, Color::White, &mut note)
+                .unwrap()
+        );
+        noted
+    };
+    assert_eq!(noted("W:WK14,29,30:B4"), ["2110"]);
+    assert!(noted("W:W18,29,30:B14").is_empty());
+}
+
+#[test]
+fn jobs_build_and_improve_the_same_files() {
+    let db = tempfile::tempdir().unwrap();
+    for (max_kings, exact_pieces) in [(1, 2), (2, 3)] {
+        let goal = bounded(Variant::Russian, 4, max_kings, exact_pieces).with_metric(Metric::Dtw);
+        let graph = JobGraph::new(&goal, 300_000);
+        for job in graph.jobs(1) {
+            graph
+                .run(db.path(), &job.id, &Options::default(), &|_| {})
+                .unwrap();
+        }
+        assert!(files(db.path()) == files(built(&goal).path()));
+    }
+}
+
+#[test]
+fn jobs_refuse_limits_that_cross() {
+    let db = built(&bounded(Variant::English, 4, 2, 2));
+    let graph = JobGraph::new(&bounded(Variant::English, 4, 1, 3), 300_000);
+    let refusal = graph
+        .run(db.path(), "start-wdl", &Options::default(), &|_| {})
+        .unwrap_err();
+    assert!(
+        matches!(refusal, crownhead_generator::Error::CrossingLimits(joined) if joined == BoundLimits::new(2, 3))
+    );
+}
+
+#[test]
+fn bounds_recount_to_their_headers() {
+    let db = built(&bounded(Variant::English, 4, 1, 2));
+    let tables = Tables::open(db.path(), Variant::English).unwrap();
+    let found =
+        recount_with_bounds(db.path(), Variant::English, &Options::default(), &|_| {}).unwrap();
+    assert_eq!((found.exact.len(), found.bounds.len()), (4, 20));
+    for table in found.bounds {
+        let info = tables.bounds_info(table.material).unwrap().unwrap();
+        assert_eq!(
+            (table.counts, table.no_capture, table.digest),
+            (info.counts, info.no_capture, info.digest)
+        );
+        assert!(table.fault.is_none());
+    }
+}

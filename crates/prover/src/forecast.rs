@@ -1,0 +1,145 @@
+//! Forecasts what a proof will cost, from the part of it that is in the graph.
+//!
+//! A proof number counts a tree, and a proof is far smaller, since its lines transpose. So the top of the
+//! cheapest proof is walked as a graph, and only below that are proof numbers believed.
+
+use std::collections::{BinaryHeap, HashSet};
+
+use crownhead_certificate::{Aim, Claim};
+use crownhead_core::{Color, Position};
+use serde::Serialize;
+
+use crate::eval::Estimator;
+use crate::graph::{Key, Status};
+use crate::leaf::Context;
+use crate::proof_number::ProofNumber;
+use crate::schedule::Standing;
+use crate::tuning::{
+    BYTES_A_NODE, FORECAST_FIT, FORECAST_PART, FORECAST_SLOTS, FORECAST_SPREAD, LEAF_GROWTH,
+    LEAST_FORECAST_SPLITS,
+};
+
+/// What a whole proof is likely to cost, as the least and the most. It is a guess.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ProofForecast {
+    /// The nodes of all its runs.
+    pub nodes: [f64; 2],
+    /// Their time, at the speed of this run.
+    pub cpu_seconds: [f64; 2],
+    /// The size of its certificate.
+    pub bytes: [f64; 2],
+    /// The nodes that have been searched, in this run and those that it resumes.
+    pub nodes_done: u64,
+    /// What the fit reads of the graph.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub open_work: f64,
+}
+
+impl ProofForecast {
+    /// The cost of a proof that is finished.
+    pub fn of_finished(nodes: u64, cpu_seconds: f64, bytes: u64) -> ProofForecast {
+        ProofForecast {
+            nodes: [nodes as f64; 2],
+            cpu_seconds: [cpu_seconds; 2],
+            bytes: [bytes as f64; 2],
+            nodes_done: nodes,
+            open_work: 0.0,
+        }
+    }
+
+    /// Reads the graph, and changes nothing in it.
+    pub(crate) fn new(
+        context: Context<'_>,
+        standing: Standing<'_>,
+        root: &Position,
+        seconds_a_node: f64,
+    ) -> ProofForecast {
+        let nodes_done = standing.nodes();
+        let splits =
+            (nodes_done / FORECAST_PART).min(context.graph.capacity() as u64 / FORECAST_SLOTS);
+        let splits = splits.max(LEAST_FORECAST_SPLITS);
+        // A false claim may have few open leaves, so the search's own odds say which claims to walk.
+        let holds = Color::ALL.map(|side| Claim {
+            side,
+            aim: Aim::Hold,
+        });
+        let open = holds.into_iter().filter(|&hold| standing.is_open(hold));
+        let (holds, wins): (Vec<_>, Vec<_>) = open
+            .map(|hold| standing.likelier(hold))
+            .partition(|claim| claim.aim == Aim::Hold);
+        let work = |claim| open_work(context, claim, root, splits);
+        let of_a_win = wins.into_iter().map(work).reduce(f64::min);
+        let open_work = of_a_win.unwrap_or_else(|| holds.into_iter().map(work).sum());
+        ProofForecast::of_open_work(open_work, nodes_done, seconds_a_node)
+    }
+
+    pub(crate) fn of_open_work(
+        open_work: f64,
+        nodes_done: u64,
+        seconds_a_node: f64,
+    ) -> ProofForecast {
+        let [factor, power, share] = FORECAST_FIT;
+        let left = factor * (open_work.powf(power) + share * nodes_done as f64);
+        let nodes = [left / FORECAST_SPREAD, left * FORECAST_SPREAD];
+        let nodes = nodes.map(|left| (nodes_done as f64 + left).round());
+        ProofForecast {
+            nodes,
+            cpu_seconds: nodes.map(|nodes| nodes * seconds_a_node),
+            bytes: [0, 1].map(|end| (nodes[end] * BYTES_A_NODE[end]).round()),
+            nodes_done,
+            open_work,
+        }
+    }
+}
+
+/// The open leaves of the cheapest proof, each weighed by the square root of its proof number. The
+/// dearest are split first.
+fn open_work(context: Context<'_>, claim: Claim, root: &Position, most_splits: u64) -> f64 {
+    // The proof number of an open position, and whether a solver has entered it.
+    let look = |position: &Position| match context.graph.get(Key::new(position, claim)) {
+        Some(entry) => match entry.status() {
+            Status::Open(cost) => Some((cost, entry.work() > 0)),
+            Status::Settled { .. } => None,
+        },
+        None => Some((
+            Estimator::new(context.evaluator, claim).cost(position),
+            false,
+        )),
+    };
+    // Proof numbers are not negative, so their bits sort as they do.
+    let leaf = |position: Position| {
+        look(&position).map(|(cost, is_entered)| (cost.to_bits(), is_entered, position))
+    };
+    let (mut leaves, mut seen) = (
+        BinaryHeap::from_iter(leaf(*root)),
+        HashSet::from([Key::new(root, claim)]),
+    );
+    let (mut work, mut splits) = (1.0, 0);
+    while let Some((cost, is_entered, position)) = leaves.pop() {
+        if !is_entered || splits == most_splits {
+            let most = LEAF_GROWTH.powi(position.occupied().len() as i32);
+            work += ProofNumber::from_bits(cost).sqrt().min(most);
+            continue;
+        }
+        splits += 1;
+        let moves = position.moves();
+        let open = moves
+            .iter()
+            .filter_map(|&played| leaf(position.play(played)));
+        let mut open = Vec::from_iter(open);
+        if position.turn() == claim.side {
+            // A move that was never searched looks cheap only for that.
+            let chosen = open
+                .into_iter()
+                .min_by_key(|&(cost, is_entered, _)| (!is_entered, cost));
+            open = Vec::from_iter(chosen);
+        }
+        leaves.extend(
+            open.into_iter()
+                .filter(|next| seen.insert(Key::new(&next.2, claim))),
+        );
+    }
+    work
+}

@@ -1,0 +1,86 @@
+//! The limits and choices of a proof.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crownhead_certificate::{Claim, Proof};
+use crownhead_core::Position;
+use crownhead_system::Cancel;
+
+/// The limits and choices of a proof. None of them can change a result, only whether it is found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// How long to search. Checking the certificate comes on top.
+    pub time: Option<Duration>,
+    /// How many nodes to search. On one thread, this limit gives the same result every time.
+    pub nodes: Option<u64>,
+    /// The bytes that the search, and then the checker, may use. The tables' cache comes on top.
+    pub memory: u64,
+    /// The most solvers to run at once, if fewer than the rayon pool has threads.
+    pub threads: Option<usize>,
+    /// A directory in which the search is saved as it goes, and from which it resumes.
+    pub state: Option<PathBuf>,
+    /// Without a [`state`](Self::state), the first of these that does not exist yet becomes one, once the
+    /// search has lasted for [`save_after`](Self::save_after).
+    pub spare_states: Vec<PathBuf>,
+    /// How long a search must last to be worth one of those.
+    pub save_after: Duration,
+    /// Without a [`state`](Self::state), a directory for what is settled and does not fit in memory. Its
+    /// files have no names. With neither, a proof that fills its memory stops.
+    pub scratch: Option<PathBuf>,
+    /// The most positions to keep in memory, if fewer than [`memory`](Self::memory) allows.
+    pub graph_positions: Option<usize>,
+    /// Only this claim is proved or refuted, and not the value.
+    pub claim: Option<Claim>,
+    /// Proofs of any positions of this game, whose lemmas are taken over.
+    pub given: Vec<Proof>,
+    /// With a [`state`](Self::state), hand out up to so many [jobs](crate::run_job) once the time or
+    /// the nodes are used up. The next call merges what they found.
+    pub hand_out: Option<NonZeroUsize>,
+    /// Ends the search as if its time were up. During the check, it leaves the certificate unchecked.
+    pub cancel: Cancel,
+    /// The positions of a line of play from the root, which are searched first, from the last back.
+    pub seed: Vec<Position>,
+    /// Whether to work in passes, each of which takes positions below a falling threshold of
+    /// estimated cost as proved.
+    pub thresholds: bool,
+    /// Whether a side that is to hold favours the formations that it has used before.
+    pub habits: bool,
+    /// Whether a part of the work goes to moves that look too dear for a win, and to replies that look
+    /// too cheap to matter.
+    pub exploration: bool,
+    /// Whether costs are estimated by the learned evaluation, and not by counting pieces.
+    pub learned: bool,
+}
+
+impl Options {
+    /// The least [`memory`](Self::memory) that is accepted.
+    pub const MIN_MEMORY: u64 = 16 << 20;
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            time: None,
+            nodes: None,
+            memory: 3 << 30,
+            threads: None,
+            state: None,
+            spare_states: Vec::new(),
+            save_after: Duration::from_secs(60),
+            scratch: None,
+            graph_positions: None,
+            claim: None,
+            given: Vec::new(),
+            hand_out: None,
+            cancel: Cancel::default(),
+            seed: Vec::new(),
+            thresholds: true,
+            habits: true,
+            exploration: true,
+            learned: true,
+        }
+    }
+}

@@ -1,0 +1,246 @@
+//! What the client has set, and what each of its commands does.
+
+use std::collections::HashSet;
+use std::num::NonZeroUsize;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use crownhead::{Database, Error, Game, HashTable, Monitor, Position, Variant};
+use crownhead_certificate::Guide;
+use crownhead_engine::hub::{self, HubError, Line};
+
+use super::level::Level;
+use super::search::{Mode, Search, Task};
+use super::{say, say_error};
+use crate::commands::best::Means;
+use crate::failure::Failure;
+use crate::globals::Globals;
+use crate::output;
+
+const MOST_THREADS: usize = 1024;
+const MOST_HASH_MIB: u64 = 1 << 20;
+
+pub struct Session<'a> {
+    globals: &'a Globals,
+    db: Database,
+    guides: Arc<Vec<Guide>>,
+    table: Arc<HashTable>,
+    threads: NonZeroUsize,
+    /// With none, the size of a position tells.
+    variant: Option<Variant>,
+    /// None after a bad `pos`, since a move for the position before it would be illegal.
+    game: Option<Game>,
+    /// The games whose tables have been looked for.
+    looked_for: HashSet<Variant>,
+    level: Level,
+    search: Option<Search>,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(means: &Means, globals: &'a Globals) -> Result<Session<'a>, Failure> {
+        let db = globals.open(means.memory.settings(means.table_pieces))?;
+        Ok(Session {
+            globals,
+            guides: db.guides(&means.certificates, &Monitor::default())?.into(),
+            table: db.hash_table(means.hash)?.into(),
+            threads: NonZeroUsize::new(rayon::current_num_threads()).unwrap_or(NonZeroUsize::MIN),
+            variant: globals.named_variant,
+            game: Some(Position::start(db.variant()).into()),
+            looked_for: HashSet::new(),
+            level: Level::default(),
+            search: None,
+            db,
+        })
+    }
+
+    pub fn obey(&mut self, line: &Line) -> Result<ControlFlow<()>, HubError> {
+        let known: &[&str] = match line.command {
+            "pos" => &["pos", "start", "moves"],
+            "level" => Level::ARGUMENTS,
+            "go" => &["think", "ponder", "analyze"],
+            "set-param" => &["name", "value"],
+            _ => &[],
+        };
+        match line.command {
+            "" => {}
+            "hub" => self.introduce(),
+            "init" => {
+                // Listing the tables now keeps that off the first move's clock.
+                if let Err(error) = self
+                    .db
+                    .for_variant(self.variant.unwrap_or_default())
+                    .tables()
+                {
+                    say_error(&self.explain(&error).0);
+                }
+                // With no game set, the tables of any may be the ones that are meant.
+                let is_lacking = |&game| self.db.for_variant(game).lacks_tables().unwrap_or(false);
+                if self.variant.is_some() || Variant::ALL.iter().all(is_lacking) {
+                    self.look_for_tables(self.variant.unwrap_or_default());
+                }
+                say("ready");
+            }
+            "ping" => say("pong"),
+            "set-param" => self.set(line)?,
+            "new-game" => {
+                self.stop();
+                self.table.clear();
+            }
+            "pos" => {
+                self.forget_position();
+                self.game = Some(self.read_game(line)?);
+            }
+            "level" => self.level = Level::parse(line)?,
+            "go" => self.go(line),
+            "ponder-hit" => self.search.iter().for_each(Search::hit),
+            "stop" => self.stop(),
+            "quit" => return Ok(ControlFlow::Break(())),
+            unknown => {
+                self.ignore(unknown);
+                return Ok(ControlFlow::Continue(()));
+            }
+        }
+        let keys = line.arguments.iter().map(|argument| argument.0);
+        keys.filter(|key| !known.contains(key))
+            .for_each(|key| self.ignore(key));
+        Ok(ControlFlow::Continue(()))
+    }
+
+    pub fn forget_position(&mut self) {
+        self.game = None;
+    }
+
+    /// Ends any search, which then gives its move.
+    pub fn stop(&mut self) {
+        if let Some(search) = self.search.take() {
+            search.stop();
+        }
+    }
+
+    /// The protocol has unknown words ignored, so that it can grow. The note is not part of it.
+    fn ignore(&self, word: &str) {
+        let word = output::one_line(&String::from_iter(word.chars().take(40)));
+        self.globals.note(format_args!(
+            "Ignoring {word}, which this engine does not know"
+        ));
+    }
+
+    /// A lack of tables is noted once for each game, and outside the protocol, where an `error`
+    /// would stop a client that can play on without them.
+    fn look_for_tables(&mut self, variant: Variant) {
+        if self.looked_for.insert(variant) {
+            self.globals
+                .note_lack_of_tables(&self.db.for_variant(variant));
+        }
+    }
+
+    fn explain(&self, error: &Error) -> HubError {
+        HubError(self.globals.advisor().explain(error))
+    }
+
+    fn introduce(&self) {
+        let variants = Vec::from_iter(Variant::ALL.iter().map(|game| game.name())).join(" ");
+        let variant = self.variant.map_or("auto", Variant::name);
+        let (threads, hash) = (self.threads, self.table.bytes().div_ceil(1 << 20));
+        say(format_args!(
+            "id name=crownhead version={}\n\
+             param name=variant value={variant} type=enum values=\"auto normal {variants}\"\n\
+             param name=threads value={threads} type=int min=1 max={MOST_THREADS}\n\
+             param name=hash value={hash} type=int min=1 max={MOST_HASH_MIB}\n\
+             wait",
+            env!("CARGO_PKG_VERSION")
+        ));
+    }
+
+    fn set(&mut self, line: &Line) -> Result<(), HubError> {
+        let Some((name, value)) = line.get("name").zip(line.get("value")) else {
+            return Err(HubError("set-param needs a name and a value".to_owned()));
+        };
+        let out_of_range = |most| HubError(format!("{name} must be from 1 to {most}"));
+        match name {
+            "variant" => {
+                self.variant = match value {
+                    "auto" => None,
+                    // Scan's word for it, and that of pydraughts.
+                    "normal" | "standard" => Some(Variant::International),
+                    _ => Some(
+                        value
+                            .parse()
+                            .map_err(|error| HubError(format!("{error}")))?,
+                    ),
+                };
+                self.game = Some(Position::start(self.variant.unwrap_or_default()).into());
+            }
+            "threads" => {
+                let threads = value
+                    .parse()
+                    .ok()
+                    .filter(|&it: &NonZeroUsize| it.get() <= MOST_THREADS);
+                self.threads = threads.ok_or_else(|| out_of_range(MOST_THREADS as u64))?;
+            }
+            "hash" => {
+                let size = value
+                    .parse()
+                    .ok()
+                    .filter(|it| (1..=MOST_HASH_MIB).contains(it));
+                let size: u64 = size.ok_or_else(|| out_of_range(MOST_HASH_MIB))?;
+                self.stop();
+                let table = self.db.hash_table(Some(size << 20));
+                self.table = table.map_err(|error| self.explain(&error))?.into();
+            }
+            _ => self.ignore(name),
+        }
+        Ok(())
+    }
+
+    fn read_game(&self, line: &Line) -> Result<Game, HubError> {
+        let mut game = Game::new(match (line.get("pos"), line.get("start")) {
+            (Some(text), _) => {
+                let variant = self.variant.map_or_else(|| hub::variant_of(text), Ok)?;
+                hub::parse_position(variant, text)?
+            }
+            (None, Some(_)) => Position::start(self.variant.unwrap_or_default()),
+            (None, None) => return Err(HubError("pos needs a position".to_owned())),
+        });
+        for text in line.get("moves").unwrap_or_default().split_whitespace() {
+            let played = hub::parse_move(&game.position(), text)?;
+            game.play(played)
+                .map_err(|error| HubError(error.to_string()))?;
+        }
+        Ok(game)
+    }
+
+    /// A client waits for `done`, so it gets one even if there is no search.
+    fn go(&mut self, line: &Line) {
+        self.stop();
+        if let Some(game) = &self.game {
+            self.look_for_tables(game.position().variant());
+        }
+        let modes = [("ponder", Mode::Ponder), ("analyze", Mode::Analyze)];
+        let named = modes.into_iter().find(|mode| line.get(mode.0).is_some());
+        let task = |game| Task {
+            db: self.db.clone(),
+            game,
+            level: self.level,
+            mode: named.map_or(Mode::Think, |mode| mode.1),
+            threads: self.threads,
+            table: Arc::clone(&self.table),
+            guides: Arc::clone(&self.guides),
+            advisor: self.globals.advisor(),
+        };
+        let lost = || HubError("there is no position, since the last pos was refused".to_owned());
+        match self
+            .game
+            .clone()
+            .map(task)
+            .ok_or_else(lost)
+            .and_then(Search::start)
+        {
+            Ok(search) => self.search = Some(search),
+            Err(error) => {
+                say_error(&error.0);
+                say("done");
+            }
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! The options that name a set of tables.
+
+use clap::{ArgGroup, ValueEnum};
+use crownhead_core::Material;
+use crownhead_generator::Goal;
+use crownhead_tables::{BoundLimits, Metric};
+
+use crate::failure::Failure;
+use crate::globals::Globals;
+
+/// Every split of so many pieces fits a small machine, and of one more does not.
+const DEFAULT_EXACT_PIECES: u8 = 8;
+
+/// The tables that a build is to leave.
+#[derive(clap::Args)]
+#[command(group = ArgGroup::new("goal").required(true))]
+pub struct GoalArgs {
+    /// Build all tables of up to N pieces
+    #[arg(long, value_name = "N", group = "goal")]
+    pieces: Option<u32>,
+    /// With --pieces, leave out the tables in which a side has more than K pieces
+    #[arg(long, value_name = "K", conflicts_with_all = ["material", "position"])]
+    max_per_side: Option<u32>,
+    /// Build only what these materials need: 1322 is one man and three kings against two of each
+    #[arg(long, value_name = "M", group = "goal", value_delimiter = ',')]
+    material: Vec<Material>,
+    /// Build only what this position needs
+    #[arg(long = "for", value_name = "POSITION", group = "goal")]
+    position: Option<String>,
+    /// Above --exact-pieces, build tables of bounds, and only where neither side has more than K kings
+    #[arg(long, value_name = "K")]
+    max_kings: Option<u8>,
+    /// With --max-kings, build exact tables of up to E pieces [default: 8]
+    #[arg(long, value_name = "E", requires = "max_kings")]
+    exact_pieces: Option<u8>,
+    /// What the exact tables hold
+    #[arg(long, default_value = "wdl", ignore_case = true)]
+    metric: MetricName,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum MetricName {
+    /// Win, draw or loss
+    Wdl,
+    /// Also the plies to the end of the game
+    Dtw,
+}
+
+impl GoalArgs {
+    /// The goal that they name.
+    pub fn goal(&self, globals: &Globals) -> Result<Goal, Failure> {
+        let goal = match (self.pieces, &self.position) {
+            (Some(pieces), _) => Goal::pieces(globals.variant(), pieces, self.max_per_side),
+            (_, Some(text)) => Goal::position(&globals.parse_position(text)?),
+            _ => Goal::materials(globals.variant(), &self.material),
+        };
+        let goal = goal?.with_metric(self.metric());
+        let Some(limits) = self.limits() else {
+            return Ok(goal);
+        };
+        let named = self.named_materials(globals)?;
+        if let Some(material) = named
+            .iter()
+            .find(|material| !limits.covers(material.in_variant(globals.variant())))
+        {
+            return Err(Failure::usage(format!(
+                "material {material} has more kings on a side than --max-kings {}, and more pieces than --exact-pieces {}; raise one of them",
+                limits.max_kings, limits.exact_pieces
+            )));
+        }
+        Ok(goal.with_bounds(limits))
+    }
+
+    fn limits(&self) -> Option<BoundLimits> {
+        let exact_pieces = self.exact_pieces.unwrap_or(DEFAULT_EXACT_PIECES);
+        self.max_kings
+            .map(|kings| BoundLimits::new(kings, exact_pieces))
+    }
+
+    fn named_materials(&self, globals: &Globals) -> Result<Vec<Material>, Failure> {
+        let mut materials = self.material.clone();
+        if let Some(text) = &self.position {
+            materials.push(globals.parse_position(text)?.material());
+        }
+        Ok(materials)
+    }
+
+    /// Arguments that name the same goal, none of which a shell needs quoted.
+    pub fn words(&self, globals: &Globals) -> Result<Vec<String>, Failure> {
+        let materials = self.named_materials(globals)?;
+        let materials: Vec<_> = materials.iter().map(Material::to_string).collect();
+        let limits = self.limits();
+        let options = [
+            ("--variant", Some(globals.variant().to_string())),
+            ("--pieces", self.pieces.map(|count| count.to_string())),
+            (
+                "--max-per-side",
+                self.max_per_side.map(|count| count.to_string()),
+            ),
+            (
+                "--material",
+                (!materials.is_empty()).then(|| materials.join(",")),
+            ),
+            (
+                "--max-kings",
+                limits.map(|limits| limits.max_kings.to_string()),
+            ),
+            (
+                "--exact-pieces",
+                limits.map(|limits| limits.exact_pieces.to_string()),
+            ),
+            ("--metric", Some(self.metric().to_string())),
+        ];
+        let given = options
+            .into_iter()
+            .filter_map(|(name, value)| Some([name.to_owned(), value?]));
+        Ok(given.flatten().collect())
+    }
+
+    fn metric(&self) -> Metric {
+        match self.metric {
+            MetricName::Wdl => Metric::Wdl,
+            MetricName::Dtw => Metric::Dtw,
+        }
+    }
+}

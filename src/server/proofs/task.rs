@@ -1,0 +1,159 @@
+//! The work of a job.
+
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use crownhead_certificate::{Certificate, Claim, Guide};
+use crownhead_core::Position;
+use crownhead_database::advice::Advisor;
+use crownhead_database::{Cancel, Database, Error, ErrorKind, Monitor, Progress, ProveOptions};
+use crownhead_prover::Stop;
+
+use super::job::{EndReason, JobEnd, Kept, ProofJob};
+use crate::server::error::{Code, Result, advised};
+
+/// What a proof is asked.
+#[derive(Clone, Copy)]
+pub struct ProofOrder {
+    /// For all of its searches.
+    pub time: Duration,
+    pub claim: Option<Claim>,
+    pub each_move: bool,
+}
+
+/// What a job is to do.
+pub enum ProofTask {
+    Prove(Position, ProofOrder),
+    Check(Certificate),
+}
+
+impl ProofTask {
+    pub(super) fn job(&self) -> ProofJob {
+        match self {
+            ProofTask::Prove(root, order) => ProofJob::new(*root, Some(*order)),
+            ProofTask::Check(certificate) => ProofJob::new(certificate.root(), None),
+        }
+    }
+
+    pub(super) fn run(
+        self,
+        database: &Database,
+        advisor: &Advisor,
+        check_time: Duration,
+        job: &ProofJob,
+    ) -> Result<JobEnd> {
+        let ending = match self {
+            ProofTask::Prove(_, order) => prove(database, job, order),
+            ProofTask::Check(certificate) => check(database, job, &certificate, check_time),
+        };
+        ending.map_err(|error| match error.kind() {
+            ErrorKind::OutOfMemory if job.is_upload() => Code::MemoryLimit.because(format!(
+                "{error}; raise `serve --memory`, or give the file to `crownhead check`"
+            )),
+            _ => advised(advisor, error),
+        })
+    }
+}
+
+fn prove(database: &Database, job: &ProofJob, order: ProofOrder) -> Result<JobEnd, Error> {
+    let (mut options, mut searches) = (ProveOptions::default(), 1);
+    if order.each_move {
+        let known = database.query(&job.root, &Default::default(), &Monitor::default())?;
+        let values = known.answer.moves.iter().map(|rated| rated.verdict.bounds);
+        searches += values.filter(|value| value.exact().is_none()).count() as u32;
+    }
+    (options.time, options.in_memory) = (Some(order.time / searches), true);
+    (options.claim, options.each_move) = (order.claim, order.each_move);
+    let monitor = Monitor::new(|progress| match progress {
+        Progress::Proving(_, snapshot) => job.report(snapshot.clone()),
+        Progress::Gathering(_) | Progress::Checking(..) => job.begin_check(),
+        _ => {}
+    });
+    let monitor = monitor.with_cancel(job.canceller().clone());
+    let proved = database.prove(&job.root, &options, &monitor)?;
+    let reason = match proved.stop {
+        Stop::Settled if proved.is_settled() => EndReason::Finished,
+        _ if monitor.cancel().is_cancelled() => EndReason::Cancelled,
+        Stop::Memory => EndReason::Memory,
+        Stop::Cancelled => EndReason::Cancelled,
+        _ => EndReason::Time,
+    };
+    let moves = proved.moves.clone();
+    let Some((certificate, size)) = proved.certificate().zip(proved.size) else {
+        let kept = None;
+        return Ok(JobEnd {
+            reason,
+            kept,
+            moves,
+        });
+    };
+    // A cancelled search may have proved a bound, which is still worth walking.
+    *job.canceller() = Cancel::default();
+    let monitor = Monitor::default().with_cancel(job.canceller().clone());
+    let guide = match size
+        .checked
+        .then(|| database.guide(certificate, &monitor))
+        .transpose()
+    {
+        Err(error) if matches!(error.kind(), ErrorKind::OutOfMemory | ErrorKind::Cancelled) => None,
+        guide => guide?,
+    };
+    let kept = Kept {
+        is_checked: size.checked,
+        ..keep(certificate, size.positions, guide)
+    };
+    Ok(JobEnd {
+        reason,
+        kept: Some(kept),
+        moves,
+    })
+}
+
+fn check(
+    database: &Database,
+    job: &ProofJob,
+    certificate: &Certificate,
+    time: Duration,
+) -> Result<JobEnd, Error> {
+    let monitor = Monitor::default().with_cancel(job.canceller().clone());
+    let (reason, guide) = match cancel_after(time, job, || database.guide(certificate, &monitor)) {
+        (Ok(guide), _) => (EndReason::Finished, Some(guide)),
+        (Err(error), _) if error.kind() != ErrorKind::Cancelled => return Err(error),
+        (_, true) => (EndReason::Time, None),
+        (_, false) => (EndReason::Cancelled, None),
+    };
+    let kept = guide.map(|guide| keep(certificate, guide.positions(), Some(guide)));
+    Ok(JobEnd {
+        reason,
+        kept,
+        moves: None,
+    })
+}
+
+/// Does some work, and cancels the job if that takes too long. Tells whether it did.
+fn cancel_after<T>(limit: Duration, job: &ProofJob, work: impl FnOnce() -> T) -> (T, bool) {
+    std::thread::scope(|scope| {
+        let (working, finished) = mpsc::channel::<()>();
+        let watch = scope.spawn(move || {
+            let is_late = finished.recv_timeout(limit) == Err(mpsc::RecvTimeoutError::Timeout);
+            if is_late {
+                job.canceller().cancel();
+            }
+            is_late
+        });
+        let result = work();
+        drop(working);
+        (result, watch.join().unwrap_or(false))
+    })
+}
+
+fn keep(certificate: &Certificate, positions: u64, guide: Option<Guide>) -> Kept {
+    Kept {
+        conclusion: certificate.conclusion(),
+        file: certificate.to_bytes().into(),
+        positions,
+        parts: certificate.parts(),
+        is_checked: true,
+        guide: guide.map(Arc::new),
+    }
+}

@@ -1,0 +1,137 @@
+//! The games of a pasted text or a file. The page sends a large file a part at a time, and sends a part
+//! again to open a game of it, so the server keeps nothing.
+
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::Uri;
+use axum::response::Response;
+use crownhead_core::{Color, Variant};
+use crownhead_database::Monitor;
+use crownhead_pdn::{GameTree, RecordFault, whole_records};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::server::app::Shared;
+use crate::server::error::{Code, Result, out_of_time};
+use crate::server::pasted::{Bookmark, Entry, Pasted};
+use crate::server::request::{self, NamedGame};
+use crate::server::step::Winner;
+use crate::server::tree::Tree;
+use crate::server::{limits, response};
+
+/// The plies by which a game can be searched for.
+const OPENING_PLIES: usize = 10;
+
+/// A game in the list of its file.
+#[derive(Serialize)]
+struct Listed<'a> {
+    number: u64,
+    tags: Vec<[&'a str; 2]>,
+    result: Option<Winner>,
+    /// None if it cannot be replayed.
+    plies: Option<usize>,
+    opening: String,
+}
+
+fn bookmark(records: Option<String>, line: Option<String>) -> Result<Bookmark> {
+    let count = |name, text| Ok(request::number::<u32>(name, text)?.map(u64::from));
+    let (records, line): (Result<_>, Result<_>) = (count("records", records), count("line", line));
+    Ok(Bookmark {
+        records: records?.unwrap_or(0),
+        line: line?.unwrap_or(1),
+    })
+}
+
+/// `POST /page/games/VARIANT`: lists the games of the body. With `more`, the file goes on behind it, and
+/// only its first `bytes` are read.
+pub async fn list(
+    State(app): Shared,
+    NamedGame(variant): NamedGame,
+    uri: Uri,
+    body: Body,
+) -> Result<Response> {
+    let [records, line, more] = request::parameters(&uri, ["records", "line", "more"])?;
+    let (from, has_more) = (bookmark(records, line)?, request::flag("more", more)?);
+    let bytes = request::bytes(body, limits::BODY_BYTES).await?;
+    let search_time = app.config.search_time;
+    let work = move |monitor: &Monitor| {
+        let length = match has_more {
+            true => whole_records(&bytes),
+            false => bytes.len(),
+        };
+        let pasted = Pasted::read(variant, &bytes[..length], from)?;
+        if pasted.entries.is_empty() && from.records == 0 && !has_more {
+            let message = "the text holds no FEN, no moves and no PDN game";
+            return Err(Code::BadPosition.because(message));
+        }
+        let list = |entry| match monitor.cancel().is_cancelled() {
+            true => Err(out_of_time(search_time, "reading the games")),
+            false => Ok(listed(&pasted, entry)),
+        };
+        let games: Vec<_> = pasted.entries.iter().map(list).collect::<Result<_>>()?;
+        Ok(response::json(
+            &json!({ "games": games, "bytes": length, "line": pasted.last_line }),
+        ))
+    };
+    app.searches.run(work).await
+}
+
+fn listed<'a>(pasted: &Pasted, entry: &'a Entry) -> Listed<'a> {
+    let games = pasted.replay(entry).unwrap_or_default();
+    let (game, tags) = (games.first(), entry.record.tags.iter());
+    let opening = game.iter().flat_map(|game| &game.plies).take(OPENING_PLIES);
+    let opening = Vec::from_iter(opening.map(|ply| ply.before.move_text(ply.played)));
+    let result = game.and_then(|game| game.result_for(Color::White));
+    Listed {
+        number: entry.record.number,
+        tags: tags.map(|tag| [&*tag.name, &*tag.value]).collect(),
+        result: result.map(|value| Winner::of(Color::White, value)),
+        plies: game.map(|game| game.plies.len()),
+        opening: opening.join(" "),
+    }
+}
+
+/// `POST /page/game/VARIANT?number=N`: one game of the body as a `tree`, or else its `fault`. Either has
+/// the `other_variants` in which the record replays.
+pub async fn open(
+    State(app): Shared,
+    NamedGame(variant): NamedGame,
+    uri: Uri,
+    body: Body,
+) -> Result<Response> {
+    let [records, line, number] = request::parameters(&uri, ["records", "line", "number"])?;
+    let from = bookmark(records, line)?;
+    let number = request::number("number", number)?.unwrap_or(from.records + 1);
+    let bytes = request::bytes(body, limits::BODY_BYTES).await?;
+    let work = move |_: &Monitor| {
+        let pasted = Pasted::read(variant, &bytes, from)?;
+        let mut entries = pasted.entries.iter();
+        let entry = entries.find(|entry| entry.record.number == number);
+        let missing = || Code::BadRequest.because(format!("the text has no game {number}"));
+        Ok(response::json(
+            &match grow(&pasted, entry.ok_or_else(missing)?) {
+                Ok((tree, variants)) => json!({
+                    "variant": variants[0].name(),
+                    "tree": Tree::of(&tree)?,
+                    "other_variants": names(&variants[1..]),
+                }),
+                Err(fault) => json!({
+                    "fault": fault.to_string(),
+                    "other_variants": names(&fault.replays_as),
+                }),
+            },
+        ))
+    };
+    app.searches.run(work).await
+}
+
+/// The tree of a record, and the games that it may be in, of which the tree's is the first.
+fn grow(pasted: &Pasted, entry: &Entry) -> Result<(GameTree, Vec<Variant>), RecordFault> {
+    let games = pasted.replay(entry)?;
+    let variants = Vec::from_iter(games.iter().map(|game| game.start.variant()));
+    Ok((GameTree::read(&entry.record, variants[0])?, variants))
+}
+
+fn names(variants: &[Variant]) -> Vec<&'static str> {
+    variants.iter().map(|variant| variant.name()).collect()
+}
