@@ -2,8 +2,8 @@ use std::fs;
 
 use serde_json::{Value, json};
 
+use super::four_pieces;
 use crate::common::{Db, Run};
-use crate::four_pieces;
 
 /// First Position: White wins with the move, and draws without it.
 const PROBLEMS: &str = "\

@@ -6,9 +6,9 @@ use std::fs;
 use crownhead_core::{Position, Variant};
 use serde_json::{Value, json};
 
-use crate::analyze::{analyze, column};
+use super::analyze::{analyze, column};
+use super::four_pieces;
 use crate::common::Db;
-use crate::four_pieces;
 
 /// White, a king up, wins with most moves, and gives it away with 23-19 or 23-18.
 const KING_UP: &str = "[FEN \"W:WK6,K23:BK15\"]";

@@ -1,8 +1,8 @@
 use crownhead_core::{Position, Variant};
 use serde_json::Value;
 
+use super::four_pieces;
 use crate::common::Db;
-use crate::four_pieces;
 
 const FIRST_POSITION: &str = "W:W6,11:B3,K25";
 

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use super::four_pieces;
 use crate::common::{Run, rows};
-use crate::four_pieces;
 
 fn matches(found: &Value, expected: &Value) -> bool {
     match (

@@ -74,7 +74,7 @@ fn captures_with_the_same_ends_are_told_apart() {
 #[test]
 fn moves_come_best_first_and_an_only_move_is_marked() {
     let db = Db::generated("--pieces 3 --metric dtw");
-    let mut values = crate::english::up_to(3, include_str!("../fixtures/english-values-6.tsv"), 0);
+    let mut values = super::english::up_to(3, include_str!("../fixtures/english-values-6.tsv"), 0);
     values.truncate(300);
     let positions = Vec::from_iter(values.iter().map(|row| row[0]));
     let mut marked = Vec::new();

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::fs;
 
+use super::english::{assert_values, of_material, up_to};
 use crate::common::{Db, rows};
-use crate::english::{assert_values, of_material, up_to};
 
 #[test]
 fn counts_agree_with_other_solvers() {

@@ -1,7 +1,5 @@
 //! Runs the real program on a directory of its own.
 
-#![allow(dead_code, reason = "each test program uses some of these")]
-
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -7,7 +7,7 @@ use crownhead_tables::Tables;
 use fastrand::Rng;
 use tempfile::TempDir;
 
-use crate::{fuzz, mutate};
+use super::{fuzz, mutate};
 
 const VARIANT: Variant = Variant::English;
 /// The magic, the version, the variant's name, the root and the conclusion.

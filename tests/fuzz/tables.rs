@@ -7,8 +7,8 @@ use crownhead_tables::{Metric, Tables};
 use fastrand::Rng;
 use tempfile::TempDir;
 
-use crate::fuzz;
-use crate::mutate::{self, Seals};
+use super::fuzz;
+use super::mutate::{self, Seals};
 
 const VARIANT: Variant = Variant::English;
 

@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use crownhead_core::{Position, Variant};
 use crownhead_pdn::{Ply, ReadError, Reader, Record};
 
-use crate::{fuzz, mutate};
+use super::{fuzz, mutate};
 
 const POSITIONS: &[&str] = &[
     "W:WK19,K23:B12,K28",

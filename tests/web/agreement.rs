@@ -6,8 +6,8 @@ use crownhead::{Color, Database, Monitor, Position, Variant};
 use crownhead_core::random;
 use serde_json::{Value, json};
 
+use super::server::{Server, list};
 use crate::common::Db;
-use crate::server::{Server, list};
 
 /// Only its moves settle this one with the tables of 4 pieces.
 const WON_BY_ITS_MOVES: &str = "W:WK4,K6,K24:B11,20";

@@ -5,9 +5,9 @@ use std::fs;
 use crownhead_core::{Position, Variant};
 use serde_json::json;
 
-use crate::FIRST_POSITION;
+use super::FIRST_POSITION;
+use super::server::{Server, list, text};
 use crate::common::Db;
-use crate::server::{Server, list, text};
 
 /// Positions from all stages of some random games, and so on both sides of the tables' edge.
 fn random_positions(variant: Variant) -> Vec<String> {

@@ -6,9 +6,9 @@ use std::net::TcpStream;
 use crownhead_core::{Position, Variant};
 use serde_json::json;
 
-use crate::FIRST_POSITION;
+use super::FIRST_POSITION;
+use super::server::{Server, list, text};
 use crate::common::Db;
-use crate::server::{Server, list, text};
 
 #[test]
 fn the_best_moves_are_those_of_the_command_and_a_score_is_no_value() {

@@ -6,9 +6,9 @@ use std::net::TcpListener;
 use crownhead_core::{Position, Variant};
 use serde_json::json;
 
-use crate::page::Page;
-use crate::server::{list, text};
-use crate::{FIRST_POSITION, SMALL_DRAW};
+use super::page::Page;
+use super::server::{list, text};
+use super::{FIRST_POSITION, SMALL_DRAW};
 
 const TWO_ROUTES: &str = "B:W14,15,22,23:B10,11";
 

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use crate::FIRST_POSITION;
-use crate::page::Page;
+use super::FIRST_POSITION;
+use super::page::Page;
 
 const ANNOTATED: &str = r#"[Event "Club night"]
 [Black "Anderson"]

@@ -6,8 +6,8 @@ use std::net::TcpStream;
 use crownhead_core::{Position, Variant};
 use serde_json::json;
 
+use super::server::{Reply, Server, list, text};
 use crate::common::Db;
-use crate::server::{Reply, Server, list, text};
 
 #[test]
 fn every_bad_request_gets_a_json_error_that_names_the_cause() {

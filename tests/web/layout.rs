@@ -1,6 +1,6 @@
 //! The page on each shape of screen.
 
-use crate::page::Page;
+use super::page::Page;
 
 /// The pairs of controls that overlap, or that leave the screen sideways.
 const MISPLACED: &str = "{

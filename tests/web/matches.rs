@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use crownhead_core::{Position, Variant};
 use serde_json::Value;
 
-use crate::FIRST_POSITION;
-use crate::page::{Page, square};
+use super::FIRST_POSITION;
+use super::page::{Page, square};
 
 const TWO_KINGS: &str = "W:WK32:BK1";
 

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::chromium::{Chromium, PATIENCE};
+use super::chromium::{Chromium, PATIENCE};
+use super::server::{Server, text};
 use crate::common::Db;
-use crate::server::{Server, text};
 
 const POLL: Duration = Duration::from_millis(15);
 /// No search runs out of time on a slow machine.

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::FIRST_POSITION;
+use super::FIRST_POSITION;
+use super::server::{Server, list, text};
 use crate::common::Db;
-use crate::server::{Server, list, text};
 
 fn open(server: &Server, content: impl AsRef<[u8]>, number: u64) -> Value {
     let path = format!("/page/game/english?number={number}");

@@ -7,9 +7,9 @@ use crownhead_core::{Color, Move, Position, Variant};
 use crownhead_tables::Tables;
 use serde_json::{Value, json};
 
+use super::server::{Server, list, text};
+use super::{FIRST_POSITION, SMALL_DRAW};
 use crate::common::Db;
-use crate::server::{Server, list, text};
-use crate::{FIRST_POSITION, SMALL_DRAW};
 
 fn allows(bound: &Value, value: &Value) -> bool {
     match text(bound) {

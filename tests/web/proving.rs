@@ -1,8 +1,8 @@
 //! Proofs in the page: in two tabs, through outages, and of each kind.
 
-use crate::page::Page;
-use crate::server::list;
-use crate::{FIRST_POSITION, SMALL_DRAW};
+use super::page::Page;
+use super::server::list;
+use super::{FIRST_POSITION, SMALL_DRAW};
 
 /// Starts a proof that never ends, with a double click.
 fn prove_the_start(page: &mut Page) {

@@ -5,8 +5,8 @@ use std::fs;
 
 use serde_json::Value;
 
+use super::server::{Server, text};
 use crate::common::{Db, Run, rows};
-use crate::server::{Server, text};
 
 const GAMES: &str = r#"[Event "A"] [FEN "W:WK6,K9:BK15"] [Result "0-1"] 1. 9-14 0-1
 [Event "B"] 1. 11-18 *

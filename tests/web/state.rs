@@ -1,7 +1,7 @@
 //! What the page keeps through its tools, its history and a reload.
 
-use crate::FIRST_POSITION;
-use crate::page::{Page, square};
+use super::FIRST_POSITION;
+use super::page::{Page, square};
 
 const SET_UP: &str = "W:WK19,K23:B12,K28,K1";
 const AS_READ: &str = "W:WK19,K23:BK1,12,K28";

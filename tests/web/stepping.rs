@@ -2,9 +2,9 @@
 
 use crownhead_core::{Position, Variant};
 
-use crate::FIRST_POSITION;
-use crate::page::Page;
-use crate::server::{list, text};
+use super::FIRST_POSITION;
+use super::page::Page;
+use super::server::{list, text};
 
 const LONG_WIN: &str = "W:WK1,K2,K3:BK31,K32";
 

@@ -149,15 +149,21 @@ fn of_first_release(change: fn(&[u8]) -> Vec<u8>) -> Proof {
     let proof = Proof::new("W:WK32:BK1", Db::new(Variant::English, 2).tables(0));
     fs::create_dir(proof.state.path().join("jobs")).unwrap();
     for (name, bytes) in [
-        ("batch", include_bytes!("findings-v1/batch").to_vec()),
-        ("tables", include_bytes!("findings-v1/tables").to_vec()),
+        (
+            "batch",
+            include_bytes!("../fixtures/findings-v1/batch").to_vec(),
+        ),
+        (
+            "tables",
+            include_bytes!("../fixtures/findings-v1/tables").to_vec(),
+        ),
         (
             "proof-1-1.findings",
-            change(include_bytes!("findings-v1/proof-1-1.findings")),
+            change(include_bytes!("../fixtures/findings-v1/proof-1-1.findings")),
         ),
         (
             "proof-1-2.findings",
-            change(include_bytes!("findings-v1/proof-1-2.findings")),
+            change(include_bytes!("../fixtures/findings-v1/proof-1-2.findings")),
         ),
     ] {
         fs::write(proof.state.path().join("jobs").join(name), bytes).unwrap();
@@ -212,7 +218,7 @@ fn a_list_of_jobs_in_format_1_opens() {
     let proof = Proof::new(LONG_DRAW, db.tables(4));
     fs::create_dir(proof.state.path().join("jobs")).unwrap();
     let list = proof.state.path().join("jobs/batch");
-    fs::write(&list, include_bytes!("jobs-v1.batch")).unwrap();
+    fs::write(&list, include_bytes!("../fixtures/jobs-v1.batch")).unwrap();
     let (outcome, _) = proof.manage();
     assert_eq!((outcome.jobs.len(), outcome.nodes), (4, 0));
     assert_eq!(proof.finish(500_000).0, Some(Conclusion::Draw));

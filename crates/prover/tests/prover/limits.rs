@@ -97,7 +97,7 @@ fn a_saved_search_is_resumed_only_if_it_is_sound_and_of_this_proof() {
     let (db, dir, saved) = (
         Db::new(Variant::English, 3),
         TempDir::new().unwrap(),
-        include_bytes!("saved-v1.state"),
+        include_bytes!("../fixtures/saved-v1.state"),
     );
     let file = dir.path().join("proof.state");
     let resume = |bytes: &[u8], fen, pieces| {

@@ -295,7 +295,7 @@ fn the_state_of_another_search_is_refused_before_its_store_is_touched() {
 #[test]
 fn a_store_of_version_1_is_resumed_whole_with_or_without_its_graph() {
     let db = Db::new(Variant::English, 3);
-    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/prover/store-v1");
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/store-v1");
     let files = [
         "proof.state",
         "lemmas/white-wins-1.lemmas",

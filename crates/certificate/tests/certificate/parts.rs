@@ -366,8 +366,11 @@ fn a_bound_proves_a_hold_and_never_a_win() {
 fn certificates_of_version_2_still_pass() {
     let (_db, tables) = up_to(3);
     let files: [(&[u8], _); 2] = [
-        (include_bytes!("win-v2.cert"), Conclusion::Win),
-        (include_bytes!("hold-v2.cert"), Conclusion::AtLeastDraw),
+        (include_bytes!("../fixtures/win-v2.cert"), Conclusion::Win),
+        (
+            include_bytes!("../fixtures/hold-v2.cert"),
+            Conclusion::AtLeastDraw,
+        ),
     ];
     for (bytes, conclusion) in files {
         let stored = Certificate::from_bytes(bytes).unwrap();

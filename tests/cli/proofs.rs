@@ -1,13 +1,11 @@
 //! `prove`, `check` and `reproduce` end to end.
 
-mod common;
-
 use std::collections::BTreeMap;
 use std::fs;
 use std::process::Stdio;
 use std::time::Duration;
 
-use common::{Db, Run};
+use crate::common::{Db, Run};
 use crownhead::{Position, Variant};
 use crownhead_prover::Stop;
 use crownhead_tables::Tables;

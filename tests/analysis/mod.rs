@@ -1,15 +1,13 @@
 //! `analyze` and `query --line`, through the real program.
 
 mod analyze;
-#[path = "../common/mod.rs"]
-mod common;
 mod findings;
 mod likely;
 mod line;
 mod stopping;
 mod typed_files;
 
-use common::Db;
+use crate::common::Db;
 
 /// English win/draw/loss tables of up to 4 pieces.
 fn four_pieces() -> Db {

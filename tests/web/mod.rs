@@ -1,8 +1,5 @@
 //! `serve` end to end: its API over HTTP, and its page in headless Chromium.
 
-#[path = "../common/mod.rs"]
-mod common;
-
 mod agreement;
 mod answers;
 mod best;

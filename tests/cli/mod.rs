@@ -1,8 +1,5 @@
 //! The program end to end: building, querying and checking tables.
 
-#[path = "../common/mod.rs"]
-mod common;
-
 mod best;
 mod bound_tables;
 mod checking;
@@ -19,6 +16,7 @@ mod lists;
 mod out_files;
 mod plan;
 mod positions;
+mod proofs;
 mod query;
 #[cfg(target_os = "linux")]
 mod terminal;

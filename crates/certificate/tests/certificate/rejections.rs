@@ -359,7 +359,7 @@ fn memory_is_bounded_whatever_the_file_claims() {
 
 #[test]
 fn a_certificate_of_the_first_release_still_passes() {
-    let stored = Certificate::from_bytes(include_bytes!("draw-v1.cert")).unwrap();
+    let stored = Certificate::from_bytes(include_bytes!("../fixtures/draw-v1.cert")).unwrap();
     assert_eq!(
         (stored.root().fen().as_str(), stored.conclusion()),
         ("W:WK18:BK29,K30", Conclusion::Draw)
