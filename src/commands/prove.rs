@@ -141,7 +141,7 @@ fn search(
 
 /// A result, with the place and the label of its row if it is of a list.
 #[derive(Serialize)]
-struct Listed<'a, T> {
+struct RowResult<'a, T> {
     row: u64,
     label: Option<&'a str>,
     #[serde(flatten)]
@@ -150,7 +150,7 @@ struct Listed<'a, T> {
 
 fn print_json(result: impl Serialize, row: Option<(u64, Option<&str>)>) -> Result<(), Failure> {
     match row {
-        Some((row, label)) => output::print_json(&Listed { row, label, result }),
+        Some((row, label)) => output::print_json(&RowResult { row, label, result }),
         None => output::print_json(&result),
     }
 }

@@ -17,21 +17,22 @@ use crownhead_tables::Tables;
 
 pub(crate) use self::allowance::Allowance;
 pub(crate) use self::closure::{ABOVE_ALL, Closure, Ground, Lemmas, find};
-use self::parts::Tally;
+use self::parts::Passed;
 pub(crate) use self::referee::Referee;
 use self::walk::Walk;
-use crate::strategy::Node;
+use crate::strategy::StrategyNode;
 use crate::{Certificate, Claim, Error, NamedTable};
 
 const REPORT_NODES: u64 = 1 << 12;
 
 /// Is shown each node of a strategy once it has passed, in the order of the file.
-pub(crate) type Watcher<'a> = &'a mut dyn FnMut(Claim, &Position, Node) -> Result<(), Error>;
+pub(crate) type Watcher<'a> =
+    &'a mut dyn FnMut(Claim, &Position, StrategyNode) -> Result<(), Error>;
 
 /// What an accepted certificate turned out to hold.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Report {
+pub struct CheckReport {
     /// The lemmas of all parts; or the distinct positions of each strategy, leaves included, added up.
     pub positions: u64,
     /// How many leaves the tables settle.
@@ -94,7 +95,7 @@ impl<'a> Checker<'a> {
     /// # Errors
     /// If the certificate is wrong, with the first place where it fails; or if it cannot be checked
     /// for want of a table, of memory or of time.
-    pub fn check(&mut self, certificate: &Certificate) -> Result<Report, Error> {
+    pub fn check(&mut self, certificate: &Certificate) -> Result<CheckReport, Error> {
         self.check_within(certificate, self.memory, &mut |_, _, _| Ok(()))
     }
 
@@ -103,7 +104,7 @@ impl<'a> Checker<'a> {
         certificate: &Certificate,
         memory: u64,
         watch: Watcher<'_>,
-    ) -> Result<Report, Error> {
+    ) -> Result<CheckReport, Error> {
         let (root, tables) = (certificate.root(), self.tables);
         if root.variant() != tables.variant() {
             return Err(Error::WrongVariant {
@@ -121,7 +122,7 @@ impl<'a> Checker<'a> {
             Referee::new(root.variant(), &allowance),
             Referee::import(&root),
         );
-        let (mut tally, mut missing, mut read) = (Tally::default(), BTreeSet::new(), 0u64);
+        let (mut tally, mut missing, mut read) = (Passed::default(), BTreeSet::new(), 0u64);
         for (claim, strategy) in certificate.strategies() {
             let mut walk = Walk::new(&referee, tables, claim, memory);
             walk.run(start, strategy, |position, node| {
@@ -153,7 +154,7 @@ impl<'a> Checker<'a> {
         for material in tally.materials {
             used.extend(NamedTable::of(material, tables)?);
         }
-        Ok(Report {
+        Ok(CheckReport {
             positions: tally.positions,
             table_leaves: tally.table_leaves,
             tables: NamedTable::in_order(used),

@@ -68,7 +68,7 @@ pub enum Error {
     #[error("{place}: {flaw}")]
     Invalid {
         /// Where it fails.
-        place: Box<Place>,
+        place: Box<FlawSite>,
         /// How it fails.
         flaw: Flaw,
     },
@@ -89,7 +89,7 @@ pub enum Error {
 /// A position within a proof.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Place {
+pub struct FlawSite {
     /// What the strategy is meant to show.
     pub claim: Claim,
     /// The position.
@@ -100,7 +100,7 @@ pub struct Place {
     pub part: Option<u64>,
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for FlawSite {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "in the proof that {}, at {}", self.claim, self.fen)?;
         match self.part {

@@ -33,9 +33,9 @@ mod proof;
 mod strategy;
 
 pub use certificate::Certificate;
-pub use check::{Checker, Report};
+pub use check::{CheckReport, Checker};
 pub use claim::{Aim, Claim, Conclusion};
-pub use error::{Error, Flaw, Place};
+pub use error::{Error, Flaw, FlawSite};
 pub use follow::Gathered;
 pub use guide::Guide;
 pub use named_table::NamedTable;

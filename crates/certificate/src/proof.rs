@@ -6,8 +6,8 @@ use crownhead_core::{Move, Position};
 
 use crate::follow::main_line;
 use crate::lemmas::{LemmaKey, LemmaScratch, LemmaSet, LemmaSorter, Topic};
-use crate::strategy::Node;
-use crate::{Certificate, Checker, Claim, Conclusion, Error, NamedTable, Report};
+use crate::strategy::StrategyNode;
+use crate::{Certificate, CheckReport, Checker, Claim, Conclusion, Error, NamedTable};
 
 /// The lemmas of a strategy get one part in this many of the memory. They are few of its positions,
 /// and far smaller than the checker's record of those.
@@ -20,7 +20,7 @@ pub struct Proof {
     /// The certificate.
     pub certificate: Certificate,
     /// What the checker found in it.
-    pub report: Report,
+    pub report: CheckReport,
     /// The lemmas of each claim, picked out of its strategies if it has no parts.
     pub sets: Vec<LemmaSet>,
 }
@@ -35,11 +35,11 @@ struct Picker {
 }
 
 impl Picker {
-    fn read(&mut self, position: &Position, node: Node) -> Result<(), Error> {
+    fn read(&mut self, position: &Position, node: StrategyNode) -> Result<(), Error> {
         if let Some((left, _)) = self.unfinished.last_mut() {
             *left -= 1;
         }
-        if let Node::Moves(count) = node {
+        if let StrategyNode::Moves(count) = node {
             let turn = position.turn();
             let is_lemma = turn != self.claim.side && !position.can_capture(turn);
             self.unfinished.push((count, is_lemma.then_some(*position)));
@@ -124,7 +124,7 @@ impl Checker<'_> {
             return self.accept_new(&certificate).map(Some);
         }
         let reports = || sources.iter().map(|proof| &proof.report);
-        let report = Report {
+        let report = CheckReport {
             positions: certificate.lemmas(),
             table_leaves: reports().map(|report| report.table_leaves).sum(),
             tables: NamedTable::in_order(reports().flat_map(|it| &it.tables).copied().collect()),

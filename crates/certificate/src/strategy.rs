@@ -22,7 +22,7 @@ const FLAG: u8 = 0x80;
 
 /// What a strategy says about the position that it has reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Node {
+pub(crate) enum StrategyNode {
     /// The game is over, with a result that meets the claim.
     End,
     /// The tables show the claim.
@@ -56,18 +56,18 @@ impl<'a> StrategyReader<'a> {
         Ok(StrategyReader(BufReader::new(decoder).bytes()))
     }
 
-    pub fn node(&mut self) -> io::Result<Node> {
+    pub fn node(&mut self) -> io::Result<StrategyNode> {
         match self.byte()? {
-            END => Ok(Node::End),
-            TABLE => Ok(Node::Table),
-            SEEN => Ok(Node::Seen),
-            MANY_MOVES => Ok(Node::Moves(u32::from_le_bytes([
+            END => Ok(StrategyNode::End),
+            TABLE => Ok(StrategyNode::Table),
+            SEEN => Ok(StrategyNode::Seen),
+            MANY_MOVES => Ok(StrategyNode::Moves(u32::from_le_bytes([
                 self.byte()?,
                 self.byte()?,
                 self.byte()?,
                 self.byte()?,
             ]))),
-            tag @ FEW_MOVES.. => Ok(Node::Moves(u32::from(tag - FEW_MOVES))),
+            tag @ FEW_MOVES.. => Ok(StrategyNode::Moves(u32::from(tag - FEW_MOVES))),
             tag => Err(io::Error::other(format!(
                 "leaf kind {tag} is unknown to this release"
             ))),

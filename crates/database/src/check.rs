@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::play::Bounds;
 use crownhead_certificate::{
-    Certificate, Checker, Error as Rejection, Guide, NamedTable, Proof, Report,
+    Certificate, CheckReport, Checker, Error as Rejection, Guide, NamedTable, Proof,
 };
 use crownhead_core::{Material, Position, Variant};
 use crownhead_tables::{BoundLimits, Metric};
@@ -95,7 +95,10 @@ pub struct Checked {
 }
 
 impl Checked {
-    pub(crate) fn new(certificate: Option<&Certificate>, result: Result<Report, Error>) -> Checked {
+    pub(crate) fn new(
+        certificate: Option<&Certificate>,
+        result: Result<CheckReport, Error>,
+    ) -> Checked {
         let claimed = certificate.map(|certificate| certificate.conclusion().into());
         let read = result.iter().flat_map(|report| &report.tables);
         let used = read.filter_map(|table| Some(TableUsed::read(table, certificate?)));

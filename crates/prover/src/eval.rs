@@ -5,7 +5,7 @@ mod estimator;
 pub(crate) mod features;
 mod freedom;
 pub(crate) mod network;
-mod reach;
+mod table_extent;
 
 use std::sync::LazyLock;
 
@@ -14,20 +14,20 @@ use crownhead_tables::Tables;
 
 pub(crate) use self::estimator::Estimator;
 use self::features::FeatureExtractor;
-use self::network::Network;
+use self::network::ProofNetwork;
 use crate::proof_number::{self, ProofNumber};
 
-static ENGLISH: LazyLock<Network> =
+static ENGLISH: LazyLock<ProofNetwork> =
     LazyLock::new(|| load(Variant::English, include_bytes!("../weights/english.bin")));
-static GENERAL: LazyLock<Network> = LazyLock::new(|| {
+static GENERAL: LazyLock<ProofNetwork> = LazyLock::new(|| {
     load(
         Variant::International,
         include_bytes!("../weights/general.bin"),
     )
 });
 
-fn load(variant: Variant, bytes: &[u8]) -> Network {
-    Network::from_bytes(variant, bytes).expect("the shipped weights fit the network")
+fn load(variant: Variant, bytes: &[u8]) -> ProofNetwork {
+    ProofNetwork::from_bytes(variant, bytes).expect("the shipped weights fit the network")
 }
 
 /// The log2 of the cost at which ease has fallen to a quarter.
@@ -50,28 +50,28 @@ fn log2_of_logit(logit: f32) -> f32 {
 }
 
 /// What the [`Estimator`]s of a proof share.
-pub(crate) struct Evaluator<'a> {
+pub(crate) struct ProofEvaluator<'a> {
     /// Without one, costs come from counting pieces.
-    network: Option<&'a Network>,
+    network: Option<&'a ProofNetwork>,
     extractor: FeatureExtractor,
     /// Whether to apply [`CREDIBLE_LOG2`](crate::tuning::CREDIBLE_LOG2). Training takes estimates as they are.
     is_tempered: bool,
 }
 
-impl<'a> Evaluator<'a> {
-    pub fn new(network: Option<&'a Network>, tables: &Tables) -> Evaluator<'a> {
-        Evaluator {
+impl<'a> ProofEvaluator<'a> {
+    pub fn new(network: Option<&'a ProofNetwork>, tables: &Tables) -> ProofEvaluator<'a> {
+        ProofEvaluator {
             network,
             extractor: FeatureExtractor::new(tables),
             is_tempered: false,
         }
     }
 
-    pub fn shipped(tables: &Tables) -> Evaluator<'static> {
+    pub fn shipped(tables: &Tables) -> ProofEvaluator<'static> {
         let is_english = tables.variant() == Variant::English;
-        Evaluator {
+        ProofEvaluator {
             is_tempered: true,
-            ..Evaluator::new(Some(if is_english { &ENGLISH } else { &GENERAL }), tables)
+            ..ProofEvaluator::new(Some(if is_english { &ENGLISH } else { &GENERAL }), tables)
         }
     }
 }
@@ -92,7 +92,7 @@ mod tests {
             .iter()
             .flat_map(|variant| CLAIMS.map(|claim| (variant, claim)))
         {
-            let evaluator = Evaluator::shipped(&Tables::open("no-tables", variant).unwrap());
+            let evaluator = ProofEvaluator::shipped(&Tables::open("no-tables", variant).unwrap());
             let (network, mut running) = (
                 evaluator.network.unwrap(),
                 Estimator::new(&evaluator, claim),

@@ -1,6 +1,6 @@
 //! Parts of a proof, worked on by other processes that share its state directory.
 //!
-//! The manager lists a [`Batch`] of jobs, each one claim in one position. A job builds on the
+//! The manager lists a [`JobBatch`] of jobs, each one claim in one position. A job builds on the
 //! manager's store, checks the lemmas that it finds, and leaves them in files. Beside them it leaves its
 //! costs, which only steer, and its graph, from which later jobs at or below that position go on. No
 //! result rests on a job's word: the certificate is checked whole.
@@ -12,7 +12,7 @@ mod frontier;
 use crownhead_certificate::Claim;
 use crownhead_core::Position;
 
-pub(crate) use self::batch::{Assignment, Batch};
+pub(crate) use self::batch::{Assignment, JobBatch};
 pub(crate) use self::findings::{load_costs, save_costs};
 pub(crate) use self::frontier::frontier;
 

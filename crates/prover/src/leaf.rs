@@ -2,10 +2,10 @@
 
 use crownhead_certificate::{Aim, Claim};
 use crownhead_core::{MoveList, Position};
-use crownhead_tables::{Stored, Tables};
+use crownhead_tables::{Metric, Tables};
 
 use crate::Error;
-use crate::eval::{Estimator, Evaluator};
+use crate::eval::{Estimator, ProofEvaluator};
 use crate::graph::{Graph, GraphEntry, Key, Reason, Status};
 use crate::proof_number::{MAX_PROOF_NUMBER, ProofNumber};
 use crate::store::LemmaStore;
@@ -17,7 +17,7 @@ pub(crate) struct Context<'a> {
     pub graph: &'a Graph,
     pub tables: &'a Tables,
     pub store: &'a LemmaStore,
-    pub evaluator: &'a Evaluator<'a>,
+    pub evaluator: &'a ProofEvaluator<'a>,
 }
 
 pub(crate) struct LeafInitialiser<'a> {
@@ -28,8 +28,6 @@ pub(crate) struct LeafInitialiser<'a> {
     pub opposite: Estimator<'a>,
     /// Entries added and not yet reported to the graph.
     added: usize,
-    /// The positions that the tables leave out, on the way to the one in hand.
-    holes: Vec<Position>,
 }
 
 impl<'a> LeafInitialiser<'a> {
@@ -40,7 +38,6 @@ impl<'a> LeafInitialiser<'a> {
             estimator: Estimator::new(context.evaluator, claim),
             opposite: Estimator::new(context.evaluator, claim.opposite()),
             added: 0,
-            holes: Vec::new(),
         }
     }
 
@@ -95,27 +92,26 @@ impl<'a> LeafInitialiser<'a> {
     }
 
     /// Whether the claim is true of a quiet position, if a table or a lemma says.
-    fn look_up(&mut self, position: &Position) -> Result<Option<bool>, Error> {
-        let (Context { tables, store, .. }, pieces) = (self.context, position.occupied().len());
-        if pieces <= tables.max_pieces()
-            && let Some(is_true) = self.by_tables(position)?
-        {
-            return Ok(Some(is_true));
+    fn look_up(&self, position: &Position) -> Result<Option<bool>, Error> {
+        let (Context { tables, store, .. }, claim) = (self.context, self.claim);
+        if position.occupied().len() <= tables.max_bounded_pieces() {
+            let (material, to_hold) = (position.material(), claim.aim == Aim::Hold);
+            let truth = if tables.has(material, Metric::Wdl) {
+                let value = tables.probe(position)?;
+                value.map(|value| claim.is_met_by(position.turn(), value))
+            } else if tables.has_bounds(material) {
+                // A bound table shows that a side holds, and nothing else.
+                let defender = if to_hold { claim.side } else { !claim.side };
+                tables.holds(position, defender)?.then_some(to_hold)
+            } else {
+                None
+            };
+            if truth.is_some() {
+                store.used_tables.note(material);
+                return Ok(truth);
+            }
         }
-        let to_hold = self.claim.aim == Aim::Hold;
-        let defender = if to_hold {
-            self.claim.side
-        } else {
-            !self.claim.side
-        };
-        if pieces <= tables.max_bounded_pieces()
-            && tables.has_bounds(position.material())
-            && tables.holds(position, defender)?
-        {
-            store.used_tables.note(position.material());
-            return Ok(Some(to_hold));
-        }
-        Ok(store.truth(position, self.claim))
+        Ok(store.truth(position, claim))
     }
 
     fn initialise(&mut self, position: &Position, captures: u32) -> Result<Status, Error> {
@@ -170,42 +166,6 @@ impl<'a> LeafInitialiser<'a> {
             },
             Status::Open,
         ))
-    }
-
-    /// Whether the claim is true, if the tables settle it. Where they leave a position out, one
-    /// good move answers this, while an exact value would need them all.
-    fn by_tables(&mut self, position: &Position) -> Result<Option<bool>, Error> {
-        let (claim, turn) = (self.claim, position.turn());
-        let stored = self.context.tables.probe_raw(position)?;
-        if stored != Stored::NoTable {
-            self.context.store.used_tables.note(position.material());
-        }
-        match stored {
-            Stored::Value(value) => return Ok(Some(claim.is_met_by(turn, value))),
-            Stored::NoTable if !position.can_capture(turn) && !is_wiped_out(position) => {
-                return Ok(None);
-            }
-            _ if self.holes.contains(position) => return Ok(Some(claim.aim == Aim::Hold)),
-            _ => {}
-        }
-        let moves = position.moves();
-        if moves.is_empty() {
-            return Ok(Some(claim.is_met_by(turn, position.value_without_moves())));
-        }
-        let is_claimant = turn == claim.side;
-        let mut answer = Some(!is_claimant);
-        self.holes.push(*position);
-        for chosen in &moves {
-            let reply = self.by_tables(&position.play(chosen))?;
-            if reply != Some(!is_claimant) {
-                answer = reply;
-            }
-            if reply == Some(is_claimant) {
-                break;
-            }
-        }
-        self.holes.pop();
-        Ok(answer)
     }
 }
 

@@ -13,11 +13,11 @@ use fastrand::Rng;
 use rayon::prelude::*;
 
 use self::roots::Roots;
-use self::trainer::Trainer;
+use self::trainer::ProofTrainer;
 use crate::Error;
-use crate::eval::Evaluator;
+use crate::eval::ProofEvaluator;
 use crate::eval::features::Head;
-use crate::eval::network::Network;
+use crate::eval::network::ProofNetwork;
 
 /// A round's new samples come in so many lots, each with its own seed and set of tables.
 const LOTS: usize = 32;
@@ -60,7 +60,7 @@ pub struct FitError {
 
 /// The ease of a claim in a position.
 #[derive(Clone, Copy)]
-struct Sample {
+struct EaseSample {
     position: Position,
     /// Which of the settings was in use.
     setting: u8,
@@ -83,7 +83,7 @@ pub fn fit(
     mut report: impl FnMut(usize, FitError),
 ) -> Result<Vec<u8>, Error> {
     let (mut rng, variant) = (Rng::with_seed(stage.seed), settings[0].tables.variant());
-    let mut trainer = Trainer::new(start, settings, &mut rng);
+    let mut trainer = ProofTrainer::new(start, settings, &mut rng);
     let roots = Roots::of_games(settings, stage);
     let shares = settings
         .iter()
@@ -94,20 +94,20 @@ pub fn fit(
         Replay::default(),
     );
     for round in 0..stage.rounds {
-        let network =
-            Network::from_bytes(variant, &trainer.to_bytes()).expect("the trainer's weights fit");
+        let network = ProofNetwork::from_bytes(variant, &trainer.to_bytes())
+            .expect("the trainer's weights fit");
         let lots = Vec::from_iter(turns.by_ref().take(LOTS).map(|index| (index, rng.fork())));
         let search = |(index, mut rng): (u8, Rng)| {
             let setting = &settings[usize::from(index)];
-            let evaluator = Evaluator::new(Some(&network), &setting.tables);
+            let evaluator = ProofEvaluator::new(Some(&network), &setting.tables);
             let mut samples = Vec::new();
-            let mut searcher = episode::Searcher::new(&setting.tables, &evaluator, &mut rng)?;
+            let mut searcher = episode::EpisodeSearch::new(&setting.tables, &evaluator, &mut rng)?;
             while samples.len() < LOT_SAMPLES {
                 searcher.run(
                     roots.pick(setting, &mut rng),
                     &mut rng,
                     &mut |position, head, target| {
-                        samples.push(Sample {
+                        samples.push(EaseSample {
                             position,
                             setting: index,
                             head,
@@ -140,12 +140,12 @@ pub fn fit(
 /// The latest samples, in a ring.
 #[derive(Default)]
 struct Replay {
-    samples: Vec<Sample>,
+    samples: Vec<EaseSample>,
     written: usize,
 }
 
 impl Replay {
-    fn extend(&mut self, fresh: Vec<Sample>) {
+    fn extend(&mut self, fresh: Vec<EaseSample>) {
         for sample in fresh {
             match self.samples.get_mut(self.written % REPLAY_SAMPLES) {
                 Some(oldest) => *oldest = sample,
@@ -156,7 +156,7 @@ impl Replay {
     }
 
     /// Newer samples are drawn more often, since their targets come from a better network.
-    fn train(&self, trainer: &mut Trainer, rate: f32, rng: &mut Rng) {
+    fn train(&self, trainer: &mut ProofTrainer, rate: f32, rng: &mut Rng) {
         let count = self.samples.len();
         for _ in 0..(REUSE * LOTS * LOT_SAMPLES).min(count) / BATCH {
             let draw = |_| {

@@ -67,7 +67,7 @@ pub fn prove(
     manager.adopt_lemmas()?;
     let started = Instant::now();
     let (stop, jobs) = match &options.state {
-        Some(state) => manager.run_saved(&mut jobs::Batch::load(state, root)?, report)?,
+        Some(state) => manager.run_saved(&mut jobs::JobBatch::load(state, root)?, report)?,
         None => (manager.run(report)?, Vec::new()),
     };
     let mut outcome = Outcome {

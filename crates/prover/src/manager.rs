@@ -21,7 +21,7 @@ use rayon::prelude::*;
 
 use self::room::slots_for;
 use crate::checkpoint::Checkpoints;
-use crate::eval::Evaluator;
+use crate::eval::ProofEvaluator;
 use crate::graph::{Graph, Key, SLOT_BYTES};
 use crate::leaf::{Context, LeafInitialiser};
 use crate::schedule::{CLAIMS, Standing};
@@ -48,7 +48,7 @@ pub(crate) struct Manager<'a> {
     root: Position,
     tables: &'a Tables,
     options: &'a Options,
-    evaluator: Evaluator<'static>,
+    evaluator: ProofEvaluator<'static>,
     graph: Graph,
     pub store: LemmaStore,
     max_slots: usize,
@@ -139,9 +139,9 @@ impl<'a> Manager<'a> {
             tables,
             options,
             evaluator: if options.learned {
-                Evaluator::shipped(tables)
+                ProofEvaluator::shipped(tables)
             } else {
-                Evaluator::new(None, tables)
+                ProofEvaluator::new(None, tables)
             },
             graph: Graph::with_capacity(slots_for(0, max_slots))?,
             max_slots,

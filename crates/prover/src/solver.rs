@@ -20,7 +20,7 @@ use std::sync::Arc;
 use crownhead_certificate::{Aim, Claim};
 use crownhead_core::{MoveList, Position};
 
-use self::assumptions::{Assumptions, Level};
+use self::assumptions::{AssumptionLevel, Assumptions};
 use self::frame::{Decision, Exit, Frame, Thresholds, defender};
 pub(crate) use self::habits::Habits;
 use self::survey::{Child, ChildState, UNCONDITIONAL};
@@ -311,7 +311,7 @@ impl ClaimSolver {
         let waiting_for = self
             .frames
             .get(depth + 1)
-            .map_or(Level::MAX, |next| next.level);
+            .map_or(AssumptionLevel::MAX, |next| next.level);
         for index in self.children_of(depth) {
             let Child {
                 key,
@@ -385,7 +385,12 @@ impl ClaimSolver {
         }
     }
 
-    fn confirm_or_pass_up(&mut self, graph: &Graph, level: Level, relies_on: Level) {
+    fn confirm_or_pass_up(
+        &mut self,
+        graph: &Graph,
+        level: AssumptionLevel,
+        relies_on: AssumptionLevel,
+    ) {
         if let Some(parent) = self.frames.last_mut().filter(|_| relies_on < level) {
             parent.relies_on = parent.relies_on.min(relies_on);
             return;
@@ -400,7 +405,7 @@ impl ClaimSolver {
 
     /// Reopens the provisional positions above one that is left open at this cost. They are quick
     /// to hold again once it is back on the path.
-    fn withdraw(&mut self, graph: &Graph, level: Level, cost: ProofNumber) {
+    fn withdraw(&mut self, graph: &Graph, level: AssumptionLevel, cost: ProofNumber) {
         let (aim, least) = (self.claim.aim, self.tuning.withdrawn_factor * cost);
         if aim == Aim::Hold || least > 0.0 {
             self.assumptions.release(level + 1, |key, _| {

@@ -7,7 +7,7 @@ use crownhead_certificate::{Checker, Error as Rejection};
 use crownhead_core::Position;
 use crownhead_tables::Tables;
 
-use crate::jobs::{Assignment, Batch, save_costs};
+use crate::jobs::{Assignment, JobBatch, save_costs};
 use crate::manager::Manager;
 use crate::store::{self, LemmaStore};
 use crate::{Error, Event, Options};
@@ -29,7 +29,7 @@ pub fn run_job(
     options: &Options,
     report: &mut dyn FnMut(Event),
 ) -> Result<Option<u64>, Error> {
-    let batch = Batch::load(state, root)?;
+    let batch = JobBatch::load(state, root)?;
     let task = batch.find(id)?;
     let Some(task) = task.filter(|task| !batch.findings_file(task, tables).is_whole()) else {
         return Ok(None);
@@ -50,14 +50,14 @@ pub fn run_job(
         // An inherited graph may be unsound, and must not fail the job for ever.
         Err(Error::Gap(_) | Error::Check(Rejection::Invalid { .. })) => work(None),
         // The manager clears away the drafts of a job that a duplicate has finished.
-        Err(Error::Io { .. }) if Batch::load(state, root)?.find(id)?.is_none() => Ok(None),
+        Err(Error::Io { .. }) if JobBatch::load(state, root)?.find(id)?.is_none() => Ok(None),
         outcome => outcome,
     }
 }
 
 /// The findings come last, since they mark the job as done.
 fn publish(
-    batch: &Batch,
+    batch: &JobBatch,
     task: &Assignment,
     manager: &Manager<'_>,
     tables: &Tables,

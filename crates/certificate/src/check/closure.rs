@@ -13,7 +13,7 @@ use crownhead_tables::Tables;
 use super::leaf::{LeafTruth, Leaves};
 use super::referee::Referee;
 use crate::lemmas::{LemmaKey, LemmaSet};
-use crate::{Aim, Claim, Error, Flaw, Place};
+use crate::{Aim, Claim, Error, Flaw, FlawSite};
 
 /// The rank of a root, which may rest on any lemma.
 pub(crate) const ABOVE_ALL: u64 = u64::MAX;
@@ -123,7 +123,7 @@ impl<'a, L: Lemmas> Closure<'a, L> {
     }
 
     pub fn invalid(&self, position: &Position, part: Option<u64>, flaw: Flaw) -> Error {
-        let place = Box::new(Place {
+        let place = Box::new(FlawSite {
             claim: self.claim,
             fen: self.referee.export(position).fen(),
             plies: 0,

@@ -17,14 +17,14 @@ const BLOCKS_A_THREAD: u64 = 32;
 
 /// What has passed a check, and what it rests on.
 #[derive(Default)]
-pub(super) struct Tally {
+pub(super) struct Passed {
     pub positions: u64,
     pub table_leaves: u64,
     pub materials: BTreeSet<Material>,
 }
 
-impl Tally {
-    pub fn add(&mut self, other: Tally) {
+impl Passed {
+    pub fn add(&mut self, other: Passed) {
         self.positions += other.positions;
         self.table_leaves += other.table_leaves;
         self.materials.extend(other.materials);
@@ -39,7 +39,7 @@ impl Checker<'_> {
     pub fn check_lemmas(&mut self, new: &LemmaSet, given: &[LemmaSet]) -> Result<(), Error> {
         let sets = [std::slice::from_ref(new), given].concat();
         let allowance = self.allowance(new.bytes().len() as u64);
-        self.check_first(&sets, &allowance, new.len(), &mut Tally::default())
+        self.check_first(&sets, &allowance, new.len(), &mut Passed::default())
     }
 
     /// Checks that every lemma of the first set follows from those of all the sets.
@@ -48,7 +48,7 @@ impl Checker<'_> {
         sets: &[LemmaSet],
         allowance: &Allowance,
         total: u64,
-        tally: &mut Tally,
+        tally: &mut Passed,
     ) -> Result<(), Error> {
         let (set, tables) = (&sets[0], self.tables);
         let check_block = |block: u64| {
@@ -62,7 +62,7 @@ impl Checker<'_> {
                 }
                 positions += 1;
             }
-            Ok(Tally {
+            Ok(Passed {
                 positions,
                 table_leaves: closure.table_leaves,
                 materials: closure.materials,

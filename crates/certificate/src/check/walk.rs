@@ -12,13 +12,13 @@ use crownhead_reference::{Move, Position};
 use crownhead_tables::Tables;
 
 use super::leaf::{LeafTruth, Leaves};
-use super::parts::Tally;
+use super::parts::Passed;
 use super::referee::Referee;
 use super::seen::Seen;
-use crate::strategy::{Node, READER_BYTES, StrategyMove, StrategyReader};
-use crate::{Aim, Claim, Error, Flaw, Place};
+use crate::strategy::{READER_BYTES, StrategyMove, StrategyNode, StrategyReader};
+use crate::{Aim, Claim, Error, Flaw, FlawSite};
 
-/// An unfinished [`Node::Moves`].
+/// An unfinished [`StrategyNode::Moves`].
 struct OpenNode {
     position: Position,
     /// The legal moves that the strategy has not played yet.
@@ -64,7 +64,7 @@ impl<'a> Walk<'a> {
         &mut self,
         root: Position,
         strategy: &[u8],
-        mut watch: impl FnMut(&Position, Node) -> Result<(), Error>,
+        mut watch: impl FnMut(&Position, StrategyNode) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let mut reader =
             StrategyReader::new(strategy).map_err(|error| self.unreadable(&root, &error))?;
@@ -85,30 +85,30 @@ impl<'a> Walk<'a> {
             .map_err(|error| self.unreadable(&root, &error))
     }
 
-    pub fn into_tally(self) -> Tally {
-        Tally {
+    pub fn into_tally(self) -> Passed {
+        Passed {
             positions: self.positions,
             table_leaves: self.table_leaves,
             materials: self.leaves.materials,
         }
     }
 
-    fn visit(&mut self, position: &Position, node: Node) -> Result<(), Error> {
+    fn visit(&mut self, position: &Position, node: StrategyNode) -> Result<(), Error> {
         if self.path.contains(position) {
             return Err(self.invalid(position, Flaw::Cycle));
         }
         self.referee.start_afresh();
         let require = |is_true: bool, flaw| is_true.then_some(()).ok_or(flaw);
         let verdict = match node {
-            Node::Seen => require(self.seen.contains(position), Flaw::NotSeen),
-            Node::End => {
+            StrategyNode::Seen => require(self.seen.contains(position), Flaw::NotSeen),
+            StrategyNode::End => {
                 let is_over = self.referee.moves(position)?.is_empty();
                 require(
                     is_over && self.referee.ends_as_claimed(position, self.claim),
                     Flaw::FalseEnd,
                 )
             }
-            Node::Table => {
+            StrategyNode::Table => {
                 self.leaves.missing.clear();
                 let answer = self.leaves.answer(position)?;
                 if answer == LeafTruth::Unknown {
@@ -116,12 +116,12 @@ impl<'a> Walk<'a> {
                 }
                 require(answer != LeafTruth::False, Flaw::FalseLeaf)
             }
-            Node::Moves(count) => self.open(position, self.referee.moves(position)?, count),
+            StrategyNode::Moves(count) => self.open(position, self.referee.moves(position)?, count),
         };
         verdict.map_err(|flaw| self.invalid(position, flaw))?;
-        if node != Node::Seen && self.seen.insert(position) {
+        if node != StrategyNode::Seen && self.seen.insert(position) {
             self.positions += 1;
-            self.table_leaves += u64::from(node == Node::Table);
+            self.table_leaves += u64::from(node == StrategyNode::Table);
         }
         Ok(())
     }
@@ -188,8 +188,8 @@ impl<'a> Walk<'a> {
             + (frames + path + self.moves_held * size_of::<Move>()) as u64
     }
 
-    fn place(&self, position: &Position) -> Box<Place> {
-        Box::new(Place {
+    fn place(&self, position: &Position) -> Box<FlawSite> {
+        Box::new(FlawSite {
             claim: self.claim,
             fen: self.referee.export(position).fen(),
             plies: self.frames.len(),

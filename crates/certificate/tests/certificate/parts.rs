@@ -1,7 +1,9 @@
 //! Certificates in parts: sound ones pass, and each kind of forgery or damage is rejected.
 
 use crownhead_certificate::lemmas::{Lemma, LemmaKey, LemmaScratch, LemmaSet, LemmaSorter, Topic};
-use crownhead_certificate::{Aim, Certificate, Checker, Claim, Conclusion, Error, Flaw, Report};
+use crownhead_certificate::{
+    Aim, Certificate, CheckReport, Checker, Claim, Conclusion, Error, Flaw,
+};
 use crownhead_core::{Color, Force, Material, Position, Value, Variant, random};
 use crownhead_tables::{BoundLimits, Tables};
 use tempfile::TempDir;
@@ -51,7 +53,7 @@ fn certificate(root: Position, set: LemmaSet) -> Certificate {
     Certificate::in_parts(root, conclusion.unwrap(), vec![set])
 }
 
-fn checked(bytes: &[u8], tables: &Tables) -> Result<Report, Error> {
+fn checked(bytes: &[u8], tables: &Tables) -> Result<CheckReport, Error> {
     Checker::new(tables, MEMORY).check(&Certificate::from_bytes(bytes)?)
 }
 
@@ -114,7 +116,7 @@ fn put_together(head: &[u8], parts: &[Vec<u8>], lemmas: u64) -> Vec<u8> {
 }
 
 #[track_caller]
-fn assert_bad_part(result: Result<Report, Error>, number: u64) {
+fn assert_bad_part(result: Result<CheckReport, Error>, number: u64) {
     assert!(
         matches!(result, Err(Error::BadPart { part: Some(part), .. }) if part == number),
         "{result:?}"
@@ -122,7 +124,7 @@ fn assert_bad_part(result: Result<Report, Error>, number: u64) {
 }
 
 #[track_caller]
-fn assert_not_closed(result: Result<Report, Error>) {
+fn assert_not_closed(result: Result<CheckReport, Error>) {
     assert!(
         matches!(
             result,

@@ -1,6 +1,6 @@
 //! Certificates of version 1, written by hand: sound ones pass, and each kind of forgery fails at its place.
 
-use crownhead_certificate::{Certificate, Checker, Conclusion, Error, Flaw, Report};
+use crownhead_certificate::{Certificate, CheckReport, Checker, Conclusion, Error, Flaw};
 use crownhead_core::{Color, Position, Variant};
 use crownhead_generator::Goal;
 use crownhead_system::Cancel;
@@ -19,7 +19,7 @@ fn english(fen: &str) -> Position {
     Position::from_fen(Variant::English, fen).unwrap()
 }
 
-fn checked_in(variant: Variant, certificate: &Certificate) -> Result<Report, Error> {
+fn checked_in(variant: Variant, certificate: &Certificate) -> Result<CheckReport, Error> {
     let (db, goal) = (
         TempDir::new().unwrap(),
         Goal::pieces(Variant::English, 3, None).unwrap(),
@@ -79,7 +79,7 @@ fn certificate(fen: &str, conclusion: Conclusion, words: &str) -> Certificate {
     of_strategies(english(fen), conclusion, vec![strategy(words)])
 }
 
-fn checked(certificate: &Certificate) -> Result<Report, Error> {
+fn checked(certificate: &Certificate) -> Result<CheckReport, Error> {
     let read = Certificate::from_bytes(&certificate.to_bytes())?;
     checked_in(read.root().variant(), &read)
 }

@@ -6,14 +6,14 @@ use crownhead_system::vector::layers::{Integers, NARROW, WIDE, WideRow, with_int
 use crownhead_system::vector::prefetch;
 
 use super::features::{FeatureExtractor, Head, Patterns};
-use super::network::Network;
-use super::{Evaluator, log2_of_logit};
+use super::network::ProofNetwork;
+use super::{ProofEvaluator, log2_of_logit};
 use crate::proof_number::{self, ProofNumber};
 use crate::tuning::{CREDIBLE_LOG2, TEMPERED_DIGIT};
 
 /// An estimate does not depend on those before it, but is quicker after a close relative's.
 pub(crate) struct Estimator<'a> {
-    evaluator: &'a Evaluator<'a>,
+    evaluator: &'a ProofEvaluator<'a>,
     claim: Claim,
     /// For each mover.
     last: [Option<Sums>; 2],
@@ -27,7 +27,7 @@ struct Sums {
 }
 
 impl<'a> Estimator<'a> {
-    pub fn new(evaluator: &'a Evaluator<'a>, claim: Claim) -> Estimator<'a> {
+    pub fn new(evaluator: &'a ProofEvaluator<'a>, claim: Claim) -> Estimator<'a> {
         Estimator {
             evaluator,
             claim,
@@ -61,7 +61,7 @@ impl<'a> Estimator<'a> {
     pub(crate) fn logit(
         &mut self,
         integers: Integers,
-        network: &Network,
+        network: &ProofNetwork,
         position: &Position,
     ) -> f32 {
         let (extractor, head) = (
@@ -132,7 +132,7 @@ impl<'a> Estimator<'a> {
 impl Sums {
     #[cold]
     fn of_no_pieces(
-        network: &Network,
+        network: &ProofNetwork,
         extractor: &FeatureExtractor,
         head: Head,
         position: &Position,

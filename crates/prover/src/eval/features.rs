@@ -12,7 +12,7 @@ use crownhead_core::{Color, Position, Square, SquareSet, Variant};
 use crownhead_tables::Tables;
 
 use super::freedom::{self, Freedom};
-use super::reach::{COVERAGES, Coverage, Reach};
+use super::table_extent::{COVERAGES, Coverage, TableExtent};
 
 /// The question that is asked: a hold or a win, of the mover or of its opponent.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -143,7 +143,7 @@ pub(crate) struct FeatureExtractor {
     scaled: [[u8; 64]; 2],
     odd_rows: SquareSet,
     /// For a hold, and for a win.
-    reaches: [Reach; 2],
+    reaches: [TableExtent; 2],
 }
 
 impl FeatureExtractor {
@@ -169,12 +169,12 @@ impl FeatureExtractor {
             odd_rows: squares
                 .filter(|&square| board.row(square) % 2 == 1)
                 .collect(),
-            reaches: [Aim::Hold, Aim::Win].map(|aim| Reach::of(tables, aim)),
+            reaches: [Aim::Hold, Aim::Win].map(|aim| TableExtent::of(tables, aim)),
         }
     }
 
     #[inline(always)]
-    fn reach(&self, head: Head) -> Reach {
+    fn reach(&self, head: Head) -> TableExtent {
         self.reaches[head.index() / 2]
     }
 
@@ -291,7 +291,7 @@ impl FeatureExtractor {
 }
 
 #[inline(always)]
-fn excess(position: &Position, reach: Reach) -> u32 {
+fn excess(position: &Position, reach: TableExtent) -> u32 {
     (position.occupied().len() + 1).saturating_sub(reach.pieces)
 }
 

@@ -33,8 +33,8 @@ pub(super) fn of_both(position: &Position) -> [Freedom; 2] {
 fn on_board(position: &Position, board: &Board, turn: Color) -> [Freedom; 2] {
     let empty = board.squares() & !position.occupied();
     let (own, other) = (
-        Side::new(position, board, turn),
-        Side::new(position, board, !turn),
+        SideFreedom::new(position, board, turn),
+        SideFreedom::new(position, board, !turn),
     );
     [
         own.freedom(board, empty, &other),
@@ -42,7 +42,7 @@ fn on_board(position: &Position, board: &Board, turn: Color) -> [Freedom; 2] {
     ]
 }
 
-struct Side {
+struct SideFreedom {
     pieces: SquareSet,
     /// For each direction, the squares that its pieces reach in a single step.
     reach: [SquareSet; 4],
@@ -50,9 +50,9 @@ struct Side {
     guard: SquareSet,
 }
 
-impl Side {
+impl SideFreedom {
     #[inline(always)]
-    fn new(position: &Position, board: &Board, color: Color) -> Side {
+    fn new(position: &Position, board: &Board, color: Color) -> SideFreedom {
         let (pieces, empty) = (
             position.pieces(color),
             board.squares() & !position.occupied(),
@@ -68,7 +68,7 @@ impl Side {
             #[inline(always)]
             |way, direction| reach[way] & board.step(empty, direction.reverse()),
         ));
-        Side {
+        SideFreedom {
             pieces,
             reach,
             guard,
@@ -76,7 +76,7 @@ impl Side {
     }
 
     #[inline(always)]
-    fn freedom(&self, board: &Board, empty: SquareSet, enemy: &Side) -> Freedom {
+    fn freedom(&self, board: &Board, empty: SquareSet, enemy: &SideFreedom) -> Freedom {
         let retaken = union(each_direction(
             #[inline(always)]
             |way, direction| enemy.reach[way] & board.step(self.guard & empty, direction.reverse()),

@@ -28,7 +28,7 @@ pub(crate) const BIAS_UNIT: usize = 0;
 #[repr(align(32))]
 pub(super) struct CueRow(pub [i8; NARROW]);
 
-pub(crate) struct Network {
+pub(crate) struct ProofNetwork {
     pub(super) inputs: Vec<WideRow>,
     pub(super) middles: [Box<MiddleLayer>; MIDDLES],
     outputs: Vec<[i32; NARROW]>,
@@ -48,14 +48,14 @@ pub(crate) fn read_weights(variant: Variant, bytes: &[u8]) -> Option<(Vec<i16>, 
     (cues.len() == cue_count(variant) * NARROW).then(|| (words.collect(), cues))
 }
 
-impl Network {
-    pub fn from_bytes(variant: Variant, bytes: &[u8]) -> Option<Network> {
+impl ProofNetwork {
+    pub fn from_bytes(variant: Variant, bytes: &[u8]) -> Option<ProofNetwork> {
         let (words, cues) = read_weights(variant, bytes)?;
         let (inputs, outputs) = (
             words[INPUT..MIDDLE].as_chunks().0,
             words[OUTPUT..].as_chunks().0,
         );
-        Some(Network {
+        Some(ProofNetwork {
             inputs: Vec::from_iter(inputs.iter().map(|&row| WideRow(row))),
             middles: from_fn(|layer| MiddleLayer::new(&words[MIDDLE + layer * WIDE * NARROW..])),
             outputs: Vec::from_iter(outputs.iter().map(|row| row.map(i32::from))),

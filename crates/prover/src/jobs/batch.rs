@@ -92,7 +92,7 @@ impl Assignment {
     }
 }
 
-pub(crate) struct Batch {
+pub(crate) struct JobBatch {
     dir: PathBuf,
     root: Position,
     /// It counts from 1, and is 0 until jobs are handed out.
@@ -103,9 +103,9 @@ pub(crate) struct Batch {
     tasks: Vec<Assignment>,
 }
 
-impl Batch {
-    pub fn load(state: &Path, root: &Position) -> Result<Batch, Error> {
-        let mut batch = Batch {
+impl JobBatch {
+    pub fn load(state: &Path, root: &Position) -> Result<JobBatch, Error> {
+        let mut batch = JobBatch {
             dir: state.join(super::FOLDER),
             root: *root,
             number: 0,

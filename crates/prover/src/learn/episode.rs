@@ -9,7 +9,7 @@ use fastrand::Rng;
 use super::roots::pick;
 use crate::Error;
 use crate::eval::features::Head;
-use crate::eval::{Estimator, Evaluator, ease};
+use crate::eval::{Estimator, ProofEvaluator, ease};
 use crate::graph::{Graph, GraphEntry, Key, KeyMap, Reason, Status};
 use crate::leaf::{Context, LeafInitialiser};
 use crate::proof_number::ProofNumber;
@@ -40,22 +40,22 @@ const LEAST_CHANCE: f32 = 0.06;
 type Recorder<'a> = dyn FnMut(Position, Head, f32) + 'a;
 
 /// Runs episodes whose searches are all of one length.
-pub(super) struct Searcher<'a> {
+pub(super) struct EpisodeSearch<'a> {
     tables: &'a Tables,
-    evaluator: &'a Evaluator<'a>,
+    evaluator: &'a ProofEvaluator<'a>,
     graph: Graph,
     store: LemmaStore,
     nodes: u64,
 }
 
-impl<'a> Searcher<'a> {
+impl<'a> EpisodeSearch<'a> {
     pub fn new(
         tables: &'a Tables,
-        evaluator: &'a Evaluator<'a>,
+        evaluator: &'a ProofEvaluator<'a>,
         rng: &mut Rng,
-    ) -> Result<Searcher<'a>, Error> {
+    ) -> Result<EpisodeSearch<'a>, Error> {
         let nodes = pick(&SEARCH_NODES, rng);
-        Ok(Searcher {
+        Ok(EpisodeSearch {
             tables,
             evaluator,
             graph: Graph::with_capacity(nodes as usize * SLOTS_A_NODE + SPARE_SLOTS)?,
@@ -71,7 +71,7 @@ impl<'a> Searcher<'a> {
         record: &mut Recorder<'_>,
     ) -> Result<(), Error> {
         self.graph.clear();
-        let Searcher {
+        let EpisodeSearch {
             tables,
             evaluator,
             ref graph,

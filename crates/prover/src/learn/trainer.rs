@@ -8,7 +8,7 @@ use crownhead_system::vector::layers::{MAX_WEIGHT, NARROW, WIDE};
 use crownhead_system::vector::{Floats, prefetch, with_floats};
 use fastrand::Rng;
 
-use super::{FitError, FitSetting, Sample};
+use super::{EaseSample, FitError, FitSetting};
 use crate::eval::features::{FeatureExtractor, HEADS, OUTPUTS, Patterns, cue_count};
 use crate::eval::network::{BIAS_UNIT, CUE, CUE_BITS, INPUT, MIDDLE, OUTPUT, read_weights};
 
@@ -20,7 +20,7 @@ const LEAST_EASE: f32 = 0.02;
 /// The learning rate rises over so many batches, while Adam has few gradients to go by.
 const WARM_UP: f32 = 100.0;
 
-pub(super) struct Trainer {
+pub(super) struct ProofTrainer {
     descent: Descent,
     extractors: Vec<FeatureExtractor>,
     /// A bit for each cue that this batch has used. Only those are moved.
@@ -30,14 +30,14 @@ pub(super) struct Trainer {
 
 /// Where the weights that a sample uses begin.
 #[derive(Default)]
-struct Rows {
+struct WeightRows {
     inputs: Vec<usize>,
     middle: usize,
     cues: Vec<usize>,
     outputs: [usize; 2],
 }
 
-impl Rows {
+impl WeightRows {
     #[inline(always)]
     fn wiring(&self) -> Wiring<'_> {
         Wiring {
@@ -47,8 +47,8 @@ impl Rows {
     }
 }
 
-impl Trainer {
-    pub fn new(start: Option<&[u8]>, settings: &[FitSetting], rng: &mut Rng) -> Trainer {
+impl ProofTrainer {
+    pub fn new(start: Option<&[u8]>, settings: &[FitSetting], rng: &mut Rng) -> ProofTrainer {
         let variant = settings[0].tables.variant();
         let weights = match start {
             Some(bytes) => {
@@ -66,7 +66,7 @@ impl Trainer {
             }
             None => untrained(CUE + cue_count(variant) * NARROW, rng),
         };
-        Trainer {
+        ProofTrainer {
             descent: Descent::new(&weights),
             extractors: Vec::from_iter(settings.iter().map(|it| FeatureExtractor::new(&it.tables))),
             used_cues: vec![0; cue_count(variant).div_ceil(64)],
@@ -89,8 +89,8 @@ impl Trainer {
     }
 
     /// It measures a part of the samples.
-    pub fn error(&self, samples: &[Sample]) -> FitError {
-        let (some, mut rows) = (samples.iter().step_by(64), Rows::default());
+    pub fn error(&self, samples: &[EaseSample]) -> FitError {
+        let (some, mut rows) = (samples.iter().step_by(64), WeightRows::default());
         let (count, mut loss, mut activity) = (some.len() as f32, 0.0, 0.0);
         for sample in some {
             self.find_rows(sample, &mut rows);
@@ -105,8 +105,8 @@ impl Trainer {
         }
     }
 
-    pub fn train(&mut self, batch: &[Sample], rate: f32) {
-        let (mut rows, mut next) = (Rows::default(), Rows::default());
+    pub fn train(&mut self, batch: &[EaseSample], rate: f32) {
+        let (mut rows, mut next) = (WeightRows::default(), WeightRows::default());
         self.batches += 1.0;
         with_floats(
             #[inline(always)]
@@ -126,13 +126,13 @@ impl Trainer {
     #[inline(always)]
     fn find_rows(
         &self,
-        &Sample {
+        &EaseSample {
             ref position,
             setting,
             head,
             ..
-        }: &Sample,
-        rows: &mut Rows,
+        }: &EaseSample,
+        rows: &mut WeightRows,
     ) {
         let (extractor, mut patterns) =
             (&self.extractors[usize::from(setting)], Patterns::default());
@@ -173,7 +173,7 @@ impl Trainer {
 
     /// The layers' outputs, the output weights, and the ease.
     #[inline(always)]
-    fn forward(&self, floats: Floats, rows: &Rows) -> (Activity, [f32; NARROW], f32) {
+    fn forward(&self, floats: Floats, rows: &WeightRows) -> (Activity, [f32; NARROW], f32) {
         let (weights, mut cued) = (&self.descent.weights, [0.0; NARROW]);
         for &row in &rows.cues {
             floats.add_scaled(&mut cued, weights.at(row), 1.0);
@@ -187,7 +187,7 @@ impl Trainer {
     }
 
     #[inline(always)]
-    fn add_gradient(&mut self, floats: Floats, rows: &Rows, target: f32) {
+    fn add_gradient(&mut self, floats: Floats, rows: &WeightRows, target: f32) {
         let (seen, mut output, ease) = self.forward(floats, rows);
         let (slope, gradient) = (
             (ease - target) / (ease + LEAST_EASE),
@@ -250,28 +250,28 @@ mod tests {
 
     use super::*;
     use crate::eval::features::Head;
-    use crate::eval::network::Network;
-    use crate::eval::{Estimator, Evaluator, ease};
+    use crate::eval::network::ProofNetwork;
+    use crate::eval::{Estimator, ProofEvaluator, ease};
     use crate::schedule::CLAIMS;
 
     #[test]
     fn the_integer_network_gives_what_the_trainer_has() {
-        let (mut rng, mut rows) = (Rng::with_seed(1), Rows::default());
+        let (mut rng, mut rows) = (Rng::with_seed(1), WeightRows::default());
         let tables = Tables::open("no-tables", Variant::English).unwrap();
         let bytes = include_bytes!("../../weights/english.bin");
-        let network = Network::from_bytes(Variant::English, bytes).unwrap();
-        let evaluator = Evaluator::new(Some(&network), &tables);
+        let network = ProofNetwork::from_bytes(Variant::English, bytes).unwrap();
+        let evaluator = ProofEvaluator::new(Some(&network), &tables);
         let settings = [FitSetting {
             tables,
             most_pieces: 24,
             share: 1,
         }];
-        let trainer = Trainer::new(Some(bytes), &settings, &mut rng);
+        let trainer = ProofTrainer::new(Some(bytes), &settings, &mut rng);
         for claim in CLAIMS {
             for position in random::game(Position::start(Variant::English), 100, &mut rng) {
                 let head = Head::of(position.turn(), claim);
                 trainer.find_rows(
-                    &Sample {
+                    &EaseSample {
                         position,
                         setting: 0,
                         head,

@@ -5,7 +5,7 @@ use crownhead_core::Position;
 
 use super::{Manager, slots_for};
 use crate::graph::{GraphEntry, GraphFile, Key, KeyMap};
-use crate::jobs::{Assignment, Batch, frontier, load_costs};
+use crate::jobs::{Assignment, JobBatch, frontier, load_costs};
 use crate::leaf::Context;
 use crate::schedule::{CLAIMS, Standing};
 use crate::tuning::OPEN_PARTS;
@@ -17,7 +17,7 @@ impl Manager<'_> {
     /// Runs a proof that has a state directory, and returns the jobs that are waiting to be done.
     pub fn run_saved(
         &mut self,
-        batch: &mut Batch,
+        batch: &mut JobBatch,
         report: &mut dyn FnMut(Event),
     ) -> Result<(Stop, Vec<ProofJob>), Error> {
         let is_waiting = |task: &&Assignment| !batch.findings_file(task, self.tables).is_whole();
@@ -88,7 +88,7 @@ impl Manager<'_> {
     }
 
     /// Takes in what the jobs returned, and tells whether all of it could be read.
-    fn merge(&mut self, batch: &Batch, report: &mut dyn FnMut(Event)) -> Result<bool, Error> {
+    fn merge(&mut self, batch: &JobBatch, report: &mut dyn FnMut(Event)) -> Result<bool, Error> {
         let mut is_sound = true;
         for task in batch.current() {
             let costs = load_costs(&batch.findings_file(task, self.tables), self.max_slots);

@@ -64,3 +64,47 @@ impl Manager<'_> {
             && self.store.size().1 > self.options.memory / STRANDED_PART
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crownhead_certificate::Conclusion;
+    use crownhead_certificate::lemmas::LemmaKey;
+    use crownhead_core::{Color, Position, Variant, random};
+    use crownhead_tables::Tables;
+
+    use super::*;
+    use crate::schedule::CLAIMS;
+    use crate::{Options, Outcome, Stop};
+
+    /// The store has some 2 MB of lemmas, which are meant for the disk and of no use to the proof.
+    #[test]
+    fn a_missing_scratch_directory_is_named_and_stops_the_search_only_once_memory_is_short() {
+        let (variant, mut rng) = (Variant::English, fastrand::Rng::with_seed(1));
+        let (tables, mut options) = (Tables::open("none", variant).unwrap(), Options::default());
+        let root = Position::from_fen(variant, "W:WK32:BK1").unwrap();
+        options.scratch = Some("no-such-directory".into());
+        for (memory, expected) in [
+            (1 << 30, (Stop::Settled, Some(Conclusion::Draw))),
+            (Options::MIN_MEMORY, (Stop::Memory, None)),
+        ] {
+            options.memory = memory;
+            let mut manager = Manager::new(&root, &tables, &options).unwrap();
+            let mut sorter = manager.store.sorter(CLAIMS[0], usize::MAX);
+            for _ in 0..100_000 {
+                let owners = Color::ALL.repeat(12);
+                let crowded = random::strewn(variant, Color::Black, owners, 0.5, &mut rng);
+                sorter.add(&LemmaKey::of(&crowded.unwrap()), 0).unwrap();
+            }
+            manager.store.add(&sorter.finish().unwrap()).unwrap();
+            let mut outcome = Outcome {
+                stop: manager.run(&mut |_| {}).unwrap(),
+                ..Outcome::default()
+            };
+            manager.conclude(&mut outcome, &mut |_| {}).unwrap();
+            manager.tally(&mut outcome);
+            assert_eq!((outcome.stop, outcome.conclusion()), expected);
+            let fault = outcome.scratch_fault.unwrap().to_string();
+            assert!(fault.starts_with("no-such-directory"), "{fault}");
+        }
+    }
+}

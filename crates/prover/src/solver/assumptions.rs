@@ -12,12 +12,12 @@
 use crate::graph::{Key, KeyMap, Reason};
 
 /// A place on the stack.
-pub(super) type Level = usize;
+pub(super) type AssumptionLevel = usize;
 
 #[derive(Default)]
 pub(super) struct Assumptions {
     stack: Vec<(Key, Reason)>,
-    levels: KeyMap<Level>,
+    levels: KeyMap<AssumptionLevel>,
 }
 
 impl Assumptions {
@@ -29,7 +29,7 @@ impl Assumptions {
     }
 
     #[inline]
-    pub fn level_of(&self, key: Key) -> Option<Level> {
+    pub fn level_of(&self, key: Key) -> Option<AssumptionLevel> {
         self.levels.get(&key).copied()
     }
 
@@ -37,19 +37,19 @@ impl Assumptions {
         self.stack.iter().map(|&(key, _)| key)
     }
 
-    pub fn assume(&mut self, key: Key) -> Level {
+    pub fn assume(&mut self, key: Key) -> AssumptionLevel {
         self.levels.insert(key, self.stack.len());
         self.stack.push((key, Reason::AllMoves));
         self.stack.len() - 1
     }
 
     /// Records why a position holds, should its assumptions prove true.
-    pub fn justify(&mut self, level: Level, reason: Reason) {
+    pub fn justify(&mut self, level: AssumptionLevel, reason: Reason) {
         self.stack[level].1 = reason;
     }
 
     /// Takes off every position from `level` up.
-    pub fn release(&mut self, level: Level, mut each: impl FnMut(Key, Reason)) {
+    pub fn release(&mut self, level: AssumptionLevel, mut each: impl FnMut(Key, Reason)) {
         for (key, reason) in self.stack.drain(level..) {
             self.levels.remove(&key);
             each(key, reason);

@@ -3,7 +3,7 @@
 use crownhead_certificate::{Aim, Claim};
 use crownhead_core::{Color, Position, Value};
 
-use super::assumptions::Level;
+use super::assumptions::AssumptionLevel;
 use super::exploration::{Visit, next_reply, next_visit};
 use super::survey::{
     Child, ChildSummary, Choice, UNCONDITIONAL, highest_proof_number, lowest_proof_number, survey,
@@ -32,9 +32,9 @@ pub(super) struct Frame {
     pub bounds: Thresholds,
     /// The share of the nodes for moves other than the cheapest, if they get any.
     pub exploring: Option<f64>,
-    pub level: Level,
+    pub level: AssumptionLevel,
     /// The lowest assumption on which the provisional positions above this one rely.
-    pub relies_on: Level,
+    pub relies_on: AssumptionLevel,
     /// The solver's nodes up to here are counted in the entry, or are not this position's.
     pub nodes_before: u64,
     /// The solver's nodes when it came here.
@@ -53,7 +53,7 @@ pub(super) enum Decision {
 
 #[derive(Clone, Copy)]
 pub(super) enum Exit {
-    Held(Reason, Level),
+    Held(Reason, AssumptionLevel),
     Lost(Reason),
     Open(ProofNumber),
 }

@@ -2,7 +2,7 @@
 
 use crownhead_core::Position;
 
-use super::assumptions::Level;
+use super::assumptions::AssumptionLevel;
 use crate::graph::{Key, Reason};
 use crate::proof_number::ProofNumber;
 
@@ -37,16 +37,16 @@ pub(super) enum ChildState {
         nodes: u64,
     },
     /// The defender holds, if the assumption at this level is true.
-    Held(Level),
+    Held(AssumptionLevel),
     /// The attacker wins.
     Lost,
 }
 
 /// The level of a position that holds with no assumption.
-pub(super) const UNCONDITIONAL: Level = Level::MAX;
+pub(super) const UNCONDITIONAL: AssumptionLevel = AssumptionLevel::MAX;
 
 pub(super) enum ChildSummary {
-    Held(Reason, Level),
+    Held(Reason, AssumptionLevel),
     Lost(Reason),
     Open,
 }
@@ -55,7 +55,7 @@ pub(super) enum ChildSummary {
 pub(super) fn survey(children: &[Child], defender_moves: bool) -> ChildSummary {
     let (mut any_open, mut lowest) = (false, UNCONDITIONAL);
     // The defender relies on as late an assumption as it can, so that its cycle closes sooner.
-    let mut refuge: Option<(Level, u16)> = None;
+    let mut refuge: Option<(AssumptionLevel, u16)> = None;
     for (child, index) in children.iter().zip(0..) {
         match child.state {
             ChildState::Open { .. } => any_open = true,

@@ -8,7 +8,7 @@ use crownhead_generator::Goal as TablesGoal;
 use crownhead_tables::Tables;
 
 use super::*;
-use crate::eval::Evaluator;
+use crate::eval::ProofEvaluator;
 use crate::schedule::CLAIMS;
 use crate::store::LemmaStore;
 
@@ -51,7 +51,7 @@ fn every_settled_entry_is_true_whatever_path_led_to_it() {
     .unwrap();
     let truth = Tables::open(db.path(), variant).unwrap();
     let positions = reachable(Position::from_fen(variant, "W:WK8,17:BK1").unwrap());
-    let evaluator = Evaluator::new(None, &none);
+    let evaluator = ProofEvaluator::new(None, &none);
 
     for (one_plus_epsilon, threshold_step, move_factor, explores) in [
         (4.0, 64.0, 4.0, false),

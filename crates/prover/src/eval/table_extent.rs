@@ -16,7 +16,7 @@ pub(super) enum Coverage {
 pub(super) const COVERAGES: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Reach {
+pub(super) struct TableExtent {
     /// The most pieces with which a table may prove the claim.
     pub pieces: u32,
     /// The most kings that a side has in a bound table. It is 1 if there are none.
@@ -24,8 +24,8 @@ pub(super) struct Reach {
     pub coverage: Coverage,
 }
 
-impl Reach {
-    pub fn of(tables: &Tables, aim: Aim) -> Reach {
+impl TableExtent {
+    pub fn of(tables: &Tables, aim: Aim) -> TableExtent {
         let (exact, bounded) = (tables.max_pieces(), tables.max_bounded_pieces());
         let kings = tables
             .bounded_materials()
@@ -34,7 +34,7 @@ impl Reach {
             .max();
         let mut materials = tables.materials(Metric::Wdl).into_iter();
         let is_whole = materials.any(|it| it.pieces() == exact && it.mover.pieces() == 1);
-        Reach {
+        TableExtent {
             pieces: if aim == Aim::Hold { bounded } else { exact },
             kings: kings.map_or(1, u32::from),
             coverage: match (bounded > exact, is_whole || exact == 0) {
