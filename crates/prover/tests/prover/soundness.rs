@@ -207,7 +207,7 @@ fn settled_of_two_thousand(
 }
 
 /// About a second of search on one thread.
-const NODES_A_POSITION: u64 = 1_000_000;
+const NODES_A_POSITION: u64 = 2_000_000;
 
 fn six_pieces() -> Tables {
     Tables::open(std::env::var_os("CROWNHEAD_DB").unwrap(), Variant::English).unwrap()
