@@ -10,7 +10,7 @@ const WIDTH: usize = 80;
 
 /// A conclusion in words.
 pub fn sentence(value: Bounds, turn: Color) -> String {
-    let Some(conclusion) = value.conclusion() else {
+    let Some(conclusion) = Conclusion::of(value) else {
         return value.to_string();
     };
     let meaning = match conclusion {

@@ -1,7 +1,6 @@
 //! What a probe gives.
 
-use crownhead_database::{ErrorKind, Value};
-use crownhead_tables::ValueBounds;
+use crownhead_database::{Bounds, ErrorKind, Value};
 
 /// What a probe gives, for the side to move. From -1 to 5, the numbers are those of Kingsrow's driver.
 /// Each one below -1 is an error, whose cause is in `crownhead_last_error`.
@@ -33,10 +32,10 @@ pub enum CrownheadResult {
     CrownheadInternalError = -6,
 }
 
-impl From<ValueBounds> for CrownheadResult {
+impl From<Bounds> for CrownheadResult {
     #[inline]
-    fn from(bounds: ValueBounds) -> CrownheadResult {
-        match (bounds.least(), bounds.most()) {
+    fn from(bounds: Bounds) -> CrownheadResult {
+        match (bounds.least, bounds.most) {
             (Value::Win, _) => Self::CrownheadWin,
             (_, Value::Loss) => Self::CrownheadLoss,
             (Value::Draw, Value::Draw) => Self::CrownheadDraw,

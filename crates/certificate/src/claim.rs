@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crownhead_core::{Color, Value};
+use crownhead_core::{Bounds, Color, Value};
 
 /// What a side sets out to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,6 +53,12 @@ impl Claim {
     /// Its code in a file.
     pub(crate) fn code(self) -> u8 {
         2 * u8::from(self.aim == Aim::Win) + u8::from(self.side == Color::Black)
+    }
+
+    /// Whether the claim is true of a position with this side to move, if its bounds tell.
+    pub fn truth(self, bounds: Bounds, turn: Color) -> Option<bool> {
+        let [worst, best] = [bounds.least, bounds.most].map(|value| self.is_met_by(turn, value));
+        (worst == best).then_some(worst)
     }
 
     /// Whether the claim is true of a position with this side to move and this value for it.
@@ -113,22 +119,19 @@ impl Conclusion {
             .find(|conclusion| conclusion.claims(turn).into_iter().all(&is_proved))
     }
 
+    /// What bounds amount to, unless they rule nothing out.
+    pub fn of(bounds: Bounds) -> Option<Conclusion> {
+        (Conclusion::ALL.into_iter()).find(|&conclusion| Bounds::from(conclusion) == bounds)
+    }
+
     /// The value, unless this is only a bound.
     pub fn exact(self) -> Option<Value> {
-        match self {
-            Conclusion::Win => Some(Value::Win),
-            Conclusion::Draw => Some(Value::Draw),
-            Conclusion::Loss => Some(Value::Loss),
-            Conclusion::AtLeastDraw | Conclusion::AtMostDraw => None,
-        }
+        Bounds::from(self).exact()
     }
 
     /// Whether the position could have this value.
     pub fn allows(self, value: Value) -> bool {
-        let turn = Color::White;
-        self.claims(turn)
-            .into_iter()
-            .all(|claim| claim.is_met_by(turn, value))
+        Bounds::from(self).contains(value)
     }
 
     /// Strongest first. A conclusion's place here is its code in a file.
@@ -141,14 +144,20 @@ impl Conclusion {
     ];
 }
 
+impl From<Conclusion> for Bounds {
+    fn from(conclusion: Conclusion) -> Bounds {
+        match conclusion {
+            Conclusion::Win => Value::Win.into(),
+            Conclusion::Draw => Value::Draw.into(),
+            Conclusion::Loss => Value::Loss.into(),
+            Conclusion::AtLeastDraw => Bounds::at_least(Value::Draw),
+            Conclusion::AtMostDraw => Bounds::at_most(Value::Draw),
+        }
+    }
+}
+
 impl fmt::Display for Conclusion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Conclusion::Win => "win",
-            Conclusion::Draw => "draw",
-            Conclusion::Loss => "loss",
-            Conclusion::AtLeastDraw => "at-least-draw",
-            Conclusion::AtMostDraw => "at-most-draw",
-        })
+        Bounds::from(*self).fmt(f)
     }
 }

@@ -13,6 +13,7 @@
 //! ```
 
 mod board;
+mod bounds;
 mod color;
 mod material;
 mod movegen;
@@ -28,6 +29,7 @@ mod value;
 mod variant;
 
 pub use board::{Board, Direction};
+pub use bounds::Bounds;
 pub use color::Color;
 pub use material::{Force, Material, ParseMaterialError};
 pub use moves::{Move, MoveList};

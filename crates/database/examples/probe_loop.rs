@@ -26,7 +26,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         line?;
         let mut wins = 0;
         for position in &positions {
-            wins += u64::from(tables.probe_bounds(position)?.value() == Some(Value::Win));
+            wins += u64::from(tables.probe_bounds(position)?.exact() == Some(Value::Win));
         }
         println!("{wins}");
     }

@@ -8,9 +8,9 @@ mod result;
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
-use crate::play::{Answer, Bounds, Oracle};
+use crate::play::{Answer, Oracle};
 use crownhead_certificate::Guide;
-use crownhead_core::{Move, Position, Value};
+use crownhead_core::{Bounds, Move, Position, Value};
 use crownhead_engine::{Findings, Game, HashTable, Limits, Request, RootMove, Searcher};
 
 pub use self::options::BestOptions;
@@ -135,7 +135,7 @@ impl Database {
         };
         limits.time = limits.time.map(rest);
         let mut request = Request::default();
-        (request.limits, request.stop) = (limits, Some(&**monitor.cancel().flag()));
+        (request.limits, request.cancel) = (limits, monitor.cancel().clone());
         (request.multipv, request.moves) =
             (options.multipv, root_moves(&answer, escape.or(guided)));
         request.stop_when_certain = options.is_in_a_hurry();

@@ -1,6 +1,5 @@
 //! Builds tables, or says what that would take.
 
-use std::sync::Arc;
 use std::time::Instant;
 
 use crownhead_generator::{Goal, JobGraph, JobReport, Options};
@@ -108,7 +107,7 @@ impl Database {
         let mut options = Options::default();
         options.memory = self.settings.memory;
         options.vector_level = self.settings.vector_level;
-        options.cancel = Some(Arc::clone(monitor.cancel().flag()));
+        options.cancel = monitor.cancel().clone();
         options
     }
 }

@@ -4,11 +4,10 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use crate::play::Bounds;
 use crownhead_certificate::{
     Certificate, CheckReport, Checker, Error as Rejection, Guide, NamedTable, Proof,
 };
-use crownhead_core::{Material, Position, Variant};
+use crownhead_core::{Bounds, Material, Position, Variant};
 use crownhead_tables::{BoundLimits, Metric};
 use serde::Serialize;
 

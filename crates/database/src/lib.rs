@@ -22,7 +22,6 @@ mod shelf;
 mod stats;
 mod verify;
 
-pub use crate::play::Bounds;
 pub use analysis::{
     Analysis, AnalysisSummary, AnalyzeOptions, Analyzed, LikelyMistake, ReportedDual,
     ReportedMistake, ReportedVariation,
@@ -32,6 +31,7 @@ pub use build::{Built, Forecast};
 pub use check::{Checked, TableUsed};
 pub use choose::{ChosenMove, MoveSource};
 pub use crownhead_certificate::{Certificate, Claim, Conclusion};
+pub use crownhead_core::Bounds;
 pub use crownhead_core::{Color, Material, Move, Position, Value, Variant};
 pub use crownhead_engine::{Clock, Game, GameEnd, HashTable, IllegalMove};
 pub use crownhead_generator::{Goal, VectorLevel};

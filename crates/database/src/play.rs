@@ -1,6 +1,6 @@
 //! Values and best play in the positions that endgame tables settle.
 //!
-//! An [`Oracle`] values a position and each of its moves, or gives [`Bounds`] where it cannot.
+//! An [`Oracle`] values a position and each of its moves, or gives bounds where it cannot.
 //!
 //! Values alone make no progress: in a won ending most moves "win". A [`Player`] follows distance
 //! tables where they exist, and otherwise works out the exact distance to conversion, which is the
@@ -22,7 +22,6 @@
 mod answer;
 mod answer_json;
 mod best_play;
-mod bounds;
 mod capture_limit;
 mod conversion;
 mod distance_bounds;
@@ -37,7 +36,6 @@ mod solved_tile;
 
 pub use answer::{Answer, ValuedMove, Verdict};
 pub use best_play::{BestPlay, Ending, LineMove, LineMove as Step, Measure, RatedMove};
-pub use bounds::Bounds;
 pub use capture_limit::{TooManyCaptures, limit_captures};
 pub use error::Error;
 pub use needs::{PRACTICAL_PIECES, materials_needed, settling_commands};

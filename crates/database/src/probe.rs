@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crownhead_core::{Color, Position, Setup, SetupError, Square, SquareSet, Variant};
-use crownhead_tables::{Tables, ValueBounds};
+use crownhead_core::{Bounds, Color, Position, Setup, SetupError, Square, SquareSet, Variant};
+use crownhead_tables::Tables;
 use rayon::prelude::*;
 
 use crate::database::FEW_PIECES;
@@ -129,7 +129,7 @@ impl Prober {
     /// # Errors
     /// If the bitboards are no position, it is [not admitted](Database::admit), or a table is damaged.
     #[inline]
-    pub fn probe(&self, bitboards: Bitboards) -> Result<ValueBounds, Error> {
+    pub fn probe(&self, bitboards: Bitboards) -> Result<Bounds, Error> {
         Ok(self.tables.probe_bounds(&self.admitted(bitboards)?)?)
     }
 
@@ -138,7 +138,7 @@ impl Prober {
     /// # Errors
     /// As [`probe`](Self::probe).
     #[inline]
-    pub fn probe_cached(&self, bitboards: Bitboards) -> Result<Option<ValueBounds>, Error> {
+    pub fn probe_cached(&self, bitboards: Bitboards) -> Result<Option<Bounds>, Error> {
         Ok(self.tables.probe_cached(&self.admitted(bitboards)?)?)
     }
 
@@ -150,9 +150,9 @@ impl Prober {
         &self,
         rows: &[R],
         monitor: &Monitor,
-    ) -> Result<Vec<ValueBounds>, Error> {
-        let mut found = vec![ValueBounds::UNKNOWN; rows.len()];
-        let fill = |first: usize, chunk: &mut [ValueBounds]| {
+    ) -> Result<Vec<Bounds>, Error> {
+        let mut found = vec![Bounds::UNKNOWN; rows.len()];
+        let fill = |first: usize, chunk: &mut [Bounds]| {
             monitor.go_on()?;
             let at = |row: usize, error: Error| error.at(format_args!("row {row}"));
             // With the checks out of the way, one probe's wait for memory overlaps the next.

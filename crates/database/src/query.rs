@@ -4,9 +4,9 @@ mod large_tile;
 
 use std::collections::BTreeSet;
 
-use crate::play::{Answer, Bounds, Oracle, Player, materials_needed};
+use crate::play::{Answer, Oracle, Player, materials_needed};
 use crownhead_certificate::Guide;
-use crownhead_core::{Material, Position, Variant};
+use crownhead_core::{Bounds, Material, Position, Variant};
 use crownhead_generator::Goal;
 use crownhead_tables::{Metric, Tables};
 use rayon::prelude::*;
@@ -190,7 +190,7 @@ impl Database {
         work(
             &mut Player::new(tables)
                 .with_progress(&report)
-                .with_stop(monitor.cancel().flag())
+                .with_cancel(monitor.cancel())
                 .with_tile_solver(&large_tile::is_worth_solving, &solve),
         )
     }

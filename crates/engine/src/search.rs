@@ -11,10 +11,11 @@ mod tuning;
 mod worker;
 
 use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 
 use crownhead_core::{Move, Value};
+use crownhead_system::Cancel;
 use crownhead_tables::{Error, Tables};
 
 use self::worker::{Memory, Shared, Worker};
@@ -24,11 +25,11 @@ use crate::{Game, HashTable, Limits, Score};
 /// What a search is asked. By default it goes on until the game is decided.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Request<'a> {
+pub struct Request {
     /// When it ends.
     pub limits: Limits,
-    /// It ends soon after this is set.
-    pub stop: Option<&'a AtomicBool>,
+    /// It ends soon after this is cancelled.
+    pub cancel: Cancel,
     /// How many of the best moves get a score and a line. By default one.
     pub multipv: Option<NonZeroUsize>,
     /// The legal moves, with what is known of them. If it is empty, nothing is.
@@ -137,7 +138,7 @@ impl<'a> Searcher<'a> {
                 drop(thread::Builder::new().spawn_scoped(scope, help));
             }
             // Dropped even by a panic of `report`, so that the helpers end.
-            let _stop = StopOnDrop(&shared.stop);
+            let _stop = CancelOnDrop(&shared.stop);
             Worker::new(shared, &mut first[0]).lead(report)
         });
         findings.nodes = shared.nodes.load(Relaxed);
@@ -145,10 +146,10 @@ impl<'a> Searcher<'a> {
     }
 }
 
-struct StopOnDrop<'a>(&'a AtomicBool);
+struct CancelOnDrop<'a>(&'a Cancel);
 
-impl Drop for StopOnDrop<'_> {
+impl Drop for CancelOnDrop<'_> {
     fn drop(&mut self) {
-        self.0.store(true, Relaxed);
+        self.0.cancel();
     }
 }

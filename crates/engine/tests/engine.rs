@@ -1,7 +1,6 @@
 //! The search, the ends of games and the Hub notation, with no tables.
 
 use std::num::NonZeroUsize;
-use std::sync::atomic::AtomicBool;
 
 use crownhead_core::{Color, Move, Position, Value, Variant, random};
 use crownhead_engine::hub::{self, Line};
@@ -25,7 +24,7 @@ fn english(fen: &str, line: &str) -> Game {
     game(Variant::English, fen, line)
 }
 
-fn within<'a>(nodes: u64) -> Request<'a> {
+fn within<'a>(nodes: u64) -> Request {
     let mut request = Request::default();
     request.limits.nodes = Some(nodes);
     request
@@ -175,8 +174,8 @@ fn limits_are_kept_and_one_thread_always_finds_the_same() {
         (30_000, other.depth, &other.moves[0].line)
     );
     assert_eq!(search(&start, &within(0)).moves.len(), 1);
-    let (stop, mut request) = (AtomicBool::new(true), Request::default());
-    request.stop = Some(&stop);
+    let request = Request::default();
+    request.cancel.cancel();
     assert!(search(&start, &request).nodes < 2000);
 }
 

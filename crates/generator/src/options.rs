@@ -1,7 +1,5 @@
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
 use crownhead_core::Material;
+use crownhead_system::Cancel;
 use crownhead_tables::Metric;
 
 use crate::{Error, VectorLevel};
@@ -15,14 +13,14 @@ pub struct Options {
     pub memory: Option<u64>,
     /// The instructions to use. By default, the best that the CPU has.
     pub vector_level: Option<VectorLevel>,
-    /// Another thread may set this, to end the build with [`Error::Cancelled`] once the units at work
+    /// Ends the build with [`Error::Cancelled`] once the units at work
     /// are solved, or while it waits for another build.
-    pub cancel: Option<Arc<AtomicBool>>,
+    pub cancel: Cancel,
 }
 
 impl Options {
     pub(crate) fn go_on(&self) -> Result<(), Error> {
-        match self.cancel.as_ref().is_some_and(|flag| flag.load(Relaxed)) {
+        match self.cancel.is_cancelled() {
             true => Err(Error::Cancelled),
             false => Ok(()),
         }

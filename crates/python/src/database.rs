@@ -6,12 +6,13 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use crownhead_database::Bounds;
 use crownhead_database::advice::Advisor;
 use crownhead_database::{
     AnalyzeOptions, BestOptions, Bitboards, Database, Error, Goal, Material, Monitor,
     PositionsOptions, ProveOptions, QueryOptions, Settings, Variant,
 };
-use crownhead_tables::{BoundLimits, ValueBounds};
+use crownhead_tables::BoundLimits;
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
@@ -87,11 +88,7 @@ impl PyDatabase {
         object(py, &session.advisor.object(&query))
     }
 
-    fn bounds(
-        &self,
-        positions: &Bound<'_, PyAny>,
-        progress: Callback,
-    ) -> PyResult<Vec<ValueBounds>> {
+    fn bounds(&self, positions: &Bound<'_, PyAny>, progress: Callback) -> PyResult<Vec<Bounds>> {
         let Some(packed) = convert::packed(positions)? else {
             let read = |(row, item): (usize, PyResult<Bound<PyAny>>)| {
                 positions.py().check_signals()?;
@@ -111,7 +108,7 @@ impl PyDatabase {
         py: Python<'_>,
         rows: &[R],
         progress: Callback,
-    ) -> PyResult<Vec<ValueBounds>> {
+    ) -> PyResult<Vec<Bounds>> {
         self.warn_of_no_tables(py)?;
         let session = &self.session;
         let probe = |monitor: &Monitor| session.db.prober()?.probe_all(rows, monitor);
@@ -263,7 +260,7 @@ impl PyDatabase {
         positions: &Bound<'py, PyAny>,
         progress: Callback,
     ) -> PyResult<Bound<'py, PyArray1<f32>>> {
-        let exact = |bounds: ValueBounds| bounds.value().map_or(f32::NAN, |it| score(it).into());
+        let exact = |bounds: Bounds| bounds.exact().map_or(f32::NAN, |it| score(it).into());
         let values = self.bounds(positions, progress)?.into_iter().map(exact);
         Ok(PyArray1::from_iter(positions.py(), values))
     }
@@ -277,7 +274,7 @@ impl PyDatabase {
         progress: Callback,
     ) -> PyResult<Bound<'py, PyArray2<i8>>> {
         let all = self.bounds(positions, progress)?;
-        let ends = all.iter().flat_map(|it| [it.least(), it.most()].map(score));
+        let ends = all.iter().flat_map(|it| [it.least, it.most].map(score));
         PyArray1::from_iter(positions.py(), ends).reshape([all.len(), 2])
     }
 

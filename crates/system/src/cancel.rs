@@ -36,9 +36,4 @@ impl Cancel {
             false => self.clone(),
         }
     }
-
-    #[doc(hidden)]
-    pub fn flag(&self) -> &Arc<AtomicBool> {
-        &self.once
-    }
 }

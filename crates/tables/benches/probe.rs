@@ -8,7 +8,7 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use crownhead_core::random::placement;
-use crownhead_core::{Material, Position, Variant};
+use crownhead_core::{Bounds, Material, Position, Variant};
 use crownhead_tables::{Metric, Stored, Tables, position_count};
 use fastrand::Rng;
 
@@ -115,10 +115,7 @@ fn spread(open: impl Fn() -> Tables, random: &mut Rng) {
         let time = nanoseconds_each(positions.len(), || {
             for position in &positions {
                 unknown += usize::from(
-                    tables
-                        .probe_bounds(position)
-                        .expect("the tables are sound")
-                        .is_unknown(),
+                    tables.probe_bounds(position).expect("the tables are sound") == Bounds::UNKNOWN,
                 );
             }
         });

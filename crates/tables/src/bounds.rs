@@ -1,119 +1,24 @@
 //! What a bound table knows: less than a value, and never to be taken for one.
 
-use std::fmt;
-use std::ops::Neg;
 use std::path::PathBuf;
 
-use crownhead_core::{Material, Value};
+use crownhead_core::{Bounds, Material, Value};
 
 use crate::Counts;
 
-/// The least and the most that a position can be worth to its side to move. Negation gives the
-/// opponent's view.
-///
-/// ```
-/// use crownhead_core::Value;
-/// use crownhead_tables::ValueBounds;
-///
-/// let holds = ValueBounds::at_least(Value::Draw);
-/// assert_eq!((holds.value(), (-holds).most()), (None, Value::Draw));
-/// assert_eq!(holds.to_string(), "win or draw");
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ValueBounds {
-    least: Value,
-    most: Value,
-}
-
-impl ValueBounds {
-    /// Any value is possible.
-    pub const UNKNOWN: ValueBounds = ValueBounds::at_least(Value::Loss);
-
-    /// This value or a better one.
-    pub const fn at_least(least: Value) -> ValueBounds {
-        let most = Value::Win;
-        ValueBounds { least, most }
-    }
-
-    /// This value or a worse one.
-    pub const fn at_most(most: Value) -> ValueBounds {
-        let least = Value::Loss;
-        ValueBounds { least, most }
-    }
-
-    pub(crate) const fn between(least: Value, most: Value) -> ValueBounds {
-        ValueBounds { least, most }
-    }
-
-    /// What the mover is proved to get.
-    pub const fn least(self) -> Value {
-        self.least
-    }
-
-    /// What the opponent is proved to hold it to.
-    pub const fn most(self) -> Value {
-        self.most
-    }
-
-    /// The exact value, if the bounds meet.
-    pub fn value(self) -> Option<Value> {
-        (self.least == self.most).then_some(self.least)
-    }
-
-    /// Whether they rule nothing out.
-    pub fn is_unknown(self) -> bool {
-        self == ValueBounds::UNKNOWN
-    }
-
-    /// Whether they allow a value.
-    pub fn contains(self, value: Value) -> bool {
-        (self.least..=self.most).contains(&value)
-    }
-
-    /// The bounds of a choice between two moves.
-    #[must_use]
-    pub fn max(self, other: ValueBounds) -> ValueBounds {
-        ValueBounds::between(self.least.max(other.least), self.most.max(other.most))
-    }
-
-    /// The meaning of a bound table's cell. The first three stand where a loss, a draw and a win would.
-    #[inline]
-    pub(crate) fn from_cell(cell: u16) -> ValueBounds {
-        const MEANINGS: [ValueBounds; 4] = [
-            ValueBounds::at_most(Value::Draw),
-            ValueBounds::between(Value::Draw, Value::Draw),
-            ValueBounds::at_least(Value::Draw),
-            ValueBounds::UNKNOWN,
-        ];
-        MEANINGS[usize::from(cell)]
-    }
-}
-
-impl From<Value> for ValueBounds {
-    #[inline]
-    fn from(value: Value) -> ValueBounds {
-        ValueBounds::between(value, value)
-    }
-}
-
-impl Neg for ValueBounds {
-    type Output = ValueBounds;
-
-    #[inline]
-    fn neg(self) -> ValueBounds {
-        ValueBounds::between(-self.most, -self.least)
-    }
-}
-
-impl fmt::Display for ValueBounds {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.least, self.most) {
-            (Value::Loss, Value::Win) => f.pad("unknown"),
-            (Value::Loss, Value::Draw) => f.pad("draw or loss"),
-            (Value::Draw, Value::Win) => f.pad("win or draw"),
-            (exact, _) => exact.fmt(f),
-        }
-    }
+/// The meaning of a bound table's cell. The first three stand where a loss, a draw and a win would.
+#[inline]
+pub(crate) fn bounds_of_cell(cell: u16) -> Bounds {
+    const MEANINGS: [Bounds; 4] = [
+        Bounds::at_most(Value::Draw),
+        Bounds {
+            least: Value::Draw,
+            most: Value::Draw,
+        },
+        Bounds::at_least(Value::Draw),
+        Bounds::UNKNOWN,
+    ];
+    MEANINGS[usize::from(cell)]
 }
 
 /// The materials that a set of bound tables was solved over. Whatever lies outside them counted as

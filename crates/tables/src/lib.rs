@@ -30,7 +30,7 @@ mod listing;
 mod resolve;
 mod set;
 
-pub use bounds::{BoundCounts, BoundInfo, BoundLimits, ValueBounds};
+pub use bounds::{BoundCounts, BoundInfo, BoundLimits};
 pub use count::position_count;
 pub use distance::Distance;
 pub use error::{Error, Fault};

@@ -1,8 +1,8 @@
 //! Settles the positions that the tables leave out, by a small search of their successors.
 
-use crownhead_core::{Color, Material, MoveList, Position, Value};
+use crownhead_core::{Bounds, Color, Material, MoveList, Position, Value};
 
-use crate::{Distance, Error, Metric, Tables, ValueBounds};
+use crate::{Distance, Error, Metric, Tables};
 
 /// What a position's value takes to find.
 #[derive(Clone, Copy)]
@@ -60,8 +60,8 @@ impl<N: FnMut(Material)> Resolver<'_, N> {
 
     /// What is known of a position whose successors are not searched.
     #[inline]
-    fn leaf(&mut self, position: &Position, table: Option<usize>) -> Result<ValueBounds, Error> {
-        let mut bounds = ValueBounds::UNKNOWN;
+    fn leaf(&mut self, position: &Position, table: Option<usize>) -> Result<Bounds, Error> {
+        let mut bounds = Bounds::UNKNOWN;
         if let Some(number) = table {
             bounds = match &mut self.has_missed {
                 None => self.tables.stored_bounds(number, position)?,
@@ -75,24 +75,24 @@ impl<N: FnMut(Material)> Resolver<'_, N> {
                 (self.note)(position.material());
             }
         }
-        if bounds.least() == Value::Loss && bounds.most() != Value::Loss {
-            bounds = value_at_end(position).map_or(bounds, ValueBounds::from);
+        if bounds.least == Value::Loss && bounds.most != Value::Loss {
+            bounds = value_at_end(position).map_or(bounds, Bounds::from);
         }
         Ok(bounds)
     }
 
     #[inline]
-    fn settle(&mut self, position: &Position, bounds: ValueBounds) -> Value {
-        self.met_doubt |= bounds.value().is_none();
+    fn settle(&mut self, position: &Position, bounds: Bounds) -> Value {
+        self.met_doubt |= bounds.exact().is_none();
         if position.turn() == self.against {
-            bounds.least()
+            bounds.least
         } else {
-            bounds.most()
+            bounds.most
         }
     }
 
     #[inline]
-    fn bounds(&mut self, position: &Position) -> Result<ValueBounds, Error> {
+    fn bounds(&mut self, position: &Position) -> Result<Bounds, Error> {
         let tables = self.tables;
         match self.kind(position) {
             Lookup::Stored(number) => self.leaf(position, Some(number)),
@@ -105,10 +105,10 @@ impl<N: FnMut(Material)> Resolver<'_, N> {
         }
     }
 
-    fn searched_bounds(&mut self, position: &Position, kind: Lookup) -> Result<ValueBounds, Error> {
+    fn searched_bounds(&mut self, position: &Position, kind: Lookup) -> Result<Bounds, Error> {
         let least = self.search(position, kind, [Value::Loss, Value::Win], None)?;
         if self.has_missed == Some(true) {
-            return Ok(ValueBounds::UNKNOWN);
+            return Ok(Bounds::UNKNOWN);
         }
         if !self.met_doubt || least == Value::Win {
             return Ok(least.into());
@@ -116,8 +116,11 @@ impl<N: FnMut(Material)> Resolver<'_, N> {
         self.against = !self.against;
         let most = self.search(position, kind, [least, Value::Win], None)?;
         Ok(match self.has_missed {
-            Some(true) => ValueBounds::UNKNOWN,
-            _ => ValueBounds::between(least, most.max(least)),
+            Some(true) => Bounds::UNKNOWN,
+            _ => Bounds {
+                least,
+                most: most.max(least),
+            },
         })
     }
 
@@ -213,7 +216,7 @@ impl Tables {
         let bounds = self
             .resolver(false, position.turn(), drop)
             .bounds(position)?;
-        Ok(bounds.value())
+        Ok(bounds.exact())
     }
 
     /// What the exact tables and the bound tables together prove of any position, for its side to
@@ -221,7 +224,7 @@ impl Tables {
     ///
     /// # Errors
     /// If a part of a file that it reads is damaged.
-    pub fn probe_bounds(&self, position: &Position) -> Result<ValueBounds, Error> {
+    pub fn probe_bounds(&self, position: &Position) -> Result<Bounds, Error> {
         self.resolver(true, position.turn(), drop).bounds(position)
     }
 
@@ -230,7 +233,7 @@ impl Tables {
     ///
     /// # Errors
     /// None so far, since damage is found only by reading.
-    pub fn probe_cached(&self, position: &Position) -> Result<Option<ValueBounds>, Error> {
+    pub fn probe_cached(&self, position: &Position) -> Result<Option<Bounds>, Error> {
         let mut resolver = self.resolver(true, position.turn(), drop);
         resolver.has_missed = Some(false);
         let bounds = resolver.bounds(position)?;

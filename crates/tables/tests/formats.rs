@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crownhead_core::{Color, Material, Position, Setup, SquareSet, Value, Variant};
+use crownhead_core::{Bounds, Color, Material, Position, Setup, SquareSet, Value, Variant};
 use crownhead_tables::{Counts, Distance, Fault, Metric, Stored, Tables};
 
 fn fixtures(format: u32) -> PathBuf {
@@ -168,7 +168,7 @@ fn damage(format: u32, label: &str) {
             // Only this table is here, so less may be known, but nothing else.
             if let Ok(found) = tables.probe_bounds(position) {
                 let truth = sound.probe_bounds(position).unwrap();
-                assert!(found.contains(truth.least()) && found.contains(truth.most()));
+                assert!(found.contains(truth.least) && found.contains(truth.most));
                 assert!(sound.has_bounds(material) || found == truth);
             }
         }
@@ -212,7 +212,8 @@ fn bounds_are_read_and_never_taken_for_values() {
                         .unwrap()
                         .is_none_or(|value| bounds.contains(value))
                 );
-                unknown += u64::from(bounds.is_unknown() && !position.can_capture(position.turn()));
+                unknown +=
+                    u64::from(bounds == Bounds::UNKNOWN && !position.can_capture(position.turn()));
             }
             // Only a threat, which is a hole in English, can be known better than it was counted.
             let counted = tables

@@ -1,6 +1,7 @@
 //! An answer for people.
 
-use crownhead_database::play::{Answer, Bounds, Measure, Verdict};
+use crownhead_core::Bounds;
+use crownhead_database::play::{Answer, Measure, Verdict};
 
 use super::line;
 use crate::diagram;

@@ -134,7 +134,7 @@ impl ProofJob {
             "state": state,
             "value": value,
             "claim": claim.map(|claim| claim.label()),
-            "claim_is_true": claim.and_then(|claim| value.truth(claim, self.root.turn())),
+            "claim_is_true": claim.and_then(|claim| claim.truth(value, self.root.turn())),
             "moves": ending.and_then(|ending| ending.moves.as_ref()).map(Answer::moves_to_json),
             "nodes": progress.nodes,
             "seconds": elapsed.as_secs_f64(),

@@ -62,7 +62,7 @@ impl<'a> Leaves<'a> {
             && self.claim.aim == Aim::Hold
             && self.tables.has_bounds(exported.material());
         if is_bounded && let Some(bounds) = self.tables.probe_raw_bounds(&exported)? {
-            if [bounds.least(), bounds.most()]
+            if [bounds.least, bounds.most]
                 .iter()
                 .all(|&value| self.claim.is_met_by(exported.turn(), value))
             {

@@ -4,8 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use crate::play::Bounds;
-use crownhead_core::{Move, Position};
+use crownhead_core::{Bounds, Move, Position};
 use crownhead_pdn::{Item, Ply, Record};
 
 use super::audit::{Audit, Dual, Mistake, Ruling};

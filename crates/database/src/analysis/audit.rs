@@ -1,7 +1,6 @@
 //! What the values of its positions say about one record.
 
-use crate::play::Bounds;
-use crownhead_core::{Move, Position, Value, Variant};
+use crownhead_core::{Bounds, Move, Position, Value, Variant};
 use crownhead_pdn::{Disclaimer, Ply, Record, ReplayedGame, ReplayedVariation};
 
 use super::judge::Judge;

@@ -1,7 +1,6 @@
 //! A record that may be in several games gets only the findings that hold in all of them.
 
-use crate::play::Bounds;
-use crownhead_core::{Move, Position};
+use crownhead_core::{Bounds, Move, Position};
 use crownhead_pdn::{Record, ReplayedGame};
 
 use super::audit::{Audit, Mistake, Ruling};

@@ -5,8 +5,8 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::play::{Bounds, Oracle};
-use crownhead_core::{Move, Position, Value, Variant};
+use crate::play::Oracle;
+use crownhead_core::{Bounds, Move, Position, Value, Variant};
 use crownhead_tables::Tables;
 
 use super::likely::Opinion;

@@ -1,7 +1,6 @@
 //! An audit as its caller gets it, and as JSON.
 
-use crate::play::Bounds;
-use crownhead_core::{Move, Position};
+use crownhead_core::{Bounds, Move, Position};
 use crownhead_pdn::Record;
 use serde::Serialize;
 

@@ -1,7 +1,6 @@
 //! An audit in sentences.
 
-use crate::play::Bounds;
-use crownhead_core::{Color, Move, Position, Value};
+use crownhead_core::{Bounds, Color, Move, Position, Value};
 use crownhead_pdn::{Notation, Ply};
 
 use super::audit::{Audit, AuditedVariation, Dual, Mistake, Ruling};

@@ -2,8 +2,8 @@
 
 use std::time::Instant;
 
-use crate::play::{Answer, Bounds};
-use crownhead_core::{Move, Position};
+use crate::play::Answer;
+use crownhead_core::{Bounds, Move, Position};
 use crownhead_engine::{Game, GameEnd, RootMove, Score};
 use serde::Serialize;
 

@@ -1,9 +1,9 @@
 //! What the tables say about a position and each of its moves.
 
-use crownhead_core::{Material, Move, Position, Value};
+use crownhead_core::{Bounds, Material, Move, Position, Value};
 use crownhead_tables::Distance;
 
-use crate::play::{BestPlay, Bounds, Measure};
+use crate::play::{BestPlay, Measure};
 
 /// What is known of a position or a move. The better compares greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -6,9 +6,9 @@
 //! would visit whole. PlyRange on a distance do not depend on the path to a position, so all are kept.
 
 use std::cmp::Reverse;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crownhead_core::{Color, Move, MoveList, Position, Value};
+use crownhead_system::Cancel;
 use crownhead_tables::Tables;
 
 use crate::play::Error;
@@ -34,7 +34,7 @@ struct Candidate {
 pub(crate) struct ConversionSearch<'a> {
     tables: &'a Tables,
     pub(crate) progress: Option<&'a dyn Fn(u64)>,
-    pub(crate) stop: Option<&'a AtomicBool>,
+    pub(crate) cancel: Option<&'a Cancel>,
     pub(crate) tile_solver: Option<TileSolver<'a>>,
     /// Once the solver was asked about the current tile: its answer.
     solved: Option<Option<SolvedTile>>,
@@ -55,7 +55,7 @@ impl<'a> ConversionSearch<'a> {
         ConversionSearch {
             tables,
             progress: None,
-            stop: None,
+            cancel: None,
             tile_solver: None,
             solved: None,
             nodes_before_tile: 0,
@@ -293,7 +293,7 @@ impl<'a> ConversionSearch<'a> {
     }
 
     fn count_node(&mut self) -> Result<(), Error> {
-        if self.stop.is_some_and(|stop| stop.load(Relaxed)) {
+        if self.cancel.is_some_and(Cancel::is_cancelled) {
             return Err(Error::Stopped);
         }
         self.nodes += 1;

@@ -13,7 +13,7 @@ pub enum Error {
     /// The tables give this position a value that its moves do not bear out.
     #[error("the tables contradict themselves at {0}")]
     Inconsistent(Position),
-    /// The flag given to [`Player::with_stop`](crate::play::Player::with_stop) was set.
+    /// The search was [cancelled](crate::play::Player::with_cancel).
     #[error("the search for best play was stopped")]
     Stopped,
 }

@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 
 use crownhead_certificate::Guide;
-use crownhead_core::{Move, Position, Value};
+use crownhead_core::{Bounds, Move, Position, Value};
 use crownhead_tables::{Distance, Metric, Tables};
 
 use crate::play::needs::lacking_distances;
-use crate::play::{Answer, Bounds, Error, ValuedMove, Verdict};
+use crate::play::{Answer, Error, ValuedMove, Verdict};
 
 /// Answers from a set of tables.
 pub struct Oracle<'a> {
@@ -128,7 +128,7 @@ impl<'a> Oracle<'a> {
         };
         let bounds = match distance {
             Some(distance) => distance.value().into(),
-            None => Bounds::from(self.tables.probe_bounds(position)?),
+            None => self.tables.probe_bounds(position)?,
         };
         let mut proved = self.guides.iter().filter_map(|it| it.conclusion(position));
         let bounds = proved.try_fold(bounds, |known, more| known.both(more.into()));

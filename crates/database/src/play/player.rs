@@ -1,9 +1,9 @@
 mod into_tables;
 
 use std::cmp::Reverse;
-use std::sync::atomic::AtomicBool;
 
 use crownhead_core::{Color, Move, Position, Value};
+use crownhead_system::Cancel;
 use crownhead_tables::{Metric, Tables};
 
 use crate::play::conversion::ConversionSearch;
@@ -43,10 +43,10 @@ impl<'a> Player<'a> {
         self
     }
 
-    /// Makes a search end with [`Error::Stopped`] once this flag is set.
+    /// Makes a search end with [`Error::Stopped`] once this is cancelled.
     #[must_use]
-    pub fn with_stop(mut self, stop: &'a AtomicBool) -> Player<'a> {
-        self.search.stop = Some(stop);
+    pub fn with_cancel(mut self, cancel: &'a Cancel) -> Player<'a> {
+        self.search.cancel = Some(cancel);
         self
     }
 

@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use crate::play::Bounds;
-use crownhead_core::Position;
+use crownhead_core::{Bounds, Position};
 use crownhead_prover::ProofForecast;
 use serde::Serialize;
 

@@ -4,9 +4,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::play::Bounds;
 use crownhead_certificate::{Certificate, Conclusion, Error as Rejection, Proof};
-use crownhead_core::Position;
+use crownhead_core::{Bounds, Position};
 use crownhead_prover::Outcome;
 
 use crate::out_file::first_bytes;

@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::path::PathBuf;
 
-use crate::play::{Answer, Bounds};
+use crate::play::Answer;
 use crownhead_certificate::{Certificate, Claim};
-use crownhead_core::{Position, Value};
+use crownhead_core::{Bounds, Position, Value};
 use crownhead_prover::{ProofForecast, ProofJob, Stop};
 use serde::{Serialize, Serializer};
 
@@ -140,7 +140,7 @@ impl Proved {
             claimed: outcome.unchecked.as_ref().map(|it| it.conclusion().into()),
             claim: claim.map(|claim| ClaimResult {
                 claim: claim.label(),
-                is_true: value.truth(claim, position.turn()),
+                is_true: claim.truth(value, position.turn()),
             }),
             best: None,
             line,

@@ -3,9 +3,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::play::Bounds;
-use crownhead_certificate::Proof;
-use crownhead_core::Position;
+use crownhead_certificate::{Claim, Proof};
+use crownhead_core::{Bounds, Position};
 use crownhead_prover::{Error as Fault, Event, Options, Outcome};
 use crownhead_tables::Tables;
 
@@ -53,7 +52,7 @@ impl Database {
         }
         let answers = |proof: &Proof| {
             let value = Bounds::from(proof.certificate.conclusion());
-            let answers = |claim| value.truth(claim, root.turn()).is_some();
+            let answers = |claim: Claim| claim.truth(value, root.turn()).is_some();
             wanted.claim.map_or(value.exact().is_some(), answers)
         };
         let joined = match self.join(root, &given, monitor) {

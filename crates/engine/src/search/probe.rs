@@ -121,12 +121,12 @@ impl Worker<'_, '_> {
         // Until something is converted, a win is no nearer than it was at the root.
         let is_progress = (node.quiet_plies as usize) < node.ply;
         let win = TABLE_WIN - node.ply as i32;
-        match (bounds.value(), is_progress) {
+        match (bounds.exact(), is_progress) {
             (Some(Value::Win), true) => Range::new(win, win),
             (Some(Value::Loss), true) => Range::new(-win, -win),
             (Some(Value::Win), false) => Range::new(Range::WON, INFINITE),
             (Some(Value::Loss), false) => Range::new(-INFINITE, -Range::WON),
-            _ => Range::around_draw(bounds.least(), bounds.most()),
+            _ => Range::around_draw(bounds.least, bounds.most),
         }
     }
 }

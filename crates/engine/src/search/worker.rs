@@ -1,10 +1,11 @@
 //! The state of one thread's search, what the threads share, and the rules that draw a game.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use crownhead_core::{Move, Position, Variant};
+use crownhead_system::Cancel;
 use crownhead_tables::{Error, Tables};
 
 use super::Request;
@@ -21,9 +22,9 @@ pub(super) struct Shared<'a> {
     pub tables: &'a Tables,
     pub table: &'a HashTable,
     pub game: &'a Game,
-    pub request: &'a Request<'a>,
+    pub request: &'a Request,
     pub started: Instant,
-    pub stop: AtomicBool,
+    pub stop: Cancel,
     pub nodes: AtomicU64,
     pub fault: OnceLock<Error>,
 }
@@ -33,7 +34,7 @@ impl<'a> Shared<'a> {
         tables: &'a Tables,
         table: &'a HashTable,
         game: &'a Game,
-        request: &'a Request<'a>,
+        request: &'a Request,
     ) -> Shared<'a> {
         Shared {
             tables,
@@ -41,7 +42,7 @@ impl<'a> Shared<'a> {
             game,
             request,
             started: Instant::now(),
-            stop: AtomicBool::new(false),
+            stop: Cancel::default(),
             nodes: AtomicU64::new(0),
             fault: OnceLock::new(),
         }
@@ -183,12 +184,12 @@ impl<'a, 'n> Worker<'a, 'n> {
     #[cold]
     fn poll(&mut self) {
         let (shared, nodes) = (self.shared, self.share_nodes());
-        let Request { limits, stop, .. } = shared.request;
+        let Request { limits, cancel, .. } = shared.request;
         let nodes_left = limits.nodes.unwrap_or(u64::MAX).saturating_sub(nodes);
         self.poll_at = POLL_NODES.min(nodes_left);
         self.is_stopped |= nodes_left == 0
-            || shared.stop.load(Relaxed)
-            || stop.is_some_and(|stop| stop.load(Relaxed))
+            || shared.stop.is_cancelled()
+            || cancel.is_cancelled()
             || limits
                 .time
                 .is_some_and(|time| shared.started.elapsed() >= time);
@@ -198,7 +199,7 @@ impl<'a, 'n> Worker<'a, 'n> {
     #[cold]
     pub fn fail(&mut self, error: Error) {
         self.shared.fault.get_or_init(|| error);
-        self.shared.stop.store(true, Relaxed);
+        self.shared.stop.cancel();
         self.is_stopped = true;
     }
 }

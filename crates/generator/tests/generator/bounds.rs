@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use crownhead_core::{Color, Position, Value, Variant};
+use crownhead_core::{Bounds, Color, Position, Value, Variant};
 use crownhead_generator::{
     Goal, JobGraph, Options, estimate, generate, missing_positions, recount_with_bounds,
 };
 use crownhead_reference::{BoundSolution, Game};
-use crownhead_tables::{BoundCounts, BoundLimits, Metric, Stored, Tables, ValueBounds};
+use crownhead_tables::{BoundCounts, BoundLimits, Metric, Stored, Tables};
 
 use crate::against_reference::position_of;
 use crate::resuming::build_until;
@@ -68,10 +68,10 @@ fn check(variant: Variant, pieces: u32, max_kings: u8, exact_pieces: u8) -> [u64
         let position = position_of(variant, position);
         let position = [position, position.mirrored()][number % 2];
         let (kind, expected) = match (holders.mover, holders.opponent) {
-            (false, true) => (0, ValueBounds::at_most(Value::Draw)),
+            (false, true) => (0, Bounds::at_most(Value::Draw)),
             (true, true) => (1, Value::Draw.into()),
-            (true, false) => (2, ValueBounds::at_least(Value::Draw)),
-            (false, false) => (3, ValueBounds::UNKNOWN),
+            (true, false) => (2, Bounds::at_least(Value::Draw)),
+            (false, false) => (3, Bounds::UNKNOWN),
         };
         let counts = totals.entry(position.material()).or_default();
         counts[0][kind] += 1;
@@ -89,7 +89,7 @@ fn check(variant: Variant, pieces: u32, max_kings: u8, exact_pieces: u8) -> [u64
             exact.probe(&position).unwrap(),
         );
         assert!(
-            expected.contains(found.least()) && expected.contains(found.most()),
+            expected.contains(found.least) && expected.contains(found.most),
             "{variant} {position}"
         );
         assert!(found.contains(truth.unwrap()), "{variant} {position}");
@@ -98,7 +98,7 @@ fn check(variant: Variant, pieces: u32, max_kings: u8, exact_pieces: u8) -> [u64
                 .map(|color| tables.holds(&position, color).unwrap());
             assert_eq!(
                 holds,
-                [found.least() >= Value::Draw, found.most() <= Value::Draw],
+                [found.least >= Value::Draw, found.most <= Value::Draw],
                 "{variant} {position}"
             );
             assert!(

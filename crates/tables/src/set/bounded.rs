@@ -1,10 +1,10 @@
 //! The bound tables of a set: which there are, and what they say of themselves.
 
-use crownhead_core::{Force, Material, Position};
+use crownhead_core::{Bounds, Force, Material, Position};
 
 use super::Tables;
 use crate::file::table_path;
-use crate::{BoundCounts, BoundInfo, BoundLimits, Error, Metric, ValueBounds};
+use crate::{BoundCounts, BoundInfo, BoundLimits, Error, Metric};
 
 /// Every force that play can make of one, itself included.
 fn later_forces(force: Force) -> impl Iterator<Item = Force> + Clone {
@@ -83,7 +83,7 @@ impl Tables {
     ///
     /// # Errors
     /// If the part of the file that it reads is damaged.
-    pub fn probe_raw_bounds(&self, position: &Position) -> Result<Option<ValueBounds>, Error> {
+    pub fn probe_raw_bounds(&self, position: &Position) -> Result<Option<Bounds>, Error> {
         let is_hole = position.can_capture(position.turn()) || self.is_left_out_as_threat(position);
         self.any_table_of(position)
             .filter(|&number| self.holds_bounds(number) && !is_hole)

@@ -6,13 +6,14 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use crownhead_core::{Position, Value};
+use crownhead_core::{Bounds, Position, Value};
 
 use super::Tables;
+use crate::bounds::bounds_of_cell;
 use crate::cache::{CellKey, PartKey, WORD_CELLS};
 use crate::codec::Block;
 use crate::file::{Location, TableFile};
-use crate::{Error, Fault, Metric, ValueBounds};
+use crate::{Error, Fault, Metric};
 
 const SPAN_CELLS: u64 = 1 << 16;
 /// After so many reads of the file a span is hot. Its count is one more while its runs are cached.
@@ -36,9 +37,9 @@ pub(super) fn value_of(cell: u16) -> Value {
 
 /// A build may have put an exact table in the place of a listed bound table, so the file decides.
 #[inline]
-fn bounds_of(file: &TableFile, cell: u16) -> ValueBounds {
+fn bounds_of(file: &TableFile, cell: u16) -> Bounds {
     match file.header().limits {
-        Some(_) => ValueBounds::from_cell(cell),
+        Some(_) => bounds_of_cell(cell),
         None => value_of(cell).into(),
     }
 }
@@ -69,14 +70,14 @@ impl Tables {
         &self,
         number: usize,
         position: &Position,
-    ) -> Result<ValueBounds, Error> {
+    ) -> Result<Bounds, Error> {
         let cell = self.stored_cell(number, position)?;
         Ok(bounds_of(self.file(number)?, cell))
     }
 
     /// The same, if it takes no look at the file.
     #[inline]
-    pub(crate) fn cached_bounds(&self, number: usize, position: &Position) -> Option<ValueBounds> {
+    pub(crate) fn cached_bounds(&self, number: usize, position: &Position) -> Option<Bounds> {
         let file = self.entries[number].file.get()?;
         let cell = self.cells.get(keys(number, &file.locate(position)))?;
         Some(bounds_of(file, cell))
@@ -88,8 +89,8 @@ impl Tables {
         &self,
         number: usize,
         position: &Position,
-        search: impl FnOnce() -> Result<ValueBounds, Error>,
-    ) -> Result<ValueBounds, Error> {
+        search: impl FnOnce() -> Result<Bounds, Error>,
+    ) -> Result<Bounds, Error> {
         let Some(file) = self.entries[number].file.get() else {
             return search();
         };
@@ -99,7 +100,7 @@ impl Tables {
             return Ok(value_of(cell).into());
         }
         search().inspect(|bounds| {
-            if let Some(value) = bounds.value() {
+            if let Some(value) = bounds.exact() {
                 self.cells
                     .insert(key, [value as u64 & 1, value as u64 >> 1]);
             }

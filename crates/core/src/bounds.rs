@@ -3,13 +3,21 @@
 use std::fmt;
 use std::ops::Neg;
 
-use crownhead_certificate::{Claim, Conclusion};
-use crownhead_core::{Color, Value};
-use crownhead_tables::ValueBounds;
 use serde::{Serialize, Serializer};
 
-/// The least and the greatest that a value can be. The more promising compares greater.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+use crate::Value;
+
+/// The least and the greatest that a value can be. The more promising compares greater, and
+/// negation gives the opponent's view.
+///
+/// ```
+/// use crownhead_core::{Bounds, Value};
+///
+/// let holds = Bounds::at_least(Value::Draw);
+/// assert_eq!((holds.exact(), (-holds).most), (None, Value::Draw));
+/// assert_eq!(holds.to_string(), "at-least-draw");
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Bounds {
     /// The least.
     pub least: Value,
@@ -19,26 +27,29 @@ pub struct Bounds {
 
 impl Bounds {
     /// Any value.
-    pub const UNKNOWN: Bounds = Bounds {
-        least: Value::Loss,
-        most: Value::Win,
-    };
+    pub const UNKNOWN: Bounds = Bounds::at_least(Value::Loss);
+
+    /// This value or a better one.
+    pub const fn at_least(least: Value) -> Bounds {
+        let most = Value::Win;
+        Bounds { least, most }
+    }
+
+    /// This value or a worse one.
+    pub const fn at_most(most: Value) -> Bounds {
+        let least = Value::Loss;
+        Bounds { least, most }
+    }
 
     /// The value, if it is known.
+    #[inline]
     pub fn exact(self) -> Option<Value> {
         (self.least == self.most).then_some(self.least)
     }
 
-    /// The same as what a certificate would conclude, unless nothing is known.
-    pub fn conclusion(self) -> Option<Conclusion> {
-        let turn = Color::White;
-        Conclusion::strongest(turn, |claim| self.truth(claim, turn) == Some(true))
-    }
-
-    /// Whether a claim is true of a position with this side to move, if these bounds tell.
-    pub fn truth(self, claim: Claim, turn: Color) -> Option<bool> {
-        let [worst, best] = [self.least, self.most].map(|value| claim.is_met_by(turn, value));
-        (worst == best).then_some(worst)
+    /// Whether they allow a value.
+    pub fn contains(self, value: Value) -> bool {
+        (self.least..=self.most).contains(&value)
     }
 
     /// The word for it in JSON.
@@ -74,6 +85,7 @@ impl Bounds {
 }
 
 impl From<Value> for Bounds {
+    #[inline]
     fn from(value: Value) -> Bounds {
         Bounds {
             least: value,
@@ -82,31 +94,10 @@ impl From<Value> for Bounds {
     }
 }
 
-impl From<ValueBounds> for Bounds {
-    fn from(probed: ValueBounds) -> Bounds {
-        Bounds {
-            least: probed.least(),
-            most: probed.most(),
-        }
-    }
-}
-
-impl From<Conclusion> for Bounds {
-    fn from(conclusion: Conclusion) -> Bounds {
-        let (least, most) = match conclusion {
-            Conclusion::Win => (Value::Win, Value::Win),
-            Conclusion::Draw => (Value::Draw, Value::Draw),
-            Conclusion::Loss => (Value::Loss, Value::Loss),
-            Conclusion::AtLeastDraw => (Value::Draw, Value::Win),
-            Conclusion::AtMostDraw => (Value::Loss, Value::Draw),
-        };
-        Bounds { least, most }
-    }
-}
-
 impl Neg for Bounds {
     type Output = Bounds;
 
+    #[inline]
     fn neg(self) -> Bounds {
         Bounds {
             least: -self.most,
