@@ -20,6 +20,7 @@ mod verify;
 
 use crate::failure::CommandResult;
 use crate::globals::Globals;
+use crate::server::ServeArgs;
 
 /// What to do.
 #[derive(clap::Subcommand)]
@@ -54,7 +55,7 @@ pub enum Command {
     /// Audit the games and problems of a PDN file
     Analyze(analyze::AnalyzeArgs),
     /// Start the explorer and its HTTP API
-    Serve(serve::ServeArgs),
+    Serve(ServeArgs),
     /// List the games and their rules
     Variants,
     /// Print a completion script for a shell

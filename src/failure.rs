@@ -1,8 +1,6 @@
 //! Exit statuses, and the errors that end a command.
 
-use std::fmt::{self, Display};
-use std::io;
-use std::path::Path;
+use std::fmt::Display;
 use std::process::ExitCode;
 
 use crownhead::{Error, ErrorKind};
@@ -32,39 +30,16 @@ impl From<ExitStatus> for ExitCode {
 }
 
 /// What a command returns.
-pub type CommandResult = Result<ExitStatus, Failure>;
+pub type CommandResult = Result<ExitStatus, Error>;
 
-/// An error on its way to the user, who will be told its remedies too.
-#[derive(Clone, Debug)]
-pub struct Failure(pub Error);
-
-impl Failure {
-    /// Bad usage or input.
-    pub fn usage(message: impl Display) -> Failure {
-        Failure(ErrorKind::BadRequest.because(message))
-    }
-
-    /// A failed check, damaged data or an I/O fault.
-    pub fn fault(message: impl Display) -> Failure {
-        Failure(ErrorKind::Io.because(message))
-    }
-
-    /// An I/O fault on a file.
-    pub fn io(path: &Path, error: &io::Error) -> Failure {
-        Failure(Error::io(path, error))
-    }
-
-    /// The same failure, saying where it arose.
-    #[must_use]
-    pub fn at(self, place: impl Display) -> Failure {
-        Failure(self.0.at(place))
-    }
+/// Bad usage or input.
+pub fn bad_usage(message: impl Display) -> Error {
+    ErrorKind::BadRequest.because(message)
 }
 
-impl<E: Into<Error>> From<E> for Failure {
-    fn from(error: E) -> Failure {
-        Failure(error.into())
-    }
+/// A failed check, damaged data or an I/O fault.
+pub fn fault(message: impl Display) -> Error {
+    ErrorKind::Io.because(message)
 }
 
 impl From<&Error> for ExitStatus {
@@ -75,11 +50,5 @@ impl From<&Error> for ExitStatus {
             Cancelled => ExitStatus::Unsettled,
             _ => ExitStatus::Fault,
         }
-    }
-}
-
-impl Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
     }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use crownhead::{Database, Error, Position, Settings, Variant};
 use crownhead_database::advice::Advisor;
 
-use crate::failure::{CommandResult, ExitStatus, Failure};
+use crate::failure::{CommandResult, ExitStatus, bad_usage, fault};
 use crate::output;
 
 /// The options that every command shares.
@@ -38,22 +38,18 @@ impl Globals {
     }
 
     /// The directory of tables. It need not exist.
-    pub fn db_dir(&self) -> Result<PathBuf, Failure> {
+    pub fn db_dir(&self) -> Result<PathBuf, Error> {
         let directory = self.db.clone().or_else(Database::default_directory);
-        directory.ok_or_else(|| Failure::usage("there is no home directory: give --db DIR"))
+        directory.ok_or_else(|| bad_usage("there is no home directory: give --db DIR"))
     }
 
     /// That directory, for this run's game.
-    pub fn open(&self, settings: Settings) -> Result<Database, Failure> {
-        Ok(Database::open_with(
-            self.db_dir()?,
-            self.variant(),
-            settings,
-        )?)
+    pub fn open(&self, settings: Settings) -> Result<Database, Error> {
+        Database::open_with(self.db_dir()?, self.variant(), settings)
     }
 
     /// Reads a FEN, `start`, or a line of moves.
-    pub fn parse_position(&self, text: &str) -> Result<Position, Failure> {
+    pub fn parse_position(&self, text: &str) -> Result<Position, Error> {
         Ok(Position::parse(self.variant(), text)?)
     }
 
@@ -84,13 +80,6 @@ impl Globals {
         Ok(self.report(error))
     }
 
-    /// Words the remedies into the `error` field of a result.
-    pub fn explain(&self, field: &mut Option<Error>) {
-        *field = field
-            .take()
-            .map(|error| error.kind().because(self.advisor().explain(&error)));
-    }
-
     /// Prints a remark on standard error, unless the run is quiet.
     pub fn note(&self, text: impl Display) {
         if !self.quiet {
@@ -107,12 +96,12 @@ impl Globals {
     }
 
     /// Sizes rayon's global pool, on which all parallel work runs.
-    pub fn start_threads(&self) -> Result<(), Failure> {
+    pub fn start_threads(&self) -> Result<(), Error> {
         let Some(threads) = self.threads else {
             return Ok(());
         };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
         pool.build_global()
-            .map_err(|error| Failure::fault(format!("cannot start {threads} threads: {error}")))
+            .map_err(|error| fault(format!("cannot start {threads} threads: {error}")))
     }
 }

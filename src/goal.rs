@@ -1,11 +1,12 @@
 //! The options that name a set of tables.
 
 use clap::{ArgGroup, ValueEnum};
+use crownhead::Error;
 use crownhead_core::Material;
 use crownhead_generator::Goal;
 use crownhead_tables::{BoundLimits, Metric};
 
-use crate::failure::Failure;
+use crate::failure::bad_usage;
 use crate::globals::Globals;
 
 /// Every split of so many pieces fits a small machine, and of one more does not.
@@ -48,7 +49,7 @@ enum MetricName {
 
 impl GoalArgs {
     /// The goal that they name.
-    pub fn goal(&self, globals: &Globals) -> Result<Goal, Failure> {
+    pub fn goal(&self, globals: &Globals) -> Result<Goal, Error> {
         let goal = match (self.pieces, &self.position) {
             (Some(pieces), _) => Goal::pieces(globals.variant(), pieces, self.max_per_side),
             (_, Some(text)) => Goal::position(&globals.parse_position(text)?),
@@ -63,7 +64,7 @@ impl GoalArgs {
             .iter()
             .find(|material| !limits.covers(material.in_variant(globals.variant())))
         {
-            return Err(Failure::usage(format!(
+            return Err(bad_usage(format!(
                 "material {material} has more kings on a side than --max-kings {}, and more pieces than --exact-pieces {}; raise one of them",
                 limits.max_kings, limits.exact_pieces
             )));
@@ -77,7 +78,7 @@ impl GoalArgs {
             .map(|kings| BoundLimits::new(kings, exact_pieces))
     }
 
-    fn named_materials(&self, globals: &Globals) -> Result<Vec<Material>, Failure> {
+    fn named_materials(&self, globals: &Globals) -> Result<Vec<Material>, Error> {
         let mut materials = self.material.clone();
         if let Some(text) = &self.position {
             materials.push(globals.parse_position(text)?.material());
@@ -86,7 +87,7 @@ impl GoalArgs {
     }
 
     /// Arguments that name the same goal, none of which a shell needs quoted.
-    pub fn words(&self, globals: &Globals) -> Result<Vec<String>, Failure> {
+    pub fn words(&self, globals: &Globals) -> Result<Vec<String>, Error> {
         let materials = self.named_materials(globals)?;
         let materials: Vec<_> = materials.iter().map(Material::to_string).collect();
         let limits = self.limits();

@@ -6,9 +6,9 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use crownhead::Cancel;
+use crownhead::{Cancel, Error};
 
-use crate::failure::Failure;
+use crate::failure::fault;
 use crate::output;
 
 const SIGINT: i32 = 2;
@@ -31,17 +31,17 @@ fn job() -> MutexGuard<'static, Option<Stoppable>> {
 }
 
 /// Takes over the signals, for the rest of the run.
-pub fn install() -> Result<(), Failure> {
-    ctrlc::set_handler(|| stop(SIGINT, CTRL_C_ECHO)).map_err(Failure::fault)?;
+pub fn install() -> Result<(), Error> {
+    ctrlc::set_handler(|| stop(SIGINT, CTRL_C_ECHO)).map_err(fault)?;
     #[cfg(unix)]
     {
         use signal_hook::consts::{SIGHUP, SIGTERM};
         // `nohup` is there to make a program outlive its terminal.
         let hangup = (!crownhead_system::is_signal_ignored(SIGHUP)).then_some(SIGHUP);
         let signals = signal_hook::iterator::Signals::new(hangup.into_iter().chain([SIGTERM]));
-        let mut signals = signals.map_err(Failure::fault)?;
+        let mut signals = signals.map_err(fault)?;
         let listen = move || (signals.forever()).for_each(|signal| stop(signal, SIGNAL_ECHO));
-        (std::thread::Builder::new().spawn(listen)).map_err(Failure::fault)?;
+        (std::thread::Builder::new().spawn(listen)).map_err(fault)?;
     }
     Ok(())
 }

@@ -49,7 +49,7 @@ fn run(cli: &Cli) -> CommandResult {
 
 fn main() -> ExitCode {
     let status = match Cli::try_parse() {
-        Ok(cli) => run(&cli).unwrap_or_else(|failure| cli.globals.report(&failure.0)),
+        Ok(cli) => run(&cli).unwrap_or_else(|failure| cli.globals.report(&failure)),
         Err(misuse) if misuse.use_stderr() => {
             // The message quotes the arguments, so it takes the same filter as other output.
             output::eprint(misuse.render().to_string().trim_end());

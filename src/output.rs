@@ -7,18 +7,20 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::Serialize;
 
-use crate::failure::Failure;
+use crownhead::Error;
+
+use crate::failure::fault;
 
 static CLOSED: AtomicBool = AtomicBool::new(false);
 
 /// Prints text and a line end on standard output.
-pub fn print(text: impl Display) -> Result<(), Failure> {
+pub fn print(text: impl Display) -> Result<(), Error> {
     write_out(several_lines(&text.to_string()))
 }
 
 /// Prints one JSON object on a line of standard output.
-pub fn print_json(object: &impl Serialize) -> Result<(), Failure> {
-    let json = serde_json::to_string(object).map_err(Failure::fault)?;
+pub fn print_json(object: &impl Serialize) -> Result<(), Error> {
+    let json = serde_json::to_string(object).map_err(fault)?;
     write_out(escape(&json, is_unsafe, |c| format!("\\u{:04x}", c as u32)))
 }
 
@@ -63,13 +65,13 @@ fn escape(text: &str, test: impl Fn(char) -> bool, spell: impl Fn(char) -> Strin
     escaped
 }
 
-fn write_out(mut line: String) -> Result<(), Failure> {
+fn write_out(mut line: String) -> Result<(), Error> {
     line.push('\n');
     match io::stdout().write_all(line.as_bytes()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
             CLOSED.store(true, Ordering::Relaxed);
             Ok(())
         }
-        result => result.map_err(|error| Failure::fault(error).at("standard output")),
+        result => result.map_err(|error| fault(error).at("standard output")),
     }
 }

@@ -14,9 +14,9 @@ use crownhead::Error;
 use crownhead_core::{Position, Variant};
 use crownhead_pdn::{Reader, Record, TextChunks};
 
-use self::columns::{Columns, Row};
-use self::lines::{Line, Lines};
-use crate::failure::Failure;
+use self::columns::{ListRow, RowReader};
+use self::lines::{LineReader, NumberedLine};
+use crate::failure::bad_usage;
 use crate::globals::Globals;
 
 /// The most lines of title and header that are skipped before the first position.
@@ -25,7 +25,7 @@ const MOST_TITLE_LINES: usize = 5;
 /// A row of a list.
 pub struct ListedPosition {
     /// Its position, or why it gives none. A `variant` column may put it in any game.
-    pub position: Result<Position, Failure>,
+    pub position: Result<Position, Error>,
     /// The cell of a column of names, or else the words around the position. It may have line breaks.
     pub label: Option<String>,
 }
@@ -33,13 +33,13 @@ pub struct ListedPosition {
 /// A file of positions, read a piece at a time.
 pub struct PositionList<'a> {
     name: String,
-    lines: Lines<Box<dyn Read>>,
+    lines: LineReader<Box<dyn Read>>,
     globals: &'a Globals,
-    columns: Columns,
+    columns: RowReader,
     /// The lines so far of a row that has a line break in a quoted cell.
-    open_row: Option<Line>,
+    open_row: Option<NumberedLine>,
     /// The lines skipped so far as a title or header, until the first item.
-    titles: Option<Vec<Line>>,
+    titles: Option<Vec<NumberedLine>>,
     /// Why no position can be answered, if the last tag that names a game names another.
     other_game: Option<String>,
     /// The line of a FEN tag whose record has not ended, so that moves would go on from it.
@@ -52,22 +52,22 @@ impl<'a> PositionList<'a> {
         path: &Path,
         encoding: Option<&str>,
         globals: &'a Globals,
-    ) -> Result<PositionList<'a>, Failure> {
+    ) -> Result<PositionList<'a>, Error> {
         let (name, input): (_, Box<dyn Read>) = if path == Path::new("-") {
             ("standard input".to_owned(), Box::new(io::stdin()))
         } else {
-            let file = File::open(path).map_err(|error| Failure::io(path, &error))?;
+            let file = File::open(path).map_err(|error| Error::io(path, &error))?;
             (path.display().to_string(), Box::new(file))
         };
         let mut chunks = TextChunks::new(input);
         if let Some(label) = encoding {
-            chunks = chunks.with_encoding(label).map_err(Failure::usage)?;
+            chunks = chunks.with_encoding(label).map_err(bad_usage)?;
         }
         Ok(PositionList {
-            lines: Lines::new(chunks),
+            lines: LineReader::new(chunks),
             name,
             globals,
-            columns: Columns::default(),
+            columns: RowReader::default(),
             open_row: None,
             titles: Some(Vec::new()),
             other_game: None,
@@ -77,13 +77,13 @@ impl<'a> PositionList<'a> {
 
     /// The items that have arrived, or `None` at the end. It never waits for more input than one
     /// row, so a program can ask and be answered in turn over a pipe.
-    pub fn next_batch(&mut self) -> Result<Option<Vec<ListedPosition>>, Failure> {
+    pub fn next_batch(&mut self) -> Result<Option<Vec<ListedPosition>>, Error> {
         let lines = self.lines.next_batch();
         let lines = lines.map_err(|error| Error::of_reading(&error).at(&self.name))?;
         let Some(lines) = lines else {
             if let Some(row) = self.open_row.take() {
                 let cause = "a quote opens a cell and is never closed, so no later line is read";
-                return Err(Failure::usage(cause).at(self.place(&row)));
+                return Err(bad_usage(cause).at(self.place(&row)));
             }
             // With no position after them, the lines were no title.
             let titles = self.titles.take();
@@ -112,7 +112,7 @@ impl<'a> PositionList<'a> {
     }
 
     /// The row that a line ends, unless a quoted cell goes on behind it.
-    fn whole_row(&mut self, mut line: Line) -> Option<Line> {
+    fn whole_row(&mut self, mut line: NumberedLine) -> Option<NumberedLine> {
         if let Some(mut row) = self.open_row.take() {
             if fens::is_fen_like(&line.text) {
                 let (place, first) = (self.place(&line), row.number);
@@ -159,7 +159,7 @@ impl<'a> PositionList<'a> {
         }
     }
 
-    fn heed_fen_tag(&mut self, line: &Line) {
+    fn heed_fen_tag(&mut self, line: &NumberedLine) {
         let text = line.text.trim();
         let last_word = text.split_whitespace().next_back();
         if fens::has_fen(text) {
@@ -170,7 +170,7 @@ impl<'a> PositionList<'a> {
         }
     }
 
-    fn skips_as_title(&mut self, line: &Line) -> bool {
+    fn skips_as_title(&mut self, line: &NumberedLine) -> bool {
         let variant = self.variant();
         if line.is_cut || columns::may_hold_position(&line.text, variant) {
             return false;
@@ -179,7 +179,7 @@ impl<'a> PositionList<'a> {
         if self.columns.read_header(&line.text) {
             return true;
         }
-        let has_room = |titles: &&mut Vec<Line>| titles.len() < MOST_TITLE_LINES;
+        let has_room = |titles: &&mut Vec<NumberedLine>| titles.len() < MOST_TITLE_LINES;
         let titles = self.titles.as_mut().filter(has_room);
         let titles = titles.filter(|_| !self.columns.is_in_table(&line.text));
         titles.map(|titles| titles.push(line.clone())).is_some()
@@ -192,7 +192,7 @@ impl<'a> PositionList<'a> {
         }
     }
 
-    fn item(&mut self, line: &Line) -> ListedPosition {
+    fn item(&mut self, line: &NumberedLine) -> ListedPosition {
         let row = self.columns.row(&line.text, self.variant());
         let position = self.position(line, &row);
         ListedPosition {
@@ -201,7 +201,7 @@ impl<'a> PositionList<'a> {
         }
     }
 
-    fn position(&self, line: &Line, row: &Row) -> Result<Position, Failure> {
+    fn position(&self, line: &NumberedLine, row: &ListRow) -> Result<Position, Error> {
         let text = if line.is_cut {
             Err(format!("the line is over {} bytes", lines::LONGEST))
         } else if let Some(cause) = &self.other_game {
@@ -217,13 +217,13 @@ impl<'a> PositionList<'a> {
         } else {
             row.position.clone()
         };
-        let text = text.map_err(Failure::usage)?;
-        let game = self.game(row).map_err(Failure::usage)?;
+        let text = text.map_err(bad_usage)?;
+        let game = self.game(row).map_err(bad_usage)?;
         Ok(Position::parse(game, &text)?)
     }
 
     /// The game of a row's `variant` column, or else of the run.
-    fn game(&self, row: &Row) -> Result<Variant, String> {
+    fn game(&self, row: &ListRow) -> Result<Variant, String> {
         let (mut tagged, named) = (Record::default(), self.globals.named_variant);
         if let Some(game) = &row.game {
             tagged.set_tag("GameType", game);
@@ -246,7 +246,7 @@ impl<'a> PositionList<'a> {
         }
     }
 
-    fn place(&self, line: &Line) -> String {
+    fn place(&self, line: &NumberedLine) -> String {
         format!("{}, line {}", self.name, line.number)
     }
 }

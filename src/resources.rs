@@ -26,13 +26,13 @@ impl Resources {
 
 /// The `--memory` option of proofs and checks.
 #[derive(clap::Args)]
-pub struct Memory {
+pub struct MemoryArgs {
     /// A ceiling on memory, such as 16G [default: 8G, or a safe share of a smaller machine]
     #[arg(long, value_name = "SIZE", value_parser = parse_memory)]
     memory: Option<u64>,
 }
 
-impl Memory {
+impl MemoryArgs {
     /// The settings for tables of up to so many pieces, which get their share of the ceiling as cache.
     pub fn settings(&self, table_pieces: Option<u32>) -> Settings {
         let mut settings = Settings::default();

@@ -10,14 +10,14 @@ use crate::globals::Globals;
 use crate::{output, units};
 
 /// What a bar is labelled, and what it counts.
-type Task = (&'static str, &'static str);
+type BarTask = (&'static str, &'static str);
 
 /// One bar at a time, for whatever work is in hand. It goes when the screen is dropped.
 pub struct Screen<'a> {
     globals: &'a Globals,
     /// What the command calls its main work, such as `Proving`.
     label: String,
-    bar: Mutex<Option<(Option<Task>, Bar)>>,
+    bar: Mutex<Option<(Option<BarTask>, Bar)>>,
 }
 
 impl<'a> Screen<'a> {
@@ -147,7 +147,7 @@ impl<'a> Screen<'a> {
     }
 
     /// A bar starts with its work, so that a wait before that does not count against the rate.
-    fn with_bar(&self, task: Option<Task>, show: impl FnOnce(&Bar)) {
+    fn with_bar(&self, task: Option<BarTask>, show: impl FnOnce(&Bar)) {
         let (label, unit) = task.unwrap_or((&self.label, ""));
         let mut current = self.bar();
         current.take_if(|(shown, _)| *shown != task);
@@ -158,12 +158,12 @@ impl<'a> Screen<'a> {
         );
     }
 
-    fn bar(&self) -> MutexGuard<'_, Option<(Option<Task>, Bar)>> {
+    fn bar(&self) -> MutexGuard<'_, Option<(Option<BarTask>, Bar)>> {
         self.bar.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-fn task_of(work: Work) -> Option<Task> {
+fn task_of(work: Work) -> Option<BarTask> {
     Some(match work {
         Work::Building => ("Building", "positions"),
         Work::Checksums => ("Checking", "tables"),

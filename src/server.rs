@@ -3,7 +3,7 @@
 //! The page is compiled in, and the server only ever reads its directory of tables.
 
 mod app;
-mod config;
+mod args;
 mod connections;
 mod error;
 mod guard;
@@ -12,7 +12,6 @@ mod limits;
 mod live;
 mod page;
 mod pasted;
-mod position;
 mod proofs;
 mod request;
 mod response;
@@ -23,18 +22,18 @@ mod tree;
 use std::io;
 use std::net::TcpListener;
 
-pub use config::Config;
+pub use app::App;
+pub use args::ServeArgs;
 
-/// Answers requests until the process ends. Proofs get all but one of the threads that the current
-/// rayon pool has, in a pool of their own.
+/// Answers requests until the process ends.
 ///
 /// # Errors
 /// If the threads cannot be started, or the listener cannot be used.
-pub fn serve(listener: TcpListener, config: Config) -> io::Result<()> {
-    let threads = rayon::current_num_threads();
-    let router = routes::router(app::App::new(config, threads)?);
+pub fn serve(listener: TcpListener, app: App) -> io::Result<()> {
+    // It lives as long as the process, so work on any thread may borrow it.
+    let router = routes::router(Box::leak(Box::new(app)));
     let runtime = tokio::runtime::Builder::new_multi_thread()
-        .worker_threads(threads)
+        .worker_threads(rayon::current_num_threads())
         .enable_all()
         .build()?;
     runtime.block_on(connections::accept(

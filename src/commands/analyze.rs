@@ -5,11 +5,11 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crownhead::{AnalysisSummary, AnalyzeOptions, Analyzed, Cancel, ErrorKind};
+use crownhead::{AnalysisSummary, AnalyzeOptions, Analyzed, Cancel, Error, ErrorKind};
 
-use crate::failure::{CommandResult, ExitStatus, Failure};
+use crate::failure::{CommandResult, ExitStatus};
 use crate::globals::Globals;
-use crate::resources::Memory;
+use crate::resources::MemoryArgs;
 use crate::screen::Screen;
 use crate::units::count;
 use crate::{interrupt, output, units};
@@ -35,14 +35,14 @@ pub struct AnalyzeArgs {
     #[arg(long, value_name = "LABEL")]
     encoding: Option<String>,
     #[command(flatten)]
-    memory: Memory,
+    memory: MemoryArgs,
 }
 
 /// Audits each record in turn, and sums up.
 pub fn run(args: &AnalyzeArgs, globals: &Globals) -> CommandResult {
     let input: Box<dyn Read> = match args.file.to_str() {
         Some("-") => Box::new(io::stdin()),
-        _ => Box::new(File::open(&args.file).map_err(|error| Failure::io(&args.file, &error))?),
+        _ => Box::new(File::open(&args.file).map_err(|error| Error::io(&args.file, &error))?),
     };
     let mut options = AnalyzeOptions::default();
     options.variant = globals.named_variant;
@@ -99,8 +99,8 @@ pub fn run(args: &AnalyzeArgs, globals: &Globals) -> CommandResult {
     )
 }
 
-fn print(mut analyzed: Analyzed, globals: &Globals) -> Result<(), Failure> {
-    globals.explain(&mut analyzed.error);
+fn print(mut analyzed: Analyzed, globals: &Globals) -> Result<(), Error> {
+    globals.advisor().explain_in(&mut analyzed.error);
     match globals.json {
         true => output::print_json(&analyzed)?,
         false => output::print(text(&analyzed))?,

@@ -9,7 +9,7 @@ use crownhead::{Best, BestOptions, Bounds, Cancel, Candidate, ErrorKind, MoveSou
 use super::query::value_words;
 use crate::failure::{CommandResult, ExitStatus};
 use crate::globals::Globals;
-use crate::resources::Memory;
+use crate::resources::MemoryArgs;
 use crate::screen::Screen;
 use crate::{diagram, interrupt, output, units};
 
@@ -50,7 +50,7 @@ pub struct Means {
     #[arg(long, value_name = "N")]
     pub table_pieces: Option<u32>,
     #[command(flatten)]
-    pub memory: Memory,
+    pub memory: MemoryArgs,
 }
 
 /// Searches a position, and prints its best moves. A guess is what was asked for, so it exits 0.
@@ -65,7 +65,7 @@ pub fn run(args: &BestArgs, globals: &Globals) -> CommandResult {
     if let Some(other) = guides.iter().find(|guide| guide.variant() != db.variant()) {
         let (other, own) = (other.variant(), db.variant());
         let cause = format!("the variant of a certificate is {other}, not {own}");
-        return Err(ErrorKind::BadRequest.because(cause).into());
+        return Err(ErrorKind::BadRequest.because(cause));
     }
     let mut options = BestOptions::default();
     (options.time, options.nodes, options.depth) = (args.time, args.nodes, args.depth);

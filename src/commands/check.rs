@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::failure::{CommandResult, ExitStatus};
 use crate::globals::Globals;
-use crate::resources::Memory;
+use crate::resources::MemoryArgs;
 use crate::screen::Screen;
 use crate::{output, proving};
 
@@ -17,7 +17,7 @@ pub struct CheckArgs {
     #[arg(long, value_name = "N")]
     pub table_pieces: Option<u32>,
     #[command(flatten)]
-    pub memory: Memory,
+    pub memory: MemoryArgs,
 }
 
 /// Checks a certificate, and prints what it proves and on which tables that rests.
@@ -28,7 +28,7 @@ pub fn run(args: &CheckArgs, globals: &Globals) -> CommandResult {
         globals.named_variant,
         &Screen::new(globals, "Checking").monitor(),
     )?;
-    globals.explain(&mut checked.error);
+    globals.advisor().explain_in(&mut checked.error);
     if globals.json {
         output::print_json(&checked)?;
     } else if let Some(text) = proving::describe(&checked).filter(|_| checked.valid) {

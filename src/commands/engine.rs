@@ -9,9 +9,9 @@ use std::ops::ControlFlow;
 
 use crownhead_engine::hub::{HubError, Line};
 
-use self::session::Session;
+use self::session::HubSession;
 use super::best::Means;
-use crate::failure::{CommandResult, ExitStatus, Failure};
+use crate::failure::{CommandResult, ExitStatus, fault};
 use crate::globals::Globals;
 use crate::output;
 
@@ -22,8 +22,8 @@ const MESSAGE_CHARACTERS: usize = 400;
 
 /// Obeys each line until `quit` or the end of the input. A bad line gets an `error`, and no more.
 pub fn run(means: &Means, globals: &Globals) -> CommandResult {
-    let (mut session, mut input) = (Session::new(means, globals)?, io::stdin().lock());
-    let unreadable = |error| Failure::fault(error).at("standard input");
+    let (mut session, mut input) = (HubSession::new(means, globals)?, io::stdin().lock());
+    let unreadable = |error| fault(error).at("standard input");
     let mut bytes = Vec::new();
     while !output::is_closed() {
         bytes.clear();

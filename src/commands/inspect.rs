@@ -12,7 +12,7 @@ use crate::{output, proving, units};
 pub fn run(args: &CheckArgs, globals: &Globals) -> CommandResult {
     let db = globals.open(args.memory.settings(args.table_pieces))?;
     let mut inspected = db.inspect(&args.file, &Screen::new(globals, "Inspecting").monitor())?;
-    globals.explain(&mut inspected.checked.error);
+    globals.advisor().explain_in(&mut inspected.checked.error);
     match globals.json {
         true => output::print_json(&inspected)?,
         false => output::print(describe(&inspected))?,

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::bar::Bar;
-use crate::failure::{CommandResult, ExitStatus, Failure};
+use crate::failure::{CommandResult, ExitStatus, bad_usage};
 use crate::globals::Globals;
 use crate::output;
 
@@ -43,9 +43,8 @@ pub fn run(args: &PerftArgs, globals: &Globals) -> CommandResult {
         Duplicates::Kept
     };
     let depth = args.depth;
-    let nodes = count(root, depth, duplicates, globals).ok_or_else(|| {
-        Failure::usage("there are more than 2^128 move paths; choose a smaller depth")
-    })?;
+    let nodes = count(root, depth, duplicates, globals)
+        .ok_or_else(|| bad_usage("there are more than 2^128 move paths; choose a smaller depth"))?;
     if globals.json {
         output::print_json(&Count { depth, nodes })?;
     } else {

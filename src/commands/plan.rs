@@ -1,10 +1,11 @@
 //! `crownhead plan`.
 
+use crownhead::Error;
 use crownhead_database::advice::shell_word;
 use crownhead_generator::{JobGraph, PlannedJob};
 use serde::Serialize;
 
-use crate::failure::{CommandResult, ExitStatus, Failure};
+use crate::failure::{CommandResult, ExitStatus, bad_usage};
 use crate::globals::Globals;
 use crate::goal::GoalArgs;
 use crate::{output, units};
@@ -67,10 +68,10 @@ pub fn run(args: &PlanArgs, globals: &Globals) -> CommandResult {
     Ok(ExitStatus::Done)
 }
 
-fn common_words(args: &PlanArgs, globals: &Globals) -> Result<Vec<String>, Failure> {
+fn common_words(args: &PlanArgs, globals: &Globals) -> Result<Vec<String>, Error> {
     let db = globals.db_dir()?;
-    let absolute = std::path::absolute(&db).map_err(|error| Failure::io(&db, &error))?;
-    let not_text = |_| Failure::usage("a job's paths must be valid Unicode").at(db.display());
+    let absolute = std::path::absolute(&db).map_err(|error| Error::io(&db, &error))?;
+    let not_text = |_| bad_usage("a job's paths must be valid Unicode").at(db.display());
     let absolute = absolute.into_os_string().into_string().map_err(not_text)?;
     let mut words = vec!["generate".to_owned()];
     words.extend(args.goal.words(globals)?);
@@ -84,7 +85,7 @@ fn print(
     common: &[String],
     threads: usize,
     globals: &Globals,
-) -> Result<(), Failure> {
+) -> Result<(), Error> {
     let mebibytes = job.memory_bytes.div_ceil(1 << 20).min((1 << 43) - 1);
     let mut args = common.to_vec();
     for (name, value) in [

@@ -8,7 +8,7 @@ use crownhead::{
     Error, ErrorKind, ExportFormat, Material, PositionsOptions, Selection, Settings, Value,
 };
 
-use crate::failure::{CommandResult, ExitStatus, Failure};
+use crate::failure::{CommandResult, ExitStatus, bad_usage};
 use crate::globals::Globals;
 use crate::screen::Screen;
 use crate::{output, units};
@@ -70,7 +70,7 @@ impl PositionsArgs {
         options
     }
 
-    fn format(&self, globals: &Globals) -> Result<ExportFormat, Failure> {
+    fn format(&self, globals: &Globals) -> Result<ExportFormat, Error> {
         let named = self.out.as_deref().and_then(ExportFormat::of_path);
         let format = self.format.or(named).unwrap_or(match globals.json {
             true => ExportFormat::Json,
@@ -83,7 +83,7 @@ impl PositionsArgs {
             ExportFormat::Npy if io::stdout().is_terminal() => "npy is binary; give --out FILE",
             _ => return Ok(format),
         };
-        Err(Failure::usage(refusal))
+        Err(bad_usage(refusal))
     }
 }
 

@@ -7,12 +7,14 @@ mod text;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crownhead::{Cancel, Claim, Database, Position, ProofEstimate, ProveOptions, Proved, Stop};
+use crownhead::{
+    Cancel, Claim, Database, Error, Position, ProofEstimate, ProveOptions, Proved, Stop,
+};
 use serde::Serialize;
 
-use crate::failure::{CommandResult, ExitStatus, Failure};
+use crate::failure::{CommandResult, ExitStatus, bad_usage};
 use crate::globals::Globals;
-use crate::resources::Memory;
+use crate::resources::MemoryArgs;
 use crate::screen::Screen;
 use crate::{interrupt, output, units};
 
@@ -65,7 +67,7 @@ pub struct ProveArgs {
     #[arg(long, value_name = "SECONDS", conflicts_with_all = ["state", "no_state"], value_parser = units::parse_seconds)]
     save_after: Option<Duration>,
     #[command(flatten)]
-    memory: Memory,
+    memory: MemoryArgs,
     /// Search first along these moves from the position
     #[arg(long, value_name = "MOVES", help_heading = "Method")]
     line: Option<String>,
@@ -130,7 +132,7 @@ fn search(
     options: &ProveOptions,
     screen: Screen,
     cancel: &Cancel,
-) -> Result<(Proved, Option<ProofEstimate>), Failure> {
+) -> Result<(Proved, Option<ProofEstimate>), Error> {
     let monitor = screen.monitor().with_cancel(cancel.clone());
     if !args.estimate {
         return Ok((db.prove(root, options, &monitor)?, None));
@@ -148,7 +150,7 @@ struct RowResult<'a, T> {
     result: T,
 }
 
-fn print_json(result: impl Serialize, row: Option<(u64, Option<&str>)>) -> Result<(), Failure> {
+fn print_json(result: impl Serialize, row: Option<(u64, Option<&str>)>) -> Result<(), Error> {
     match row {
         Some((row, label)) => output::print_json(&RowResult { row, label, result }),
         None => output::print_json(&result),
@@ -180,7 +182,7 @@ fn report(
     Ok(faults.fold(status, ExitStatus::max))
 }
 
-fn options(args: &ProveArgs, root: &Position) -> Result<ProveOptions, Failure> {
+fn options(args: &ProveArgs, root: &Position) -> Result<ProveOptions, Error> {
     let mut options = ProveOptions::default();
     options.time = args.time;
     options.nodes = args.nodes;
@@ -195,7 +197,7 @@ fn options(args: &ProveArgs, root: &Position) -> Result<ProveOptions, Failure> {
     options.method.no_exploration = args.no_exploration;
     options.method.unlearned = args.unlearned;
     if let Some(moves) = &args.line {
-        (root.play_line(moves)).map_err(|error| Failure::usage(error).at("--line"))?;
+        (root.play_line(moves)).map_err(|error| bad_usage(error).at("--line"))?;
     }
     options.line = args.line.clone();
     args.cluster.apply(&mut options);
@@ -228,7 +230,7 @@ fn parting_note(args: &ProveArgs, proved: &Proved) -> Option<String> {
     (!notes.is_empty()).then(|| notes.join("\n"))
 }
 
-fn note_missing_tables(args: &ProveArgs, globals: &Globals, db: &Database) -> Result<(), Failure> {
+fn note_missing_tables(args: &ProveArgs, globals: &Globals, db: &Database) -> Result<(), Error> {
     let tables = db.tables()?;
     let (found, asked) = (tables.max_bounded_pieces(), args.table_pieces);
     if asked.map_or(found == 0, |asked| found < asked && asked >= 2) {

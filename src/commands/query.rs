@@ -6,10 +6,10 @@ mod text;
 use std::path::PathBuf;
 
 use clap::ArgGroup;
-use crownhead::{Database, OutFile, Position, Query, QueryOptions, Settings};
+use crownhead::{Database, Error, OutFile, Position, Query, QueryOptions, Settings};
 
 pub use self::text::{move_list, value_words};
-use crate::failure::{CommandResult, ExitStatus, Failure};
+use crate::failure::{CommandResult, ExitStatus};
 use crate::globals::Globals;
 use crate::output;
 use crate::position_list::PositionList;
@@ -42,7 +42,7 @@ pub struct QueryArgs {
 /// Values each position and each of its moves.
 pub fn run(args: &QueryArgs, globals: &Globals) -> CommandResult {
     let create = |path| OutFile::create(path, args.file.as_deref());
-    let mut session = Session {
+    let mut session = QueryRun {
         args,
         globals,
         db: globals.open(Settings::default())?,
@@ -76,23 +76,23 @@ pub fn run(args: &QueryArgs, globals: &Globals) -> CommandResult {
     session.unprinted.map(|()| session.status)
 }
 
-struct Session<'a> {
+struct QueryRun<'a> {
     args: &'a QueryArgs,
     globals: &'a Globals,
     db: Database,
     out: Option<OutFile>,
     status: ExitStatus,
     /// A fault of standard output, which must not cost the user the file.
-    unprinted: Result<(), Failure>,
+    unprinted: Result<(), Error>,
 }
 
-impl Session<'_> {
+impl QueryRun<'_> {
     /// Whether anything still takes the answers.
     fn is_wanted(&self) -> bool {
         self.out.is_some() || !output::is_closed() && self.unprinted.is_ok()
     }
 
-    fn answer_all(&mut self, items: &[Result<Position, Failure>]) -> Result<(), Failure> {
+    fn answer_all(&mut self, items: &[Result<Position, Error>]) -> Result<(), Error> {
         let mut options = QueryOptions::default();
         options.line = self.args.line || self.args.out.is_some();
         options.build = !self.args.no_build;
@@ -102,7 +102,7 @@ impl Session<'_> {
             &options,
             &Screen::new(self.globals, "Finding best play").monitor(),
         )?;
-        let mut queries = queries.into_iter().map(|query| query.map_err(Failure));
+        let mut queries = queries.into_iter();
         let in_order = items.iter().filter_map(|item| match item {
             Ok(_) => queries.next(),
             Err(unread) => Some(Err(unread.clone())),
@@ -116,7 +116,7 @@ impl Session<'_> {
             }
             let printed = match query {
                 Ok(query) => self.print(&query),
-                Err(failure) => self.globals.report_item(&failure.0),
+                Err(error) => self.globals.report_item(&error),
             };
             match printed {
                 Ok(status) => self.status = self.status.max(status),

@@ -3,13 +3,15 @@
 use std::fs;
 use std::path::PathBuf;
 
-use crownhead::{Bounds, Cancel, Claim, Database, Goal, Position, ProveOptions, Value, Variant};
+use crownhead::{
+    Bounds, Cancel, Claim, Database, Error, Goal, Position, ProveOptions, Value, Variant,
+};
 use crownhead_tables::BoundLimits;
 use serde::Serialize;
 
-use crate::failure::{CommandResult, ExitStatus, Failure};
+use crate::failure::{CommandResult, ExitStatus, bad_usage, fault};
 use crate::globals::Globals;
-use crate::resources::Memory;
+use crate::resources::MemoryArgs;
 use crate::screen::{self, Screen};
 use crate::{interrupt, output, units};
 
@@ -34,7 +36,7 @@ pub struct ReproduceArgs {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    memory: Memory,
+    memory: MemoryArgs,
 }
 
 /// A row of `data/draws.tsv`.
@@ -81,13 +83,13 @@ pub fn run(args: &ReproduceArgs, globals: &Globals) -> CommandResult {
     };
     let draws: Vec<Draw> = shipped().filter(is_wanted).collect();
     if draws.is_empty() {
-        return Err(Failure::usage(format!(
+        return Err(bad_usage(format!(
             "this tier has no draws of {}",
             globals.variant()
         )));
     }
     if let Some(dir) = &args.out {
-        fs::create_dir_all(dir).map_err(|error| Failure::io(dir, &error))?;
+        fs::create_dir_all(dir).map_err(|error| Error::io(dir, &error))?;
     }
     let setting = |draw: &Draw| (draw.position.variant(), draw.table_pieces);
     let groups = || draws.chunk_by(|one, other| setting(one) == setting(other));
@@ -118,7 +120,7 @@ pub fn run(args: &ReproduceArgs, globals: &Globals) -> CommandResult {
         }
     }
     if proved < draws.len() {
-        return Err(Failure::fault(format!(
+        return Err(fault(format!(
             "only {proved} of {} positions were proved",
             draws.len()
         )));
@@ -167,7 +169,7 @@ fn build_tables(
     args: &ReproduceArgs,
     globals: &Globals,
     (variant, pieces): (Variant, u32),
-) -> Result<(), Failure> {
+) -> Result<(), Error> {
     let db = globals.open(args.memory.build_settings())?;
     let of = |pieces, per_side| Goal::pieces(variant, pieces, per_side);
     let goals = match pieces {
@@ -201,7 +203,7 @@ fn prove(
     draw: &Draw,
     db: &Database,
     cancel: &Cancel,
-) -> Result<Reproduced, Failure> {
+) -> Result<Reproduced, Error> {
     let mut options = ProveOptions::default();
     let nodes = if args.deep { MAX_DEEP_NODES } else { MAX_NODES };
     (options.nodes, options.claim) = (Some(nodes), draw.claim);

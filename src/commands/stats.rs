@@ -17,7 +17,7 @@ pub fn run(globals: &Globals) -> CommandResult {
     }
     let mut status = ExitStatus::Done;
     for stats in &mut materials {
-        globals.explain(&mut stats.error);
+        globals.advisor().explain_in(&mut stats.error);
         if globals.json {
             output::print_json(stats)?;
         }

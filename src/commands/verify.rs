@@ -1,9 +1,9 @@
 //! `crownhead verify`.
 
-use crownhead::{Material, Sampled, Sampling, Verified, VerifyOptions};
+use crownhead::{Error, Material, Sampled, Sampling, Verified, VerifyOptions};
 use crownhead_tables::Counts;
 
-use crate::failure::{CommandResult, ExitStatus, Failure};
+use crate::failure::{CommandResult, ExitStatus};
 use crate::globals::Globals;
 use crate::resources::Resources;
 use crate::screen::Screen;
@@ -51,7 +51,7 @@ pub fn run(args: &VerifyArgs, globals: &Globals) -> CommandResult {
     }
     files
         .iter_mut()
-        .for_each(|file| globals.explain(&mut file.error));
+        .for_each(|file| globals.advisor().explain_in(&mut file.error));
     match globals.json {
         true => files.iter().try_for_each(output::print_json)?,
         false => files
@@ -66,7 +66,7 @@ pub fn run(args: &VerifyArgs, globals: &Globals) -> CommandResult {
     Ok(status.unwrap_or(ExitStatus::Done))
 }
 
-fn print_recounts(files: &[Verified]) -> Result<(), Failure> {
+fn print_recounts(files: &[Verified]) -> Result<(), Error> {
     let (mut rows, mut total) = (String::new(), Counts::default());
     for file in files {
         let Some(recount) = file.census else { continue };

@@ -16,7 +16,7 @@ const GAMES: [&str; 4] = ["variant", "gametype", "game type", "game_type"];
 
 /// What a header says about the rows under it.
 #[derive(Clone, Copy)]
-struct Header {
+struct ColumnHeader {
     /// None if there is only one column.
     delimiter: Option<char>,
     width: usize,
@@ -26,7 +26,7 @@ struct Header {
 }
 
 /// What a row holds.
-pub struct Row {
+pub struct ListRow {
     /// The text of the position, or why it is ambiguous.
     pub position: Result<String, String>,
     pub label: Option<String>,
@@ -38,18 +38,18 @@ pub struct Row {
 
 /// Reads rows by the last header, if there was one.
 #[derive(Default)]
-pub struct Columns {
+pub struct RowReader {
     splitter: Splitter,
-    header: Option<Header>,
+    header: Option<ColumnHeader>,
 }
 
-impl Columns {
+impl RowReader {
     /// Takes a line for the header if it names a column of positions, and tells whether it does.
     pub fn read_header(&mut self, line: &str) -> bool {
         let header = |delimiter| {
             let names = self.splitter.cells(line, delimiter);
             let place = |heading: &&str| names.iter().position(|n| n.eq_ignore_ascii_case(heading));
-            Some(Header {
+            Some(ColumnHeader {
                 delimiter,
                 width: names.len(),
                 position: POSITIONS.iter().find_map(place)?,
@@ -83,7 +83,7 @@ impl Columns {
         row.matches('"').count() % 2 == 1 && delimiters.any(|c| self.splitter.is_open(row, c))
     }
 
-    pub fn row(&mut self, text: &str, variant: Variant) -> Row {
+    pub fn row(&mut self, text: &str, variant: Variant) -> ListRow {
         let (cells, place) = match self.header.filter(|header| header.delimiter.is_some()) {
             Some(header) => self.by_header(header, text, variant),
             None => self.by_shape(text, variant),
@@ -97,7 +97,7 @@ impl Columns {
             (_, &Ok(at)) => words_around(&cells, at),
             _ => None,
         };
-        Row {
+        ListRow {
             label,
             game: column(game).cloned(),
             mentioned_game: others.into_iter().find_map(|at| cells[at].parse().ok()),
@@ -105,7 +105,7 @@ impl Columns {
         }
     }
 
-    fn by_header(&mut self, header: Header, row: &str, variant: Variant) -> Split {
+    fn by_header(&mut self, header: ColumnHeader, row: &str, variant: Variant) -> SplitRow {
         let mut cells = self.splitter.cells(row, header.delimiter);
         let fen = (header.position..cells.len()).find(|&at| is_fen_like(&cells[at]));
         let fen = fen.filter(|&at| header.delimiter == Some(',') && !is_quoted(row, &cells[at]));
@@ -126,7 +126,7 @@ impl Columns {
         }
     }
 
-    fn by_shape(&mut self, row: &str, variant: Variant) -> Split {
+    fn by_shape(&mut self, row: &str, variant: Variant) -> SplitRow {
         let places = |cells: &[String]| {
             let find = |test: &dyn Fn(&str) -> bool| {
                 Vec::from_iter((0..cells.len()).filter(|&at| test(&cells[at])))
@@ -171,7 +171,7 @@ impl Columns {
 }
 
 /// The cells of a row, and which of them is the position, or why that is ambiguous.
-type Split = (Vec<String>, Result<usize, String>);
+type SplitRow = (Vec<String>, Result<usize, String>);
 
 /// What stands before the position of a row and behind it in its cell, or else the next cell.
 fn words_around(cells: &[String], place: usize) -> Option<String> {
@@ -259,7 +259,7 @@ mod tests {
             ("name;fen", ";W:WK6,K9:BK15", None),
             ("tier\tfen", "small\tW:WK6,K9:BK15", None),
         ] {
-            let mut columns = Columns::default();
+            let mut columns = RowReader::default();
             columns.read_header(header);
             assert_eq!(
                 columns.row(row, Variant::English).label.as_deref(),

@@ -9,7 +9,7 @@ pub const LONGEST: usize = 1 << 16;
 
 /// One line, without its end.
 #[derive(Clone, Default)]
-pub struct Line {
+pub struct NumberedLine {
     /// Its place, from 1.
     pub number: u64,
     /// Its text.
@@ -19,25 +19,25 @@ pub struct Line {
 }
 
 /// A reader of lines.
-pub struct Lines<R> {
+pub struct LineReader<R> {
     /// Until the input ends.
     chunks: Option<TextChunks<R>>,
-    unfinished: Line,
+    unfinished: NumberedLine,
     count: u64,
 }
 
-impl<R: Read> Lines<R> {
+impl<R: Read> LineReader<R> {
     /// Starts on some text.
-    pub fn new(chunks: TextChunks<R>) -> Lines<R> {
-        Lines {
+    pub fn new(chunks: TextChunks<R>) -> LineReader<R> {
+        LineReader {
             chunks: Some(chunks),
-            unfinished: Line::default(),
+            unfinished: NumberedLine::default(),
             count: 0,
         }
     }
 
     /// The lines that have arrived, perhaps none, or `None` after the last.
-    pub fn next_batch(&mut self) -> io::Result<Option<Vec<Line>>> {
+    pub fn next_batch(&mut self) -> io::Result<Option<Vec<NumberedLine>>> {
         let Some(chunks) = &mut self.chunks else {
             return Ok(None);
         };
@@ -58,9 +58,9 @@ impl<R: Read> Lines<R> {
         Ok(Some(lines))
     }
 
-    fn finish_line(&mut self) -> Line {
+    fn finish_line(&mut self) -> NumberedLine {
         self.count += 1;
-        Line {
+        NumberedLine {
             number: self.count,
             ..std::mem::take(&mut self.unfinished)
         }

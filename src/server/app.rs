@@ -1,20 +1,19 @@
 //! What all requests share.
 
-use std::io;
-use std::sync::Arc;
-
+use crownhead::{Database, Error, ErrorKind, Settings};
 use crownhead_database::advice::Advisor;
-use crownhead_database::{Database, Settings};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use crate::server::error::{Code, Result};
+use crate::failure::fault;
+use crate::globals::Globals;
+use crate::server::error::{ApiError, Code, Result};
 use crate::server::lane::WorkLane;
 use crate::server::proofs::Proofs;
-use crate::server::{Config, limits};
+use crate::server::{ServeArgs, limits};
 
 /// The state of a running server.
 pub struct App {
-    pub config: Config,
+    pub args: ServeArgs,
     pub database: Database,
     pub advisor: Advisor,
     /// Work that takes microseconds. No other work can take its turns.
@@ -26,31 +25,41 @@ pub struct App {
 }
 
 /// The state as a handler receives it.
-pub type Shared = axum::extract::State<Arc<App>>;
+pub type AppState = axum::extract::State<&'static App>;
 
 impl App {
-    pub fn new(config: Config, threads: usize) -> io::Result<App> {
+    /// Proofs get all but one of the threads that the current rayon pool has, in a pool of their own.
+    pub fn new(args: ServeArgs, globals: &Globals) -> Result<App, Error> {
+        let threads = rayon::current_num_threads();
         let lookups = limits::LOOKUPS_PER_THREAD * threads;
         let mut settings = Settings::default();
         settings.cache = Some(limits::CACHE_BYTES);
-        settings.memory = Some(
-            config
-                .proof_memory
-                .saturating_add(Settings::BASE_MEMORY + limits::CACHE_BYTES),
-        );
+        let overhead = Settings::BASE_MEMORY + limits::CACHE_BYTES;
+        settings.memory = Some(args.memory.saturating_add(overhead));
         settings.capture_positions = limits::CAPTURE_POSITIONS;
-        let database = Database::open_with(&config.db, config.variant, settings);
         Ok(App {
-            database: database.map_err(io::Error::other)?,
-            advisor: Advisor {
-                suffix: config.command_suffix.clone(),
-            },
+            database: globals.open(settings)?,
+            advisor: globals.advisor(),
             lookups: WorkLane::new("lookups", lookups, None),
-            searches: WorkLane::new("searches", limits::SEARCHES, Some(config.search_time)),
+            searches: WorkLane::new("searches", limits::SEARCHES, Some(args.search_time)),
             uploads: Semaphore::new(limits::UPLOADS),
-            proofs: Proofs::new(threads.saturating_sub(1).max(1))?,
-            config,
+            proofs: Proofs::new(threads.saturating_sub(1).max(1)).map_err(fault)?,
+            args,
         })
+    }
+
+    /// A failure of the library, with the command that would put it right.
+    pub fn advised(&self, error: Error) -> ApiError {
+        let command = error
+            .remedies()
+            .iter()
+            .find_map(|remedy| self.advisor.command(remedy));
+        let explained = match error.kind() {
+            // The cause ends in "rebuild it", so people want the command beside it.
+            ErrorKind::BadTable => Code::BadTable.because(self.advisor.explain(&error)),
+            _ => error.into(),
+        };
+        explained.with_command(command)
     }
 
     /// Waits for a turn to receive a large body.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use crownhead_database::advice::Advisor;
+use crownhead_core::ParsePositionError;
 use crownhead_database::{Error, ErrorKind, Remedy};
 use serde::Serialize;
 
@@ -78,8 +78,7 @@ pub type Result<T, E = ApiError> = std::result::Result<T, E>;
 impl ApiError {
     /// Adds the command that would put it right, or do the work outside the server's limits.
     #[must_use]
-    pub fn with_command(self, command: String) -> ApiError {
-        let command = Some(command);
+    pub fn with_command(self, command: Option<String>) -> ApiError {
         ApiError { command, ..self }
     }
 }
@@ -117,20 +116,9 @@ impl From<Error> for ApiError {
     }
 }
 
-/// A failure of the library, with the command that would put it right.
-pub fn advised(advisor: &Advisor, error: Error) -> ApiError {
-    let command = error
-        .remedies()
-        .iter()
-        .find_map(|remedy| advisor.command(remedy));
-    let explained = match error.kind() {
-        // The cause ends in "rebuild it", so people want the command beside it.
-        ErrorKind::BadTable => Code::BadTable.because(advisor.explain(&error)),
-        _ => error.into(),
-    };
-    ApiError {
-        command,
-        ..explained
+impl From<ParsePositionError> for ApiError {
+    fn from(error: ParsePositionError) -> ApiError {
+        Error::from(error).into()
     }
 }
 

@@ -8,9 +8,9 @@ use axum::http::{HeaderMap, HeaderValue};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
-use crate::server::app::Shared;
+use crate::server::app::AppState;
 use crate::server::error::{Code, Result, quoted};
-use crate::server::page;
+use crate::server::{ServeArgs, page};
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
     connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
@@ -27,9 +27,9 @@ const HEADERS: [(&str, &str); 6] = [
 ];
 
 /// Refuses a foreign request, and tells the browser to confine every response.
-pub async fn protect(State(app): Shared, request: Request, next: Next) -> Response {
+pub async fn protect(State(app): AppState, request: Request, next: Next) -> Response {
     let headers = request.headers();
-    let admission = own_host(headers, &app.config.host_names).and_then(|host| {
+    let admission = own_host(headers, &app.args).and_then(|host| {
         // Any site may link to the page.
         match page::is_file(request.uri().path()) {
             true => Ok(()),
@@ -55,10 +55,14 @@ fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
 
 /// The Host header, if it names this server. Another site can make its own name lead here, but no
 /// browser takes an IP address or `localhost` for that site.
-fn own_host<'a>(headers: &'a HeaderMap, names: &[String]) -> Result<&'a str> {
+fn own_host<'a>(headers: &'a HeaderMap, args: &ServeArgs) -> Result<&'a str> {
     let host = text(headers, "host").unwrap_or_default();
     let is_own = |name: &str| {
-        let mut known = names.iter().map(String::as_str).chain(["localhost"]);
+        let mut known = args
+            .allow_host
+            .iter()
+            .map(String::as_str)
+            .chain([&args.host, "localhost"]);
         name.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
             || known.any(|known| known.eq_ignore_ascii_case(name))
     };

@@ -20,9 +20,9 @@ pub struct WorkLane {
 
 /// Stops the work when its request is dropped, as it is when the client leaves.
 #[derive(Default)]
-struct StopOnDrop(Cancel);
+struct CancelOnDrop(Cancel);
 
-impl Drop for StopOnDrop {
+impl Drop for CancelOnDrop {
     fn drop(&mut self) {
         self.0.cancel();
     }
@@ -51,7 +51,7 @@ impl WorkLane {
                 "the server is at its limit of {width} {name} at once"
             ))
         })?;
-        let stop = StopOnDrop::default();
+        let stop = CancelOnDrop::default();
         if self.time_limit == Some(Duration::ZERO) {
             stop.0.cancel();
         }

@@ -1,16 +1,12 @@
 //! A response of one JSON object a line, each sent as soon as it is there.
 
-use std::convert::Infallible;
-use std::pin::Pin;
-use std::task::{Context, Poll};
-
-use axum::body::{Body, Bytes};
+use axum::body::Body;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
-use hyper::body::Frame;
+use futures_util::{StreamExt, stream};
 use serde::Serialize;
 use tokio::sync::mpsc;
-use tokio::task::JoinHandle;
+use tokio::task::JoinSet;
 
 use crate::server::error::{Code, Result};
 use crate::server::response;
@@ -19,65 +15,40 @@ use crate::server::response;
 const WAITING_LINES: usize = 16;
 
 /// Takes the news of work that is not done yet.
-pub struct News<T>(mpsc::Sender<Result<T>>);
+pub struct NewsSender<T>(mpsc::Sender<Result<T>>);
 
-impl<T> News<T> {
+impl<T> NewsSender<T> {
     pub fn tell(&self, news: T) {
         let _ = self.0.try_send(Ok(news));
     }
 }
 
-struct Lines<T> {
-    first: Option<T>,
-    rest: mpsc::Receiver<Result<T>>,
-    work: JoinHandle<()>,
-}
-
 /// Sends the news of some work, and then its result. A failure before any news keeps its status, and a
 /// later one is the last line. The work is dropped when the client leaves.
-pub async fn respond<T, F>(work: impl FnOnce(News<T>) -> F) -> Result<Response>
+pub async fn respond<T, F>(work: impl FnOnce(NewsSender<T>) -> F) -> Result<Response>
 where
-    T: Serialize + Send + Unpin + 'static,
+    T: Serialize + Send + 'static,
     F: Future<Output = Result<T>> + Send + 'static,
 {
-    let (sender, rest) = mpsc::channel(WAITING_LINES);
-    let work = work(News(sender.clone()));
-    let work = tokio::spawn(async move {
-        let _ = sender.send(work.await).await;
+    let (sender, mut news) = mpsc::channel(WAITING_LINES);
+    let work = work(NewsSender(sender.clone()));
+    // The set aborts its task when it is dropped, which it is with the response.
+    let mut running = JoinSet::new();
+    running.spawn(async move { sender.send(work.await).await.ok() });
+    let first = news
+        .recv()
+        .await
+        .ok_or_else(|| Code::Internal.because("the work gave no result"))??;
+    let rest = stream::poll_fn(move |context| {
+        let _running = &running;
+        news.poll_recv(context)
     });
-    let mut lines = Lines {
-        first: None,
-        rest,
-        work,
-    };
-    let first = lines.rest.recv().await;
-    lines.first = Some(first.ok_or_else(|| Code::Internal.because("the work gave no result"))??);
-    let headers = [(header::CONTENT_TYPE, "application/x-ndjson")];
-    Ok((headers, Body::new(lines)).into_response())
-}
-
-impl<T: Serialize + Unpin> hyper::body::Body for Lines<T> {
-    type Data = Bytes;
-    type Error = Infallible;
-
-    fn poll_frame(
-        mut self: Pin<&mut Self>,
-        context: &mut Context<'_>,
-    ) -> Poll<Option<Result<Frame<Bytes>, Infallible>>> {
-        let next = match self.first.take() {
-            Some(first) => Some(Ok(first)),
-            None => std::task::ready!(self.rest.poll_recv(context)),
-        };
-        let line = next.and_then(|next| match next {
+    let lines = stream::iter([Ok(first)])
+        .chain(rest)
+        .map(|item| match item {
             Ok(news) => response::line(&news),
             Err(error) => response::line(&error),
         });
-        Poll::Ready(line.map(|line| Ok(Frame::data(line.into()))))
-    }
-}
-
-impl<T> Drop for Lines<T> {
-    fn drop(&mut self) {
-        self.work.abort();
-    }
+    let headers = [(header::CONTENT_TYPE, "application/x-ndjson")];
+    Ok((headers, Body::from_stream(lines)).into_response())
 }

@@ -7,7 +7,6 @@ use crownhead_pdn::{
 };
 
 use crate::server::error::{Code, Result};
-use crate::server::position;
 
 /// Where in its file a text begins.
 #[derive(Clone, Copy)]
@@ -18,14 +17,14 @@ pub struct Bookmark {
 }
 
 /// A record as far as it could be read.
-pub struct Entry {
+pub struct PastedRecord {
     pub record: Record,
     damage: Option<RecordFault>,
 }
 
 /// The games of a text, none of which is replayed until it is asked for.
 pub struct Pasted {
-    pub entries: Vec<Entry>,
+    pub entries: Vec<PastedRecord>,
     /// The line on which the text ends.
     pub last_line: u64,
     variant: Variant,
@@ -56,7 +55,7 @@ impl Pasted {
     }
 
     /// The record in each game that it may be in, with the one to show first.
-    pub fn replay(&self, entry: &Entry) -> Result<Vec<ReplayedGame>, RecordFault> {
+    pub fn replay(&self, entry: &PastedRecord) -> Result<Vec<ReplayedGame>, RecordFault> {
         let mut games = match (&entry.damage, &self.evidence) {
             (Some(fault), _) => return Err(fault.clone()),
             (None, Some(evidence)) => evidence.replay(&entry.record)?,
@@ -78,7 +77,7 @@ impl Pasted {
                 Err(ReadError::Damaged { fault, salvage }) => (*salvage, Some(fault)),
                 Err(error) => return Err(Code::BadPosition.because(error)),
             };
-            Ok(Entry { record, damage })
+            Ok(PastedRecord { record, damage })
         };
         Ok(Pasted {
             entries: reader.by_ref().map(entry).collect::<Result<_>>()?,
@@ -96,7 +95,7 @@ impl Pasted {
         let mut record = record.map_err(|error| Code::Internal.because(error))?;
         record.number = 1;
         Ok(Pasted {
-            entries: vec![Entry {
+            entries: vec![PastedRecord {
                 record,
                 damage: None,
             }],
@@ -143,7 +142,7 @@ fn read_plain(variant: Variant, text: &str) -> Result<(Position, Vec<Move>)> {
     let (first, rest) = (split_start(text).or_else(|| leading_fen(text)))
         .or_else(|| text.split_once('\n'))
         .unwrap_or((text, ""));
-    let start = position::parse(variant, first)?;
+    let start = Position::parse(variant, first)?;
     let has_fen = |line: &str| {
         let mut words = line.split_whitespace();
         Position::from_fen(variant, line).is_ok()

@@ -7,24 +7,21 @@ use std::collections::VecDeque;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
 use crownhead_certificate::Guide;
 use crownhead_core::Variant;
-use crownhead_database::Database;
-use crownhead_database::advice::Advisor;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use self::job::Holding;
-pub use self::job::ProofJob;
+pub use self::job::ServedProof;
 pub use self::task::{ProofOrder, ProofTask};
 use crate::server::error::{Code, Result, quoted};
-use crate::server::limits;
+use crate::server::{App, limits};
 
 /// The proofs of a server. They live in memory alone.
 pub struct Proofs {
     /// Newest first. Only the newest can be running.
-    jobs: Mutex<VecDeque<Arc<ProofJob>>>,
+    jobs: Mutex<VecDeque<Arc<ServedProof>>>,
     pool: ThreadPool,
 }
 
@@ -37,19 +34,13 @@ impl Proofs {
         })
     }
 
-    /// Begins a task on the proofs' own threads. The check of a certificate gets `check_time`.
-    pub fn start(
-        &self,
-        task: ProofTask,
-        database: &Database,
-        advisor: &Advisor,
-        check_time: Duration,
-    ) -> Result<Arc<ProofJob>> {
+    /// Begins a task on the proofs' own threads.
+    pub fn start(&self, task: ProofTask, app: &'static App) -> Result<Arc<ServedProof>> {
         let job = Arc::new(task.job());
         self.admit(Arc::clone(&job))?;
-        let (database, advisor, running) = (database.clone(), advisor.clone(), Arc::clone(&job));
+        let running = Arc::clone(&job);
         self.pool.spawn(move || {
-            let run = || task.run(&database, &advisor, check_time, &running);
+            let run = || task.run(app, &running);
             // A job that never ended would keep every later one out.
             let fault = |_| Err(Code::Internal.because("the prover failed; please report this"));
             running.end(catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(fault));
@@ -58,11 +49,11 @@ impl Proofs {
     }
 
     /// Newest first.
-    pub fn all(&self) -> Vec<Arc<ProofJob>> {
+    pub fn all(&self) -> Vec<Arc<ServedProof>> {
         self.jobs().iter().cloned().collect()
     }
 
-    pub fn find(&self, id: &str) -> Result<Arc<ProofJob>> {
+    pub fn find(&self, id: &str) -> Result<Arc<ServedProof>> {
         let job = self.jobs().iter().find(|job| job.id == id).cloned();
         job.ok_or_else(|| {
             Code::UnknownProof.because(format!(
@@ -85,7 +76,7 @@ impl Proofs {
     }
 
     /// The jobs, without those that no longer fit now that the newest may have ended.
-    fn jobs(&self) -> MutexGuard<'_, VecDeque<Arc<ProofJob>>> {
+    fn jobs(&self) -> MutexGuard<'_, VecDeque<Arc<ServedProof>>> {
         let mut jobs = self.jobs.lock().unwrap_or_else(PoisonError::into_inner);
         let holdings = Vec::from_iter(jobs.iter().map(|job| job.holding()));
         let mut is_kept = which_fit(&holdings).into_iter();
@@ -94,7 +85,7 @@ impl Proofs {
     }
 
     /// Takes a new job in, if none is running.
-    fn admit(&self, job: Arc<ProofJob>) -> Result<()> {
+    fn admit(&self, job: Arc<ServedProof>) -> Result<()> {
         let mut jobs = self.jobs();
         if let Some(running) = jobs.front().filter(|newest| newest.is_running()) {
             return Err(Code::Busy.because(format!(

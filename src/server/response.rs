@@ -6,15 +6,15 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 
 /// A JSON object on one line.
-pub fn line(object: &impl Serialize) -> Option<Vec<u8>> {
-    let mut line = serde_json::to_vec(object).ok()?;
+pub fn line(object: &impl Serialize) -> serde_json::Result<Vec<u8>> {
+    let mut line = serde_json::to_vec(object)?;
     line.push(b'\n');
-    Some(line)
+    Ok(line)
 }
 
 /// A response of one such line.
 pub fn json(object: &impl Serialize) -> Response {
-    let Some(body) = line(object) else {
+    let Ok(body) = line(object) else {
         return StatusCode::INTERNAL_SERVER_ERROR.into_response();
     };
     ([(header::CONTENT_TYPE, "application/json")], body).into_response()

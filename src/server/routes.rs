@@ -11,8 +11,6 @@ mod query;
 mod save;
 mod tables;
 
-use std::sync::Arc;
-
 use axum::Router;
 use axum::http::{Method, Uri};
 use axum::middleware::from_fn_with_state;
@@ -23,8 +21,7 @@ use crate::server::error::{ApiError, Code, quoted};
 use crate::server::{guard, page};
 
 /// Every route, behind the guard.
-pub fn router(app: App) -> Router {
-    let app = Arc::new(app);
+pub fn router(app: &'static App) -> Router {
     page::router()
         .route("/api", get(about::server))
         .route("/api/{variant}", get(query::one))
@@ -46,7 +43,7 @@ pub fn router(app: App) -> Router {
         .route("/page/audit/{variant}", post(audit::run))
         .fallback(unknown_route)
         .method_not_allowed_fallback(bad_method)
-        .layer(from_fn_with_state(Arc::clone(&app), guard::protect))
+        .layer(from_fn_with_state(app, guard::protect))
         .with_state(app)
 }
 

@@ -1,13 +1,14 @@
 //! A game with its variations, as the page gets it and gives it back. The nodes are a flat list, so
 //! that no length of game is too deep for a parser.
 
+use crownhead::Position;
 use crownhead_core::{Color, Variant};
 use crownhead_pdn::{Annotations, GameTree, TreeNode};
 use serde::{Deserialize, Serialize};
 
 use crate::server::error::{Code, Result};
+use crate::server::limits;
 use crate::server::step::{Step, Winner};
-use crate::server::{limits, position};
 
 /// `S` is what stands for a move: all that is drawn of it, or on the way back its text.
 #[derive(Serialize, Deserialize)]
@@ -17,7 +18,7 @@ pub struct Tree<S> {
     tags: Vec<(String, String)>,
     result: Option<Winner>,
     /// What is said before the first move.
-    introduction: Notes,
+    introduction: Annotations,
     /// Each stands behind its parent, and behind the moves that it is a variation of.
     moves: Vec<TreeMove<S>>,
 }
@@ -27,33 +28,7 @@ struct TreeMove<S> {
     /// The place in the list, from 1, of the move before it, or 0.
     parent: usize,
     step: S,
-    notes: Notes,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Notes {
-    mark: String,
-    glyphs: Vec<u32>,
-    preface: Vec<String>,
-    comments: Vec<String>,
-    ends_line: bool,
-}
-
-impl Notes {
-    fn of(notes: &Annotations) -> Notes {
-        Notes {
-            mark: notes.mark.clone(),
-            glyphs: notes.glyphs.clone(),
-            preface: notes.preface.clone(),
-            comments: notes.comments.clone(),
-            ends_line: notes.ends_line,
-        }
-    }
-
-    fn fill(self, notes: &mut Annotations) {
-        (notes.mark, notes.glyphs, notes.ends_line) = (self.mark, self.glyphs, self.ends_line);
-        (notes.preface, notes.comments) = (self.preface, self.comments);
-    }
+    notes: Annotations,
 }
 
 fn admit(moves: usize) -> Result<()> {
@@ -75,7 +50,7 @@ impl Tree<Step> {
             Some(TreeMove {
                 parent,
                 step: Step::new(&nodes[parent].position, played),
-                notes: Notes::of(&node.notes),
+                notes: node.notes.clone(),
             })
         };
         Ok(Tree {
@@ -83,7 +58,7 @@ impl Tree<Step> {
             plies_before: tree.plies_before,
             tags: tree.tags.clone(),
             result: tree.result.map(|value| Winner::of(Color::White, value)),
-            introduction: Notes::of(&nodes[0].notes),
+            introduction: nodes[0].notes.clone(),
             moves: nodes.iter().filter_map(draw).collect(),
         })
     }
@@ -92,23 +67,19 @@ impl Tree<Step> {
 impl Tree<String> {
     pub fn replay(self, variant: Variant) -> Result<GameTree> {
         admit(self.moves.len())?;
-        let mut tree = GameTree::new(position::parse(variant, &self.fen)?);
+        let mut tree = GameTree::new(Position::parse(variant, &self.fen)?);
         (tree.tags, tree.plies_before) = (self.tags, self.plies_before);
         tree.result = self.result.map(Winner::for_white);
-        self.introduction.fill(tree.introduction());
-        for TreeMove {
-            parent,
-            step,
-            notes,
-        } in self.moves
-        {
+        *tree.introduction() = self.introduction;
+        for sent in self.moves {
+            let parent = sent.parent;
             let before = tree.nodes().get(parent).ok_or_else(|| {
                 Code::BadRequest.because(format!("a move stands before its parent, {parent}"))
             })?;
-            let played = before.position.parse_move(&step);
+            let played = before.position.parse_move(&sent.step);
             let played = played.map_err(|error| Code::BadPosition.because(error))?;
             let added = tree.add(parent, played);
-            notes.fill(added.map_err(|error| Code::BadPosition.because(error))?);
+            *added.map_err(|error| Code::BadPosition.because(error))? = sent.notes;
         }
         Ok(tree)
     }

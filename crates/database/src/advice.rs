@@ -10,7 +10,7 @@ use serde::Serialize;
 #[derive(Clone, Debug, Default)]
 pub struct Advisor {
     /// What each command ends with, to keep the directory of tables.
-    pub suffix: String,
+    suffix: String,
 }
 
 impl Advisor {
@@ -137,6 +137,13 @@ impl Advisor {
             };
         }
         text
+    }
+
+    /// Words the remedies into the `error` field of a result.
+    pub fn explain_in(&self, field: &mut Option<Error>) {
+        if let Some(error) = field {
+            *error = error.kind().because(self.explain(error));
+        }
     }
 }
 

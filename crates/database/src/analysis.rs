@@ -78,7 +78,7 @@ impl Database {
             expected: None,
             options,
             monitor,
-            judge: Judge::new(self, options, monitor)?,
+            judge: Judge::new(self, options.time, options.engine, monitor)?,
             out: options.out.as_deref().map(create).transpose()?,
             summary: AnalysisSummary::default(),
         })

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::text::{excerpt, words};
-use crate::{Cause, Item, Record, RecordFault, Score};
+use crate::{Cause, Item, PrintedResult, Record, RecordFault};
 
 /// A Termination tag with a word that begins so may say that the board decided the game.
 const ON_THE_BOARD: [&str; 11] = [
@@ -111,10 +111,10 @@ impl fmt::Display for Disclaimer {
 
 impl Record {
     /// The result on which the Result tags and the terminator agree.
-    pub(crate) fn score(&self) -> Result<Option<Score>, RecordFault> {
+    pub(crate) fn score(&self) -> Result<Option<PrintedResult>, RecordFault> {
         let mut agreed = self.terminator;
         for tag in self.tags_named("Result") {
-            match (Score::parse(&tag.value), agreed) {
+            match (PrintedResult::parse(&tag.value), agreed) {
                 (Some(one), Some(other)) if one != other => {
                     return Err(RecordFault::new(
                         self,
@@ -136,7 +136,9 @@ impl Record {
         is_blank: bool,
     ) -> Option<Disclaimer> {
         let mut results = self.given_tags("Result").map(|tag| tag.value.trim());
-        if let Some(text) = points.or_else(|| results.find(|text| Score::parse(text).is_none())) {
+        if let Some(text) =
+            points.or_else(|| results.find(|text| PrintedResult::parse(text).is_none()))
+        {
             return Some(Disclaimer::Points(excerpt(text)));
         }
         let reason = || {

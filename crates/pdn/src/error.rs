@@ -92,12 +92,9 @@ pub enum Cause {
     /// Nothing names the game, and captures are written as only Russian draughts writes them.
     #[error("no tag names the game, and the notation is not that of English checkers")]
     RussianNotation,
-    /// Not raised: a Result tag that holds no result is a [`Disclaimer`](crate::Disclaimer).
-    #[error("{0:?} is not a result; write 1-0, 0-1, 1/2-1/2 or *")]
-    UnknownResult(String),
     /// The record gives two results.
     #[error("the record gives two results, {0} and {1}")]
-    TwoResults(crate::Score, crate::Score),
+    TwoResults(crate::PrintedResult, crate::PrintedResult),
     /// A FEN is not a position.
     #[error(transparent)]
     Fen(FenError),

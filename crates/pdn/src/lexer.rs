@@ -10,7 +10,7 @@ use self::mistyped_fen::leading_mistyped_fen;
 pub(crate) use self::tags::starts_tag_line;
 use self::tags::{QUOTES, spaces, tag_name, tag_value, unquoted_tag};
 use crate::Cause;
-use crate::score::{Score, leading_points};
+use crate::score::{PrintedResult, leading_points};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Token<'a> {
@@ -32,7 +32,7 @@ pub(crate) enum Token<'a> {
     /// A FEN in no tag and no command.
     Fen(&'a str),
     /// A result, or `*`.
-    Terminator(Option<Score>),
+    Terminator(Option<PrintedResult>),
     /// A result in points that says nothing certain about the board, such as `1.01-0.99`.
     Points(&'a str),
     /// Anything else, up to a space, a bracket, a move or a FEN.
@@ -282,7 +282,7 @@ impl<'a> Lexer<'a> {
 
     fn move_or_score(&mut self) -> Option<Token<'a>> {
         let (text, rest) = leading_move(self.rest)?;
-        if let Some(score) = Score::from_points(&text) {
+        if let Some(score) = PrintedResult::from_points(&text) {
             self.take_until(rest);
             return Some(Token::Terminator(Some(score)));
         }

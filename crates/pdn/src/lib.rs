@@ -54,7 +54,7 @@ pub use parts::whole_records;
 pub use reader::Reader;
 pub use record::{Item, Record, Tag, WrittenMove};
 pub use replay::{Ply, ReplayedGame};
-pub use score::Score;
+pub use score::PrintedResult;
 pub use tree::{Annotations, GameTree, TreeError, TreeNode};
 pub use variations::ReplayedVariation;
 
@@ -63,6 +63,3 @@ pub const MAX_RECORD_BYTES: usize = 1 << 20;
 
 /// How deep variations may be nested.
 pub const MAX_NESTING: usize = 100;
-
-// The names of release 0.1.0.
-pub use {RecordFault as Fault, ReplayedGame as Game};

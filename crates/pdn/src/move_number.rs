@@ -14,14 +14,16 @@ pub struct MoveNumber {
 
 impl MoveNumber {
     /// That of the first move from a position, where none is printed.
-    pub(crate) fn first(start: &Position, first_player: Color) -> MoveNumber {
+    pub fn first(start: &Position, first_player: Color) -> MoveNumber {
         MoveNumber {
             number: 1,
             second: start.turn() != first_player,
         }
     }
 
-    pub(crate) fn next(self) -> MoveNumber {
+    /// That of the next move.
+    #[must_use]
+    pub fn next(self) -> MoveNumber {
         MoveNumber {
             number: self.number.saturating_add(self.second.into()),
             second: !self.second,

@@ -2,7 +2,7 @@ use std::borrow::Cow;
 
 use crownhead_core::{Move, Position, Square, Variant};
 
-use crate::numbering::Numbering;
+use crate::numbering::SquareNumbering;
 use crate::{Item, WrittenMove};
 
 /// How a record writes its squares, so that moves added to it look like its own.
@@ -11,7 +11,7 @@ pub struct Notation {
     pub(crate) algebraic: bool,
     /// `a1` is at Black's left, not White's.
     pub(crate) rotated: bool,
-    pub(crate) numbering: Numbering,
+    pub(crate) numbering: SquareNumbering,
 }
 
 impl Notation {
@@ -20,7 +20,7 @@ impl Notation {
         Notation {
             algebraic: variant.is_algebraic(),
             rotated: false,
-            numbering: Numbering::default(),
+            numbering: SquareNumbering::default(),
         }
     }
 

@@ -8,7 +8,7 @@ use crate::Record;
 
 /// How a record's numbers differ from those of its game. Each change undoes itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Numbering {
+pub(crate) struct SquareNumbering {
     reverses_rows: bool,
     reverses_each_row: bool,
 }
@@ -16,7 +16,7 @@ pub(crate) struct Numbering {
 impl Record {
     /// Reads the end of `23,W,8,8,N2,0`: the corner of square 1 as the first player sees it, and
     /// whether the board is mirrored.
-    pub(crate) fn declared_numbering(&self, variant: Variant) -> Option<Numbering> {
+    pub(crate) fn declared_numbering(&self, variant: Variant) -> Option<SquareNumbering> {
         let fields = Vec::from_iter(self.tag("GameType")?.split(',').map(str::trim));
         let corner = fields.get(4)?.strip_prefix(['N', 'n'])?.parse::<u8>().ok();
         let corner = corner.filter(|&corner| corner < 4 && variant.numbered_square(1).is_some())?;
@@ -34,15 +34,15 @@ impl Record {
         let mirrors = fields
             .get(5)
             .is_some_and(|&flag| (flag == "1") != is_mirrored);
-        let numbering = Numbering {
+        let numbering = SquareNumbering {
             reverses_rows: (corner < 2) != is_turned,
             reverses_each_row: (corner % 2 == 1) ^ is_turned ^ mirrors,
         };
-        (numbering != Numbering::default()).then_some(numbering)
+        (numbering != SquareNumbering::default()).then_some(numbering)
     }
 }
 
-impl Numbering {
+impl SquareNumbering {
     /// The game's number for one of the record's, or the reverse. One off the board is kept.
     pub(crate) fn convert(self, variant: Variant, number: u32) -> u32 {
         let (rows, width) = (variant.board().size(), variant.board().size() / 2);
@@ -56,7 +56,7 @@ impl Numbering {
 
     /// A move in the game's own numbers.
     pub(crate) fn own_move(self, variant: Variant, text: &str) -> Cow<'_, str> {
-        if self == Numbering::default() {
+        if self == SquareNumbering::default() {
             return text.into();
         }
         let square = |part: &str| {
@@ -71,7 +71,7 @@ impl Numbering {
 
     /// A FEN in the game's own numbers, with its ranges spelled out.
     pub(crate) fn own_fen(self, variant: Variant, fen: &str) -> Cow<'_, str> {
-        if self == Numbering::default() {
+        if self == SquareNumbering::default() {
             return fen.into();
         }
         let item = |part: &str| {

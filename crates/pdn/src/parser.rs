@@ -11,7 +11,7 @@ use crownhead_core::scan::leading_fen;
 
 use self::tag_section::TagSection;
 use crate::lexer::{Lexer, Token, UNREAD_MOVE};
-use crate::{Cause, Item, Record, Tag, WrittenMove, prose};
+use crate::{Cause, Item, MoveNumber, Record, Tag, WrittenMove, prose};
 
 /// A record as far as it could be read, and its first fault with that fault's line.
 pub(crate) struct Parsed {
@@ -21,7 +21,7 @@ pub(crate) struct Parsed {
 
 /// A place to which the parser can return.
 #[derive(Clone, Copy)]
-struct Mark<'a> {
+struct ParserPlace<'a> {
     lexer: Lexer<'a>,
     tags: usize,
     items: usize,
@@ -31,7 +31,7 @@ struct Mark<'a> {
 pub(crate) struct Parser<'a> {
     pub(crate) lexer: Lexer<'a>,
     record: Record,
-    tag_section: TagSection<Mark<'a>>,
+    tag_section: TagSection<ParserPlace<'a>>,
     fault: Option<(u64, Cause)>,
     has_moves: bool,
     /// The first position stood in no tag.
@@ -47,7 +47,7 @@ pub(crate) struct Parser<'a> {
     follows_prose: bool,
     /// The start of the current line, while that has had no move, position or tag, and if the record
     /// began before it.
-    line_start: Option<Mark<'a>>,
+    line_start: Option<ParserPlace<'a>>,
     /// The record's one line, if it is an entry in a list.
     only_line: Option<u64>,
 }
@@ -254,8 +254,8 @@ impl<'a> Parser<'a> {
         self.has_ending = true;
     }
 
-    fn mark(&self) -> Mark<'a> {
-        Mark {
+    fn mark(&self) -> ParserPlace<'a> {
+        ParserPlace {
             lexer: self.lexer,
             tags: self.record.tags.len(),
             items: self.record.body.len(),
@@ -263,7 +263,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn return_to(&mut self, mark: Mark<'a>) {
+    fn return_to(&mut self, mark: ParserPlace<'a>) {
         self.lexer = mark.lexer;
         self.record.tags.truncate(mark.tags);
         self.record.body.truncate(mark.items);
@@ -276,10 +276,10 @@ impl<'a> Parser<'a> {
     }
 
     /// Prose becomes a comment. What may be a mistyped move stays a move, for replay to refuse.
-    fn word(&mut self, word: &str, here: Mark<'a>, continues_prose: bool) {
+    fn word(&mut self, word: &str, here: ParserPlace<'a>, continues_prose: bool) {
         let (line, has_begun) = (here.lexer.line, self.has_begun());
         let body = &mut self.record.body;
-        let is_numbered = matches!(body.last(), Some(Item::Number { .. }));
+        let is_numbered = matches!(body.last(), Some(Item::Number(_)));
         let is_move = match (continues_prose, has_begun) {
             (true, _) => prose::looks_like_a_move(word, true),
             (_, true) => {
@@ -335,7 +335,7 @@ fn push_item(items: &mut Vec<Item>, token: Token<'_>, line: u64) {
             Some(word) => Item::Move(unread_move(word, line)),
             None => Item::Comment(text.to_owned()),
         }),
-        Token::Number { number, second } => items.push(Item::Number { number, second }),
+        Token::Number { number, second } => items.push(Item::Number(MoveNumber { number, second })),
         Token::Glyph(glyph) => items.push(Item::Glyph(glyph)),
         Token::Move { text, strength } => {
             items.push(Item::Move(WrittenMove::new(text, strength, line)));
@@ -345,7 +345,7 @@ fn push_item(items: &mut Vec<Item>, token: Token<'_>, line: u64) {
             line,
         }),
         Token::Ellipsis => {
-            if let Some(Item::Number { second, .. }) = items.last_mut() {
+            if let Some(Item::Number(MoveNumber { second, .. })) = items.last_mut() {
                 *second = true;
             }
         }

@@ -3,7 +3,7 @@
 use crownhead_core::scan::leading_fen;
 use crownhead_core::{Position, Variant};
 
-use crate::numbering::Numbering;
+use crate::numbering::SquareNumbering;
 use crate::prose::position_among;
 use crate::text::excerpt;
 use crate::{Cause, Item, Record, RecordFault, Tag};
@@ -51,7 +51,7 @@ impl Record {
     pub(crate) fn set_position(
         &self,
         variant: Variant,
-        numbering: Numbering,
+        numbering: SquareNumbering,
     ) -> Result<Option<Position>, RecordFault> {
         let mut agreed: Option<(Position, &str)> = None;
         for (fen, line) in self.first_fens() {

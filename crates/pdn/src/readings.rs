@@ -116,16 +116,12 @@ impl<'a> Readings<'a> {
             let mut last = self.next_item;
             match item {
                 // Some files repeat the number, with one dot, before the second move.
-                &Item::Number {
-                    number: printed,
-                    second,
-                } => {
-                    let repeats =
-                        printed == number.number && number.second && !self.written.is_empty();
-                    number = MoveNumber {
-                        number: printed,
-                        second: second || repeats,
-                    };
+                &Item::Number(printed) => {
+                    let repeats = printed.number == number.number
+                        && number.second
+                        && !self.written.is_empty();
+                    number = printed;
+                    number.second |= repeats;
                 }
                 Item::Move(first) => {
                     let mut text = Cow::from(first.text());

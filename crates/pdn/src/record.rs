@@ -2,7 +2,7 @@ use std::fmt;
 
 use crownhead_core::{Position, Value};
 
-use crate::Score;
+use crate::{MoveNumber, PrintedResult};
 
 /// A game or a problem, as it is written. Nothing in it has been checked against any rules.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -17,7 +17,7 @@ pub struct Record {
     /// The main line, with its comments and variations.
     pub body: Vec<Item>,
     /// The result behind the moves.
-    pub terminator: Option<Score>,
+    pub terminator: Option<PrintedResult>,
 }
 
 /// A pair such as `[Event "Manchester 1841"]`.
@@ -37,12 +37,7 @@ pub struct Tag {
 #[non_exhaustive]
 pub enum Item {
     /// A move number. It decides only how a move is cited.
-    Number {
-        /// The number.
-        number: u32,
-        /// Whether it has three dots, for the second player's move.
-        second: bool,
-    },
+    Number(MoveNumber),
     /// A move.
     Move(WrittenMove),
     /// A numeric annotation glyph such as `$1`. A star behind a move is read as `$7`.
@@ -150,7 +145,7 @@ impl Record {
         let value = value.map(|value| if moves_first { value } else { -value });
         let mut record = Record::default();
         record.set_tag("Event", event);
-        record.set_tag("Result", Score::text_of(value, variant));
+        record.set_tag("Result", PrintedResult::text_of(value, variant));
         record.set_variant(variant);
         record.set_tag("FEN", &start.fen());
         record

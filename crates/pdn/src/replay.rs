@@ -1,8 +1,8 @@
 use crownhead_core::{Color, Move, Position, Value, Variant};
 
-use crate::numbering::Numbering;
+use crate::numbering::SquareNumbering;
 use crate::readings::{FollowedLine, Readings};
-use crate::{Cause, Disclaimer, Item, MoveNumber, Notation, Record, RecordFault, Score};
+use crate::{Cause, Disclaimer, Item, MoveNumber, Notation, PrintedResult, Record, RecordFault};
 
 /// The main line of a [`Record`], as legal moves.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -126,7 +126,7 @@ impl Record {
         if let Some(fault) = line.fault {
             return Err(fault);
         }
-        let value = self.score()?.and_then(Score::value);
+        let value = self.score()?.and_then(PrintedResult::value);
         let for_white = |value: Value| match beginning.first_player {
             Color::White => value,
             Color::Black => -value,
@@ -144,7 +144,7 @@ impl Record {
 
     /// Files get the numbering of their GameType wrong, so it counts only if the moves bear it out.
     pub(crate) fn beginning(&self, variant: Variant) -> Result<Beginning, RecordFault> {
-        let own = self.beginning_in(variant, Numbering::default());
+        let own = self.beginning_in(variant, SquareNumbering::default());
         let Some(numbering) = self.declared_numbering(variant) else {
             return own;
         };
@@ -161,7 +161,7 @@ impl Record {
     fn beginning_in(
         &self,
         variant: Variant,
-        numbering: Numbering,
+        numbering: SquareNumbering,
     ) -> Result<Beginning, RecordFault> {
         let (position, mut notation) = (
             self.set_position(variant, numbering)?,

@@ -7,7 +7,7 @@ use crownhead_core::{Value, Variant};
 /// checkers, so that `1-0` there is a win for Black.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Score {
+pub enum PrintedResult {
     /// `1-0` or `2-0`.
     FirstWins,
     /// `1/2-1/2` or `1-1`.
@@ -18,15 +18,16 @@ pub enum Score {
     BothForfeit,
 }
 
-impl Score {
+impl PrintedResult {
     /// The result with which a tag's value starts.
-    pub(crate) fn parse(text: &str) -> Option<Score> {
+    pub(crate) fn parse(text: &str) -> Option<PrintedResult> {
         let text = text.trim();
         let is = |word: &&str| text.eq_ignore_ascii_case(word);
         if ["draw", "drawn", "="].iter().any(is) {
-            return Some(Score::Draw);
+            return Some(PrintedResult::Draw);
         }
-        let whole = || leading_move(text).map(|(points, rest)| (Score::from_points(&points), rest));
+        let whole =
+            || leading_move(text).map(|(points, rest)| (PrintedResult::from_points(&points), rest));
         let (score, rest) = leading_points(text).or_else(whole)?;
         score.filter(|_| !rest.contains(char::is_numeric) || rest.starts_with(' '))
     }
@@ -35,33 +36,33 @@ impl Score {
     pub(crate) fn text_in(self, variant: Variant) -> &'static str {
         let gives_two = matches!(variant, Variant::International | Variant::International6x6);
         match (self, gives_two) {
-            (Score::FirstWins, true) => "2-0",
-            (Score::FirstWins, false) => "1-0",
-            (Score::Draw, true) => "1-1",
-            (Score::Draw, false) => "1/2-1/2",
-            (Score::SecondWins, true) => "0-2",
-            (Score::SecondWins, false) => "0-1",
-            (Score::BothForfeit, _) => "0-0",
+            (PrintedResult::FirstWins, true) => "2-0",
+            (PrintedResult::FirstWins, false) => "1-0",
+            (PrintedResult::Draw, true) => "1-1",
+            (PrintedResult::Draw, false) => "1/2-1/2",
+            (PrintedResult::SecondWins, true) => "0-2",
+            (PrintedResult::SecondWins, false) => "0-1",
+            (PrintedResult::BothForfeit, _) => "0-0",
         }
     }
 
     /// The result that gives the first player this value, or `*`.
     pub(crate) fn text_of(value: Option<Value>, variant: Variant) -> &'static str {
         match value {
-            Some(Value::Win) => Score::FirstWins.text_in(variant),
-            Some(Value::Draw) => Score::Draw.text_in(variant),
-            Some(Value::Loss) => Score::SecondWins.text_in(variant),
+            Some(Value::Win) => PrintedResult::FirstWins.text_in(variant),
+            Some(Value::Draw) => PrintedResult::Draw.text_in(variant),
+            Some(Value::Loss) => PrintedResult::SecondWins.text_in(variant),
             None => "*",
         }
     }
 
     /// Reads whole points. No board has a move between these squares.
-    pub(crate) fn from_points(text: &str) -> Option<Score> {
+    pub(crate) fn from_points(text: &str) -> Option<PrintedResult> {
         match text.split_once(['-', ':'])? {
-            ("1" | "2", "0") => Some(Score::FirstWins),
-            ("1", "1") => Some(Score::Draw),
-            ("0", "1" | "2") => Some(Score::SecondWins),
-            ("0", "0") => Some(Score::BothForfeit),
+            ("1" | "2", "0") => Some(PrintedResult::FirstWins),
+            ("1", "1") => Some(PrintedResult::Draw),
+            ("0", "1" | "2") => Some(PrintedResult::SecondWins),
+            ("0", "0") => Some(PrintedResult::BothForfeit),
             _ => None,
         }
     }
@@ -69,15 +70,15 @@ impl Score {
     /// The value for the first player.
     pub(crate) fn value(self) -> Option<Value> {
         match self {
-            Score::FirstWins => Some(Value::Win),
-            Score::Draw => Some(Value::Draw),
-            Score::SecondWins => Some(Value::Loss),
-            Score::BothForfeit => None,
+            PrintedResult::FirstWins => Some(Value::Win),
+            PrintedResult::Draw => Some(Value::Draw),
+            PrintedResult::SecondWins => Some(Value::Loss),
+            PrintedResult::BothForfeit => None,
         }
     }
 }
 
-impl fmt::Display for Score {
+impl fmt::Display for PrintedResult {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.text_in(Variant::English))
     }
@@ -94,7 +95,7 @@ pub(crate) fn may_be_points(text: &str) -> bool {
 
 /// A result that is not in whole points, and the text after it: halves, decimals, or a draw with
 /// a plus and a minus. Only equal shares are sure to be a draw.
-pub(crate) fn leading_points(text: &str) -> Option<(Option<Score>, &str)> {
+pub(crate) fn leading_points(text: &str) -> Option<(Option<PrintedResult>, &str)> {
     let both = |share: fn(&str) -> Option<&str>| {
         let middle = share(text)?;
         let is_separator = |c| matches!(c, '-' | ':' | '\u{2010}'..='\u{2015}' | '\u{2212}');
@@ -102,9 +103,9 @@ pub(crate) fn leading_points(text: &str) -> Option<(Option<Score>, &str)> {
         let second = second.trim_start_matches(' ');
         let rest = share(second).filter(|rest| !rest.starts_with(char::is_numeric))?;
         let is_even = text[..text.len() - middle.len()] == second[..second.len() - rest.len()];
-        Some((is_even.then_some(Score::Draw), rest))
+        Some((is_even.then_some(PrintedResult::Draw), rest))
     };
-    let lone_half = || half(text).map(|rest| (Some(Score::Draw), rest));
+    let lone_half = || half(text).map(|rest| (Some(PrintedResult::Draw), rest));
     (both(with_half).or_else(|| both(decimal)))
         .or_else(|| both(signed))
         .or_else(lone_half)

@@ -7,7 +7,7 @@ use crownhead_core::{Color, Position, Variant};
 
 use crate::readings::FollowedLine;
 use crate::replay::Beginning;
-use crate::{Item, MoveNumber, Notation, Record, Score, Tag, WrittenMove};
+use crate::{Item, MoveNumber, Notation, PrintedResult, Record, Tag, WrittenMove};
 
 impl Record {
     /// Rewrites a record of this game as PDN 3.0 asks, with no change of meaning: its FEN, result,
@@ -108,7 +108,7 @@ impl Record {
         };
         // Words such as `(time)` and scores such as `3-7` say more than the plain result.
         let is_plain = |text: &str| {
-            Score::parse(text).is_some()
+            PrintedResult::parse(text).is_some()
                 && (!text.contains(char::is_alphabetic) || !text.contains(char::is_numeric))
         };
         if self.given_tags("Result").all(|tag| is_plain(&tag.value)) {
@@ -140,7 +140,7 @@ impl Rewriter<'_> {
         let (mut number, mut strength) = (None::<MoveNumber>, "");
         for (index, item) in items[..line.items].iter().enumerate() {
             match item {
-                Item::Number { .. } | Item::Variation(_) => {}
+                Item::Number(_) | Item::Variation(_) => {}
                 Item::Move(hop) => {
                     strength = if hop.strength().is_empty() {
                         strength
@@ -152,10 +152,7 @@ impl Rewriter<'_> {
                     };
                     let now = number.map_or(ply.number, MoveNumber::next);
                     if number.replace(now).is_none() || !now.second {
-                        rewritten.push(Item::Number {
-                            number: now.number,
-                            second: now.second,
-                        });
+                        rewritten.push(Item::Number(now));
                     }
                     let text = self.written.standard_text(&ply.before, ply.played);
                     rewritten.push(self.move_item(text, std::mem::take(&mut strength), hop.line()));
@@ -169,10 +166,7 @@ impl Rewriter<'_> {
             .map(MoveNumber::next)
             .filter(|now| !now.second && rest.first().is_some_and(Item::is_play))
         {
-            rewritten.push(Item::Number {
-                number: now.number,
-                second: false,
-            });
+            rewritten.push(Item::Number(now));
         }
         rewritten.extend(rest.iter().map(|item| self.unplayed(item)));
         rewritten

@@ -4,6 +4,7 @@ mod reading;
 mod writing;
 
 use crownhead_core::{Move, Position, Value};
+use serde::{Deserialize, Serialize};
 
 use crate::MAX_NESTING;
 
@@ -48,7 +49,7 @@ pub struct TreeNode {
 }
 
 /// What a record says of one move.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Annotations {
     /// Such as `!?`, or nothing.

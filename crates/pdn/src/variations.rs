@@ -114,7 +114,7 @@ impl Record {
         }
         let mut opening = items.iter().take_while(|item| !item.is_play());
         let printed = opening.find_map(|item| match *item {
-            Item::Number { number, second } => Some(MoveNumber { number, second }),
+            Item::Number(number) => Some(number),
             _ => None,
         });
         let is_meant = |&replaces: &usize| match printed {

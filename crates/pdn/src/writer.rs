@@ -8,7 +8,7 @@ use crownhead_core::scan::leading_move;
 
 use crate::lexer::UNREAD_MOVE;
 use crate::text::inert;
-use crate::{Item, MoveNumber, Record, Score, WrittenMove};
+use crate::{Item, PrintedResult, Record, WrittenMove};
 
 const LINE_WIDTH: usize = 79;
 /// Other programs find these tags only in this spelling.
@@ -35,7 +35,7 @@ impl fmt::Display for Record {
         // PDN 3.0 ends every record with `*`, so a result behind the moves needs a tag.
         let is_tagged = |score| {
             self.tags_named("Result")
-                .any(|tag| Score::parse(&tag.value) == Some(score))
+                .any(|tag| PrintedResult::parse(&tag.value) == Some(score))
         };
         let result = self.terminator.filter(|&score| !is_tagged(score));
         for tag in &self.tags {
@@ -126,15 +126,7 @@ fn push_words(words: &mut Vec<String>, items: &[Item], variant: Option<Variant>)
         });
         for item in sorted {
             match item {
-                &Item::Number {
-                    number: printed,
-                    second,
-                } => {
-                    number = Some(MoveNumber {
-                        number: printed,
-                        second,
-                    });
-                }
+                &Item::Number(printed) => number = Some(printed),
                 Item::Move(written) => words.push(match (regular_text(written, variant), number) {
                     (Some(text), Some(number)) => format!("{number} {text}{}", written.strength()),
                     (Some(text), None) => text + written.strength(),
@@ -187,7 +179,7 @@ fn regular_text(written: &WrittenMove, variant: Option<Variant>) -> Option<Strin
         _ => "x",
     };
     let text = squares.join(separator);
-    Score::from_points(&text).is_none().then_some(text)
+    PrintedResult::from_points(&text).is_none().then_some(text)
 }
 
 fn comment(text: &str) -> String {

@@ -28,7 +28,7 @@ const FEW_ROWS: usize = 256;
 const DEFAULT_EXACT_PIECES: u8 = 8;
 const MOST_THREADS: usize = 1024;
 
-type Object<'py> = PyResult<Bound<'py, PyAny>>;
+type JsonResult<'py> = PyResult<Bound<'py, PyAny>>;
 type Callback = Option<Py<PyAny>>;
 
 /// A directory of tables, which need not exist yet, and every job that can be done with it.
@@ -69,7 +69,7 @@ impl PyDatabase {
         line: bool,
         build: bool,
         progress: Callback,
-    ) -> Object<'py> {
+    ) -> JsonResult<'py> {
         let (py, session) = (position.py(), &self.session);
         let (position, mut options) =
             (position_of(position, self.game())?, QueryOptions::default());
@@ -194,7 +194,7 @@ impl PyDatabase {
         position: &Bound<'py, PyAny>,
         build: bool,
         progress: Callback,
-    ) -> Object<'py> {
+    ) -> JsonResult<'py> {
         self.answer(position, false, build, progress)
     }
 
@@ -205,7 +205,7 @@ impl PyDatabase {
         position: &Bound<'py, PyAny>,
         build: bool,
         progress: Callback,
-    ) -> Object<'py> {
+    ) -> JsonResult<'py> {
         self.answer(position, true, build, progress)
     }
 
@@ -228,7 +228,7 @@ impl PyDatabase {
         hash: Option<u64>,
         certificates: Option<Vec<PathBuf>>,
         progress: Callback,
-    ) -> Object<'py> {
+    ) -> JsonResult<'py> {
         let (py, db) = (position.py(), &self.session.db);
         let game = match position.extract::<String>() {
             Ok(text) => db.game(&text).map_err(plain)?,
@@ -328,7 +328,7 @@ impl PyDatabase {
         max_kings: Option<u8>,
         exact_pieces: Option<u8>,
         progress: Callback,
-    ) -> Object<'py> {
+    ) -> JsonResult<'py> {
         let (variant, mut wanted) = (self.game(), Vec::<Material>::new());
         let goal = match (pieces, materials, position, max_per_side) {
             (Some(pieces), None, None, _) => Goal::pieces(variant, pieces, max_per_side),
@@ -367,11 +367,12 @@ impl PyDatabase {
     }
 
     /// The counts of each material that has a table: the objects of `crownhead stats --json`.
-    fn stats<'py>(&self, py: Python<'py>) -> Object<'py> {
+    fn stats<'py>(&self, py: Python<'py>) -> JsonResult<'py> {
         self.warn_of_no_tables(py)?;
         let session = &self.session;
         let mut all = (py.detach(|| session.db.stats())).map_err(|error| session.raise(error))?;
-        all.iter_mut().for_each(|it| session.explain(&mut it.error));
+        all.iter_mut()
+            .for_each(|it| session.advisor.explain_in(&mut it.error));
         object(py, &all)
     }
 
@@ -400,7 +401,7 @@ impl PyDatabase {
         each_move: bool,
         estimate: bool,
         progress: Callback,
-    ) -> Object<'py> {
+    ) -> JsonResult<'py> {
         let (py, session) = (position.py(), &self.session);
         let (position, mut options) =
             (position_of(position, self.game())?, ProveOptions::default());
@@ -429,22 +430,24 @@ impl PyDatabase {
 
     /// Checks a certificate: the object of `crownhead check --json`. A false one is a result.
     #[pyo3(signature = (path, *, progress = None))]
-    fn check<'py>(&self, py: Python<'py>, path: PathBuf, progress: Callback) -> Object<'py> {
+    fn check<'py>(&self, py: Python<'py>, path: PathBuf, progress: Callback) -> JsonResult<'py> {
         let mut checked = self.session.run(py, progress.as_ref(), |monitor| {
             self.session
                 .db
                 .check_file(&path, self.named_variant, monitor)
         })?;
-        self.session.explain(&mut checked.error);
+        self.session.advisor.explain_in(&mut checked.error);
         object(py, &checked)
     }
 
     /// The main line, tables and shape of a certificate: the object of `crownhead inspect --json`.
     #[pyo3(signature = (path, *, progress = None))]
-    fn inspect<'py>(&self, py: Python<'py>, path: PathBuf, progress: Callback) -> Object<'py> {
+    fn inspect<'py>(&self, py: Python<'py>, path: PathBuf, progress: Callback) -> JsonResult<'py> {
         let inspect = |monitor: &Monitor| self.session.db.inspect(&path, monitor);
         let mut inspected = self.session.run(py, progress.as_ref(), inspect)?;
-        self.session.explain(&mut inspected.checked.error);
+        self.session
+            .advisor
+            .explain_in(&mut inspected.checked.error);
         object(py, &inspected)
     }
 
@@ -463,7 +466,7 @@ impl PyDatabase {
         out: Option<PathBuf>,
         encoding: Option<String>,
         progress: Callback,
-    ) -> Object<'py> {
+    ) -> JsonResult<'py> {
         let (py, session, mut options) = (source.py(), &self.session, AnalyzeOptions::default());
         (options.variant, options.time) = (self.named_variant, time.map(seconds).transpose()?);
         options.engine = engine.map(seconds).transpose()?;
@@ -498,7 +501,7 @@ impl PyDatabase {
         })?;
         audits
             .iter_mut()
-            .for_each(|it| session.explain(&mut it.error));
+            .for_each(|it| session.advisor.explain_in(&mut it.error));
         object(py, &audits)
     }
 

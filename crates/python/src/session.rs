@@ -16,7 +16,7 @@ const TICK: Duration = Duration::from_millis(100);
 const STACK_BYTES: usize = 8 << 20;
 
 /// The fields of `crownhead.Progress`.
-type News = (&'static str, u64, Option<u64>);
+type ProgressFields = (&'static str, u64, Option<u64>);
 
 /// A database, with how Python uses it.
 #[derive(Clone)]
@@ -30,12 +30,6 @@ pub struct Session {
 impl Session {
     pub fn raise(&self, error: Error) -> PyErr {
         exception(&error, &self.advisor)
-    }
-
-    /// Words the remedies into the `error` field of a result, as the command line does.
-    pub fn explain(&self, field: &mut Option<Error>) {
-        let explained = |error: Error| error.kind().because(self.advisor.explain(&error));
-        *field = field.take().map(explained);
     }
 
     /// Does a job while this thread calls `progress` and handles signals. An exception from either
@@ -89,7 +83,7 @@ impl Session {
     }
 }
 
-fn attend(py: Python<'_>, report: Option<(&Py<PyAny>, News)>) -> PyResult<()> {
+fn attend(py: Python<'_>, report: Option<(&Py<PyAny>, ProgressFields)>) -> PyResult<()> {
     py.check_signals()?;
     if let Some((callback, news)) = report {
         let types = py.import("crownhead._types")?;
@@ -98,7 +92,7 @@ fn attend(py: Python<'_>, report: Option<(&Py<PyAny>, News)>) -> PyResult<()> {
     Ok(())
 }
 
-fn news_of(progress: Progress) -> Option<News> {
+fn news_of(progress: Progress) -> Option<ProgressFields> {
     Some(match progress {
         Progress::Working(work, done, total) => {
             let stage = match work {

@@ -10,7 +10,7 @@ use crate::units;
 
 /// The limits of every search until the next `level`. With none, a move takes a second.
 #[derive(Clone, Copy, Default)]
-pub struct Level {
+pub struct SearchLimits {
     move_time: Option<Duration>,
     clock: Option<Clock>,
     depth: Option<u32>,
@@ -18,7 +18,7 @@ pub struct Level {
     is_infinite: bool,
 }
 
-impl Level {
+impl SearchLimits {
     pub const ARGUMENTS: &[&str] = &[
         "depth",
         "nodes",
@@ -29,7 +29,7 @@ impl Level {
         "infinite",
     ];
 
-    pub fn parse(line: &Line) -> Result<Level, HubError> {
+    pub fn parse(line: &Line) -> Result<SearchLimits, HubError> {
         let duration = |key: &str, seconds: f64| {
             // A client that takes the increment off its clock may be left with less than nothing.
             let seconds = if seconds < 0.0 { 0.0 } else { seconds };
@@ -37,7 +37,7 @@ impl Level {
                 .map_err(|cause| HubError(format!("{key}: {cause}")))
         };
         let increment = line.number("inc")?.unwrap_or(0.0);
-        let mut level = Level {
+        let mut level = SearchLimits {
             move_time: line
                 .number("move-time")?
                 .map(|it| duration("move-time", it))

@@ -12,7 +12,7 @@ use crownhead_database::advice::Advisor;
 use crownhead_engine::Score;
 use crownhead_engine::hub::{HubError, line_text, move_text};
 
-use super::level::Level;
+use super::level::SearchLimits;
 use super::{say, say_error};
 
 /// As much as the main thread has.
@@ -26,10 +26,10 @@ pub enum Mode {
 }
 
 /// All that a search needs.
-pub struct Task {
+pub struct SearchTask {
     pub db: Database,
     pub game: Game,
-    pub level: Level,
+    pub level: SearchLimits,
     pub mode: Mode,
     pub threads: NonZeroUsize,
     pub table: Arc<HashTable>,
@@ -44,7 +44,7 @@ pub struct Search {
 }
 
 impl Search {
-    pub fn start(task: Task) -> Result<Search, HubError> {
+    pub fn start(task: SearchTask) -> Result<Search, HubError> {
         let (pondering, thinking) = (Cancel::default(), Cancel::default());
         let cancels = (pondering.clone(), thinking.clone());
         let work = move || match task.run(&cancels.0, &cancels.1) {
@@ -79,7 +79,7 @@ impl Search {
     }
 }
 
-impl Task {
+impl SearchTask {
     /// After a hit the search starts again, and the hash table at once takes it as deep as it was.
     fn run(&self, pondering: &Cancel, thinking: &Cancel) -> Result<Best, Error> {
         if self.mode == Mode::Ponder {

@@ -9,18 +9,17 @@ use crownhead::{Database, Error, Game, HashTable, Monitor, Position, Variant};
 use crownhead_certificate::Guide;
 use crownhead_engine::hub::{self, HubError, Line};
 
-use super::level::Level;
-use super::search::{Mode, Search, Task};
+use super::level::SearchLimits;
+use super::search::{Mode, Search, SearchTask};
 use super::{say, say_error};
 use crate::commands::best::Means;
-use crate::failure::Failure;
 use crate::globals::Globals;
 use crate::output;
 
 const MOST_THREADS: usize = 1024;
 const MOST_HASH_MIB: u64 = 1 << 20;
 
-pub struct Session<'a> {
+pub struct HubSession<'a> {
     globals: &'a Globals,
     db: Database,
     guides: Arc<Vec<Guide>>,
@@ -32,14 +31,14 @@ pub struct Session<'a> {
     game: Option<Game>,
     /// The games whose tables have been looked for.
     looked_for: HashSet<Variant>,
-    level: Level,
+    level: SearchLimits,
     search: Option<Search>,
 }
 
-impl<'a> Session<'a> {
-    pub fn new(means: &Means, globals: &'a Globals) -> Result<Session<'a>, Failure> {
+impl<'a> HubSession<'a> {
+    pub fn new(means: &Means, globals: &'a Globals) -> Result<HubSession<'a>, Error> {
         let db = globals.open(means.memory.settings(means.table_pieces))?;
-        Ok(Session {
+        Ok(HubSession {
             globals,
             guides: db.guides(&means.certificates, &Monitor::default())?.into(),
             table: db.hash_table(means.hash)?.into(),
@@ -47,7 +46,7 @@ impl<'a> Session<'a> {
             variant: globals.named_variant,
             game: Some(Position::start(db.variant()).into()),
             looked_for: HashSet::new(),
-            level: Level::default(),
+            level: SearchLimits::default(),
             search: None,
             db,
         })
@@ -56,7 +55,7 @@ impl<'a> Session<'a> {
     pub fn obey(&mut self, line: &Line) -> Result<ControlFlow<()>, HubError> {
         let known: &[&str] = match line.command {
             "pos" => &["pos", "start", "moves"],
-            "level" => Level::ARGUMENTS,
+            "level" => SearchLimits::ARGUMENTS,
             "go" => &["think", "ponder", "analyze"],
             "set-param" => &["name", "value"],
             _ => &[],
@@ -90,7 +89,7 @@ impl<'a> Session<'a> {
                 self.forget_position();
                 self.game = Some(self.read_game(line)?);
             }
-            "level" => self.level = Level::parse(line)?,
+            "level" => self.level = SearchLimits::parse(line)?,
             "go" => self.go(line),
             "ponder-hit" => self.search.iter().for_each(Search::hit),
             "stop" => self.stop(),
@@ -218,7 +217,7 @@ impl<'a> Session<'a> {
         }
         let modes = [("ponder", Mode::Ponder), ("analyze", Mode::Analyze)];
         let named = modes.into_iter().find(|mode| line.get(mode.0).is_some());
-        let task = |game| Task {
+        let task = |game| SearchTask {
             db: self.db.clone(),
             game,
             level: self.level,

@@ -4,12 +4,12 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::time::Duration;
 
-use crownhead::{Position, ProofJob, ProveOptions};
+use crownhead::{Error, Position, ProofJob, ProveOptions};
 use crownhead_database::advice::shell_word;
 use crownhead_tables::Tables;
 use serde::Serialize;
 
-use crate::failure::{CommandResult, ExitStatus, Failure};
+use crate::failure::{CommandResult, ExitStatus, bad_usage};
 use crate::globals::Globals;
 use crate::{output, resources, units};
 
@@ -121,10 +121,10 @@ pub fn list(
     Ok(ExitStatus::Unsettled)
 }
 
-fn absolute(path: &Path) -> Result<String, Failure> {
-    let absolute = std::path::absolute(path).map_err(|error| Failure::io(path, &error))?;
+fn absolute(path: &Path) -> Result<String, Error> {
+    let absolute = std::path::absolute(path).map_err(|error| Error::io(path, &error))?;
     let text = absolute.into_os_string().into_string();
-    text.map_err(|_| Failure::usage("a job's paths must be valid Unicode").at(path.display()))
+    text.map_err(|_| bad_usage("a job's paths must be valid Unicode").at(path.display()))
 }
 
 /// Says that a job is done, after so many nodes or in an earlier run.

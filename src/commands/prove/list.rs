@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::Path;
 
-use crownhead::{Cancel, Database, ErrorKind, arrange_rows, row_file};
+use crownhead::{Cancel, Database, Error, ErrorKind, arrange_rows, row_file};
 
 use super::ProveArgs;
-use crate::failure::{CommandResult, ExitStatus, Failure};
+use crate::failure::{CommandResult, ExitStatus};
 use crate::globals::Globals;
 use crate::position_list::PositionList;
 use crate::screen::Screen;
@@ -23,7 +23,7 @@ const LEMMA_FAULTS: [ErrorKind; 4] = [
 pub fn run(args: &ProveArgs, file: &Path, db: &Database, globals: &Globals) -> CommandResult {
     let mut list = PositionList::open(file, args.encoding.as_deref(), globals)?;
     if let Some(directory) = &args.out {
-        fs::create_dir_all(directory).map_err(|error| Failure::io(directory, &error))?;
+        fs::create_dir_all(directory).map_err(|error| Error::io(directory, &error))?;
     }
     super::note_missing_tables(args, globals, db)?;
     let (mut status, mut number, cancel) = (ExitStatus::Done, 0, Cancel::default());
@@ -54,11 +54,11 @@ pub fn run(args: &ProveArgs, file: &Path, db: &Database, globals: &Globals) -> C
                 Err(failure)
                     if is_position
                         && !args.lemmas.is_empty()
-                        && LEMMA_FAULTS.contains(&failure.0.kind()) =>
+                        && LEMMA_FAULTS.contains(&failure.kind()) =>
                 {
                     return Err(failure);
                 }
-                Err(failure) => globals.report_item(&failure.0)?,
+                Err(failure) => globals.report_item(&failure)?,
             });
             if cancel.is_cancelled() || output::is_closed() && args.out.is_none() {
                 return Ok(status.max(ExitStatus::Unsettled));

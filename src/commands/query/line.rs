@@ -9,8 +9,7 @@ const WIDTH: usize = 78;
 pub fn text(start: &Position, play: &BestPlay) -> String {
     let mut rows = vec![format!("{}:", play.heading()), String::from(" ")];
     for (number, step) in play.numbered() {
-        let number =
-            number.map(|(number, second)| format!("{number}{} ", if second { "..." } else { "." }));
+        let number = number.map(|number| format!("{number} "));
         let star = if step.is_only_move { "*" } else { "" };
         let word = format!(
             " {}{}{star}",

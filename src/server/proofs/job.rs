@@ -60,7 +60,7 @@ struct JobState {
 }
 
 /// A proof or a check, running or ended.
-pub struct ProofJob {
+pub struct ServedProof {
     pub id: String,
     pub root: Position,
     /// Ends the search or the check, whichever is running.
@@ -71,9 +71,9 @@ pub struct ProofJob {
     progress: Mutex<JobState>,
 }
 
-impl ProofJob {
-    pub(super) fn new(root: Position, order: Option<ProofOrder>) -> ProofJob {
-        ProofJob {
+impl ServedProof {
+    pub(super) fn new(root: Position, order: Option<ProofOrder>) -> ServedProof {
+        ServedProof {
             // A link from before a restart must not lead to another proof.
             id: format!("{:016x}", fastrand::u64(..)),
             root,

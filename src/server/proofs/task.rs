@@ -5,12 +5,14 @@ use std::time::Duration;
 
 use crownhead_certificate::{Certificate, Claim, Guide};
 use crownhead_core::Position;
-use crownhead_database::advice::Advisor;
-use crownhead_database::{Cancel, Database, Error, ErrorKind, Monitor, Progress, ProveOptions};
+use crownhead_database::{
+    Cancel, CertificateSize, Database, Error, ErrorKind, Monitor, Progress, ProveOptions,
+};
 use crownhead_prover::Stop;
 
-use super::job::{EndReason, JobEnd, Kept, ProofJob};
-use crate::server::error::{Code, Result, advised};
+use super::job::{EndReason, JobEnd, Kept, ServedProof};
+use crate::server::App;
+use crate::server::error::{Code, Result};
 
 /// What a proof is asked.
 #[derive(Clone, Copy)]
@@ -28,34 +30,30 @@ pub enum ProofTask {
 }
 
 impl ProofTask {
-    pub(super) fn job(&self) -> ProofJob {
+    pub(super) fn job(&self) -> ServedProof {
         match self {
-            ProofTask::Prove(root, order) => ProofJob::new(*root, Some(*order)),
-            ProofTask::Check(certificate) => ProofJob::new(certificate.root(), None),
+            ProofTask::Prove(root, order) => ServedProof::new(*root, Some(*order)),
+            ProofTask::Check(certificate) => ServedProof::new(certificate.root(), None),
         }
     }
 
-    pub(super) fn run(
-        self,
-        database: &Database,
-        advisor: &Advisor,
-        check_time: Duration,
-        job: &ProofJob,
-    ) -> Result<JobEnd> {
+    pub(super) fn run(self, app: &App, job: &ServedProof) -> Result<JobEnd> {
         let ending = match self {
-            ProofTask::Prove(_, order) => prove(database, job, order),
-            ProofTask::Check(certificate) => check(database, job, &certificate, check_time),
+            ProofTask::Prove(_, order) => prove(&app.database, job, order),
+            ProofTask::Check(certificate) => {
+                check(&app.database, job, &certificate, app.args.proof_time)
+            }
         };
         ending.map_err(|error| match error.kind() {
             ErrorKind::OutOfMemory if job.is_upload() => Code::MemoryLimit.because(format!(
                 "{error}; raise `serve --memory`, or give the file to `crownhead check`"
             )),
-            _ => advised(advisor, error),
+            _ => app.advised(error),
         })
     }
 }
 
-fn prove(database: &Database, job: &ProofJob, order: ProofOrder) -> Result<JobEnd, Error> {
+fn prove(database: &Database, job: &ServedProof, order: ProofOrder) -> Result<JobEnd, Error> {
     let (mut options, mut searches) = (ProveOptions::default(), 1);
     if order.each_move {
         let known = database.query(&job.root, &Default::default(), &Monitor::default())?;
@@ -78,15 +76,22 @@ fn prove(database: &Database, job: &ProofJob, order: ProofOrder) -> Result<JobEn
         Stop::Cancelled => EndReason::Cancelled,
         _ => EndReason::Time,
     };
-    let moves = proved.moves.clone();
-    let Some((certificate, size)) = proved.certificate().zip(proved.size) else {
-        let kept = None;
-        return Ok(JobEnd {
-            reason,
-            kept,
-            moves,
-        });
-    };
+    let kept = proved.certificate().zip(proved.size);
+    let kept = kept.map(|(certificate, size)| index(database, job, certificate, size));
+    Ok(JobEnd {
+        reason,
+        kept: kept.transpose()?,
+        moves: proved.moves,
+    })
+}
+
+/// Keeps the certificate of a search, with an index if it has passed its check and there is room.
+fn index(
+    database: &Database,
+    job: &ServedProof,
+    certificate: &Certificate,
+    size: CertificateSize,
+) -> Result<Kept, Error> {
     // A cancelled search may have proved a bound, which is still worth walking.
     *job.canceller() = Cancel::default();
     let monitor = Monitor::default().with_cancel(job.canceller().clone());
@@ -98,20 +103,15 @@ fn prove(database: &Database, job: &ProofJob, order: ProofOrder) -> Result<JobEn
         Err(error) if matches!(error.kind(), ErrorKind::OutOfMemory | ErrorKind::Cancelled) => None,
         guide => guide?,
     };
-    let kept = Kept {
+    Ok(Kept {
         is_checked: size.checked,
         ..keep(certificate, size.positions, guide)
-    };
-    Ok(JobEnd {
-        reason,
-        kept: Some(kept),
-        moves,
     })
 }
 
 fn check(
     database: &Database,
-    job: &ProofJob,
+    job: &ServedProof,
     certificate: &Certificate,
     time: Duration,
 ) -> Result<JobEnd, Error> {
@@ -131,7 +131,7 @@ fn check(
 }
 
 /// Does some work, and cancels the job if that takes too long. Tells whether it did.
-fn cancel_after<T>(limit: Duration, job: &ProofJob, work: impl FnOnce() -> T) -> (T, bool) {
+fn cancel_after<T>(limit: Duration, job: &ServedProof, work: impl FnOnce() -> T) -> (T, bool) {
     std::thread::scope(|scope| {
         let (working, finished) = mpsc::channel::<()>();
         let watch = scope.spawn(move || {

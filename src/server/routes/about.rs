@@ -5,23 +5,23 @@ use axum::response::Response;
 use crownhead_core::{Position, Variant};
 use serde_json::{Value, json};
 
-use crate::server::app::Shared;
+use crate::server::app::AppState;
 use crate::server::{limits, response};
 
-pub async fn server(State(app): Shared) -> Response {
+pub async fn server(State(app): AppState) -> Response {
     let variants: Vec<_> = Variant::ALL.iter().copied().map(describe).collect();
     response::json(&json!({
         "version": env!("CARGO_PKG_VERSION"),
-        "default_variant": app.config.variant.name(),
+        "default_variant": app.database.variant().name(),
         "variants": variants,
         "limits": {
             "body_bytes": limits::BODY_BYTES,
             "certificate_bytes": limits::CERTIFICATE_BYTES,
             "batch_positions": limits::BATCH_POSITIONS,
             "searches": limits::SEARCHES,
-            "search_seconds": app.config.search_time.as_secs_f64(),
-            "proof_seconds": app.config.proof_time.as_secs_f64(),
-            "proof_memory_bytes": app.config.proof_memory,
+            "search_seconds": app.args.search_time.as_secs_f64(),
+            "proof_seconds": app.args.proof_time.as_secs_f64(),
+            "proof_memory_bytes": app.args.memory,
             "stored_proofs": limits::STORED_PROOFS,
         },
     }))

@@ -1,7 +1,7 @@
 //! `POST /page/audit/VARIANT`: the mistakes among a few moves of a game, as `analyze --engine` finds them.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use axum::body::Body;
@@ -16,10 +16,10 @@ use rayon::ThreadPoolBuilder;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::server::app::Shared;
-use crate::server::error::{Code, Result, advised};
+use crate::server::app::AppState;
+use crate::server::error::{Code, Result};
 use crate::server::request::{self, NamedGame};
-use crate::server::{limits, position, response};
+use crate::server::{limits, response};
 
 const ENGINE_TIME: Duration = Duration::from_millis(150);
 
@@ -37,10 +37,10 @@ struct Rating {
     score: Option<f32>,
 }
 
-type Scores = HashMap<Position, f32>;
+type EngineScores = HashMap<Position, f32>;
 
 pub async fn run(
-    State(app): Shared,
+    State(app): AppState,
     NamedGame(variant): NamedGame,
     body: Body,
 ) -> Result<Response> {
@@ -50,13 +50,12 @@ pub async fn run(
         return Err(Code::TooLarge.because(message));
     }
     // The searches leave half of the time to the tables.
-    let time = ENGINE_TIME.min(app.config.search_time / (2 * moves.len() as u32 + 2));
-    let shared = Arc::clone(&app);
+    let time = ENGINE_TIME.min(app.args.search_time / (2 * moves.len() as u32 + 2));
     let work = move |monitor: &Monitor| {
-        let tree = line_of(position::parse(variant, &fen)?, &moves)?;
-        let advise = |error| advised(&shared.advisor, error);
-        let (found, scores) = analyze(&shared.database, &tree, time, monitor).map_err(advise)?;
-        let ratings = rate(&shared.database, &tree, &scores, monitor).map_err(advise)?;
+        let tree = line_of(Position::parse(variant, &fen)?, &moves)?;
+        let advise = |error| app.advised(error);
+        let (found, scores) = analyze(&app.database, &tree, time, monitor).map_err(advise)?;
+        let ratings = rate(&app.database, &tree, &scores, monitor).map_err(advise)?;
         Ok(response::json(&json!({
             "ratings": ratings,
             "mistakes": found.mistakes,
@@ -83,10 +82,10 @@ fn analyze(
     tree: &GameTree,
     time: Duration,
     monitor: &Monitor,
-) -> Result<(Analyzed, Scores), Error> {
+) -> Result<(Analyzed, EngineScores), Error> {
     let record = tree.record();
     let text = (record.map_err(|error| ErrorKind::Internal.because(error))?).to_string();
-    let (scores, mut options) = (Mutex::new(Scores::new()), AnalyzeOptions::default());
+    let (scores, mut options) = (Mutex::new(EngineScores::new()), AnalyzeOptions::default());
     options.engine = Some(time);
     let listener = Monitor::new(|progress| {
         if let Progress::Searching(best) = progress {
@@ -112,7 +111,7 @@ fn analyze(
 fn rate(
     database: &Database,
     tree: &GameTree,
-    scores: &Scores,
+    scores: &EngineScores,
     monitor: &Monitor,
 ) -> Result<Vec<Rating>, Error> {
     let mut ratings: Vec<Rating> = Vec::new();

@@ -11,8 +11,8 @@ use crownhead_certificate::Guide;
 use crownhead_core::Variant;
 use crownhead_database::{Best, BestOptions, Monitor, Progress};
 
-use crate::server::app::{App, Shared};
-use crate::server::error::{Result, advised};
+use crate::server::app::{App, AppState};
+use crate::server::error::Result;
 use crate::server::request::{self, NamedGame};
 use crate::server::{live, response};
 
@@ -27,7 +27,7 @@ struct BestOrder {
 }
 
 pub async fn search(
-    State(app): Shared,
+    State(app): AppState,
     NamedGame(variant): NamedGame,
     uri: Uri,
 ) -> Result<Response> {
@@ -36,7 +36,7 @@ pub async fn search(
     ];
     let [fen, seconds, nodes, depth, multipv, proof, is_live] = request::parameters(&uri, names)?;
     let time = request::number("seconds", seconds)?
-        .map(|seconds| request::duration(seconds, app.config.search_time));
+        .map(|seconds| request::duration(seconds, app.args.search_time));
     let guide = proof.map(|id| app.proofs.guide(&id, variant));
     let order = BestOrder {
         variant,
@@ -47,19 +47,18 @@ pub async fn search(
         multipv: request::number("multipv", multipv)?,
         guide: guide.transpose()?,
     };
-    let shared = Arc::clone(&app);
     if !request::flag("live", is_live)? {
-        let work = move |monitor: &Monitor| Ok(response::json(&order.run(&shared, monitor)?));
+        let work = move |monitor: &Monitor| Ok(response::json(&order.run(app, monitor)?));
         return app.searches.run(work).await;
     }
-    live::respond(|news: live::News<Best>| async move {
+    live::respond(|news: live::NewsSender<Best>| async move {
         let work = move |monitor: &Monitor| {
             let listener = Monitor::new(|progress| {
                 if let Progress::Searching(best) = progress {
                     news.tell(best.clone());
                 }
             });
-            order.run(&shared, &listener.with_cancel(monitor.cancel().clone()))
+            order.run(app, &listener.with_cancel(monitor.cancel().clone()))
         };
         app.searches.run(work).await
     })
@@ -75,6 +74,6 @@ impl BestOrder {
         (options.multipv, options.threads) = (self.multipv, Some(NonZeroUsize::MIN));
         options.guides.extend(self.guide.as_deref());
         let best = app.database.best(&game, &options, monitor);
-        best.map_err(|error| advised(&app.advisor, error))
+        best.map_err(|error| app.advised(error))
     }
 }

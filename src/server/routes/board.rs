@@ -3,16 +3,17 @@
 use axum::body::Body;
 use axum::extract::State;
 use axum::response::Response;
+use crownhead::Position;
 use crownhead_core::Variant;
 use crownhead_database::{Error, Game, GameEnd, Monitor};
 use crownhead_pdn::GameTree;
 use serde::{Deserialize, Serialize};
 
-use crate::server::app::Shared;
+use crate::server::app::AppState;
 use crate::server::error::{Code, Result};
 use crate::server::request::{self, NamedGame};
 use crate::server::step::{Step, Winner};
-use crate::server::{limits, position, response};
+use crate::server::{limits, response};
 
 #[derive(Deserialize)]
 struct BoardOrder {
@@ -32,17 +33,17 @@ struct BoardView {
     fault: Option<String>,
     /// The moves behind the last of those.
     legal: Vec<Step>,
-    end: Option<Ending>,
+    end: Option<BoardResult>,
 }
 
 #[derive(Serialize)]
-struct Ending {
+struct BoardResult {
     result: Winner,
     reason: GameEnd,
 }
 
 pub async fn view(
-    State(app): Shared,
+    State(app): AppState,
     NamedGame(variant): NamedGame,
     body: Body,
 ) -> Result<Response> {
@@ -56,7 +57,7 @@ pub async fn view(
 }
 
 fn replay(variant: Variant, order: &BoardOrder) -> Result<BoardView> {
-    let start = position::parse(variant, &order.fen)?;
+    let start = Position::parse(variant, &order.fen)?;
     let (mut game, mut steps, mut fault) = (Game::new(start), Vec::new(), None);
     for (ply, text) in order.moves.iter().enumerate() {
         let position = game.position();
@@ -82,7 +83,7 @@ fn replay(variant: Variant, order: &BoardOrder) -> Result<BoardView> {
             .iter()
             .map(|&played| Step::new(&last, played))
             .collect(),
-        end: game.end().map(|reason| Ending {
+        end: game.end().map(|reason| BoardResult {
             result: Winner::of(last.turn(), reason.value()),
             reason,
         }),

@@ -11,9 +11,9 @@ use crownhead_pdn::{GameTree, RecordFault, whole_records};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::server::app::Shared;
+use crate::server::app::AppState;
 use crate::server::error::{Code, Result, out_of_time};
-use crate::server::pasted::{Bookmark, Entry, Pasted};
+use crate::server::pasted::{Bookmark, Pasted, PastedRecord};
 use crate::server::request::{self, NamedGame};
 use crate::server::step::Winner;
 use crate::server::tree::Tree;
@@ -24,7 +24,7 @@ const OPENING_PLIES: usize = 10;
 
 /// A game in the list of its file.
 #[derive(Serialize)]
-struct Listed<'a> {
+struct ListedGame<'a> {
     number: u64,
     tags: Vec<[&'a str; 2]>,
     result: Option<Winner>,
@@ -34,18 +34,18 @@ struct Listed<'a> {
 }
 
 fn bookmark(records: Option<String>, line: Option<String>) -> Result<Bookmark> {
-    let count = |name, text| Ok(request::number::<u32>(name, text)?.map(u64::from));
-    let (records, line): (Result<_>, Result<_>) = (count("records", records), count("line", line));
     Ok(Bookmark {
-        records: records?.unwrap_or(0),
-        line: line?.unwrap_or(1),
+        records: request::number::<u32>("records", records)?
+            .unwrap_or(0)
+            .into(),
+        line: request::number::<u32>("line", line)?.unwrap_or(1).into(),
     })
 }
 
 /// `POST /page/games/VARIANT`: lists the games of the body. With `more`, the file goes on behind it, and
 /// only its first `bytes` are read.
 pub async fn list(
-    State(app): Shared,
+    State(app): AppState,
     NamedGame(variant): NamedGame,
     uri: Uri,
     body: Body,
@@ -53,7 +53,7 @@ pub async fn list(
     let [records, line, more] = request::parameters(&uri, ["records", "line", "more"])?;
     let (from, has_more) = (bookmark(records, line)?, request::flag("more", more)?);
     let bytes = request::bytes(body, limits::BODY_BYTES).await?;
-    let search_time = app.config.search_time;
+    let search_time = app.args.search_time;
     let work = move |monitor: &Monitor| {
         let length = match has_more {
             true => whole_records(&bytes),
@@ -76,13 +76,13 @@ pub async fn list(
     app.searches.run(work).await
 }
 
-fn listed<'a>(pasted: &Pasted, entry: &'a Entry) -> Listed<'a> {
+fn listed<'a>(pasted: &Pasted, entry: &'a PastedRecord) -> ListedGame<'a> {
     let games = pasted.replay(entry).unwrap_or_default();
     let (game, tags) = (games.first(), entry.record.tags.iter());
     let opening = game.iter().flat_map(|game| &game.plies).take(OPENING_PLIES);
     let opening = Vec::from_iter(opening.map(|ply| ply.before.move_text(ply.played)));
     let result = game.and_then(|game| game.result_for(Color::White));
-    Listed {
+    ListedGame {
         number: entry.record.number,
         tags: tags.map(|tag| [&*tag.name, &*tag.value]).collect(),
         result: result.map(|value| Winner::of(Color::White, value)),
@@ -94,7 +94,7 @@ fn listed<'a>(pasted: &Pasted, entry: &'a Entry) -> Listed<'a> {
 /// `POST /page/game/VARIANT?number=N`: one game of the body as a `tree`, or else its `fault`. Either has
 /// the `other_variants` in which the record replays.
 pub async fn open(
-    State(app): Shared,
+    State(app): AppState,
     NamedGame(variant): NamedGame,
     uri: Uri,
     body: Body,
@@ -126,7 +126,7 @@ pub async fn open(
 }
 
 /// The tree of a record, and the games that it may be in, of which the tree's is the first.
-fn grow(pasted: &Pasted, entry: &Entry) -> Result<(GameTree, Vec<Variant>), RecordFault> {
+fn grow(pasted: &Pasted, entry: &PastedRecord) -> Result<(GameTree, Vec<Variant>), RecordFault> {
     let games = pasted.replay(entry)?;
     let variants = Vec::from_iter(games.iter().map(|game| game.start.variant()));
     Ok((GameTree::read(&entry.record, variants[0])?, variants))

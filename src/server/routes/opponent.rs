@@ -1,17 +1,16 @@
 //! `GET /api/VARIANT/move`: the move that the program plays.
 
-use std::sync::Arc;
-
 use axum::extract::State;
 use axum::http::Uri;
 use axum::response::Response;
+use crownhead::Position;
 use crownhead_database::{Monitor, MoveSource};
 use serde::Serialize;
 
-use crate::server::app::Shared;
-use crate::server::error::{Result, advised};
+use crate::server::app::AppState;
+use crate::server::error::Result;
 use crate::server::request::{self, NamedGame};
-use crate::server::{position, response};
+use crate::server::response;
 
 #[derive(Serialize)]
 struct Reply {
@@ -22,20 +21,19 @@ struct Reply {
 }
 
 pub async fn reply(
-    State(app): Shared,
+    State(app): AppState,
     NamedGame(variant): NamedGame,
     uri: Uri,
 ) -> Result<Response> {
     let [fen, proof] = request::parameters(&uri, ["fen", "proof"])?;
     let fen = request::required_fen(fen)?;
     let guide = proof.map(|id| app.proofs.guide(&id, variant)).transpose()?;
-    let shared = Arc::clone(&app);
     let work = move |monitor: &Monitor| {
-        let position = position::parse(variant, &fen)?;
-        let choice = shared
+        let position = Position::parse(variant, &fen)?;
+        let choice = app
             .database
             .choose_move(&position, guide.as_deref(), monitor);
-        let choice = choice.map_err(|error| advised(&shared.advisor, error))?;
+        let choice = choice.map_err(|error| app.advised(error))?;
         Ok(response::json(&Reply {
             fen: position.fen(),
             text: choice.map(|choice| position.move_text(choice.played)),

@@ -1,20 +1,21 @@
 //! Starts, follows, cancels and walks proofs.
 
-use std::sync::Arc;
+use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
+use crownhead::Position;
 use crownhead_certificate::{Certificate, Claim};
 use crownhead_database::{Monitor, QueryOptions};
 use serde::{Deserialize, Serialize};
 
-use crate::server::app::{App, Shared};
-use crate::server::error::{Code, Result, advised, quoted};
+use crate::server::app::{App, AppState};
+use crate::server::error::{Code, Result, quoted};
 use crate::server::proofs::{ProofOrder, ProofTask};
 use crate::server::request::{self, NamedGame, Segment};
-use crate::server::{Config, limits, position, response};
+use crate::server::{limits, response};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -28,25 +29,24 @@ struct Order {
 
 /// `POST /api/VARIANT/prove`
 pub async fn prove(
-    State(app): Shared,
+    State(app): AppState,
     NamedGame(variant): NamedGame,
     uri: Uri,
     body: Body,
 ) -> Result<Response> {
     request::no_parameters(&uri)?;
     let asked: Order = request::json(body).await?;
-    let order = asked.within(&app.config)?;
-    let database = app.database.clone();
+    let order = asked.within(app.args.proof_time)?;
     let parse = move |_: &Monitor| {
-        let root = position::parse(variant, &asked.fen)?;
-        Ok(database.admit(&root).map(|()| root)?)
+        let root = Position::parse(variant, &asked.fen)?;
+        Ok(app.database.admit(&root).map(|()| root)?)
     };
     let root = app.lookups.run(parse).await?;
-    start(&app, ProofTask::Prove(root, order))
+    start(app, ProofTask::Prove(root, order))
 }
 
 impl Order {
-    fn within(&self, config: &Config) -> Result<ProofOrder> {
+    fn within(&self, limit: Duration) -> Result<ProofOrder> {
         let claim = |label: &String| {
             Claim::named(label).ok_or_else(|| {
                 Code::BadRequest.because(format!(
@@ -57,8 +57,8 @@ impl Order {
         };
         Ok(ProofOrder {
             time: match self.seconds {
-                Some(seconds) => request::duration(seconds, config.proof_time)?,
-                None => limits::DEFAULT_PROOF_TIME.min(config.proof_time),
+                Some(seconds) => request::duration(seconds, limit)?,
+                None => limits::DEFAULT_PROOF_TIME.min(limit),
             },
             claim: self.claim.as_ref().map(claim).transpose()?,
             each_move: self.each_move,
@@ -67,24 +67,21 @@ impl Order {
 }
 
 /// `POST /api/proofs`: checks a certificate, so that it can be walked.
-pub async fn upload(State(app): Shared, body: Body) -> Result<Response> {
+pub async fn upload(State(app): AppState, body: Body) -> Result<Response> {
     let _turn = app.upload_turn().await?;
     let bytes = request::bytes(body, limits::CERTIFICATE_BYTES).await?;
-    let database = app.database.clone();
     let parse = move |_: &Monitor| {
         let certificate =
             Certificate::from_bytes(&bytes).map_err(|error| Code::BadCertificate.because(error))?;
-        database.admit(&certificate.root())?;
+        app.database.admit(&certificate.root())?;
         Ok(certificate)
     };
     let certificate = app.lookups.run(parse).await?;
-    start(&app, ProofTask::Check(certificate))
+    start(app, ProofTask::Check(certificate))
 }
 
-fn start(app: &App, task: ProofTask) -> Result<Response> {
-    let job = app
-        .proofs
-        .start(task, &app.database, &app.advisor, app.config.proof_time)?;
+fn start(app: &'static App, task: ProofTask) -> Result<Response> {
+    let job = app.proofs.start(task, app)?;
     let location = [(header::LOCATION, format!("/api/proofs/{}", job.id))];
     Ok((
         StatusCode::ACCEPTED,
@@ -95,25 +92,25 @@ fn start(app: &App, task: ProofTask) -> Result<Response> {
 }
 
 /// `GET /api/proofs`
-pub async fn list(State(app): Shared) -> Response {
+pub async fn list(State(app): AppState) -> Response {
     let proofs: Vec<_> = app.proofs.all().iter().map(|job| job.to_json()).collect();
     response::json(&serde_json::json!({ "proofs": proofs }))
 }
 
 /// `GET /api/proofs/ID`
-pub async fn status(State(app): Shared, Segment(id): Segment) -> Result<Response> {
+pub async fn status(State(app): AppState, Segment(id): Segment) -> Result<Response> {
     Ok(response::json(&app.proofs.find(&id)?.to_json()))
 }
 
 /// `POST /api/proofs/ID/cancel`
-pub async fn cancel(State(app): Shared, Segment(id): Segment) -> Result<Response> {
+pub async fn cancel(State(app): AppState, Segment(id): Segment) -> Result<Response> {
     let job = app.proofs.find(&id)?;
     job.canceller().cancel();
     Ok(response::json(&job.to_json()))
 }
 
 /// `GET /api/proofs/ID/certificate`
-pub async fn certificate(State(app): Shared, Segment(id): Segment) -> Result<Response> {
+pub async fn certificate(State(app): AppState, Segment(id): Segment) -> Result<Response> {
     let bytes = app.proofs.find(&id)?.certificate()?;
     Ok(response::download(
         "proof.cert",
@@ -135,19 +132,19 @@ struct Walked<T> {
 }
 
 /// `GET /api/proofs/ID/query?fen=...`: what the certificate and the tables together prove.
-pub async fn query(State(app): Shared, Segment(id): Segment, uri: Uri) -> Result<Response> {
+pub async fn query(State(app): AppState, Segment(id): Segment, uri: Uri) -> Result<Response> {
     let [fen] = request::parameters(&uri, ["fen"])?;
     let (fen, job) = (request::required_fen(fen)?, app.proofs.find(&id)?);
-    let (guide, variant, shared) = (job.guide()?, job.root.variant(), Arc::clone(&app));
+    let (guide, variant) = (job.guide()?, job.root.variant());
     let work = move |monitor: &Monitor| {
-        let (position, mut options) = (position::parse(variant, &fen)?, QueryOptions::default());
+        let (position, mut options) = (Position::parse(variant, &fen)?, QueryOptions::default());
         options.guide = Some(&guide);
-        let query = shared.database.query(&position, &options, monitor);
-        let query = query.map_err(|error| advised(&shared.advisor, error))?;
+        let query = app.database.query(&position, &options, monitor);
+        let query = query.map_err(|error| app.advised(error))?;
         let moves = query.answer.moves.iter().map(|rated| rated.played);
         let covered = moves.filter(|&played| guide.conclusion(&position.play(played)).is_some());
         Ok(response::json(&Walked {
-            answer: shared.advisor.object(&query),
+            answer: app.advisor.object(&query),
             variant: variant.name(),
             in_certificate: guide.conclusion(&position).is_some(),
             choice: guide

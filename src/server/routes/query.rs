@@ -1,28 +1,30 @@
 //! The values of positions, as `crownhead query` gives them.
 
-use std::sync::Arc;
-
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::Uri;
 use axum::response::Response;
+use crownhead::Position;
 use crownhead_core::Variant;
-use crownhead_database::{ErrorKind, Monitor, Query, QueryOptions};
+use crownhead_database::{Error, ErrorKind, Monitor, Query, QueryOptions};
 use serde::{Deserialize, Serialize};
 
-use crate::server::app::{App, Shared};
-use crate::server::error::{ApiError, Code, Result, advised, out_of_time};
+use crate::server::app::{App, AppState};
+use crate::server::error::{ApiError, Code, Result, out_of_time};
 use crate::server::request::{self, NamedGame};
-use crate::server::{limits, position, response};
+use crate::server::{limits, response};
 
 /// `GET /api/VARIANT?fen=...`
-pub async fn one(State(app): Shared, NamedGame(variant): NamedGame, uri: Uri) -> Result<Response> {
+pub async fn one(
+    State(app): AppState,
+    NamedGame(variant): NamedGame,
+    uri: Uri,
+) -> Result<Response> {
     let [fen, line] = request::parameters(&uri, ["fen", "line"])?;
     let (fen, with_line) = (request::required_fen(fen)?, request::flag("line", line)?);
-    let shared = Arc::clone(&app);
     let work = move |monitor: &Monitor| {
-        let query = query(&shared, variant, &fen, with_line, monitor)?;
-        Ok(response::json(&shared.advisor.object(&query)))
+        let query = query(app, variant, &fen, with_line, monitor)?;
+        Ok(response::json(&app.advisor.object(&query)))
     };
     let lane = if with_line {
         &app.searches
@@ -54,7 +56,7 @@ enum BatchItem<T> {
 
 /// `POST /api/VARIANT/batch`. It goes on past a bad position, which gets an error in its place.
 pub async fn batch(
-    State(app): Shared,
+    State(app): AppState,
     NamedGame(variant): NamedGame,
     uri: Uri,
     body: Body,
@@ -68,15 +70,14 @@ pub async fn batch(
             limits::BATCH_POSITIONS
         )));
     }
-    let shared = Arc::clone(&app);
     let work = move |monitor: &Monitor| {
         let item = |text: &String| {
             let answer = match monitor.cancel().is_cancelled() {
-                true => Err(out_of_time(shared.config.search_time, "the batch")),
-                false => query(&shared, variant, text, line, monitor),
+                true => Err(out_of_time(app.args.search_time, "the batch")),
+                false => query(app, variant, text, line, monitor),
             };
             answer.map_or_else(BatchItem::Error, |query| {
-                BatchItem::Answer(shared.advisor.object(&query))
+                BatchItem::Answer(app.advisor.object(&query))
             })
         };
         let answers = positions.iter().map(item).collect();
@@ -86,15 +87,19 @@ pub async fn batch(
 }
 
 /// `GET /api/VARIANT/pdn?fen=...`: the line of best play, as `query --out` writes it.
-pub async fn pdn(State(app): Shared, NamedGame(variant): NamedGame, uri: Uri) -> Result<Response> {
+pub async fn pdn(
+    State(app): AppState,
+    NamedGame(variant): NamedGame,
+    uri: Uri,
+) -> Result<Response> {
     let [fen] = request::parameters(&uri, ["fen"])?;
-    let (fen, shared) = (request::required_fen(fen)?, Arc::clone(&app));
+    let fen = request::required_fen(fen)?;
     let work = move |monitor: &Monitor| {
-        let query = query(&shared, variant, &fen, true, monitor)?;
+        let query = query(app, variant, &fen, true, monitor)?;
         let Some(play) = &query.answer.play else {
             let error = Code::MissingTable.because("the position is beyond the tables");
-            let command = shared.advisor.settling(&query).into_iter().take(1);
-            return Err(command.fold(error, ApiError::with_command));
+            let command = app.advisor.settling(&query).into_iter().next();
+            return Err(error.with_command(command));
         };
         let record = play.record(&query.answer.position).to_string();
         Ok(response::download(
@@ -114,16 +119,18 @@ fn query(
     with_line: bool,
     monitor: &Monitor,
 ) -> Result<Query> {
-    let (position, mut options) = (position::parse(variant, text)?, QueryOptions::default());
+    let (position, mut options) = (Position::parse(variant, text)?, QueryOptions::default());
     options.line = with_line;
+    let failed = |error: Error| {
+        if error.kind() != ErrorKind::Cancelled {
+            return app.advised(error);
+        }
+        let command = app
+            .advisor
+            .command_line(variant, format!("query --line {position}"));
+        out_of_time(app.args.search_time, "the search for best play").with_command(Some(command))
+    };
     app.database
         .query(&position, &options, monitor)
-        .map_err(|error| match error.kind() {
-            ErrorKind::Cancelled => out_of_time(app.config.search_time, "the search for best play")
-                .with_command(
-                    app.advisor
-                        .command_line(variant, format!("query --line {position}")),
-                ),
-            _ => advised(&app.advisor, error),
-        })
+        .map_err(failed)
 }

@@ -7,7 +7,7 @@ use crownhead_database::{Error, Game, Monitor};
 use crownhead_pdn::GameTree;
 use serde_json::json;
 
-use crate::server::app::Shared;
+use crate::server::app::AppState;
 use crate::server::error::{Code, Result};
 use crate::server::request::{self, NamedGame};
 use crate::server::step::Winner;
@@ -15,7 +15,7 @@ use crate::server::tree::Tree;
 use crate::server::{limits, response};
 
 pub async fn pdn(
-    State(app): Shared,
+    State(app): AppState,
     NamedGame(variant): NamedGame,
     body: Body,
 ) -> Result<Response> {

@@ -1,13 +1,11 @@
 //! `GET /api/VARIANT/tables`: what the headers of the installed tables record.
 
-use std::sync::Arc;
-
 use axum::extract::State;
 use axum::response::Response;
 use crownhead_database::{Metric, Monitor, Remedy, TableStats};
 use serde_json::json;
 
-use crate::server::app::Shared;
+use crate::server::app::AppState;
 use crate::server::error::Result;
 use crate::server::request::NamedGame;
 use crate::server::response;
@@ -15,21 +13,20 @@ use crate::server::response;
 /// With no tables, the command suggested builds those of up to this many pieces.
 const FIRST_PIECES: u32 = 4;
 
-pub async fn list(State(app): Shared, NamedGame(variant): NamedGame) -> Result<Response> {
-    let shared = Arc::clone(&app);
+pub async fn list(State(app): AppState, NamedGame(variant): NamedGame) -> Result<Response> {
     let work = move |_: &Monitor| {
-        let mut tables = shared.database.for_variant(variant).stats()?;
-        for error in tables.iter_mut().filter_map(|table| table.error.as_mut()) {
-            *error = error.kind().because(shared.advisor.explain(error));
+        let mut tables = app.database.for_variant(variant).stats()?;
+        for table in &mut tables {
+            app.advisor.explain_in(&mut table.error);
         }
         let first = Remedy::BuildPieces(variant, FIRST_PIECES, Metric::Dtw);
-        let command = shared.advisor.command(&first).filter(|_| tables.is_empty());
+        let command = app.advisor.command(&first).filter(|_| tables.is_empty());
         let distances =
             next_distances(&tables).map(|pieces| Remedy::BuildPieces(variant, pieces, Metric::Dtw));
         Ok(response::json(&json!({
             "tables": tables,
             "command": command,
-            "distance_command": distances.and_then(|remedy| shared.advisor.command(&remedy)),
+            "distance_command": distances.and_then(|remedy| app.advisor.command(&remedy)),
         })))
     };
     app.lookups.run(work).await

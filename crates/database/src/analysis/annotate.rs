@@ -20,16 +20,16 @@ const QUESTIONABLE_MOVE: u32 = 6;
 const MOVE_MARKS: RangeInclusive<u32> = 1..=9;
 
 /// What is written behind a move.
-struct Mark<'a> {
+struct MoveRemark<'a> {
     ply: Ply,
     glyph: Option<u32>,
     remark: String,
     better: &'a [Move],
 }
 
-impl<'a> Mark<'a> {
-    fn proved(mistake: &'a Mistake, wording: Wording) -> Mark<'a> {
-        Mark {
+impl<'a> MoveRemark<'a> {
+    fn proved(mistake: &'a Mistake, wording: Wording) -> MoveRemark<'a> {
+        MoveRemark {
             ply: mistake.ply,
             glyph: Some(POOR_MOVE),
             remark: wording.consequence(mistake),
@@ -37,8 +37,8 @@ impl<'a> Mark<'a> {
         }
     }
 
-    fn dual(dual: &'a Dual, wording: Wording) -> Mark<'a> {
-        Mark {
+    fn dual(dual: &'a Dual, wording: Wording) -> MoveRemark<'a> {
+        MoveRemark {
             ply: dual.ply,
             glyph: None,
             remark: wording.dual(dual),
@@ -46,8 +46,8 @@ impl<'a> Mark<'a> {
         }
     }
 
-    fn likely(suspect: &'a Suspect, wording: Wording) -> Mark<'a> {
-        Mark {
+    fn likely(suspect: &'a Suspect, wording: Wording) -> MoveRemark<'a> {
+        MoveRemark {
             ply: suspect.ply,
             glyph: Some(QUESTIONABLE_MOVE),
             remark: wording.suspicion(suspect),
@@ -81,10 +81,15 @@ pub fn findings(record: &mut Record, audit: &Audit) {
             .extend(first.map(|ply| (ply.before, ply.played)));
     }
     let mark = |items: &mut Vec<Item>, path: &[usize], mistakes: &[Mistake]| {
-        let mut marks = Vec::from_iter(mistakes.iter().map(|it| Mark::proved(it, wording)));
+        let mut marks = Vec::from_iter(mistakes.iter().map(|it| MoveRemark::proved(it, wording)));
         if path.is_empty() {
-            marks.extend(audit.duals.iter().map(|it| Mark::dual(it, wording)));
-            marks.extend(audit.suspects.iter().map(|it| Mark::likely(it, wording)));
+            marks.extend(audit.duals.iter().map(|it| MoveRemark::dual(it, wording)));
+            marks.extend(
+                audit
+                    .suspects
+                    .iter()
+                    .map(|it| MoveRemark::likely(it, wording)),
+            );
         }
         marks.sort_by_key(|mark| mark.ply.item);
         marks.dedup_by_key(|mark| mark.ply.item);
@@ -136,7 +141,7 @@ fn variation_at<'a>(items: &'a mut Vec<Item>, path: &[usize]) -> &'a mut Vec<Ite
 /// `printed` has the first move of each variation that the line already has.
 fn mark_mistakes(
     items: &mut Vec<Item>,
-    mistakes: &[Mark],
+    mistakes: &[MoveRemark],
     wording: Wording,
     printed: &HashSet<(Position, Move)>,
 ) {

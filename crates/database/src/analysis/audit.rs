@@ -115,8 +115,9 @@ impl Audit<'_> {
         };
         let claimed = claimed.filter(|_| rule.is_none());
         let mistakes = mistakes(&game.plies, judge)?;
+        let is_mistake = |number| mistakes.iter().any(|mistake| mistake.number == number);
         let suspects = match judge.has_engine() {
-            true => suspects(&game.plies, &mistakes, judge)?,
+            true => suspects(&game.plies, is_mistake, judge)?,
             false => Vec::new(),
         };
         let variations = record.variations(game).into_iter();

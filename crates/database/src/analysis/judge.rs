@@ -9,9 +9,16 @@ use crate::play::Oracle;
 use crownhead_core::{Bounds, Move, Position, Value, Variant};
 use crownhead_tables::Tables;
 
-use super::likely::Opinion;
 use crate::best::within;
-use crate::{AnalyzeOptions, BestOptions, Database, Error, HashTable, Monitor, ProveOptions};
+use crate::{BestOptions, Database, Error, HashTable, Monitor, ProveOptions};
+
+/// What the engine makes of a position.
+pub struct Opinion {
+    /// For the side to move.
+    pub score: f32,
+    /// Empty if there was nothing to search for.
+    pub line: Vec<Move>,
+}
 
 pub struct Judge<'a> {
     database: &'a Database,
@@ -27,15 +34,16 @@ pub struct Judge<'a> {
 impl<'a> Judge<'a> {
     pub fn new(
         database: &'a Database,
-        options: &AnalyzeOptions,
+        proof_time: Option<Duration>,
+        engine_time: Option<Duration>,
         monitor: &'a Monitor<'a>,
     ) -> Result<Judge<'a>, Error> {
-        let engine = options.engine.filter(|time| !time.is_zero());
+        let engine = engine_time.filter(|time| !time.is_zero());
         let engine = engine.map(|time| database.hash_table(None).map(|table| (time, table)));
         Ok(Judge {
             database,
             monitor,
-            time: options.time.filter(|time| !time.is_zero()),
+            time: proof_time.filter(|time| !time.is_zero()),
             engine: engine.transpose()?,
             tables: HashMap::new(),
             tried: HashMap::new(),

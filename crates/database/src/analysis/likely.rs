@@ -3,7 +3,6 @@
 use crownhead_core::{Move, Position};
 use crownhead_pdn::Ply;
 
-use super::audit::Mistake;
 use super::judge::Judge;
 use crate::Error;
 
@@ -21,19 +20,11 @@ pub struct Suspect {
     pub line: Vec<Move>,
 }
 
-/// What the engine makes of a position.
-#[derive(Clone)]
-pub struct Opinion {
-    /// For the side to move.
-    pub score: f32,
-    /// Empty if there was nothing to search for.
-    pub line: Vec<Move>,
-}
-
 /// Works back from the end, so that each search has what the later ones found in its hash table.
+/// It leaves out the plies, numbered from 1, that are proved to be mistakes.
 pub fn suspects(
     plies: &[Ply],
-    proved: &[Mistake],
+    is_proved_mistake: impl Fn(usize) -> bool,
     judge: &mut Judge,
 ) -> Result<Vec<Suspect>, Error> {
     let (mut suspects, mut known) = (Vec::new(), None::<(Position, Option<f32>)>);
@@ -50,23 +41,20 @@ pub fn suspects(
         }
         let before = judge.opinion(&ply.before)?;
         known = Some((ply.before, before.as_ref().map(|opinion| opinion.score)));
-        if let Some((
-            Opinion {
-                score: before,
-                line,
-            },
-            after,
-        )) = before.zip(after)
-            && before - after >= LEAST_FALL
-            && line.first().is_some_and(|&better| better != ply.played)
-            && proved.iter().all(|mistake| mistake.number != index + 1)
+        if let Some((opinion, after)) = before.zip(after)
+            && opinion.score - after >= LEAST_FALL
+            && opinion
+                .line
+                .first()
+                .is_some_and(|&better| better != ply.played)
+            && !is_proved_mistake(index + 1)
         {
             suspects.push(Suspect {
                 number: index + 1,
                 ply,
-                before,
+                before: opinion.score,
                 after,
-                line,
+                line: opinion.line,
             });
         }
     }

@@ -24,7 +24,7 @@ const REPORT_EVERY: u64 = 1 << 16;
 
 /// A move within the tile, waiting to be searched.
 #[derive(Clone, Copy)]
-struct Candidate {
+struct PendingMove {
     played: Move,
     /// A lower bound on the distance after it.
     lower: u16,
@@ -42,7 +42,7 @@ pub(crate) struct ConversionSearch<'a> {
     bounds: BoundsTable,
     winner: Color,
     /// The candidates of every position on the current path.
-    stack: Vec<Candidate>,
+    stack: Vec<PendingMove>,
     formations: Formations,
     /// Scratch for one position at a time, as is `keys`.
     moves: MoveList,
@@ -224,7 +224,7 @@ impl<'a> ConversionSearch<'a> {
         index: usize,
         plies: u16,
     ) -> Result<u16, Error> {
-        let Candidate { played, lower, .. } = self.stack[index];
+        let PendingMove { played, lower, .. } = self.stack[index];
         if lower >= plies {
             return Ok(lower.saturating_add(1));
         }
@@ -251,7 +251,7 @@ impl<'a> ConversionSearch<'a> {
                 self.keys.push((played, TileKey::of(&after, self.winner)));
             } else if is_winners_turn {
                 // One probe settles a sacrifice. The loser's would be the quickest way to lose.
-                self.stack.push(Candidate {
+                self.stack.push(PendingMove {
                     played,
                     lower: 1,
                     promise: i32::MAX - 1,
@@ -270,7 +270,7 @@ impl<'a> ConversionSearch<'a> {
                     .formations
                     .defending_promise(&position.play(played), lower),
             };
-            self.stack.push(Candidate {
+            self.stack.push(PendingMove {
                 played,
                 lower,
                 promise,

@@ -1,7 +1,7 @@
 //! A line of best play in words, and as a PDN record.
 
 use crownhead_core::{Position, Value};
-use crownhead_pdn::{Item, Notation, Record};
+use crownhead_pdn::{Item, MoveNumber, Notation, Record};
 
 use crate::play::{BestPlay, Ending, LineMove, Measure};
 
@@ -9,15 +9,16 @@ use crate::play::{BestPlay, Ending, LineMove, Measure};
 const ONLY_MOVE: u32 = 7;
 
 impl BestPlay {
-    /// Each step with the move number that stands before it, and whether that has three dots.
-    pub fn numbered(&self) -> impl Iterator<Item = (Option<(u32, bool)>, &LineMove)> {
-        let is_second =
-            |step: &LineMove| step.before.turn() != step.before.variant().first_player();
-        let first = u32::from(self.line.first().is_some_and(is_second));
-        let number = move |ply: u32| {
-            (ply.is_multiple_of(2) || ply == first).then_some((ply / 2 + 1, ply % 2 == 1))
-        };
-        (first..).map(number).zip(&self.line)
+    /// Each step with the move number that stands before it, if one does.
+    pub fn numbered(&self) -> impl Iterator<Item = (Option<MoveNumber>, &LineMove)> {
+        let first = self
+            .line
+            .first()
+            .map(|step| MoveNumber::first(&step.before, step.before.variant().first_player()));
+        let numbers = std::iter::successors(first, |number| Some(number.next()));
+        let printed =
+            numbers.map(move |number| (!number.second || Some(number) == first).then_some(number));
+        printed.zip(&self.line)
     }
 
     /// Says by what the moves of the line are chosen.
@@ -55,7 +56,7 @@ impl BestPlay {
         let (notation, body) = (Notation::of(start.variant()), &mut record.body);
         body.push(Item::Comment(self.heading().to_owned()));
         for (number, step) in self.numbered() {
-            body.extend(number.map(|(number, second)| Item::Number { number, second }));
+            body.extend(number.map(Item::Number));
             body.push(notation.item(&step.before, step.played));
             body.extend(step.is_only_move.then_some(Item::Glyph(ONLY_MOVE)));
         }

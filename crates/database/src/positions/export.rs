@@ -5,7 +5,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use crownhead_core::{Color, Value};
-use crownhead_pdn::{Item, Notation, Record};
+use crownhead_pdn::{Item, MoveNumber, Notation, Record};
 use rayon::prelude::*;
 
 use super::filter::{FoundPosition, PositionsOptions};
@@ -133,7 +133,7 @@ impl RowLayout {
     }
 }
 
-type Sink<'a> = &'a mut dyn FnMut(&[u8]) -> Result<(), Error>;
+type ByteSink<'a> = &'a mut dyn FnMut(&[u8]) -> Result<(), Error>;
 
 impl Selection {
     /// Writes the positions that are left to a file, which appears whole or not at all.
@@ -178,7 +178,7 @@ impl Selection {
     }
 
     /// The header has the number of rows, so they wait in a temporary file until that is known.
-    fn export_uncounted_npy(&mut self, write: Sink, monitor: &Monitor) -> Result<(), Error> {
+    fn export_uncounted_npy(&mut self, write: ByteSink, monitor: &Monitor) -> Result<(), Error> {
         let failed = |error: io::Error| Error::io(&std::env::temp_dir(), &error);
         let (mut spool, earlier) = (tempfile::tempfile().map_err(failed)?, self.given());
         let mut hold = |bytes: &[u8]| spool.write_all(bytes).map_err(failed);
@@ -197,7 +197,7 @@ impl Selection {
     fn export_rows(
         &mut self,
         format: ExportFormat,
-        write: Sink,
+        write: ByteSink,
         monitor: &Monitor,
     ) -> Result<(), Error> {
         let layout = RowLayout::of(self.options());
@@ -263,11 +263,9 @@ fn problem(found: &FoundPosition, number: u64) -> Record {
     let terms = format!("{turn} to play and {outcome}{length}");
     record.body.push(Item::Comment(terms));
     if let Some(played) = found.only_move {
-        let (number, second) = (1, turn != variant.first_player());
+        let number = MoveNumber::first(position, variant.first_player());
         let solution = Notation::of(variant).item(position, played);
-        record
-            .body
-            .extend([Item::Number { number, second }, solution]);
+        record.body.extend([Item::Number(number), solution]);
     }
     record
 }

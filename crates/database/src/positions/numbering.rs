@@ -44,14 +44,14 @@ struct Stratum {
 }
 
 /// The positions of one material with White to move.
-pub struct Numbering {
+pub struct PositionNumbering {
     variant: Variant,
     strata: Vec<Stratum>,
 }
 
-impl Numbering {
+impl PositionNumbering {
     /// For a material that fits a table.
-    pub fn new(variant: Variant, Material { mover, opponent }: Material) -> Numbering {
+    pub fn new(variant: Variant, Material { mover, opponent }: Material) -> PositionNumbering {
         let board = variant.board();
         let all = board.squares().0;
         let [top, bottom] = Color::ALL.map(|color| board.crowning_row(color).0);
@@ -84,7 +84,7 @@ impl Numbering {
             });
             start = end;
         }
-        Numbering { variant, strata }
+        PositionNumbering { variant, strata }
     }
 
     /// The number of positions.
@@ -177,7 +177,7 @@ mod tests {
                 if material.pieces() > MAX_PIECES {
                     continue;
                 }
-                let numbering = Numbering::new(variant, material);
+                let numbering = PositionNumbering::new(variant, material);
                 let count = numbering.count();
                 assert_eq!(u128::from(count), position_count(variant, material));
                 let starts = numbering.strata.iter().map(|stratum| stratum.numbers.start);

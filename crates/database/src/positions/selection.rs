@@ -10,7 +10,7 @@ use crownhead_core::{Material, Position};
 use rayon::prelude::*;
 
 use super::filter::{Filter, FoundPosition, PositionsOptions};
-use super::numbering::Numbering;
+use super::numbering::PositionNumbering;
 use super::shuffle::Shuffle;
 use crate::{Error, Monitor, Progress, Work};
 
@@ -28,7 +28,7 @@ const MOST_GATHERED: u64 = 1 << 20;
 /// The positions that [`Database::positions`](crate::Database::positions) has selected.
 pub struct Selection {
     filter: Filter,
-    numbering: Numbering,
+    numbering: PositionNumbering,
     /// How many pass the filters, if that is known beforehand.
     matches: Option<u64>,
     /// The positions that have been tested.
@@ -59,7 +59,7 @@ impl Selection {
     pub(super) fn new(filter: Filter) -> Result<Selection, Error> {
         Ok(Selection {
             matches: filter.count()?,
-            numbering: Numbering::new(filter.tables.variant(), filter.material),
+            numbering: PositionNumbering::new(filter.tables.variant(), filter.material),
             filter,
             walked: 0,
             given: 0,

@@ -2,7 +2,7 @@
 
 use crownhead_core::{Position, Variant};
 
-use super::{Mark, Parser};
+use super::{Parser, ParserPlace};
 use crate::lexer::Token;
 use crate::position_tags::is_same_position;
 use crate::text::excerpt;
@@ -11,7 +11,7 @@ use crate::{Cause, Item, Record, Tag};
 impl<'a> Parser<'a> {
     /// Reads a FEN that is in no tag, and tells whether the record goes on. A second position
     /// starts another record, unless it is a diagram in the course of a tagged game.
-    pub(super) fn bare_fen(&mut self, fen: &str, here: Mark<'a>) -> bool {
+    pub(super) fn bare_fen(&mut self, fen: &str, here: ParserPlace<'a>) -> bool {
         let (line, line_start) = (here.lexer.line, self.line_start.take());
         let is_in_game = self.has_moves && !self.has_bare_fen && !self.record.tags.is_empty();
         let goes_on = is_in_game

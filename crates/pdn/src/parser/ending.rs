@@ -68,7 +68,7 @@ impl Parser<'_> {
         let (Item::Move(last), None) = (&record.body[index], record.terminator) else {
             return;
         };
-        let is_numbered = matches!(record.body[..index].last(), Some(Item::Number { .. }));
+        let is_numbered = matches!(record.body[..index].last(), Some(Item::Number(_)));
         let result = record.given_tags("Result").next();
         let is_repeat = result.is_some_and(|tag| is_same_text(&tag.value, last.text()));
         let is_open = !self.has_ending && record.moves().nth(1).is_some();

@@ -6,18 +6,18 @@ use crate::Tag;
 use crate::position_tags::is_same_position;
 
 /// The tags of a record so far. `Place` is where one of them stands.
-pub(super) struct TagSection<Place> {
+pub(super) struct TagSection<WritingPlace> {
     /// The first value of each name, in small letters.
     values: HashMap<String, String>,
     first_name: String,
     /// The first repeated name after the FEN tag.
-    first_repeat: Option<Place>,
+    first_repeat: Option<WritingPlace>,
     /// Since then, the first tag or the event has come again with another value.
     has_new_heading: bool,
     has_blank_lines: bool,
 }
 
-impl<Place> Default for TagSection<Place> {
+impl<WritingPlace> Default for TagSection<WritingPlace> {
     fn default() -> Self {
         TagSection {
             values: HashMap::new(),
@@ -29,7 +29,7 @@ impl<Place> Default for TagSection<Place> {
     }
 }
 
-impl<Place: Copy> TagSection<Place> {
+impl<WritingPlace: Copy> TagSection<WritingPlace> {
     /// Notes a tag, and gives the place at which the next record began, if this tag is in it.
     ///
     /// Some files repeat a tag within one record, even the FEN. So a repeat starts a new record
@@ -37,9 +37,9 @@ impl<Place: Copy> TagSection<Place> {
     pub(super) fn end_before(
         &mut self,
         tag: &Tag,
-        here: Place,
+        here: WritingPlace,
         after_blank: bool,
-    ) -> Option<Place> {
+    ) -> Option<WritingPlace> {
         let name = tag.name.to_ascii_lowercase();
         let stands_apart = after_blank && !self.has_blank_lines;
         self.has_blank_lines |= after_blank && !self.values.is_empty();

@@ -150,7 +150,7 @@ impl Grafter<'_> {
 
 /// The index of the next move or setup from `index` on, or of the number before it.
 fn next_play(items: &[Item], index: usize) -> usize {
-    let is_next = |item: &Item| item.is_play() || matches!(item, Item::Number { .. });
+    let is_next = |item: &Item| item.is_play() || matches!(item, Item::Number(_));
     let skipped = items[index..].iter().position(is_next);
     skipped.map_or(items.len(), |skipped| index + skipped)
 }

@@ -4,34 +4,34 @@ use crownhead_core::{Color, Position, Value};
 
 use super::{GameTree, TreeError};
 use crate::text::excerpt;
-use crate::{Item, MAX_NESTING, Notation, Record, Score, Tag, WrittenMove};
+use crate::{Item, MAX_NESTING, MoveNumber, Notation, PrintedResult, Record, Tag, WrittenMove};
 
 /// Where in the record a move is written.
 #[derive(Clone, Copy)]
-struct Place {
+struct WritingPlace {
     /// The plies that are counted before it.
     ply: u32,
     nesting: usize,
 }
 
-impl Place {
-    fn next(self) -> Place {
+impl WritingPlace {
+    fn next(self) -> WritingPlace {
         let ply = self.ply.saturating_add(1);
-        Place { ply, ..self }
+        WritingPlace { ply, ..self }
     }
 
-    fn nested(self) -> Result<Place, TreeError> {
+    fn nested(self) -> Result<WritingPlace, TreeError> {
         let nesting = self.nesting + 1;
         (nesting <= MAX_NESTING)
-            .then_some(Place { nesting, ..self })
+            .then_some(WritingPlace { nesting, ..self })
             .ok_or(TreeError::TooDeep)
     }
 
     fn number(self) -> Item {
-        Item::Number {
+        Item::Number(MoveNumber {
             number: self.ply / 2 + 1,
             second: self.ply % 2 == 1,
-        }
+        })
     }
 }
 
@@ -42,7 +42,7 @@ impl GameTree {
     /// If a mark is none, or the variations are nested too deep to be read back.
     pub fn record(&self) -> Result<Record, TreeError> {
         let (mut record, root) = (self.heading(), &self.nodes[0]);
-        let place = Place {
+        let place = WritingPlace {
             ply: self.plies_before,
             nesting: 0,
         };
@@ -86,8 +86,12 @@ impl GameTree {
         };
         let result = self.result.map(for_first);
         // A tag that agrees may say more, as `1-0 (time)` does.
-        if record.score().map(|score| score.and_then(Score::value)) != Ok(result) {
-            record.set_only_tag("Result", Score::text_of(result, variant));
+        if record
+            .score()
+            .map(|score| score.and_then(PrintedResult::value))
+            != Ok(result)
+        {
+            record.set_only_tag("Result", PrintedResult::text_of(result, variant));
         }
         record
     }
@@ -96,7 +100,7 @@ impl GameTree {
     fn go_on(
         &self,
         mut node: usize,
-        mut place: Place,
+        mut place: WritingPlace,
         items: &mut Vec<Item>,
     ) -> Result<(), TreeError> {
         while let Some((&next, others)) = self.nodes[node].children.split_first() {
@@ -112,7 +116,7 @@ impl GameTree {
         Ok(())
     }
 
-    fn variation(&self, node: usize, place: Place) -> Result<Item, TreeError> {
+    fn variation(&self, node: usize, place: WritingPlace) -> Result<Item, TreeError> {
         let (place, mut items) = (place.nested()?, Vec::new());
         self.write_move(node, place, &mut items)?;
         match self.nodes[node].notes.ends_line {
@@ -126,7 +130,7 @@ impl GameTree {
     fn write_sequel(
         &self,
         last: usize,
-        place: Place,
+        place: WritingPlace,
         items: &mut Vec<Item>,
     ) -> Result<(), TreeError> {
         if !self.nodes[last].children.is_empty() {
@@ -141,7 +145,7 @@ impl GameTree {
     fn write_move(
         &self,
         node: usize,
-        place: Place,
+        place: WritingPlace,
         items: &mut Vec<Item>,
     ) -> Result<(), TreeError> {
         let (notes, mark) = (&self.nodes[node].notes, &*self.nodes[node].notes.mark);

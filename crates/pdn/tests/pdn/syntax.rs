@@ -1,4 +1,4 @@
-use crownhead_pdn::{Cause, Item, Score};
+use crownhead_pdn::{Cause, Item, PrintedResult};
 
 use crate::{comments, moves, one, read, records};
 
@@ -31,8 +31,13 @@ fn moves_are_read_however_they_are_spelled() {
 fn every_terminator_ends_a_record() {
     let file = "9-13 1-0 9-14 0-2 10-14 ½-½ 10-15 1/2 - 1/2 11-15 0-0 11-16* 1. 12-16 1 - 0 *";
     let scores: Vec<_> = records(file).iter().map(|game| game.terminator).collect();
-    let [first, draw, second] = [Score::FirstWins, Score::Draw, Score::SecondWins].map(Some);
-    let forfeit = Some(Score::BothForfeit);
+    let [first, draw, second] = [
+        PrintedResult::FirstWins,
+        PrintedResult::Draw,
+        PrintedResult::SecondWins,
+    ]
+    .map(Some);
+    let forfeit = Some(PrintedResult::BothForfeit);
     assert_eq!(scores, [first, second, draw, draw, forfeit, None, first]);
 }
 
