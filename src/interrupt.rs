@@ -32,7 +32,14 @@ fn job() -> MutexGuard<'static, Option<Stoppable>> {
 
 /// Takes over the signals, for the rest of the run.
 pub fn install() -> Result<(), Error> {
-    ctrlc::set_handler(|| stop(SIGINT, CTRL_C_ECHO)).map_err(fault)?;
+    // A script's background commands ignore Ctrl-C, and those with nothing to keep go on doing so.
+    let is_ignored = crownhead_system::is_signal_ignored(SIGINT);
+    let on_ctrl_c = move || {
+        if !stop(SIGINT, CTRL_C_ECHO) && !is_ignored {
+            die_by(SIGINT);
+        }
+    };
+    ctrlc::set_handler(on_ctrl_c).map_err(fault)?;
     #[cfg(unix)]
     {
         use signal_hook::consts::{SIGHUP, SIGTERM};
@@ -40,7 +47,11 @@ pub fn install() -> Result<(), Error> {
         let hangup = (!crownhead_system::is_signal_ignored(SIGHUP)).then_some(SIGHUP);
         let signals = signal_hook::iterator::Signals::new(hangup.into_iter().chain([SIGTERM]));
         let mut signals = signals.map_err(fault)?;
-        let listen = move || (signals.forever()).for_each(|signal| stop(signal, SIGNAL_ECHO));
+        let listen = move || {
+            if let Some(signal) = signals.forever().find(|&signal| !stop(signal, SIGNAL_ECHO)) {
+                die_by(signal);
+            }
+        };
         (std::thread::Builder::new().spawn(listen)).map_err(fault)?;
     }
     Ok(())
@@ -67,7 +78,8 @@ impl Drop for Cancelling {
     }
 }
 
-fn stop(signal: i32, echo: Duration) {
+/// Tells whether there was anything to keep or to clear away.
+fn stop(signal: i32, echo: Duration) -> bool {
     match &mut *job() {
         Some(job) if job.cancelled_at.is_none() => {
             job.cancelled_at = Some(Instant::now());
@@ -79,10 +91,27 @@ fn stop(signal: i32, echo: Duration) {
             });
         }
         Some(job) if job.cancelled_at.is_some_and(|at| at.elapsed() < echo) => {}
-        _ => {
-            crownhead::discard_drafts();
-            // This is what shells report of a process that the signal ended.
-            std::process::exit(128 + signal);
+        job => {
+            if crownhead::discard_drafts() || job.is_some() {
+                exit_for(signal);
+            }
+            return false;
         }
     }
+    true
+}
+
+/// With what shells report of a process that the signal ended.
+fn exit_for(signal: i32) -> ! {
+    std::process::exit(128 + signal)
+}
+
+/// A shell ends its loop only if the signal itself has ended the command.
+fn die_by(signal: i32) -> ! {
+    // The first process of a container is immune to that.
+    #[cfg(unix)]
+    if std::process::id() != 1 {
+        signal_hook::low_level::emulate_default_handler(signal).ok();
+    }
+    exit_for(signal)
 }

@@ -1,5 +1,7 @@
 //! `analyze`: audits the games and problems of a PDN file.
 
+mod input;
+
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::PathBuf;
@@ -7,6 +9,7 @@ use std::time::Duration;
 
 use crownhead::{AnalysisSummary, AnalyzeOptions, Analyzed, Cancel, Error, ErrorKind};
 
+use self::input::StoppableInput;
 use crate::failure::{CommandResult, ExitStatus};
 use crate::globals::Globals;
 use crate::resources::MemoryArgs;
@@ -40,7 +43,7 @@ pub struct AnalyzeArgs {
 
 /// Audits each record in turn, and sums up.
 pub fn run(args: &AnalyzeArgs, globals: &Globals) -> CommandResult {
-    let input: Box<dyn Read> = match args.file.to_str() {
+    let input: Box<dyn Read + Send> = match args.file.to_str() {
         Some("-") => Box::new(io::stdin()),
         _ => Box::new(File::open(&args.file).map_err(|error| Error::io(&args.file, &error))?),
     };
@@ -52,13 +55,17 @@ pub fn run(args: &AnalyzeArgs, globals: &Globals) -> CommandResult {
     options.out = args.out.clone();
     options.source = Some(args.file.clone());
     let cancel = Cancel::default();
+    let input = match args.file.is_file() {
+        true => input,
+        false => Box::new(StoppableInput::new(input, cancel.clone())),
+    };
     let _cancelling = (args.out.is_some())
         .then(|| interrupt::cancelling(&cancel, "Stopping, and writing what is audited"));
     let (db, screen) = (
         globals.open(args.memory.settings(None))?,
         Screen::new(globals, "Analysing"),
     );
-    let monitor = screen.monitor_of_audit().with_cancel(cancel);
+    let monitor = screen.monitor_of_audit().with_cancel(cancel.clone());
     let mut analysis = db.analyze(input, &options, &monitor)?;
     // A reader that has gone must not cost the user the file.
     let mut unprinted = Ok(());
@@ -77,6 +84,11 @@ pub fn run(args: &AnalyzeArgs, globals: &Globals) -> CommandResult {
         }
     }
     unprinted?;
+    if cancel.is_cancelled() && !args.file.is_file() {
+        stop.get_or_insert(
+            ErrorKind::Cancelled.because("stopped after the input that had arrived"),
+        );
+    }
     let summary = analysis.summary();
     let text = sum_up(summary, globals, args.time.is_some());
     match globals.json {

@@ -160,12 +160,9 @@ fn print_json(result: impl Serialize, row: Option<(u64, Option<&str>)>) -> Resul
 fn report(
     args: &ProveArgs,
     globals: &Globals,
-    (mut proved, estimate): (Proved, Option<ProofEstimate>),
+    (proved, estimate): (Proved, Option<ProofEstimate>),
     row: Option<(u64, Option<&str>)>,
 ) -> CommandResult {
-    for fault in &mut proved.faults {
-        *fault = fault.kind().because(globals.advisor().explain(fault));
-    }
     match (globals.json, estimate) {
         (true, Some(estimate)) => print_json(&estimate, row)?,
         (true, None) => print_json(&proved, row)?,

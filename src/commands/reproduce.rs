@@ -66,6 +66,8 @@ struct Reproduced {
     positions: u64,
     bytes: u64,
     seconds: f64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    faults: Vec<crownhead::Error>,
 }
 
 /// Builds the tables, then proves and checks each shipped draw.
@@ -102,7 +104,7 @@ pub fn run(args: &ReproduceArgs, globals: &Globals) -> CommandResult {
             .map(String::from),
         ))?;
     }
-    let (mut proved, cancel) = (0, Cancel::default());
+    let (mut proved, mut status, cancel) = (0, ExitStatus::Done, Cancel::default());
     let _cancelling = interrupt::cancelling(&cancel, "Stopping");
     for group in groups() {
         let db = globals.open(args.memory.settings(Some(group[0].table_pieces)))?;
@@ -117,6 +119,7 @@ pub fn run(args: &ReproduceArgs, globals: &Globals) -> CommandResult {
             } else {
                 output::print(line(cells(&row)))
             }?;
+            status = (row.faults.iter()).fold(status, |status, it| status.max(globals.report(it)));
         }
     }
     if proved < draws.len() {
@@ -132,7 +135,7 @@ pub fn run(args: &ReproduceArgs, globals: &Globals) -> CommandResult {
         units::count((proved - bounds) as u64, "draw"),
         and_bounds.unwrap_or_default()
     ));
-    Ok(ExitStatus::Done)
+    Ok(status)
 }
 
 fn shipped() -> impl Iterator<Item = Draw> {
@@ -207,6 +210,8 @@ fn prove(
     let mut options = ProveOptions::default();
     let nodes = if args.deep { MAX_DEEP_NODES } else { MAX_NODES };
     (options.nodes, options.claim) = (Some(nodes), draw.claim);
+    // What an earlier run has kept must not stand in for the proof.
+    options.no_state = true;
     options.out = args.out.as_ref().map(|dir| dir.join(file_name(draw)));
     let proved = db.prove(
         &draw.position,
@@ -215,7 +220,6 @@ fn prove(
             .monitor()
             .with_cancel(cancel.clone()),
     )?;
-    proved.faults.first().cloned().map_or(Ok(()), Err)?;
     Ok(Reproduced {
         name: draw.name,
         variant: draw.position.variant().to_string(),
@@ -233,6 +237,7 @@ fn prove(
         positions: proved.size.map_or(0, |size| size.positions),
         bytes: proved.size.map_or(0, |size| size.bytes),
         seconds: proved.seconds,
+        faults: proved.faults,
     })
 }
 

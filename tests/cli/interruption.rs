@@ -1,5 +1,6 @@
 //! Nothing is lost when a build is killed, runs out of disk, or meets another.
 
+use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, Stdio};
 use std::thread::sleep;
 use std::time::Duration;
@@ -68,13 +69,19 @@ fn a_build_killed_again_and_again_ends_with_the_same_bytes() {
 #[test]
 fn a_build_resumes_after_ctrl_c() {
     let undisturbed = Db::generated(GOAL);
-    for (signal, status) in [("INT", 130), ("TERM", 143), ("HUP", 129)] {
+    for (signal, number) in [("INT", 2), ("TERM", 15), ("HUP", 1)] {
         let db = Db::empty();
         // This build would take minutes, so only the signal can end it.
-        let mut build = start(&db, "--pieces 7 --max-per-side 4 --memory 2G --threads 2");
+        // The tests may have inherited ignored signals, as in the background of a script.
+        let mut build = Command::new("env");
+        build
+            .args(["--default-signal", PROGRAM])
+            .env("CROWNHEAD_DB", db.path());
+        build.args("generate -q --pieces 7 --max-per-side 4 --memory 2G --threads 2".split(' '));
+        let mut build = build.spawn().unwrap();
         wait_for(20, &db, &mut build);
         common::signal(&build, signal);
-        assert_eq!(build.wait().unwrap().code(), Some(status));
+        assert_eq!(build.wait().unwrap().signal(), Some(number));
         assert!(finished_tables(&db) < 155);
         db.run(&format!("generate {GOAL}")).exits(0);
         let files = db.files();

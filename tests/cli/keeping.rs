@@ -1,7 +1,7 @@
 //! No proof is lost: not to another run, a signal, or a disk that fails.
 
 use std::fs;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
@@ -50,6 +50,7 @@ fn the_stronger_certificate_stays_and_two_bounds_join() {
     }
     let nothing = result(&db, &format!("{DRAW} --nodes 0 --out a.cert"), 3);
     assert_eq!([&nothing["value"], &nothing["file"]], ["unknown", "a.cert"]);
+    assert_eq!(nothing["file_value"], "draw");
     assert!(fs::read(db.path().join("a.cert")).unwrap() == draw);
 
     result(&db, &format!("{DRAW} --claim white-holds --out b.cert"), 0);
@@ -188,13 +189,71 @@ fn a_long_search_keeps_itself_and_its_certificate_in_the_database_directory() {
 }
 
 #[test]
-fn a_database_directory_that_cannot_be_written_costs_no_result() {
+fn a_database_directory_that_cannot_be_written_gives_way_to_the_users_own() {
     let db = Db::generated("--pieces 3");
     fs::write(db.path().join("proofs"), "").unwrap();
-    db.run_here(&format!("prove {WIN} --save-after 0 --quiet"))
-        .exits(0)
-        .says("goes on unsaved")
-        .says("--state");
+    let prove = |data: &str| {
+        let mut command = db.command(&format!("prove {WIN} --save-after 0 --json"));
+        Run::of(command.env("XDG_DATA_HOME", db.path().join(data)))
+    };
+    let file = &prove("own").exits(0).json()[0]["file"];
+    assert!(file.as_str().unwrap().contains("own/crownhead/proofs"));
+    let nowhere = prove("proofs");
+    assert_eq!(nowhere.exits(1).says("--state").json()[0]["value"], "win");
+}
+
+#[test]
+fn reproduce_proves_afresh_whatever_is_kept() {
+    let db = Db::empty();
+    let reproduce = || {
+        db.run("reproduce --variant english-6x6 --json")
+            .exits(0)
+            .json()
+            .remove(0)
+    };
+    let pieces = &reproduce()["table_pieces"];
+    let game = format!("start --variant english-6x6 --table-pieces {pieces}");
+    assert!(result(&db, &format!("{game} --save-after 0"), 0)["file"].is_string());
+    assert!(reproduce()["nodes"].as_u64() > Some(0));
+}
+
+#[test]
+fn a_row_finds_its_strongest_proof_under_any_earlier_name() {
+    let db = Db::generated("--pieces 3");
+    let prove = |rows: &[&str], options: &str| {
+        fs::write(db.path().join("list.txt"), rows.join("\n")).unwrap();
+        db.run_here(&format!(
+            "prove --file list.txt --out kept --json {options}"
+        ))
+    };
+    prove(&[DRAW, DRAW, WIN], "--claim black-holds");
+    result(&db, &format!("{DRAW} --out kept/2.cert"), 0);
+    prove(&[OTHER_DRAW, "start"], "--nodes 0 --use kept/3.cert").exits(3);
+    prove(&[WIN, DRAW], "--nodes 0 --use kept/3.cert");
+    assert_eq!(proves(&db, "kept/1.cert"), [WIN, "win"]);
+    assert_eq!(proves(&db, "kept/2.cert"), [DRAW, "draw"]);
+    let forecast = &prove(&[WIN], "--estimate").exits(0).json()[0];
+    assert_eq!(forecast["file"], "kept/1.cert");
+}
+
+#[test]
+fn an_audit_stops_though_its_input_stays_open() {
+    let db = Db::generated("--pieces 3");
+    let mut command = db.command("analyze - --json --out out.pdn");
+    let pipes = command.stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut audit = pipes.current_dir(db.path()).spawn().unwrap();
+    let mut input = audit.stdin.take().unwrap();
+    writeln!(input, "[FEN \"W:WK6,K9:BK15\"] *\n").unwrap();
+    while drafts(&db) == 0 {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    signal(&audit, "TERM");
+    assert_eq!(audit.wait().unwrap().code(), Some(3));
+    assert!(
+        fs::read_to_string(db.path().join("out.pdn"))
+            .unwrap()
+            .contains("K15")
+    );
 }
 
 /// Starts a proof that never ends, and waits until it has saved itself.
@@ -228,7 +287,7 @@ fn drafts(db: &Db) -> usize {
 fn every_signal_to_stop_saves_and_reports_and_a_kill_leaves_no_draft_for_long() {
     let db = Db::generated("--pieces 3");
     for name in ["INT", "TERM", "HUP"] {
-        let proof = endless(&db, "exec");
+        let proof = endless(&db, "exec env --default-signal");
         signal(&proof, name);
         if name != "INT" {
             signal(&proof, name);

@@ -9,7 +9,7 @@ use std::path::Path;
 use crownhead_core::{Color, Position, Setup};
 
 use self::fields::FieldCursor;
-use crate::lemmas::{LemmaSet, SharedBytes, Topic};
+use crate::lemmas::{LemmaScratch, LemmaSet, SharedBytes, Topic};
 use crate::{Claim, Conclusion, Error, NamedTable};
 
 /// The format of strategies, which is only read.
@@ -189,9 +189,11 @@ impl Certificate {
     /// copy with no name in the directory `scratch`, which nobody can change while it is checked.
     ///
     /// # Errors
-    /// Also if the input cannot be read, or the copy cannot be written.
-    pub fn read(input: &mut dyn Read, scratch: &Path) -> Result<Certificate, Error> {
-        let bytes = SharedBytes::copy_of(input, scratch).map_err(Error::Io)?;
+    /// Also if the input cannot be read, or the copy fits neither there nor in `memory` bytes.
+    pub fn read(input: &mut dyn Read, scratch: &Path, memory: u64) -> Result<Certificate, Error> {
+        let bytes = LemmaScratch::at(scratch)
+            .copy(input, memory)
+            .map_err(Error::Io)?;
         Certificate::parse(&bytes, || bytes.clone())
     }
 

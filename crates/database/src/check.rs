@@ -220,7 +220,11 @@ impl Database {
             (&file).take(FIRST_BYTES).read_to_end(&mut bytes)?;
             if Certificate::is_in_parts(&bytes) {
                 let scratch = std::env::temp_dir();
-                return match Certificate::read(&mut bytes.as_slice().chain(file), &scratch) {
+                return match Certificate::read(
+                    &mut bytes.as_slice().chain(file),
+                    &scratch,
+                    memory / 4,
+                ) {
                     Err(Rejection::Io(error)) => {
                         let place =
                             format!("copying it to {}, which TMPDIR moves", scratch.display());

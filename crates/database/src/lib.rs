@@ -46,8 +46,7 @@ pub use out_file::{OutFile, discard_drafts};
 pub use positions::{ExportFormat, FoundPosition, PositionsOptions, RowLayout, Selection};
 pub use probe::{Bitboards, Prober};
 pub use prove::{
-    CertificateSize, ClaimResult, Method, ProofEstimate, ProveOptions, Proved, arrange_rows,
-    row_file,
+    CertificateSize, ClaimResult, Given, Method, ProofEstimate, ProveOptions, Proved, RowFiles,
 };
 pub use query::{Query, QueryOptions};
 pub use stats::{BoundCensus, Census, TableStats};

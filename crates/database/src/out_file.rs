@@ -28,10 +28,13 @@ fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
 }
 
 /// Removes the drafts of all unfinished [`OutFile`]s, for a program that is about to exit in haste.
-pub fn discard_drafts() {
-    for draft in drafts().drain(..) {
+/// It tells whether there were any.
+pub fn discard_drafts() -> bool {
+    let drafts = std::mem::take(&mut *drafts());
+    for draft in &drafts {
         fs::remove_file(draft).ok();
     }
+    !drafts.is_empty()
 }
 
 /// Output on its way into a file. Dropping it leaves any older file as it was.
@@ -54,7 +57,9 @@ impl OutFile {
         if existing.is_some() && existing == input.and_then(|input| fs::canonicalize(input).ok()) {
             return refuse("the output would overwrite the input; give another name");
         }
-        if first_bytes(path, 8) == crownhead_certificate::Certificate::MAGIC {
+        if first_bytes(path, 8)
+            .is_ok_and(|magic| magic == crownhead_certificate::Certificate::MAGIC)
+        {
             return refuse("the output would overwrite a certificate; give another name");
         }
         OutFile::for_certificate(path)
@@ -64,7 +69,8 @@ impl OutFile {
     pub(crate) fn for_certificate(path: &Path) -> Result<OutFile, Error> {
         let refuse = |cause: &str| Err(ErrorKind::BadRequest.because(cause).at(path.display()));
         let failed = |error| Error::io(path, &error);
-        let magic = first_bytes(path, 8);
+        // A file that cannot be read might be any of these.
+        let magic = first_bytes(path, 8).map_err(failed)?;
         if let Some((_, kind)) = STORED_FILES.iter().find(|stored| magic == stored.0) {
             return refuse(&format!(
                 "the output would overwrite {kind}; give another name"
@@ -143,12 +149,12 @@ impl Drop for OutFile {
 }
 
 /// Up to so many bytes of a regular file, and none of anything else.
-pub(crate) fn first_bytes(path: &Path, count: u64) -> Vec<u8> {
+pub(crate) fn first_bytes(path: &Path, count: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     if path.is_file() {
-        (File::open(path).and_then(|file| file.take(count).read_to_end(&mut bytes))).ok();
+        File::open(path)?.take(count).read_to_end(&mut bytes)?;
     }
-    bytes
+    Ok(bytes)
 }
 
 /// The end of a path's links, which need not exist. `None` if that is no file to replace.

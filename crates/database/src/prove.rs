@@ -5,6 +5,7 @@ mod filing;
 mod given;
 mod options;
 mod proved;
+mod row_files;
 mod search;
 
 use std::path::Path;
@@ -18,9 +19,10 @@ use crownhead_prover::Stop;
 use crownhead_tables::Tables;
 
 pub use self::estimate::ProofEstimate;
-pub use self::filing::{arrange_rows, row_file};
+pub use self::given::Given;
 pub use self::options::{Method, ProveOptions};
 pub use self::proved::{CertificateSize, ClaimResult, Proved};
+pub use self::row_files::RowFiles;
 use self::search::Searched;
 use crate::json::move_texts;
 use crate::{Database, Error, Monitor, OutFile};
@@ -59,12 +61,15 @@ impl Database {
         }
         let tables = self.tables_of(position.variant())?;
         let mut given = self.accept_given(&given, Some(position.variant()), monitor)?;
+        let is_of_game = |proof: &&Proof| proof.certificate.root().variant() == position.variant();
+        given.extend(options.given.0.iter().filter(is_of_game).cloned());
         let (answer, of_moves) = match options.each_move {
-            true => self.prove_moves(position, &tables, options, &given, monitor)?,
+            true => self.prove_moves(position, &tables, options, &given, started, monitor)?,
             false => (None, Vec::new()),
         };
         given.extend(of_moves.iter().filter_map(|it| it.outcome.proof.clone()));
-        let mut searched = self.search(position, &tables, options, given, monitor)?;
+        let mut searched =
+            self.search(position, &tables, &options.since(started), given, monitor)?;
         for of_move in of_moves {
             searched.outcome.nodes += of_move.outcome.nodes;
             searched.outcome.search_time += of_move.outcome.search_time;
@@ -125,6 +130,7 @@ impl Database {
         tables: &Tables,
         options: &ProveOptions,
         given: &[Proof],
+        started: Instant,
         monitor: &Monitor,
     ) -> Result<(Option<Answer>, Vec<Searched>), Error> {
         let query = self.query(position, &Default::default(), &Monitor::default())?;
@@ -140,7 +146,13 @@ impl Database {
             if known.exact().is_some() || monitor.cancel().is_cancelled() {
                 continue;
             }
-            let searched = self.search(&next, tables, &options, given.to_vec(), monitor)?;
+            let searched = self.search(
+                &next,
+                tables,
+                &options.since(started),
+                given.to_vec(),
+                monitor,
+            )?;
             let narrowed = known.both(-searched.value());
             rated.verdict.bounds = narrowed.ok_or_else(|| Error::contradiction(&next))?;
             searches.push(searched);

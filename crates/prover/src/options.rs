@@ -69,7 +69,7 @@ impl Default for Options {
             threads: None,
             state: None,
             spare_states: Vec::new(),
-            save_after: Duration::from_secs(60),
+            save_after: Duration::ZERO,
             scratch: None,
             graph_positions: None,
             claim: None,

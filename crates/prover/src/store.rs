@@ -206,6 +206,12 @@ impl LemmaStore {
         })
     }
 
+    pub fn bytes_in_memory(&self) -> u64 {
+        let sets = self.piles.iter().flat_map(|pile| &pile.sets);
+        let held = sets.filter(|set| !set.is_mapped());
+        held.map(|set| set.bytes().len() as u64).sum()
+    }
+
     /// Whether a claim is true of a quiet position, if a lemma says.
     #[inline]
     pub fn truth(&self, position: &Position, claim: Claim) -> Option<bool> {

@@ -6,7 +6,6 @@ mod draft;
 mod machine;
 mod mapping;
 mod reading;
-#[cfg(unix)]
 mod signal;
 pub mod vector;
 mod zeroed;
@@ -20,7 +19,6 @@ pub use draft::Draft;
 pub use machine::{free_disk, total_memory};
 pub use mapping::{Mapping, allow_mapping, is_mapping_allowed};
 pub use reading::{KeptFile, open_regular, read_exact_at};
-#[cfg(unix)]
 pub use signal::is_signal_ignored;
 pub use zeroed::Zeroed;
 

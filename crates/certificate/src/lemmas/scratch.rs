@@ -8,7 +8,10 @@ use std::sync::{Arc, OnceLock};
 
 use crownhead_system::Zeroed;
 
-use super::bytes::{SMALL_BYTES, SharedBytes};
+use super::bytes::SharedBytes;
+
+/// Anything smaller than this is not worth a file.
+const SMALL_BYTES: usize = 1 << 20;
 
 /// Keeps what is large in files that vanish however the process ends. What its directory cannot take
 /// stays in memory, so that a full disk costs no result. The default keeps everything in memory.
@@ -56,6 +59,20 @@ impl LemmaScratch {
             Some(file) => SharedBytes::map(&file),
             None => Ok(SharedBytes::new(spool.pending)),
         }
+    }
+
+    /// A copy that nobody else can change. It fails if more than `memory` bytes find no room on the disk.
+    pub(crate) fn copy(&self, input: &mut dyn Read, memory: u64) -> io::Result<SharedBytes> {
+        self.keep(|out| {
+            let mut copied = 0;
+            while let more @ 1.. = io::copy(&mut input.take(SMALL_BYTES as u64), out)? {
+                copied += more;
+                if let Some(fault) = self.fault().filter(|_| copied > memory) {
+                    return Err(io::Error::other(fault.to_string()));
+                }
+            }
+            Ok(())
+        })
     }
 
     pub(crate) fn zeroed_words(&self, count: usize) -> io::Result<Zeroed<AtomicU64>> {
@@ -143,6 +160,12 @@ mod tests {
             let write =
                 |out: &mut dyn Write| bytes.chunks(999).try_for_each(|it| out.write_all(it));
             assert!(*for_bytes.keep(write).unwrap() == bytes);
+            let copy = |memory| {
+                for_bytes
+                    .copy(&mut &bytes[..], memory)
+                    .map(|it| *it == bytes)
+            };
+            assert_eq!((copy(1 << 30).unwrap(), copy(2000).is_err()), (true, fails));
             assert_eq!(
                 [for_words, for_bytes].map(|it| it.fault().is_some()),
                 [fails; 2]

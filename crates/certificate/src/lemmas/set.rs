@@ -239,6 +239,11 @@ impl LemmaSet {
         self.most_rank
     }
 
+    /// Whether it is in a file, and so takes no memory of its own.
+    pub fn is_mapped(&self) -> bool {
+        self.bytes.is_mapped
+    }
+
     /// Its stored form.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes

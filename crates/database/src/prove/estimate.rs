@@ -1,5 +1,6 @@
 //! Forecasts a proof by beginning it.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use crownhead_core::{Bounds, Position};
@@ -7,7 +8,7 @@ use crownhead_prover::ProofForecast;
 use serde::Serialize;
 
 use super::{ProveOptions, Proved};
-use crate::json::as_text;
+use crate::json::{as_path, as_text};
 use crate::{Database, Error, ErrorKind, Monitor};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(60);
@@ -24,6 +25,15 @@ pub struct ProofEstimate {
     pub forecast: ProofForecast,
     /// What was proved meanwhile.
     pub value: Bounds,
+    /// As in [`Proved`].
+    #[serde(serialize_with = "as_path")]
+    pub file: Option<PathBuf>,
+    /// As in [`Proved`].
+    #[serde(serialize_with = "as_path")]
+    pub state: Option<PathBuf>,
+    /// As in [`Proved`].
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub faults: Vec<Error>,
     /// The search that the guess rests on.
     #[serde(skip)]
     pub proved: Proved,
@@ -61,6 +71,9 @@ impl Database {
             position: *position,
             forecast,
             value: proved.value,
+            file: proved.file.clone(),
+            state: proved.state.clone(),
+            faults: proved.faults.clone(),
             proved,
         })
     }

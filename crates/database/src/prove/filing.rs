@@ -13,23 +13,24 @@ use crate::{Database, Error, ErrorKind, Monitor, OutFile, Progress};
 
 /// What a file is, by its first bytes alone.
 #[derive(Clone, Copy, PartialEq)]
-enum Occupant {
+pub(super) enum Occupant {
     NoProof,
     Proof(Position, Conclusion),
-    /// A certificate that is damaged, or of a later release.
+    /// A file that cannot be read, or a certificate that is damaged or of a later release.
     Unreadable,
 }
 
 impl Occupant {
-    fn of(path: &Path) -> Occupant {
-        match Certificate::subject(&first_bytes(path, Certificate::SUBJECT_BYTES)) {
+    pub fn of(path: &Path) -> Occupant {
+        let beginning = first_bytes(path, Certificate::SUBJECT_BYTES).map_err(Rejection::Io);
+        match beginning.and_then(|bytes| Certificate::subject(&bytes)) {
             Ok((root, conclusion)) => Occupant::Proof(root, conclusion),
             Err(Rejection::NotACertificate) => Occupant::NoProof,
             Err(_) => Occupant::Unreadable,
         }
     }
 
-    fn root(self) -> Option<Position> {
+    pub fn root(self) -> Option<Position> {
         match self {
             Occupant::Proof(root, _) => Some(root),
             _ => None,
@@ -53,45 +54,15 @@ fn free_name(beside: &Path, root: Option<Position>) -> PathBuf {
     free.expect("the names have no end")
 }
 
-fn set_aside(path: &Path, occupant: Occupant, monitor: &Monitor) -> Result<(), Error> {
+pub(super) fn set_aside(
+    path: &Path,
+    occupant: Occupant,
+    monitor: &Monitor,
+) -> Result<PathBuf, Error> {
     let aside = free_name(path, occupant.root());
     fs::rename(path, &aside).map_err(|error| Error::io(path, &error))?;
     monitor.report(Progress::SetAside(path, &aside));
-    Ok(())
-}
-
-/// The file for the certificate of a list's row, which is counted from 1.
-pub fn row_file(directory: &Path, row: u64) -> PathBuf {
-    directory.join(format!("{row}.cert"))
-}
-
-/// Makes each of these rows' [files](row_file) the certificate of that row's position, if the directory has
-/// one. Whatever else has such a name is set aside there. A row that gives no position has `None`.
-///
-/// # Errors
-/// If a file cannot be renamed.
-pub fn arrange_rows(
-    directory: &Path,
-    rows: &[(u64, Option<Position>)],
-    monitor: &Monitor,
-) -> Result<(), Error> {
-    for &(row, position) in rows {
-        let file = row_file(directory, row);
-        let occupant = Occupant::of(&file);
-        if occupant != Occupant::NoProof && (position.is_none() || occupant.root() != position) {
-            set_aside(&file, occupant, monitor)?;
-        }
-    }
-    for &(row, position) in rows {
-        let Some(root) = position else { continue };
-        let file = row_file(directory, row);
-        let aside = directory.join(stem_of(&root)).with_extension("cert");
-        if Occupant::of(&aside).root() == position && fs::symlink_metadata(&file).is_err() {
-            fs::rename(&aside, &file).map_err(|error| Error::io(&aside, &error))?;
-            monitor.report(Progress::SetAside(&aside, &file));
-        }
-    }
-    Ok(())
+    Ok(aside)
 }
 
 /// A file that holds a certificate of the position.
@@ -115,9 +86,20 @@ impl Database {
         let occupant = target.as_deref().map_or(Occupant::NoProof, Occupant::of);
         let target = target.unwrap_or_default();
         let filed = |path, proves_more| Ok(Some(Filed { path, proves_more }));
+        let check_older = || {
+            let older = self.read_certificate(&target).flatten()?;
+            let older = self.accept(&older, None, &monitor.renewed());
+            older.map_err(|error| error.at(path.display()))
+        };
         let Some(certificate) = outcome.certificate() else {
-            let is_own = occupant.root() == Some(*root);
-            return if is_own { filed(path, None) } else { Ok(None) };
+            return match (occupant.root() == Some(*root)).then(check_older) {
+                Some(Ok(older)) => filed(path, Some(older.certificate.conclusion().into())),
+                Some(Err(error)) => {
+                    monitor.report(Progress::PassedOver(&error));
+                    Ok(None)
+                }
+                None => Ok(None),
+            };
         };
         let write = |mut out: OutFile, certificate: &Certificate, is_implied: bool| {
             out.write_with(|file| certificate.write_to(file))?;
@@ -139,9 +121,7 @@ impl Database {
             write(out, certificate, true)?;
             return filed(path, None);
         }
-        let older = (self.read_certificate(&target).flatten())
-            .and_then(|older| self.accept(&older, None, &monitor.renewed()));
-        match (older, &outcome.proof) {
+        match (check_older(), &outcome.proof) {
             (Ok(_), _) if both == Some(old) => return filed(path, both),
             (Ok(older), Some(proof)) if both.is_some() => {
                 if let Ok(Some(joined)) = self.join(root, &[older, proof.clone()], monitor) {
@@ -152,6 +132,10 @@ impl Database {
             (Err(error), _) if error.kind() == ErrorKind::BadCertificate => {
                 write(out, certificate, false)?;
                 return filed(path, None);
+            }
+            (Err(error), _) => {
+                let kept = error.at("an earlier certificate stays, though it cannot be checked");
+                monitor.report(Progress::Warning(&kept));
             }
             _ => {}
         }

@@ -8,7 +8,20 @@ use crownhead_core::Variant;
 
 use crate::{Database, Error, ErrorKind, Monitor, Progress};
 
+/// Certificates that have passed their check, for any number of proofs to build on.
+#[derive(Clone, Debug, Default)]
+pub struct Given(pub(super) Vec<Proof>);
+
 impl Database {
+    /// Checks certificates, or directories of them, once for [many proofs](crate::ProveOptions::given).
+    ///
+    /// # Errors
+    /// If one cannot be read, is false, or cannot be checked to its end.
+    pub fn given(&self, paths: &[PathBuf], monitor: &Monitor) -> Result<Given, Error> {
+        let proofs = self.accept_given(&self.read_given(paths, monitor)?, None, monitor)?;
+        monitor.go_on().map(|()| Given(proofs))
+    }
+
     /// The certificates at some paths, each with its file. Of a directory it takes the files that are
     /// certificates, and refuses any other that is named as one.
     pub(crate) fn read_given(

@@ -2,9 +2,13 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crownhead_certificate::Claim;
+
+use super::Given;
+
+const SAVE_AFTER: Duration = Duration::from_secs(60);
 
 /// The parts of the search that can be switched off, to see what each buys. None changes a result.
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,6 +48,8 @@ pub struct ProveOptions {
     /// Certificates, or directories of them, whose results are checked and taken over. The new
     /// certificate holds all that it needs of them.
     pub lemmas: Vec<PathBuf>,
+    /// The same, checked already. Those of another game are not used.
+    pub given: Given,
     /// Every move is proved first, each within the limits and with no `state`.
     pub each_move: bool,
     /// With a `state`, hand out up to so many [jobs](crate::Database::prove_job) once the limit is reached.
@@ -52,4 +58,15 @@ pub struct ProveOptions {
     pub line: Option<String>,
     /// How to search.
     pub method: Method,
+}
+
+impl ProveOptions {
+    /// The options for one search of a job that began earlier, since the minute counts for the whole job.
+    pub(super) fn since(&self, started: Instant) -> ProveOptions {
+        let wait = self.save_after.unwrap_or(SAVE_AFTER);
+        ProveOptions {
+            save_after: Some(wait.saturating_sub(started.elapsed())),
+            ..self.clone()
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! Runs the prover on one position. Unless it is told otherwise, a long search keeps itself and then its
 //! certificate in the database directory, where the next search of that position finds them.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use crownhead_certificate::{Claim, Proof};
@@ -41,7 +42,7 @@ impl Database {
         monitor: &Monitor,
     ) -> Result<Searched, Error> {
         let keeps_itself = wanted.state.is_none() && !wanted.no_state && !wanted.in_memory;
-        let stem = self.directory().join(FOLDER).join(stem_of(root));
+        let stem = self.folder_of_proofs(keeps_itself).join(stem_of(root));
         let (file, mut kept) = (stem.with_extension("cert"), None);
         if keeps_itself && let Some(proof) = self.kept_proof(&file, monitor) {
             given.push(proof);
@@ -92,6 +93,21 @@ impl Database {
         Ok(searched)
     }
 
+    /// Shared tables are often read-only, and then a user's proofs go to that user's own data directory.
+    fn folder_of_proofs(&self, must_write: bool) -> PathBuf {
+        let folder = self.directory().join(FOLDER);
+        let refuses = |existing| {
+            tempfile::tempfile_in(existing).is_err_and(|it| it.kind() != io::ErrorKind::StorageFull)
+        };
+        let is_closed = must_write
+            && folder
+                .ancestors()
+                .find(|it| it.exists())
+                .is_some_and(refuses);
+        let own = is_closed.then(dirs::data_dir).flatten();
+        own.map_or(folder, |data| data.join("crownhead").join(FOLDER))
+    }
+
     /// One that cannot be used is passed over, since nobody asked for it.
     fn kept_proof(&self, file: &Path, monitor: &Monitor) -> Option<Proof> {
         let certificate = file
@@ -133,7 +149,7 @@ impl Database {
         options.nodes = wanted.nodes;
         options.memory = self.settings.work_memory();
         options.state = wanted.state.clone();
-        options.save_after = wanted.save_after.unwrap_or(options.save_after);
+        options.save_after = wanted.save_after.unwrap_or_default();
         options.scratch = (!wanted.in_memory && wanted.state.is_none()).then(std::env::temp_dir);
         options.claim = wanted.claim;
         options.hand_out = wanted.hand_out;

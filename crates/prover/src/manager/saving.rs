@@ -18,14 +18,10 @@ impl Manager<'_> {
         else {
             return;
         };
-        let fault = checkpoints.save(&self.graph, &mut self.store).err();
-        if let Some(fault) = fault
-            .as_ref()
-            .filter(|_| !is_over && self.unsaved.is_none())
-        {
-            report(Event::Unsaved(fault.to_string()));
+        match checkpoints.save(&self.graph, &mut self.store) {
+            Err(fault) if !is_over => self.go_on_unsaved(fault, report),
+            saved => self.unsaved = saved.err(),
         }
-        self.unsaved = fault;
     }
 
     /// Takes the first of the spare state directories that nobody has made yet. It is tried once.
@@ -39,13 +35,21 @@ impl Manager<'_> {
                 report(Event::Saving(checkpoints.directory.clone()));
                 self.checkpoints = Some(checkpoints);
             }
-            Some(Err(fault)) => report(Event::Unsaved(fault.to_string())),
+            Some(Err(fault)) => self.go_on_unsaved(fault, report),
             None => {
                 if let Some(taken) = spare.last() {
-                    report(Event::Unsaved(format!("{} is taken", taken.display())));
+                    let fault = Error::io(taken, std::io::ErrorKind::AlreadyExists.into());
+                    self.go_on_unsaved(fault, report);
                 }
             }
         }
+    }
+
+    fn go_on_unsaved(&mut self, fault: Error, report: &mut dyn FnMut(Event)) {
+        if self.unsaved.is_none() {
+            report(Event::Unsaved(fault.to_string()));
+        }
+        self.unsaved = Some(fault);
     }
 
     /// Why the scratch has kept lemmas in memory, if it has.
@@ -61,7 +65,7 @@ impl Manager<'_> {
     /// Whether the lemmas that the disk has refused are too many to go on with.
     pub(super) fn is_stranded(&self) -> bool {
         self.store.scratch().fault().is_some()
-            && self.store.size().1 > self.options.memory / STRANDED_PART
+            && self.store.bytes_in_memory() > self.options.memory / STRANDED_PART
     }
 }
 
