@@ -1,6 +1,6 @@
 //! The counts of one material, as `stats` and `verify --full` print them.
 
-use crownhead::{BoundCensus, Material};
+use crownhead::Material;
 use crownhead_tables::Counts;
 
 use crate::units::exact;
@@ -24,42 +24,26 @@ fn columns(label: &str, [positions, wins, draws, losses]: [String; 4]) -> String
 }
 
 /// The counts of some bound tables under their headings, with a total. Nothing if there are none.
-pub fn bound_rows(tables: &[(Material, BoundCensus)]) -> String {
+pub fn bound_rows(tables: impl Iterator<Item = (Material, Counts)>) -> String {
     let line = |label: &str, cells: [String; 5]| {
-        format!(
-            "{label:<8}{}\n",
-            cells.map(|cell| format!(" {cell:>17}")).concat()
-        )
+        let cells = cells.map(|cell| format!(" {cell:>17}")).concat();
+        format!("{label:<8}{cells}\n")
     };
-    let mut text = line(
-        "Bounds",
-        [
-            "Positions",
-            "At least a draw",
-            "Draws",
-            "At most a draw",
-            "Unknown",
-        ]
-        .map(String::from),
-    );
-    let mut totals = [0; 5];
-    for (material, BoundCensus { counts, .. }) in tables {
-        let figures = [
-            counts.total(),
-            counts.at_least_draws,
-            counts.draws,
-            counts.at_most_draws,
-            counts.unknown,
-        ];
-        totals
-            .iter_mut()
-            .zip(figures)
-            .for_each(|(total, figure)| *total += figure);
-        text += &line(&material.to_string(), figures.map(exact));
+    let figures = |it: Counts| [it.total(), it.wins, it.draws, it.losses, it.unknown].map(exact);
+    let (mut rows, mut total) = (String::new(), Counts::default());
+    for (material, counts) in tables {
+        rows += &line(&material.to_string(), figures(counts));
+        total += counts;
     }
-    if tables.is_empty() {
-        String::new()
-    } else {
-        text + &line("Total", totals.map(exact))
+    if rows.is_empty() {
+        return rows;
     }
+    let headings = [
+        "Positions",
+        "At least a draw",
+        "Draws",
+        "At most a draw",
+        "Unknown",
+    ];
+    line("Bounds", headings.map(String::from)) + &rows + &line("Total", figures(total))
 }

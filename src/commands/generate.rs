@@ -2,7 +2,7 @@
 
 mod job;
 
-use crownhead::Forecast;
+use crownhead::{Error, Forecast};
 use crownhead_generator::JobGraph;
 
 use crate::failure::{CommandResult, ExitStatus};
@@ -43,7 +43,8 @@ pub fn run(args: &GenerateArgs, globals: &Globals) -> CommandResult {
         );
     }
     if args.dry_run {
-        return dry_run(&db.forecast(&goal)?, globals);
+        let (forecast, obstacle) = db.forecast(&goal)?;
+        return dry_run(&forecast, obstacle, globals);
     }
     let built = db.build(&goal, &Screen::new(globals, "Building").monitor())?;
     if globals.json {
@@ -59,7 +60,7 @@ pub fn run(args: &GenerateArgs, globals: &Globals) -> CommandResult {
     Ok(ExitStatus::Done)
 }
 
-fn dry_run(forecast: &Forecast, globals: &Globals) -> CommandResult {
+fn dry_run(forecast: &Forecast, obstacle: Option<Error>, globals: &Globals) -> CommandResult {
     match globals.json {
         true => output::print_json(forecast)?,
         false => output::print(describe(forecast))?,
@@ -68,7 +69,7 @@ fn dry_run(forecast: &Forecast, globals: &Globals) -> CommandResult {
         globals.note("Bound tables here have more kings or exact pieces, and the build keeps the larger of each");
     }
     // The estimate was the question, so it is answered even where the build would be refused.
-    if let Some(obstacle) = &forecast.obstacle {
+    if let Some(obstacle) = &obstacle {
         output::eprint(format!("warning: {}", globals.advisor().explain(obstacle)));
     }
     Ok(ExitStatus::Done)

@@ -43,15 +43,13 @@ fn table(materials: &[TableStats]) -> String {
     let (mut total, mut total_bytes) = (Counts::default(), 0);
     for stats in materials {
         let Some(census) = stats.census else { continue };
-        text += &format!(
-            "\n{}",
-            line(
-                &stats.material.to_string(),
-                census.counts,
-                stats.total_bytes
-            )
-        );
-        if let Some((plies, position)) = stats.distances.as_ref().and_then(|it| it.longest_win) {
+        let label = stats.material.to_string();
+        text += &format!("\n{}", line(&label, census.counts, stats.total_bytes));
+        if let Some((plies, position)) = stats
+            .distances
+            .as_ref()
+            .and_then(|it| it.census.longest_win)
+        {
             text += &format!("  {plies:>3} plies  {position}");
         }
         total += census.counts;
@@ -59,8 +57,8 @@ fn table(materials: &[TableStats]) -> String {
     }
     let bounded = materials
         .iter()
-        .filter_map(|stats| Some((stats.material, stats.bounds?)));
-    let mut bounds = census::bound_rows(&Vec::from_iter(bounded));
+        .filter_map(|stats| Some((stats.material, stats.bounds.as_ref()?.census.counts)));
+    let mut bounds = census::bound_rows(bounded);
     if !bounds.is_empty() {
         let sizes = materials
             .iter()

@@ -80,8 +80,8 @@ fn print_recounts(files: &[Verified]) -> Result<(), Error> {
     let metric = files[0].metric;
     let bounded = files
         .iter()
-        .filter_map(|file| Some((file.material, file.bounds?)));
-    let bounds = census::bound_rows(&Vec::from_iter(bounded));
+        .filter_map(|file| Some((file.material, file.bounds?.counts)));
+    let bounds = census::bound_rows(bounded);
     output::print(format!(
         "Recounted from the {metric} files:\n{heading}\n{rows}{total}\n{bounds}"
     ))

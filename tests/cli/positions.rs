@@ -104,7 +104,7 @@ fn agrees_with_brute_force(variant: Variant, pieces: usize) {
     let mut with_all_filters = 0;
     for table in stats {
         let (material, all) = (table.material, &materials[&table.material]);
-        assert_eq!(all.len() as u64, table.census.unwrap().positions);
+        assert_eq!(all.len() as u64, table.census.unwrap().counts.total());
         for mut options in every_filter() {
             let case = format!("{variant} {material} {options:?}");
             let expected = Vec::from_iter(all.iter().filter(|it| passes(it.1, &options)));

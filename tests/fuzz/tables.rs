@@ -61,7 +61,7 @@ fn fuzz_table(label: &str, metric: Metric, mends_checksums: bool) {
         let tables = open();
         let (answers, is_sound) = (answers(&tables), tables.verify(material, metric).is_ok());
         if let Ok(Some(info)) = tables.info(material, metric) {
-            std::hint::black_box((info.counts.total(), info.no_capture.total()));
+            std::hint::black_box((info.census.counts.total(), info.census.no_capture.total()));
         }
         if !mends_checksums {
             assert_eq!(is_sound, bytes == original);

@@ -21,14 +21,10 @@ impl NamedTable {
     /// # Errors
     /// If its header cannot be read.
     pub fn of(material: Material, tables: &Tables) -> Result<Option<NamedTable>, Error> {
-        let exact = tables.info(material, Metric::Wdl)?;
-        let bounded = tables.bounds_info(material)?;
-        let found =
-            (exact.map(|it| (None, it.digest))).or(bounded.map(|it| (Some(it.limits), it.digest)));
-        Ok(found.map(|(limits, digest)| NamedTable {
+        Ok(tables.info(material, Metric::Wdl)?.map(|info| NamedTable {
             material,
-            limits,
-            digest,
+            limits: info.limits,
+            digest: info.census.digest,
         }))
     }
 

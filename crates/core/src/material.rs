@@ -39,6 +39,16 @@ impl Force {
     pub const fn pieces(self) -> u32 {
         self.men as u32 + self.kings as u32 + self.royals as u32
     }
+
+    /// Every force that play can make of this one, itself included. Men are crowned or taken, and
+    /// kings are taken.
+    fn later(self) -> impl Iterator<Item = Force> {
+        let with_men = move |men| {
+            (0..=self.men - men + self.kings).map(move |kings| Force { men, kings, ..self })
+        };
+        let all = (0..=self.men).flat_map(with_men);
+        all.filter(|force| force.pieces() > 0)
+    }
 }
 
 /// The pieces of the side to move and of its opponent.
@@ -77,6 +87,15 @@ impl Material {
             mover: self.opponent,
             opponent: self.mover,
         }
+    }
+
+    /// Every material that play can lead to while the game goes on, this one included, with either
+    /// side to move. Some come twice.
+    pub fn later(self) -> impl Iterator<Item = Material> {
+        let against =
+            move |mover| (self.opponent.later()).map(move |opponent| Material { mover, opponent });
+        let pairs = self.mover.later().flat_map(against);
+        pairs.flat_map(|later| [later, later.swapped()])
     }
 
     /// The same men and kings in a variant: with a royal piece each, if that game has them.

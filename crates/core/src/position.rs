@@ -62,6 +62,20 @@ impl Setup {
         }
     }
 
+    /// From the four [`bitboards`](Self::bitboards).
+    #[inline]
+    pub fn from_bitboards(variant: Variant, turn: Color, bitboards: [u64; 4]) -> Setup {
+        let mut setup = Setup::empty(variant, turn);
+        [setup.white, setup.black, setup.kings, setup.royals] = bitboards.map(SquareSet);
+        setup
+    }
+
+    /// White's pieces, Black's, the kings and the royals, as files keep them.
+    #[inline]
+    pub fn bitboards(self) -> [u64; 4] {
+        [self.white.0, self.black.0, self.kings.0, self.royals.0]
+    }
+
     /// Checks the setup.
     ///
     /// # Errors
@@ -98,20 +112,12 @@ impl Setup {
                 return Err(SetupError::NoRoyal(color));
             }
         }
-        let Setup {
-            variant,
-            turn,
-            white,
-            black,
-            royals,
-            ..
-        } = self;
         Ok(Position {
-            sides: [white, black],
+            sides: [self.white, self.black],
             kings,
-            royals,
-            variant,
-            turn,
+            royals: self.royals,
+            variant: self.variant,
+            turn: self.turn,
         })
     }
 }
@@ -147,20 +153,13 @@ impl Position {
 
     /// The pieces, to edit.
     pub const fn setup(&self) -> Setup {
-        let Position {
-            sides: [white, black],
-            kings,
-            royals,
-            variant,
-            turn,
-        } = *self;
         Setup {
-            variant,
-            turn,
-            white,
-            black,
-            kings,
-            royals,
+            variant: self.variant,
+            turn: self.turn,
+            white: self.sides[0],
+            black: self.sides[1],
+            kings: self.kings,
+            royals: self.royals,
         }
     }
 

@@ -118,7 +118,7 @@ impl Database {
             escape.is_none() && !draws_by_rule::wastes_win(game, &answer, choice)
         });
         let searched = |found: &Findings| {
-            let keeps_value = found.moves[0].proved.0 == answer.verdict.bounds.most;
+            let keeps_value = found.moves[0].proved.least == answer.verdict.bounds.most;
             let source = match guided {
                 Some(_) => MoveSource::Proof,
                 None if keeps_value => MoveSource::Value,
@@ -172,7 +172,7 @@ fn root_moves(answer: &Answer, guided: Option<Move>) -> Vec<RootMove> {
     let root = |rated: &crate::play::ValuedMove| {
         let own = rated.verdict.bounds;
         let (mut root, most) = (RootMove::new(rated.played), own.most.min(whole.most));
-        root.proved = (own.least, most);
+        root.proved = Bounds { most, ..own };
         root.tier = match most {
             _ if guided == Some(rated.played) => 0,
             Value::Loss => 3,

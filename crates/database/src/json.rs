@@ -3,8 +3,7 @@
 use std::fmt::Display;
 
 use crownhead_core::{Material, Move, Position};
-use crownhead_tables::{BoundCounts, BoundLimits, Counts, TableInfo};
-use serde::ser::SerializeMap;
+use crownhead_tables::BoundLimits;
 use serde::{Serialize, Serializer};
 
 /// A material's label, with its pieces spelt out.
@@ -36,60 +35,6 @@ impl From<Material> for MaterialFields {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
-struct CountFields {
-    wins: u64,
-    draws: u64,
-    losses: u64,
-}
-
-impl From<Counts> for CountFields {
-    fn from(counts: Counts) -> CountFields {
-        CountFields {
-            wins: counts.wins,
-            draws: counts.draws,
-            losses: counts.losses,
-        }
-    }
-}
-
-#[derive(Serialize)]
-struct DistanceFile {
-    bytes: u64,
-    digest: String,
-}
-
-#[derive(Serialize)]
-struct LongestWin {
-    plies: u32,
-    fen: String,
-}
-
-pub(crate) fn as_distances<S: Serializer>(
-    header: &Option<TableInfo>,
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    let file = |header: &TableInfo| DistanceFile {
-        bytes: header.bytes,
-        digest: hex(header.digest),
-    };
-    let longest = |(plies, position): (u32, Position)| LongestWin {
-        plies,
-        fen: position.fen(),
-    };
-    let mut map = serializer.serialize_map(None)?;
-    map.serialize_entry("dtw", &header.as_ref().map(file))?;
-    map.serialize_entry(
-        "longest_win",
-        &header.as_ref().and_then(|it| it.longest_win).map(longest),
-    )?;
-    map.end()
-}
-
-pub(crate) fn as_counts<S: Serializer>(counts: &Counts, serializer: S) -> Result<S::Ok, S::Error> {
-    CountFields::from(*counts).serialize(serializer)
-}
-
 pub(crate) fn as_material<S: Serializer>(
     material: &Material,
     serializer: S,
@@ -114,25 +59,9 @@ pub(crate) fn as_optional_text<S: Serializer>(
         .serialize(serializer)
 }
 
-pub(crate) fn as_hex<S: Serializer>(digest: &u64, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&hex(*digest))
-}
-
 /// A digest as it is published.
 pub(crate) fn hex(digest: u64) -> String {
     format!("{digest:016x}")
-}
-
-pub(crate) fn as_bound_counts<S: Serializer>(
-    counts: &BoundCounts,
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    serializer.collect_map([
-        ("at_least_draws", counts.at_least_draws),
-        ("draws", counts.draws),
-        ("at_most_draws", counts.at_most_draws),
-        ("unknown", counts.unknown),
-    ])
 }
 
 /// No field at all for an exact table.

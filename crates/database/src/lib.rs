@@ -5,6 +5,7 @@ pub mod advice;
 mod analysis;
 mod best;
 mod build;
+mod census_json;
 mod check;
 mod choose;
 mod database;
@@ -27,17 +28,16 @@ pub use analysis::{
     ReportedMistake, ReportedVariation,
 };
 pub use best::{Best, BestOptions, Candidate};
-pub use build::{Built, Forecast};
 pub use check::{Checked, TableUsed};
 pub use choose::{ChosenMove, MoveSource};
 pub use crownhead_certificate::{Certificate, Claim, Conclusion};
 pub use crownhead_core::Bounds;
 pub use crownhead_core::{Color, Material, Move, Position, Value, Variant};
 pub use crownhead_engine::{Clock, Game, GameEnd, HashTable, IllegalMove};
-pub use crownhead_generator::{Goal, VectorLevel};
+pub use crownhead_generator::{Built, Forecast, Goal, VectorLevel};
 pub use crownhead_prover::{ProofForecast, ProofJob, Snapshot, Stop};
 pub use crownhead_system::Cancel;
-pub use crownhead_tables::{Metric, map_tables};
+pub use crownhead_tables::{Census, Metric, map_tables};
 pub use database::{Database, Settings};
 pub use error::{Error, ErrorKind, Remedy};
 pub use inspect::Inspected;
@@ -49,5 +49,5 @@ pub use prove::{
     CertificateSize, ClaimResult, Given, Method, ProofEstimate, ProveOptions, Proved, RowFiles,
 };
 pub use query::{Query, QueryOptions};
-pub use stats::{BoundCensus, Census, TableStats};
+pub use stats::TableStats;
 pub use verify::{Sampled, Sampling, Verified, VerifyOptions};

@@ -3,77 +3,12 @@
 use std::collections::BTreeSet;
 
 use crownhead_core::Material;
-use crownhead_tables::{BoundCounts, BoundLimits, Counts, Metric, TableInfo, Tables};
+use crownhead_tables::{Census, Metric, TableInfo, Tables};
 use serde::Serialize;
 
-use crate::json::{as_bound_counts, as_counts, as_distances, as_hex, as_limits, as_material};
+use crate::census_json::{as_bound_table, as_distance_table, as_exact};
+use crate::json::as_material;
 use crate::{Database, Error};
-
-/// The values of all positions of a table.
-#[derive(Clone, Copy, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Census {
-    /// How many there are.
-    pub positions: u64,
-    /// Their values for the mover.
-    #[serde(flatten, serialize_with = "as_counts")]
-    pub counts: Counts,
-    /// The values of those in which the mover has no capture.
-    #[serde(serialize_with = "as_counts")]
-    pub no_capture: Counts,
-    /// A hash of the values.
-    #[serde(serialize_with = "as_hex")]
-    pub digest: u64,
-}
-
-impl Census {
-    pub(crate) fn new(counts: Counts, no_capture: Counts, digest: u64) -> Census {
-        Census {
-            positions: counts.total(),
-            counts,
-            no_capture,
-            digest,
-        }
-    }
-}
-
-/// What a bound table proves of all its positions. It has no field that an exact table has but the
-/// first and the last, so that a bound is never counted as a value.
-#[derive(Clone, Copy, Debug, Serialize)]
-#[non_exhaustive]
-pub struct BoundCensus {
-    /// How many there are.
-    pub positions: u64,
-    /// What it was solved over.
-    #[serde(flatten, serialize_with = "as_limits")]
-    pub limits: Option<BoundLimits>,
-    /// What is proved for the mover.
-    #[serde(rename = "bounds", serialize_with = "as_bound_counts")]
-    pub counts: BoundCounts,
-    /// The same where the mover has no capture.
-    #[serde(rename = "no_capture_bounds", serialize_with = "as_bound_counts")]
-    pub no_capture: BoundCounts,
-    /// A hash of the bounds.
-    #[serde(serialize_with = "as_hex")]
-    pub digest: u64,
-}
-
-impl BoundCensus {
-    pub(crate) fn new(
-        limits: Option<BoundLimits>,
-        counts: BoundCounts,
-        no_capture: BoundCounts,
-        digest: u64,
-    ) -> BoundCensus {
-        BoundCensus {
-            positions: counts.total(),
-            limits,
-            counts,
-            no_capture,
-            digest,
-        }
-    }
-}
 
 /// The files of one material.
 #[derive(Clone, Debug, Serialize)]
@@ -83,11 +18,11 @@ pub struct TableStats {
     #[serde(flatten, serialize_with = "as_material")]
     pub material: Material,
     /// The counts of an exact table, unless a file is damaged.
-    #[serde(flatten)]
+    #[serde(flatten, serialize_with = "as_exact")]
     pub census: Option<Census>,
-    /// In their place, those of a bound table.
-    #[serde(flatten)]
-    pub bounds: Option<BoundCensus>,
+    /// In their place, the header of a bound table.
+    #[serde(flatten, serialize_with = "as_bound_table")]
+    pub bounds: Option<TableInfo>,
     /// The size of the win/draw/loss or bound table, or else of the distance table.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bytes: Option<u64>,
@@ -95,7 +30,7 @@ pub struct TableStats {
     #[serde(skip)]
     pub total_bytes: u64,
     /// The header of the distance table, if there is one.
-    #[serde(flatten, serialize_with = "as_distances")]
+    #[serde(flatten, serialize_with = "as_distance_table")]
     pub distances: Option<TableInfo>,
     /// Why a file cannot be read.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -124,32 +59,20 @@ impl Database {
 }
 
 fn read(tables: &Tables, material: Material) -> TableStats {
-    let headers = || {
-        let exact = [
-            tables.info(material, Metric::Wdl)?,
-            tables.info(material, Metric::Dtw)?,
-        ];
-        Ok((exact, tables.bounds_info(material)?))
+    let info = |metric| tables.info(material, metric);
+    let (values, distances, error) = match (info(Metric::Wdl), info(Metric::Dtw)) {
+        (Ok(values), Ok(distances)) => (values, distances, None),
+        (Err(error), _) | (_, Err(error)) => (None, None, Some(error.into())),
     };
-    let ((exact, bounded), error) = headers().map_or_else(
-        |error| (Default::default(), Some(error)),
-        |found| (found, None),
-    );
-    let (main, bounded) = (exact.iter().flatten().next(), bounded.as_ref());
-    let sizes = exact
-        .iter()
-        .flatten()
-        .map(|header| header.bytes)
-        .chain(bounded.map(|header| header.bytes));
-    let bounded = bounded.filter(|_| main.is_none());
+    let files = values.iter().chain(&distances);
+    let exact = files.clone().find(|file| file.limits.is_none());
     TableStats {
         material,
-        census: main.map(|main| Census::new(main.counts, main.no_capture, main.digest)),
-        bounds: bounded
-            .map(|it| BoundCensus::new(Some(it.limits), it.counts, it.no_capture, it.digest)),
-        bytes: sizes.clone().next(),
-        total_bytes: sizes.sum(),
-        distances: exact[1].clone(),
+        census: exact.map(|file| file.census),
+        bounds: values.clone().filter(|_| exact.is_none()),
+        bytes: exact.or(values.as_ref()).map(|file| file.bytes),
+        total_bytes: files.map(|file| file.bytes).sum(),
+        distances,
         error,
     }
 }

@@ -12,10 +12,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 pub use self::deep::{Sampled, Sampling};
+use crate::census_json::{as_bounded, as_exact};
 use crate::json::{as_material, as_text};
-use crate::{BoundCensus, Census, Database, Error, ErrorKind, Monitor, Progress, Work};
-
-const METRICS: [Metric; 2] = [Metric::Wdl, Metric::Dtw];
+use crate::{Census, Database, Error, ErrorKind, Monitor, Progress, Work};
 
 /// The checks to make beyond that of every checksum.
 #[derive(Clone, Debug, Default)]
@@ -51,11 +50,11 @@ pub struct Verified {
     #[serde(flatten)]
     pub sampled: Option<Sampled>,
     /// What the full check counted.
-    #[serde(flatten)]
+    #[serde(flatten, serialize_with = "as_exact")]
     pub census: Option<Census>,
     /// The same, for a bound table.
-    #[serde(flatten)]
-    pub bounds: Option<BoundCensus>,
+    #[serde(flatten, serialize_with = "as_bounded")]
+    pub bounds: Option<Census>,
 }
 
 impl Verified {
@@ -78,10 +77,7 @@ impl Database {
         let tables = self.tables()?;
         let mut files = files_to_check(&options.materials, &tables)?;
         check_each(&mut files, Work::Checksums, monitor, |file| {
-            Ok(match file.is_bounded {
-                true => tables.verify_bounds(file.material),
-                false => tables.verify(file.material, file.metric),
-            }?)
+            Ok(tables.verify(file.material, file.metric)?)
         })?;
         // The further checks read across files, so damage in one would be blamed on others.
         if files.iter().any(|file| !file.valid) {
@@ -89,13 +85,8 @@ impl Database {
         }
         if let Some(sampling) = &options.deep {
             check_each(&mut files, Work::Sampling, monitor, |file| {
-                file.sampled = Some(deep::check(
-                    &tables,
-                    file.material,
-                    file.metric,
-                    sampling,
-                    monitor,
-                )?);
+                let sampled = deep::check(&tables, file.material, file.metric, sampling, monitor);
+                file.sampled = Some(sampled?);
                 Ok(())
             })?;
         }
@@ -109,35 +100,21 @@ impl Database {
     }
 
     fn recount(&self, files: &mut [Verified], monitor: &Monitor) -> Result<(), Error> {
-        let (options, news) = (
-            self.generator_options(monitor),
-            monitor.of_generator(Work::Recounting),
-        );
-        let metric = files[0].metric;
-        let (db, variant) = (self.directory(), self.variant());
-        let (exact, bounded) = match metric {
-            Metric::Wdl => crownhead_generator::recount_with_bounds(db, variant, &options, &news)
-                .map(|all| (all.exact, all.bounds))?,
-            _ => (
-                crownhead_generator::recount(db, variant, metric, &options, &news)?,
-                Vec::new(),
-            ),
-        };
+        let options = self.generator_options(monitor);
+        let news = monitor.of_generator(Work::Recounting);
+        let (db, variant, metric) = (self.directory(), self.variant(), files[0].metric);
+        let recounts = crownhead_generator::recount(db, variant, metric, &options, &news)?;
         for file in files {
-            let exact = exact.iter().find(|it| it.material == file.material);
-            let bounded = bounded.iter().find(|it| it.material == file.material);
-            file.census = exact.map(|it| Census::new(it.counts, it.no_capture, it.digest));
-            file.bounds =
-                bounded.map(|it| BoundCensus::new(None, it.counts, it.no_capture, it.digest));
-            file.fail(
-                match exact.map(|it| &it.fault).or(bounded.map(|it| &it.fault)) {
-                    Some(fault) => fault.clone().map(Error::from),
-                    None => Some(ErrorKind::MissingTable.because(format!(
-                        "{}.{metric} went missing during the recount",
-                        file.material
-                    ))),
-                },
-            );
+            let Some(found) = recounts.iter().find(|it| it.material == file.material) else {
+                let cause = format!("{}.{metric} went missing during the recount", file.material);
+                file.fail(Some(ErrorKind::MissingTable.because(cause)));
+                continue;
+            };
+            match file.is_bounded {
+                true => file.bounds = Some(found.census),
+                false => file.census = Some(found.census),
+            }
+            file.fail(found.fault.clone().map(Error::from));
         }
         Ok(())
     }
@@ -147,13 +124,13 @@ fn files_to_check(named: &[Material], tables: &Tables) -> Result<Vec<Verified>, 
     let in_variant = |material: &Material| material.in_variant(tables.variant());
     let chosen: Vec<_> = named.iter().map(in_variant).collect();
     let is_absent = |&&material: &&Material| {
-        !tables.has_bounds(material) && !METRICS.iter().any(|&m| tables.has(material, m))
+        !tables.has_bounds(material) && !Metric::ALL.iter().any(|&m| tables.has(material, m))
     };
     if let Some(absent) = chosen.iter().find(is_absent) {
         return Err(ErrorKind::BadRequest.because(format!("there is no table of {absent}")));
     }
     let mut files = Vec::new();
-    for metric in METRICS {
+    for metric in Metric::ALL {
         let bounded = tables
             .bounded_materials()
             .into_iter()

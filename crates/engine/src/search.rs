@@ -7,6 +7,7 @@ mod node;
 mod ordering;
 mod probe;
 mod root;
+mod scope;
 mod tuning;
 mod worker;
 
@@ -14,7 +15,7 @@ use std::num::NonZeroUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 
-use crownhead_core::{Move, Value};
+use crownhead_core::{Bounds, Move};
 use crownhead_system::Cancel;
 use crownhead_tables::{Error, Tables};
 
@@ -46,8 +47,8 @@ pub struct RootMove {
     pub played: Move,
     /// Whatever their scores, moves of a lower tier come first.
     pub tier: u32,
-    /// The least and the most that it is proved to be worth.
-    pub proved: (Value, Value),
+    /// What it is proved to be worth.
+    pub proved: Bounds,
     /// Its score, once a search has found it the best of those left.
     pub score: Option<Score>,
     /// The play that is expected, from the move itself on.
@@ -60,7 +61,7 @@ impl RootMove {
         RootMove {
             played,
             tier: 0,
-            proved: (Value::Loss, Value::Win),
+            proved: Bounds::UNKNOWN,
             score: None,
             line: vec![played],
         }

@@ -191,7 +191,7 @@ fn tiers_and_proved_bounds_overrule_scores() {
         .map(RootMove::new)
         .collect();
     for root in &mut request.moves {
-        (root.tier, root.proved) = (u32::from(root.played == key), (Value::Draw, Value::Draw));
+        (root.tier, root.proved) = (u32::from(root.played == key), Value::Draw.into());
     }
     let (played, score) = choice(&shot, &request);
     assert!(played != "24-19" && score == 0.0);

@@ -1,12 +1,13 @@
 //! Large working memory, mapped directly so that it is aligned and goes back to the system when dropped.
 #![allow(unsafe_code)]
 
+use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
-use std::sync::{Mutex, PoisonError};
 
 use memmap2::MmapMut;
 
 use crate::Error;
+use crownhead_system::lock;
 
 /// Words that are used again and again, since fresh pages cost more than the work done in them.
 #[derive(Debug, Default)]
@@ -70,13 +71,10 @@ impl<T> Pool<T> {
         new: impl FnOnce() -> Result<T, Error>,
         work: impl FnOnce(&mut T) -> Result<R, Error>,
     ) -> Result<R, Error> {
-        let taken = self.0.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let taken = lock(&self.0).pop();
         let mut buffer = taken.map_or_else(new, Ok)?;
         let result = work(&mut buffer);
-        self.0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .push(buffer);
+        lock(&self.0).push(buffer);
         result
     }
 }

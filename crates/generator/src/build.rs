@@ -22,8 +22,7 @@ mod tests;
 
 pub use budget::default_memory;
 pub use cluster::{JobGraph, JobReport, PlannedJob};
-pub use estimate::{Estimate, estimate, missing_positions};
-pub use generate::{Report, generate};
+pub use estimate::{Forecast, estimate, missing_positions};
+pub use generate::{Built, generate};
 pub use one_tile::conversions;
-pub use recount::{BoundRecount, Recount, Recounts, recount, recount_with_bounds};
-pub(crate) use scratch::Saved;
+pub use recount::{Recount, recount};

@@ -52,11 +52,9 @@ impl Goal {
     /// # Errors
     /// If a side has no piece or more than the game gives it, or a table cannot hold so many.
     pub fn materials(variant: Variant, materials: &[Material]) -> Result<Goal, Error> {
-        let mut unvisited: Vec<_> = materials
-            .iter()
-            .map(|material| material.in_variant(variant))
-            .collect();
-        for &material in &unvisited {
+        let mut found = BTreeSet::new();
+        for material in materials {
+            let material = material.in_variant(variant);
             let possible = |force: Force| (1..=variant.pieces_per_side()).contains(&force.pieces());
             if !possible(material.mover) || !possible(material.opponent) {
                 return Err(Error::ImpossibleMaterial(material, variant));
@@ -64,19 +62,8 @@ impl Goal {
             if material.pieces() > MAX_PIECES {
                 return Err(Error::TooManyPieces(material.pieces()));
             }
-        }
-        let mut found = BTreeSet::new();
-        while let Some(material) = unvisited.pop() {
-            if found.insert((material.pieces(), material)) {
-                let changes = [forces::crowned, forces::without_man, forces::without_king];
-                let changed = changes
-                    .into_iter()
-                    .filter_map(|change| change(material.mover));
-                unvisited.extend(
-                    changed
-                        .map(|mover| Material { mover, ..material })
-                        .chain([material.swapped()]),
-                );
+            if !found.contains(&(material.pieces(), material)) {
+                found.extend(material.later().map(|later| (later.pieces(), later)));
             }
         }
         Ok(Goal {
@@ -96,14 +83,7 @@ impl Goal {
         let is_over = material.mover.pieces() == 0
             || material.opponent.pieces() == 0
             || material != material.in_variant(variant);
-        Goal::materials(
-            variant,
-            if is_over {
-                &[]
-            } else {
-                std::slice::from_ref(&material)
-            },
-        )
+        Goal::materials(variant, (!is_over).then_some(material).as_slice())
     }
 
     /// Asks for this metric. Distance tables come with the win/draw/loss tables of the same materials.
@@ -142,10 +122,16 @@ impl Goal {
 
     /// The positions of all its materials.
     pub fn positions(&self) -> u128 {
-        self.materials
-            .iter()
-            .map(|&material| position_count(self.variant, material))
-            .sum()
+        self.positions_of(&self.materials)
+    }
+
+    /// The positions of some of its materials. One that comes twice counts once.
+    pub(crate) fn positions_of<'a>(
+        &self,
+        materials: impl IntoIterator<Item = &'a Material>,
+    ) -> u128 {
+        let count = |&material| position_count(self.variant, material);
+        BTreeSet::from_iter(materials).into_iter().map(count).sum()
     }
 
     /// The metrics to build, in order.

@@ -37,15 +37,13 @@ mod score;
 mod seed;
 mod side;
 mod solver;
-mod summary;
 mod tile;
 mod unit;
 mod vector_level;
 
 pub use build::{
-    BoundRecount, Estimate, JobGraph, JobReport, PlannedJob, Recount, Recounts, Report,
-    conversions, default_memory, estimate, generate, missing_positions, recount,
-    recount_with_bounds,
+    Built, Forecast, JobGraph, JobReport, PlannedJob, Recount, conversions, default_memory,
+    estimate, generate, missing_positions, recount,
 };
 pub use conversions::Conversions;
 pub use error::Error;

@@ -5,12 +5,9 @@
 
 mod packed;
 
-use std::sync::Arc;
-
 use crownhead_tables::Metric;
 
 pub(crate) use self::packed::{MatrixShape, PackedMatrix, PackedRows, Packer, repack};
-use crate::build::Saved;
 use crate::score;
 use crate::side::{Catalogue, LevelId};
 
@@ -69,23 +66,6 @@ impl ShardId {
     }
 }
 
-/// A solved shard, packed.
-#[derive(Debug)]
-pub(crate) enum Matrix {
-    Resident(Vec<u64>),
-    Saved(Saved),
-}
-
-impl Matrix {
-    pub(crate) fn rows(&self, shape: MatrixShape) -> PackedRows<'_> {
-        let words = match self {
-            Matrix::Resident(words) => words,
-            Matrix::Saved(file) => bytemuck::cast_slice(file.payload()),
-        };
-        PackedRows::new(words, shape)
-    }
-}
-
 /// The matrices with fewer pieces that the captures of a stage lead into.
 pub(crate) struct SmallerMatrices<'a> {
     levels: usize,
@@ -97,14 +77,13 @@ pub(crate) struct SmallerMatrices<'a> {
 impl<'a> SmallerMatrices<'a> {
     pub(crate) fn new(
         catalogue: &Catalogue,
-        metric: Metric,
-        solved: &'a [(ShardId, Arc<Matrix>)],
+        solved: impl Iterator<Item = (ShardId, PackedRows<'a>)>,
     ) -> SmallerMatrices<'a> {
         let levels = catalogue.level_count();
         let (mut places, mut matrices) = (vec![u32::MAX; levels * levels], Vec::new());
         for (id, matrix) in solved {
             places[id.rows.0 * levels + id.columns.0] = matrices.len() as u32;
-            matrices.push(matrix.rows(id.shape(catalogue, metric)));
+            matrices.push(matrix);
         }
         SmallerMatrices {
             levels,

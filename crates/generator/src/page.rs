@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use crownhead_system::vector::Cpu;
 use crownhead_system::vectorised;
+use crownhead_tables::Census;
 use crownhead_tables::internal::{
     CellBits, CellKind, Coding, Encoder, PageBytes, PageGrid, PageOrder, STRETCH_CELLS, ShardReader,
 };
@@ -17,7 +18,6 @@ use self::gather::{changes_within_words, distance_cells, gather};
 use crate::Error;
 use crate::arena::Pool;
 use crate::score::DTW_PLANES;
-use crate::summary::Summary;
 use crate::tile::{Half, Plane};
 
 /// One side to move in a solved tile. Each pair gives the mover's part first.
@@ -166,20 +166,15 @@ impl<C: Cpu> Page<'_, C> {
     /// Encodes the page in the order that suits it. Returns whether the mover is its inner side.
     pub(crate) fn encode(
         &self,
-        summary: &Summary,
+        census: &Census,
         desks: &Pool<Desk>,
     ) -> Result<(bool, PageBytes), Error> {
-        let (known, unknown) = (summary.no_capture, summary.unknown[1]);
-        let values = [known.losses, known.draws, known.wins, unknown];
-        if let Some(only) = values
-            .iter()
-            .position(|&count| count == known.total() + unknown)
-            .filter(|_| !self.has_distances())
-        {
-            return Ok((
-                false,
-                PageBytes::constant(self.order(false).cells(), only as u16),
-            ));
+        let quiet = census.no_capture;
+        let values = [quiet.losses, quiet.draws, quiet.wins, quiet.unknown];
+        let only = values.iter().position(|&count| count == quiet.total());
+        if let Some(only) = only.filter(|_| !self.has_distances()) {
+            let cells = self.order(false).cells();
+            return Ok((false, PageBytes::constant(cells, only as u16)));
         }
         let inner = self.prefers_mover_inner();
         let encode = |cells| {
@@ -220,16 +215,11 @@ impl<C: Cpu> Page<'_, C> {
                 Ok(read.map(|()| differences))
             })
         };
-        let (stretches, mut sum): (Vec<_>, _) = (
-            self.stretches(inner)
-                .into_par_iter()
-                .map(compare)
-                .collect::<Result<_, _>>()?,
-            Ok(Differences::default()),
-        );
-        stretches
-            .into_iter()
-            .for_each(|stretch| Differences::merge(&mut sum, stretch));
+        let stretches = self.stretches(inner).into_par_iter().map(compare);
+        let mut sum = Ok(Differences::default());
+        for stretch in stretches.collect::<Result<Vec<_>, _>>()? {
+            Differences::merge(&mut sum, stretch);
+        }
         Ok(sum)
     }
 }

@@ -20,6 +20,10 @@ pub(crate) const DTW_PLANES: usize = 10;
 /// The largest number below a distance score's top plane.
 pub(crate) const DTW_LOW_MASK: u32 = (1 << (DTW_PLANES - 1)) - 1;
 
+/// Beside its scores, a seeded row has these planes: the cells without a capture, then all cells
+/// that are positions.
+pub(crate) const FLAG_PLANES: usize = 2;
+
 pub(crate) fn planes(metric: Metric) -> usize {
     if metric == Metric::Wdl {
         WDL_PLANES

@@ -24,12 +24,8 @@ use self::words::all_empty;
 use crate::Error;
 use crate::arena::Pool;
 use crate::matrix::{PackedRows, SmallerMatrices};
-use crate::score::{self, DTW_PLANES, QUAD, WDL_PLANES};
+use crate::score::{self, DTW_PLANES, FLAG_PLANES, QUAD, WDL_PLANES};
 use crate::side::{Catalogue, Columns, LevelId, Side};
-
-/// Beside its scores, a seeded row has these planes: the cells without a capture, then all cells
-/// that are positions.
-pub(crate) const FLAG_PLANES: usize = 2;
 
 /// With three planes, a task has about this many quads in each and at most so many rows, so that its
 /// captures stay in cache. With more planes it has fewer.

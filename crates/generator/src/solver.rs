@@ -4,20 +4,20 @@ mod tile_request;
 
 use crownhead_core::{Color, Position, Setup, SquareSet};
 use crownhead_system::vector::Cpu;
-use crownhead_tables::Metric;
 use crownhead_tables::internal::{
     CellKind, Chunking, PageBytes, PageGrid, ShardReader, ShardWriter, has_fixed_codes,
     stores_threats,
 };
+use crownhead_tables::{Census, Metric};
 use rayon::prelude::*;
 
 pub(crate) use self::tile_request::TileRequest;
 use crate::arena::{Arena, Pool, shared};
 use crate::matrix::{PackedMatrix, PackedRows, Packer, ShardId, SmallerMatrices};
 use crate::page::{Comparison, Desk, Differences, Page};
-use crate::seed::{CaptureBuffers, FLAG_PLANES, Seeder};
+use crate::score::FLAG_PLANES;
+use crate::seed::{CaptureBuffers, Seeder};
 use crate::side::{Catalogue, Columns};
-use crate::summary::Summary;
 use crate::tile::{Half, RowMoves, Shape, Tally, Tile, Window};
 use crate::unit::{Unit, shapes};
 use crate::{Error, score};
@@ -37,7 +37,7 @@ pub(crate) struct Solved<'a> {
     pub(crate) id: ShardId,
     /// Only if it is read later.
     pub(crate) matrix: Option<PackedMatrix<'a>>,
-    pub(crate) summary: Summary,
+    pub(crate) census: Census,
     /// Empty unless it was [`Wanted::Encoded`].
     pub(crate) bytes: ShardWriter,
     /// The result of [`Wanted::ComparedWith`].
@@ -47,7 +47,7 @@ pub(crate) struct Solved<'a> {
 struct SolvedPage {
     /// The shard's place in its unit, then the mover's chunk and the opponent's.
     place: (usize, [u64; 2]),
-    summary: Summary,
+    census: Census,
     mover_is_inner: bool,
     bytes: PageBytes,
     comparison: Comparison,
@@ -215,11 +215,26 @@ impl<'s, C: Cpu> Solver<'s, C> {
             } else {
                 (packer.digest(scores), None)
             };
-            solved.push(Solved::new(id, digest, matrix, self.writer(id)));
+            let census = Census {
+                digest,
+                ..Census::default()
+            };
+            solved.push(Solved {
+                id,
+                matrix,
+                census,
+                bytes: self.writer(id),
+                comparison: Ok(Differences::default()),
+            });
         }
-        pages
-            .into_iter()
-            .for_each(|page| solved[page.place.0].add(page, wanted));
+        for page in pages {
+            let shard = &mut solved[page.place.0];
+            shard.census += page.census;
+            Differences::merge(&mut shard.comparison, page.comparison);
+            if let Wanted::Encoded = wanted[page.place.0] {
+                shard.bytes.push_page(&page.bytes, page.mover_is_inner);
+            }
+        }
         Ok(solved)
     }
 
@@ -300,25 +315,24 @@ impl<'s, C: Cpu> Solver<'s, C> {
                 stores_threats,
                 kind,
             };
-            let summary = self.summarise(
+            let census = self.census_of(
                 &tallies[sides[0]],
                 sides.map(|side| (seeded.levels[side], first_slots[side])),
             );
-            self.finish_page(seeded, &page, sides[1] % seeded.wanted.len(), summary)
+            self.finish_page(seeded, &page, sides[1] % seeded.wanted.len(), census)
         });
         pages.collect()
     }
 
     /// `sides` has the level and the first slot of the mover's chunk, then the opponent's.
-    fn summarise(&self, tally: &Tally, sides: [(&Columns, usize); 2]) -> Summary {
+    fn census_of(&self, tally: &Tally, sides: [(&Columns, usize); 2]) -> Census {
         let longest_win = tally
             .longest_win
             .map(|(plies, row, column)| (plies, self.position(sides, [row, column])));
-        Summary {
+        Census {
             digest: 0,
             counts: tally.counts,
             no_capture: tally.no_capture,
-            unknown: tally.unknown,
             longest_win,
         }
     }
@@ -336,12 +350,9 @@ impl<'s, C: Cpu> Solver<'s, C> {
                 royal,
             ]
         });
-        let (black, mut setup) = (
-            black.map(|squares| board.rotate(squares)),
-            Setup::empty(variant, Color::White),
-        );
-        (setup.white, setup.black) = (white[0], black[0]);
-        (setup.kings, setup.royals) = (white[1] | black[1], white[2] | black[2]);
+        let black = black.map(|squares| board.rotate(squares));
+        let sets = [white[0], black[0], white[1] | black[1], white[2] | black[2]];
+        let setup = Setup::from_bitboards(variant, Color::White, sets.map(|set| set.0));
         setup.position().expect("a valid cell is a position")
     }
 
@@ -350,11 +361,11 @@ impl<'s, C: Cpu> Solver<'s, C> {
         seeded: &Seeded<'_>,
         page: &Page<'_, C>,
         shard: usize,
-        summary: Summary,
+        census: Census,
     ) -> Result<SolvedPage, Error> {
         let mut solved = SolvedPage {
             place: (shard, page.chunks),
-            summary,
+            census,
             mover_is_inner: false,
             bytes: PageBytes::default(),
             comparison: Ok(Differences::default()),
@@ -362,38 +373,10 @@ impl<'s, C: Cpu> Solver<'s, C> {
         match &seeded.wanted[shard] {
             Wanted::Nothing | Wanted::Conversions(_) => {}
             Wanted::Encoded => {
-                (solved.mover_is_inner, solved.bytes) = page.encode(&summary, &self.desks)?
+                (solved.mover_is_inner, solved.bytes) = page.encode(&census, &self.desks)?
             }
             Wanted::ComparedWith(file) => solved.comparison = page.compare(file, &self.desks)?,
         }
         Ok(solved)
-    }
-}
-
-impl<'a> Solved<'a> {
-    fn new(
-        id: ShardId,
-        digest: u64,
-        matrix: Option<PackedMatrix<'a>>,
-        bytes: ShardWriter,
-    ) -> Solved<'a> {
-        Solved {
-            id,
-            matrix,
-            summary: Summary {
-                digest,
-                ..Summary::default()
-            },
-            bytes,
-            comparison: Ok(Differences::default()),
-        }
-    }
-
-    fn add(&mut self, page: SolvedPage, wanted: &[Wanted<'_>]) {
-        self.summary.add(&page.summary);
-        Differences::merge(&mut self.comparison, page.comparison);
-        if let Wanted::Encoded = wanted[page.place.0] {
-            self.bytes.push_page(&page.bytes, page.mover_is_inner);
-        }
     }
 }

@@ -6,7 +6,8 @@ use crownhead_tables::internal::{Chunking, STRETCH_CELLS};
 
 use crate::matrix::ShardId;
 use crate::score;
-use crate::seed::{self, FLAG_PLANES};
+use crate::score::FLAG_PLANES;
+use crate::seed::{self};
 use crate::side::{Catalogue, LevelId};
 use crate::tile::Shape;
 

@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use tempfile::{NamedTempFile, TempPath};
+
+use crate::lock;
 
 const HIDDEN_PREFIX: &str = ".draft-";
 const RANDOM_LETTERS: usize = 12;
@@ -28,7 +30,7 @@ impl Draft {
     /// behind is told from those in use, and goes when a process first writes in that directory.
     pub fn hidden(directory: &Path) -> io::Result<Draft> {
         static SWEPT: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
-        let mut swept = SWEPT.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut swept = lock(&SWEPT);
         if swept.insert(directory.to_owned()) {
             remove_abandoned(directory);
         }

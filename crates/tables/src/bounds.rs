@@ -1,10 +1,6 @@
 //! What a bound table knows: less than a value, and never to be taken for one.
 
-use std::path::PathBuf;
-
 use crownhead_core::{Bounds, Material, Value};
-
-use crate::Counts;
 
 /// The meaning of a bound table's cell. The first three stand where a loss, a draw and a win would.
 #[inline]
@@ -67,58 +63,4 @@ impl BoundLimits {
             self.exact_pieces.max(other.exact_pieces),
         )
     }
-}
-
-/// Numbers of positions, by what a bound table proves for the side to move.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct BoundCounts {
-    /// Won or drawn: only the mover is proved to hold.
-    pub at_least_draws: u64,
-    /// Drawn: both sides are proved to hold.
-    pub draws: u64,
-    /// Drawn or lost: only the opponent is proved to hold.
-    pub at_most_draws: u64,
-    /// Neither side is proved to hold.
-    pub unknown: u64,
-}
-
-impl BoundCounts {
-    /// From the counts of the cells that would be wins, draws and losses in an exact table.
-    #[doc(hidden)]
-    pub fn of_cells(known: Counts, unknown: u64) -> BoundCounts {
-        BoundCounts {
-            at_least_draws: known.wins,
-            draws: known.draws,
-            at_most_draws: known.losses,
-            unknown,
-        }
-    }
-
-    /// The number of positions.
-    pub fn total(&self) -> u64 {
-        [self.draws, self.at_most_draws, self.unknown]
-            .into_iter()
-            .fold(self.at_least_draws, u64::saturating_add)
-    }
-}
-
-/// What a bound table's file says about itself.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct BoundInfo {
-    /// The pieces of its positions.
-    pub material: Material,
-    /// What it was solved over.
-    pub limits: BoundLimits,
-    /// The file.
-    pub path: PathBuf,
-    /// The size of the file.
-    pub bytes: u64,
-    /// A hash of the bounds of all its positions. It does not depend on the compression.
-    pub digest: u64,
-    /// The bounds of all its positions.
-    pub counts: BoundCounts,
-    /// The bounds of the positions in which the mover has no capture.
-    pub no_capture: BoundCounts,
 }

@@ -1,8 +1,11 @@
+use std::cmp::Reverse;
 use std::fmt;
 use std::ops::AddAssign;
 use std::path::PathBuf;
 
-use crownhead_core::{Material, Position};
+use crownhead_core::Position;
+
+use crate::BoundLimits;
 
 /// What a table holds for each position.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -16,7 +19,13 @@ pub enum Metric {
 }
 
 impl Metric {
-    pub(crate) const ALL: [Metric; 2] = [Metric::Wdl, Metric::Dtw];
+    /// Both, in the order in which they are built.
+    pub const ALL: [Metric; 2] = [Metric::Wdl, Metric::Dtw];
+
+    /// The metric with this [name](Self::name).
+    pub fn named(name: &str) -> Option<Metric> {
+        Metric::ALL.into_iter().find(|metric| metric.name() == name)
+    }
 
     /// The name used on the command line and as the file extension.
     pub const fn name(self) -> &'static str {
@@ -33,23 +42,24 @@ impl fmt::Display for Metric {
     }
 }
 
-/// Numbers of positions, by their value for the side to move.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+/// Numbers of positions, by what a table holds for the side to move.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
-    /// Won positions.
+    /// Won positions, or in a bound table those that are at least drawn.
     pub wins: u64,
     /// Drawn positions.
     pub draws: u64,
-    /// Lost positions.
+    /// Lost positions, or in a bound table those that are at most drawn.
     pub losses: u64,
+    /// Only in a bound table: the positions that neither side is proved to hold.
+    pub unknown: u64,
 }
 
 impl Counts {
     /// The number of positions.
-    pub const fn total(&self) -> u64 {
-        self.wins
-            .saturating_add(self.draws)
-            .saturating_add(self.losses)
+    pub fn total(&self) -> u64 {
+        let all = [self.wins, self.draws, self.losses, self.unknown];
+        all.into_iter().fold(0, u64::saturating_add)
     }
 }
 
@@ -58,27 +68,44 @@ impl AddAssign for Counts {
         self.wins += other.wins;
         self.draws += other.draws;
         self.losses += other.losses;
+        self.unknown += other.unknown;
     }
 }
 
-/// What a table file says about itself.
+/// What the positions of a table come to, or any part of them. Parts add up in any order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Census {
+    /// All the positions.
+    pub counts: Counts,
+    /// Those in which the mover has no capture.
+    pub no_capture: Counts,
+    /// A hash of their values or bounds. It does not depend on the compression.
+    pub digest: u64,
+    /// In a distance table with a win: the most plies that one takes, and a position that needs
+    /// them, with White to move.
+    pub longest_win: Option<(u32, Position)>,
+}
+
+impl AddAssign for Census {
+    fn add_assign(&mut self, other: Census) {
+        self.counts += other.counts;
+        self.no_capture += other.no_capture;
+        self.digest = self.digest.wrapping_add(other.digest);
+        let both = self.longest_win.into_iter().chain(other.longest_win);
+        self.longest_win = both.max_by_key(|&(plies, position)| (plies, Reverse(position)));
+    }
+}
+
+/// What a table's file says about itself.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TableInfo {
-    /// The pieces of its positions.
-    pub material: Material,
-    /// What it holds for each.
-    pub metric: Metric,
     /// The file.
     pub path: PathBuf,
     /// The size of the file.
     pub bytes: u64,
-    /// A hash of the values of all its positions. It does not depend on the compression.
-    pub digest: u64,
-    /// The values of all its positions.
-    pub counts: Counts,
-    /// The values of the positions in which the mover has no capture.
-    pub no_capture: Counts,
-    /// In a distance table with a win: the most plies that one takes, and a position that needs them.
-    pub longest_win: Option<(u32, Position)>,
+    /// What it was solved over, if it holds bounds in the place of values.
+    pub limits: Option<BoundLimits>,
+    /// What it holds.
+    pub census: Census,
 }

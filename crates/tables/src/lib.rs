@@ -30,12 +30,12 @@ mod listing;
 mod resolve;
 mod set;
 
-pub use bounds::{BoundCounts, BoundInfo, BoundLimits};
+pub use bounds::BoundLimits;
 pub use count::position_count;
 pub use distance::Distance;
 pub use error::{Error, Fault};
 pub use file::map_tables;
-pub use info::{Counts, Metric, TableInfo};
+pub use info::{Census, Counts, Metric, TableInfo};
 pub use set::{Stored, Tables};
 
 /// The most pieces that a table can hold.

@@ -3,20 +3,22 @@
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::OnceLock;
 
 use crownhead_core::{Material, Variant};
 
-use crate::file::Header;
+use crate::file::{Header, TableFile};
 use crate::{BoundLimits, MAX_PIECES, Metric};
 
 /// A file with a table's name.
-#[derive(Clone, Copy)]
-pub(crate) struct Listed {
+pub(crate) struct ListedTable {
     pub(crate) material: Material,
     pub(crate) metric: Metric,
     /// Only if it starts as a bound table. Any fault of the file is left for its first use.
     pub(crate) limits: Option<BoundLimits>,
     pub(crate) bytes: u64,
+    /// Opened on first use. A failure to open it is not kept, since its cause may pass.
+    pub(crate) file: OnceLock<TableFile>,
 }
 
 /// Whether a table can have this material.
@@ -29,9 +31,7 @@ pub(crate) fn is_possible(material: Material) -> bool {
 /// The table that a file's name stands for.
 fn table_named(name: &str, variant: Variant) -> Option<(Material, Metric)> {
     let (label, extension) = name.split_once('.')?;
-    let metric = Metric::ALL
-        .into_iter()
-        .find(|metric| metric.name() == extension)?;
+    let metric = Metric::named(extension)?;
     let material = label.parse::<Material>().ok()?.in_variant(variant);
     (material.to_string() == label && is_possible(material)).then_some((material, metric))
 }
@@ -50,7 +50,7 @@ fn limits_of(path: &Path) -> io::Result<Option<BoundLimits>> {
 }
 
 /// The tables, fewest pieces first. A missing folder has none.
-pub(crate) fn list_tables(directory: &Path, variant: Variant) -> io::Result<Vec<Listed>> {
+pub(crate) fn list_tables(directory: &Path, variant: Variant) -> io::Result<Vec<ListedTable>> {
     let mut tables = Vec::new();
     let entries = match fs::read_dir(directory) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(tables),
@@ -65,11 +65,12 @@ pub(crate) fn list_tables(directory: &Path, variant: Variant) -> io::Result<Vec<
             let file = entry.path().metadata().ok().filter(|file| file.is_file());
             let limits =
                 (metric == Metric::Wdl && file.is_some()).then(|| limits_of(&entry.path()));
-            tables.push(Listed {
+            tables.push(ListedTable {
                 material,
                 metric,
                 limits: limits.transpose()?.flatten(),
                 bytes: file.map_or(0, |file| file.len()),
+                file: OnceLock::new(),
             });
         }
     }

@@ -1,6 +1,6 @@
 //! Settles the positions that the tables leave out, by a small search of their successors.
 
-use crownhead_core::{Bounds, Color, Material, MoveList, Position, Value};
+use crownhead_core::{Bounds, Color, MoveList, Position, Value};
 
 use crate::{Distance, Error, Metric, Tables};
 
@@ -31,7 +31,7 @@ impl Path<'_> {
 }
 
 /// A search that settles every doubt against one colour, so it finds what that colour is sure of.
-struct Resolver<'a, N> {
+struct Resolver<'a> {
     tables: &'a Tables,
     uses_bounds: bool,
     against: Color,
@@ -39,11 +39,9 @@ struct Resolver<'a, N> {
     met_doubt: bool,
     /// Set if only the cache may be read: whether it has lacked a cell.
     has_missed: Option<bool>,
-    /// Told of each bound table that is read.
-    note: N,
 }
 
-impl<N: FnMut(Material)> Resolver<'_, N> {
+impl Resolver<'_> {
     #[inline]
     fn kind(&self, position: &Position) -> Lookup {
         if position.can_capture(position.turn()) {
@@ -71,9 +69,6 @@ impl<N: FnMut(Material)> Resolver<'_, N> {
                     cached.unwrap_or(bounds)
                 }
             };
-            if self.tables.holds_bounds(number) {
-                (self.note)(position.material());
-            }
         }
         if bounds.least == Value::Loss && bounds.most != Value::Loss {
             bounds = value_at_end(position).map_or(bounds, Bounds::from);
@@ -160,7 +155,6 @@ impl<N: FnMut(Material)> Resolver<'_, N> {
         if matches!(kind, Lookup::Threat(number) if self.tables.holds_bounds(number))
             && !moves.is_empty()
         {
-            (self.note)(position.material());
             self.met_doubt = true;
             if position.turn() == self.against {
                 ceiling = ceiling.min(Value::Draw);
@@ -195,14 +189,13 @@ impl<N: FnMut(Material)> Resolver<'_, N> {
 
 impl Tables {
     #[inline]
-    fn resolver<N>(&self, uses_bounds: bool, against: Color, note: N) -> Resolver<'_, N> {
+    fn resolver(&self, uses_bounds: bool, against: Color) -> Resolver<'_> {
         Resolver {
             tables: self,
             uses_bounds,
             against,
             met_doubt: false,
             has_missed: None,
-            note,
         }
     }
 
@@ -213,9 +206,7 @@ impl Tables {
     /// # Errors
     /// If a part of a file that it reads is damaged.
     pub fn probe(&self, position: &Position) -> Result<Option<Value>, Error> {
-        let bounds = self
-            .resolver(false, position.turn(), drop)
-            .bounds(position)?;
+        let bounds = self.resolver(false, position.turn()).bounds(position)?;
         Ok(bounds.exact())
     }
 
@@ -225,7 +216,7 @@ impl Tables {
     /// # Errors
     /// If a part of a file that it reads is damaged.
     pub fn probe_bounds(&self, position: &Position) -> Result<Bounds, Error> {
-        self.resolver(true, position.turn(), drop).bounds(position)
+        self.resolver(true, position.turn()).bounds(position)
     }
 
     /// As [`probe_bounds`](Self::probe_bounds), but it never waits for the disk: `None` if it would
@@ -234,7 +225,7 @@ impl Tables {
     /// # Errors
     /// None so far, since damage is found only by reading.
     pub fn probe_cached(&self, position: &Position) -> Result<Option<Bounds>, Error> {
-        let mut resolver = self.resolver(true, position.turn(), drop);
+        let mut resolver = self.resolver(true, position.turn());
         resolver.has_missed = Some(false);
         let bounds = resolver.bounds(position)?;
         Ok((resolver.has_missed == Some(false)).then_some(bounds))
@@ -246,20 +237,7 @@ impl Tables {
     /// # Errors
     /// If a part of a file that it reads is damaged.
     pub fn holds(&self, position: &Position, color: Color) -> Result<bool, Error> {
-        self.holds_noting(position, color, &mut drop)
-    }
-
-    /// As [`holds`](Self::holds), and tells `note` of every bound table that the answer rests on.
-    ///
-    /// # Errors
-    /// If a part of a file that it reads is damaged.
-    pub fn holds_noting(
-        &self,
-        position: &Position,
-        color: Color,
-        note: &mut dyn FnMut(Material),
-    ) -> Result<bool, Error> {
-        let mut resolver = self.resolver(true, color, note);
+        let mut resolver = self.resolver(true, color);
         let kind = resolver.kind(position);
         Ok(if position.turn() == color {
             resolver.search(position, kind, [Value::Loss, Value::Draw], None)? >= Value::Draw

@@ -3,16 +3,17 @@ mod lookup;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::{fmt, io};
 
 use crownhead_core::{Force, Material, Position, Value, Variant};
+use crownhead_system::lock;
 
 use crate::cache::{BlockCache, CellCache};
 use crate::codec::stores_threats;
 use crate::file::{TableFile, table_path};
 use crate::index::SideIndex;
-use crate::listing::{Listed, is_possible, list_tables};
+use crate::listing::{ListedTable, is_possible, list_tables};
 use crate::{BoundLimits, Error, Fault, MAX_PIECES, Metric, TableInfo};
 
 const DEFAULT_CACHE_BYTES: usize = 256 << 20;
@@ -30,23 +31,15 @@ pub enum Stored {
     NoTable,
 }
 
-struct Entry {
-    material: Material,
-    metric: Metric,
-    limits: Option<BoundLimits>,
-    /// A failure to open it is not kept, since its cause may pass.
-    file: OnceLock<TableFile>,
-}
-
 /// The tables of one variant in a database directory.
 ///
 /// It sees the files that were there when it was opened, and opens each on first use, or on a later
-/// one if that fails. Share one between threads by reference. Only the methods that speak of bounds
-/// or holds see bound tables.
+/// one if that fails. Share one between threads by reference. A method that gives values or
+/// speaks of exact tables does not see the bound tables.
 pub struct Tables {
     db: PathBuf,
     variant: Variant,
-    entries: Vec<Entry>,
+    entries: Vec<ListedTable>,
     /// For each [`slot_of`] a table, its place in `entries`, or a place beyond them.
     slots: Vec<u16>,
     max_pieces: u32,
@@ -79,17 +72,6 @@ impl Tables {
         let directory = db.as_ref().join(variant.name());
         let found = list_tables(&directory, variant)
             .map_err(|error| Error::new(&directory, None, error.into()))?;
-        let entry = |Listed {
-                         material,
-                         metric,
-                         limits,
-                         ..
-                     }| Entry {
-            material,
-            metric,
-            limits,
-            file: OnceLock::new(),
-        };
         let tables = Tables {
             db: db.as_ref().to_owned(),
             variant,
@@ -97,7 +79,7 @@ impl Tables {
                 .iter()
                 .map(|table| table.bytes)
                 .fold(0, u64::saturating_add),
-            entries: found.into_iter().map(entry).collect(),
+            entries: found,
             slots: Vec::new(),
             max_pieces: 0,
             sides: Mutex::default(),
@@ -195,27 +177,19 @@ impl Tables {
 
     #[cold]
     fn open_file(&self, number: usize) -> Result<&TableFile, Error> {
-        let Entry {
-            material,
-            metric,
-            limits,
-            file,
-        } = &self.entries[number];
+        let entry = &self.entries[number];
+        let (material, metric) = (entry.material, entry.metric);
         let sides = [material.mover, material.opponent].map(|force| {
-            let mut sides = self.sides.lock().unwrap_or_else(PoisonError::into_inner);
-            Arc::clone(
-                sides
-                    .entry(force)
-                    .or_insert_with(|| Arc::new(SideIndex::new(self.variant, force))),
-            )
+            let new = || Arc::new(SideIndex::new(self.variant, force));
+            Arc::clone(lock(&self.sides).entry(force).or_insert_with(new))
         });
-        let path = table_path(&self.db, self.variant, *material, *metric);
-        let opened = TableFile::open(&path, self.variant, *metric, sides)
+        let path = table_path(&self.db, self.variant, material, metric);
+        let opened = TableFile::open(&path, self.variant, metric, sides)
             .map_err(|error| error.within(self.likely_limits(number)))?;
-        if limits.is_none() && opened.header().limits.is_some() {
+        if entry.limits.is_none() && opened.header().limits.is_some() {
             return Err(opened.error(Fault::Misplaced("one of bounds".to_owned())));
         }
-        Ok(file.get_or_init(|| opened))
+        Ok(entry.file.get_or_init(|| opened))
     }
 
     /// The limits that a table had before its header was lost. Its own count if another table of its size
@@ -223,7 +197,7 @@ impl Tables {
     #[cold]
     fn likely_limits(&self, number: usize) -> Option<BoundLimits> {
         let own = &self.entries[number];
-        let is_peer = |other: &&Entry| {
+        let is_peer = |other: &&ListedTable| {
             (other.material.pieces(), other.metric) == (own.material.pieces(), own.metric)
                 && other.material != own.material
                 && other
@@ -239,50 +213,25 @@ impl Tables {
         likeliest.unwrap_or(own.limits)
     }
 
-    /// What a table's header says, if the table is there.
+    /// What the header of a table says, exact or of bounds, if the table is there.
     ///
     /// # Errors
     /// If the file cannot be read or its header is damaged.
     pub fn info(&self, material: Material, metric: Metric) -> Result<Option<TableInfo>, Error> {
-        let Some(number) = self.number(material, metric) else {
-            return Ok(None);
-        };
-        let file = self.file(number)?;
-        let header = file.header();
-        Ok(Some(TableInfo {
-            material,
-            metric,
-            path: table_path(&self.db, self.variant, material, metric),
-            bytes: file.size(),
-            digest: header.digest,
-            counts: header.counts,
-            no_capture: header.no_capture,
-            longest_win: header.longest_win,
-        }))
+        let info = |number| self.file(number).map(TableFile::info);
+        self.number_of_any(material, metric).map(info).transpose()
     }
 
-    /// Checks every checksum of a table, and decodes every block.
+    /// Checks every checksum of a table, exact or of bounds, and decodes every block.
     ///
     /// # Errors
     /// If the table is missing or damaged.
     pub fn verify(&self, material: Material, metric: Metric) -> Result<(), Error> {
-        self.verify_entry(self.number(material, metric), material, metric)
-    }
-
-    fn verify_entry(
-        &self,
-        number: Option<usize>,
-        material: Material,
-        metric: Metric,
-    ) -> Result<(), Error> {
-        let Some(number) = number else {
+        let Some(number) = self.number_of_any(material, metric) else {
             let path = table_path(&self.db, self.variant, material, metric);
-            let missing = io::Error::from(io::ErrorKind::NotFound).into();
-            return Err(Error::new(
-                &path,
-                Some((self.variant, material, metric)),
-                missing,
-            ));
+            let table = Some((self.variant, material, metric));
+            let missing = io::Error::from(io::ErrorKind::NotFound);
+            return Err(Error::new(&path, table, missing.into()));
         };
         self.file(number)?.verify(true)
     }

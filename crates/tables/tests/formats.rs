@@ -66,11 +66,17 @@ fn count_all(format: u32, variant: Variant) -> BTreeMap<String, [u64; 3]> {
         }
         let [wins, draws, losses] = counts;
         assert_eq!(
-            tables.info(material, Metric::Wdl).unwrap().unwrap().counts,
+            tables
+                .info(material, Metric::Wdl)
+                .unwrap()
+                .unwrap()
+                .census
+                .counts,
             Counts {
                 wins,
                 draws,
-                losses
+                losses,
+                unknown: 0
             }
         );
         tables.verify(material, Metric::Wdl).unwrap();
@@ -155,10 +161,7 @@ fn damage(format: u32, label: &str) {
     for damaged in flips.chain((0..bytes.len()).map(|length| bytes[..length].to_vec())) {
         fs::write(db.path().join(&name), &damaged).unwrap();
         let tables = Tables::open(db.path(), Variant::English).unwrap();
-        let error = match tables.has_bounds(material) {
-            true => tables.verify_bounds(material).unwrap_err(),
-            false => tables.verify(material, Metric::Wdl).unwrap_err(),
-        };
+        let error = tables.verify(material, Metric::Wdl).unwrap_err();
         assert!(
             error.to_string().contains(&name[8..])
                 && error.table() == Some((Variant::English, material, Metric::Wdl))
@@ -200,7 +203,7 @@ fn bounds_are_read_and_never_taken_for_values() {
         let tables = Tables::open(fixtures(2), variant).unwrap();
         assert_eq!(tables.bounded_materials().len(), 8);
         for material in tables.bounded_materials() {
-            tables.verify_bounds(material).unwrap();
+            tables.verify(material, Metric::Wdl).unwrap();
             assert!(!tables.has(material, Metric::Wdl));
             let mut unknown = 0;
             for position in positions(variant, material) {
@@ -217,9 +220,10 @@ fn bounds_are_read_and_never_taken_for_values() {
             }
             // Only a threat, which is a hole in English, can be known better than it was counted.
             let counted = tables
-                .bounds_info(material)
+                .info(material, Metric::Wdl)
                 .unwrap()
                 .unwrap()
+                .census
                 .no_capture
                 .unknown;
             assert!(

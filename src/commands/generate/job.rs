@@ -28,8 +28,8 @@ pub struct BuildJobArgs {
 #[derive(Serialize)]
 struct BuildJobDone<'a> {
     job: &'a str,
-    positions_solved: u64,
-    tables_built: usize,
+    #[serde(flatten)]
+    report: JobReport,
     seconds: f64,
 }
 
@@ -58,8 +58,7 @@ pub fn run(db: &Database, graph: &JobGraph, job: &str, globals: &Globals) -> Com
     if globals.json {
         output::print_json(&BuildJobDone {
             job,
-            positions_solved: report.positions_solved,
-            tables_built: report.tables_built,
+            report,
             seconds,
         })?;
     } else {

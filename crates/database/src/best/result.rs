@@ -84,8 +84,7 @@ impl Best {
     ) -> Best {
         let position = answer.position;
         let candidate = |root: &RootMove| {
-            let (least, most) = root.proved;
-            let (value, line) = (Bounds { least, most }, move_texts(&position, &root.line));
+            let (value, line) = (root.proved, move_texts(&position, &root.line));
             Candidate {
                 played: root.played,
                 text: line[0].clone(),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use crownhead_core::{Force, Material, Position};
+use crownhead_core::{Material, Position};
 use crownhead_tables::{Metric, Tables};
 
 use crate::play::Answer;
@@ -34,25 +34,10 @@ pub fn materials_needed(position: &Position) -> Option<Vec<Material>> {
 
 /// The distance tables that play from a position may reach, and that are not there.
 pub(crate) fn lacking_distances(tables: &Tables, position: &Position) -> BTreeSet<Material> {
-    // Men are crowned or taken, and kings are taken.
-    let later = |force: Force| {
-        let with_men = move |men| {
-            let kings = 0..=force.men + force.kings - men;
-            kings.map(move |kings| Force::new(men, kings).with_royal(force.royals > 0))
-        };
-        (0..=force.men)
-            .flat_map(with_men)
-            .filter(|force| force.pieces() > 0)
-    };
-    let mut lacking = BTreeSet::new();
-    for start in materials_needed(position).unwrap_or_default() {
-        for mover in later(start.mover) {
-            let materials = later(start.opponent).map(|opponent| Material { mover, opponent });
-            let both = materials.flat_map(|material| [material, material.swapped()]);
-            lacking.extend(both.filter(|&material| !tables.has(material, Metric::Dtw)));
-        }
-    }
-    lacking
+    let starts = materials_needed(position).unwrap_or_default();
+    (starts.into_iter().flat_map(Material::later))
+        .filter(|&material| !tables.has(material, Metric::Dtw))
+        .collect()
 }
 
 /// The arguments of each `crownhead` command that would settle an answer; none if it is exact.

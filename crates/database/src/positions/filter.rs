@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crownhead_core::{Material, Move, Position, Value};
-use crownhead_tables::{Counts, Distance, Metric, TableInfo, Tables};
+use crownhead_tables::{Census, Counts, Distance, Metric, Tables};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
@@ -155,9 +155,10 @@ impl Filter {
         !is_ruled_out && options.value.is_none_or(|wanted| wanted == value)
     }
 
-    fn header(&self, material: Material) -> Result<TableInfo, Error> {
+    fn header(&self, material: Material) -> Result<Census, Error> {
         let header = self.tables.info(material, Metric::Wdl)?;
-        header.ok_or_else(|| self.inconsistency())
+        let exact = header.filter(|header| header.limits.is_none());
+        Ok(exact.ok_or_else(|| self.inconsistency())?.census)
     }
 
     #[inline]

@@ -3,29 +3,22 @@
 
 use crownhead_core::{Color, Material, Position};
 use crownhead_reference::Game;
-use crownhead_tables::Tables;
+use crownhead_tables::{Metric, Tables};
 
 use super::successors::{successors, wrong_values};
 use crate::{Error, ErrorKind, Remedy};
 
 /// Fails unless the tables that a bound table was solved over are there, and prove as much.
 pub fn require_support(tables: &Tables, material: Material) -> Result<(), Error> {
-    let Some((lacking, header)) = tables
-        .lacking_support(material)
-        .zip(tables.bounds_info(material)?)
-    else {
+    let limits = tables.info(material, Metric::Wdl)?.and_then(|it| it.limits);
+    let Some((lacking, limits)) = tables.lacking_support(material).zip(limits) else {
         return Ok(());
     };
     let cause = format!(
         "it leads to {lacking}, whose table is missing or proves less, so it cannot be checked"
     );
-    Err(ErrorKind::MissingTable
-        .because(cause)
-        .with([Remedy::BuildBounds(
-            tables.variant(),
-            vec![material],
-            header.limits,
-        )]))
+    let remedy = Remedy::BuildBounds(tables.variant(), vec![material], limits);
+    Err(ErrorKind::MissingTable.because(cause).with([remedy]))
 }
 
 /// A side that holds must have a move that holds, and must hold after every move of its opponent.

@@ -1,6 +1,6 @@
 //! The moves of a position by the reference rules, and not by the generator that built the tables.
 
-use crownhead_core::{Color, Position, Setup, SquareSet};
+use crownhead_core::{Color, Position, Setup};
 use crownhead_reference as reference;
 
 use crate::{Error, ErrorKind};
@@ -39,9 +39,8 @@ fn to_reference(position: &Position) -> reference::Position {
 }
 
 fn from_reference(parent: &Position, next: &reference::Position) -> Result<Position, Error> {
-    let mut setup = Setup::empty(parent.variant(), !parent.turn());
-    [setup.white, setup.black, setup.kings, setup.royals] =
-        [next.white, next.black, next.kings, next.royals].map(SquareSet);
+    let bitboards = [next.white, next.black, next.kings, next.royals];
+    let setup = Setup::from_bitboards(parent.variant(), !parent.turn(), bitboards);
     let invalid =
         |error| ErrorKind::Internal.because(format!("a successor of {parent} is invalid: {error}"));
     setup.position().map_err(invalid)

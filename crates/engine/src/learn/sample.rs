@@ -1,6 +1,6 @@
 //! A position with the result to expect of it, and the files of such samples.
 
-use crownhead_core::{Color, Position, Setup, SquareSet, Variant};
+use crownhead_core::{Color, Position, Setup, Variant};
 
 /// What the network should answer for a position.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,21 +16,9 @@ const WORDS: usize = 5;
 impl Sample {
     pub fn to_bytes(samples: &[Sample]) -> Vec<u8> {
         let words = |&Sample { position, result }: &Sample| {
-            let Setup {
-                white,
-                black,
-                kings,
-                royals,
-                turn,
-                ..
-            } = position.setup();
-            [
-                white.0,
-                black.0,
-                kings.0,
-                royals.0,
-                u64::from(result.to_bits()) << 32 | turn as u64,
-            ]
+            let [white, black, kings, royals] = position.setup().bitboards();
+            let rest = u64::from(result.to_bits()) << 32 | position.turn() as u64;
+            [white, black, kings, royals, rest]
         };
         samples
             .iter()
@@ -42,10 +30,8 @@ impl Sample {
     /// `None` if the bytes are not samples of this game.
     pub fn from_bytes(variant: Variant, bytes: &[u8]) -> Option<Vec<Sample>> {
         let read = |words: &[[u8; 8]; WORDS]| {
-            let [white, black, kings, royals, rest] = words.map(u64::from_le_bytes);
-            let mut setup = Setup::empty(variant, Color::ALL[rest as usize & 1]);
-            [setup.white, setup.black, setup.kings, setup.royals] =
-                [white, black, kings, royals].map(SquareSet);
+            let [bitboards @ .., rest] = words.map(u64::from_le_bytes);
+            let setup = Setup::from_bitboards(variant, Color::ALL[rest as usize & 1], bitboards);
             let (position, result) = (setup.position().ok()?, f32::from_bits((rest >> 32) as u32));
             (result.abs() <= 1.0).then_some(Sample { position, result })
         };

@@ -1,40 +1,11 @@
 //! What the tables say of a node, as scores.
 
-use crownhead_core::{Color, Position, Value};
-use crownhead_tables::{Metric, Tables};
+use crownhead_core::{Bounds, Value};
+use crownhead_tables::Metric;
 
 use super::tuning::BOUND_PROBE_DEPTH;
 use super::worker::{Node, Worker};
 use crate::score::{INFINITE, KNOWN_WIN, MAX_EVALUATION, TABLE_WIN};
-
-/// How far the tables go.
-pub(super) struct Reach {
-    exact_pieces: u32,
-    bounded_pieces: u32,
-    /// A position that the tables have as won is a goal for a search that starts before a conversion,
-    /// and no progress for one that starts after it. This keeps the keys of such searches apart.
-    pub salt: u64,
-}
-
-impl Reach {
-    pub fn new(tables: &Tables, root: &Position) -> Reach {
-        let men = |color| (root.pieces(color) & !root.kings()).0;
-        let mix = |salt: u64, word: u64| (salt.rotate_left(29) ^ word).wrapping_mul(u64::MAX / 97);
-        let tile = [
-            root.occupied().len().into(),
-            men(Color::White),
-            men(Color::Black),
-        ];
-        Reach {
-            exact_pieces: tables.max_pieces(),
-            bounded_pieces: tables.max_bounded_pieces(),
-            salt: match tables.has(root.material(), Metric::Wdl) {
-                true => tile.into_iter().fold(0, mix),
-                false => 0,
-            },
-        }
-    }
-}
 
 /// The least and the greatest score that a node can have.
 #[derive(Clone, Copy)]
@@ -53,7 +24,7 @@ impl Range {
     }
 
     /// Only the side of a draw that a score is on, which leaves the search to find the way.
-    pub fn around_draw(least: Value, most: Value) -> Range {
+    pub fn around_draw(Bounds { least, most }: Bounds) -> Range {
         Range::new(
             if least >= Value::Draw { 0 } else { -INFINITE },
             if most <= Value::Draw { 0 } else { INFINITE },
@@ -91,8 +62,8 @@ impl Worker<'_, '_> {
     #[inline]
     pub(super) fn probe(&mut self, node: &Node, depth: i32) -> Range {
         let pieces = match depth >= BOUND_PROBE_DEPTH {
-            true => self.reach.bounded_pieces,
-            false => self.reach.exact_pieces,
+            true => self.scope.bounded_pieces,
+            false => self.scope.exact_pieces,
         };
         match pieces > 0 && node.position.occupied().len() <= pieces {
             true => self.read_tables(node),
@@ -126,7 +97,7 @@ impl Worker<'_, '_> {
             (Some(Value::Loss), true) => Range::new(-win, -win),
             (Some(Value::Win), false) => Range::new(Range::WON, INFINITE),
             (Some(Value::Loss), false) => Range::new(-INFINITE, -Range::WON),
-            _ => Range::around_draw(bounds.least, bounds.most),
+            _ => Range::around_draw(bounds),
         }
     }
 }

@@ -159,7 +159,7 @@ impl Worker<'_, '_> {
                 true => faded(score, child.quiet_plies),
                 false => score,
             };
-            let score = Range::around_draw(root.proved.0, root.proved.1).clamp(score);
+            let score = Range::around_draw(root.proved).clamp(score);
             best = best.max(score);
             if score > alpha {
                 self.extend_line(node.ply, root.played);

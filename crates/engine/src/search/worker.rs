@@ -10,7 +10,7 @@ use crownhead_tables::{Error, Tables};
 
 use super::Request;
 use super::ordering::{History, MoveCode};
-use super::probe::Reach;
+use super::scope::ProbeScope;
 use super::tuning::{POLL_NODES, faded};
 use crate::evaluation::Evaluator;
 use crate::hash_table::key_of;
@@ -81,7 +81,7 @@ pub(super) struct Node {
 pub(super) struct Worker<'a, 'n> {
     pub shared: &'a Shared<'a>,
     pub memory: &'a mut Memory<'n>,
-    pub reach: Reach,
+    pub scope: ProbeScope,
     /// The keys of the game's positions that could stand again, and from `root` on of the path.
     keys: Vec<u64>,
     root: usize,
@@ -96,14 +96,14 @@ pub(super) struct Worker<'a, 'n> {
 impl<'a, 'n> Worker<'a, 'n> {
     pub fn new(shared: &'a Shared<'a>, memory: &'a mut Memory<'n>) -> Worker<'a, 'n> {
         let (game, limit) = (shared.game, shared.game.most_quiet_plies());
-        let reach = Reach::new(shared.tables, &game.position());
-        let mut keys = Vec::from_iter(game.repeatable().iter().map(|it| key_of(it) ^ reach.salt));
+        let scope = ProbeScope::new(shared.tables, &game.position());
+        let mut keys = Vec::from_iter(game.repeatable().iter().map(|it| key_of(it) ^ scope.salt));
         let root = keys.len() - 1;
         keys.resize(root + MAX_PLY + 1, 0);
         Worker {
             shared,
             memory,
-            reach,
+            scope,
             keys,
             root,
             // Players who have gone past the limit are not playing by that rule.
@@ -133,7 +133,7 @@ impl<'a, 'n> Worker<'a, 'n> {
         let position = node.position.play(played);
         Node {
             position,
-            key: key_of(&position) ^ self.reach.salt,
+            key: key_of(&position) ^ self.scope.salt,
             ply: node.ply + 1,
             quiet_plies: match node.position.is_conversion(played) {
                 true => 0,

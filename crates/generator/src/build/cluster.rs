@@ -16,6 +16,7 @@ use std::path::Path;
 
 use crownhead_core::Material;
 use crownhead_tables::Metric;
+use serde::Serialize;
 
 use self::id::{JobId, Task};
 use self::layout::JobLayout;
@@ -70,8 +71,7 @@ pub struct JobGraph {
 }
 
 /// What a job did. All is zero if its work was done already.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct JobReport {
     /// About how many positions it solved.
     pub positions_solved: u64,

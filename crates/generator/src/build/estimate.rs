@@ -5,6 +5,7 @@ use std::path::Path;
 
 use crownhead_core::{Material, Variant};
 use crownhead_tables::{Metric, Tables, position_count};
+use serde::Serialize;
 
 use super::budget::Budget;
 use super::job::Job;
@@ -17,9 +18,9 @@ use crate::{Error, Goal, Options};
 
 /// What a build is expected to take. Time and sizes come from rates measured on one machine
 /// (`docs/benchmarks.md`), so they are rough.
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Estimate {
+pub struct Forecast {
     /// The positions of the goal.
     pub positions: u128,
     /// The positions of the materials that lack a file.
@@ -36,25 +37,25 @@ pub struct Estimate {
     pub table_bytes: u64,
     /// The most that the build adds to the disk at any time, scratch included.
     pub peak_disk_bytes: u64,
-    /// Why the build cannot run here, if it cannot.
-    pub obstacle: Option<Error>,
+    /// Whether it can run here.
+    pub fits: bool,
 }
 
-impl Estimate {
+impl Forecast {
     /// This build, with any that must run before it.
-    fn after(self, earlier: Option<Estimate>) -> Estimate {
+    fn after(self, earlier: Option<Forecast>) -> Forecast {
         let Some(earlier) = earlier else {
             return self;
         };
         let later_peak = earlier.table_bytes.saturating_add(self.peak_disk_bytes);
-        Estimate {
+        Forecast {
             missing_positions: earlier.missing_positions + self.missing_positions,
             missing_tables: earlier.missing_tables + self.missing_tables,
             seconds: earlier.seconds + self.seconds,
             memory_bytes: earlier.memory_bytes.max(self.memory_bytes),
             table_bytes: earlier.table_bytes.saturating_add(self.table_bytes),
             peak_disk_bytes: earlier.peak_disk_bytes.max(later_peak),
-            obstacle: earlier.obstacle.or(self.obstacle),
+            fits: earlier.fits && self.fits,
             ..self
         }
     }
@@ -142,7 +143,13 @@ pub(super) fn check_disk(path: &Path, needed: u64) -> Result<(), Error> {
     }
 }
 
-pub(super) fn forecast(db: &Path, goal: &Goal, catalogue: &Catalogue, jobs: &[Job]) -> Estimate {
+/// What some jobs would take, and why they cannot run here, if they cannot.
+pub(super) fn forecast_jobs(
+    db: &Path,
+    goal: &Goal,
+    catalogue: &Catalogue,
+    jobs: &[Job],
+) -> (Forecast, Option<Error>) {
     let (variant, mut seconds, mut memory_bytes) = (goal.variant, 0.0, 0);
     let (mut tables, mut peak_disk, mut unsaved) = (0.0, 0.0f64, 0.0);
     for job in jobs {
@@ -172,13 +179,12 @@ pub(super) fn forecast(db: &Path, goal: &Goal, catalogue: &Catalogue, jobs: &[Jo
         unsaved += (written - saved).max(0.0);
     }
     let needed = peak_disk as u64;
-    let materials: HashSet<_> = jobs.iter().flat_map(|job| &job.missing).collect();
-    Estimate {
+    let hungriest = jobs.iter().max_by_key(|job| job.budget.least);
+    let obstacle = hungriest.and_then(|job| job.budget.check().err());
+    let obstacle = obstacle.or_else(|| check_disk(db, needed).err());
+    let forecast = Forecast {
         positions: goal.positions(),
-        missing_positions: materials
-            .into_iter()
-            .map(|&material| position_count(variant, material))
-            .sum(),
+        missing_positions: goal.positions_of(jobs.iter().flat_map(|job| &job.missing)),
         tables: goal
             .metrics()
             .map(|metric| goal.materials_with(metric).len())
@@ -188,31 +194,27 @@ pub(super) fn forecast(db: &Path, goal: &Goal, catalogue: &Catalogue, jobs: &[Jo
         memory_bytes,
         table_bytes: tables as u64,
         peak_disk_bytes: needed,
-        obstacle: jobs
-            .iter()
-            .max_by_key(|job| job.budget.least)
-            .and_then(|job| job.budget.check().err())
-            .or_else(|| check_disk(db, needed).err()),
-    }
+        fits: obstacle.is_none(),
+    };
+    (forecast, obstacle)
 }
 
-/// What [`generate`](crate::generate) would take. It writes nothing, and reads only the headers of
-/// the files that are there.
+/// What [`generate`](crate::generate) would take, and why it cannot run here, if it cannot. It writes
+/// nothing, and reads only the headers of the files that are there.
 ///
 /// # Errors
 /// If the directory cannot be listed.
-pub fn estimate(db: impl AsRef<Path>, goal: &Goal, options: &Options) -> Result<Estimate, Error> {
+pub fn estimate(
+    db: impl AsRef<Path>,
+    goal: &Goal,
+    options: &Options,
+) -> Result<(Forecast, Option<Error>), Error> {
     let db = db.as_ref();
-    let (present, goals) = (
-        Tables::open(db, goal.variant)?,
-        with_reconciling_goals(db, goal)?,
-    );
-    let (mut built, mut sum) = (HashSet::new(), None);
-    for goal in &goals {
+    let present = Tables::open(db, goal.variant)?;
+    let (mut built, mut sum, mut first_obstacle) = (HashSet::new(), None, None);
+    for goal in &with_reconciling_goals(db, goal)? {
         let is_missing = |material, metric| {
-            let is_sound = present.info(material, metric).is_ok()
-                && (metric != Metric::Wdl || present.bounds_info(material).is_ok());
-            !(is_sound && goal.is_met(&present, material, metric))
+            present.info(material, metric).is_err() || !goal.is_met(&present, material, metric)
         };
         let (catalogue, mut jobs) = (goal.catalogue(), Vec::new());
         for metric in goal.metrics() {
@@ -221,19 +223,15 @@ pub fn estimate(db: impl AsRef<Path>, goal: &Goal, options: &Options) -> Result<
                 is_missing(material, metric) && built.insert((material, metric))
             });
             if !missing.is_empty() {
-                jobs.push(Job::new(
-                    db,
-                    goal,
-                    &catalogue,
-                    (metric, missing),
-                    options,
-                    false,
-                ));
+                let tables = (metric, missing);
+                jobs.push(Job::new(db, goal, &catalogue, tables, options, false));
             }
         }
-        sum = Some(forecast(db, goal, &catalogue, &jobs).after(sum));
+        let (forecast, obstacle) = forecast_jobs(db, goal, &catalogue, &jobs);
+        sum = Some(forecast.after(sum));
+        first_obstacle = first_obstacle.or(obstacle);
     }
-    Ok(sum.expect("the goal itself is among them"))
+    Ok((sum.expect("the goal itself is among them"), first_obstacle))
 }
 
 /// The positions of a goal's materials that lack a file. It only lists the tables.
@@ -246,8 +244,5 @@ pub fn missing_positions(db: impl AsRef<Path>, goal: &Goal) -> Result<u128, Erro
         let (materials, present) = (goal.materials_with(metric).iter(), &present);
         materials.filter(move |&&material| !goal.is_met(present, material, metric))
     });
-    Ok(HashSet::<_>::from_iter(missing)
-        .into_iter()
-        .map(|&material| position_count(goal.variant, material))
-        .sum())
+    Ok(goal.positions_of(missing))
 }

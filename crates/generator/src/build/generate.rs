@@ -1,25 +1,27 @@
-use std::collections::HashSet;
 use std::path::Path;
+use std::time::Instant;
 
-use crownhead_tables::position_count;
+use serde::Serialize;
 
 use super::directory::{has_scratch, lock_directory, remove_spent_scratch, set_aside, unusable};
-use super::estimate::forecast;
+use super::estimate::forecast_jobs;
 use super::job::Job;
 use super::reconcile::with_reconciling_goals;
 use crate::options::Observer;
 use crate::{Error, Event, Goal, Options};
 
 /// What a build did.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 #[non_exhaustive]
-pub struct Report {
+pub struct Built {
     /// The files that it finished.
     pub tables_built: usize,
     /// The positions of the materials that got a file.
     pub positions_built: u128,
     /// The size of those files.
     pub bytes_written: u64,
+    /// The time that it took.
+    pub seconds: f64,
 }
 
 /// Builds the tables of a goal that are missing or damaged in a database directory.
@@ -39,12 +41,13 @@ pub fn generate(
     goal: &Goal,
     options: &Options,
     observer: &(dyn Fn(Event<'_>) + Sync),
-) -> Result<Report, Error> {
-    let (db, mut report) = (db.as_ref(), Report::default());
+) -> Result<Built, Error> {
+    let (db, mut built, started) = (db.as_ref(), Built::default(), Instant::now());
     for goal in with_reconciling_goals(db, goal)? {
-        build(db, &goal, options, observer, &mut report)?;
+        build(db, &goal, options, observer, &mut built)?;
     }
-    Ok(report)
+    built.seconds = started.elapsed().as_secs_f64();
+    Ok(built)
 }
 
 fn build(
@@ -52,7 +55,7 @@ fn build(
     goal: &Goal,
     options: &Options,
     observer: Observer<'_>,
-    report: &mut Report,
+    built: &mut Built,
 ) -> Result<(), Error> {
     let (variant, catalogue) = (goal.variant, goal.catalogue());
     if let Some(level) = options.vector_level.filter(|level| !level.is_available()) {
@@ -82,22 +85,17 @@ fn build(
                 .then(|| Job::new(db, goal, &catalogue, (metric, missing), options, true)),
         );
     }
-    forecast(db, goal, &catalogue, &jobs)
-        .obstacle
-        .map_or(Ok(()), Err)?;
+    let (_, obstacle) = forecast_jobs(db, goal, &catalogue, &jobs);
+    obstacle.map_or(Ok(()), Err)?;
     for damage in &damaged {
         observer(Event::Rebuilding(damage));
         set_aside(damage)?;
     }
     for job in &jobs {
-        report.bytes_written += job.run(db, &catalogue, options, observer)?;
-        report.tables_built += job.missing.len();
+        built.bytes_written += job.run(db, &catalogue, options, observer)?;
+        built.tables_built += job.missing.len();
     }
     remove_spent_scratch(db, variant);
-    let materials: HashSet<_> = jobs.iter().flat_map(|job| &job.missing).collect();
-    report.positions_built += materials
-        .into_iter()
-        .map(|&material| position_count(variant, material))
-        .sum::<u128>();
+    built.positions_built += goal.positions_of(jobs.iter().flat_map(|job| &job.missing));
     Ok(())
 }

@@ -5,12 +5,11 @@ use std::io::{self, BufWriter, Write};
 
 use bincode::config::{Config, standard};
 use bincode::{BorrowDecode, Encode};
-use crownhead_core::{Color, Material, Setup, SquareSet, Variant};
-use crownhead_tables::internal::{Header, ShardBytes, write_table};
-use crownhead_tables::{Counts, Metric};
+use crownhead_core::{Color, Material, Setup, Variant};
+use crownhead_tables::internal::{Header, ShardBytes, ShardWriter, write_table};
+use crownhead_tables::{Census, Counts, Metric};
 
 use crate::side::Catalogue;
-use crate::summary::Summary;
 
 pub(super) struct Part<'a> {
     fields: PartFields<'a>,
@@ -36,21 +35,19 @@ fn format() -> impl Config {
 }
 
 impl<'a> Part<'a> {
-    pub(super) fn encode(summary: &Summary, bytes: ShardBytes<'_>) -> Vec<u8> {
-        let squares = |setup: Setup| {
-            [setup.white, setup.black, setup.kings, setup.royals].map(|squares| squares.0)
-        };
+    pub(super) fn encode(census: &Census, mut shard: ShardWriter) -> Vec<u8> {
+        let (bytes, counts) = (shard.finish(), [census.counts, census.no_capture]);
         let fields = PartFields {
-            digest: summary.digest,
-            counts: [summary.counts, summary.no_capture]
-                .map(|counts| [counts.wins, counts.draws, counts.losses]),
-            longest_win: summary
+            digest: census.digest,
+            counts: counts.map(|counts| [counts.wins, counts.draws, counts.losses]),
+            longest_win: census
                 .longest_win
-                .map(|(plies, position)| (plies, squares(position.setup()))),
+                .map(|(plies, position)| (plies, position.setup().bitboards())),
             index: bytes.index,
             data: bytes.data,
         };
-        bincode::encode_to_vec((fields, summary.unknown, bytes.is_coded), format())
+        let unknown = counts.map(|counts| counts.unknown);
+        bincode::encode_to_vec((fields, unknown, bytes.is_coded), format())
             .expect("encoding into memory cannot fail")
     }
 
@@ -67,22 +64,24 @@ impl<'a> Part<'a> {
         })
     }
 
-    fn summary(&self, variant: Variant) -> Summary {
-        let [counts, no_capture] = self.fields.counts.map(|[wins, draws, losses]| Counts {
-            wins,
-            draws,
-            losses,
-        });
-        let longest_win = self.fields.longest_win.and_then(|(plies, squares)| {
-            let mut setup = Setup::empty(variant, Color::White);
-            [setup.white, setup.black, setup.kings, setup.royals] = squares.map(SquareSet);
+    fn census(&self, variant: Variant) -> Census {
+        let counts = |place: usize| {
+            let [wins, draws, losses] = self.fields.counts[place];
+            Counts {
+                wins,
+                draws,
+                losses,
+                unknown: self.unknown[place],
+            }
+        };
+        let longest_win = self.fields.longest_win.and_then(|(plies, bitboards)| {
+            let setup = Setup::from_bitboards(variant, Color::White, bitboards);
             Some((plies, setup.position().ok()?))
         });
-        Summary {
+        Census {
             digest: self.fields.digest,
-            unknown: self.unknown,
-            counts,
-            no_capture,
+            counts: counts(0),
+            no_capture: counts(1),
             longest_win,
         }
     }
@@ -94,20 +93,16 @@ pub(super) fn join_parts(
     (catalogue, material, metric): (&Catalogue, Material, Metric),
     parts: &[Part<'_>],
 ) -> io::Result<u64> {
-    let (variant, mut summary) = (catalogue.variant, Summary::default());
-    parts
-        .iter()
-        .for_each(|part| summary.add(&part.summary(variant)));
+    let (variant, mut census) = (catalogue.variant, Census::default());
+    for part in parts {
+        census += part.census(variant);
+    }
     let header = Header {
         variant,
         material,
         metric,
-        digest: summary.digest,
-        counts: summary.counts,
-        no_capture: summary.no_capture,
-        longest_win: summary.longest_win,
         limits: catalogue.limits_of(material),
-        unknown: summary.unknown,
+        census,
     };
     let shards: Vec<_> = parts
         .iter()

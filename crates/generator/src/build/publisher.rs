@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io;
 use std::path::Path;
+use std::sync::Mutex;
 use std::sync::mpsc::Sender;
-use std::sync::{Mutex, PoisonError};
 
 use crownhead_core::Material;
+use crownhead_system::lock;
 use crownhead_tables::Metric;
 use crownhead_tables::internal::table_path;
 
@@ -38,19 +39,15 @@ pub(super) struct Publisher<'a> {
 
 impl Sink for Publisher<'_> {
     fn wanted(&self, shard: ShardId) -> Wanted<'_> {
-        let unfinished = self
-            .unfinished
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+        let unfinished = lock(&self.unfinished);
         match unfinished.get(&shard.material(self.catalogue)) {
             Some(parts) if !parts.contains_key(&shard) => Wanted::Encoded,
             _ => Wanted::Nothing,
         }
     }
 
-    fn accept(&self, mut solved: Solved<'_>, is_resident: bool) -> Result<(), Error> {
-        let record = Part::encode(&solved.summary, solved.bytes.finish());
-        drop(solved.bytes);
+    fn accept(&self, solved: Solved<'_>, is_resident: bool) -> Result<(), Error> {
+        let record = Part::encode(&solved.census, solved.bytes);
         if !is_resident {
             self.scratch.write(
                 &ShardFile::Part.name(self.catalogue, solved.id),
@@ -67,10 +64,7 @@ impl Publisher<'_> {
         let material = shard.material(self.catalogue);
         let shards = [material.mover, material.opponent]
             .map(|force| self.catalogue.side(force).ids().count());
-        let mut unfinished = self
-            .unfinished
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+        let mut unfinished = lock(&self.unfinished);
         let parts = unfinished.entry(material).or_default();
         parts.insert(shard, record);
         if parts.len() < shards[0] * shards[1] {

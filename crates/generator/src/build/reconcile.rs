@@ -6,7 +6,7 @@
 use std::path::Path;
 
 use crownhead_core::Material;
-use crownhead_tables::{BoundLimits, Tables};
+use crownhead_tables::{BoundLimits, Metric, Tables};
 
 use crate::{Error, Goal};
 
@@ -26,12 +26,13 @@ pub(super) fn crossing_bounds(
         .filter(|&&material| !limits.is_exact(material))
     {
         // A damaged table is simply built again.
-        if let Ok(Some(info)) = present.bounds_info(material)
-            && !info.limits.includes(limits)
-            && !limits.includes(info.limits)
+        if let Ok(Some(info)) = present.info(material, Metric::Wdl)
+            && let Some(own) = info.limits
+            && !own.includes(limits)
+            && !limits.includes(own)
         {
             materials.push(material);
-            joined = joined.joined(info.limits);
+            joined = joined.joined(own);
         }
     }
     Ok((!materials.is_empty()).then_some((materials, joined)))

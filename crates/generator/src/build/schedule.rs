@@ -3,8 +3,9 @@
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
+use crownhead_system::lock;
 use crownhead_system::vector::{self, Cpu};
 use crownhead_tables::Metric;
 use rayon::prelude::*;
@@ -12,9 +13,9 @@ use rayon::prelude::*;
 use super::budget::{self, Budget};
 use super::inputs::inputs;
 use super::plan::{Plan, Stage, positions_in, stepped_into, successors};
-use super::scratch::Saved;
+use super::scratch::{Saved, Store};
 use crate::arena::Arena;
-use crate::matrix::{Matrix, MatrixShape, PackedMatrix, ShardId, SmallerMatrices};
+use crate::matrix::{MatrixShape, PackedRows, ShardId, SmallerMatrices};
 use crate::options::Observer;
 use crate::side::Catalogue;
 use crate::solver::{Solved, Solver, Wanted};
@@ -29,27 +30,6 @@ pub(super) trait Sink: Sync {
     fn accept(&self, solved: Solved<'_>, is_resident: bool) -> Result<(), Error>;
 }
 
-/// Keeps the matrices that do not stay in memory.
-pub(super) trait Store: Sync {
-    /// A matrix that the plan inherits.
-    fn load(
-        &self,
-        catalogue: &Catalogue,
-        shard: ShardId,
-        shape: MatrixShape,
-    ) -> Result<Saved, Error>;
-
-    fn keep(
-        &self,
-        catalogue: &Catalogue,
-        shard: ShardId,
-        matrix: &PackedMatrix<'_>,
-    ) -> Result<Saved, Error>;
-
-    /// The plan has no more use for a matrix.
-    fn release(&self, catalogue: &Catalogue, shard: ShardId);
-}
-
 /// A plan, and all that running it needs.
 pub(super) struct Run<'a> {
     pub(super) catalogue: &'a Catalogue,
@@ -59,6 +39,23 @@ pub(super) struct Run<'a> {
     pub(super) scratch: &'a dyn Store,
     pub(super) sink: &'a dyn Sink,
     pub(super) observer: Observer<'a>,
+}
+
+/// A solved shard, packed.
+#[derive(Debug)]
+enum Matrix {
+    Resident(Vec<u64>),
+    Saved(Saved),
+}
+
+impl Matrix {
+    fn rows(&self, shape: MatrixShape) -> PackedRows<'_> {
+        let words = match self {
+            Matrix::Resident(words) => words,
+            Matrix::Saved(file) => bytemuck::cast_slice(file.payload()),
+        };
+        PackedRows::new(words, shape)
+    }
 }
 
 #[derive(Default)]
@@ -89,10 +86,6 @@ struct StageRun<'a, C> {
     /// Whether any matrix that it reads may be in a file.
     reads_files: bool,
     state: &'a Mutex<State>,
-}
-
-fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
-    state.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Run<'_> {
@@ -127,11 +120,7 @@ impl Run<'_> {
             .map(|unit| positions_in(self.catalogue, unit).round() as u64)
             .sum();
         let load = |&shard: &ShardId| {
-            let saved = self.scratch.load(
-                self.catalogue,
-                shard,
-                shard.shape(self.catalogue, self.metric),
-            )?;
+            let saved = self.scratch.load(self.catalogue, shard, self.metric)?;
             Ok((shard, Arc::new(Matrix::Saved(saved))))
         };
         let inherited = self.plan.inherited.par_iter().map(load);
@@ -173,7 +162,9 @@ impl Run<'_> {
         let smaller: Vec<_> = smaller
             .map(|(&shard, matrix)| (shard, Arc::clone(matrix)))
             .collect();
-        let smaller = SmallerMatrices::new(self.catalogue, self.metric, &smaller);
+        let shape = |shard: ShardId| shard.shape(self.catalogue, self.metric);
+        let rows = smaller.iter().map(|(id, it)| (*id, it.rows(shape(*id))));
+        let smaller = SmallerMatrices::new(self.catalogue, rows);
         let mut waiting = HashMap::<_, Vec<_>>::new();
         starting.unsolved_inputs.clear();
         for (place, &unit) in stage.units.iter().enumerate() {

@@ -10,8 +10,8 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use crownhead_system::{Draft, Mapping, open_regular};
+use crownhead_tables::Metric;
 
-use super::schedule::Store;
 use crate::Error;
 use crate::matrix::{MatrixShape, PackedMatrix, ShardId, repack};
 use crate::side::Catalogue;
@@ -52,7 +52,7 @@ impl ShardFile {
 /// The payload of a scratch file. If that is cut short it reads as zeros, so whatever is made from
 /// it counts only after [`require_whole`](Self::require_whole).
 #[derive(Debug)]
-pub(crate) struct Saved {
+pub(super) struct Saved {
     file: Mapping,
     path: PathBuf,
     /// As it was when the file was mapped.
@@ -80,7 +80,7 @@ impl Saved {
     }
 
     #[inline]
-    pub(crate) fn payload(&self) -> &[u8] {
+    pub(super) fn payload(&self) -> &[u8] {
         &self.file[..self.file.len() - TRAILER_BYTES]
     }
 
@@ -232,15 +232,26 @@ impl Scratch {
     }
 }
 
-impl Store for Scratch {
-    fn load(
+/// Keeps the matrices that do not stay in memory.
+pub(super) trait Store: Sync {
+    /// A matrix that the plan inherits.
+    fn load(&self, catalogue: &Catalogue, shard: ShardId, metric: Metric) -> Result<Saved, Error>;
+
+    fn keep(
         &self,
         catalogue: &Catalogue,
         shard: ShardId,
-        shape: MatrixShape,
-    ) -> Result<Saved, Error> {
+        matrix: &PackedMatrix<'_>,
+    ) -> Result<Saved, Error>;
+
+    /// The plan has no more use for a matrix.
+    fn release(&self, catalogue: &Catalogue, shard: ShardId);
+}
+
+impl Store for Scratch {
+    fn load(&self, catalogue: &Catalogue, shard: ShardId, metric: Metric) -> Result<Saved, Error> {
         self.open(&ShardFile::Matrix.name(catalogue, shard))?
-            .packed(shape, &self.directory)
+            .packed(shard.shape(catalogue, metric), &self.directory)
     }
 
     fn keep(

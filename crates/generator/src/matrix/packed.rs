@@ -14,8 +14,7 @@ use crownhead_system::vectorised;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::score::QUAD;
-use crate::seed::FLAG_PLANES;
+use crate::score::{FLAG_PLANES, QUAD};
 
 /// The mixed sets of eight lanes, their sets of zeros, and the number of mixed half words before them.
 type Group = [u64; 3];

@@ -1,8 +1,9 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use crownhead_core::{Force, Material, Variant};
+use crownhead_system::lock;
 use crownhead_tables::BoundLimits;
 use crownhead_tables::internal::SideIndex;
 
@@ -176,9 +177,7 @@ impl Catalogue {
 
     /// The masks of a level. Building them asks only for smaller forces, so the locks cannot cycle.
     pub(crate) fn columns(&self, id: LevelId) -> Arc<Columns> {
-        let mut cached = self.columns[id.0]
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+        let mut cached = lock(&self.columns[id.0]);
         cached.in_use.upgrade().unwrap_or_else(|| {
             let columns = Arc::new(Columns::new(self, id));
             cached.in_use = Arc::downgrade(&columns);

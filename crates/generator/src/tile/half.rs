@@ -13,8 +13,7 @@ use crownhead_system::vectorised;
 use rayon::prelude::*;
 
 use super::{Window, with_lane};
-use crate::score::WDL_PLANES;
-use crate::seed::FLAG_PLANES;
+use crate::score::{FLAG_PLANES, WDL_PLANES};
 
 /// A tile with more cells than this in a half is shared between threads.
 const MOST_CELLS_FOR_ONE_THREAD: usize = 1 << 22;

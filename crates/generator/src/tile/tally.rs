@@ -14,8 +14,6 @@ use crate::score::WDL_PLANES;
 pub(crate) struct Tally {
     pub(crate) counts: Counts,
     pub(crate) no_capture: Counts,
-    /// The cells that may be won and may be lost: all, then those without a capture.
-    pub(crate) unknown: [u64; 2],
     /// With distances: the plies of the longest win, and the row and column of the first such.
     pub(crate) longest_win: Option<(u32, usize, usize)>,
 }
@@ -40,11 +38,8 @@ pub(super) fn settle<C: Cpu>(cpu: C, half: &mut Half<'_>, last_winning_round: u3
     half.each_strip(settle_strip, |mut first, second| {
         first.counts += second.counts;
         first.no_capture += second.no_capture;
-        Tally {
-            unknown: [0, 1].map(|place| first.unknown[place] + second.unknown[place]),
-            longest_win: first.longest_win.or(second.longest_win),
-            ..first
-        }
+        first.longest_win = first.longest_win.or(second.longest_win);
+        first
     })
 }
 
@@ -91,11 +86,11 @@ fn settle_strip(shape: &Shape, strip: &mut [u64]) -> Tally {
         wins,
         draws: holds - wins,
         losses: all - holds - unknown,
+        unknown,
     });
     Tally {
         counts,
         no_capture,
-        unknown: sums.map(|[_, _, unknown, _]| unknown),
         longest_win: None,
     }
 }

@@ -80,7 +80,7 @@ fn check(variant: Variant, pieces: u32) {
             position_count(variant, material)
         );
         let [values, distances] = [Metric::Wdl, Metric::Dtw]
-            .map(|metric| tables.info(material, metric).unwrap().unwrap());
+            .map(|metric| tables.info(material, metric).unwrap().unwrap().census);
         assert_eq!(
             [
                 values.counts.losses,

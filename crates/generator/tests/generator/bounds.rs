@@ -5,10 +5,10 @@ use std::path::Path;
 
 use crownhead_core::{Bounds, Color, Position, Value, Variant};
 use crownhead_generator::{
-    Goal, JobGraph, Options, estimate, generate, missing_positions, recount_with_bounds,
+    Goal, JobGraph, Options, estimate, generate, missing_positions, recount,
 };
 use crownhead_reference::{BoundSolution, Game};
-use crownhead_tables::{BoundCounts, BoundLimits, Metric, Stored, Tables};
+use crownhead_tables::{BoundLimits, Counts, Metric, Stored, Tables};
 
 use crate::against_reference::position_of;
 use crate::resuming::build_until;
@@ -25,13 +25,8 @@ fn build(db: &Path, goal: &Goal) -> usize {
 }
 
 /// In the order of a table's cells.
-fn in_order(counts: BoundCounts) -> [u64; 4] {
-    [
-        counts.at_most_draws,
-        counts.draws,
-        counts.at_least_draws,
-        counts.unknown,
-    ]
+fn in_order(counts: Counts) -> [u64; 4] {
+    [counts.losses, counts.draws, counts.wins, counts.unknown]
 }
 
 fn assert_closed(tables: &Tables, position: &Position) {
@@ -112,14 +107,14 @@ fn check(variant: Variant, pieces: u32, max_kings: u8, exact_pieces: u8) -> [u64
     }
     assert_eq!(totals.len(), tables.bounded_materials().len());
     for (&material, &counts) in &totals {
-        let info = tables.bounds_info(material).unwrap().unwrap();
+        let info = tables.info(material, Metric::Wdl).unwrap().unwrap();
         assert_eq!(
-            [info.counts, info.no_capture].map(in_order),
+            [info.census.counts, info.census.no_capture].map(in_order),
             counts,
             "{variant} {material}"
         );
         assert_eq!(tables.lacking_support(material), None);
-        assert_eq!(tables.info(material, Metric::Wdl).unwrap(), None);
+        assert!(info.limits.is_some() && !tables.has(material, Metric::Wdl));
     }
     [0, 1, 2, 3].map(|kind| totals.values().map(|counts| counts[0][kind]).sum())
 }
@@ -171,7 +166,7 @@ fn wider_limits_improve_a_directory_and_narrower_ones_leave_it() {
     let english = |max_kings, exact_pieces| bounded(Variant::English, 4, max_kings, exact_pieces);
     let db = built(&english(0, 2));
     for goal in [english(1, 2), english(1, 3), english(2, 3), english(0, 4)] {
-        let forecast = estimate(db.path(), &goal, &Options::default()).unwrap();
+        let (forecast, _) = estimate(db.path(), &goal, &Options::default()).unwrap();
         assert_eq!(
             missing_positions(db.path(), &goal).unwrap(),
             forecast.missing_positions
@@ -188,10 +183,10 @@ fn limits_that_cross_are_joined() {
     build(db.path(), &bounded(Variant::English, 4, 1, 3));
     let tables = Tables::open(db.path(), Variant::English).unwrap();
     let info = tables
-        .bounds_info("1111".parse().unwrap())
+        .info("1111".parse().unwrap(), Metric::Wdl)
         .unwrap()
         .unwrap();
-    assert_eq!(info.limits, BoundLimits::new(2, 3));
+    assert_eq!(info.limits, Some(BoundLimits::new(2, 3)));
     for material in tables.bounded_materials() {
         assert_eq!(tables.lacking_support(material), None);
     }
@@ -207,11 +202,20 @@ fn a_stopped_improvement_is_sound_and_resumes() {
     while work.last() != Some(&0) {
         // Neither this build nor a recount may take the stopped one's scratch for spent.
         assert_eq!(build(db.path(), &bounded(Variant::English, 4, 1, 2)), 0);
-        let found =
-            recount_with_bounds(db.path(), Variant::English, &Options::default(), &|_| {}).unwrap();
-        assert!(found.exact.iter().all(|table| table.fault.is_none()));
-        assert!(found.bounds.iter().all(|table| table.fault.is_none()));
-        checked += found.bounds.len();
+        let found = recount(
+            db.path(),
+            Variant::English,
+            Metric::Wdl,
+            &Options::default(),
+            &|_| {},
+        )
+        .unwrap();
+        assert!(found.iter().all(|table| table.fault.is_none()));
+        let tables = Tables::open(db.path(), Variant::English).unwrap();
+        checked += found
+            .iter()
+            .filter(|it| tables.has_bounds(it.material))
+            .count();
         work.push(build_until(db.path(), &wider, 90));
     }
     assert!(
@@ -234,24 +238,13 @@ fn a_missing_table_is_named_as_lacking_support() {
 }
 
 #[test]
-fn a_hold_names_the_bound_tables_that_it_rests_on() {
+fn a_hold_rests_on_a_bound_table_or_on_a_capture_out_of_one() {
     let db = built(&bounded(Variant::English, 4, 1, 3));
     let tables = Tables::open(db.path(), Variant::English).unwrap();
-    let noted = |fen| {
-        let (position, mut noted) = (
-            Position::from_fen(Variant::English, fen).unwrap(),
-            Vec::new(),
-        );
-        let mut note = |material| noted.push(format!("{material}"));
-        assert!(
-            tables
-                .holds_noting(&position, Color::White, &mut note)
-                .unwrap()
-        );
-        noted
-    };
-    assert_eq!(noted("W:WK14,29,30:B4"), ["2110"]);
-    assert!(noted("W:W18,29,30:B14").is_empty());
+    for fen in ["W:WK14,29,30:B4", "W:W18,29,30:B14"] {
+        let position = Position::from_fen(Variant::English, fen).unwrap();
+        assert!(tables.holds(&position, Color::White).unwrap(), "{fen}");
+    }
 }
 
 #[test]
@@ -285,15 +278,19 @@ fn jobs_refuse_limits_that_cross() {
 fn bounds_recount_to_their_headers() {
     let db = built(&bounded(Variant::English, 4, 1, 2));
     let tables = Tables::open(db.path(), Variant::English).unwrap();
-    let found =
-        recount_with_bounds(db.path(), Variant::English, &Options::default(), &|_| {}).unwrap();
-    assert_eq!((found.exact.len(), found.bounds.len()), (4, 20));
-    for table in found.bounds {
-        let info = tables.bounds_info(table.material).unwrap().unwrap();
-        assert_eq!(
-            (table.counts, table.no_capture, table.digest),
-            (info.counts, info.no_capture, info.digest)
-        );
+    let found = recount(
+        db.path(),
+        Variant::English,
+        Metric::Wdl,
+        &Options::default(),
+        &|_| {},
+    )
+    .unwrap();
+    let bounded = found.iter().filter(|it| tables.has_bounds(it.material));
+    assert_eq!((found.len(), bounded.count()), (24, 20));
+    for table in found {
+        let info = tables.info(table.material, Metric::Wdl).unwrap().unwrap();
+        assert_eq!(table.census, info.census);
         assert!(table.fault.is_none());
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Once;
 
 use crownhead_core::Variant;
 use crownhead_generator::{
-    Error, Event, Goal, JobGraph, JobReport, Options, PlannedJob, generate, recount_with_bounds,
+    Error, Event, Goal, JobGraph, JobReport, Options, PlannedJob, generate, recount,
 };
 use crownhead_tables::{BoundLimits, Metric, position_count};
 use tempfile::TempDir;
@@ -389,13 +389,16 @@ fn jobs_stopped_under_format_2_resume() {
     }
     fresh.run_before("solve-wdl-2v1-2");
     assert_eq!(resumed.run_all(), fresh.run_all());
-    let found = recount_with_bounds(
+    let found = recount(
         resumed.db.path(),
         Variant::English,
+        Metric::Wdl,
         &Options::default(),
         &|_| {},
     )
     .unwrap();
-    assert_eq!(found.bounds.len(), 2);
-    assert!(found.bounds.iter().all(|table| table.fault.is_none()));
+    let tables = crownhead_tables::Tables::open(resumed.db.path(), Variant::English).unwrap();
+    let bounded = found.iter().filter(|it| tables.has_bounds(it.material));
+    assert_eq!(bounded.count(), 2);
+    assert!(found.iter().all(|table| table.fault.is_none()));
 }

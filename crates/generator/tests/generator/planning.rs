@@ -45,7 +45,7 @@ fn ten_pieces_are_planned_without_overflow_and_refused_before_anything_is_built(
     let (db, goal) = (tempfile::tempdir().unwrap(), english(10, None));
     let mut options = Options::default();
     options.memory = Some(16 << 30);
-    let forecast = estimate(db.path(), &goal, &options).unwrap();
+    let (forecast, _) = estimate(db.path(), &goal, &options).unwrap();
     assert_eq!(forecast.missing_positions, goal.positions());
     assert!(forecast.memory_bytes > 16 << 30 && forecast.peak_disk_bytes > forecast.table_bytes);
     assert!(matches!(
@@ -60,7 +60,7 @@ fn the_estimate_of_the_bound_set_is_near_what_it_took() {
     let (db, mut options) = (tempfile::tempdir().unwrap(), Options::default());
     options.memory = Some(16 << 30);
     let goal = english(10, None).with_bounds(BoundLimits::new(1, 8));
-    let forecast = estimate(db.path(), &goal, &options).unwrap();
+    let (forecast, _) = estimate(db.path(), &goal, &options).unwrap();
     assert_eq!(forecast.positions, 1_264_418_639_805);
     // docs/benchmarks.md has 14.15 GB of tables, and 39.9 GB at the peak.
     assert!(

@@ -29,10 +29,7 @@ fn sound_tables_recount_to_their_headers() {
             assert_eq!(recounts.len(), 41);
             for found in recounts {
                 let info = tables.info(found.material, metric).unwrap().unwrap();
-                assert_eq!(
-                    (found.counts, found.no_capture, found.digest),
-                    (info.counts, info.no_capture, info.digest)
-                );
+                assert_eq!(found.census, info.census);
                 assert!(found.fault.is_none(), "{:?}", found.fault);
             }
         }
@@ -72,14 +69,15 @@ fn wrong_values_under_valid_checksums_are_counted_and_reported() {
             .unwrap();
         let recounts = recounted(db.path(), variant, metric);
         assert_eq!(
-            recounts[0].no_capture,
+            recounts[0].census.no_capture,
             Counts {
                 wins: 0,
-                draws: truth.no_capture.total(),
-                losses: 0
+                draws: truth.census.no_capture.total(),
+                losses: 0,
+                unknown: 0
             }
         );
-        let wrong = truth.no_capture.wins + truth.no_capture.losses;
+        let wrong = truth.census.no_capture.wins + truth.census.no_capture.losses;
         let fault = recounts[0].fault.as_ref().unwrap().to_string();
         assert!(
             fault.contains(&format!(

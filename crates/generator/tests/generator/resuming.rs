@@ -15,8 +15,7 @@ use crate::{built, files};
 fn tightest(db: &Path, goal: &Goal) -> Options {
     let mut options = Options::default();
     options.memory = Some(0);
-    while let Some(Error::NotEnoughMemory { needed, .. }) =
-        estimate(db, goal, &options).unwrap().obstacle
+    while let Some(Error::NotEnoughMemory { needed, .. }) = estimate(db, goal, &options).unwrap().1
     {
         options.memory = Some(needed);
     }

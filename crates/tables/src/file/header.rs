@@ -1,7 +1,7 @@
-use crownhead_core::{Color, Force, Material, Position, Setup, SquareSet, Variant};
+use crownhead_core::{Color, Force, Material, Setup, Variant};
 
 use crate::codec::CellKind;
-use crate::{BoundLimits, Counts, Fault, Metric};
+use crate::{BoundLimits, Census, Counts, Fault, Metric};
 
 const MAGIC: [u8; 8] = *b"CROWNTBL";
 /// A table with neither bounds nor fixed codes is still written as format 1.
@@ -26,18 +26,10 @@ pub struct Header {
     pub material: Material,
     /// What is stored.
     pub metric: Metric,
-    /// The hash of all values.
-    pub digest: u64,
-    /// All positions.
-    pub counts: Counts,
-    /// The positions in which the mover has no capture.
-    pub no_capture: Counts,
-    /// The longest win of a distance table, with White to move.
-    pub longest_win: Option<(u32, Position)>,
-    /// Only in a bound table. Its wins are then at least draws, and its losses at most draws.
+    /// Only in a bound table.
     pub limits: Option<BoundLimits>,
-    /// The positions that a bound table leaves unknown: all, then those without a capture.
-    pub unknown: [u64; 2],
+    /// What its positions come to.
+    pub census: Census,
 }
 
 /// Where a shard lies. Its blocks follow its index.
@@ -68,34 +60,32 @@ impl Fields<'_> {
         self.array().map(u64::from_le_bytes)
     }
 
-    fn counts(&mut self) -> Result<Counts, Fault> {
+    fn counts(&mut self, unknown: u64) -> Result<Counts, Fault> {
         Ok(Counts {
             wins: self.u64()?,
             draws: self.u64()?,
             losses: self.u64()?,
+            unknown,
         })
     }
 
-    /// A bound table has its limits and these counts in the place of a longest win.
-    fn unknown(&mut self) -> Result<[u64; 2], Fault> {
-        self.u32()?;
-        let counts = [self.u64()?, self.u64()?];
-        self.array::<16>().map(|_| counts)
-    }
-
-    fn longest_win(&mut self, variant: Variant) -> Result<Option<(u32, Position)>, Fault> {
-        let (plies, mut setup) = (self.u32()?, Setup::empty(variant, Color::White));
-        for squares in [
-            &mut setup.white,
-            &mut setup.black,
-            &mut setup.kings,
-            &mut setup.royals,
-        ] {
-            *squares = SquareSet(self.u64()?);
+    /// A bound table has its limits and its unknown positions in the place of a longest win.
+    fn census(&mut self, variant: Variant, is_bounded: bool) -> Result<Census, Fault> {
+        let plies = self.u32()?;
+        let words = [self.u64()?, self.u64()?, self.u64()?, self.u64()?];
+        let (mut longest_win, mut unknown) = (None, [0; 2]);
+        if is_bounded {
+            unknown = [words[0], words[1]];
+        } else if plies > 0 {
+            let position = Setup::from_bitboards(variant, Color::White, words).position();
+            longest_win = Some((plies, position.map_err(|_| BAD_HEADER)?));
         }
-        (plies > 0)
-            .then(|| Ok((plies, setup.position().map_err(|_| BAD_HEADER)?)))
-            .transpose()
+        Ok(Census {
+            longest_win,
+            digest: self.u64()?,
+            counts: self.counts(unknown[0])?,
+            no_capture: self.counts(unknown[1])?,
+        })
     }
 }
 
@@ -107,6 +97,11 @@ impl Header {
     pub(crate) fn limits_in(lead: &[u8; Header::LEAD_BYTES]) -> Option<BoundLimits> {
         let is_ours = lead.starts_with(&MAGIC) && lead[8..12] == FORMAT_VERSION.to_le_bytes();
         (is_ours && lead[45] == BOUNDS_CODE).then(|| BoundLimits::new(lead[52], lead[53]))
+    }
+
+    /// Which table it is.
+    pub(super) fn table(&self) -> (Variant, Material, Metric) {
+        (self.variant, self.material, self.metric)
     }
 
     /// What its cells mean.
@@ -147,28 +142,21 @@ impl Header {
         for force in [self.material.mover, self.material.opponent] {
             bytes.extend([force.men, force.kings, force.royals]);
         }
-        let (plies, setup) = match self.longest_win {
-            Some((plies, position)) => (plies, position.setup()),
-            None => (0, Setup::empty(self.variant, Color::White)),
-        };
-        let (lead, words) = match self.limits {
-            Some(limits) => (
+        let (counts, digest) = (
+            [self.census.counts, self.census.no_capture],
+            self.census.digest,
+        );
+        let (lead, words) = match (self.limits, self.census.longest_win) {
+            (Some(limits), _) => (
                 [limits.max_kings, limits.exact_pieces, 0, 0],
-                [self.unknown[0], self.unknown[1], 0, 0],
+                [counts[0].unknown, counts[1].unknown, 0, 0],
             ),
-            None => (
-                plies.to_le_bytes(),
-                [setup.white, setup.black, setup.kings, setup.royals].map(|squares| squares.0),
-            ),
+            (None, Some((plies, position))) => (plies.to_le_bytes(), position.setup().bitboards()),
+            (None, None) => ([0; 4], [0; 4]),
         };
         bytes.extend(lead);
-        let counts =
-            [self.counts, self.no_capture].map(|counts| [counts.wins, counts.draws, counts.losses]);
-        for number in words
-            .iter()
-            .chain([&self.digest])
-            .chain(counts.as_flattened())
-        {
+        let known = counts.map(|counts| [counts.wins, counts.draws, counts.losses]);
+        for number in words.iter().chain([&digest]).chain(known.as_flattened()) {
             bytes.extend(number.to_le_bytes());
         }
         for entry in directory {
@@ -190,36 +178,20 @@ impl Header {
             .find(|variant| variant.name().as_bytes() == name);
         let variant = *known
             .ok_or_else(|| Fault::Misplaced(format!("of the game {}", name.escape_ascii())))?;
-        let [
-            metric,
-            men,
-            kings,
-            royals,
-            other_men,
-            other_kings,
-            other_royals,
-        ] = fields.array()?;
+        let [kind] = fields.array()?;
         let limits = head.first_chunk().and_then(Header::limits_in);
-        let (metric, longest_win, unknown) = match limits {
-            Some(_) => (Metric::Wdl, None, fields.unknown()?),
-            None => {
-                let metric = *Metric::ALL.get(usize::from(metric)).ok_or(BAD_HEADER)?;
-                (metric, fields.longest_win(variant)?, [0; 2])
-            }
+        let metric = match limits {
+            Some(_) => Metric::Wdl,
+            None => *Metric::ALL.get(usize::from(kind)).ok_or(BAD_HEADER)?,
         };
+        let [mover, opponent] = [fields.array()?, fields.array()?]
+            .map(|[men, kings, royals]| Force::new(men, kings).with_royal(royals != 0));
         let header = Header {
             variant,
+            material: Material { mover, opponent },
             metric,
             limits,
-            unknown,
-            material: Material {
-                mover: Force::new(men, kings).with_royal(royals != 0),
-                opponent: Force::new(other_men, other_kings).with_royal(other_royals != 0),
-            },
-            longest_win,
-            digest: fields.u64()?,
-            counts: fields.counts()?,
-            no_capture: fields.counts()?,
+            census: fields.census(variant, limits.is_some())?,
         };
         let entry = |_| {
             let offset = fields.u64()?;

@@ -12,7 +12,7 @@ use super::source::{Reader, Source};
 use crate::cache::{BlockCache, PartKey};
 use crate::codec::{Block, Packing, checked_payload};
 use crate::index::{PageGrid, Placement, SideIndex};
-use crate::{Error, Fault, Metric};
+use crate::{Error, Fault, Metric, TableInfo};
 
 /// An open table. Opening checks the header, and each shard's index and each block is checked when
 /// it is read, so no unchecked byte reaches a value.
@@ -67,16 +67,10 @@ impl TableFile {
         let open = || {
             let (source, head) = Source::open(path)?;
             let (header, directory) = Header::parse(&head, source.size())?;
-            if (header.variant, header.material, header.metric) != (variant, material, metric) {
-                let Header {
-                    variant,
-                    material,
-                    metric,
-                    ..
-                } = header;
-                return Err(Fault::Misplaced(format!(
-                    "{material}.{metric} of {variant}"
-                )));
+            if header.table() != (variant, material, metric) {
+                let (variant, material, metric) = header.table();
+                let found = format!("{material}.{metric} of {variant}");
+                return Err(Fault::Misplaced(found));
             }
             let levels = sides
                 .each_ref()
@@ -101,26 +95,25 @@ impl TableFile {
         &self.header
     }
 
-    /// The size of the file.
-    pub fn size(&self) -> u64 {
-        self.source.size()
+    /// What it says about itself.
+    pub(crate) fn info(&self) -> TableInfo {
+        TableInfo {
+            path: self.path.clone(),
+            bytes: self.source.size(),
+            limits: self.header.limits,
+            census: self.header.census,
+        }
     }
 
     /// A fault of this file, as an error that names it.
     #[cold]
     pub fn error(&self, fault: Fault) -> Error {
-        let Header {
-            variant,
-            material,
-            metric,
-            ..
-        } = self.header;
         let fault = if self.source.is_torn() {
             Fault::Changed
         } else {
             fault
         };
-        Error::new(&self.path, Some((variant, material, metric)), fault).within(self.header.limits)
+        Error::new(&self.path, Some(self.header.table()), fault).within(self.header.limits)
     }
 
     #[inline]
@@ -285,12 +278,8 @@ impl ShardReader<'_> {
     /// # Errors
     /// If the shard's index is damaged.
     pub fn mover_is_inner(&self, chunks: [u64; 2]) -> Result<bool, Error> {
-        self.file.read_page(
-            (self.shard, &self.grid, chunks),
-            (&self.cache, 0),
-            |_, _| 0..0,
-            |_, _| {},
-        )
+        let page = (self.shard, &self.grid, chunks);
+        (self.file).read_page(page, (&self.cache, 0), |_, _| 0..0, |_, _| {})
     }
 
     /// Visits a range of a page's cells as runs: places within the range, and their value.
@@ -305,13 +294,8 @@ impl ShardReader<'_> {
     ) -> Result<(), Error> {
         let place = |cell: u64| (cell.clamp(cells.start, cells.end) - cells.start) as usize;
         let within = |run: Range<u64>, value| visit(place(run.start)..place(run.end), value);
-        self.file
-            .read_page(
-                (self.shard, &self.grid, chunks),
-                (&self.cache, 0),
-                |_, _| cells.clone(),
-                within,
-            )
-            .map(drop)
+        let page = (self.shard, &self.grid, chunks);
+        (self.file).read_page(page, (&self.cache, 0), |_, _| cells.clone(), within)?;
+        Ok(())
     }
 }

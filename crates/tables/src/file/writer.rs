@@ -74,20 +74,14 @@ pub fn write_table(
 ) -> io::Result<u64> {
     let mut offset = Header::size(shards.len()) as u64;
     let mut directory = Vec::new();
-    for &ShardBytes {
-        is_coded,
-        index,
-        data,
-    } in shards
-    {
-        let index_bytes = u32::try_from(index.len()).map_err(io::Error::other)?;
+    for shard in shards {
         directory.push(ShardEntry {
             offset,
-            index_bytes,
-            is_coded,
-            index_checksum: crc32fast::hash(index),
+            index_bytes: u32::try_from(shard.index.len()).map_err(io::Error::other)?,
+            is_coded: shard.is_coded,
+            index_checksum: crc32fast::hash(shard.index),
         });
-        offset += (index.len() + data.len()) as u64;
+        offset += (shard.index.len() + shard.data.len()) as u64;
     }
     out.write_all(&header.to_bytes(&directory, offset))?;
     for ShardBytes { index, data, .. } in shards {

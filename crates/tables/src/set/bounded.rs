@@ -1,19 +1,9 @@
-//! The bound tables of a set: which there are, and what they say of themselves.
+//! The bound tables of a set: which there are, and what they store.
 
-use crownhead_core::{Bounds, Force, Material, Position};
+use crownhead_core::{Bounds, Material, Position};
 
 use super::Tables;
-use crate::file::table_path;
-use crate::{BoundCounts, BoundInfo, BoundLimits, Error, Metric};
-
-/// Every force that play can make of one, itself included.
-fn later_forces(force: Force) -> impl Iterator<Item = Force> + Clone {
-    let counts = (0..=force.men)
-        .flat_map(move |men| (0..=force.men - men + force.kings).map(move |kings| (men, kings)));
-    counts
-        .map(move |(men, kings)| Force::new(men, kings).with_royal(force.royals > 0))
-        .filter(|force| force.pieces() > 0)
-}
+use crate::{BoundLimits, Error, Metric};
 
 impl Tables {
     fn bound_number(&self, material: Material) -> Option<usize> {
@@ -49,35 +39,6 @@ impl Tables {
             })
     }
 
-    /// What a bound table's header says, if the table is there.
-    ///
-    /// # Errors
-    /// If the file cannot be read or its header is damaged.
-    pub fn bounds_info(&self, material: Material) -> Result<Option<BoundInfo>, Error> {
-        let Some(number) = self.bound_number(material) else {
-            return Ok(None);
-        };
-        let file = self.file(number)?;
-        let header = file.header();
-        Ok(header.limits.map(|limits| BoundInfo {
-            material,
-            limits,
-            path: table_path(&self.db, self.variant, material, Metric::Wdl),
-            bytes: file.size(),
-            digest: header.digest,
-            counts: BoundCounts::of_cells(header.counts, header.unknown[0]),
-            no_capture: BoundCounts::of_cells(header.no_capture, header.unknown[1]),
-        }))
-    }
-
-    /// As [`verify`](Self::verify), for a bound table.
-    ///
-    /// # Errors
-    /// If the table is missing or damaged.
-    pub fn verify_bounds(&self, material: Material) -> Result<(), Error> {
-        self.verify_entry(self.bound_number(material), material, Metric::Wdl)
-    }
-
     /// What a bound table stores for a position, with no search. `None` for a hole, and where there
     /// is no bound table.
     ///
@@ -99,11 +60,6 @@ impl Tables {
     /// for the opponent it is true after every move.
     pub fn lacking_support(&self, material: Material) -> Option<Material> {
         let limits = self.entries[self.bound_number(material)?].limits?;
-        let pairs = later_forces(material.mover).flat_map(|mover| {
-            later_forces(material.opponent).map(move |opponent| Material { mover, opponent })
-        });
-        pairs
-            .flat_map(|later| [later, later.swapped()])
-            .find(|&later| limits.covers(later) && !self.has_within(later, limits))
+        (material.later()).find(|&later| limits.covers(later) && !self.has_within(later, limits))
     }
 }

@@ -1,7 +1,5 @@
 //! The names of jobs, such as `solve-wdl-4v3-17`.
 
-use std::fmt;
-
 use crownhead_tables::Metric;
 
 use crate::build::split::Split;
@@ -33,8 +31,7 @@ impl JobId {
         let [verb, metric, rest @ ..] = &words[..] else {
             return None;
         };
-        let metrics = [Metric::Wdl, Metric::Dtw];
-        let metric = metrics.into_iter().find(|known| known.name() == *metric)?;
+        let metric = Metric::named(metric)?;
         let task = match (*verb, rest) {
             ("start", []) => Task::Start,
             ("solve", [split, place]) => Task::Solve(Split::parse(split)?, place.parse().ok()?),
@@ -49,19 +46,12 @@ impl JobId {
 
 impl Task {
     pub(super) fn name(self, metric: Metric) -> String {
-        JobId { metric, task: self }.to_string()
-    }
-}
-
-impl fmt::Display for JobId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let metric = self.metric;
-        match self.task {
-            Task::Start => write!(f, "start-{metric}"),
-            Task::Solve(split, place) => write!(f, "solve-{metric}-{split}-{place}"),
-            Task::Publish(split, place) => write!(f, "publish-{metric}-{split}-{place}"),
-            Task::Close(split) => write!(f, "close-{metric}-{split}"),
-            Task::Finish => write!(f, "finish-{metric}"),
+        match self {
+            Task::Start => format!("start-{metric}"),
+            Task::Solve(split, place) => format!("solve-{metric}-{split}-{place}"),
+            Task::Publish(split, place) => format!("publish-{metric}-{split}-{place}"),
+            Task::Close(split) => format!("close-{metric}-{split}"),
+            Task::Finish => format!("finish-{metric}"),
         }
     }
 }

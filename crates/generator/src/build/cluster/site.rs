@@ -19,10 +19,9 @@ use super::id::Task;
 use crate::Error;
 use crate::build::directory::{MANIFEST, SCRATCH_PREFIX, manifest_of, open_table, proves_enough};
 use crate::build::part::Part;
-use crate::build::schedule::Store;
-use crate::build::scratch::{Payload, Saved, Scratch, ShardFile};
+use crate::build::scratch::{Payload, Saved, Scratch, ShardFile, Store};
 use crate::build::split::Split;
-use crate::matrix::{MatrixShape, PackedMatrix, ShardId};
+use crate::matrix::{PackedMatrix, ShardId};
 use crate::side::Catalogue;
 use crate::unit::Unit;
 
@@ -185,9 +184,9 @@ impl<'a> Site<'a> {
 }
 
 impl Store for Site<'_> {
-    fn load(&self, _: &Catalogue, shard: ShardId, shape: MatrixShape) -> Result<Saved, Error> {
+    fn load(&self, catalogue: &Catalogue, shard: ShardId, metric: Metric) -> Result<Saved, Error> {
         self.read(ShardFile::Matrix, shard)?
-            .packed(shape, &self.scratch.directory)
+            .packed(shard.shape(catalogue, metric), &self.scratch.directory)
     }
 
     fn keep(

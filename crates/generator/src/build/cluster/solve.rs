@@ -11,8 +11,8 @@ use crate::build::budget::{Budget, limits};
 use crate::build::inputs::inputs;
 use crate::build::part::Part;
 use crate::build::plan::{Plan, positions_in, stepped_into};
-use crate::build::schedule::{Run, Sink, Store};
-use crate::build::scratch::{Payload, ShardFile};
+use crate::build::schedule::{Run, Sink};
+use crate::build::scratch::{Payload, ShardFile, Store};
 use crate::matrix::ShardId;
 use crate::options::Observer;
 use crate::side::Catalogue;
@@ -37,9 +37,8 @@ impl Sink for PartWriter<'_> {
         }
     }
 
-    fn accept(&self, mut solved: Solved<'_>, _: bool) -> Result<(), Error> {
-        let record = Part::encode(&solved.summary, solved.bytes.finish());
-        drop(solved.bytes);
+    fn accept(&self, solved: Solved<'_>, _: bool) -> Result<(), Error> {
+        let record = Part::encode(&solved.census, solved.bytes);
         self.site
             .write(ShardFile::Part, solved.id, Payload::Part(&record))
             .map(drop)
