@@ -1,4 +1,5 @@
-//! The certificate file: a header, and then strategies or sets of lemmas. See `docs/certificates.md`.
+//! The certificate file: a header, and then strategies or sets of lemmas. The layout is in
+//! `docs/internals/certificates.md`.
 
 mod fields;
 

@@ -1,4 +1,4 @@
-//! Plays checkers. It gives opinions, never proofs. The method is described in `docs/engine.md`.
+//! Plays checkers. It gives opinions, never proofs. The method is described in `docs/internals/engine.md`.
 //!
 //! ```
 //! use crownhead_core::{Position, Variant};

@@ -1,7 +1,8 @@
 //! Generates checkers endgame tables by retrograde analysis on bit matrices.
 //!
 //! Name a [`Goal`] and [`generate`] builds what is missing of it, on the current rayon pool. A build
-//! that is stopped in any way resumes when it is asked for again. `docs/generator.md` explains the method.
+//! that is stopped in any way resumes when it is asked for again. The method is explained in
+//! `docs/internals/generator.md`.
 //! A [`JobGraph`] cuts the same build into jobs for many machines.
 //!
 //! ```

@@ -1,7 +1,7 @@
 //! Proves checkers positions beyond the endgame tables.
 //!
 //! [`prove`] searches until a position is settled or its time is up, and returns a certificate that
-//! the independent checker has accepted. The method is described in `docs/prover.md`.
+//! the independent checker has accepted. The method is described in `docs/internals/prover.md`.
 //!
 //! ```
 //! use crownhead_core::{Position, Variant};

@@ -1,4 +1,4 @@
-//! Where a position lies in its table. `docs/format.md` gives the same rules in words.
+//! Where a position lies in its table. `docs/internals/format.md` gives the same rules in words.
 //!
 //! Each side is indexed alone, seen from its own end. Its men choose a *level* and a *frame* within
 //! that level, and its kings a slot within the frame. One level of each side makes a *shard*, which

@@ -1,4 +1,4 @@
-"""The model behind docs/scale.md."""
+"""The model behind docs/internals/scale.md."""
 
 from harness import Driver
 

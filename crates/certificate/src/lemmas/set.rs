@@ -1,4 +1,4 @@
-//! Reads a sorted set of lemmas. `docs/certificates.md` has the layout.
+//! Reads a sorted set of lemmas. `docs/internals/certificates.md` has the layout.
 
 use std::cmp::Ordering;
 use std::fmt;

@@ -3,7 +3,7 @@
 //! A depth-first search asks whether the winner can force a conversion that keeps the win within
 //! some number of plies, and deepens until it can. One good move answers for the winner and one
 //! stubborn defence for the loser, so it visits a small part of the tile that a retrograde sweep
-//! would visit whole. PlyRange on a distance do not depend on the path to a position, so all are kept.
+//! would visit whole. Bounds on a distance do not depend on the path to a position, so all are kept.
 
 use std::cmp::Reverse;
 

@@ -1,4 +1,4 @@
-//! Plays a match between two engines; `scripts/match` runs it, and `docs/engine.md` describes it.
+//! Plays a match between two engines; `scripts/match` runs it, and `docs/internals/engine.md` describes it.
 
 mod player;
 mod tally;

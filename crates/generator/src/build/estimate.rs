@@ -17,7 +17,7 @@ use crate::side::Catalogue;
 use crate::{Error, Goal, Options};
 
 /// What a build is expected to take. Time and sizes come from rates measured on one machine
-/// (`docs/benchmarks.md`), so they are rough.
+/// (`docs/internals/benchmarks.md`), so they are rough.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Forecast {

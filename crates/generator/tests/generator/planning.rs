@@ -62,7 +62,7 @@ fn the_estimate_of_the_bound_set_is_near_what_it_took() {
     let goal = english(10, None).with_bounds(BoundLimits::new(1, 8));
     let (forecast, _) = estimate(db.path(), &goal, &options).unwrap();
     assert_eq!(forecast.positions, 1_264_418_639_805);
-    // docs/benchmarks.md has 14.15 GB of tables, and 39.9 GB at the peak.
+    // docs/internals/benchmarks.md has 14.15 GB of tables, and 39.9 GB at the peak.
     assert!(
         (13.5e9..15.5e9).contains(&(forecast.table_bytes as f64)),
         "{forecast:?}"
