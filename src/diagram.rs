@@ -1,6 +1,7 @@
 //! The board as text, with White at the bottom, as books print it.
 
-use crownhead_core::{Color, Position, Square};
+use crownhead::{Color, Position};
+use crownhead_core::Square;
 
 /// Draws a position. A numbered board has its numbers beside it, and others have coordinates.
 pub fn draw(position: &Position) -> String {

@@ -1,16 +1,11 @@
 //! The options that name a set of tables.
 
 use clap::{ArgGroup, ValueEnum};
-use crownhead::Error;
-use crownhead_core::Material;
-use crownhead_generator::Goal;
-use crownhead_tables::{BoundLimits, Metric};
+use crownhead::tables::BoundLimits;
+use crownhead::{Error, Goal, Material, Metric};
 
 use crate::failure::bad_usage;
 use crate::globals::Globals;
-
-/// Every split of so many pieces fits a small machine, and of one more does not.
-const DEFAULT_EXACT_PIECES: u8 = 8;
 
 /// The tables that a build is to leave.
 #[derive(clap::Args)]
@@ -59,8 +54,8 @@ impl GoalArgs {
         let Some(limits) = self.limits() else {
             return Ok(goal);
         };
-        let named = self.named_materials(globals)?;
-        if let Some(material) = named
+        if let Some(material) = goal
+            .named_materials()
             .iter()
             .find(|material| !limits.covers(material.in_variant(globals.variant())))
         {
@@ -73,23 +68,19 @@ impl GoalArgs {
     }
 
     fn limits(&self) -> Option<BoundLimits> {
-        let exact_pieces = self.exact_pieces.unwrap_or(DEFAULT_EXACT_PIECES);
+        let exact_pieces = self.exact_pieces.unwrap_or(Goal::DEFAULT_EXACT_PIECES);
         self.max_kings
             .map(|kings| BoundLimits::new(kings, exact_pieces))
     }
 
-    fn named_materials(&self, globals: &Globals) -> Result<Vec<Material>, Error> {
-        let mut materials = self.material.clone();
-        if let Some(text) = &self.position {
-            materials.push(globals.parse_position(text)?.material());
-        }
-        Ok(materials)
-    }
-
     /// Arguments that name the same goal, none of which a shell needs quoted.
     pub fn words(&self, globals: &Globals) -> Result<Vec<String>, Error> {
-        let materials = self.named_materials(globals)?;
-        let materials: Vec<_> = materials.iter().map(Material::to_string).collect();
+        let goal = self.goal(globals)?;
+        let materials: Vec<_> = goal
+            .named_materials()
+            .iter()
+            .map(Material::to_string)
+            .collect();
         let limits = self.limits();
         let options = [
             ("--variant", Some(globals.variant().to_string())),

@@ -92,7 +92,7 @@ fn stop(signal: i32, echo: Duration) -> bool {
         }
         Some(job) if job.cancelled_at.is_some_and(|at| at.elapsed() < echo) => {}
         job => {
-            if crownhead::discard_drafts() || job.is_some() {
+            if crownhead_database::discard_drafts() || job.is_some() {
                 exit_for(signal);
             }
             return false;

@@ -10,8 +10,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use crownhead::Error;
-use crownhead_core::{Position, Variant};
+use crownhead::{Error, Position, Variant};
 use crownhead_pdn::{Reader, Record, TextChunks};
 
 use self::columns::{ListRow, RowReader};
@@ -61,7 +60,7 @@ impl<'a> PositionList<'a> {
         };
         let mut chunks = TextChunks::new(input);
         if let Some(label) = encoding {
-            chunks = chunks.with_encoding(label).map_err(bad_usage)?;
+            chunks = chunks.with_encoding(label)?;
         }
         Ok(PositionList {
             lines: LineReader::new(chunks),

@@ -72,12 +72,8 @@ impl<'a> Screen<'a> {
                 bar.set(done, total);
             }),
             Progress::WaitingForLock => self.note("Waiting for another build in this directory"),
-            Progress::Rebuilding(error) => {
-                self.note(format_args!(
-                    "Rebuilding {}, which {}",
-                    error.path().display(),
-                    error.fault()
-                ));
+            Progress::Rebuilding(file, fault) => {
+                self.note(format_args!("Rebuilding {}, which {fault}", file.display()));
             }
             Progress::BuildingForQuery(positions) => {
                 let (positions, db) = (units::rough(positions as f64), self.globals.db_dir());

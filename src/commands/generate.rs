@@ -2,8 +2,7 @@
 
 mod job;
 
-use crownhead::{Error, Forecast};
-use crownhead_generator::JobGraph;
+use crownhead::{BuildPlan, Error, Forecast};
 
 use crate::failure::{CommandResult, ExitStatus};
 use crate::globals::Globals;
@@ -37,7 +36,7 @@ pub fn run(args: &GenerateArgs, globals: &Globals) -> CommandResult {
     if let Some(id) = &args.job.job {
         return job::run(
             &db,
-            &JobGraph::new(&goal, args.job.job_positions),
+            &BuildPlan::new(&goal, args.job.job_positions),
             id,
             globals,
         );

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crownhead_core::{Duplicates, Perft, Position};
+use crownhead::Position;
+use crownhead_core::{Duplicates, Perft};
 use rayon::prelude::*;
 use serde::Serialize;
 

@@ -1,8 +1,7 @@
 //! `crownhead plan`.
 
-use crownhead::Error;
+use crownhead::{BuildPlan, Error, PlannedJob};
 use crownhead_database::advice::shell_word;
-use crownhead_generator::{JobGraph, PlannedJob};
 use serde::Serialize;
 
 use crate::failure::{CommandResult, ExitStatus, bad_usage};
@@ -16,7 +15,7 @@ pub struct PlanArgs {
     #[command(flatten)]
     goal: GoalArgs,
     /// About the most positions that a job solves, such as 1e9, where the work can be cut so fine
-    #[arg(long, value_name = "N", default_value_t = JobGraph::DEFAULT_JOB_POSITIONS, value_parser = parse_positions)]
+    #[arg(long, value_name = "N", default_value_t = BuildPlan::DEFAULT_JOB_POSITIONS, value_parser = parse_positions)]
     job_positions: u64,
 }
 
@@ -46,10 +45,10 @@ pub fn parse_positions(text: &str) -> Result<u64, String> {
 
 /// Lists the jobs, each with a command line that works in any directory.
 pub fn run(args: &PlanArgs, globals: &Globals) -> CommandResult {
-    let graph = JobGraph::new(&args.goal.goal(globals)?, args.job_positions);
+    let plan = BuildPlan::new(&args.goal.goal(globals)?, args.job_positions);
     let (common, threads) = (common_words(args, globals)?, rayon::current_num_threads());
     let (mut count, mut positions, mut most_memory) = (0, 0.0, 0);
-    for job in graph.jobs(threads) {
+    for job in plan.jobs(threads) {
         print(&job, &common, threads, globals)?;
         if output::is_closed() {
             return Ok(ExitStatus::Done);

@@ -6,7 +6,9 @@ mod text;
 use std::path::PathBuf;
 
 use clap::ArgGroup;
-use crownhead::{Database, Error, OutFile, Position, Query, QueryOptions, Settings};
+use crownhead::{Answer, Database, Error, Position, QueryOptions, Settings};
+
+use crownhead_database::OutFile;
 
 pub use self::text::{move_list, value_words};
 use crate::failure::{CommandResult, ExitStatus};
@@ -108,8 +110,7 @@ impl QueryRun<'_> {
             Err(unread) => Some(Err(unread.clone())),
         });
         for query in in_order {
-            let answer = query.as_ref().ok().map(|query| &query.answer);
-            if let Some((out, answer)) = self.out.as_mut().zip(answer)
+            if let Some((out, answer)) = self.out.as_mut().zip(query.as_ref().ok())
                 && let Some(play) = &answer.play
             {
                 out.write(play.record(&answer.position).to_string().as_bytes())?;
@@ -126,24 +127,24 @@ impl QueryRun<'_> {
         Ok(())
     }
 
-    fn print(&self, query: &Query) -> CommandResult {
+    fn print(&self, answer: &Answer) -> CommandResult {
         let (globals, advisor) = (self.globals, self.globals.advisor());
-        let advice = advisor.settling(query);
+        let advice = advisor.settling(answer);
         if globals.json {
-            output::print_json(&advisor.object(query))?;
+            output::print_json(&advisor.object(answer))?;
             if self.args.file.is_none() && !advice.is_empty() {
-                globals.note(text::advice(&query.answer, &advice));
+                globals.note(text::advice(answer, &advice));
             }
         } else {
-            output::print(text::page(&query.answer, &advice))?;
+            output::print(text::page(answer, &advice))?;
         }
-        if let Some(command) = query
+        if let Some(command) = answer
             .remedy_for_distances()
             .and_then(|remedy| advisor.command(&remedy))
         {
-            globals.note(text::lacking_distances(&query.answer, &command));
+            globals.note(text::lacking_distances(answer, &command));
         }
-        Ok(match query.value().exact() {
+        Ok(match answer.value().exact() {
             Some(_) => ExitStatus::Done,
             None => ExitStatus::Unsettled,
         })

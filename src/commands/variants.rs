@@ -1,6 +1,7 @@
 //! `crownhead variants`.
 
-use crownhead_core::{Crowning, KingRange, Position, Priority, Variant};
+use crownhead::{Position, Variant};
+use crownhead_core::{Crowning, KingRange, Priority};
 use serde::Serialize;
 
 use crate::failure::{CommandResult, ExitStatus};

@@ -3,7 +3,7 @@
 //! A FEN has commas of its own, so a careless split would drop or add a piece and give the value of
 //! another position. Wherever that could happen, the line is refused.
 
-use crownhead_core::Variant;
+use crownhead::Variant;
 
 use super::cells::{DELIMITERS, Splitter};
 use super::fens::{is_fen_like, position_within};

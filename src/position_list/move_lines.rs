@@ -1,7 +1,7 @@
 //! Finds a line of moves between the number and the name that a list of openings gives it.
 
+use crownhead::{Position, Variant};
 use crownhead_core::scan::leading_move;
-use crownhead_core::{Position, Variant};
 
 const RESULTS: [&str; 9] = [
     "*", "1-0", "0-1", "1/2-1/2", "½-½", "2-0", "0-2", "1-1", "0-0",

@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use crownhead_core::ParsePositionError;
-use crownhead_database::{Error, ErrorKind, Remedy};
+use crownhead::{Error, ErrorKind, Remedy};
 use serde::Serialize;
 
 use crate::server::response;
@@ -95,8 +94,9 @@ impl IntoResponse for ApiError {
     }
 }
 
-impl From<Error> for ApiError {
-    fn from(error: Error) -> ApiError {
+impl<E: Into<Error>> From<E> for ApiError {
+    fn from(error: E) -> ApiError {
+        let error: Error = error.into();
         let code = match error.kind() {
             ErrorKind::BadPosition => Code::BadPosition,
             ErrorKind::BadRequest => Code::BadRequest,
@@ -113,12 +113,6 @@ impl From<Error> for ApiError {
             _ => None,
         });
         code.because(format!("{error}{}", other_game.unwrap_or_default()))
-    }
-}
-
-impl From<ParsePositionError> for ApiError {
-    fn from(error: ParsePositionError) -> ApiError {
-        Error::from(error).into()
     }
 }
 

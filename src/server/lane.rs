@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crownhead_database::{Cancel, Monitor};
+use crownhead::{Cancel, Monitor};
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 

@@ -1,7 +1,7 @@
 //! Reads what a user pastes or opens: a FEN, a line of moves, a FEN and then moves, or PDN.
 
+use crownhead::{Move, Position, Variant};
 use crownhead_core::scan::leading_fen;
-use crownhead_core::{Move, Position, Variant};
 use crownhead_pdn::{
     GameEvidence, GameTree, ReadError, Reader, Record, RecordFault, ReplayedGame, decode_text,
 };
@@ -152,7 +152,5 @@ fn read_plain(variant: Variant, text: &str) -> Result<(Position, Vec<Move>)> {
     if rest.lines().any(has_fen) {
         return Err(Code::BadPosition.because("give one position at a time, or a PDN file"));
     }
-    let moves = start.parse_line(rest);
-    let moves = moves.map_err(|error| Code::BadPosition.because(error))?;
-    Ok((start, moves))
+    Ok((start, start.parse_line(rest)?))
 }

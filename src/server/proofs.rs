@@ -8,8 +8,7 @@ use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crownhead_certificate::Guide;
-use crownhead_core::Variant;
+use crownhead::{Guide, Variant};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use self::job::Holding;

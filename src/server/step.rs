@@ -1,6 +1,6 @@
 //! A move as the page holds it. The page knows no rules, so all that it draws is here.
 
-use crownhead_core::{Color, Move, Position, Value};
+use crownhead::{Color, Move, Position, Value};
 use serde::{Deserialize, Serialize};
 
 /// A move, and the position that it leads to.

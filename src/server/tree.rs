@@ -1,8 +1,7 @@
 //! A game with its variations, as the page gets it and gives it back. The nodes are a flat list, so
 //! that no length of game is too deep for a parser.
 
-use crownhead::Position;
-use crownhead_core::{Color, Variant};
+use crownhead::{Color, Position, Variant};
 use crownhead_pdn::{Annotations, GameTree, TreeNode};
 use serde::{Deserialize, Serialize};
 
@@ -76,10 +75,8 @@ impl Tree<String> {
             let before = tree.nodes().get(parent).ok_or_else(|| {
                 Code::BadRequest.because(format!("a move stands before its parent, {parent}"))
             })?;
-            let played = before.position.parse_move(&sent.step);
-            let played = played.map_err(|error| Code::BadPosition.because(error))?;
-            let added = tree.add(parent, played);
-            *added.map_err(|error| Code::BadPosition.because(error))? = sent.notes;
+            let played = before.position.parse_move(&sent.step)?;
+            *tree.add(parent, played)? = sent.notes;
         }
         Ok(tree)
     }

@@ -3,11 +3,11 @@
 use std::fs::{self, File};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use crownhead::BuildPlan;
 use crownhead::{
     Bounds, Cancel, Database, ErrorKind, Goal, Metric, Monitor, Progress, ProveOptions,
     QueryOptions, Remedy, Settings, Value, Variant, VerifyOptions, Work,
 };
-use crownhead_generator::JobGraph;
 use crownhead_prover::Stop;
 use tempfile::TempDir;
 
@@ -81,14 +81,12 @@ fn a_wait_for_another_build_can_be_cancelled() {
     let waiting = || cancelling_at(|progress| matches!(progress, Progress::WaitingForLock));
     let mut options = VerifyOptions::default();
     options.full = true;
-    let graph = JobGraph::new(&up_to(3), 1 << 30);
-    let first_job = graph.jobs(1).next().unwrap().id;
+    let plan = BuildPlan::new(&up_to(3), 1 << 30);
+    let first_job = plan.jobs(1).next().unwrap().id;
     for error in [
         db.build(&up_to(3), &waiting()).unwrap_err(),
         db.verify(&options, &waiting()).unwrap_err(),
-        db.build_job(&graph, &first_job, &waiting())
-            .unwrap_err()
-            .into(),
+        db.build_job(&plan, &first_job, &waiting()).unwrap_err(),
     ] {
         assert_eq!(error.kind(), ErrorKind::Cancelled);
     }
@@ -161,9 +159,9 @@ fn a_long_ending_is_handed_to_the_generator_for_the_same_line() {
             solved.fetch_max(done, Relaxed);
         }
     });
-    let play = db.query(&root, &options, &monitor).unwrap().answer.play;
+    let play = db.query(&root, &options, &monitor).unwrap().play;
     assert!(solved.load(Relaxed) > 0);
-    let tables = db.tables().unwrap();
+    let tables = crownhead_tables::Tables::open(db.directory(), db.variant()).unwrap();
     assert_eq!(
         play,
         crownhead_database::play::Player::new(&tables)

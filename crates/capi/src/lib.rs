@@ -106,8 +106,7 @@ fn open(
     variant: Option<&str>,
     cache_mib: u32,
 ) -> Result<CrownheadTables, Error> {
-    let variant = variant.map(str::parse).transpose();
-    let variant = variant.map_err(|error| ErrorKind::BadRequest.because(error))?;
+    let variant = variant.map(str::parse).transpose()?;
     let directory = named.map(Into::into).or_else(Database::default_directory);
     let directory = directory.ok_or_else(|| null("directory"))?;
     let mut settings = Settings::default();

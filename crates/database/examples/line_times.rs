@@ -3,12 +3,10 @@
 //! `cargo run --release -p crownhead-database --example line_times -- DB COUNT [LEAST_KINGS]`
 
 use std::error::Error;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::{Duration, Instant};
 
 use crownhead_core::{Force, Material, Position, Value, Variant, random};
-use crownhead_database::play::{Ending, Player};
-use crownhead_tables::Tables;
+use crownhead_database::{Cancel, Database, ErrorKind, LineEnd, Monitor, QueryOptions};
 
 /// A line that takes longer is given up, and counts as this long.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -20,20 +18,21 @@ fn random_position(rng: &mut fastrand::Rng) -> Option<Position> {
     random::placement(Variant::English, Material { mover, opponent }, rng)
 }
 
-fn time_line(tables: &Tables, position: &Position) -> Result<Duration, Box<dyn Error>> {
-    let started = Instant::now();
-    let give_up = |_| {
+fn time_line(db: &Database, position: &Position) -> Result<Duration, Box<dyn Error>> {
+    let (started, cancel) = (Instant::now(), Cancel::default());
+    let give_up = Monitor::new(|_| {
         if started.elapsed() > PATIENCE {
-            resume_unwind(Box::new(()));
+            cancel.cancel();
         }
-    };
-    let play = || {
-        Player::new(tables)
-            .with_progress(&give_up)
-            .best_play(position)
-    };
-    if let Ok(play) = catch_unwind(AssertUnwindSafe(play)) {
-        assert_eq!(play?.map(|play| play.ending), Some(Ending::GameOver));
+    });
+    let mut options = QueryOptions::default();
+    options.line = true;
+    match db.query(position, &options, &give_up.with_cancel(cancel.clone())) {
+        Err(error) if error.kind() == ErrorKind::Cancelled => {}
+        answer => assert_eq!(
+            answer?.play.map(|play| play.ending),
+            Some(LineEnd::GameOver)
+        ),
     }
     Ok(started.elapsed().min(PATIENCE))
 }
@@ -52,13 +51,14 @@ fn main() -> Result<(), Box<dyn Error>> {
             continue;
         };
         // Opened anew, so that each line starts with an empty cache, as a query does.
-        let tables = Tables::open(db, Variant::English)?;
-        if tables
+        let db = Database::open(db, Variant::English)?;
+        if db
+            .tables()?
             .probe(&position)?
             .ok_or("the 4 v 4 tables are missing")?
             != Value::Draw
         {
-            times.push(time_line(&tables, &position)?);
+            times.push(time_line(&db, &position)?);
         }
     }
     times.sort();

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use crate::{Database, Error, Material, Metric, Query, Remedy, Variant};
+use crate::{Answer, Database, Error, Material, Metric, Remedy, Variant};
 use serde::Serialize;
 
 /// Suggests commands that work as they stand.
@@ -82,8 +82,8 @@ impl Advisor {
     }
 
     /// The commands, any one of which would settle a query.
-    pub fn settling(&self, query: &Query) -> Vec<String> {
-        let remedies = query.remedies();
+    pub fn settling(&self, answer: &Answer) -> Vec<String> {
+        let remedies = answer.remedies();
         remedies
             .iter()
             .filter_map(|remedy| self.command(remedy))
@@ -91,8 +91,8 @@ impl Advisor {
     }
 
     /// The JSON object of a query, with those commands as `settle_with`.
-    pub fn object(&self, query: &Query) -> impl Serialize + Send + use<> {
-        query.answer.to_json(self.settling(query))
+    pub fn object(&self, answer: &Answer) -> impl Serialize + Send + use<> {
+        answer.to_json(self.settling(answer))
     }
 
     /// Says that a directory has no tables of its game, and what to do about it.

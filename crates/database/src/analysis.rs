@@ -73,7 +73,7 @@ impl Database {
         };
         let create = |path| OutFile::create(path, options.source.as_deref());
         Ok(Analysis {
-            reader: Some(reader.map_err(|error| ErrorKind::BadRequest.because(error))?),
+            reader: Some(reader?),
             evidence: None,
             expected: None,
             options,
@@ -109,12 +109,9 @@ impl<R: Read> Analysis<'_, R> {
                 // What remains of it must not read back as a whole game, and get a verdict.
                 salvage.body.push(Item::unread("damaged text"));
                 salvage.standardize(self.options.variant.unwrap_or_default());
-                self.refuse(*salvage, (&fault).into(), fault.ply, &fault.cause)
+                self.refuse(*salvage, fault.clone().into(), fault.ply, &fault.cause)
             }
-            Some(Err(ReadError::Io(error))) => {
-                return Err(self.in_source(Error::of_reading(&error)));
-            }
-            Some(Err(error)) => return Err(self.in_source(ErrorKind::BadRequest.because(error))),
+            Some(Err(error)) => return Err(self.in_source(error.into())),
             None if self.summary.records() == 0 => {
                 return Err(self
                     .in_source(ErrorKind::BadRequest.because("it holds no game and no problem")));
@@ -169,7 +166,7 @@ impl<R: Read> Analysis<'_, R> {
                     record.set_variant(variant);
                 }
                 record.standardize(variant);
-                return Ok(self.refuse(record, (&fault).into(), fault.ply, &fault.cause));
+                return Ok(self.refuse(record, fault.clone().into(), fault.ply, &fault.cause));
             }
         };
         let audit = match consensus::audit(&record, &games, &mut self.judge) {

@@ -11,12 +11,12 @@ use std::time::{Duration, Instant};
 use crate::play::{Answer, Oracle};
 use crownhead_certificate::Guide;
 use crownhead_core::{Bounds, Move, Position, Value};
-use crownhead_engine::{Findings, Game, HashTable, Limits, Request, RootMove, Searcher};
+use crownhead_engine::{Findings, HashTable, Limits, Request, RootMove, Searcher};
 
 pub use self::options::BestOptions;
 pub(crate) use self::result::within;
 pub use self::result::{Best, Candidate};
-use crate::{Database, Error, ErrorKind, Monitor, MoveSource, Progress, Remedy};
+use crate::{Database, Error, ErrorKind, Game, Monitor, MoveSource, Progress, Remedy};
 
 const HASH_BYTES: u64 = 64 << 20;
 
@@ -97,11 +97,9 @@ impl Database {
         let table = options.table.or(own_table.as_ref()).expect("one was made");
         self.admit(&position)?;
         let tables = self.tables_of(position.variant())?;
-        let guides = options.guides.iter().copied();
-        let answer = guides
-            .fold(Oracle::new(&tables), Oracle::with_guide)
-            .answer(&position);
-        let answer = answer.map_err(|error| Error::of_play(error, position.variant()))?;
+        let answer = Oracle::new(&tables)
+            .with_guides(&options.guides)
+            .answer(&position)?;
         let result = |moves: &[RootMove], source| Best::new(game, &answer, moves, source, started);
         if answer.moves.is_empty() {
             return Ok(result(&[], None));
@@ -118,7 +116,7 @@ impl Database {
             escape.is_none() && !draws_by_rule::wastes_win(game, &answer, choice)
         });
         let searched = |found: &Findings| {
-            let keeps_value = found.moves[0].proved.least == answer.verdict.bounds.most;
+            let keeps_value = found.moves[0].proved.least == answer.worth.bounds.most;
             let source = match guided {
                 Some(_) => MoveSource::Proof,
                 None if keeps_value => MoveSource::Value,
@@ -143,16 +141,20 @@ impl Database {
         let threads = options.threads.or_else(pool).unwrap_or(NonZeroUsize::MIN);
         let mut report = |found: &Findings| monitor.report(Progress::Searching(&searched(found)));
         let mut searcher = Searcher::new(&tables, table).with_threads(threads);
-        Ok(searched(&searcher.search(game, &request, &mut report)?))
+        Ok(searched(&searcher.search(
+            &game.0,
+            &request,
+            &mut report,
+        )?))
     }
 }
 
 /// The move of a certificate's strategy. One that only holds the draw must not pass up a known win.
 fn guided_move(answer: &Answer, guides: &[&Guide]) -> Option<Move> {
-    let assured = answer.verdict.bounds.least;
+    let assured = answer.worth.bounds.least;
     let is_as_good = |&choice: &Move| {
         let mut moves = answer.moves.iter();
-        moves.any(|rated| rated.played == choice && rated.verdict.bounds.least == assured)
+        moves.any(|rated| rated.played == choice && rated.worth.bounds.least == assured)
     };
     // Of several, a strategy that wins is the one that makes progress.
     let proves_enough = |guide: &&&Guide| {
@@ -168,9 +170,9 @@ fn guided_move(answer: &Answer, guides: &[&Guide]) -> Option<Move> {
 /// The moves with what is proved of them. Those that could be best come first, and those that are
 /// proved to lose come last.
 fn root_moves(answer: &Answer, guided: Option<Move>) -> Vec<RootMove> {
-    let whole = answer.verdict.bounds;
+    let whole = answer.worth.bounds;
     let root = |rated: &crate::play::ValuedMove| {
-        let own = rated.verdict.bounds;
+        let own = rated.worth.bounds;
         let (mut root, most) = (RootMove::new(rated.played), own.most.min(whole.most));
         root.proved = Bounds { most, ..own };
         root.tier = match most {

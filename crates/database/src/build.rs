@@ -1,8 +1,8 @@
 //! Builds tables, or says what that would take.
 
-use crownhead_generator::{Built, Forecast, Goal, JobGraph, JobReport, Options};
+use crownhead_generator::{Built, Forecast, JobReport, Options};
 
-use crate::{Database, Error, Monitor, Work};
+use crate::{BuildPlan, Database, Error, Goal, Monitor, Work};
 
 impl Database {
     /// Builds what is missing or damaged of a goal. However it is stopped, the same goal resumes it.
@@ -12,7 +12,8 @@ impl Database {
     pub fn build(&self, goal: &Goal, monitor: &Monitor) -> Result<Built, Error> {
         let news = monitor.of_generator(Work::Building);
         let options = self.generator_options(monitor);
-        crownhead_generator::generate(self.directory(), goal, &options, &news).map_err(Error::from)
+        crownhead_generator::generate(self.directory(), &goal.inner, &options, &news)
+            .map_err(Error::from)
     }
 
     /// Says what [`build`](Self::build) would take, and why it cannot run here, if it cannot.
@@ -21,25 +22,26 @@ impl Database {
     /// If the directory cannot be listed.
     pub fn forecast(&self, goal: &Goal) -> Result<(Forecast, Option<Error>), Error> {
         let options = self.generator_options(&Monitor::default());
-        let (forecast, obstacle) = crownhead_generator::estimate(self.directory(), goal, &options)?;
+        let (forecast, obstacle) =
+            crownhead_generator::estimate(self.directory(), &goal.inner, &options)?;
         Ok((forecast, obstacle.map(Error::from)))
     }
 
     /// Does one job of a build that is spread over many machines.
     ///
     /// # Errors
-    /// The generator's own, which name the job that must come first.
+    /// As [`build`](Self::build). If another job must come first, a [remedy](crate::Remedy::RunJob) names it.
     pub fn build_job(
         &self,
-        graph: &JobGraph,
+        plan: &BuildPlan,
         id: &str,
         monitor: &Monitor,
-    ) -> Result<JobReport, crownhead_generator::Error> {
+    ) -> Result<JobReport, Error> {
         let (options, news) = (
             self.generator_options(monitor),
             monitor.of_generator(Work::Building),
         );
-        graph.run(self.directory(), id, &options, &news)
+        Ok(plan.0.run(self.directory(), id, &options, &news)?)
     }
 
     pub(crate) fn generator_options(&self, monitor: &Monitor) -> Options {

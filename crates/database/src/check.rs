@@ -122,7 +122,8 @@ impl Checked {
 
 impl Database {
     /// Checks a certificate by the reference rules. A false one is a result, not an error.
-    pub fn check(&self, certificate: &Certificate, monitor: &Monitor) -> Checked {
+    pub fn check(&self, certificate: &crate::Certificate, monitor: &Monitor) -> Checked {
+        let certificate = &certificate.0;
         let report = self.examine(certificate, None, monitor, |it| it.check(certificate));
         Checked::new(Some(certificate), report)
     }
@@ -150,7 +151,12 @@ impl Database {
     ///
     /// # Errors
     /// If it is false, or cannot be checked to its end.
-    pub fn guide(&self, certificate: &Certificate, monitor: &Monitor) -> Result<Guide, Error> {
+    pub fn guide(
+        &self,
+        certificate: &crate::Certificate,
+        monitor: &Monitor,
+    ) -> Result<Guide, Error> {
+        let certificate = &certificate.0;
         self.examine(certificate, None, monitor, |checker| {
             let proof = checker.accept(certificate)?;
             checker.guide(&proof)
@@ -163,7 +169,8 @@ impl Database {
     /// If one cannot be read, is false, or cannot be checked to its end.
     pub fn guides(&self, paths: &[PathBuf], monitor: &Monitor) -> Result<Vec<Guide>, Error> {
         let guide = |(file, certificate): (PathBuf, Certificate)| {
-            (self.guide(&certificate, monitor)).map_err(|error| error.at(file.display()))
+            (self.guide(&crate::Certificate(certificate), monitor))
+                .map_err(|error| error.at(file.display()))
         };
         let given = self.read_given(paths, monitor)?;
         given.into_iter().map(guide).collect()

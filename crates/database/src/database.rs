@@ -154,8 +154,8 @@ impl Database {
     ///
     /// # Errors
     /// If the directory cannot be listed.
-    pub fn tables(&self) -> Result<Arc<Tables>, Error> {
-        self.tables_of(self.variant)
+    pub fn tables(&self) -> Result<Arc<crate::Tables>, Error> {
+        Ok(Arc::new(crate::Tables(self.tables_of(self.variant)?)))
     }
 
     /// Whether the game has no table here, as after a mistyped directory. Jobs then go on without
@@ -189,7 +189,21 @@ impl Database {
         if position.occupied().len() <= FEW_PIECES {
             return Ok(());
         }
-        crate::play::limit_captures(position, self.settings.capture_positions)
-            .map_err(|error| ErrorKind::TooComplex.because(error).at(position))
+        let limit = self.settings.capture_positions;
+        if captures_fit(position, &mut { limit }) {
+            return Ok(());
+        }
+        let cause =
+            format!("the forced captures from this position pass the limit of {limit} positions");
+        Err(ErrorKind::TooComplex.because(cause).at(position))
     }
+}
+
+/// Whether the moves, and the captures that follow them, come to no more positions than there is room for.
+fn captures_fit(position: &Position, room: &mut usize) -> bool {
+    position.moves().iter().all(|&played| {
+        let (after, has_room) = (position.play(played), *room > 0);
+        *room = room.saturating_sub(1);
+        has_room && (!after.can_capture(after.turn()) || captures_fit(&after, room))
+    })
 }

@@ -4,7 +4,12 @@ use std::fmt::{self, Display};
 use std::io;
 use std::path::Path;
 
-use crownhead_core::{Material, ParsePositionError, Position, Variant};
+use crownhead_core::{
+    FenError, LineError, Material, MoveError, ParseMaterialError, ParsePositionError,
+    ParseVariantError, Position, SetupError, Variant,
+};
+use crownhead_generator::ParseVectorLevelError;
+use crownhead_pdn::{ReadError, RecordFault, TreeError, UnknownEncoding};
 use crownhead_tables::{BoundLimits, Metric};
 use serde::{Serialize, Serializer};
 
@@ -68,6 +73,8 @@ pub enum Remedy {
     RoomForOutput,
     /// List the jobs of the build again.
     ListJobs,
+    /// Run this earlier job of the build first.
+    RunJob(String),
     /// Name the encoding of the input.
     NameEncoding,
 }
@@ -131,31 +138,24 @@ impl Error {
         self
     }
 
-    /// Adds the remedy of building a material that is missing.
-    pub(crate) fn lacking(self, variant: Variant, material: Material) -> Error {
-        self.with([Remedy::BuildMaterials(variant, vec![material], Metric::Wdl)])
-    }
-
-    /// The tables and a proof disagree about a position.
+    /// The tables give a position a value that its moves, or a proof, do not bear out.
+    #[cold]
     pub(crate) fn contradiction(position: &Position) -> Error {
-        Error::of_play(
-            crate::play::Error::Inconsistent(*position),
-            position.variant(),
-        )
+        let cause = format!("the tables contradict themselves at {position}");
+        ErrorKind::BadTable
+            .because(cause)
+            .with([Remedy::Recount(position.variant())])
     }
 
-    pub(crate) fn of_play(error: crate::play::Error, variant: Variant) -> Error {
-        use crate::play::Error::{Missing, Stopped, Table};
-        match error {
-            Table(error) => error.into(),
-            Missing(material) => ErrorKind::MissingTable
-                .because(error)
-                .lacking(variant, material),
-            Stopped => ErrorKind::Cancelled.because(error),
-            _ => ErrorKind::BadTable
-                .because(error)
-                .with([Remedy::Recount(variant)]),
-        }
+    /// Best play reaches a position that the tables do not settle.
+    #[cold]
+    pub(crate) fn line_lacks_table(position: &Position) -> Error {
+        let material = position.material();
+        let cause = format!(
+            "best play leads through material {material}, and a table that it leads to is missing"
+        );
+        let build = Remedy::BuildMaterials(position.variant(), vec![material], Metric::Wdl);
+        ErrorKind::MissingTable.because(cause).with([build])
     }
 }
 
@@ -173,6 +173,27 @@ impl Serialize for Error {
     }
 }
 
+/// Converts errors that need only a kind.
+macro_rules! convert {
+    ($kind:ident: $($source:ty),+) => {$(
+        impl From<$source> for Error {
+            fn from(error: $source) -> Error {
+                ErrorKind::$kind.because(error)
+            }
+        }
+    )+};
+}
+
+convert!(BadPosition: LineError, MoveError, SetupError, TreeError);
+convert!(BadRequest: ParseMaterialError, ParseVariantError, ParseVectorLevelError, UnknownEncoding);
+
+impl From<FenError> for Error {
+    fn from(error: FenError) -> Error {
+        let other = error.suggested_variant().map(Remedy::UseVariant);
+        ErrorKind::BadPosition.because(error).with(other)
+    }
+}
+
 impl From<ParsePositionError> for Error {
     fn from(error: ParsePositionError) -> Error {
         let other = match &error {
@@ -185,19 +206,23 @@ impl From<ParsePositionError> for Error {
     }
 }
 
-impl From<crownhead_engine::IllegalMove> for Error {
-    fn from(error: crownhead_engine::IllegalMove) -> Error {
-        ErrorKind::BadPosition.because(error)
-    }
-}
-
-impl From<&crownhead_pdn::RecordFault> for Error {
-    fn from(fault: &crownhead_pdn::RecordFault) -> Error {
+impl From<RecordFault> for Error {
+    fn from(fault: RecordFault) -> Error {
         let others = fault.replays_as.iter().copied().map(Remedy::UseVariant);
-        ErrorKind::BadPosition.because(fault).with(others)
+        ErrorKind::BadPosition.because(&fault).with(others)
     }
 }
 
+impl From<ReadError> for Error {
+    fn from(error: ReadError) -> Error {
+        match error {
+            ReadError::Io(error) => Error::of_reading(&error),
+            ReadError::Damaged { fault, .. } => fault.into(),
+        }
+    }
+}
+
+#[doc(hidden)]
 impl From<crownhead_tables::Error> for Error {
     fn from(error: crownhead_tables::Error) -> Error {
         let rebuild = |(variant, material, metric)| match error.bound_limits() {
@@ -210,6 +235,7 @@ impl From<crownhead_tables::Error> for Error {
     }
 }
 
+#[doc(hidden)]
 impl From<crownhead_generator::Error> for Error {
     fn from(error: crownhead_generator::Error) -> Error {
         use crownhead_generator::Error::*;
@@ -217,6 +243,7 @@ impl From<crownhead_generator::Error> for Error {
             Tables(error) => return error.into(),
             NotEnoughMemory { .. } => (ErrorKind::CeilingTooLow, Some(Remedy::MoreMemory)),
             UnknownJob(_) => (ErrorKind::BadRequest, Some(Remedy::ListJobs)),
+            MissingNeed { ref need, .. } => (ErrorKind::Io, Some(Remedy::RunJob(need.clone()))),
             OutOfMemory(_) => (ErrorKind::OutOfMemory, None),
             Cancelled => (ErrorKind::Cancelled, None),
             _ if error.is_usage() => (ErrorKind::BadRequest, None),
@@ -226,6 +253,7 @@ impl From<crownhead_generator::Error> for Error {
     }
 }
 
+#[doc(hidden)]
 impl From<crownhead_prover::Error> for Error {
     fn from(error: crownhead_prover::Error) -> Error {
         use crownhead_prover::Error::*;

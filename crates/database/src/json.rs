@@ -19,27 +19,22 @@ struct MaterialFields {
     opponent_royals: u8,
 }
 
-impl From<Material> for MaterialFields {
-    fn from(material: Material) -> MaterialFields {
-        let Material { mover, opponent } = material;
-        MaterialFields {
-            material: material.to_string(),
-            pieces: material.pieces(),
-            men: mover.men,
-            kings: mover.kings,
-            royals: mover.royals,
-            opponent_men: opponent.men,
-            opponent_kings: opponent.kings,
-            opponent_royals: opponent.royals,
-        }
-    }
-}
-
 pub(crate) fn as_material<S: Serializer>(
     material: &Material,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
-    MaterialFields::from(*material).serialize(serializer)
+    let Material { mover, opponent } = material;
+    let fields = MaterialFields {
+        material: material.to_string(),
+        pieces: material.pieces(),
+        men: mover.men,
+        kings: mover.kings,
+        royals: mover.royals,
+        opponent_men: opponent.men,
+        opponent_kings: opponent.kings,
+        opponent_royals: opponent.royals,
+    };
+    fields.serialize(serializer)
 }
 
 pub(crate) fn as_text<S: Serializer>(

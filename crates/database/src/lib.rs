@@ -6,10 +6,13 @@ mod analysis;
 mod best;
 mod build;
 mod census_json;
+mod certificate;
 mod check;
 mod choose;
 mod database;
 mod error;
+mod game;
+mod goal;
 mod inspect;
 mod json;
 mod monitor;
@@ -21,6 +24,7 @@ mod prove;
 mod query;
 mod shelf;
 mod stats;
+mod tables;
 mod verify;
 
 pub use analysis::{
@@ -28,26 +32,34 @@ pub use analysis::{
     ReportedMistake, ReportedVariation,
 };
 pub use best::{Best, BestOptions, Candidate};
+pub use certificate::Certificate;
 pub use check::{Checked, TableUsed};
 pub use choose::{ChosenMove, MoveSource};
-pub use crownhead_certificate::{Certificate, Claim, Conclusion};
-pub use crownhead_core::Bounds;
-pub use crownhead_core::{Color, Material, Move, Position, Value, Variant};
-pub use crownhead_engine::{Clock, Game, GameEnd, HashTable, IllegalMove};
-pub use crownhead_generator::{Built, Forecast, Goal, VectorLevel};
+pub use crownhead_certificate::{Claim, Conclusion, Guide};
+pub use crownhead_core::{Bounds, Color, Material, Move, Position, Value, Variant};
+pub use crownhead_engine::{Clock, GameEnd, HashTable};
+pub use crownhead_generator::{
+    Built, Forecast, JobReport, ParseVectorLevelError, PlannedJob, VectorLevel,
+};
 pub use crownhead_prover::{ProofForecast, ProofJob, Snapshot, Stop};
 pub use crownhead_system::Cancel;
-pub use crownhead_tables::{Census, Metric, map_tables};
+pub use crownhead_tables::{
+    BoundLimits, Census, Counts, Distance, Metric, Stored, TableInfo, map_tables,
+};
 pub use database::{Database, Settings};
 pub use error::{Error, ErrorKind, Remedy};
+pub use game::Game;
+pub use goal::{BuildPlan, Goal};
 pub use inspect::Inspected;
 pub use monitor::{Monitor, Progress, Work};
 pub use out_file::{OutFile, discard_drafts};
+pub use play::{Answer, BestPlay, LineEnd, LineMove, Measure, RatedMove, ValuedMove, Worth};
 pub use positions::{ExportFormat, FoundPosition, PositionsOptions, RowLayout, Selection};
 pub use probe::{Bitboards, Prober};
 pub use prove::{
     CertificateSize, ClaimResult, Given, Method, ProofEstimate, ProveOptions, Proved, RowFiles,
 };
-pub use query::{Query, QueryOptions};
+pub use query::QueryOptions;
 pub use stats::TableStats;
+pub use tables::Tables;
 pub use verify::{Sampled, Sampling, Verified, VerifyOptions};

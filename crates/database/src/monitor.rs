@@ -38,8 +38,8 @@ pub enum Progress<'a> {
     Working(Work, u64, u64),
     /// Another build is at work in the directory, and this one waits for it to end.
     WaitingForLock,
-    /// A file is unusable, and will be built again.
-    Rebuilding(&'a crownhead_tables::Error),
+    /// This file will be built again. The words say why, as `is truncated` does.
+    Rebuilding(&'a Path, &'a str),
     /// A query begins to build the tables of so many positions.
     BuildingForQuery(u128),
     /// It has built them.
@@ -120,7 +120,10 @@ impl<'a> Monitor<'a> {
         use crownhead_generator::Event;
         move |event| match event {
             Event::WaitingForLock => self.report(Progress::WaitingForLock),
-            Event::Rebuilding(error) => self.report(Progress::Rebuilding(error)),
+            Event::Rebuilding(error) => self.report(Progress::Rebuilding(
+                error.path(),
+                &error.fault().to_string(),
+            )),
             Event::Progress { done, total } => self.report(Progress::Working(work, done, total)),
             _ => {}
         }

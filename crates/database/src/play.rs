@@ -1,6 +1,6 @@
 //! Values and best play in the positions that endgame tables settle.
 //!
-//! An [`Oracle`] values a position and each of its moves, or gives bounds where it cannot.
+//! The `Oracle` values a position and each of its moves, or gives bounds where it cannot.
 //!
 //! Values alone make no progress: in a won ending most moves "win". A [`Player`] follows distance
 //! tables where they exist, and otherwise works out the exact distance to conversion, which is the
@@ -22,23 +22,18 @@
 mod answer;
 mod answer_json;
 mod best_play;
-mod capture_limit;
 mod conversion;
 mod distance_bounds;
 mod drawn;
-mod error;
+mod line_job;
 mod line_record;
 mod needs;
 mod oracle;
 mod ordering;
 mod player;
-mod solved_tile;
 
-pub use answer::{Answer, ValuedMove, Verdict};
-pub use best_play::{BestPlay, Ending, LineMove, LineMove as Step, Measure, RatedMove};
-pub use capture_limit::{TooManyCaptures, limit_captures};
-pub use error::Error;
-pub use needs::{PRACTICAL_PIECES, materials_needed, settling_commands};
-pub use oracle::Oracle;
+pub use answer::{Answer, ValuedMove, Worth};
+pub use best_play::{BestPlay, LineEnd, LineMove, Measure, RatedMove};
+pub(crate) use needs::materials_needed;
+pub(crate) use oracle::Oracle;
 pub use player::Player;
-pub use solved_tile::SolvedTile;

@@ -40,7 +40,10 @@ impl Database {
             }
             _ => {}
         }
-        let (tables, material) = (self.tables()?, material.in_variant(self.variant()));
+        let (tables, material) = (
+            self.tables_of(self.variant())?,
+            material.in_variant(self.variant()),
+        );
         self.require_tables(&tables, material, options.longest.is_some())?;
         Selection::new(Filter::new(tables, material, *options))
     }

@@ -1,13 +1,10 @@
 //! Bare values at the speed of the tables, for engines and for batches.
 
-use std::sync::Arc;
-
 use crownhead_core::{Bounds, Color, Position, Setup, SetupError, Square, SquareSet, Variant};
-use crownhead_tables::Tables;
 use rayon::prelude::*;
 
 use crate::database::FEW_PIECES;
-use crate::{Database, Error, ErrorKind, Monitor, Progress, Work};
+use crate::{Database, Error, ErrorKind, Monitor, Progress, Tables, Work};
 
 /// The rows that a thread takes at a time. A batch of no more stays on the caller's thread.
 const CHUNK: usize = 1024;
@@ -102,7 +99,7 @@ impl From<&Position> for Bitboards {
 #[derive(Clone)]
 pub struct Prober {
     db: Database,
-    tables: Arc<Tables>,
+    tables: Tables,
 }
 
 impl Database {
@@ -113,7 +110,7 @@ impl Database {
     pub fn prober(&self) -> Result<Prober, Error> {
         Ok(Prober {
             db: self.clone(),
-            tables: self.tables()?,
+            tables: Tables(self.tables_of(self.variant())?),
         })
     }
 }
@@ -130,7 +127,7 @@ impl Prober {
     /// If the bitboards are no position, it is [not admitted](Database::admit), or a table is damaged.
     #[inline]
     pub fn probe(&self, bitboards: Bitboards) -> Result<Bounds, Error> {
-        Ok(self.tables.probe_bounds(&self.admitted(bitboards)?)?)
+        Ok(self.tables.0.probe_bounds(&self.admitted(bitboards)?)?)
     }
 
     /// As [`probe`](Self::probe), but `None` where that would touch a file.
@@ -139,7 +136,7 @@ impl Prober {
     /// As [`probe`](Self::probe).
     #[inline]
     pub fn probe_cached(&self, bitboards: Bitboards) -> Result<Option<Bounds>, Error> {
-        Ok(self.tables.probe_cached(&self.admitted(bitboards)?)?)
+        Ok(self.tables.0.probe_cached(&self.admitted(bitboards)?)?)
     }
 
     /// As [`probe`](Self::probe) for each row, in parallel.
@@ -163,7 +160,7 @@ impl Prober {
                 Ok(())
             });
             for ((bounds, position), row) in chunk.iter_mut().zip(&positions).zip(first..) {
-                let probed = self.tables.probe_bounds(position);
+                let probed = self.tables.0.probe_bounds(position);
                 *bounds = probed.map_err(|error| at(row, error.into()))?;
             }
             checked

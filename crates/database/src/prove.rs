@@ -87,11 +87,9 @@ impl Database {
         proved.moves = answer;
         if proved.best.is_none() && proved.has_a_move() {
             // The tables settle the position itself, so its certificate has no move.
-            let answer = self
-                .query(position, &Default::default(), &Monitor::default())
-                .map(|query| query.answer);
+            let answer = self.query(position, &Default::default(), &Monitor::default());
             let best = answer.ok().and_then(|answer| answer.moves.first().copied());
-            let best = best.filter(|best| best.verdict.bounds.least >= proved.value.least);
+            let best = best.filter(|best| best.worth.bounds.least >= proved.value.least);
             proved.best = best.map(|best| position.move_text(best.played));
             proved.line.extend(proved.best.clone());
         }
@@ -133,8 +131,8 @@ impl Database {
         started: Instant,
         monitor: &Monitor,
     ) -> Result<(Option<Answer>, Vec<Searched>), Error> {
-        let query = self.query(position, &Default::default(), &Monitor::default())?;
-        let (mut answer, mut searches) = (query.answer, Vec::new());
+        let mut answer = self.query(position, &Default::default(), &Monitor::default())?;
+        let mut searches = Vec::new();
         let options = ProveOptions {
             state: None,
             hand_out: None,
@@ -142,7 +140,7 @@ impl Database {
             ..options.clone()
         };
         for rated in &mut answer.moves {
-            let (known, next) = (rated.verdict.bounds, position.play(rated.played));
+            let (known, next) = (rated.worth.bounds, position.play(rated.played));
             if known.exact().is_some() || monitor.cancel().is_cancelled() {
                 continue;
             }
@@ -154,7 +152,7 @@ impl Database {
                 monitor,
             )?;
             let narrowed = known.both(-searched.value());
-            rated.verdict.bounds = narrowed.ok_or_else(|| Error::contradiction(&next))?;
+            rated.worth.bounds = narrowed.ok_or_else(|| Error::contradiction(&next))?;
             searches.push(searched);
         }
         Ok((Some(answer), searches))

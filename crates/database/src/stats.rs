@@ -43,7 +43,7 @@ impl Database {
     /// # Errors
     /// If the directory cannot be listed.
     pub fn stats(&self) -> Result<Vec<TableStats>, Error> {
-        let tables = self.tables()?;
+        let tables = self.tables_of(self.variant())?;
         let present = [
             tables.materials(Metric::Wdl),
             tables.materials(Metric::Dtw),

@@ -74,7 +74,7 @@ impl Database {
         options: &VerifyOptions,
         monitor: &Monitor,
     ) -> Result<Vec<Verified>, Error> {
-        let tables = self.tables()?;
+        let tables = self.tables_of(self.variant())?;
         let mut files = files_to_check(&options.materials, &tables)?;
         check_each(&mut files, Work::Checksums, monitor, |file| {
             Ok(tables.verify(file.material, file.metric)?)

@@ -2,8 +2,11 @@
 //!
 //! `CROWNHEAD_EXHAUSTIVE=4` compares every English position of up to 4 pieces instead of a sample.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use crownhead_core::{Color, Position, Setup, SquareSet, Value, Variant};
-use crownhead_database::play::{BestPlay, Ending, Error, Measure, Player, SolvedTile, Step};
+use crownhead_database::play::{BestPlay, LineEnd, LineMove, Measure, Player};
+use crownhead_database::{Database, ErrorKind, Monitor, Progress, Work};
 use crownhead_generator::{Goal, Options, generate};
 use crownhead_reference::{self as reference, Game, Solution};
 use crownhead_tables::{Metric, Tables};
@@ -71,7 +74,7 @@ fn check_line(tables: &Tables, position: &Position, play: &BestPlay) {
     }
     if play.value != Value::Draw {
         assert!(
-            play.ending == Ending::GameOver && here.moves().is_empty(),
+            play.ending == LineEnd::GameOver && here.moves().is_empty(),
             "{position}"
         );
     }
@@ -122,23 +125,25 @@ fn distances_to_conversion_equal_the_reference() {
 #[test]
 fn a_tile_solver_gives_the_same_play_as_the_search() {
     for variant in [Variant::English, Variant::Turkish] {
-        let ((_db, tables), solves) = (up_to(variant, 3, Metric::Wdl), std::cell::Cell::new(0));
-        let solve = |position: &Position| -> Option<SolvedTile> {
-            let tile = crownhead_generator::conversions(position, &Options::default(), &|_| {})
-                .unwrap()?;
-            solves.set(solves.get() + 1);
-            Some(Box::new(move |position| tile.plies_of_win(position)))
-        };
+        let ((directory, tables), has_solved) =
+            (up_to(variant, 3, Metric::Wdl), AtomicBool::new(false));
+        let db = Database::open(directory.path(), variant).unwrap();
+        let monitor = Monitor::new(|progress| {
+            let is_solving = matches!(progress, Progress::Working(Work::SolvingTile, ..));
+            has_solved.fetch_or(is_solving, Relaxed);
+        });
         let long = solved(variant, 3)
             .into_iter()
             .filter(|(_, outcome)| outcome.plies_to_conversion > Some(2));
         for (position, _) in long.step_by(97).take(40) {
-            let mut helped = Player::new(&tables).with_tile_solver(&|_, _| true, &solve);
+            let mut helped = Player::new(&tables)
+                .for_job(&db, position, &monitor)
+                .solving_every_tile();
             let [helped, alone] = [&mut helped, &mut Player::new(&tables)]
                 .map(|player| player.best_play(&position).unwrap());
             assert_eq!(format!("{helped:?}"), format!("{alone:?}"));
         }
-        assert!(solves.get() > 0);
+        assert!(has_solved.load(Relaxed));
     }
 }
 
@@ -229,7 +234,7 @@ fn a_win_is_flagged_only_if_no_conversion_comes_in_time() {
                 .line
                 .split_inclusive(|step| step.before.is_conversion(step.played));
             let needs =
-                |phase: &[Step]| Player::new(&tables).distance_to_conversion(&phase[0].before);
+                |phase: &[LineMove]| Player::new(&tables).distance_to_conversion(&phase[0].before);
             let moves = phases
                 .filter_map(|phase| needs(phase).unwrap())
                 .max()
@@ -248,7 +253,7 @@ fn a_missing_table_is_an_error_and_no_table_is_no_answer() {
     let tables = Tables::open(db.path(), Variant::English).unwrap();
     let mut player = Player::new(&tables);
     let result = player.best_play(&english("W:WK6,K9:BK32"));
-    assert!(matches!(result, Err(Error::Missing(_))), "{result:?}");
+    assert_eq!(result.unwrap_err().kind(), ErrorKind::MissingTable);
     assert_eq!(
         player
             .best_play(&Position::start(Variant::English))

@@ -24,7 +24,7 @@ fn english(fen: &str, line: &str) -> Game {
     game(Variant::English, fen, line)
 }
 
-fn within<'a>(nodes: u64) -> Request {
+fn within(nodes: u64) -> Request {
     let mut request = Request::default();
     request.limits.nodes = Some(nodes);
     request

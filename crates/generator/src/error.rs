@@ -19,9 +19,6 @@ pub enum Error {
     /// No game of the variant has this material.
     #[error("{1} has no material {0}: each side needs 1 to {most} pieces", most = .1.pieces_per_side())]
     ImpossibleMaterial(Material, Variant),
-    /// No vector level has this name.
-    #[error("unknown vector level {0:?}; the levels are portable, avx2 and avx512")]
-    UnknownVectorLevel(String),
     /// The CPU lacks the level's instructions.
     #[error("this CPU cannot run the {0} level; its best is {best}", best = VectorLevel::best())]
     UnavailableVectorLevel(VectorLevel),
@@ -104,7 +101,6 @@ impl Error {
                 | ImpossibleMaterial(..)
                 | UnknownJob(_)
                 | CrossingLimits(_)
-                | UnknownVectorLevel(_)
                 | UnavailableVectorLevel(_)
                 | NotEnoughMemory { .. }
         )

@@ -50,4 +50,4 @@ pub use conversions::Conversions;
 pub use error::Error;
 pub use goal::Goal;
 pub use options::{Event, Options};
-pub use vector_level::VectorLevel;
+pub use vector_level::{ParseVectorLevelError, VectorLevel};

@@ -6,7 +6,10 @@ use std::str::FromStr;
 #[cfg(target_arch = "x86_64")]
 use crownhead_system::vector::{Avx2, Avx512};
 
-use crate::Error;
+/// A name that no [`VectorLevel`] has.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("unknown vector level {0:?}; the levels are portable, avx2 and avx512")]
+pub struct ParseVectorLevelError(String);
 
 /// The instructions that the generator uses. Every level writes the same files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -46,7 +49,7 @@ impl VectorLevel {
     ///
     /// # Errors
     /// If no level has that name.
-    pub fn from_environment() -> Result<Option<VectorLevel>, Error> {
+    pub fn from_environment() -> Result<Option<VectorLevel>, ParseVectorLevelError> {
         let name = crownhead_system::vector::named_level();
         name.map(|name| name.parse()).transpose()
     }
@@ -78,12 +81,12 @@ impl fmt::Display for VectorLevel {
 }
 
 impl FromStr for VectorLevel {
-    type Err = Error;
+    type Err = ParseVectorLevelError;
 
-    fn from_str(text: &str) -> Result<VectorLevel, Error> {
+    fn from_str(text: &str) -> Result<VectorLevel, ParseVectorLevelError> {
         let found = VectorLevel::ALL
             .into_iter()
             .find(|level| level.name().eq_ignore_ascii_case(text.trim()));
-        found.ok_or_else(|| Error::UnknownVectorLevel(text.to_owned()))
+        found.ok_or_else(|| ParseVectorLevelError(text.to_owned()))
     }
 }

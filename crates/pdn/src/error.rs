@@ -7,7 +7,6 @@ use crate::{MAX_NESTING, MAX_RECORD_BYTES, Record};
 
 /// Why a [`Reader`](crate::Reader) has no record to give.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum ReadError {
     /// The file could not be read. The kind is `InvalidData` if it is not text.
     #[error(transparent)]

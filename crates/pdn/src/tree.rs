@@ -12,9 +12,8 @@ use crate::MAX_NESTING;
 /// record and [written](Self::record) as one, with its tags, marks and comments.
 ///
 /// ```
-/// use crownhead_core::Variant;
-/// use crownhead_pdn::{GameTree, Reader};
-///
+/// # use crownhead_core::Variant;
+/// # use crownhead_pdn::{GameTree, Reader};
 /// let record = Reader::new("1. 11-15! 23-19 *".as_bytes()).next().unwrap()?;
 /// let mut tree = GameTree::read(&record, Variant::English)?;
 /// let reply = tree.nodes()[1].position.parse_move("22-18")?;

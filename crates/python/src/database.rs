@@ -6,13 +6,13 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use crownhead_database::BoundLimits;
 use crownhead_database::Bounds;
 use crownhead_database::advice::Advisor;
 use crownhead_database::{
     AnalyzeOptions, BestOptions, Bitboards, Database, Error, Goal, Material, Monitor,
     PositionsOptions, ProveOptions, QueryOptions, Settings, Variant,
 };
-use crownhead_tables::BoundLimits;
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
@@ -25,7 +25,6 @@ use crate::session::Session;
 
 /// So few probes are not worth starting threads for.
 const FEW_ROWS: usize = 256;
-const DEFAULT_EXACT_PIECES: u8 = 8;
 const MOST_THREADS: usize = 1024;
 
 type JsonResult<'py> = PyResult<Bound<'py, PyAny>>;
@@ -79,7 +78,7 @@ impl PyDatabase {
         // Most queries take less time than starting threads would.
         let at_once = py.detach(|| session.db.query(&position, &options, &Monitor::default()));
         let mut query = at_once.map_err(|error| session.raise(error))?;
-        if line || build && !query.answer.is_complete() {
+        if line || build && !query.is_complete() {
             (options.line, options.build) = (line, build);
             query = session.run(py, progress.as_ref(), |monitor| {
                 session.db.query(&position, &options, monitor)
@@ -329,18 +328,15 @@ impl PyDatabase {
         exact_pieces: Option<u8>,
         progress: Callback,
     ) -> JsonResult<'py> {
-        let (variant, mut wanted) = (self.game(), Vec::<Material>::new());
+        let variant = self.game();
         let goal = match (pieces, materials, position, max_per_side) {
             (Some(pieces), None, None, _) => Goal::pieces(variant, pieces, max_per_side),
             (None, Some(labels), None, None) => {
-                wanted = labels.iter().map(|it| named(it)).collect::<PyResult<_>>()?;
-                Goal::materials(variant, &wanted)
+                let materials: PyResult<Vec<Material>> =
+                    labels.iter().map(|it| named(it)).collect();
+                Goal::materials(variant, &materials?)
             }
-            (None, None, Some(position), None) => {
-                let position = position_of(position, variant)?;
-                wanted.push(position.material());
-                Goal::position(&position)
-            }
+            (None, None, Some(position), None) => Goal::position(&position_of(position, variant)?),
             _ => {
                 return Err(bad_request(
                     "give one of pieces, materials and position; max_per_side goes with pieces",
@@ -351,9 +347,10 @@ impl PyDatabase {
         if max_kings.is_none() && exact_pieces.is_some() {
             return Err(bad_request("exact_pieces goes with max_kings"));
         }
-        let exact_pieces = exact_pieces.unwrap_or(DEFAULT_EXACT_PIECES);
+        let exact_pieces = exact_pieces.unwrap_or(Goal::DEFAULT_EXACT_PIECES);
         if let Some(limits) = max_kings.map(|kings| BoundLimits::new(kings, exact_pieces)) {
-            if let Some(beyond) = wanted
+            if let Some(beyond) = goal
+                .named_materials()
                 .iter()
                 .find(|it| !limits.covers(it.in_variant(variant)))
             {

@@ -122,8 +122,7 @@ impl PyPosition {
 
     /// The position after a move, or after a line of moves.
     fn play(&self, moves: &str) -> PyResult<Self> {
-        let refusal = |error| plain(ErrorKind::BadPosition.because(error));
-        self.0.play_line(moves).map(Self).map_err(refusal)
+        self.0.play_line(moves).map(Self).map_err(plain)
     }
 
     fn __str__(&self) -> String {

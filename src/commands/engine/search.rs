@@ -5,9 +5,8 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
 use crownhead::{
-    Best, BestOptions, Cancel, Database, Error, Game, HashTable, Monitor, Progress, Value,
+    Best, BestOptions, Cancel, Database, Error, Game, Guide, HashTable, Monitor, Progress, Value,
 };
-use crownhead_certificate::Guide;
 use crownhead_database::advice::Advisor;
 use crownhead_engine::Score;
 use crownhead_engine::hub::{HubError, line_text, move_text};

@@ -5,8 +5,7 @@ use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use crownhead::{Database, Error, Game, HashTable, Monitor, Position, Variant};
-use crownhead_certificate::Guide;
+use crownhead::{Database, Error, Game, Guide, HashTable, Monitor, Position, Variant};
 use crownhead_engine::hub::{self, HubError, Line};
 
 use super::level::SearchLimits;

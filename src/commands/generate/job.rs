@@ -2,8 +2,7 @@
 
 use std::time::Instant;
 
-use crownhead::Database;
-use crownhead_generator::{Error, JobGraph, JobReport};
+use crownhead::{BuildPlan, Database, JobReport, Remedy};
 use serde::Serialize;
 
 use crate::commands::plan::parse_positions;
@@ -21,7 +20,7 @@ pub struct BuildJobArgs {
     #[arg(long, value_name = "ID", conflicts_with = "dry_run")]
     pub job: Option<String>,
     /// The size of job that `plan` was given
-    #[arg(long, value_name = "N", requires = "job", default_value_t = JobGraph::DEFAULT_JOB_POSITIONS, value_parser = parse_positions)]
+    #[arg(long, value_name = "N", requires = "job", default_value_t = BuildPlan::DEFAULT_JOB_POSITIONS, value_parser = parse_positions)]
     pub job_positions: u64,
 }
 
@@ -42,10 +41,11 @@ struct Blocked<'a> {
 }
 
 /// Does one job.
-pub fn run(db: &Database, graph: &JobGraph, job: &str, globals: &Globals) -> CommandResult {
+pub fn run(db: &Database, plan: &BuildPlan, job: &str, globals: &Globals) -> CommandResult {
     let started = Instant::now();
-    let result = db.build_job(graph, job, &Screen::new(globals, job).monitor());
-    if let Err(error @ Error::MissingNeed { need, .. }) = &result
+    let result = db.build_job(plan, job, &Screen::new(globals, job).monitor());
+    if let Err(error) = &result
+        && let [Remedy::RunJob(need)] = error.remedies()
         && globals.json
     {
         output::print_json(&Blocked {

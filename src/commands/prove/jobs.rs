@@ -4,9 +4,9 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::time::Duration;
 
+use crownhead::tables::Tables;
 use crownhead::{Error, Position, ProofJob, ProveOptions};
 use crownhead_database::advice::shell_word;
-use crownhead_tables::Tables;
 use serde::Serialize;
 
 use crate::failure::{CommandResult, ExitStatus, bad_usage};

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use crownhead::{Cancel, Database, RowFiles};
+use crownhead::{Cancel, Database};
+use crownhead_database::RowFiles;
 
 use super::ProveArgs;
 use crate::failure::{CommandResult, ExitStatus};

@@ -1,7 +1,6 @@
 //! A line of best play, for people.
 
-use crownhead_core::{Position, Value};
-use crownhead_database::play::{BestPlay, Measure};
+use crownhead::{BestPlay, Measure, Position, Value};
 
 const WIDTH: usize = 78;
 

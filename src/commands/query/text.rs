@@ -1,7 +1,6 @@
 //! An answer for people.
 
-use crownhead_core::Bounds;
-use crownhead_database::play::{Answer, Measure, Verdict};
+use crownhead::{Answer, Bounds, Measure, Worth};
 
 use super::line;
 use crate::diagram;
@@ -10,7 +9,7 @@ use crate::diagram;
 pub fn page(answer: &Answer, commands: &[String]) -> String {
     let position = &answer.position;
     let board = diagram::draw(position);
-    let (turn, worth) = (position.turn(), worth(answer.verdict, answer.measure()));
+    let (turn, worth) = (position.turn(), worth_words(answer.worth, answer.measure()));
     let mut page = format!("{position}\n\n{board}\n\n{turn} to move: {worth}\n");
     if answer.moves.is_empty() {
         let lacks_royal = position.variant().rules().royal && position.material().mover.royals == 0;
@@ -34,7 +33,7 @@ pub fn page(answer: &Answer, commands: &[String]) -> String {
 /// Names the commands that would settle a position, or else its moves.
 pub fn advice(answer: &Answer, commands: &[String]) -> String {
     let commands = commands.join("\nor\n  ");
-    let lack = match answer.verdict.bounds.exact() {
+    let lack = match answer.worth.bounds.exact() {
         Some(_) => "Some moves lead beyond the tables. To settle them",
         None => "The position is beyond the tables. To settle it",
     };
@@ -66,7 +65,7 @@ pub fn move_list(answer: &Answer) -> String {
         };
         list += &format!(
             "  {text:<width$}  {}{mark}\n",
-            worth(rated.verdict, answer.measure())
+            worth_words(rated.worth, answer.measure())
         );
     }
     list
@@ -77,10 +76,10 @@ pub fn value_words(value: Bounds) -> String {
     value.name().replace("-draw", " a draw").replace('-', " ")
 }
 
-fn worth(verdict: Verdict, measure: Option<Measure>) -> String {
-    let value = value_words(verdict.bounds);
+fn worth_words(worth: Worth, measure: Option<Measure>) -> String {
+    let value = value_words(worth.bounds);
     let is_to_conversion = measure == Some(Measure::ToConversion);
-    match verdict.plies() {
+    match worth.plies() {
         None | Some(0) => value,
         Some(plies) if is_to_conversion => format!("{value}, dtc {plies}"),
         Some(1) => format!("{value} in 1 ply"),

@@ -4,11 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use axum::body::Bytes;
-use crownhead_certificate::{Conclusion, Guide};
-use crownhead_core::Position;
-use crownhead_database::play::Answer;
-use crownhead_database::{Bounds, Cancel};
-use crownhead_prover::Snapshot;
+use crownhead::{Answer, Bounds, Cancel, Conclusion, Guide, Position, Snapshot};
 use serde::Serialize;
 use serde_json::{Value, json};
 

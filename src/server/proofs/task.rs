@@ -3,12 +3,10 @@
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use crownhead_certificate::{Certificate, Claim, Guide};
-use crownhead_core::Position;
-use crownhead_database::{
-    Cancel, CertificateSize, Database, Error, ErrorKind, Monitor, Progress, ProveOptions,
+use crownhead::{
+    Cancel, Certificate, CertificateSize, Claim, Database, Error, ErrorKind, Guide, Monitor,
+    Position, Progress, ProveOptions, Stop,
 };
-use crownhead_prover::Stop;
 
 use super::job::{EndReason, JobEnd, Kept, ServedProof};
 use crate::server::App;
@@ -57,7 +55,7 @@ fn prove(database: &Database, job: &ServedProof, order: ProofOrder) -> Result<Jo
     let (mut options, mut searches) = (ProveOptions::default(), 1);
     if order.each_move {
         let known = database.query(&job.root, &Default::default(), &Monitor::default())?;
-        let values = known.answer.moves.iter().map(|rated| rated.verdict.bounds);
+        let values = known.moves.iter().map(|rated| rated.worth.bounds);
         searches += values.filter(|value| value.exact().is_none()).count() as u32;
     }
     (options.time, options.in_memory) = (Some(order.time / searches), true);

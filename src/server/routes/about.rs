@@ -2,7 +2,7 @@
 
 use axum::extract::State;
 use axum::response::Response;
-use crownhead_core::{Position, Variant};
+use crownhead::{Position, Variant};
 use serde_json::{Value, json};
 
 use crate::server::app::AppState;

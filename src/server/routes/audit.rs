@@ -7,9 +7,8 @@ use std::time::Duration;
 use axum::body::Body;
 use axum::extract::State;
 use axum::response::Response;
-use crownhead_core::Position;
-use crownhead_database::{
-    AnalyzeOptions, Analyzed, Bounds, Database, Error, ErrorKind, Monitor, Progress,
+use crownhead::{
+    AnalyzeOptions, Analyzed, Bounds, Database, Error, ErrorKind, Monitor, Position, Progress,
 };
 use crownhead_pdn::GameTree;
 use rayon::ThreadPoolBuilder;
@@ -68,10 +67,8 @@ pub async fn run(
 fn line_of(start: Position, moves: &[String]) -> Result<GameTree> {
     let mut tree = GameTree::new(start);
     for (parent, text) in moves.iter().enumerate() {
-        let played = tree.nodes()[parent].position.parse_move(text);
-        let played = played.map_err(|error| Code::BadPosition.because(error))?;
-        let added = tree.add(parent, played);
-        added.map_err(|error| Code::Internal.because(error))?;
+        let played = tree.nodes()[parent].position.parse_move(text)?;
+        tree.add(parent, played)?;
     }
     Ok(tree)
 }

@@ -7,9 +7,7 @@ use std::time::Duration;
 use axum::extract::State;
 use axum::http::Uri;
 use axum::response::Response;
-use crownhead_certificate::Guide;
-use crownhead_core::Variant;
-use crownhead_database::{Best, BestOptions, Monitor, Progress};
+use crownhead::{Best, BestOptions, Guide, Monitor, Progress, Variant};
 
 use crate::server::app::{App, AppState};
 use crate::server::error::Result;

@@ -3,9 +3,7 @@
 use axum::body::Body;
 use axum::extract::State;
 use axum::response::Response;
-use crownhead::Position;
-use crownhead_core::Variant;
-use crownhead_database::{Error, Game, GameEnd, Monitor};
+use crownhead::{Game, GameEnd, Monitor, Position, Variant};
 use crownhead_pdn::GameTree;
 use serde::{Deserialize, Serialize};
 
@@ -64,7 +62,7 @@ fn replay(variant: Variant, order: &BoardOrder) -> Result<BoardView> {
         match position.parse_move(text) {
             Ok(played) => {
                 steps.extend((ply >= order.known).then(|| Step::new(&position, played)));
-                game.play(played).map_err(Error::from)?;
+                game.play(played)?;
             }
             Err(error) => {
                 fault = Some(error.to_string());

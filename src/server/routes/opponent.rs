@@ -3,8 +3,7 @@
 use axum::extract::State;
 use axum::http::Uri;
 use axum::response::Response;
-use crownhead::Position;
-use crownhead_database::{Monitor, MoveSource};
+use crownhead::{Monitor, MoveSource, Position};
 use serde::Serialize;
 
 use crate::server::app::AppState;

@@ -6,9 +6,7 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
-use crownhead::Position;
-use crownhead_certificate::{Certificate, Claim};
-use crownhead_database::{Monitor, QueryOptions};
+use crownhead::{Certificate, Claim, Monitor, Position, QueryOptions};
 use serde::{Deserialize, Serialize};
 
 use crate::server::app::{App, AppState};
@@ -141,7 +139,7 @@ pub async fn query(State(app): AppState, Segment(id): Segment, uri: Uri) -> Resu
         options.guide = Some(&guide);
         let query = app.database.query(&position, &options, monitor);
         let query = query.map_err(|error| app.advised(error))?;
-        let moves = query.answer.moves.iter().map(|rated| rated.played);
+        let moves = query.moves.iter().map(|rated| rated.played);
         let covered = moves.filter(|&played| guide.conclusion(&position.play(played)).is_some());
         Ok(response::json(&Walked {
             answer: app.advisor.object(&query),

@@ -4,9 +4,7 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::http::Uri;
 use axum::response::Response;
-use crownhead::Position;
-use crownhead_core::Variant;
-use crownhead_database::{Error, ErrorKind, Monitor, Query, QueryOptions};
+use crownhead::{Answer, Error, ErrorKind, Monitor, Position, QueryOptions, Variant};
 use serde::{Deserialize, Serialize};
 
 use crate::server::app::{App, AppState};
@@ -96,12 +94,12 @@ pub async fn pdn(
     let fen = request::required_fen(fen)?;
     let work = move |monitor: &Monitor| {
         let query = query(app, variant, &fen, true, monitor)?;
-        let Some(play) = &query.answer.play else {
+        let Some(play) = &query.play else {
             let error = Code::MissingTable.because("the position is beyond the tables");
             let command = app.advisor.settling(&query).into_iter().next();
             return Err(error.with_command(command));
         };
-        let record = play.record(&query.answer.position).to_string();
+        let record = play.record(&query.position).to_string();
         Ok(response::download(
             "best-play.pdn",
             "text/plain; charset=utf-8",
@@ -118,7 +116,7 @@ fn query(
     text: &str,
     with_line: bool,
     monitor: &Monitor,
-) -> Result<Query> {
+) -> Result<Answer> {
     let (position, mut options) = (Position::parse(variant, text)?, QueryOptions::default());
     options.line = with_line;
     let failed = |error: Error| {

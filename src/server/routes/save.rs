@@ -3,7 +3,7 @@
 use axum::body::Body;
 use axum::extract::State;
 use axum::response::Response;
-use crownhead_database::{Error, Game, Monitor};
+use crownhead::{Error, Game, Monitor};
 use crownhead_pdn::GameTree;
 use serde_json::json;
 

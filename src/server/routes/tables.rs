@@ -2,7 +2,7 @@
 
 use axum::extract::State;
 use axum::response::Response;
-use crownhead_database::{Metric, Monitor, Remedy, TableStats};
+use crownhead::{Metric, Monitor, Remedy, TableStats};
 use serde_json::json;
 
 use crate::server::app::AppState;

@@ -5,12 +5,12 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::play::Oracle;
+use crate::play::{Oracle, Player};
 use crownhead_core::{Bounds, Move, Position, Value, Variant};
 use crownhead_tables::Tables;
 
 use crate::best::within;
-use crate::{BestOptions, Database, Error, HashTable, Monitor, ProveOptions};
+use crate::{BestOptions, Database, Error, ErrorKind, HashTable, Monitor, ProveOptions};
 
 /// What the engine makes of a position.
 pub struct Opinion {
@@ -71,8 +71,7 @@ impl<'a> Judge<'a> {
             return Ok(Bounds::UNKNOWN);
         }
         self.database.admit(position)?;
-        let value = Oracle::new(self.tables(position.variant())?).value(position);
-        value.map_err(|error| Error::of_play(error, position.variant()))
+        Oracle::new(self.tables(position.variant())?).value(position)
     }
 
     /// The other moves that the tables show to win as quickly as one that wins.
@@ -85,14 +84,10 @@ impl<'a> Judge<'a> {
             return Ok(Vec::new());
         }
         let tables = Arc::clone(self.tables(position.variant())?);
-        let moves = self
-            .database
-            .with_player(&tables, position, self.monitor, |player| {
-                player.wins_as_quick_as(position, played)
-            });
-        match moves {
-            Err(crate::play::Error::Missing(_)) => Ok(Vec::new()),
-            moves => moves.map_err(|error| Error::of_play(error, position.variant())),
+        let mut player = Player::new(&tables).for_job(self.database, *position, self.monitor);
+        match player.wins_as_quick_as(position, played) {
+            Err(error) if error.kind() == ErrorKind::MissingTable => Ok(Vec::new()),
+            moves => moves,
         }
     }
 

@@ -5,12 +5,12 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::play::{Answer, Error as PlayError, Player};
+use crate::play::{Answer, Player};
 use crownhead_engine::{Limits, RootMove};
 use crownhead_tables::Tables;
 
 use super::{BestOptions, root_moves};
-use crate::{Cancel, Database, Error, Monitor, Progress};
+use crate::{Cancel, Database, Error, ErrorKind, Monitor, Progress};
 
 /// How often the clock and the caller's cancellation are looked at.
 const TICK: Duration = Duration::from_millis(1);
@@ -27,7 +27,7 @@ impl Database {
         limits: Limits,
         monitor: &Monitor,
     ) -> Result<Option<Vec<RootMove>>, Error> {
-        if answer.verdict.bounds.exact().is_none() {
+        if answer.worth.bounds.exact().is_none() {
             return Ok(None);
         }
         let (started, stop) = (Instant::now(), Cancel::default());
@@ -55,17 +55,21 @@ impl Database {
                 }
             });
             let limited = Monitor::new(listener).with_cancel(stop.clone());
-            self.with_player(tables, &answer.position, &limited, |player| {
-                rank(player, answer, options)
-            })
+            rank(
+                &mut Player::new(tables).for_job(self, answer.position, &limited),
+                answer,
+                options,
+            )
         });
-        unless_cut_short(ranked).map_err(|error| Error::of_play(error, answer.position.variant()))
+        unless_cut_short(ranked)
     }
 }
 
-fn unless_cut_short<T>(found: Result<Option<T>, PlayError>) -> Result<Option<T>, PlayError> {
+fn unless_cut_short<T>(found: Result<Option<T>, Error>) -> Result<Option<T>, Error> {
     match found {
-        Err(PlayError::Stopped | PlayError::Missing(_)) => Ok(None),
+        Err(error) if matches!(error.kind(), ErrorKind::Cancelled | ErrorKind::MissingTable) => {
+            Ok(None)
+        }
         found => found,
     }
 }
@@ -75,7 +79,7 @@ fn rank(
     player: &mut Player,
     answer: &Answer,
     options: &BestOptions,
-) -> Result<Option<Vec<RootMove>>, PlayError> {
+) -> Result<Option<Vec<RootMove>>, Error> {
     let Some(best) = player.best_move(&answer.position)? else {
         return Ok(None);
     };

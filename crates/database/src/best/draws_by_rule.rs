@@ -1,9 +1,9 @@
 //! Draws by repetition and by the move count. They depend on a game's past, of which tables and
 //! certificates know nothing.
 
-use crate::play::Answer;
 use crownhead_core::{Move, Value};
-use crownhead_engine::{Game, GameEnd};
+
+use crate::{Answer, Game, GameEnd};
 
 fn after(game: &Game, played: Move) -> Game {
     let mut next = game.clone();
@@ -26,13 +26,13 @@ fn drawing_move(game: &Game) -> Option<Move> {
 
 /// Such a move, in a game that is otherwise lost.
 pub(super) fn escape(game: &Game, answer: &Answer) -> Option<Move> {
-    let is_lost = answer.verdict.bounds.most == Value::Loss && game.end().is_none();
+    let is_lost = answer.worth.bounds.most == Value::Loss && game.end().is_none();
     is_lost.then(|| drawing_move(game))?
 }
 
 /// Whether a move in a won game draws it, or lets the opponent's reply do so.
 pub(super) fn wastes_win(game: &Game, answer: &Answer, played: Move) -> bool {
-    let is_won = answer.verdict.bounds.least == Value::Win && game.end().is_none();
+    let is_won = answer.worth.bounds.least == Value::Win && game.end().is_none();
     is_won && {
         let next = after(game, played);
         is_drawn(&next) || drawing_move(&next).is_some()

@@ -4,11 +4,11 @@ use std::time::Instant;
 
 use crate::play::Answer;
 use crownhead_core::{Bounds, Move, Position};
-use crownhead_engine::{Game, GameEnd, RootMove, Score};
+use crownhead_engine::{GameEnd, RootMove, Score};
 use serde::Serialize;
 
-use crate::MoveSource;
 use crate::json::{as_text, move_texts};
+use crate::{Game, MoveSource};
 
 /// The best move of a position, and the grounds for it.
 #[derive(Clone, Debug, Serialize)]
@@ -103,7 +103,7 @@ impl Best {
             position,
             played: first.map(|first| first.played),
             best: first.map(|first| first.text.clone()),
-            value: answer.verdict.bounds,
+            value: answer.worth.bounds,
             score: first.and_then(|first| first.score),
             depth: 0,
             nodes: 0,

@@ -1,21 +1,23 @@
 //! What the tables say about a position and each of its moves.
 
 use crownhead_core::{Bounds, Material, Move, Position, Value};
-use crownhead_tables::Distance;
+use crownhead_tables::{Distance, Metric};
 
+use crate::Remedy;
+use crate::play::needs::{PRACTICAL_PIECES, materials_needed};
 use crate::play::{BestPlay, Measure};
 
 /// What is known of a position or a move. The better compares greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
-pub struct Verdict {
+pub struct Worth {
     /// The value, for the side to move or the side that makes the move.
     pub bounds: Bounds,
     /// The plies by [`Answer::measure`], where they are known. A move counts itself.
     pub distance: Option<Distance>,
 }
 
-impl Verdict {
+impl Worth {
     /// The plies of a win or a loss.
     pub fn plies(self) -> Option<u32> {
         self.distance?.plies()
@@ -29,7 +31,7 @@ pub struct ValuedMove {
     /// The move.
     pub played: Move,
     /// Its worth to the side that makes it.
-    pub verdict: Verdict,
+    pub worth: Worth,
 }
 
 /// All that is known of one position and its moves.
@@ -39,7 +41,7 @@ pub struct Answer {
     /// The position.
     pub position: Position,
     /// Its worth to the side to move.
-    pub verdict: Verdict,
+    pub worth: Worth,
     /// Every legal move, best first.
     pub moves: Vec<ValuedMove>,
     /// Best play, if it was asked for and the tables settle the position.
@@ -51,36 +53,64 @@ pub struct Answer {
 impl Answer {
     /// What the distances count, if there are any.
     pub fn measure(&self) -> Option<Measure> {
-        let from_tables = self.verdict.distance.map(|_| Measure::ToWin);
+        let from_tables = self.worth.distance.map(|_| Measure::ToWin);
         self.play.as_ref().map(|play| play.measure).or(from_tables)
     }
 
     /// Takes over the distances of best play, and its order of the moves.
-    pub fn follow(&mut self, play: BestPlay) {
+    pub(crate) fn follow(&mut self, play: BestPlay) {
         let distance = |value, plies: Option<u32>| match value? {
             Value::Win => plies.map(Distance::Win),
             Value::Draw => Some(Distance::Draw),
             Value::Loss => plies.map(Distance::Loss),
         };
-        self.verdict.distance = distance(Some(play.value), play.plies);
+        self.worth.distance = distance(Some(play.value), play.plies);
         let place = |played| play.moves.iter().position(|ranked| ranked.played == played);
         self.moves.sort_by_key(|rated| place(rated.played));
         for (rated, ranked) in self.moves.iter_mut().zip(&play.moves) {
-            rated.verdict.distance = distance(ranked.value, ranked.plies);
+            rated.worth.distance = distance(ranked.value, ranked.plies);
         }
         self.play = Some(play);
     }
 
     /// Whether every move has a value, and so the position too.
     pub fn is_complete(&self) -> bool {
-        let mut verdicts = self.moves.iter().map(|rated| rated.verdict);
-        verdicts.all(|verdict| verdict.bounds.exact().is_some())
+        let mut worths = self.moves.iter().map(|rated| rated.worth);
+        worths.all(|worth| worth.bounds.exact().is_some())
     }
 
     /// The best move, if there are others and every one of them is known to be worth less.
     pub fn only_move(&self) -> Option<Move> {
         let (best, others) = self.moves.split_first()?;
-        let is_worse = |other: &ValuedMove| other.verdict.bounds.is_below(best.verdict.bounds);
+        let is_worse = |other: &ValuedMove| other.worth.bounds.is_below(best.worth.bounds);
         (!others.is_empty() && others.iter().all(is_worse)).then_some(best.played)
+    }
+
+    /// The value for the side to move, as far as it is known.
+    pub fn value(&self) -> Bounds {
+        self.worth.bounds
+    }
+
+    /// Ways to settle the position, or else its moves, any one of which will do; none if all is settled.
+    pub fn remedies(&self) -> Vec<Remedy> {
+        let position = self.position;
+        let prove = match self.value().exact() {
+            Some(_) if self.is_complete() => return Vec::new(),
+            Some(_) => Remedy::ProveMoves(position),
+            None => Remedy::Prove(position),
+        };
+        let build = materials_needed(&position).map(|materials| {
+            match position.occupied().len() <= PRACTICAL_PIECES {
+                true => Remedy::BuildFor(position),
+                false => Remedy::BuildMaterials(position.variant(), materials, Metric::Wdl),
+            }
+        });
+        build.into_iter().chain([prove]).collect()
+    }
+
+    /// What restores the distances to the end of the game, where only some of their tables are there.
+    pub fn remedy_for_distances(&self) -> Option<Remedy> {
+        let (variant, lacking) = (self.position.variant(), &self.lacking_distances);
+        (!lacking.is_empty()).then(|| Remedy::BuildMaterials(variant, lacking.clone(), Metric::Dtw))
     }
 }

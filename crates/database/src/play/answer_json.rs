@@ -1,12 +1,12 @@
 //! An answer for scripts, shared by the command line and the HTTP API.
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::play::{Answer, BestPlay};
 
 /// The `query` object.
 #[derive(Serialize)]
-struct Object {
+struct AnswerObject {
     fen: String,
     value: &'static str,
     plies: Option<u32>,
@@ -54,8 +54,14 @@ struct MoveObject {
     only: bool,
 }
 
+impl Serialize for Answer {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.to_json(Vec::new()).serialize(serializer)
+    }
+}
+
 impl Answer {
-    /// The `moves` of [`to_json`](Self::to_json).
+    /// The moves, as the JSON of the whole answer has them.
     pub fn moves_to_json(&self) -> impl Serialize + Send + use<> {
         self.move_objects()
     }
@@ -64,19 +70,19 @@ impl Answer {
         let only_move = self.only_move();
         let moves = self.moves.iter().map(|rated| MoveObject {
             text: self.position.move_text(rated.played),
-            value: rated.verdict.bounds.name(),
-            plies: rated.verdict.plies(),
+            value: rated.worth.bounds.name(),
+            plies: rated.worth.plies(),
             only: only_move == Some(rated.played),
         });
         moves.collect()
     }
 
     /// The JSON object of a query, with any commands that would settle the position.
-    pub fn to_json(&self, settle_with: Vec<String>) -> impl Serialize + Send + use<> {
-        Object {
+    pub(crate) fn to_json(&self, settle_with: Vec<String>) -> impl Serialize + Send + use<> {
+        AnswerObject {
             fen: self.position.fen(),
-            value: self.verdict.bounds.name(),
-            plies: self.verdict.plies(),
+            value: self.worth.bounds.name(),
+            plies: self.worth.plies(),
             metric: self.measure().map(|measure| measure.to_string()),
             moves: self.move_objects(),
             line: self.play.as_ref().map(line_fields),

@@ -37,7 +37,7 @@ pub struct BestPlay {
     /// Best play by both sides, starting with the first of `moves`.
     pub line: Vec<LineMove>,
     /// Why the line stops.
-    pub ending: Ending,
+    pub ending: LineEnd,
     /// Whether, at the line's start or after a conversion in it, the winner cannot force the next
     /// conversion before the game's move-count rule declares a draw.
     pub exceeds_move_limit: bool,
@@ -70,7 +70,7 @@ pub struct LineMove {
 /// Why a line stops.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Ending {
+pub enum LineEnd {
     /// The game is over. Every won or lost line ends so.
     GameOver,
     /// A drawn line has returned to one of its positions.

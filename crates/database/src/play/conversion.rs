@@ -8,19 +8,18 @@
 use std::cmp::Reverse;
 
 use crownhead_core::{Color, Move, MoveList, Position, Value};
-use crownhead_system::Cancel;
+use crownhead_generator::Conversions;
 use crownhead_tables::Tables;
 
-use crate::play::Error;
+use crate::Error;
 use crate::play::distance_bounds::{BoundsTable, NEVER, PlyRange, TileKey};
+use crate::play::line_job::{LineJob, is_worth_solving};
 use crate::play::ordering::{Formations, attacking_promise};
-use crate::play::solved_tile::{self, SolvedTile, TileSolver};
 
 /// Several times the longest distance known in any game. Only false tables reach it.
 const MOST_PLIES: u16 = 2000;
 /// With fewer plies left, a search is cheaper than the probe that might make it needless.
 const PROBE_FIRST_PLIES: u16 = 6;
-const REPORT_EVERY: u64 = 1 << 16;
 
 /// A move within the tile, waiting to be searched.
 #[derive(Clone, Copy)]
@@ -33,11 +32,11 @@ struct PendingMove {
 
 pub(crate) struct ConversionSearch<'a> {
     tables: &'a Tables,
-    pub(crate) progress: Option<&'a dyn Fn(u64)>,
-    pub(crate) cancel: Option<&'a Cancel>,
-    pub(crate) tile_solver: Option<TileSolver<'a>>,
-    /// Once the solver was asked about the current tile: its answer.
-    solved: Option<Option<SolvedTile>>,
+    pub(super) job: Option<LineJob<'a>>,
+    /// The job solves each tile at once, and not only where the search is long.
+    pub(super) solves_every_tile: bool,
+    /// Once the generator was asked about the current tile: its answer.
+    solved: Option<Option<Conversions>>,
     nodes_before_tile: u64,
     bounds: BoundsTable,
     winner: Color,
@@ -54,9 +53,8 @@ impl<'a> ConversionSearch<'a> {
     pub(crate) fn new(tables: &'a Tables) -> ConversionSearch<'a> {
         ConversionSearch {
             tables,
-            progress: None,
-            cancel: None,
-            tile_solver: None,
+            job: None,
+            solves_every_tile: false,
             solved: None,
             nodes_before_tile: 0,
             bounds: BoundsTable::new(),
@@ -72,7 +70,7 @@ impl<'a> ConversionSearch<'a> {
     /// The distance of a position that `winner` wins.
     pub(crate) fn distance(&mut self, position: &Position, winner: Color) -> Result<u32, Error> {
         let distance = self.distance_within(position, winner, MOST_PLIES.into())?;
-        distance.ok_or(Error::Inconsistent(*position))
+        distance.ok_or_else(|| Error::contradiction(position))
     }
 
     /// The distance of a position that `winner` wins, if it is at most `limit`.
@@ -100,16 +98,14 @@ impl<'a> ConversionSearch<'a> {
         Ok(None)
     }
 
-    /// The distance by the solver, which is asked for the tile once the search is long.
+    /// The distance by the generator, which is asked for the tile once the search is long.
     fn solved_distance(&mut self, position: &Position) -> Option<u32> {
-        let solver = self.tile_solver?;
-        if self.solved.is_none()
-            && (solver.is_worthwhile)(position, self.nodes - self.nodes_before_tile)
+        let (job, searched) = (self.job.as_ref()?, self.nodes - self.nodes_before_tile);
+        if self.solved.is_none() && (self.solves_every_tile || is_worth_solving(position, searched))
         {
-            self.solved = Some((solver.solve)(position));
+            self.solved = Some(job.solve_tile(position));
         }
-        let distance =
-            solved_tile::distance(self.solved.as_ref()?.as_ref()?, position, self.winner);
+        let distance = distance_in(self.solved.as_ref()?.as_ref()?, position, self.winner);
         if distance.is_none() {
             // In Turkish draughts the bounds outlast a man's step forward, but the solved tile does not.
             (self.solved, self.nodes_before_tile) = (None, self.nodes);
@@ -289,20 +285,27 @@ impl<'a> ConversionSearch<'a> {
 
     fn is_lost(&self, position: &Position) -> Result<bool, Error> {
         let value = self.tables.probe(position)?;
-        Ok(value.ok_or_else(|| Error::Missing(position.material()))? == Value::Loss)
+        Ok(value.ok_or_else(|| Error::line_lacks_table(position))? == Value::Loss)
     }
 
     fn count_node(&mut self) -> Result<(), Error> {
-        if self.cancel.is_some_and(Cancel::is_cancelled) {
-            return Err(Error::Stopped);
-        }
         self.nodes += 1;
-        if let Some(progress) = self
-            .progress
-            .filter(|_| self.nodes.is_multiple_of(REPORT_EVERY))
-        {
-            progress(self.nodes);
-        }
-        Ok(())
+        self.job
+            .as_ref()
+            .map_or(Ok(()), |job| job.go_on(self.nodes))
     }
+}
+
+/// The distance of a position of a solved tile that `winner` wins.
+fn distance_in(tile: &Conversions, position: &Position, winner: Color) -> Option<u32> {
+    if position.turn() == winner {
+        return tile.plies_of_win(position);
+    }
+    position.moves().iter().try_fold(0, |slowest, &played| {
+        let rest = match position.is_conversion(played) {
+            true => 0,
+            false => tile.plies_of_win(&position.play(played))?,
+        };
+        Some(slowest.max(rest + 1))
+    })
 }

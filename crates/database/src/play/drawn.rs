@@ -5,7 +5,8 @@ use std::cmp::Reverse;
 use crownhead_core::{Color, Move, Position, Value};
 use crownhead_tables::Tables;
 
-use crate::play::{Error, LineMove};
+use crate::Error;
+use crate::play::LineMove;
 
 const MAN: i64 = 2;
 

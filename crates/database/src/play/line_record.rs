@@ -3,7 +3,7 @@
 use crownhead_core::{Position, Value};
 use crownhead_pdn::{Item, MoveNumber, Notation, Record};
 
-use crate::play::{BestPlay, Ending, LineMove, Measure};
+use crate::play::{BestPlay, LineEnd, LineMove, Measure};
 
 /// The standard glyph for an only move.
 const ONLY_MOVE: u32 = 7;
@@ -39,8 +39,8 @@ impl BestPlay {
         let mut text = match (self.value, self.ending) {
             (Value::Win, _) => format!("{} wins.", start.turn()),
             (Value::Loss, _) => format!("{} wins.", !start.turn()),
-            (_, Ending::Repetition) => "Drawn: the position repeats.".to_owned(),
-            (_, Ending::GameOver) => "Drawn by rule.".to_owned(),
+            (_, LineEnd::Repetition) => "Drawn: the position repeats.".to_owned(),
+            (_, LineEnd::GameOver) => "Drawn by rule.".to_owned(),
             _ => "Still drawn.".to_owned(),
         };
         let limit = start.variant().rules().move_limit;

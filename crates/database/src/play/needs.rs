@@ -5,8 +5,6 @@ use std::collections::{BTreeSet, HashSet};
 use crownhead_core::{Material, Position};
 use crownhead_tables::{Metric, Tables};
 
-use crate::play::Answer;
-
 /// Tables of more pieces are never quick to build, nor the first thing to suggest.
 pub const PRACTICAL_PIECES: u32 = 8;
 /// A position with more lines of capture than this is far beyond any tables.
@@ -38,22 +36,4 @@ pub(crate) fn lacking_distances(tables: &Tables, position: &Position) -> BTreeSe
     (starts.into_iter().flat_map(Material::later))
         .filter(|&material| !tables.has(material, Metric::Dtw))
         .collect()
-}
-
-/// The arguments of each `crownhead` command that would settle an answer; none if it is exact.
-/// `crownhead::Query::remedies` has the same as data, and the program words those.
-pub fn settling_commands(answer: &Answer) -> Vec<String> {
-    if answer.verdict.bounds.exact().is_some() {
-        return Vec::new();
-    }
-    let position = &answer.position;
-    let generate = materials_needed(position).map(|materials| {
-        if position.occupied().len() <= PRACTICAL_PIECES {
-            return format!("generate --for {position}");
-        }
-        let labels: Vec<_> = materials.iter().map(Material::to_string).collect();
-        format!("generate --material {}", labels.join(","))
-    });
-    let commands = generate.into_iter().chain([format!("prove {position}")]);
-    commands.collect()
 }

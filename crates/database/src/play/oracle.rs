@@ -6,14 +6,15 @@ use crownhead_certificate::Guide;
 use crownhead_core::{Bounds, Move, Position, Value};
 use crownhead_tables::{Distance, Metric, Tables};
 
+use crate::Error;
 use crate::play::needs::lacking_distances;
-use crate::play::{Answer, Error, ValuedMove, Verdict};
+use crate::play::{Answer, ValuedMove, Worth};
 
 /// Answers from a set of tables.
 pub struct Oracle<'a> {
     tables: &'a Tables,
     has_distances: bool,
-    guides: Vec<&'a Guide>,
+    guides: &'a [&'a Guide],
 }
 
 /// The positions that [`Oracle::is_out_of_reach`] looks at before it gives up.
@@ -49,15 +50,14 @@ impl<'a> Oracle<'a> {
         Oracle {
             tables,
             has_distances: !tables.materials(Metric::Dtw).is_empty(),
-            guides: Vec::new(),
+            guides: &[],
         }
     }
 
-    /// Adds what a certificate proves.
+    /// Adds what some certificates prove.
     #[must_use]
-    pub fn with_guide(mut self, guide: &'a Guide) -> Oracle<'a> {
-        self.guides.push(guide);
-        self
+    pub fn with_guides(self, guides: &'a [&'a Guide]) -> Oracle<'a> {
+        Oracle { guides, ..self }
     }
 
     /// The value of [`answer`](Self::answer), which looks at the moves only if it has to.
@@ -65,14 +65,14 @@ impl<'a> Oracle<'a> {
     /// # Errors
     /// If a table is damaged or wrong.
     pub fn value(&self, position: &Position) -> Result<Bounds, Error> {
-        let (own, mut best) = (self.verdict(position)?.bounds, Bounds::from(Value::Loss));
+        let (own, mut best) = (self.worth(position)?.bounds, Bounds::from(Value::Loss));
         if own.exact().is_some() {
             return Ok(own);
         }
         for played in &position.moves() {
-            best = best.either(-self.verdict(&position.play(played))?.bounds);
+            best = best.either(-self.worth(&position.play(played))?.bounds);
         }
-        own.both(best).ok_or(Error::Inconsistent(*position))
+        own.both(best).ok_or_else(|| Error::contradiction(position))
     }
 
     /// Values a position and its moves. Beyond the tables, the moves may still give a bound.
@@ -80,48 +80,48 @@ impl<'a> Oracle<'a> {
     /// # Errors
     /// If a table is damaged or wrong.
     pub fn answer(&self, position: &Position) -> Result<Answer, Error> {
-        let mut verdict = self.verdict(position)?;
-        let lacking = verdict
+        let mut worth = self.worth(position)?;
+        let lacking = worth
             .distance
             .map(|_| lacking_distances(self.tables, position));
         let lacking_distances = Vec::from_iter(lacking.into_iter().flatten());
-        verdict.distance = verdict.distance.filter(|_| lacking_distances.is_empty());
+        worth.distance = worth.distance.filter(|_| lacking_distances.is_empty());
         let mut moves = Vec::new();
         for played in &position.moves() {
-            let reply = self.verdict(&position.play(played))?;
-            let verdict = Verdict {
+            let reply = self.worth(&position.play(played))?;
+            let worth = Worth {
                 bounds: -reply.bounds,
                 // Distances are given for all moves or none, as one metric names them all.
-                distance: verdict
+                distance: worth
                     .distance
                     .and(reply.distance)
                     .map(Distance::one_ply_earlier),
             };
-            moves.push(ValuedMove { played, verdict });
+            moves.push(ValuedMove { played, worth });
         }
         let numbers = |played: Move| {
             let number = |square| (position.variant().square_number(square), square);
             (number(played.from()), number(played.to()))
         };
-        moves.sort_by_key(|rated| (Reverse(rated.verdict), numbers(rated.played)));
+        moves.sort_by_key(|rated| (Reverse(rated.worth), numbers(rated.played)));
 
-        let of_moves = moves.iter().map(|rated| rated.verdict.bounds);
+        let of_moves = moves.iter().map(|rated| rated.worth.bounds);
         if let Some(best) = of_moves.reduce(Bounds::either) {
-            verdict.bounds = verdict
+            worth.bounds = worth
                 .bounds
                 .both(best)
-                .ok_or(Error::Inconsistent(*position))?;
+                .ok_or_else(|| Error::contradiction(position))?;
         }
         Ok(Answer {
             position: *position,
-            verdict,
+            worth,
             moves,
             play: None,
             lacking_distances,
         })
     }
 
-    fn verdict(&self, position: &Position) -> Result<Verdict, Error> {
+    fn worth(&self, position: &Position) -> Result<Worth, Error> {
         let distance = match self.has_distances {
             true => self.tables.probe_distance(position)?,
             false => None,
@@ -132,7 +132,7 @@ impl<'a> Oracle<'a> {
         };
         let mut proved = self.guides.iter().filter_map(|it| it.conclusion(position));
         let bounds = proved.try_fold(bounds, |known, more| known.both(more.into()));
-        let bounds = bounds.ok_or(Error::Inconsistent(*position))?;
-        Ok(Verdict { bounds, distance })
+        let bounds = bounds.ok_or_else(|| Error::contradiction(position))?;
+        Ok(Worth { bounds, distance })
     }
 }

@@ -3,14 +3,14 @@ mod into_tables;
 use std::cmp::Reverse;
 
 use crownhead_core::{Color, Move, Position, Value};
-use crownhead_system::Cancel;
 use crownhead_tables::{Metric, Tables};
 
 use crate::play::conversion::ConversionSearch;
 use crate::play::drawn::{self, balance_after};
+use crate::play::line_job::LineJob;
 use crate::play::needs::lacking_distances;
-use crate::play::solved_tile::{SolvedTile, TileSolver};
-use crate::play::{BestPlay, Ending, Error, LineMove, Measure, RatedMove};
+use crate::play::{BestPlay, LineEnd, LineMove, Measure, RatedMove};
+use crate::{Database, Error, Monitor};
 
 /// A drawn line that has not repeated is cut off here.
 const MOST_DRAWN_PLIES: usize = 60;
@@ -36,34 +36,18 @@ impl<'a> Player<'a> {
         }
     }
 
-    /// Reports, many times a second during a long search, how many positions it has searched.
+    /// Makes it report on its search from `root`, heed a cancellation, and hand long endings to the
+    /// generator, within the settings of a database.
     #[must_use]
-    pub fn with_progress(mut self, progress: &'a dyn Fn(u64)) -> Player<'a> {
-        self.search.progress = Some(progress);
+    pub fn for_job(mut self, db: &'a Database, root: Position, monitor: &'a Monitor) -> Player<'a> {
+        self.search.job = Some(LineJob { db, root, monitor });
         self
     }
 
-    /// Makes a search end with [`Error::Stopped`] once this is cancelled.
+    /// Makes its job solve every tile, so that the generator and the search can be compared.
     #[must_use]
-    pub fn with_cancel(mut self, cancel: &'a Cancel) -> Player<'a> {
-        self.search.cancel = Some(cancel);
-        self
-    }
-
-    /// Lets a retrograde solver, such as `crownhead_generator::conversions`, take over long searches.
-    ///
-    /// `is_worthwhile` is given a position and the positions searched so far in its tile. Once it
-    /// agrees, `solve` is asked for that tile, and if it declines the search goes on.
-    #[must_use]
-    pub fn with_tile_solver(
-        mut self,
-        is_worthwhile: &'a dyn Fn(&Position, u64) -> bool,
-        solve: &'a dyn Fn(&Position) -> Option<SolvedTile>,
-    ) -> Player<'a> {
-        self.search.tile_solver = Some(TileSolver {
-            is_worthwhile,
-            solve,
-        });
+    pub fn solving_every_tile(mut self) -> Player<'a> {
+        self.search.solves_every_tile = true;
         self
     }
 
@@ -254,11 +238,11 @@ impl<'a> Player<'a> {
         start: &Position,
         mut value: Value,
         mut measure: Measure,
-    ) -> Result<(Vec<LineMove>, Ending), Error> {
+    ) -> Result<(Vec<LineMove>, LineEnd), Error> {
         let (mut line, mut position) = (Vec::<LineMove>::new(), *start);
         loop {
             let Some(step) = self.next_step(&position, value, measure, &line)? else {
-                return Ok((line, Ending::GameOver));
+                return Ok((line, LineEnd::GameOver));
             };
             let played = step.played;
             line.push(step);
@@ -269,9 +253,9 @@ impl<'a> Player<'a> {
                 measure = self.measure(&position)?;
             }
             if value == Value::Draw && line.iter().any(|step| step.before == position) {
-                return Ok((line, Ending::Repetition));
+                return Ok((line, LineEnd::Repetition));
             } else if value == Value::Draw && line.len() >= MOST_DRAWN_PLIES {
-                return Ok((line, Ending::Abandoned));
+                return Ok((line, LineEnd::Abandoned));
             }
         }
     }
@@ -295,9 +279,9 @@ impl<'a> Player<'a> {
             None => self.best_try(position, &sound, line)?,
         };
         let is_settled = moves.iter().all(|rated| rated.value.is_some());
-        let played = played.ok_or(match is_settled {
-            true => Error::Inconsistent(*position),
-            false => Error::Missing(position.material()),
+        let played = played.ok_or_else(|| match is_settled {
+            true => Error::contradiction(position),
+            false => Error::line_lacks_table(position),
         })?;
         Ok(Some(LineMove {
             before: *position,

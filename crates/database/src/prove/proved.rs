@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::path::PathBuf;
 
 use crate::play::Answer;
-use crownhead_certificate::{Certificate, Claim};
+use crownhead_certificate::Claim;
 use crownhead_core::{Bounds, Position, Value};
 use crownhead_prover::{ProofForecast, ProofJob, Stop};
 use serde::{Serialize, Serializer};
@@ -12,7 +12,7 @@ use serde::{Serialize, Serializer};
 use super::filing::Filed;
 use super::search::Searched;
 use crate::json::{as_path, as_text};
-use crate::{Error, Remedy, TableUsed};
+use crate::{Certificate, Error, Remedy, TableUsed};
 
 /// The extent of a certificate.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -164,7 +164,7 @@ impl Proved {
             tables: tables.collect(),
             forecast: outcome.forecast,
             cpu_seconds: outcome.cpu_seconds,
-            certificate: outcome.certificate().cloned(),
+            certificate: outcome.certificate().cloned().map(Certificate),
             state: outcome.state,
             jobs: outcome.jobs,
         };
@@ -187,10 +187,10 @@ impl Proved {
             if self.best != Some(self.position.move_text(rated.played)) {
                 implied.least = Value::Loss;
             }
-            let narrowed = rated.verdict.bounds.both(implied);
-            rated.verdict.bounds = narrowed.ok_or_else(|| Error::contradiction(&self.position))?;
+            let narrowed = rated.worth.bounds.both(implied);
+            rated.worth.bounds = narrowed.ok_or_else(|| Error::contradiction(&self.position))?;
         }
-        answer.moves.sort_by_key(|rated| Reverse(rated.verdict));
+        answer.moves.sort_by_key(|rated| Reverse(rated.worth));
         Ok(())
     }
 

@@ -3,7 +3,8 @@
 use crownhead_core::{Position, Value};
 
 use super::{Player, winner};
-use crate::play::{BestPlay, Error, LineMove, Measure};
+use crate::play::{BestPlay, LineMove, Measure};
+use crate::{Error, ErrorKind};
 
 impl Player<'_> {
     /// The line that begins with a move which is known to win, or with the best if all are known.
@@ -19,7 +20,7 @@ impl Player<'_> {
         };
         match self.lead_in(position, value, is_settled) {
             // With the position's own table missing, play may lead back to it.
-            Err(Error::Missing(_)) => Ok(None),
+            Err(error) if error.kind() == ErrorKind::MissingTable => Ok(None),
             play => play.map(Some),
         }
     }

@@ -1,0 +1,97 @@
+//! What a build is to leave, and its jobs on a cluster.
+
+use crownhead_core::{Material, Position, Variant};
+use crownhead_generator::{self as generator, JobGraph, PlannedJob};
+use crownhead_tables::{BoundLimits, Metric};
+
+use crate::Error;
+
+/// The tables that a build is to leave: some materials, and every one that play leads to from them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Goal {
+    pub(crate) inner: generator::Goal,
+    named: Vec<Material>,
+}
+
+impl Goal {
+    /// The usual size of the exact tables under bound tables. Every split of so many pieces fits a
+    /// small machine, and of one more does not.
+    pub const DEFAULT_EXACT_PIECES: u8 = 8;
+
+    /// Every material of up to `pieces` pieces, with at most `max_per_side` on either side.
+    ///
+    /// # Errors
+    /// If that is no material at all, or more pieces than a table holds.
+    pub fn pieces(variant: Variant, pieces: u32, max_per_side: Option<u32>) -> Result<Goal, Error> {
+        Ok(Goal {
+            inner: generator::Goal::pieces(variant, pieces, max_per_side)?,
+            named: Vec::new(),
+        })
+    }
+
+    /// These materials with either side to move. In a game with royal pieces, those are added.
+    ///
+    /// # Errors
+    /// If a side has no piece or more than the game gives it, or a table cannot hold so many.
+    pub fn materials(variant: Variant, materials: &[Material]) -> Result<Goal, Error> {
+        Ok(Goal {
+            inner: generator::Goal::materials(variant, materials)?,
+            named: materials.to_vec(),
+        })
+    }
+
+    /// The tables that settle a position and all play from it. A finished game needs none.
+    ///
+    /// # Errors
+    /// If it has more pieces than a table holds.
+    pub fn position(position: &Position) -> Result<Goal, Error> {
+        Ok(Goal {
+            inner: generator::Goal::position(position)?,
+            named: vec![position.material()],
+        })
+    }
+
+    /// Asks for this metric. Distance tables come with the win/draw/loss tables of the same materials.
+    #[must_use]
+    pub fn with_metric(mut self, metric: Metric) -> Goal {
+        self.inner = self.inner.with_metric(metric);
+        self
+    }
+
+    /// Asks for exact tables only up to the limits' pieces. Above that, the materials with few enough
+    /// kings get bound tables, and the others are left out.
+    #[must_use]
+    pub fn with_bounds(mut self, limits: BoundLimits) -> Goal {
+        self.inner = self.inner.with_bounds(limits);
+        self
+    }
+
+    /// The materials that it was made from, or that of its position.
+    pub fn named_materials(&self) -> &[Material] {
+        &self.named
+    }
+
+    /// Every material, fewest pieces first.
+    pub fn all_materials(&self) -> &[Material] {
+        self.inner.all_materials()
+    }
+}
+
+/// A build that is cut into jobs for many machines. [`Database::build_job`](crate::Database::build_job)
+/// does one of them.
+pub struct BuildPlan(pub(crate) JobGraph);
+
+impl BuildPlan {
+    /// The usual size of a job.
+    pub const DEFAULT_JOB_POSITIONS: u64 = JobGraph::DEFAULT_JOB_POSITIONS;
+
+    /// Cuts a goal into jobs that solve about so many positions, where the work can be cut so fine.
+    pub fn new(goal: &Goal, job_positions: u64) -> BuildPlan {
+        BuildPlan(JobGraph::new(&goal.inner, job_positions))
+    }
+
+    /// The jobs, each behind those that it needs, with their memory on so many threads.
+    pub fn jobs(&self, threads: usize) -> impl Iterator<Item = PlannedJob> {
+        self.0.jobs(threads)
+    }
+}
