@@ -18,16 +18,6 @@ pub struct WorkLane {
     time_limit: Option<Duration>,
 }
 
-/// Stops the work when its request is dropped, as it is when the client leaves.
-#[derive(Default)]
-struct CancelOnDrop(Cancel);
-
-impl Drop for CancelOnDrop {
-    fn drop(&mut self) {
-        self.0.cancel();
-    }
-}
-
 impl WorkLane {
     pub fn new(name: &'static str, width: usize, time_limit: Option<Duration>) -> WorkLane {
         WorkLane {
@@ -51,11 +41,13 @@ impl WorkLane {
                 "the server is at its limit of {width} {name} at once"
             ))
         })?;
-        let stop = CancelOnDrop::default();
+        let cancel = Cancel::default();
+        // A request is dropped when its client leaves.
+        let stop = cancel.on_drop();
         if self.time_limit == Some(Duration::ZERO) {
-            stop.0.cancel();
+            cancel.cancel();
         }
-        let monitor = Monitor::default().with_cancel(stop.0.clone());
+        let monitor = Monitor::default().with_cancel(cancel);
         let mut task = tokio::task::spawn_blocking(move || {
             let _turn = turn;
             work(&monitor)

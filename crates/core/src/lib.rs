@@ -21,7 +21,6 @@ mod moves;
 mod notation;
 mod perft;
 mod position;
-#[doc(hidden)]
 pub mod random;
 mod rules;
 mod square;

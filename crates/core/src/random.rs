@@ -1,4 +1,4 @@
-//! Seeded positions, for checks, training, tests and benchmarks. Not a stable API.
+//! Seeded positions, for checks, training, tests and benchmarks.
 
 use fastrand::Rng;
 

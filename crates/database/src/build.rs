@@ -45,10 +45,10 @@ impl Database {
     }
 
     pub(crate) fn generator_options(&self, monitor: &Monitor) -> Options {
-        let mut options = Options::default();
-        options.memory = self.settings.memory;
-        options.vector_level = self.settings.vector_level;
-        options.cancel = monitor.cancel().clone();
-        options
+        Options {
+            memory: self.settings.memory,
+            vector_level: self.settings.vector_level,
+            cancel: monitor.cancel().clone(),
+        }
     }
 }

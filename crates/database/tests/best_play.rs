@@ -29,7 +29,7 @@ fn english(fen: &str) -> Position {
 }
 
 /// The reference solver's positions with their outcomes, tile by tile, every other tile mirrored.
-fn solved(variant: Variant, pieces: u32) -> Vec<(Position, reference::Outcome)> {
+fn solved(variant: Variant, pieces: u32) -> Vec<(Position, reference::SolvedValue)> {
     let solution = Solution::new(&Game::named(variant.name()).unwrap(), pieces as usize);
     let convert = |(known, outcome): (reference::Position, _)| {
         let mut setup = Setup::empty(variant, Color::White);

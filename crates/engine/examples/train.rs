@@ -4,7 +4,7 @@ use std::error::Error;
 use std::{env, fs};
 
 use crownhead_core::Variant;
-use crownhead_engine::learn::{Fit, Network, Sample, SelfPlay, fit, self_play, untrained};
+use crownhead_engine::learn::{Network, Sample, SelfPlay, TrainingPlan, fit, self_play, untrained};
 use crownhead_tables::Tables;
 
 const USAGE: &str = "usage: train VARIANT new WEIGHTS SEED
@@ -40,9 +40,15 @@ fn main() -> Result<(), Box<dyn Error + Send + Sync>> {
                 samples.extend(more.ok_or(format!("{file} has no samples of {variant}"))?);
             }
             let (epochs, rate) = (epochs.parse()?, rate.parse()?);
-            let fitted = fit(variant, &read(path)?, &samples, Fit { seed, epochs, rate }).ok_or(
-                format!("{path} has no weights for {variant}, or the samples are too few"),
-            )?;
+            let fitted = fit(
+                variant,
+                &read(path)?,
+                &samples,
+                TrainingPlan { seed, epochs, rate },
+            )
+            .ok_or(format!(
+                "{path} has no weights for {variant}, or the samples are too few"
+            ))?;
             let ([before, after], active) = (fitted.errors, fitted.activity);
             eprintln!("{variant}: error {before:.4} to {after:.4}, {active:.0} active units");
             fs::write(path, fitted.weights)?;

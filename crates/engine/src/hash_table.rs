@@ -37,16 +37,16 @@ pub struct HashTable {
 
 /// What a score says about the true one. No bound is 0, so a word of zeros is no entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Bound {
+pub(crate) enum ScoreBound {
     Lower = 1,
     Upper = 2,
     Exact = 3,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Entry {
+pub(crate) struct HashEntry {
     pub score: i32,
-    pub bound: Bound,
+    pub bound: ScoreBound,
     pub depth: i32,
     /// The best move's place among the legal moves. After a collision it may be beyond them.
     pub best: Option<usize>,
@@ -131,16 +131,16 @@ impl HashTable {
     }
 
     #[inline]
-    pub(crate) fn get(&self, key: u64, ply: usize) -> Option<Entry> {
+    pub(crate) fn get(&self, key: u64, ply: usize) -> Option<HashEntry> {
         let mut words = self.bucket(key).iter().map(|entry| entry.load(Relaxed));
         let word = words.find(|&word| is_of(word, key))?;
         let best = (word >> MOVE_SHIFT) as u8;
-        Some(Entry {
+        Some(HashEntry {
             score: lengthened((word as i16).into(), ply as i32),
             bound: match word >> BOUND_SHIFT & 3 {
-                1 => Bound::Lower,
-                2 => Bound::Upper,
-                _ => Bound::Exact,
+                1 => ScoreBound::Lower,
+                2 => ScoreBound::Upper,
+                _ => ScoreBound::Exact,
             },
             depth: depth_of(word),
             best: (best != NO_MOVE).then_some(best.into()),
@@ -148,7 +148,7 @@ impl HashTable {
     }
 
     #[inline]
-    pub(crate) fn put(&self, key: u64, ply: usize, entry: Entry) {
+    pub(crate) fn put(&self, key: u64, ply: usize, entry: HashEntry) {
         let (bucket, generation) = (self.bucket(key), self.generation.load(Relaxed));
         let age =
             |word: u64| generation.wrapping_sub((word >> GENERATION_SHIFT) as u8) % GENERATIONS;
@@ -158,7 +158,9 @@ impl HashTable {
             let word = slot.load(Relaxed);
             if is_of(word, key) {
                 // A reduced search must not wipe out a far deeper one of the same position.
-                if entry.bound != Bound::Exact && age(word) == 0 && depth_of(word) > entry.depth + 3
+                if entry.bound != ScoreBound::Exact
+                    && age(word) == 0
+                    && depth_of(word) > entry.depth + 3
                 {
                     return;
                 }
@@ -191,9 +193,9 @@ mod tests {
     #[test]
     fn a_loss_found_at_one_ply_is_as_far_from_its_position_at_another() {
         let table = HashTable::new(1 << 10).unwrap();
-        let entry = |score| Entry {
+        let entry = |score| HashEntry {
             score,
-            bound: Bound::Upper,
+            bound: ScoreBound::Upper,
             depth: 9,
             best: Some(3),
         };

@@ -1,4 +1,4 @@
-//! The lines, positions and moves of Scan's Hub protocol. Not a stable API.
+//! The lines, positions and moves of Scan's Hub protocol.
 //!
 //! Scan defines it for 10x10. Other boards follow pydraughts: a position shows the side that moves
 //! first in the game as White, at the bottom, and a game with lettered squares numbers them from a1.

@@ -1,4 +1,4 @@
-//! Teaches the network by self-play and from the tables. Not a stable API.
+//! Teaches the network by self-play and from the tables.
 //!
 //! `self_play` turns weights into samples, and [`fit`] turns samples into better weights. Each
 //! depends only on its arguments, whatever the number of threads.
@@ -10,5 +10,5 @@ mod trainer;
 
 pub use self::sample::Sample;
 pub use self::self_play::{SelfPlay, self_play};
-pub use self::trainer::{Fit, Fitted, fit, untrained};
+pub use self::trainer::{Fitted, TrainingPlan, fit, untrained};
 pub use crate::network::Network;

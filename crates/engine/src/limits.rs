@@ -24,7 +24,6 @@ pub struct Clock {
 
 /// A search ends at the first of these that it reaches.
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
 pub struct Limits {
     /// It is cut off after this long.
     pub time: Option<Duration>,

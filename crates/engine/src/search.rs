@@ -12,20 +12,21 @@ mod tuning;
 mod worker;
 
 use std::num::NonZeroUsize;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::thread;
+use std::time::Instant;
 
 use crownhead_core::{Bounds, Move};
 use crownhead_system::Cancel;
 use crownhead_tables::{Error, Tables};
 
-use self::worker::{Memory, Shared, Worker};
+use self::worker::{Shared, ThreadMemory, Worker};
 use crate::network::Network;
 use crate::{Game, HashTable, Limits, Score};
 
 /// What a search is asked. By default it goes on until the game is decided.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Request {
     /// When it ends.
     pub limits: Limits,
@@ -41,7 +42,6 @@ pub struct Request {
 
 /// A move of the position that is searched.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct RootMove {
     /// The move.
     pub played: Move,
@@ -70,7 +70,6 @@ impl RootMove {
 
 /// What a search has found so far.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Findings {
     /// As many moves as were asked for, best first. There is none only if the game is over.
     pub moves: Vec<RootMove>,
@@ -87,7 +86,7 @@ pub struct Searcher<'a> {
     network: &'a Network,
     threads: NonZeroUsize,
     /// One for each thread.
-    memories: Vec<Memory<'a>>,
+    memories: Vec<ThreadMemory<'a>>,
 }
 
 impl<'a> Searcher<'a> {
@@ -109,7 +108,6 @@ impl<'a> Searcher<'a> {
     }
 
     /// Uses other weights, which must be for this game's board.
-    #[doc(hidden)]
     #[must_use]
     pub fn with_network(mut self, network: &'a Network) -> Searcher<'a> {
         self.memories.clear();
@@ -127,10 +125,19 @@ impl<'a> Searcher<'a> {
         report: &mut dyn FnMut(&Findings),
     ) -> Result<Findings, Error> {
         let (variant, network) = (self.tables.variant(), self.network);
-        let memory = || Memory::new(variant, network);
+        let memory = || ThreadMemory::new(variant, network);
         self.memories.resize_with(self.threads.get(), memory);
         self.table.begin_search();
-        let shared = &Shared::new(self.tables, self.table, game, request);
+        let shared = &Shared {
+            tables: self.tables,
+            table: self.table,
+            game,
+            request,
+            started: Instant::now(),
+            stop: Cancel::default(),
+            nodes: AtomicU64::new(0),
+            fault: OnceLock::new(),
+        };
         let (first, others) = self.memories.split_at_mut(1);
         let mut findings = thread::scope(|scope| {
             for (number, memory) in (1..).zip(others) {
@@ -139,18 +146,10 @@ impl<'a> Searcher<'a> {
                 drop(thread::Builder::new().spawn_scoped(scope, help));
             }
             // Dropped even by a panic of `report`, so that the helpers end.
-            let _stop = CancelOnDrop(&shared.stop);
+            let _stop = shared.stop.on_drop();
             Worker::new(shared, &mut first[0]).lead(report)
         });
         findings.nodes = shared.nodes.load(Relaxed);
         shared.fault.get().cloned().map_or(Ok(findings), Err)
-    }
-}
-
-struct CancelOnDrop<'a>(&'a Cancel);
-
-impl Drop for CancelOnDrop<'_> {
-    fn drop(&mut self) {
-        self.0.cancel();
     }
 }

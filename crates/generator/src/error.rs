@@ -8,7 +8,6 @@ use crate::VectorLevel;
 
 /// Why a build did not start or did not finish. Whatever it had finished is kept.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// No table has so few pieces.
     #[error("no table fits that request: the smallest has a piece on each side")]

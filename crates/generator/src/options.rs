@@ -6,7 +6,6 @@ use crate::{Error, VectorLevel};
 
 /// How to run a build. No option changes the files that it writes.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Options {
     /// A ceiling in bytes on the memory that the system cannot take back: anonymous memory and dirty
     /// mapped pages. The default is [`default_memory`](crate::default_memory).
@@ -29,7 +28,6 @@ impl Options {
 
 /// What a build reports as it goes, from any of its threads.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub enum Event<'a> {
     /// Another build is at work in the directory, and this one waits for it to end.
     WaitingForLock,

@@ -27,16 +27,8 @@ impl Unit {
     /// Its distinct shards. The one at each place has that side as its rows.
     pub(crate) fn shards(self) -> impl Iterator<Item = ShardId> + Clone {
         let [first, second] = self.0;
-        let both = [
-            ShardId {
-                rows: first,
-                columns: second,
-            },
-            ShardId {
-                rows: second,
-                columns: first,
-            },
-        ];
+        let both =
+            [[first, second], [second, first]].map(|[rows, columns]| ShardId { rows, columns });
         both.into_iter().take(if first == second { 1 } else { 2 })
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::game::Game;
-use crate::material::Material;
+use crate::material::{Material, positions_of};
 use crate::position::{Position, Value};
 use crate::solution::Solution;
 
@@ -80,24 +80,13 @@ impl BoundSolution {
 
     /// Every position that is solved only for bounds, with White to move.
     pub fn iter(&self) -> impl Iterator<Item = (Position, Holders)> {
-        self.tables.iter().flat_map(move |(material, table)| {
-            let slots = table.iter().enumerate();
-            slots.filter_map(move |(slot, &holders)| {
-                Some((material.position(&self.game, slot)?, holders))
-            })
-        })
+        positions_of(&self.game, &self.tables)
     }
 
     fn place(&self, position: &Position) -> (Material, usize) {
-        let position = if position.white_to_move {
-            *position
-        } else {
-            self.game.flipped(position)
-        };
-        (
-            Material::of(&position),
-            Material::slot(&self.game, &position),
-        )
+        let position = self.game.with_white_to_move(position);
+        let slot = Material::slot(&self.game, &position);
+        (Material::of(&position), slot)
     }
 
     /// Starts with both sides holding everything, and strikes out what the moves do not bear out

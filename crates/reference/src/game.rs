@@ -120,6 +120,14 @@ impl Game {
         }
     }
 
+    /// The position itself, or [flipped](Game::flipped) if Black is to move.
+    pub(crate) fn with_white_to_move(&self, position: &Position) -> Position {
+        match position.white_to_move {
+            true => *position,
+            false => self.flipped(position),
+        }
+    }
+
     fn is_one_against_one(&self, position: &Position) -> bool {
         self.field.rules.one_against_one_is_drawn
             && position.white.count_ones() == 1

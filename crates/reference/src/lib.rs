@@ -35,4 +35,4 @@ pub use bounds::{BoundSolution, Holders};
 pub use game::Game;
 pub use moves::Move;
 pub use position::{Position, Value};
-pub use solution::{Solution, SolvedValue, SolvedValue as Outcome};
+pub use solution::{Solution, SolvedValue};

@@ -1,5 +1,7 @@
 //! Numbers the positions of one material, with White to move.
 
+use std::collections::BTreeMap;
+
 use crate::game::Game;
 use crate::position::{Position, squares_of};
 
@@ -84,6 +86,17 @@ impl Material {
     pub fn pieces(self) -> usize {
         self.0.iter().sum()
     }
+}
+
+/// Every position of some tables, with what its slot holds.
+pub(crate) fn positions_of<T: Copy>(
+    game: &Game,
+    tables: &BTreeMap<Material, Vec<T>>,
+) -> impl Iterator<Item = (Position, T)> {
+    tables.iter().flat_map(move |(material, table)| {
+        let slots = table.iter().enumerate();
+        slots.filter_map(move |(slot, &held)| Some((material.position(game, slot)?, held)))
+    })
 }
 
 fn groups(position: &Position) -> [u64; 6] {

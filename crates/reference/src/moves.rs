@@ -10,7 +10,6 @@ const ORTHOGONALS: [Direction; 4] = [(-1, 0), (0, -1), (0, 1), (1, 0)];
 
 /// A legal move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Move {
     /// The square that the piece leaves.
     pub from: usize,

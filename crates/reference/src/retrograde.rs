@@ -3,24 +3,24 @@
 use crate::position::Value;
 
 /// A value and, unless it is a draw, how many plies it takes.
-pub(crate) type Distance = (Value, u16);
+pub(crate) type ValueInPlies = (Value, u16);
 
 /// Where a move leads.
-pub(crate) enum Target {
+pub(crate) enum Successor {
     /// To a node of the graph.
     Node(u32),
     /// To a position whose distance is known already.
-    Known(Distance),
+    Known(ValueInPlies),
 }
 
 /// The distance of each node. `targets(node)` lists its moves; a node with none is lost.
 ///
 /// Nodes are settled in order of distance, so the first lost successor gives the shortest win and
 /// the last won successor the longest loss. Whatever is never settled is a draw.
-pub(crate) fn settle<Moves: Iterator<Item = Target>>(
+pub(crate) fn settle<Moves: Iterator<Item = Successor>>(
     nodes: usize,
     targets: impl Fn(usize) -> Moves,
-) -> Vec<Distance> {
+) -> Vec<ValueInPlies> {
     let mut predecessors: Vec<Vec<u32>> = vec![Vec::new(); nodes];
     let mut moves_not_yet_lost = vec![0u32; nodes];
     let mut distances = vec![(Value::Draw, 0); nodes];
@@ -29,8 +29,8 @@ pub(crate) fn settle<Moves: Iterator<Item = Target>>(
         for target in targets(node) {
             *open += 1;
             match target {
-                Target::Node(successor) => predecessors[successor as usize].push(node as u32),
-                Target::Known(distance) => news.tell(node as u32, distance),
+                Successor::Node(successor) => predecessors[successor as usize].push(node as u32),
+                Successor::Known(distance) => news.tell(node as u32, distance),
             }
         }
     }
@@ -68,7 +68,7 @@ pub(crate) fn settle<Moves: Iterator<Item = Target>>(
 struct News(Vec<Vec<(u32, Value)>>);
 
 impl News {
-    fn tell(&mut self, node: u32, (successor, plies): Distance) {
+    fn tell(&mut self, node: u32, (successor, plies): ValueInPlies) {
         if successor != Value::Draw {
             let plies = usize::from(plies);
             self.0.resize_with(self.0.len().max(plies + 1), Vec::new);

@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 
 use crate::game::Game;
-use crate::material::Material;
+use crate::material::{Material, positions_of};
 use crate::position::{Position, Value};
-use crate::retrograde::{Distance, Target, settle};
+use crate::retrograde::{Successor, ValueInPlies, settle};
 
 /// What best play makes of a position. The winner hurries and the loser holds out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct SolvedValue {
     /// The value for the side to move.
     pub value: Value,
@@ -34,7 +33,7 @@ enum Edge {
         converts: bool,
     },
     /// To a finished game or another material, which is always a conversion.
-    Out(Distance),
+    Out(ValueInPlies),
 }
 
 impl Solution {
@@ -55,27 +54,14 @@ impl Solution {
 
     /// The outcome of a valid position, with either side to move; `None` if it was not solved.
     pub fn get(&self, position: &Position) -> Option<SolvedValue> {
-        let position = self.with_white_to_move(position);
+        let position = self.game.with_white_to_move(position);
         let table = self.tables.get(&Material::of(&position))?;
         Some(table[Material::slot(&self.game, &position)])
     }
 
     /// Every solved position with White to move. [`Game::flipped`] gives the rest.
     pub fn iter(&self) -> impl Iterator<Item = (Position, SolvedValue)> {
-        self.tables.iter().flat_map(move |(material, table)| {
-            let slots = table.iter().enumerate();
-            slots.filter_map(move |(slot, &outcome)| {
-                Some((material.position(&self.game, slot)?, outcome))
-            })
-        })
-    }
-
-    fn with_white_to_move(&self, position: &Position) -> Position {
-        if position.white_to_move {
-            *position
-        } else {
-            self.game.flipped(position)
-        }
+        positions_of(&self.game, &self.tables)
     }
 
     /// Solves a material together with its mirror image, into which its quiet moves lead. The
@@ -95,8 +81,8 @@ impl Solution {
 
         let to_end = settle(starts.len() - 1, |node| {
             edges_of(node).map(|&edge| match edge {
-                Edge::Within { node, .. } => Target::Node(node),
-                Edge::Out(distance) => Target::Known(distance),
+                Edge::Within { node, .. } => Successor::Node(node),
+                Edge::Out(distance) => Successor::Known(distance),
             })
         });
         let to_conversion = settle(starts.len() - 1, |node| {
@@ -104,12 +90,12 @@ impl Solution {
                 Edge::Within {
                     node,
                     converts: false,
-                } => Target::Node(node),
+                } => Successor::Node(node),
                 Edge::Within {
                     node,
                     converts: true,
-                } => Target::Known((to_end[node as usize].0, 0)),
-                Edge::Out((value, _)) => Target::Known((value, 0)),
+                } => Successor::Known((to_end[node as usize].0, 0)),
+                Edge::Out((value, _)) => Successor::Known((value, 0)),
             })
         });
 
@@ -144,7 +130,7 @@ impl Solution {
             edges.push(Edge::Out((Value::Draw, 0)));
         }
         for legal in moves {
-            let next = self.with_white_to_move(&legal.result);
+            let next = self.game.with_white_to_move(&legal.result);
             let material = Material::of(&next);
             edges.push(
                 if let Some(turn) = turns.iter().position(|&turn| turn == material) {

@@ -36,4 +36,18 @@ impl Cancel {
             false => self.clone(),
         }
     }
+
+    /// A guard that cancels when it is dropped, as it is even by a panic.
+    #[must_use]
+    pub fn on_drop(&self) -> impl Drop + use<> {
+        CancelOnDrop(self.clone())
+    }
+}
+
+struct CancelOnDrop(Cancel);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
 }

@@ -1,4 +1,4 @@
-//! What crownhead's crates ask of the processor and the operating system. Not a stable API.
+//! What crownhead's crates ask of the processor and the operating system.
 #![doc(hidden)]
 
 mod cancel;

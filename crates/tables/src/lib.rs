@@ -41,8 +41,7 @@ pub use set::{Stored, Tables};
 /// The most pieces that a table can hold.
 pub const MAX_PIECES: u32 = 12;
 
-/// The index and the encoder, shared with the generator of the same version. Not a stable API.
-#[doc(hidden)]
+/// The index and the encoder, shared with the generator of the same version.
 pub mod internal {
     pub use crate::codec::{
         CellBits, CellKind, Coding, Encoder, HOLE, PageBytes, STRETCH_CELLS, has_fixed_codes,

@@ -52,7 +52,7 @@ type Few<T> = SmallVec<[T; 2]>;
 
 /// How well some written squares describe a move.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
+enum RouteMatch {
     EveryLanding,
     SomeLandings,
 }
@@ -89,7 +89,7 @@ impl Position {
         match self.fits(origins, &landings)[..] {
             [] => Err(self.illegal(text)),
             [(_, chosen)] => Ok(chosen),
-            [(Fit::EveryLanding, chosen), ref others @ ..]
+            [(RouteMatch::EveryLanding, chosen), ref others @ ..]
                 if others.iter().all(|other| other.1.from() == chosen.from()) =>
             {
                 Ok(chosen)
@@ -172,7 +172,7 @@ impl Position {
         }
     }
 
-    fn fits(&self, origins: SquareSet, landings: &[Square]) -> Few<(Fit, Move)> {
+    fn fits(&self, origins: SquareSet, landings: &[Square]) -> Few<(RouteMatch, Move)> {
         let [between @ .., to] = landings else {
             return Few::new();
         };
@@ -185,9 +185,9 @@ impl Position {
                 });
             let in_full = between.len() + 1 >= legal.captured().len() as usize;
             let fit = if in_full {
-                Fit::EveryLanding
+                RouteMatch::EveryLanding
             } else {
-                Fit::SomeLandings
+                RouteMatch::SomeLandings
             };
             visits.then_some((fit, legal))
         };
@@ -205,7 +205,7 @@ impl Position {
             };
             let moves = self.moves();
             let meant = moves.into_iter().filter(is_meant);
-            fits.extend(meant.map(|legal| (Fit::EveryLanding, legal)));
+            fits.extend(meant.map(|legal| (RouteMatch::EveryLanding, legal)));
         }
         fits.sort_by_key(|fit| fit.0);
         fits

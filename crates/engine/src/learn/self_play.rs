@@ -32,7 +32,7 @@ const WALK_PLIES: usize = 24;
 /// In a walk, the chance that a move need not keep the value.
 const STRAY_CHANCE: f32 = 0.1;
 
-type Error = Box<dyn std::error::Error + Send + Sync>;
+type AnyError = Box<dyn std::error::Error + Send + Sync>;
 
 /// How to play.
 #[derive(Clone, Copy, Debug)]
@@ -47,7 +47,11 @@ pub struct SelfPlay {
 ///
 /// # Errors
 /// If a table is damaged, or there is no memory.
-pub fn self_play(tables: &Tables, network: &Network, plan: SelfPlay) -> Result<Vec<Sample>, Error> {
+pub fn self_play(
+    tables: &Tables,
+    network: &Network,
+    plan: SelfPlay,
+) -> Result<Vec<Sample>, AnyError> {
     let batch = |number: u64| {
         let (table, mut samples) = (HashTable::new(HASH_BYTES)?, Vec::new());
         let mut searcher = Searcher::new(tables, &table).with_network(network);
@@ -60,7 +64,7 @@ pub fn self_play(tables: &Tables, network: &Network, plan: SelfPlay) -> Result<V
     let batches = (0..plan.games.div_ceil(BATCH_GAMES)).into_par_iter();
     Ok(batches
         .map(batch)
-        .collect::<Result<Vec<_>, Error>>()?
+        .collect::<Result<Vec<_>, AnyError>>()?
         .concat())
 }
 
@@ -87,7 +91,7 @@ fn play(
     nodes: u64,
     rng: &mut Rng,
     samples: &mut Vec<Sample>,
-) -> Result<(), Error> {
+) -> Result<(), AnyError> {
     let (mut game, mut turns) = (Game::new(opening(tables, rng)), Vec::new());
     let mut request = Request::default();
     request.limits.nodes = Some(nodes);
@@ -164,7 +168,7 @@ fn walk(
     mut value: Value,
     rng: &mut Rng,
     samples: &mut Vec<Sample>,
-) -> Result<(), Error> {
+) -> Result<(), AnyError> {
     for _ in 0..WALK_PLIES {
         record(position, result_of(value), samples);
         let (mut moves, may_stray) = (position.moves(), rng.f32() < STRAY_CHANCE);

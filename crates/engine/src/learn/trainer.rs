@@ -23,7 +23,7 @@ const HELD_OUT: usize = 100;
 
 /// How to train.
 #[derive(Clone, Copy, Debug)]
-pub struct Fit {
+pub struct TrainingPlan {
     pub seed: u64,
     /// How often each sample is used, on average.
     pub epochs: f32,
@@ -58,7 +58,12 @@ pub fn untrained(variant: Variant, seed: u64) -> Vec<u8> {
 }
 
 /// Trains on from some weights. `None` if they are not for this game, or there are too few samples.
-pub fn fit(variant: Variant, weights: &[u8], samples: &[Sample], plan: Fit) -> Option<Fitted> {
+pub fn fit(
+    variant: Variant,
+    weights: &[u8],
+    samples: &[Sample],
+    plan: TrainingPlan,
+) -> Option<Fitted> {
     let mut trainer = Trainer::new(variant, &read_weights(variant, weights)?);
     let (training, held_out) = samples.split_at(samples.len() - samples.len() / HELD_OUT);
     if held_out.is_empty() {
@@ -205,7 +210,7 @@ mod tests {
         };
         let games = (0..200).flat_map(|_| random::game(Position::start(variant), 30, &mut rng));
         let samples = Vec::from_iter(games.map(sample));
-        let plan = Fit {
+        let plan = TrainingPlan {
             seed: 1,
             epochs: 300.0,
             rate: 0.01,

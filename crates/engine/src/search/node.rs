@@ -3,10 +3,10 @@
 use crownhead_core::{Move, MoveList, Position, Value};
 
 use super::ordering::{MoveCode, MoveOrder};
-use super::probe::Range;
+use super::probe::ScoreRange;
 use super::tuning::*;
 use super::worker::{Node, Worker};
-use crate::hash_table::{Bound, Entry, MAX_DEPTH};
+use crate::hash_table::{HashEntry, MAX_DEPTH, ScoreBound};
 use crate::score::{INFINITE, WIN, is_decided};
 
 /// A side with more pieces is so seldom blocked that a leaf does not look.
@@ -62,25 +62,25 @@ impl Worker<'_, '_> {
             && let Some(entry) = stored.filter(|entry| entry.depth >= depth)
             && entry.bound
                 != if entry.score >= beta {
-                    Bound::Upper
+                    ScoreBound::Upper
                 } else {
-                    Bound::Lower
+                    ScoreBound::Lower
                 }
             && node.quiet_plies + MOVE_LIMIT_MARGIN < self.most_quiet_plies
         {
             return entry.score;
         }
         let range = match must_capture {
-            true => Range::ANY,
+            true => ScoreRange::ANY,
             false => self.probe(node, depth),
         };
         if let Some(score) = range.cutoff(alpha, beta) {
             if range.floor == range.ceiling && !self.is_stopped {
-                let (bound, depth, best) = (Bound::Exact, MAX_DEPTH, None);
+                let (bound, depth, best) = (ScoreBound::Exact, MAX_DEPTH, None);
                 table.put(
                     node.key,
                     node.ply,
-                    Entry {
+                    HashEntry {
                         score,
                         bound,
                         depth,
@@ -110,15 +110,15 @@ impl Worker<'_, '_> {
             self.search_moves::<PV>(node, depth, [alpha, beta], hinted, futile_score);
         let score = range.clamp(score);
         let bound = match score {
-            _ if score >= beta => Bound::Lower,
-            _ if score <= alpha => Bound::Upper,
-            _ => Bound::Exact,
+            _ if score >= beta => ScoreBound::Lower,
+            _ if score <= alpha => ScoreBound::Upper,
+            _ => ScoreBound::Exact,
         };
         if !self.is_stopped {
             table.put(
                 node.key,
                 node.ply,
-                Entry {
+                HashEntry {
                     score,
                     bound,
                     depth,
@@ -258,7 +258,7 @@ impl Worker<'_, '_> {
         if let Some(score) = self.enter(node) {
             return score;
         }
-        let (position, mut range) = (&node.position, Range::ANY);
+        let (position, mut range) = (&node.position, ScoreRange::ANY);
         if !position.can_capture(position.turn()) {
             range = self.probe(node, 0);
             if let Some(score) = range.cutoff(alpha, beta) {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::num::NonZeroUsize;
 
-use super::probe::Range;
+use super::probe::ScoreRange;
 use super::tuning::*;
 use super::worker::Worker;
 use super::{Findings, RootMove};
@@ -159,7 +159,7 @@ impl Worker<'_, '_> {
                 true => faded(score, child.quiet_plies),
                 false => score,
             };
-            let score = Range::around_draw(root.proved).clamp(score);
+            let score = ScoreRange::around_draw(root.proved).clamp(score);
             best = best.max(score);
             if score > alpha {
                 self.extend_line(node.ply, root.played);

@@ -29,37 +29,17 @@ pub(super) struct Shared<'a> {
     pub fault: OnceLock<Error>,
 }
 
-impl<'a> Shared<'a> {
-    pub fn new(
-        tables: &'a Tables,
-        table: &'a HashTable,
-        game: &'a Game,
-        request: &'a Request,
-    ) -> Shared<'a> {
-        Shared {
-            tables,
-            table,
-            game,
-            request,
-            started: Instant::now(),
-            stop: Cancel::default(),
-            nodes: AtomicU64::new(0),
-            fault: OnceLock::new(),
-        }
-    }
-}
-
 /// What a thread keeps from one search to the next.
-pub(super) struct Memory<'a> {
+pub(super) struct ThreadMemory<'a> {
     evaluator: Evaluator<'a>,
     pub history: History,
     /// For each ply, the best line from the position that is being searched there.
     pub lines: Vec<Vec<Move>>,
 }
 
-impl<'a> Memory<'a> {
-    pub fn new(variant: Variant, network: &'a Network) -> Memory<'a> {
-        Memory {
+impl<'a> ThreadMemory<'a> {
+    pub fn new(variant: Variant, network: &'a Network) -> ThreadMemory<'a> {
+        ThreadMemory {
             evaluator: Evaluator::new(variant, network),
             history: History::new(),
             lines: vec![Vec::new(); MAX_PLY + 1],
@@ -80,7 +60,7 @@ pub(super) struct Node {
 
 pub(super) struct Worker<'a, 'n> {
     pub shared: &'a Shared<'a>,
-    pub memory: &'a mut Memory<'n>,
+    pub memory: &'a mut ThreadMemory<'n>,
     pub scope: ProbeScope,
     /// The keys of the game's positions that could stand again, and from `root` on of the path.
     keys: Vec<u64>,
@@ -94,7 +74,7 @@ pub(super) struct Worker<'a, 'n> {
 }
 
 impl<'a, 'n> Worker<'a, 'n> {
-    pub fn new(shared: &'a Shared<'a>, memory: &'a mut Memory<'n>) -> Worker<'a, 'n> {
+    pub fn new(shared: &'a Shared<'a>, memory: &'a mut ThreadMemory<'n>) -> Worker<'a, 'n> {
         let (game, limit) = (shared.game, shared.game.most_quiet_plies());
         let scope = ProbeScope::new(shared.tables, &game.position());
         let mut keys = Vec::from_iter(game.repeatable().iter().map(|it| key_of(it) ^ scope.salt));

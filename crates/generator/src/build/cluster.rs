@@ -14,7 +14,6 @@ mod upkeep;
 
 use std::path::Path;
 
-use crownhead_core::Material;
 use crownhead_tables::Metric;
 use serde::Serialize;
 
@@ -136,22 +135,18 @@ impl JobGraph {
 
     fn has(&self, job: JobId) -> bool {
         let has_metric = self.metrics().any(|metric| metric == job.metric);
-        let is_in_metric = |split| {
-            self.goal
-                .materials_with(job.metric)
-                .iter()
-                .any(|&material| Split::of(material) == split)
-        };
+        let materials = self.goal.materials_with(job.metric);
+        let has_split = |split| materials.iter().any(|&it| Split::of(it) == split);
         has_metric
             && match job.task {
                 Task::Start | Task::Finish => true,
                 Task::Solve(split, place) => {
-                    is_in_metric(split) && place < self.layout(split).batches.len()
+                    has_split(split) && place < self.layout(split).batches.len()
                 }
                 Task::Publish(split, place) => {
-                    is_in_metric(split) && place < self.layout(split).tables.len()
+                    has_split(split) && place < self.layout(split).tables.len()
                 }
-                Task::Close(split) => is_in_metric(split),
+                Task::Close(split) => has_split(split),
             }
     }
 
@@ -160,17 +155,9 @@ impl JobGraph {
         self.goal.metrics().filter(has_tables)
     }
 
-    fn materials_of(&self, split: Split) -> Vec<Material> {
-        let all = self.goal.all_materials().iter().copied();
-        all.filter(|&material| Split::of(material) == split)
-            .collect()
-    }
-
     fn layout(&self, split: Split) -> JobLayout {
-        JobLayout::new(
-            &self.catalogue,
-            &self.materials_of(split),
-            self.job_positions,
-        )
+        let mut materials = self.goal.all_materials().to_vec();
+        materials.retain(|&material| Split::of(material) == split);
+        JobLayout::new(&self.catalogue, &materials, self.job_positions)
     }
 }

@@ -10,6 +10,7 @@ use crownhead_core::{Material, Variant};
 use crownhead_tables::internal::{TableFile, table_path};
 use crownhead_tables::{BoundLimits, Fault, Metric, Tables};
 use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::scratch::{Scratch, names_in};
 use crate::options::Observer;
@@ -17,24 +18,29 @@ use crate::side::Catalogue;
 use crate::{Error, Event, Goal, Options};
 
 const LOCK_RETRY_TIME: Duration = Duration::from_millis(50);
-pub(super) const SCRATCH_PREFIX: &str = "scratch-";
+const SCRATCH_PREFIX: &str = "scratch-";
 pub(super) const RECOUNT_SCRATCH: &str = "scratch-recount";
 /// The scratch file that lists the tables of its build, one a line: its file name, and for a bound
 /// table the most kings and the exact pieces.
 pub(super) const MANIFEST: &str = "tables";
 
 pub(super) fn manifest_of(goal: &Goal, metric: Metric) -> String {
-    let line = |&material: &Material| match goal
-        .bound_limits()
-        .filter(|limits| !limits.is_exact(material))
-    {
-        Some(limits) => format!(
-            "{material}.{metric} {} {}\n",
-            limits.max_kings, limits.exact_pieces
-        ),
-        None => format!("{material}.{metric}\n"),
+    let line = |&material: &Material| match goal.bound_limits() {
+        Some(limits) if !limits.is_exact(material) => {
+            let (kings, exact) = (limits.max_kings, limits.exact_pieces);
+            format!("{material}.{metric} {kings} {exact}\n")
+        }
+        _ => format!("{material}.{metric}\n"),
     };
     goal.materials_with(metric).iter().map(line).collect()
+}
+
+/// Each goal has its own scratch, so that no other command can spoil an interrupted build. Another
+/// `seed` gives the same goal another.
+pub(super) fn scratch_of(db: &Path, goal: &Goal, metric: Metric, seed: u64) -> Scratch {
+    let hash = xxh3_64_with_seed(manifest_of(goal, metric).as_bytes(), seed);
+    let name = format!("{SCRATCH_PREFIX}{hash:016x}");
+    Scratch::at(db.join(goal.variant.name()).join(name))
 }
 
 /// Whether a table is there that proves all that a line of a manifest asks for.
@@ -42,12 +48,11 @@ fn is_present(line: &str, tables: &Tables) -> Option<bool> {
     let (label, rest) = line.split_once('.')?;
     let material = label.parse::<Material>().ok()?.in_variant(tables.variant());
     match rest.split(' ').collect::<Vec<_>>()[..] {
-        ["wdl"] => Some(tables.has(material, Metric::Wdl)),
-        ["dtw"] => Some(tables.has(material, Metric::Dtw)),
-        ["wdl", kings, exact] => Some(tables.has_within(
-            material,
-            BoundLimits::new(kings.parse().ok()?, exact.parse().ok()?),
-        )),
+        [metric] => Some(tables.has(material, Metric::named(metric)?)),
+        ["wdl", kings, exact] => {
+            let limits = BoundLimits::new(kings.parse().ok()?, exact.parse().ok()?);
+            Some(tables.has_within(material, limits))
+        }
         _ => None,
     }
 }
@@ -68,22 +73,18 @@ pub(super) fn open_table(
 ) -> Result<TableFile, crownhead_tables::Error> {
     let sides =
         [material.mover, material.opponent].map(|force| Arc::clone(&catalogue.side(force).index));
-    TableFile::open(
-        &table_path(db, catalogue.variant, material, metric),
-        catalogue.variant,
-        metric,
-        sides,
-    )
+    let path = table_path(db, catalogue.variant, material, metric);
+    TableFile::open(&path, catalogue.variant, metric, sides)
 }
 
-/// The materials without a sound file that proves enough, each with any damage. A file that
+/// The materials without a sound file that proves enough, and any damage found. A file that
 /// cannot be read may well be sound, so that is an error.
 pub(super) fn unusable(
     db: &Path,
     catalogue: &Catalogue,
     materials: &[Material],
     metric: Metric,
-) -> Result<Vec<(Material, Option<crownhead_tables::Error>)>, Error> {
+) -> Result<(Vec<Material>, Vec<crownhead_tables::Error>), Error> {
     let check = |&material: &Material| {
         let damage = match open_table(db, catalogue, material, metric) {
             Ok(file) if !proves_enough(catalogue, &file) => return Some(Ok((material, None))),
@@ -99,7 +100,8 @@ pub(super) fn unusable(
             _ => Ok((material, Some(damage))),
         })
     };
-    materials.par_iter().filter_map(check).collect()
+    let found: Result<(_, Vec<_>), Error> = materials.par_iter().filter_map(check).collect();
+    found.map(|(missing, damage)| (missing, damage.into_iter().flatten().collect()))
 }
 
 /// Takes the variant's directory for one build. The lock ends with the file or with the process.
@@ -137,12 +139,9 @@ pub(super) fn set_aside(damage: &crownhead_tables::Error) -> Result<(), Error> {
     ) {
         return Ok(());
     }
-    let names = (1..).map(|number| format!("{}.replaced-{number}", damage.path().display()));
-    let unused = names
-        .into_iter()
-        .find(|name| !Path::new(name).exists())
-        .unwrap_or_default();
-    fs::rename(damage.path(), unused).map_err(Error::io("move", damage.path()))
+    let mut names = (1..).map(|number| format!("{}.replaced-{number}", damage.path().display()));
+    let unused = names.find(|name| !Path::new(name).exists());
+    fs::rename(damage.path(), unused.unwrap_or_default()).map_err(Error::io("move", damage.path()))
 }
 
 /// Removes the scratch of every build whose tables are all there, by whatever command.
@@ -152,9 +151,7 @@ pub(super) fn remove_spent_scratch(db: &Path, variant: Variant) {
         return;
     };
     for name in names_in(&directory).iter().filter(|name| is_scratch(name)) {
-        let scratch = Scratch {
-            directory: directory.join(name),
-        };
+        let scratch = Scratch::at(directory.join(name));
         let is_done = |list: &[u8]| {
             String::from_utf8_lossy(list)
                 .lines()

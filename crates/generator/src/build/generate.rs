@@ -61,13 +61,11 @@ fn build(
     if let Some(level) = options.vector_level.filter(|level| !level.is_available()) {
         return Err(Error::UnavailableVectorLevel(level));
     }
-    let suspects = goal.metrics().map(|metric| {
-        Ok((
-            metric,
-            unusable(db, &catalogue, goal.materials_with(metric), metric)?,
-        ))
-    });
-    let suspects: Vec<_> = suspects.collect::<Result<_, Error>>()?;
+    let mut suspects = Vec::new();
+    for metric in goal.metrics() {
+        let (materials, _) = unusable(db, &catalogue, goal.materials_with(metric), metric)?;
+        suspects.push((metric, materials));
+    }
     if !has_scratch(db, variant) && suspects.iter().all(|(_, tables)| tables.is_empty()) {
         return Ok(());
     }
@@ -75,15 +73,12 @@ fn build(
     let (mut jobs, mut damaged) = (Vec::new(), Vec::new());
     for (metric, suspects) in suspects {
         // Another build may have made some of them while this one waited.
-        let suspects: Vec<_> = suspects.into_iter().map(|(material, _)| material).collect();
-        let (missing, damage): (Vec<_>, Vec<_>) = unusable(db, &catalogue, &suspects, metric)?
-            .into_iter()
-            .unzip();
-        damaged.extend(damage.into_iter().flatten());
-        jobs.extend(
-            (!missing.is_empty())
-                .then(|| Job::new(db, goal, &catalogue, (metric, missing), options, true)),
-        );
+        let (missing, damage) = unusable(db, &catalogue, &suspects, metric)?;
+        damaged.extend(damage);
+        if !missing.is_empty() {
+            let tables = (metric, missing);
+            jobs.push(Job::new(db, goal, &catalogue, tables, options, true));
+        }
     }
     let (_, obstacle) = forecast_jobs(db, goal, &catalogue, &jobs);
     obstacle.map_or(Ok(()), Err)?;

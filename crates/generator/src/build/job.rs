@@ -7,12 +7,10 @@ use std::sync::{Mutex, mpsc};
 
 use crownhead_core::Material;
 use crownhead_tables::Metric;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::budget::Budget;
-use super::directory::{MANIFEST, SCRATCH_PREFIX, manifest_of};
+use super::directory::{MANIFEST, manifest_of, scratch_of};
 use super::installer::install_all;
-use super::part::Part;
 use super::plan::{Plan, shards_of};
 use super::publisher::Publisher;
 use super::schedule::Run;
@@ -44,46 +42,28 @@ impl Job {
         options: &Options,
         check_saved: bool,
     ) -> Job {
-        // Each goal has its own scratch, so that no other command can spoil an interrupted build.
-        let manifest = manifest_of(goal, metric);
-        let name = format!("{SCRATCH_PREFIX}{:016x}", xxh3_64(manifest.as_bytes()));
-        let scratch = Scratch {
-            directory: db.join(goal.variant.name()).join(name),
-        };
+        let scratch = scratch_of(db, goal, metric, 0);
         let names = scratch.names();
-        let is_saved = |item: ShardFile, shard, is_sound: &dyn Fn(&Saved) -> bool| {
-            let name = item.name(catalogue, shard);
-            names.contains(&name)
-                && (!check_saved
-                    || scratch
-                        .open_checked(&name)
-                        .is_some_and(|saved| is_sound(&saved)))
+        let is_saved = |item: ShardFile, shard: ShardId| {
+            let (name, shape) = (item.name(catalogue, shard), shard.shape(catalogue, metric));
+            let is_usable = |saved: Saved| saved.is_usable_as(item, shape);
+            names.contains(&name) && (!check_saved || scratch.open(&name).is_ok_and(is_usable))
         };
-        let shards = missing
-            .iter()
-            .flat_map(|&material| shards_of(catalogue, material));
-        let (saved_parts, wanted): (HashSet<_>, HashSet<_>) = shards.partition(|&shard| {
-            is_saved(ShardFile::Part, shard, &|saved| {
-                Part::decode(saved.payload()).is_some()
-            })
-        });
-        let has_matrix = |shard| {
-            is_saved(ShardFile::Matrix, shard, &|saved| {
-                saved.is_matrix(shard.shape(catalogue, metric))
-            })
-        };
+        let shards = missing.iter().flat_map(|&it| shards_of(catalogue, it));
+        let (saved_parts, wanted): (HashSet<_>, HashSet<_>) =
+            shards.partition(|&shard| is_saved(ShardFile::Part, shard));
         let plan = Plan::new(
             catalogue,
             goal.materials_with(metric),
             |shard| wanted.contains(&shard),
-            has_matrix,
+            |shard| is_saved(ShardFile::Matrix, shard),
         );
         let budget = Budget::new(catalogue, &plan, metric, options, 0);
         Job {
             metric,
             missing,
             scratch,
-            manifest,
+            manifest: manifest_of(goal, metric),
             saved_parts,
             plan,
             budget,
@@ -92,15 +72,9 @@ impl Job {
 
     /// The size of the parts that an earlier run left.
     pub(super) fn saved_part_bytes(&self, catalogue: &Catalogue) -> u64 {
-        let paths = self.saved_parts.iter().map(|&shard| {
-            self.scratch
-                .directory
-                .join(ShardFile::Part.name(catalogue, shard))
-        });
-        paths
-            .filter_map(|path| path.metadata().ok())
-            .map(|file| file.len())
-            .sum()
+        let path = |&shard| self.scratch.path(catalogue, ShardFile::Part, shard);
+        let files = self.saved_parts.iter().map(path).flat_map(fs::metadata);
+        files.map(|file| file.len()).sum()
     }
 
     /// Returns the bytes of the tables written.
@@ -111,36 +85,21 @@ impl Job {
         options: &Options,
         observer: Observer<'_>,
     ) -> Result<u64, Error> {
-        let Job {
-            metric,
-            scratch,
-            plan,
-            ..
-        } = self;
+        let (metric, scratch, plan) = (self.metric, &self.scratch, &self.plan);
         fs::create_dir_all(&scratch.directory).map_err(Error::io("create", &scratch.directory))?;
-        let parts = self
-            .saved_parts
-            .iter()
-            .map(|&shard| ShardFile::Part.name(catalogue, shard));
-        let useful: HashSet<_> = plan
-            .inherited
-            .iter()
-            .map(|&shard| ShardFile::Matrix.name(catalogue, shard))
-            .chain(parts)
-            .chain([MANIFEST.to_owned()])
-            .collect();
-        scratch
-            .names()
-            .difference(&useful)
-            .for_each(|name| scratch.remove(name));
+        let mut useless = scratch.names();
+        useless.remove(MANIFEST);
+        for &shard in &self.saved_parts {
+            useless.remove(&ShardFile::Part.name(catalogue, shard));
+        }
+        for &shard in &plan.inherited {
+            useless.remove(&ShardFile::Matrix.name(catalogue, shard));
+        }
+        useless.iter().for_each(|name| scratch.remove(name));
         scratch.save(MANIFEST, self.manifest.as_bytes())?;
-        let unfinished = Mutex::new(
-            self.missing
-                .iter()
-                .map(|&material| (material, HashMap::new()))
-                .collect(),
-        );
-        let (metric, budget, (drafts, to_install)) = (*metric, self.budget, mpsc::channel());
+        let unfinished = self.missing.iter().map(|&it| (it, HashMap::new()));
+        let unfinished = Mutex::new(unfinished.collect());
+        let (drafts, to_install) = mpsc::channel();
         std::thread::scope(|scope| {
             let installer = scope.spawn(|| install_all(to_install, scratch, observer));
             let sink = Publisher {
@@ -155,7 +114,7 @@ impl Job {
                 catalogue,
                 metric,
                 plan,
-                budget,
+                budget: self.budget,
                 scratch,
                 sink: &sink,
                 observer,

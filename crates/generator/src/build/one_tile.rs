@@ -72,25 +72,13 @@ pub fn conversions(
         frames,
         halves: OnceLock::new(),
     };
-    let plan = &Plan::new(
-        catalogue,
-        goal.all_materials(),
-        |other| other == shard,
-        |_| false,
-    );
-    let budget = Budget::new(
-        catalogue,
-        plan,
-        metric,
-        options,
-        unit.tile_cells(catalogue).saturating_mul(2),
-    );
+    let plan = &Plan::new(catalogue, goal.all_materials(), |it| it == shard, |_| false);
+    let distance_bytes = unit.tile_cells(catalogue).saturating_mul(2);
+    let budget = Budget::new(catalogue, plan, metric, options, distance_bytes);
     budget.check()?;
     let directory =
         tempfile::tempdir().map_err(Error::io("create a directory in", &std::env::temp_dir()))?;
-    let scratch = &Scratch {
-        directory: directory.path().to_owned(),
-    };
+    let scratch = &Scratch::at(directory.path());
     Run {
         catalogue,
         metric,

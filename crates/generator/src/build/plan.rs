@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use crownhead_core::{Force, Material};
+use crownhead_core::Material;
 use crownhead_tables::position_count;
 
 use super::split::Split;
@@ -20,6 +20,7 @@ pub(super) struct Stage {
     pub(super) all_units: Vec<Unit>,
 }
 
+#[derive(Default)]
 pub(super) struct Plan {
     pub(super) stages: Vec<Stage>,
     /// For each matrix, how many shards to be solved have a man's move into it.
@@ -57,11 +58,9 @@ pub(super) fn stepped_into(catalogue: &Catalogue, unit: Unit) -> impl Iterator<I
         .flatten()
 }
 
-/// The materials that a capture by one force leads to.
-pub(super) fn captured_materials(
-    capturers: Force,
-    victims: Force,
-) -> impl Iterator<Item = Material> {
+/// The materials that a capture by the opponent of a material leads to.
+pub(super) fn captured_materials(material: Material) -> impl Iterator<Item = Material> {
+    let (capturers, victims) = (material.opponent, material.mover);
     let landed = [capturers].into_iter().chain(forces::crowned(capturers));
     landed.flat_map(move |opponent| {
         forces::remainders(victims).map(move |mover| Material { mover, opponent })
@@ -76,13 +75,8 @@ pub(super) fn wave(catalogue: &Catalogue, unit: Unit) -> u32 {
 /// About the number of positions in a unit: its share of the cells of its materials.
 pub(super) fn positions_in(catalogue: &Catalogue, unit: Unit) -> f64 {
     let share = |id| {
-        catalogue.slots(id) as f64
-            / catalogue
-                .level(id)
-                .0
-                .ids()
-                .map(|id| catalogue.slots(id) as f64)
-                .sum::<f64>()
+        let slots = |id| catalogue.slots(id) as f64;
+        slots(id) / catalogue.level(id).0.ids().map(slots).sum::<f64>()
     };
     let positions = unit
         .shards()
@@ -99,12 +93,7 @@ impl Plan {
         wanted: impl Fn(ShardId) -> bool,
         is_saved: impl Fn(ShardId) -> bool,
     ) -> Plan {
-        let mut plan = Plan {
-            stages: Vec::new(),
-            readers: HashMap::new(),
-            captured_until: HashMap::new(),
-            inherited: Vec::new(),
-        };
+        let mut plan = Plan::default();
         let mut capturing = HashSet::new();
         // Going backwards, every reader of a unit is known by the time that the unit is reached.
         for (split, mut units) in units_by_split(catalogue, materials).into_iter().rev() {
@@ -120,16 +109,14 @@ impl Plan {
                     return false;
                 }
                 for shard in unit.shards() {
-                    successors(catalogue, shard)
-                        .into_iter()
-                        .flatten()
-                        .for_each(|next| *plan.readers.entry(next).or_default() += 1);
-                    let Material {
-                        mover: victims,
-                        opponent: capturers,
-                    } = shard.material(catalogue);
-                    if capturing.insert((capturers, victims)) {
-                        plan.note_captures(capturers, victims, split);
+                    for next in successors(catalogue, shard).into_iter().flatten() {
+                        *plan.readers.entry(next).or_default() += 1;
+                    }
+                    let material = shard.material(catalogue);
+                    if capturing.insert(material) {
+                        for captured in captured_materials(material) {
+                            plan.captured_until.entry(captured).or_insert(split);
+                        }
                     }
                 }
                 true
@@ -173,12 +160,6 @@ impl Plan {
             readers,
             captured_until: HashMap::new(),
             inherited,
-        }
-    }
-
-    fn note_captures(&mut self, capturers: Force, victims: Force, split: Split) {
-        for material in captured_materials(capturers, victims) {
-            self.captured_until.entry(material).or_insert(split);
         }
     }
 

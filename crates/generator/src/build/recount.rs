@@ -167,12 +167,8 @@ fn audit(
         files: &files,
         findings: Mutex::default(),
     };
-    let plan = &Plan::new(
-        catalogue,
-        goal.all_materials(),
-        |shard| !matches!(sink.wanted(shard), Wanted::Nothing),
-        |_| false,
-    );
+    let is_wanted = |shard| !matches!(sink.wanted(shard), Wanted::Nothing);
+    let plan = &Plan::new(catalogue, goal.all_materials(), is_wanted, |_| false);
     let budget = Budget::new(catalogue, plan, metric, options, 0);
     budget.check()?;
     // Under the lock the name can be fixed, so that the next run clears what a kill leaves. A
@@ -193,13 +189,9 @@ fn audit(
             .tempdir()
             .map_err(Error::io("create a directory in", &std::env::temp_dir()))?
     };
-    check_disk(
-        directory.path(),
-        peak_scratch_bytes(catalogue, plan, &budget, metric) as u64,
-    )?;
-    let scratch = &Scratch {
-        directory: directory.path().to_owned(),
-    };
+    let scratch_bytes = peak_scratch_bytes(catalogue, plan, &budget, metric);
+    check_disk(directory.path(), scratch_bytes as u64)?;
+    let scratch = &Scratch::at(directory.path());
     Run {
         catalogue,
         metric,

@@ -238,23 +238,16 @@ impl State {
 
 impl<C: Cpu> StageRun<'_, C> {
     fn start_ready<'scope>(&'scope self, scope: &rayon::Scope<'scope>, state: &mut State) {
-        let Run {
-            catalogue,
-            metric,
-            budget,
-            ..
-        } = *self.run;
+        let (catalogue, metric, budget) = (self.run.catalogue, self.run.metric, self.run.budget);
         while let Some(&Reverse(place)) = state.ready.peek()
             && state.failure.is_none()
             && state.running < rayon::current_num_threads()
         {
             let unit = self.stage.units[place];
-            let needs = (
-                budget::arena_bytes(catalogue, unit, metric),
-                budget::side_bytes(catalogue, unit, metric),
-            );
-            let Some((mut arena, charged)) = state.admit(needs.0, needs.1, budget.for_units())
-            else {
+            let arena_bytes = budget::arena_bytes(catalogue, unit, metric);
+            let side_bytes = budget::side_bytes(catalogue, unit, metric);
+            let admitted = state.admit(arena_bytes, side_bytes, budget.for_units());
+            let Some((mut arena, charged)) = admitted else {
                 break;
             };
             state.ready.pop();
@@ -274,24 +267,14 @@ impl<C: Cpu> StageRun<'_, C> {
 
     /// Solves a unit and hands on its values. Returns those of its matrices that will be read.
     fn solve(&self, unit: Unit, arena: &mut Arena) -> Result<Vec<(ShardId, Arc<Matrix>)>, Error> {
-        let Run {
-            catalogue,
-            plan,
-            scratch,
-            sink,
-            ..
-        } = *self.run;
-        let fetch = |input: Option<ShardId>| {
-            input.map(|input| {
-                (
-                    input.shape(catalogue, self.run.metric),
-                    Arc::clone(&lock(self.state).matrices[&input]),
-                )
-            })
+        let (catalogue, scratch, sink) = (self.run.catalogue, self.run.scratch, self.run.sink);
+        let fetch = |input: ShardId| {
+            let shape = input.shape(catalogue, self.run.metric);
+            (shape, Arc::clone(&lock(self.state).matrices[&input]))
         };
         let inputs: Vec<_> = unit
             .shards()
-            .map(|shard| successors(catalogue, shard).map(fetch))
+            .map(|shard| successors(catalogue, shard).map(|input| input.map(fetch)))
             .collect();
         let inputs: Vec<_> = inputs
             .iter()
@@ -314,13 +297,8 @@ impl<C: Cpu> StageRun<'_, C> {
             }
             Ok(matrix)
         };
-        let solved = self.solver.solve(
-            unit,
-            &inputs,
-            &wanted,
-            |shard| plan.is_read(catalogue, shard),
-            arena,
-        );
+        let is_read = |shard| self.run.plan.is_read(catalogue, shard);
+        let solved = self.solver.solve(unit, &inputs, &wanted, is_read, arena);
         self.require_whole_inputs(unit)?;
         let matrices = solved?.into_par_iter().zip(&wanted).map(hand_on);
         matrices.filter_map(Result::transpose).collect()
@@ -347,12 +325,7 @@ impl<C: Cpu> StageRun<'_, C> {
     /// Offers a unit's matrices to their readers, and lets go of those that it was the last to read.
     /// Its own results are saved by now, so a kill at any point loses only the units at work.
     fn complete(&self, unit: Unit, matrices: Vec<(ShardId, Arc<Matrix>)>) {
-        let Run {
-            catalogue,
-            plan,
-            observer,
-            ..
-        } = *self.run;
+        let (catalogue, plan, observer) = (self.run.catalogue, self.run.plan, self.run.observer);
         let (mut state, mut spent) = (lock(self.state), Vec::new());
         for (shard, matrix) in matrices {
             state.matrices.insert(shard, matrix);

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use crownhead_system::{Draft, Mapping, open_regular};
 use crownhead_tables::Metric;
 
+use super::part::Part;
 use crate::Error;
 use crate::matrix::{MatrixShape, PackedMatrix, ShardId, repack};
 use crate::side::Catalogue;
@@ -37,15 +38,11 @@ pub(super) enum ShardFile {
 impl ShardFile {
     pub(super) fn name(self, catalogue: &Catalogue, shard: ShardId) -> String {
         let [mover, opponent] = shard.levels(catalogue);
-        let extension = if matches!(self, ShardFile::Matrix) {
-            "matrix"
-        } else {
-            "part"
-        };
-        format!(
-            "{}_{mover}_{opponent}.{extension}",
-            shard.material(catalogue)
-        )
+        let material = shard.material(catalogue);
+        match self {
+            ShardFile::Matrix => format!("{material}_{mover}_{opponent}.matrix"),
+            ShardFile::Part => format!("{material}_{mover}_{opponent}.part"),
+        }
     }
 }
 
@@ -96,13 +93,16 @@ impl Saved {
         version_in(&self.trailer) == PLAIN
     }
 
-    /// Whether it has the form of a matrix of this shape.
-    pub(super) fn is_matrix(&self, shape: MatrixShape) -> bool {
-        if self.is_plain() {
-            self.payload().len() as u64 == shape.plain_bytes()
-        } else {
-            shape.fits(self.payload())
-        }
+    /// Whether it is sound, and has the form of this file of a shard of this shape.
+    pub(super) fn is_usable_as(&self, item: ShardFile, shape: MatrixShape) -> bool {
+        let fits = match item {
+            ShardFile::Part => Part::decode(self.payload()).is_some(),
+            ShardFile::Matrix if self.is_plain() => {
+                self.payload().len() as u64 == shape.plain_bytes()
+            }
+            ShardFile::Matrix => shape.fits(self.payload()),
+        };
+        fits && self.is_sound()
     }
 
     /// A matrix as it is read. One of format 1 is packed into a file that lasts while it is mapped.
@@ -121,7 +121,7 @@ impl Saved {
         self.require_whole().and(packed)
     }
 
-    pub(super) fn is_sound(&self) -> bool {
+    fn is_sound(&self) -> bool {
         let checksum = crc32fast::hash(self.payload());
         self.trailer.ends_with(&checksum.to_le_bytes())
     }
@@ -181,14 +181,9 @@ fn write_sealed(
     );
     payload(&mut out)?;
     let Checksummed(mut out, checksum) = out;
-    out.write_all(
-        &[
-            &MAGIC[..],
-            &version.to_le_bytes(),
-            &checksum.finalize().to_le_bytes(),
-        ]
-        .concat(),
-    )?;
+    out.write_all(MAGIC)?;
+    out.write_all(&version.to_le_bytes())?;
+    out.write_all(&checksum.finalize().to_le_bytes())?;
     out.flush()
 }
 
@@ -197,6 +192,16 @@ pub(super) struct Scratch {
 }
 
 impl Scratch {
+    pub(super) fn at(directory: impl Into<PathBuf>) -> Scratch {
+        let directory = directory.into();
+        Scratch { directory }
+    }
+
+    /// Where one of a shard's files lies.
+    pub(super) fn path(&self, catalogue: &Catalogue, item: ShardFile, shard: ShardId) -> PathBuf {
+        self.directory.join(item.name(catalogue, shard))
+    }
+
     /// Saves a file in the place of any of that name.
     pub(super) fn save(&self, name: &str, bytes: &[u8]) -> Result<(), Error> {
         self.write(name, Payload::Text(bytes))

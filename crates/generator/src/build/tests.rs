@@ -21,13 +21,13 @@ use crate::{Error, Goal, Options, generate};
 /// A shard's material and levels, which are the same in every catalogue.
 type ShardName = (Material, [u32; 2]);
 
-struct Inspector<'a> {
+struct MatrixViewer<'a> {
     catalogue: &'a Catalogue,
     files: HashMap<Material, TableFile>,
     inspect: &'a (dyn Fn(ShardName, usize, &[u64]) + Sync),
 }
 
-impl Sink for Inspector<'_> {
+impl Sink for MatrixViewer<'_> {
     fn wanted(&self, shard: ShardId) -> Wanted<'_> {
         let file = &self.files[&shard.material(self.catalogue)];
         Wanted::ComparedWith(Box::new(file.pages_of(shard.levels(self.catalogue))))
@@ -99,10 +99,8 @@ fn inspect(goal: &Goal, inspect: &(dyn Fn(ShardName, usize, &[u64]) + Sync)) {
         metric,
         plan,
         budget: Budget::new(catalogue, plan, metric, &options, 0),
-        scratch: &Scratch {
-            directory: db.path().to_owned(),
-        },
-        sink: &Inspector {
+        scratch: &Scratch::at(db.path()),
+        sink: &MatrixViewer {
             catalogue,
             files,
             inspect,

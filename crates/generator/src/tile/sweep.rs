@@ -4,7 +4,7 @@ use crownhead_system::vector::{Cpu, Lane};
 
 use super::half::{Half, Plane, RowSet, parts};
 use super::pass::{Pass, Role};
-use super::transpose::{RowBlock, Target};
+use super::transpose::{OtherPlane, RowBlock};
 use super::{RowMoves, release, with_lane};
 use crate::bits::{count, ones};
 use crate::score::WDL_PLANES;
@@ -22,7 +22,7 @@ pub(super) struct Swept {
 struct Sweep<'a> {
     pass: Pass,
     moves: &'a RowMoves<'a>,
-    target: Target<'a>,
+    target: OtherPlane<'a>,
 }
 
 /// Finds the half's new wins or losses, and shows them to the other half.
@@ -46,7 +46,7 @@ pub(super) fn sweep<C: Cpu>(
             round,
         },
         moves,
-        target: Target::new(other, other_role.seen()),
+        target: OtherPlane::new(other, other_role.seen()),
     };
     half.each_strip(
         |number, strip| with_lane!(cpu, sweep.pass.shape, sweep_strip(&sweep, number, strip)),

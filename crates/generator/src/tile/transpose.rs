@@ -66,15 +66,15 @@ impl<const N: usize> RowBlock<N> {
 /// One plane of the other half. Each strip of this half writes only to the rows there that are its
 /// own columns, so strips can write at the same time.
 #[derive(Clone, Copy)]
-pub(super) struct Target<'a> {
+pub(super) struct OtherPlane<'a> {
     words: &'a [AtomicU64],
     shape: Shape,
     plane: Plane,
 }
 
-impl<'a> Target<'a> {
-    pub(super) fn new(half: &'a mut Half<'_>, plane: Plane) -> Target<'a> {
-        Target {
+impl<'a> OtherPlane<'a> {
+    pub(super) fn new(half: &'a mut Half<'_>, plane: Plane) -> OtherPlane<'a> {
+        OtherPlane {
             words: shared(half.words),
             shape: half.shape,
             plane,
@@ -151,7 +151,7 @@ pub(super) fn copy<C: Cpu>(
     target: &mut Half<'_>,
     to: Plane,
 ) {
-    let (shape, target) = (source.shape, Target::new(target, to));
+    let (shape, target) = (source.shape, OtherPlane::new(target, to));
     source.for_each_strip(|number, strip| {
         with_lane!(
             cpu,
@@ -166,7 +166,7 @@ fn copy_strip<const N: usize, L: Lane<N>>(
     cpu: L::Cpu,
     plane: &[u64],
     strip: usize,
-    target: &Target<'_>,
+    target: &OtherPlane<'_>,
 ) {
     for (block, rows) in plane
         .as_chunks::<N>()

@@ -28,7 +28,7 @@ pub fn position_of(variant: Variant, position: reference::Position) -> Position 
     setup.position().unwrap()
 }
 
-fn distance_of(outcome: reference::Outcome) -> Distance {
+fn distance_of(outcome: reference::SolvedValue) -> Distance {
     match (outcome.value, outcome.plies_to_end.map(u32::from)) {
         (reference::Value::Win, Some(plies)) => Distance::Win(plies),
         (reference::Value::Loss, Some(plies)) => Distance::Loss(plies),

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::header::ShardEntry;
 use super::listed::BAD_INDEX;
-use super::source::Reader;
+use super::source::SourceReader;
 use crate::Fault;
 use crate::codec::segments::{CodedBlock, FAMILY_BYTES, LISTED_BLOCK_BYTES, MOST_BLOCK_BYTES};
 use crate::codec::{CellKind, Coding, Packing, PageBytes, STRETCH_CELLS, checked_payload};
@@ -74,7 +74,7 @@ pub(super) fn index_of(entries: &[u64]) -> Vec<u8> {
 }
 
 pub(super) struct CodedShard<'a> {
-    file: &'a Reader<'a>,
+    file: &'a SourceReader<'a>,
     /// The offsets of its index. Its records follow.
     index: Range<u64>,
     grid: &'a PageGrid,
@@ -93,7 +93,7 @@ pub(super) struct CodedPage<'a> {
 impl<'a> CodedShard<'a> {
     #[inline]
     pub(super) fn new(
-        file: &'a Reader<'a>,
+        file: &'a SourceReader<'a>,
         entry: ShardEntry,
         grid: &'a PageGrid,
         kind: CellKind,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::header::ShardEntry;
-use super::source::Reader;
+use super::source::SourceReader;
 use crate::Fault;
 use crate::codec::{CellKind, Packing, STRETCH_CELLS, varint};
 use crate::index::PageGrid;
@@ -46,7 +46,7 @@ pub(super) struct ShardPage {
 
 impl ListedShard {
     pub(super) fn parse(
-        file: &Reader<'_>,
+        file: &SourceReader<'_>,
         entry: ShardEntry,
         kind: CellKind,
         grid: PageGrid,

@@ -8,7 +8,7 @@ use super::Header;
 use super::coded::CodedShard;
 use super::header::ShardEntry;
 use super::listed::{BlockEntry, ListedShard};
-use super::source::{Reader, Source};
+use super::source::{Source, SourceReader};
 use crate::cache::{BlockCache, PartKey};
 use crate::codec::{Block, Packing, checked_payload};
 use crate::index::{PageGrid, Placement, SideIndex};
@@ -209,7 +209,7 @@ impl TableFile {
     }
 
     /// Checks and decompresses a block that is not constant.
-    fn decode(&self, file: &Reader<'_>, block: &BlockEntry) -> Result<Block, Fault> {
+    fn decode(&self, file: &SourceReader<'_>, block: &BlockEntry) -> Result<Block, Fault> {
         let bytes = file
             .bytes(block.offset, block.packing.bytes())?
             .into_owned();

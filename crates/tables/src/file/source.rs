@@ -38,7 +38,7 @@ enum Access {
 }
 
 /// Copies bytes out of a [`Source`]. They may change at any time, so it is the copy that is checked.
-pub(super) enum Reader<'a> {
+pub(super) enum SourceReader<'a> {
     Mapped(&'a [u8]),
     Kept(&'a File, u64),
     Reopened(File, u64),
@@ -75,12 +75,12 @@ impl Source {
     }
 
     #[inline]
-    pub(super) fn reader(&self) -> Result<Reader<'_>, Fault> {
+    pub(super) fn reader(&self) -> Result<SourceReader<'_>, Fault> {
         Ok(match &self.access {
-            Access::Mapped(mapping) => Reader::Mapped(mapping),
-            Access::Kept(file) => Reader::Kept(file, self.size),
+            Access::Mapped(mapping) => SourceReader::Mapped(mapping),
+            Access::Kept(file) => SourceReader::Kept(file, self.size),
             Access::Reopened(path, offset, checksum) => {
-                Reader::Reopened(reopen(path, *offset, *checksum)?, self.size)
+                SourceReader::Reopened(reopen(path, *offset, *checksum)?, self.size)
             }
         })
     }
@@ -102,13 +102,13 @@ fn read(file: &File, offset: u64, buffer: &mut [u8]) -> Result<(), Fault> {
     })
 }
 
-impl Reader<'_> {
+impl SourceReader<'_> {
     /// The size that the file had when it was opened.
     #[inline]
     pub(super) fn size(&self) -> u64 {
         match self {
-            Reader::Mapped(bytes) => bytes.len() as u64,
-            Reader::Kept(_, size) | Reader::Reopened(_, size) => *size,
+            SourceReader::Mapped(bytes) => bytes.len() as u64,
+            SourceReader::Kept(_, size) | SourceReader::Reopened(_, size) => *size,
         }
     }
 
@@ -126,11 +126,11 @@ impl Reader<'_> {
     pub(super) fn copy<'b>(&self, offset: u64, buffer: &'b mut [u8]) -> Result<&'b [u8], Fault> {
         self.require_within(offset, buffer.len())?;
         match self {
-            Reader::Mapped(bytes) => {
+            SourceReader::Mapped(bytes) => {
                 buffer.copy_from_slice(&bytes[offset as usize..][..buffer.len()]);
             }
-            Reader::Kept(file, _) => read(file, offset, buffer)?,
-            Reader::Reopened(file, _) => read(file, offset, buffer)?,
+            SourceReader::Kept(file, _) => read(file, offset, buffer)?,
+            SourceReader::Reopened(file, _) => read(file, offset, buffer)?,
         }
         Ok(buffer)
     }
@@ -138,7 +138,7 @@ impl Reader<'_> {
     /// So many bytes from an offset. Borrowed ones are good only for taking a checksum.
     pub(super) fn bytes(&self, offset: u64, length: usize) -> Result<Cow<'_, [u8]>, Fault> {
         self.require_within(offset, length)?;
-        if let Reader::Mapped(bytes) = self {
+        if let SourceReader::Mapped(bytes) = self {
             return Ok(bytes[offset as usize..][..length].into());
         }
         let mut buffer = vec![0; length];

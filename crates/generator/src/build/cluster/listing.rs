@@ -23,7 +23,6 @@ const TABLE_BYTES_PER_INDEX_BYTE: u64 = 64;
 
 /// One job of a [`JobGraph`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct PlannedJob {
     /// Its name, for [`JobGraph::run`].
     pub id: String,
@@ -152,27 +151,20 @@ impl Lister<'_> {
         }
         let mut jobs = Vec::new();
         for (place, units) in layout.batches.iter().enumerate() {
-            let job = self.solving(units);
-            let scratch_until = if capturing.is_empty() {
-                solving(&readers[place])
-            } else {
-                capturing.clone()
+            let mut job = self.solving(units);
+            job.id = Task::Solve(split, place).name(self.metric);
+            job.needs = match needs[place].is_empty() {
+                true => earlier.clone(),
+                false => solving(&needs[place]),
             };
-            jobs.push(PlannedJob {
-                id: Task::Solve(split, place).name(self.metric),
-                needs: if needs[place].is_empty() {
-                    earlier.clone()
-                } else {
-                    solving(&needs[place])
-                },
-                scratch_bytes: if scratch_until.is_empty() {
-                    0
-                } else {
-                    job.scratch_bytes
-                },
-                scratch_until,
-                ..job
-            });
+            job.scratch_until = match capturing.is_empty() {
+                true => solving(&readers[place]),
+                false => capturing.clone(),
+            };
+            if job.scratch_until.is_empty() {
+                job.scratch_bytes = 0;
+            }
+            jobs.push(job);
         }
         let unread = (0..readers.len()).filter(|&place| readers[place].is_empty());
         jobs.push(self.upkeep(Task::Close(split), solving(&unread.collect())));

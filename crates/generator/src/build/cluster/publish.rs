@@ -19,11 +19,11 @@ pub(super) fn publish(
     observer: Observer<'_>,
 ) -> Result<bool, Error> {
     let (catalogue, metric) = (site.catalogue, site.metric);
-    let unusable = unusable(site.db, catalogue, &[material], metric)?.pop();
-    if let Some((_, damage)) = &unusable {
-        if let Some(damage) = damage {
-            clear_damage(damage, observer)?;
-        }
+    let (missing, damage) = unusable(site.db, catalogue, &[material], metric)?;
+    for damage in &damage {
+        clear_damage(damage, observer)?;
+    }
+    if !missing.is_empty() {
         site.check_started()?;
         write(site, material)?;
         observer(Event::TableFinished(material, metric));
@@ -31,7 +31,7 @@ pub(super) fn publish(
     for shard in shards_of(catalogue, material) {
         site.scratch.remove(&ShardFile::Part.name(catalogue, shard));
     }
-    Ok(unusable.is_some())
+    Ok(!missing.is_empty())
 }
 
 fn write(site: &Site<'_>, material: Material) -> Result<(), Error> {
@@ -49,11 +49,8 @@ fn write(site: &Site<'_>, material: Material) -> Result<(), Error> {
         site.draft(&format!("{material}.draft"))?,
         site.table_path(material),
     );
-    let joined = join_parts(
-        draft.file(),
-        (site.catalogue, material, site.metric),
-        &parts,
-    );
+    let table = (site.catalogue, material, site.metric);
+    let joined = join_parts(draft.file(), table, &parts);
     require_whole()?;
     let publish = |_| match site.is_published(material) {
         true => Ok(()),

@@ -12,13 +12,11 @@ use crownhead_system::Draft;
 use crownhead_tables::Metric;
 use crownhead_tables::internal::table_path;
 use rayon::prelude::*;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::JobGraph;
 use super::id::Task;
 use crate::Error;
-use crate::build::directory::{MANIFEST, SCRATCH_PREFIX, manifest_of, open_table, proves_enough};
-use crate::build::part::Part;
+use crate::build::directory::{MANIFEST, open_table, proves_enough, scratch_of};
 use crate::build::scratch::{Payload, Saved, Scratch, ShardFile, Store};
 use crate::build::split::Split;
 use crate::matrix::{PackedMatrix, ShardId};
@@ -51,16 +49,12 @@ enum Found {
 
 impl<'a> Site<'a> {
     pub(super) fn new(graph: &'a JobGraph, db: &'a Path, metric: Metric) -> Site<'a> {
-        let hash = xxh3_64_with_seed(manifest_of(&graph.goal, metric).as_bytes(), SCRATCH_SEED);
-        let folder = db.join(graph.goal.variant.name());
         Site {
             graph,
             catalogue: &graph.catalogue,
             db,
             metric,
-            scratch: Scratch {
-                directory: folder.join(format!("{SCRATCH_PREFIX}{hash:016x}")),
-            },
+            scratch: scratch_of(db, &graph.goal, metric, SCRATCH_SEED),
         }
     }
 
@@ -70,9 +64,7 @@ impl<'a> Site<'a> {
     }
 
     pub(super) fn path(&self, item: ShardFile, shard: ShardId) -> PathBuf {
-        self.scratch
-            .directory
-            .join(item.name(self.catalogue, shard))
+        self.scratch.path(self.catalogue, item, shard)
     }
 
     pub(super) fn table_path(&self, material: Material) -> PathBuf {
@@ -122,12 +114,9 @@ impl<'a> Site<'a> {
 
     fn inspect(&self, item: ShardFile, shard: ShardId) -> Result<Found, Error> {
         let path = self.path(item, shard);
-        let fits = |saved: &Saved| match item {
-            ShardFile::Matrix => saved.is_matrix(shard.shape(self.catalogue, self.metric)),
-            ShardFile::Part => Part::decode(saved.payload()).is_some(),
-        };
+        let shape = shard.shape(self.catalogue, self.metric);
         match Saved::map(&path) {
-            Ok(saved) if fits(&saved) && saved.is_sound() => Ok(Found::Sound(saved)),
+            Ok(saved) if saved.is_usable_as(item, shape) => Ok(Found::Sound(saved)),
             Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(Found::Missing),
             Err(cause) if cause.kind() != ErrorKind::UnexpectedEof => {
                 Err(Error::io("read", &path)(cause))

@@ -18,6 +18,7 @@ use crate::build::plan::{Plan, shards_of};
 use crate::build::reconcile::crossing_bounds;
 use crate::build::scratch::ShardFile;
 use crate::build::split::Split;
+use crate::matrix::ShardId;
 use crate::options::Observer;
 use crate::{Error, Event, Options};
 
@@ -30,7 +31,7 @@ pub(super) fn start(
 ) -> Result<(), Error> {
     let (goal, scratch) = (&site.graph.goal, &site.scratch);
     let check = |materials: &[Material]| unusable(site.db, site.catalogue, materials, site.metric);
-    let suspects = check(site.materials())?;
+    let (suspects, _) = check(site.materials())?;
     if suspects.is_empty() {
         return Ok(());
     }
@@ -48,15 +49,14 @@ pub(super) fn start(
     }
     // `generate` removes scratch that has no manifest, and may be mending the same tables.
     let _lock = lock_directory(site.db, goal.variant, options, observer)?;
-    let suspects: Vec<_> = suspects.into_iter().map(|(material, _)| material).collect();
-    let (missing, damage): (HashSet<_>, Vec<_>) = check(&suspects)?.into_iter().unzip();
-    for damage in damage.iter().flatten() {
+    let (missing, damage) = check(&suspects)?;
+    for damage in &damage {
         clear_damage(damage, observer)?;
     }
     if missing.is_empty() || scratch.open_checked(MANIFEST).is_some() {
         return Ok(());
     }
-    check_disk(site.db, disk_bytes(site, &missing))?;
+    check_disk(site.db, disk_bytes(site, &HashSet::from_iter(missing)))?;
     fs::create_dir_all(&scratch.directory).map_err(Error::io("create", &scratch.directory))?;
     scratch.save(MANIFEST, manifest_of(goal, site.metric).as_bytes())
 }
@@ -64,12 +64,8 @@ pub(super) fn start(
 /// About the most that the jobs add to the disk, if they run in the order of the plan.
 fn disk_bytes(site: &Site<'_>, missing: &HashSet<Material>) -> u64 {
     let (catalogue, metric) = (site.catalogue, site.metric);
-    let plan = Plan::new(
-        catalogue,
-        site.materials(),
-        |shard| missing.contains(&shard.material(catalogue)),
-        |_| false,
-    );
+    let is_wanted = |shard: ShardId| missing.contains(&shard.material(catalogue));
+    let plan = Plan::new(catalogue, site.materials(), is_wanted, |_| false);
     let budget = Budget::saving_all(catalogue, plan.units(), metric, (u64::MAX, 1), 0);
     let tables = missing
         .iter()

@@ -28,7 +28,7 @@ impl Default for SegmentWriter {
         SegmentWriter {
             bytes: Vec::new(),
             starts: Vec::new(),
-            batch: Box::new([Token::default(); _]),
+            batch: Box::new([RunToken::default(); _]),
         }
     }
 }
@@ -66,7 +66,7 @@ struct StretchRuns<'a> {
 
 /// A token, and where it starts.
 #[derive(Clone, Copy, Default)]
-struct Token {
+struct RunToken {
     start: u32,
     place: u8,
     state: u8,
@@ -77,7 +77,7 @@ struct Token {
 const BATCH_CHANGES: usize = 256;
 /// A run takes three tokens, and one more for each longest keep.
 const BATCH_TOKENS: usize = 3 * BATCH_CHANGES + (STRETCH_CELLS / LINE.pow(3) as u64) as usize;
-type Batch = [Token; BATCH_TOKENS.next_power_of_two()];
+type Batch = [RunToken; BATCH_TOKENS.next_power_of_two()];
 
 /// Turns changes into tokens, in order.
 struct Tokeniser {
@@ -96,7 +96,7 @@ impl Tokeniser {
         changes: &[Change],
         pick: impl Fn(u8, u8, u8, u32, u32) -> u32,
         batch: &'b mut Batch,
-    ) -> &'b [Token] {
+    ) -> &'b [RunToken] {
         let (runs, mut start, mut state, mut count) = (self.runs, self.start, self.state, 0);
         let mut column = self.column;
         for &change in changes {
@@ -109,7 +109,7 @@ impl Tokeniser {
             while last_line - start / LINE > LINE {
                 let token =
                     KEEP_MANY_LINES + (((last_line - start / LINE) / LINE).min(LINE) - 1) as u8;
-                batch[count % batch.len()] = Token {
+                batch[count % batch.len()] = RunToken {
                     start,
                     place,
                     state,
@@ -123,7 +123,7 @@ impl Tokeniser {
             // Whether a run is short cannot be predicted, so a keep is written and then counted or not.
             let is_kept = change.earliest - start > SHORT_RUN;
             let token = KEEP_LINES - 1 + (last_line - start / LINE) as u8;
-            batch[count % batch.len()] = Token {
+            batch[count % batch.len()] = RunToken {
                 start,
                 place,
                 state,
@@ -144,7 +144,7 @@ impl Tokeniser {
                 roundest(change.earliest, latest) - start
             };
             let token = then + (length - 1) as u8;
-            batch[count % batch.len()] = Token {
+            batch[count % batch.len()] = RunToken {
                 start,
                 place,
                 state,
@@ -194,7 +194,7 @@ impl StretchRuns<'_> {
                 |_, _, _, least, most| roundest(least, most),
                 batch,
             );
-            for &Token {
+            for &RunToken {
                 place,
                 state,
                 token,
