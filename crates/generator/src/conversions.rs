@@ -58,10 +58,8 @@ impl Conversions {
             .iter()
             .filter(|_| position.variant() == self.variant)
             .find_map(|half| {
-                let (row, column) = (
-                    half.rows.place(position, position.turn())?,
-                    half.columns.place(position, !position.turn())?,
-                );
+                let row = half.rows.place(position, position.turn())?;
+                let column = half.columns.place(position, !position.turn())?;
                 let width = (half.columns.slots.end - half.columns.slots.start).next_multiple_of(64)
                     as usize;
                 Some(u32::from(half.plies[row * width + column])).filter(|&plies| plies > 0)

@@ -94,10 +94,8 @@ impl<C: Cpu> Page<'_, C> {
 
     /// Reads a stretch onto the desk.
     fn read(&self, mover_is_inner: bool, cells: &Range<u64>, desk: &mut Desk) {
-        let (half, order) = (
-            self.halves[usize::from(mover_is_inner)],
-            self.order(mover_is_inner),
-        );
+        let half = self.halves[usize::from(mover_is_inner)];
+        let order = self.order(mover_is_inner);
         let planes = &mut desk.planes;
         for (number, target) in planes[..=half.shape.planes].iter_mut().enumerate() {
             let (plane, invert) = self.source(mover_is_inner, number);
@@ -149,10 +147,8 @@ impl<C: Cpu> Page<'_, C> {
         } else {
             let bits = cell_bits(&desk.planes, (cells.end - cells.start) as u32);
             if self.has_fixed_codes {
-                let (coding, encoder) = (
-                    Coding::new(self.kind, self.grid.inner_stride(mover_is_inner)),
-                    &mut desk.encoder,
-                );
+                let coding = Coding::new(self.kind, self.grid.inner_stride(mover_is_inner));
+                let encoder = &mut desk.encoder;
                 return Ok(vectorised!(self.cpu, encode_in_codes, || encoder
                     .encode_in_codes(coding, cells.start, &bits)));
             }

@@ -92,14 +92,10 @@ impl<'a> Seeded<'a> {
         let first_slots =
             [0, 1].map(|side| self.chunkings[side].slots_of(chunks[side]).start as usize);
         let windows = [0, 1].map(|side| {
-            let (whole, skipped) = (
-                self.windows[side],
-                first_slots[side] * self.windows[side].row_words,
-            );
-            let (scores, flags) = (
-                &whole.scores[skipped * planes..],
-                &whole.flags[skipped * FLAG_PLANES..],
-            );
+            let whole = self.windows[side];
+            let skipped = first_slots[side] * self.windows[side].row_words;
+            let scores = &whole.scores[skipped * planes..];
+            let flags = &whole.flags[skipped * FLAG_PLANES..];
             Window {
                 scores,
                 flags,
@@ -284,10 +280,8 @@ impl<'s, C: Cpu> Solver<'s, C> {
         chunks: [u64; 2],
         spare: &mut [u64],
     ) -> Result<Vec<SolvedPage>, Error> {
-        let (planes, stores_threats) = (
-            score::planes(self.metric),
-            stores_threats(self.catalogue.variant, self.metric),
-        );
+        let planes = score::planes(self.metric);
+        let stores_threats = stores_threats(self.catalogue.variant, self.metric);
         let (halves, windows, first_slots) = seeded.lay_out(chunks, planes, spare);
         let is_diagonal = seeded.wanted.len() == 1 && chunks[0] == chunks[1];
         let mut tile = Tile {

@@ -100,10 +100,8 @@ struct Mover<'a> {
 impl Mover<'_> {
     fn pieces(&self) -> impl Iterator<Item = Journey> {
         squares_of(self.position.mover()).map(|square| {
-            let (from, is_king) = (
-                self.field.cells[square],
-                self.position.kings >> square & 1 == 1,
-            );
+            let from = self.field.cells[square];
+            let is_king = self.position.kings >> square & 1 == 1;
             Journey {
                 from,
                 at: from,
@@ -230,10 +228,8 @@ impl Mover<'_> {
     }
 
     fn play(&self, journey: &Journey) -> Move {
-        let (from, to) = (
-            self.field.set_of(journey.from),
-            self.field.set_of(journey.at),
-        );
+        let from = self.field.set_of(journey.from);
+        let to = self.field.set_of(journey.at);
         let captured: u64 = journey
             .victims
             .iter()

@@ -21,10 +21,8 @@ pub(crate) fn choose(items: u32, chosen: u32) -> u128 {
 /// ```
 pub fn position_count(variant: Variant, material: Material) -> u128 {
     let board = variant.board();
-    let (squares, end_row) = (
-        board.squares().len(),
-        board.crowning_row(Color::White).len(),
-    );
+    let squares = board.squares().len();
+    let end_row = board.crowning_row(Color::White).len();
     if material.pieces() > squares {
         return 0;
     }

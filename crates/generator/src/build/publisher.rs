@@ -95,10 +95,8 @@ impl Publisher<'_> {
         };
         let decoded = shards_of(self.catalogue, material).map(decode);
         let decoded: Vec<_> = decoded.collect::<Result<_, _>>()?;
-        let (draft, destination) = (
-            format!("{material}.draft"),
-            table_path(self.db, variant, material, metric),
-        );
+        let draft = format!("{material}.draft");
+        let destination = table_path(self.db, variant, material, metric);
         let joined = File::create(self.scratch.directory.join(&draft))
             .and_then(|file| join_parts(&file, (self.catalogue, material, metric), &decoded))
             .map_err(Error::io("write", &destination));

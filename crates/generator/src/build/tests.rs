@@ -48,14 +48,10 @@ impl Sink for MatrixViewer<'_> {
 
 /// The two planes of each row, with zeros for the cells that are no position.
 fn unpacked(catalogue: &Catalogue, id: ShardId, packed: &[u64]) -> Vec<u64> {
-    let (matrix, side) = (
-        PackedRows::new(packed, id.shape(catalogue, Metric::Wdl)),
-        catalogue.level(id.rows).0,
-    );
-    let ([rows, columns], mut words) = (
-        [id.rows, id.columns].map(|id| catalogue.columns(id)),
-        Vec::new(),
-    );
+    let matrix = PackedRows::new(packed, id.shape(catalogue, Metric::Wdl));
+    let side = catalogue.level(id.rows).0;
+    let [rows, columns] = [id.rows, id.columns].map(|id| catalogue.columns(id));
+    let mut words = Vec::new();
     for row in 0..catalogue.slots(id.rows) as usize {
         let kings = side.king_sets().placements.get(row % side.stride());
         let pieces = rows.frames[row / side.stride()] | kings.copied().unwrap_or_default().0;
@@ -74,11 +70,9 @@ fn unpacked(catalogue: &Catalogue, id: ShardId, packed: &[u64]) -> Vec<u64> {
 
 /// Builds a goal, and shows each matrix, with the words of its rows, once the files agree with it.
 fn inspect(goal: &Goal, inspect: &(dyn Fn(ShardName, usize, &[u64]) + Sync)) {
-    let (db, options, metric) = (
-        tempfile::tempdir().unwrap(),
-        Options::default(),
-        Metric::Wdl,
-    );
+    let db = tempfile::tempdir().unwrap();
+    let options = Options::default();
+    let metric = Metric::Wdl;
     generate(db.path(), goal, &options, &|_| {}).unwrap();
     let catalogue = &goal.catalogue();
     let open = |&material| {
@@ -113,10 +107,8 @@ fn inspect(goal: &Goal, inspect: &(dyn Fn(ShardName, usize, &[u64]) + Sync)) {
 /// Checks every bound against the exact value. Returns how many holds of `pieces` pieces are proved
 /// with one king a side, and how many there are, for the side that has just moved.
 fn check_bounds(pieces: u32, exact_pieces: u8) -> [u64; 2] {
-    let (all, truths) = (
-        Goal::pieces(Variant::English, pieces, None).unwrap(),
-        Mutex::new(HashMap::new()),
-    );
+    let all = Goal::pieces(Variant::English, pieces, None).unwrap();
+    let truths = Mutex::new(HashMap::new());
     inspect(&all, &|name, _, matrix| {
         drop(truths.lock().unwrap().insert(name, matrix.to_vec()))
     });

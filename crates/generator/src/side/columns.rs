@@ -251,10 +251,8 @@ fn remainder(
             ColumnMap::OnlyKing(own_square.index() as u32)
         }
         _ => {
-            let (masks, mut sources) = (
-                Masks::new(smaller_side, smaller.frames.len()),
-                vec![0; smaller.words],
-            );
+            let masks = Masks::new(smaller_side, smaller.frames.len());
+            let mut sources = vec![0; smaller.words];
             for [frame, _] in pairs {
                 masks.add(&mut sources, frame as usize, |word| masks.sets.real[word]);
             }

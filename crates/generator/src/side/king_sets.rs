@@ -21,10 +21,8 @@ impl KingSets {
         let masks = vec![0; words * variant.board().squares().len() as usize];
         let (mut real, mut kings, mut royals) = (vec![0; words], masks.clone(), masks);
         for (rank, &(king_squares, royal)) in placements.iter().enumerate() {
-            let (word, bit) = (
-                rank / 64,
-                u64::from(!king_squares.intersects(royal)) << (rank % 64),
-            );
+            let word = rank / 64;
+            let bit = u64::from(!king_squares.intersects(royal)) << (rank % 64);
             real[word] |= bit;
             for (squares, masks) in [(king_squares, &mut kings), (royal, &mut royals)] {
                 squares

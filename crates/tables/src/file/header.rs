@@ -142,10 +142,8 @@ impl Header {
         for force in [self.material.mover, self.material.opponent] {
             bytes.extend([force.men, force.kings, force.royals]);
         }
-        let (counts, digest) = (
-            [self.census.counts, self.census.no_capture],
-            self.census.digest,
-        );
+        let counts = [self.census.counts, self.census.no_capture];
+        let digest = self.census.digest;
         let (lead, words) = match (self.limits, self.census.longest_win) {
             (Some(limits), _) => (
                 [limits.max_kings, limits.exact_pieces, 0, 0],

@@ -45,10 +45,8 @@ fn write(site: &Site<'_>, material: Material) -> Result<(), Error> {
     let parts: Option<Vec<_>> = parts.collect();
     require_whole()?;
     let parts = parts.expect("a part is decoded when it is read");
-    let (draft, destination) = (
-        site.draft(&format!("{material}.draft"))?,
-        site.table_path(material),
-    );
+    let draft = site.draft(&format!("{material}.draft"))?;
+    let destination = site.table_path(material);
     let table = (site.catalogue, material, site.metric);
     let joined = join_parts(draft.file(), table, &parts);
     require_whole()?;
