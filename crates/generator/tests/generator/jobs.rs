@@ -62,8 +62,10 @@ impl Build {
                 |&place: &usize| waiting[place].needs.iter().all(|need| done.contains(need));
             let ready: Vec<_> = (0..waiting.len()).rev().filter(is_ready).take(3).collect();
             let job = waiting.remove(random.choice(ready).expect("some job is ready"));
-            let mut options = Options::default();
-            options.memory = Some(job.memory_bytes);
+            let options = Options {
+                memory: Some(job.memory_bytes),
+                ..Options::default()
+            };
             let result = self.graph.run(self.db.path(), &job.id, &options, &|_| {});
             result.unwrap_or_else(|error| panic!("{}: {error}", job.id));
             done.insert(job.id.clone());

@@ -43,8 +43,10 @@ fn positions_are_counted_as_schaeffer_published_them() {
 #[test]
 fn ten_pieces_are_planned_without_overflow_and_refused_before_anything_is_built() {
     let (db, goal) = (tempfile::tempdir().unwrap(), english(10, None));
-    let mut options = Options::default();
-    options.memory = Some(16 << 30);
+    let options = Options {
+        memory: Some(16 << 30),
+        ..Options::default()
+    };
     let (forecast, _) = estimate(db.path(), &goal, &options).unwrap();
     assert_eq!(forecast.missing_positions, goal.positions());
     assert!(forecast.memory_bytes > 16 << 30 && forecast.peak_disk_bytes > forecast.table_bytes);

@@ -13,8 +13,10 @@ use crate::{built, files};
 
 /// With no memory to spare, every result goes to a scratch file.
 fn tightest(db: &Path, goal: &Goal) -> Options {
-    let mut options = Options::default();
-    options.memory = Some(0);
+    let mut options = Options {
+        memory: Some(0),
+        ..Options::default()
+    };
     while let Some(Error::NotEnoughMemory { needed, .. }) = estimate(db, goal, &options).unwrap().1
     {
         options.memory = Some(needed);
