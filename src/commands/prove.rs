@@ -47,7 +47,8 @@ pub struct ProveArgs {
     /// Stop searching after this long, and report the bound that is proved [default: no limit]
     #[arg(long, value_name = "SECONDS", value_parser = units::parse_seconds)]
     time: Option<Duration>,
-    /// Stop searching after this many nodes; with --threads 1, every run is then the same
+    /// Stop searching after this many nodes; with --threads 1, --no-state and the same --memory,
+    /// every run is then the same
     #[arg(long, value_name = "N")]
     nodes: Option<u64>,
     /// Ignore the tables of more than N pieces
