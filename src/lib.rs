@@ -66,7 +66,7 @@ pub use crownhead_database::{ExportFormat, FoundPosition, PositionsOptions, RowL
 // The best move.
 #[doc(inline)]
 pub use crownhead_database::{
-    Best, BestOptions, Candidate, ChosenMove, Clock, Game, GameEnd, HashTable, MoveSource,
+    Best, BestOptions, Candidate, Clock, Game, GameEnd, HashTable, MoveSource,
 };
 
 // Proofs and their checks.
@@ -80,8 +80,8 @@ pub use crownhead_database::{
 // Audits.
 #[doc(inline)]
 pub use crownhead_database::{
-    Analysis, AnalysisSummary, AnalyzeOptions, Analyzed, LikelyMistake, ReportedDual,
-    ReportedMistake, ReportedVariation,
+    Analysis, AnalysisSummary, AnalyzeOptions, Analyzed, Dual, LikelyMistake, Mistake,
+    ReportedVariation,
 };
 
 /// Boards, squares and rules, and the errors of reading a position or a move.

@@ -67,7 +67,13 @@ fn escape(text: &str, test: impl Fn(char) -> bool, spell: impl Fn(char) -> Strin
 
 fn write_out(mut line: String) -> Result<(), Error> {
     line.push('\n');
-    match io::stdout().write_all(line.as_bytes()) {
+    print_bytes(line.as_bytes())
+}
+
+/// Prints bytes that hold no text from outside, and so need no escaping.
+pub fn print_bytes(bytes: &[u8]) -> Result<(), Error> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
             CLOSED.store(true, Ordering::Relaxed);
             Ok(())

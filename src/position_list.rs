@@ -11,6 +11,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use crownhead::{Error, Position, Variant};
+use crownhead_core::scan::is_result;
 use crownhead_pdn::{Reader, Record, TextChunks};
 
 use self::columns::{ListRow, RowReader};
@@ -164,7 +165,7 @@ impl<'a> PositionList<'a> {
         if fens::has_fen(text) {
             self.open_fen_tag =
                 (text.starts_with('[') && text.ends_with(']')).then_some(line.number);
-        } else if last_word.is_some_and(move_lines::is_result) {
+        } else if last_word.is_some_and(is_result) {
             self.open_fen_tag = None;
         }
     }
@@ -263,7 +264,7 @@ fn is_blank(line: &str, variant: Variant) -> bool {
         text.starts_with('[') && line.trim_end().ends_with("\"]") && !fens::has_fen(text);
     text.is_empty()
         || is_other_tag
-        || move_lines::is_result(line)
+        || is_result(line)
         || is_comment(line, variant)
         || line.starts_with("```")
 }

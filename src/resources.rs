@@ -51,6 +51,5 @@ impl MemoryArgs {
 
 /// Reads the ceiling of a proof.
 pub fn parse_memory(text: &str) -> Result<u64, String> {
-    let size = Some(units::parse_size(text)?).filter(|&size| size >= Settings::MIN_PROOF_MEMORY);
-    size.ok_or_else(|| format!("give at least {}M", Settings::MIN_PROOF_MEMORY >> 20))
+    units::parse_size_from(text, Settings::MIN_PROOF_MEMORY)
 }

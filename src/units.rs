@@ -78,6 +78,12 @@ pub fn parse_size(text: &str) -> Result<u64, String> {
         .ok_or_else(|| "give a size such as 512M or 16G".to_owned())
 }
 
+/// Reads a size of at least so many bytes.
+pub fn parse_size_from(text: &str, least: u64) -> Result<u64, String> {
+    let size = Some(parse_size(text)?).filter(|&size| size >= least);
+    size.ok_or_else(|| format!("give at least {}M", least >> 20))
+}
+
 /// Reads a number of seconds, which may have a fraction.
 pub fn parse_seconds(text: &str) -> Result<Duration, String> {
     // The bound keeps a deadline within what a clock can hold.

@@ -1,6 +1,6 @@
 //! `crownhead positions`.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use clap::ValueEnum;
@@ -126,22 +126,19 @@ fn print_all(
     format: ExportFormat,
     screen: &Screen,
 ) -> Result<bool, Error> {
-    let (mut stdout, mut is_read) = (io::stdout().lock(), true);
-    let is_terminal = stdout.is_terminal();
-    // No text from outside is in these bytes, so they need no escaping.
+    let is_terminal = io::stdout().is_terminal();
     let mut print = |bytes: &[u8]| {
-        let mut write = || stdout.write_all(bytes).and_then(|()| stdout.flush());
-        let written = match is_terminal {
-            true => screen.suspend(write),
-            false => write(),
-        };
-        written.map_err(|error| {
-            is_read = error.kind() != io::ErrorKind::BrokenPipe;
-            ErrorKind::Io.because(error).at("standard output")
-        })
+        match is_terminal {
+            true => screen.suspend(|| output::print_bytes(bytes))?,
+            false => output::print_bytes(bytes)?,
+        }
+        match output::is_closed() {
+            true => Err(ErrorKind::Cancelled.because("the reader has gone")),
+            false => Ok(()),
+        }
     };
     match selection.export(format, &mut print, &screen.monitor()) {
-        Err(_) if !is_read => Ok(false),
+        Err(_) if output::is_closed() => Ok(false),
         exported => exported.map(|()| true),
     }
 }

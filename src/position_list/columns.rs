@@ -4,10 +4,11 @@
 //! another position. Wherever that could happen, the line is refused.
 
 use crownhead::Variant;
+use crownhead_core::scan::is_result;
 
 use super::cells::{DELIMITERS, Splitter};
 use super::fens::{is_fen_like, position_within};
-use super::move_lines::{is_line_like, is_result, starts_with_move};
+use super::move_lines::{is_line_like, starts_with_move};
 
 /// The headings of each kind of column, the likeliest first.
 const POSITIONS: [&str; 6] = ["fen", "position", "positions", "input", "line", "moves"];

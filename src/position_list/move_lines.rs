@@ -1,16 +1,7 @@
 //! Finds a line of moves between the number and the name that a list of openings gives it.
 
 use crownhead::{Position, Variant};
-use crownhead_core::scan::leading_move;
-
-const RESULTS: [&str; 9] = [
-    "*", "1-0", "0-1", "1/2-1/2", "½-½", "2-0", "0-2", "1-1", "0-0",
-];
-
-/// Whether text is only a game's result.
-pub fn is_result(text: &str) -> bool {
-    RESULTS.contains(&text.trim())
-}
+use crownhead_core::scan::{is_result, leading_move};
 
 pub fn starts_with_word(text: &str) -> bool {
     text.chars().take(3).filter(|c| c.is_alphabetic()).count() == 3

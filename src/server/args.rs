@@ -40,6 +40,5 @@ fn parse_host_name(text: &str) -> Result<String, String> {
 }
 
 fn parse_memory(text: &str) -> Result<u64, String> {
-    let size = Some(units::parse_size(text)?).filter(|&size| size >= Options::MIN_MEMORY);
-    size.ok_or_else(|| format!("give at least {}M", Options::MIN_MEMORY >> 20))
+    units::parse_size_from(text, Options::MIN_MEMORY)
 }

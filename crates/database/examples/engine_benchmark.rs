@@ -165,7 +165,7 @@ fn endings(db: &Database, mut rng: Rng) -> Result<()> {
                     best.played
                 } else {
                     db.choose_move(&game.position(), None, &Monitor::default())?
-                        .map(|it| it.played)
+                        .played
                 };
                 game.play(played.ok_or("a game that goes on has a move")?)?;
             };

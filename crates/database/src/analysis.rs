@@ -3,6 +3,7 @@
 mod annotate;
 mod audit;
 mod consensus;
+mod findings;
 mod judge;
 mod likely;
 mod report;
@@ -16,8 +17,9 @@ use std::time::Duration;
 use crownhead_core::Variant;
 use crownhead_pdn::{GameEvidence, Item, ReadError, Reader, Record, RecordFault, ReplayedGame};
 
+pub use self::findings::{Dual, LikelyMistake, Mistake};
 use self::judge::Judge;
-pub use self::report::{Analyzed, LikelyMistake, ReportedDual, ReportedMistake, ReportedVariation};
+pub use self::report::{Analyzed, ReportedVariation};
 pub use self::summary::AnalysisSummary;
 use crate::{Database, Error, ErrorKind, Monitor, OutFile, Progress, Work};
 

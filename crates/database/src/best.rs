@@ -26,19 +26,12 @@ impl Database {
     /// # Errors
     /// As for a position.
     pub fn game(&self, text: &str) -> Result<Game, Error> {
-        let last = self.position(text)?;
-        let text = text.trim_matches(|c: char| c.is_whitespace() || "\u{feff}\"'".contains(c));
-        let replay = |(start, moves): (Position, &str)| {
-            let (mut game, moves) = (Game::new(start), start.parse_line(moves).ok()?);
-            moves.into_iter().try_for_each(|it| game.play(it)).ok()?;
-            (game.position() == last).then_some(game)
-        };
-        // The moves begin at the first place from which they lead to the last position.
-        let cuts = text.match_indices(char::is_whitespace);
-        let splits =
-            cuts.filter_map(|(at, _)| Some((self.position(&text[..at]).ok()?, &text[at..])));
-        let mut readings = std::iter::once((Position::start(self.variant()), text)).chain(splits);
-        Ok(readings.find_map(replay).unwrap_or_else(|| last.into()))
+        let (start, line) = Position::parse_start(self.variant(), text)?;
+        let mut game = Game::new(start);
+        for played in start.parse_line(line)? {
+            game.play(played)?;
+        }
+        Ok(game)
     }
 
     /// A hash table to keep between the searches of a game. By default it has 64 MiB, or less under a

@@ -4,11 +4,11 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use crownhead_certificate::Guide;
-use crownhead_core::{Move, Position};
+use crownhead_core::Position;
 use crownhead_engine::Limits;
 use serde::Serialize;
 
-use crate::{BestOptions, Database, Error, Monitor};
+use crate::{Best, BestOptions, Database, Error, Monitor};
 
 const SEARCH_TIME: Duration = Duration::from_millis(250);
 
@@ -27,18 +27,8 @@ pub enum MoveSource {
     Engine,
 }
 
-/// A move to play.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct ChosenMove {
-    /// The move.
-    pub played: Move,
-    /// What its choice rests on.
-    pub source: MoveSource,
-}
-
 impl Database {
-    /// The move from the surest source that has one, unless the game is over. If it is cancelled, it
+    /// The move from the surest source that has one, as the explorer plays it. If it is cancelled, it
     /// gives the best that it has.
     ///
     /// # Errors
@@ -48,7 +38,7 @@ impl Database {
         position: &Position,
         guide: Option<&Guide>,
         monitor: &Monitor,
-    ) -> Result<Option<ChosenMove>, Error> {
+    ) -> Result<Best, Error> {
         let options = BestOptions {
             time: Some(SEARCH_TIME),
             stop_when_certain: true,
@@ -58,8 +48,6 @@ impl Database {
         };
         // Best play by the tables takes as long as it needs.
         let limits = [Limits::default(), options.limits()?];
-        let best = self.best_within(&(*position).into(), &options, limits, monitor)?;
-        let chosen = best.played.zip(best.source);
-        Ok(chosen.map(|(played, source)| ChosenMove { played, source }))
+        self.best_within(&(*position).into(), &options, limits, monitor)
     }
 }

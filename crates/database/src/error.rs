@@ -196,13 +196,10 @@ impl From<FenError> for Error {
 
 impl From<ParsePositionError> for Error {
     fn from(error: ParsePositionError) -> Error {
-        let other = match &error {
-            ParsePositionError::Fen(error) => error.suggested_variant(),
-            _ => None,
-        };
-        ErrorKind::BadPosition
-            .because(error)
-            .with(other.map(Remedy::UseVariant))
+        match error {
+            ParsePositionError::Fen(error) => error.into(),
+            _ => ErrorKind::BadPosition.because(error),
+        }
     }
 }
 

@@ -28,13 +28,13 @@ mod tables;
 mod verify;
 
 pub use analysis::{
-    Analysis, AnalysisSummary, AnalyzeOptions, Analyzed, LikelyMistake, ReportedDual,
-    ReportedMistake, ReportedVariation,
+    Analysis, AnalysisSummary, AnalyzeOptions, Analyzed, Dual, LikelyMistake, Mistake,
+    ReportedVariation,
 };
 pub use best::{Best, BestOptions, Candidate};
 pub use certificate::Certificate;
 pub use check::{Checked, TableUsed};
-pub use choose::{ChosenMove, MoveSource};
+pub use choose::MoveSource;
 pub use crownhead_certificate::{Claim, Conclusion, Guide};
 pub use crownhead_core::{Bounds, Color, Material, Move, Position, Value, Variant};
 pub use crownhead_engine::{Clock, GameEnd, HashTable};

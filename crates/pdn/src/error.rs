@@ -115,11 +115,6 @@ pub enum Cause {
 }
 
 impl RecordFault {
-    /// The likeliest game in which the record does replay, for a front end to offer.
-    pub fn suggested_variant(&self) -> Option<Variant> {
-        self.replays_as.first().copied()
-    }
-
     pub(crate) fn new(record: &Record, line: u64, cause: Cause) -> RecordFault {
         let event = record.tag("Event").filter(|event| !event.is_empty());
         RecordFault {

@@ -9,8 +9,8 @@ use crownhead_core::scan::{leading_fen, leading_move};
 use self::mistyped_fen::leading_mistyped_fen;
 pub(crate) use self::tags::starts_tag_line;
 use self::tags::{QUOTES, spaces, tag_name, tag_value, unquoted_tag};
-use crate::Cause;
 use crate::score::{PrintedResult, leading_points};
+use crate::{Cause, Item, MoveNumber};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Token<'a> {
@@ -18,10 +18,7 @@ pub(crate) enum Token<'a> {
     Comment(&'a str),
     Open,
     Close,
-    Number {
-        number: u32,
-        second: bool,
-    },
+    Number(MoveNumber),
     Ellipsis,
     Move {
         text: String,
@@ -42,12 +39,10 @@ pub(crate) enum Token<'a> {
     End,
 }
 
-/// The glyph for an only move, which books write as a star.
-const ONLY_MOVE: u32 = 7;
 /// Begins a comment that holds a move for which the writing grammar has no form.
 pub(crate) const UNREAD_MOVE: &str = "unread move: ";
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Lexer<'a> {
     pub(crate) rest: &'a str,
     /// The line on which `rest` starts.
@@ -191,7 +186,7 @@ impl<'a> Lexer<'a> {
         let is_first_move = Lexer::new(next, 0).is_before_first_move();
         let ends_record = next.is_empty() || next.starts_with('[') || is_first_move;
         self.single(match self.behind_move && !ends_record {
-            true => Token::Glyph(ONLY_MOVE),
+            true => Token::Glyph(Item::ONLY_MOVE),
             false => Token::Terminator(None),
         })
     }
@@ -276,7 +271,7 @@ impl<'a> Lexer<'a> {
         (dots > 0).then(|| {
             self.take_until(after);
             let second = dots > 1;
-            Token::Number { number, second }
+            Token::Number(MoveNumber { number, second })
         })
     }
 

@@ -28,10 +28,11 @@ struct ParserPlace<'a> {
     has_fault: bool,
 }
 
+#[derive(Default)]
 pub(crate) struct Parser<'a> {
     pub(crate) lexer: Lexer<'a>,
     record: Record,
-    tag_section: TagSection<ParserPlace<'a>>,
+    tag_section: TagSection<'a>,
     fault: Option<(u64, Cause)>,
     has_moves: bool,
     /// The first position stood in no tag.
@@ -56,18 +57,7 @@ impl<'a> Parser<'a> {
     pub(crate) fn new(lexer: Lexer<'a>) -> Parser<'a> {
         Parser {
             lexer,
-            record: Record::default(),
-            tag_section: TagSection::default(),
-            fault: None,
-            has_moves: false,
-            has_bare_fen: false,
-            has_ending: false,
-            last_number: 0,
-            last_line: None,
-            prose_line: None,
-            follows_prose: false,
-            line_start: None,
-            only_line: None,
+            ..Parser::default()
         }
     }
 
@@ -120,8 +110,7 @@ impl<'a> Parser<'a> {
         }
         let token = self.lexer.next_token();
         let follows_prose = std::mem::take(&mut self.follows_prose) && line_ends < 2;
-        self.follows_prose =
-            follows_prose && matches!(token, Token::Number { .. } | Token::Ellipsis);
+        self.follows_prose = follows_prose && matches!(token, Token::Number(_) | Token::Ellipsis);
         match token {
             Token::End => return false,
             Token::Move { text, .. } if follows_prose && self.is_in_sentence(continues_prose) => {
@@ -181,7 +170,7 @@ impl<'a> Parser<'a> {
             Token::Close => self.fail(line, Cause::UnopenedVariation, ")"),
             Token::Word(word) => self.word(word, mark, continues_prose),
             // A number may end a sentence.
-            Token::Number { .. }
+            Token::Number(_)
                 if continues_prose
                     && !self.lexer.is_before_move()
                     && !prose::starts_unjoined_moves(self.lexer.rest, true) =>
@@ -212,8 +201,8 @@ impl<'a> Parser<'a> {
     }
 
     fn push(&mut self, token: Token<'_>, line: u64) {
-        if let Token::Number { number, .. } = token {
-            self.last_number = number;
+        if let Token::Number(printed) = token {
+            self.last_number = printed.number;
         }
         push_item(&mut self.record.body, token, line);
         if self.record.body.last().is_some_and(Item::is_play) {
@@ -230,13 +219,8 @@ impl<'a> Parser<'a> {
         if self.only_line.is_some() || leading_fen(ahead.rest.trim_start()).is_some() {
             self.record.body.push(Item::Comment(text.to_owned()));
         } else if !self.has_moves || number == self.last_number + 1 {
-            self.push(
-                Token::Number {
-                    number,
-                    second: false,
-                },
-                ahead.line,
-            );
+            let second = false;
+            self.push(Token::Number(MoveNumber { number, second }), ahead.line);
         } else {
             return false;
         }
@@ -335,7 +319,7 @@ fn push_item(items: &mut Vec<Item>, token: Token<'_>, line: u64) {
             Some(word) => Item::Move(unread_move(word, line)),
             None => Item::Comment(text.to_owned()),
         }),
-        Token::Number { number, second } => items.push(Item::Number(MoveNumber { number, second })),
+        Token::Number(number) => items.push(Item::Number(number)),
         Token::Glyph(glyph) => items.push(Item::Glyph(glyph)),
         Token::Move { text, strength } => {
             items.push(Item::Move(WrittenMove::new(text, strength, line)));

@@ -115,7 +115,7 @@ impl LineSurvey {
             let token = lexer.next_token();
             let was_expected = std::mem::replace(
                 &mut expects_move,
-                matches!(token, Token::Move { .. } | Token::Number { .. }),
+                matches!(token, Token::Move { .. } | Token::Number(_)),
             );
             match token {
                 Token::End => break,
@@ -123,7 +123,7 @@ impl LineSurvey {
                     survey.has_play |= was_expected;
                     survey.moves.push(text);
                 }
-                Token::Number { .. } if starts_unjoined_moves(lexer.rest, true) => {
+                Token::Number(_) if starts_unjoined_moves(lexer.rest, true) => {
                     (survey.has_play, survey.is_game) = (true, true);
                 }
                 Token::Fen(_) => survey.has_play = true,

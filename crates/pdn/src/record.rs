@@ -67,6 +67,9 @@ impl Tag {
 }
 
 impl Item {
+    /// The glyph for an only move, which books write as a star.
+    pub const ONLY_MOVE: u32 = 7;
+
     /// A stand-in for moves that could not be read. It is written as a comment, and replay refuses
     /// it even then.
     pub fn unread(text: &str) -> Item {

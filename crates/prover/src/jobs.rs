@@ -18,7 +18,7 @@ pub(crate) use self::frontier::frontier;
 
 pub(crate) const FOLDER: &str = "jobs";
 
-/// A part of a proof that was handed out, for [`run_job`](crate::run_job).
+/// A part of a proof that was handed out, to be done as a job of its own.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ProofJob {

@@ -35,8 +35,8 @@ pub async fn reply(
         let choice = choice.map_err(|error| app.advised(error))?;
         Ok(response::json(&Reply {
             fen: position.fen(),
-            text: choice.map(|choice| position.move_text(choice.played)),
-            source: choice.map(|choice| choice.source),
+            text: choice.best,
+            source: choice.source,
         }))
     };
     app.searches.run(work).await

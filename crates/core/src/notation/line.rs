@@ -1,7 +1,7 @@
 //! A position given by the moves that lead to it, and the choice between that and a FEN.
 
 use super::fen::bare;
-use super::scan::{leading_fen, leading_move};
+use super::scan::{is_result, leading_fen, leading_move};
 use super::{FenError, MoveError, split_square, split_while};
 use crate::{Move, Position, Variant};
 
@@ -48,10 +48,6 @@ fn ordinal(number: usize) -> String {
     format!("{number}{suffix}")
 }
 
-const RESULTS: [&str; 9] = [
-    "*", "1-0", "0-1", "1/2-1/2", "½-½", "2-0", "0-2", "1-1", "0-0",
-];
-
 fn is_gap(character: char) -> bool {
     character.is_whitespace() || ",;.…".contains(character)
 }
@@ -77,7 +73,7 @@ fn move_words(line: &str) -> Vec<&str> {
         };
         rest = after.trim_start_matches(is_gap);
     }
-    words.pop_if(|last| RESULTS.contains(last));
+    words.pop_if(|last| is_result(last));
     words
 }
 
@@ -111,7 +107,7 @@ fn is_line(text: &str) -> bool {
 fn fen_and_moves(text: &str) -> Option<(&str, &str)> {
     let (fen, rest) = leading_fen(bare(text))?;
     let line = rest.trim_start_matches(|c: char| c.is_whitespace() || "\"”]".contains(c));
-    (starts_like_a_line(line) || RESULTS.contains(&line)).then_some((fen, line))
+    (starts_like_a_line(line) || is_result(line)).then_some((fen, line))
 }
 
 impl Position {
@@ -129,18 +125,28 @@ impl Position {
     /// # Errors
     /// If the text is none of these, or no position of this variant.
     pub fn parse(variant: Variant, text: &str) -> Result<Position, ParsePositionError> {
+        let (start, line) = Position::parse_start(variant, text)?;
+        Ok(start.play_line(line)?)
+    }
+
+    /// The first position of some text that [`parse`](Self::parse) takes, and the line behind it.
+    ///
+    /// # Errors
+    /// If the text gives no first position of this variant.
+    pub fn parse_start(
+        variant: Variant,
+        text: &str,
+    ) -> Result<(Position, &str), ParsePositionError> {
         let text = text.trim_matches(|c: char| c.is_whitespace() || "\u{feff}\"'".contains(c));
         let (first_word, rest) = split_while(text, |c| !c.is_whitespace());
         if first_word.eq_ignore_ascii_case("start") {
-            Ok(Position::start(variant).play_line(rest)?)
+            Ok((Position::start(variant), rest))
         } else if is_line(text) {
-            Ok(Position::start(variant).play_line(text)?)
+            Ok((Position::start(variant), text))
         } else if text.contains([':', '：']) {
             match (Position::from_fen(variant, text), fen_and_moves(text)) {
-                (Err(_), Some((fen, line))) => {
-                    Ok(Position::from_fen(variant, fen)?.play_line(line)?)
-                }
-                (whole, _) => Ok(whole?),
+                (Err(_), Some((fen, line))) => Ok((Position::from_fen(variant, fen)?, line)),
+                (whole, _) => Ok((whole?, "")),
             }
         } else {
             Err(ParsePositionError::Unrecognised(super::excerpt(text)))

@@ -173,3 +173,11 @@ fn squares<'a>(text: &'a str, mut rest: &'a str) -> Option<(String, &'a str)> {
     };
     (plain.len() > first_length && !is_label).then_some((plain, rest))
 }
+
+/// Whether text is only a game's result.
+pub fn is_result(text: &str) -> bool {
+    const RESULTS: [&str; 9] = [
+        "*", "1-0", "0-1", "1/2-1/2", "½-½", "2-0", "0-2", "1-1", "0-0",
+    ];
+    RESULTS.contains(&text.trim())
+}

@@ -7,8 +7,8 @@ use std::ops::RangeInclusive;
 use crownhead_core::{Bounds, Move, Position};
 use crownhead_pdn::{Item, Ply, Record};
 
-use super::audit::{Audit, Dual, Mistake, Ruling};
-use super::likely::Suspect;
+use super::audit::{Audit, Ruling};
+use super::findings::{Dual, LikelyMistake, Mistake};
 use super::wording::Wording;
 
 const SIGNATURE: &str = "crownhead: ";
@@ -46,7 +46,7 @@ impl<'a> MoveRemark<'a> {
         }
     }
 
-    fn likely(suspect: &'a Suspect, wording: Wording) -> MoveRemark<'a> {
+    fn likely(suspect: &'a LikelyMistake, wording: Wording) -> MoveRemark<'a> {
         MoveRemark {
             ply: suspect.ply,
             glyph: Some(QUESTIONABLE_MOVE),
@@ -86,7 +86,7 @@ pub fn findings(record: &mut Record, audit: &Audit) {
             marks.extend(audit.duals.iter().map(|it| MoveRemark::dual(it, wording)));
             marks.extend(
                 audit
-                    .suspects
+                    .likely_mistakes
                     .iter()
                     .map(|it| MoveRemark::likely(it, wording)),
             );

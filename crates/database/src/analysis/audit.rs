@@ -3,8 +3,9 @@
 use crownhead_core::{Bounds, Move, Position, Value, Variant};
 use crownhead_pdn::{Disclaimer, Ply, Record, ReplayedGame, ReplayedVariation};
 
+use super::findings::{Dual, LikelyMistake, Mistake};
 use super::judge::Judge;
-use super::likely::{Suspect, suspects};
+use super::likely::likely_mistakes;
 use crate::{Error, ErrorKind};
 
 /// How the printed result compares with the true value.
@@ -31,27 +32,6 @@ impl Ruling {
             Ruling::Unknown => "unknown",
         }
     }
-}
-
-/// A move that is proved to lower the value for the side that made it.
-pub struct Mistake {
-    /// From 1.
-    pub number: usize,
-    pub ply: Ply,
-    pub before: Bounds,
-    pub after: Bounds,
-    /// The moves that are proved to keep the value.
-    pub better: Vec<Move>,
-    /// If the position is only known not to be lost: the moves that are proved not to lose either.
-    pub avoid_loss: Vec<Move>,
-}
-
-/// A later move of a solution, beside which others win as quickly.
-pub struct Dual {
-    /// From 1.
-    pub number: usize,
-    pub ply: Ply,
-    pub others: Vec<Move>,
 }
 
 pub struct AuditedVariation {
@@ -82,7 +62,7 @@ pub struct Audit<'a> {
     pub unsettled_moves: Vec<Move>,
     pub duals: Vec<Dual>,
     pub mistakes: Vec<Mistake>,
-    pub suspects: Vec<Suspect>,
+    pub likely_mistakes: Vec<LikelyMistake>,
     pub variations: Vec<AuditedVariation>,
 }
 
@@ -116,8 +96,8 @@ impl Audit<'_> {
         let claimed = claimed.filter(|_| rule.is_none());
         let mistakes = mistakes(&game.plies, judge)?;
         let is_mistake = |number| mistakes.iter().any(|mistake| mistake.number == number);
-        let suspects = match judge.has_engine() {
-            true => suspects(&game.plies, is_mistake, judge)?,
+        let likely_mistakes = match judge.has_engine() {
+            true => likely_mistakes(&game.plies, is_mistake, judge)?,
             false => Vec::new(),
         };
         let variations = record.variations(game).into_iter();
@@ -136,7 +116,7 @@ impl Audit<'_> {
             solutions,
             unsettled_moves,
             mistakes,
-            suspects,
+            likely_mistakes,
             variations: variations.collect::<Result<_, _>>()?,
         };
         if worth.least == Value::Win && audit.has_unique_solution() && audit.prints_a_solution() {

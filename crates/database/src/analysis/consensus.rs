@@ -3,7 +3,8 @@
 use crownhead_core::{Bounds, Move, Position};
 use crownhead_pdn::{Record, ReplayedGame};
 
-use super::audit::{Audit, Mistake, Ruling};
+use super::audit::{Audit, Ruling};
+use super::findings::Mistake;
 use super::judge::Judge;
 use crate::Error;
 
@@ -38,7 +39,7 @@ fn has_findings(audit: &Audit) -> bool {
     let mut variations = audit.variations.iter();
     audit.worth != Bounds::UNKNOWN
         || !audit.mistakes.is_empty()
-        || !audit.suspects.is_empty()
+        || !audit.likely_mistakes.is_empty()
         || variations.any(|line| line.fault.is_some() || !line.mistakes.is_empty())
 }
 
@@ -87,8 +88,13 @@ fn keep_common(ours: &mut Audit, theirs: &Audit) {
         !dual.others.is_empty()
     });
     keep_common_mistakes(games, &mut ours.mistakes, &theirs.mistakes);
-    let is_suspect_there = |number| theirs.suspects.iter().any(|twin| twin.number == number);
-    ours.suspects
+    let is_suspect_there = |number| {
+        theirs
+            .likely_mistakes
+            .iter()
+            .any(|twin| twin.number == number)
+    };
+    ours.likely_mistakes
         .retain(|suspect| is_suspect_there(suspect.number));
     for line in &mut ours.variations {
         let path = &line.variation.path;

@@ -1,33 +1,23 @@
 //! Moves that the engine takes for mistakes. None of this is proved, so it stays apart from what is.
 
-use crownhead_core::{Move, Position};
+use crownhead_core::Position;
 use crownhead_pdn::Ply;
 
+use super::findings::LikelyMistake;
 use super::judge::Judge;
 use crate::Error;
 
 /// A move is marked if the expected result, from -1 to 1, falls by this much.
 const LEAST_FALL: f32 = 0.3;
 
-/// A move after which the engine expects a far worse result for the side that made it.
-pub struct Suspect {
-    /// From 1.
-    pub number: usize,
-    pub ply: Ply,
-    pub before: f32,
-    pub after: f32,
-    /// The engine's line, which begins with another move.
-    pub line: Vec<Move>,
-}
-
 /// Works back from the end, so that each search has what the later ones found in its hash table.
 /// It leaves out the plies, numbered from 1, that are proved to be mistakes.
-pub fn suspects(
+pub fn likely_mistakes(
     plies: &[Ply],
     is_proved_mistake: impl Fn(usize) -> bool,
     judge: &mut Judge,
-) -> Result<Vec<Suspect>, Error> {
-    let (mut suspects, mut known) = (Vec::new(), None::<(Position, Option<f32>)>);
+) -> Result<Vec<LikelyMistake>, Error> {
+    let (mut likely_mistakes, mut known) = (Vec::new(), None::<(Position, Option<f32>)>);
     for (index, &ply) in plies.iter().enumerate().rev() {
         let next = ply.before.play(ply.played);
         let after = match known.filter(|&(position, _)| position == next) {
@@ -49,7 +39,7 @@ pub fn suspects(
                 .is_some_and(|&better| better != ply.played)
             && !is_proved_mistake(index + 1)
         {
-            suspects.push(Suspect {
+            likely_mistakes.push(LikelyMistake {
                 number: index + 1,
                 ply,
                 before: opinion.score,
@@ -58,6 +48,6 @@ pub fn suspects(
             });
         }
     }
-    suspects.reverse();
-    Ok(suspects)
+    likely_mistakes.reverse();
+    Ok(likely_mistakes)
 }

@@ -1,14 +1,13 @@
 //! An audit as its caller gets it, and as JSON.
 
-use crownhead_core::{Bounds, Move, Position};
+use crownhead_core::Bounds;
 use crownhead_pdn::Record;
 use serde::Serialize;
 
-use super::audit::{Audit, AuditedVariation, Dual, Mistake};
-use super::likely::Suspect;
+use super::audit::{Audit, AuditedVariation};
+use super::findings::{Dual, LikelyMistake, Mistake, texts};
 use super::wording::Wording;
 use crate::Error;
-use crate::json::move_texts;
 
 /// The audit of one record.
 #[derive(Clone, Debug, Serialize)]
@@ -29,7 +28,7 @@ pub struct Analyzed {
     /// The plies of the main line, or those before an illegal move.
     pub plies_played: usize,
     /// The moves that are proved to lower the value for their side.
-    pub mistakes: Vec<ReportedMistake>,
+    pub mistakes: Vec<Mistake>,
     /// Other moves of the main line that the engine takes for mistakes, if it was asked.
     pub likely_mistakes: Vec<LikelyMistake>,
     /// Its first line in the file.
@@ -47,7 +46,7 @@ pub struct Analyzed {
     /// Whether one first move is proved to be a solution, and every other to be none.
     pub unique_solution: bool,
     /// If that move wins and is printed: the later moves beside which others win as quickly.
-    pub duals: Vec<ReportedDual>,
+    pub duals: Vec<Dual>,
     /// The variations that have a mistake or a fault.
     pub variations: Vec<ReportedVariation>,
     /// The games that it may be in, if no tag names one and several fit. `variant` is the first.
@@ -66,63 +65,6 @@ pub struct Analyzed {
     pub(super) annotated: Record,
 }
 
-/// A move that is proved to lower the value for the side that made it.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct ReportedMistake {
-    /// Its ply in its line, from 1.
-    pub ply: usize,
-    /// The move.
-    #[serde(rename = "move")]
-    pub played: String,
-    /// The moves that are proved to keep the value.
-    pub better: Vec<String>,
-    /// If `before` is only a bound: the moves that are proved not to lose, but may miss a win.
-    pub avoid_loss: Vec<String>,
-    /// The position before it.
-    pub fen: String,
-    /// The mover's value before it.
-    pub before: Bounds,
-    /// The mover's value after it.
-    pub after: Bounds,
-}
-
-/// A later move of a solution, beside which others win as quickly.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct ReportedDual {
-    /// Its ply in the main line, from 1.
-    pub ply: usize,
-    /// The printed move.
-    #[serde(rename = "move")]
-    pub played: String,
-    /// The other moves.
-    pub others: Vec<String>,
-    /// The position before it.
-    pub fen: String,
-}
-
-/// A move that the engine takes for a mistake. It is a guess.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct LikelyMistake {
-    /// Its ply in the main line, from 1.
-    pub ply: usize,
-    /// The move.
-    #[serde(rename = "move")]
-    pub played: String,
-    /// The engine's move.
-    pub better: String,
-    /// The position before it.
-    pub fen: String,
-    /// The mover's expected result before it, from -1 to 1.
-    pub score_before: f32,
-    /// The mover's expected result after it.
-    pub score_after: f32,
-    /// The engine's line, from its own move on.
-    pub line: Vec<String>,
-}
-
 /// A variation in which something is wrong.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -132,57 +74,10 @@ pub struct ReportedVariation {
     /// Its moves, up to any that cannot be played.
     pub moves: Vec<String>,
     /// Those that are proved to lower the value for their side.
-    pub mistakes: Vec<ReportedMistake>,
+    pub mistakes: Vec<Mistake>,
     /// Why it is not audited to its end.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
-}
-
-impl ReportedMistake {
-    fn of(mistake: &Mistake) -> ReportedMistake {
-        ReportedMistake {
-            ply: mistake.number,
-            played: mistake.ply.before.move_text(mistake.ply.played),
-            better: texts(&mistake.ply.before, &mistake.better),
-            avoid_loss: texts(&mistake.ply.before, &mistake.avoid_loss),
-            fen: mistake.ply.before.fen(),
-            before: mistake.before,
-            after: mistake.after,
-        }
-    }
-}
-
-impl ReportedDual {
-    fn of(dual: &Dual) -> ReportedDual {
-        ReportedDual {
-            ply: dual.number,
-            played: dual.ply.before.move_text(dual.ply.played),
-            others: texts(&dual.ply.before, &dual.others),
-            fen: dual.ply.before.fen(),
-        }
-    }
-}
-
-impl LikelyMistake {
-    fn of(suspect: &Suspect) -> LikelyMistake {
-        let position = suspect.ply.before;
-        LikelyMistake {
-            ply: suspect.number,
-            played: position.move_text(suspect.ply.played),
-            better: position.move_text(suspect.line[0]),
-            fen: position.fen(),
-            score_before: suspect.before,
-            score_after: suspect.after,
-            line: move_texts(&position, &suspect.line),
-        }
-    }
-}
-
-fn texts(position: &Position, moves: &[Move]) -> Vec<String> {
-    moves
-        .iter()
-        .map(|&played| position.move_text(played))
-        .collect()
 }
 
 impl Analyzed {
@@ -197,7 +92,7 @@ impl Analyzed {
                 .iter()
                 .map(|ply| ply.before.move_text(ply.played))
                 .collect(),
-            mistakes: line.mistakes.iter().map(ReportedMistake::of).collect(),
+            mistakes: line.mistakes.clone(),
             error: line.fault.clone(),
         };
         let notation = audit.game.notation;
@@ -207,15 +102,15 @@ impl Analyzed {
             value: audit.worth,
             verdict: audit.verdict.name(),
             plies_played: audit.game.plies.len(),
-            mistakes: audit.mistakes.iter().map(ReportedMistake::of).collect(),
-            likely_mistakes: audit.suspects.iter().map(LikelyMistake::of).collect(),
+            mistakes: audit.mistakes.clone(),
+            likely_mistakes: audit.likely_mistakes.clone(),
             kind: Some(if audit.is_problem { "problem" } else { "game" }),
             variant: Some(audit.judged.variant().name()),
             solutions: texts(&audit.judged, &audit.solutions),
             second_solutions: texts(&audit.judged, &audit.second_solutions()),
             unsettled_moves: texts(&audit.judged, &audit.unsettled_moves),
             unique_solution: audit.has_unique_solution(),
-            duals: audit.duals.iter().map(ReportedDual::of).collect(),
+            duals: audit.duals.clone(),
             variations: audit
                 .variations
                 .iter()

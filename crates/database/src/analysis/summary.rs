@@ -52,7 +52,7 @@ impl AnalysisSummary {
         } += 1;
         self.mistakes += audit.mistakes.len() as u64;
         self.with_mistakes += u64::from(!audit.mistakes.is_empty());
-        self.likely_mistakes += audit.suspects.len() as u64;
+        self.likely_mistakes += audit.likely_mistakes.len() as u64;
         self.with_second_solutions += u64::from(!audit.second_solutions().is_empty());
         let is_settled = audit.worth.exact().is_some();
         self.with_unsettled_moves += u64::from(is_settled && !audit.unsettled_moves.is_empty());

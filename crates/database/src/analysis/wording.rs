@@ -3,8 +3,8 @@
 use crownhead_core::{Bounds, Color, Move, Position, Value};
 use crownhead_pdn::{Notation, Ply};
 
-use super::audit::{Audit, AuditedVariation, Dual, Mistake, Ruling};
-use super::likely::Suspect;
+use super::audit::{Audit, AuditedVariation, Ruling};
+use super::findings::{Dual, LikelyMistake, Mistake};
 
 /// An audit, and the notation in which to give its moves.
 #[derive(Clone, Copy)]
@@ -34,8 +34,8 @@ impl Wording<'_> {
         for mistake in &audit.mistakes {
             lines.push(format!("Ply {}: {}", mistake.number, self.mistake(mistake)));
         }
-        for suspect in &audit.suspects {
-            let Suspect {
+        for suspect in &audit.likely_mistakes {
+            let LikelyMistake {
                 number,
                 before,
                 after,
@@ -139,7 +139,7 @@ impl Wording<'_> {
     }
 
     /// What the engine thinks of a move: a sentence without its subject.
-    pub fn suspicion(self, suspect: &Suspect) -> String {
+    pub fn suspicion(self, suspect: &LikelyMistake) -> String {
         let better = self.notation.text(&suspect.ply.before, suspect.line[0]);
         format!("is a likely mistake, not a proved one. The engine prefers {better}.")
     }

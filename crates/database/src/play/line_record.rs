@@ -5,9 +5,6 @@ use crownhead_pdn::{Item, MoveNumber, Notation, Record};
 
 use crate::play::{BestPlay, LineEnd, LineMove, Measure};
 
-/// The standard glyph for an only move.
-const ONLY_MOVE: u32 = 7;
-
 impl BestPlay {
     /// Each step with the move number that stands before it, if one does.
     pub fn numbered(&self) -> impl Iterator<Item = (Option<MoveNumber>, &LineMove)> {
@@ -58,7 +55,7 @@ impl BestPlay {
         for (number, step) in self.numbered() {
             body.extend(number.map(Item::Number));
             body.push(notation.item(&step.before, step.played));
-            body.extend(step.is_only_move.then_some(Item::Glyph(ONLY_MOVE)));
+            body.extend(step.is_only_move.then_some(Item::Glyph(Item::ONLY_MOVE)));
         }
         body.push(Item::Comment(self.conclusion(start)));
         record

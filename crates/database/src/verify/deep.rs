@@ -63,14 +63,14 @@ impl Sum for Sampled {
 }
 
 /// What a table gives for a position. The greater is the better for the mover.
-trait Worth: Copy + Ord + Debug {
+trait TableValue: Copy + Ord + Debug {
     const METRIC: Metric;
     fn probe(tables: &Tables, position: &Position) -> Result<Option<Self>, TableError>;
     fn at_end(is_draw: bool) -> Self;
     fn before_move(self) -> Self;
 }
 
-impl Worth for Value {
+impl TableValue for Value {
     const METRIC: Metric = Metric::Wdl;
 
     fn probe(tables: &Tables, position: &Position) -> Result<Option<Value>, TableError> {
@@ -86,7 +86,7 @@ impl Worth for Value {
     }
 }
 
-impl Worth for Distance {
+impl TableValue for Distance {
     const METRIC: Metric = Metric::Dtw;
 
     fn probe(tables: &Tables, position: &Position) -> Result<Option<Distance>, TableError> {
@@ -175,7 +175,7 @@ impl Inspector<'_> {
     }
 
     /// The score of a position, if it is that of its best move.
-    fn consistent<S: Worth>(&self, position: &Position) -> Result<S, Error> {
+    fn consistent<S: TableValue>(&self, position: &Position) -> Result<S, Error> {
         let ((next, is_draw), mut best) = (successors(&self.rules, position)?, None);
         for successor in &next {
             best = best.max(Some(self.settled::<S>(successor)?.before_move()));
@@ -188,7 +188,7 @@ impl Inspector<'_> {
         Ok(stored)
     }
 
-    fn settled<S: Worth>(&self, position: &Position) -> Result<S, Error> {
+    fn settled<S: TableValue>(&self, position: &Position) -> Result<S, Error> {
         S::probe(self.tables, position)?.ok_or_else(|| {
             let lacking = Remedy::BuildMaterials(position.variant(), vec![self.material], S::METRIC);
             let cause = format!(

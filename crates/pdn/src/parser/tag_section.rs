@@ -2,34 +2,24 @@
 
 use std::collections::HashMap;
 
+use super::ParserPlace;
 use crate::Tag;
 use crate::position_tags::is_same_position;
 
-/// The tags of a record so far. `Place` is where one of them stands.
-pub(super) struct TagSection<WritingPlace> {
+/// The tags of a record so far.
+#[derive(Default)]
+pub(super) struct TagSection<'a> {
     /// The first value of each name, in small letters.
     values: HashMap<String, String>,
     first_name: String,
     /// The first repeated name after the FEN tag.
-    first_repeat: Option<WritingPlace>,
+    first_repeat: Option<ParserPlace<'a>>,
     /// Since then, the first tag or the event has come again with another value.
     has_new_heading: bool,
     has_blank_lines: bool,
 }
 
-impl<WritingPlace> Default for TagSection<WritingPlace> {
-    fn default() -> Self {
-        TagSection {
-            values: HashMap::new(),
-            first_name: String::new(),
-            first_repeat: None,
-            has_new_heading: false,
-            has_blank_lines: false,
-        }
-    }
-}
-
-impl<WritingPlace: Copy> TagSection<WritingPlace> {
+impl<'a> TagSection<'a> {
     /// Notes a tag, and gives the place at which the next record began, if this tag is in it.
     ///
     /// Some files repeat a tag within one record, even the FEN. So a repeat starts a new record
@@ -37,9 +27,9 @@ impl<WritingPlace: Copy> TagSection<WritingPlace> {
     pub(super) fn end_before(
         &mut self,
         tag: &Tag,
-        here: WritingPlace,
+        here: ParserPlace<'a>,
         after_blank: bool,
-    ) -> Option<WritingPlace> {
+    ) -> Option<ParserPlace<'a>> {
         let name = tag.name.to_ascii_lowercase();
         let stands_apart = after_blank && !self.has_blank_lines;
         self.has_blank_lines |= after_blank && !self.values.is_empty();
