@@ -7,11 +7,11 @@ use crate::position::{Position, squares_of};
 
 /// How many men, plain kings and royals White has, then Black.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Material([usize; 6]);
+pub(crate) struct Material([u8; 6]);
 
 impl Material {
     pub fn of(position: &Position) -> Material {
-        Material(groups(position).map(|set| set.count_ones() as usize))
+        Material(groups(position).map(|set| set.count_ones() as u8))
     }
 
     /// Every material of up to `pieces` pieces, each after all those that it can turn into.
@@ -26,7 +26,7 @@ impl Material {
             .flat_map(|&[a, b, c]| {
                 sides
                     .iter()
-                    .map(move |&[d, e, f]| Material([a, b, c, d, e, f]))
+                    .map(move |&[d, e, f]| Material([a, b, c, d, e, f].map(|count| count as u8)))
             })
             .filter(|material| material.pieces() <= pieces)
             .collect();
@@ -43,7 +43,7 @@ impl Material {
     pub fn slots(self, game: &Game) -> usize {
         self.0
             .iter()
-            .map(|&count| choose(game.squares(), count))
+            .map(|&count| choose(game.squares(), count.into()))
             .product()
     }
 
@@ -62,8 +62,11 @@ impl Material {
     pub fn position(self, game: &Game, mut slot: usize) -> Option<Position> {
         let mut sets = [0; 6];
         for (set, &count) in sets.iter_mut().zip(&self.0).rev() {
-            let base = choose(game.squares(), count);
-            *set = nth_set(slot % base, count);
+            if count == 0 {
+                continue;
+            }
+            let base = choose(game.squares(), count.into());
+            *set = nth_set(slot % base, count.into());
             slot /= base;
         }
         let [a, b, c, d, e, f] = sets;
@@ -80,11 +83,11 @@ impl Material {
 
     /// The plain kings of the side that has more.
     pub fn most_kings(self) -> usize {
-        self.0[1].max(self.0[4])
+        self.0[1].max(self.0[4]).into()
     }
 
     pub fn pieces(self) -> usize {
-        self.0.iter().sum()
+        self.0.into_iter().map(usize::from).sum()
     }
 }
 
@@ -118,10 +121,10 @@ fn groups(position: &Position) -> [u64; 6] {
     ]
 }
 
-/// The set of `count` squares with this rank in the combinatorial number system.
+/// The set of `count` squares, at least one, with this rank in the combinatorial number system.
 fn nth_set(mut rank: usize, count: usize) -> u64 {
     let mut set = 0;
-    for nth in (1..=count).rev() {
+    for nth in (2..=count).rev() {
         let mut square = 0;
         while choose(square + 1, nth) <= rank {
             square += 1;
@@ -129,7 +132,8 @@ fn nth_set(mut rank: usize, count: usize) -> u64 {
         rank -= choose(square, nth);
         set |= 1 << square;
     }
-    set
+    // The rank of a single square is the square itself.
+    set | 1 << rank
 }
 
 fn choose(n: usize, k: usize) -> usize {

@@ -21,22 +21,22 @@ pub(crate) fn settle<Moves: Iterator<Item = Successor>>(
     nodes: usize,
     targets: impl Fn(usize) -> Moves,
 ) -> Vec<ValueInPlies> {
-    let mut predecessors: Vec<Vec<u32>> = vec![Vec::new(); nodes];
+    let predecessors = Predecessors::new(nodes, &targets);
     let mut moves_not_yet_lost = vec![0u32; nodes];
     let mut distances = vec![(Value::Draw, 0); nodes];
     let mut news = News::default();
     for (node, open) in moves_not_yet_lost.iter_mut().enumerate() {
         for target in targets(node) {
             *open += 1;
-            match target {
-                Successor::Node(successor) => predecessors[successor as usize].push(node as u32),
-                Successor::Known(distance) => news.tell(node as u32, distance),
+            if let Successor::Known(distance) = target {
+                news.tell(node as u32, distance);
             }
         }
     }
     for node in (0..nodes).filter(|&node| moves_not_yet_lost[node] == 0) {
         distances[node] = (Value::Loss, 0);
-        predecessors[node]
+        predecessors
+            .of(node)
             .iter()
             .for_each(|&before| news.tell(before, (Value::Loss, 0)));
     }
@@ -53,7 +53,8 @@ pub(crate) fn settle<Moves: Iterator<Item = Successor>>(
             };
             if distances[node].0 == Value::Draw {
                 distances[node] = (value, plies as u16 + 1);
-                predecessors[node]
+                predecessors
+                    .of(node)
                     .iter()
                     .for_each(|&before| news.tell(before, distances[node]));
             }
@@ -61,6 +62,46 @@ pub(crate) fn settle<Moves: Iterator<Item = Successor>>(
         plies += 1;
     }
     distances
+}
+
+/// The moves within the graph, backwards, in one list that is ordered by where they lead.
+struct Predecessors {
+    starts: Vec<usize>,
+    nodes: Vec<u32>,
+}
+
+impl Predecessors {
+    fn new<Moves: Iterator<Item = Successor>>(
+        count: usize,
+        targets: impl Fn(usize) -> Moves,
+    ) -> Self {
+        let successors = |node| {
+            targets(node).filter_map(|target| match target {
+                Successor::Node(successor) => Some(successor as usize),
+                Successor::Known(_) => None,
+            })
+        };
+        let mut starts = vec![0; count + 1];
+        (0..count)
+            .flat_map(successors)
+            .for_each(|successor| starts[successor] += 1);
+        for node in 0..count {
+            starts[node + 1] += starts[node];
+        }
+        // Each entry is now the end of its node's stretch, and filling that moves it to the start.
+        let mut nodes = vec![0; starts[count]];
+        for node in 0..count {
+            for successor in successors(node) {
+                starts[successor] -= 1;
+                nodes[starts[successor]] = node as u32;
+            }
+        }
+        Predecessors { starts, nodes }
+    }
+
+    fn of(&self, node: usize) -> &[u32] {
+        &self.nodes[self.starts[node]..self.starts[node + 1]]
+    }
 }
 
 /// For each distance, the nodes that have a successor won or lost in that many plies.
