@@ -86,7 +86,7 @@ fn mistakes_and_second_solutions_agree_with_query() {
 
 #[test]
 fn a_game_is_judged_by_its_last_position_in_the_game_of_its_tag() {
-    let db = Db::generated("--pieces 3 --variant russian");
+    let db = Db::with_tables("--pieces 3 --variant russian");
     let game = "[GameType \"25\"] 1. c3-d4 /FEN \"W:WKa1,Kc1:BKh6\"/ c1-d2 h6:c1 1-0";
     let audit = &analyze(&db, "--json", game).exits(0).json()[0];
     assert_eq!(
@@ -167,7 +167,7 @@ fn what_is_no_pdn_is_refused_and_no_escape_gets_out() {
 fn with_time_the_prover_finds_what_larger_tables_would() {
     let lost = "[FEN \"B:WK26,K27:B21,K25\"]";
     let file = format!("{BLUNDER}\n{lost} 1/2-1/2\n{lost} 0-1");
-    let small = Db::generated("--pieces 2");
+    let small = Db::with_tables("--pieces 2");
     let unaided = analyze(&small, "--json", &file).exits(3).json();
     assert_eq!(
         column(&unaided, "verdict"),

@@ -50,7 +50,7 @@ fn an_ending_off_the_board_is_not_refuted() {
 #[test]
 fn a_solution_is_unique_only_if_every_other_move_is_settled() {
     // The small tables settle only the moves that force a capture.
-    let (small, large) = (Db::generated("--pieces 3"), four_pieces());
+    let (small, large) = (Db::with_tables("--pieces 3"), four_pieces());
     let file = "[FEN \"W:WK18,30:B5,K10\"] *";
     let solved = |db: &Db, file: &str| {
         let audit = audit(db, file);
@@ -156,7 +156,7 @@ fn a_faulty_record_is_written_so_that_it_stays_invalid() {
 
 #[test]
 fn games_that_fit_must_agree_on_a_verdict() {
-    let db = Db::generated("--pieces 3");
+    let db = Db::with_tables("--pieces 3");
     let draw = "[FEN \"W:WKc1,Ke1:BKh8\"] 1. c1-d2 h8-g7 1/2-1/2\n";
     let flight = "[FEN \"W:WKc1,Ke1:BKh8\"] 1. c1-h6 h8-a1 1/2-1/2\n";
     let verdicts = |options: &str, file: &str| {
@@ -209,7 +209,7 @@ fn the_summary_counts_the_records_with_no_moves() {
 
 #[test]
 fn a_unique_first_move_comes_with_the_later_duals() {
-    let db = Db::generated("--pieces 6");
+    let db = Db::with_tables("--pieces 6");
     let file = "[FEN \"W:W32,21,12:B28,13,1\"] 12-8 1-6 8-3 6-10 3-7 10-14 7-11 14-18 21-17 13x22 11-15 18-23 15-18 0-1";
     let audit = audit(&db, file);
     let duals = audit["duals"].as_array().unwrap();
@@ -239,11 +239,11 @@ fn a_unique_first_move_comes_with_the_later_duals() {
 #[test]
 fn a_move_is_better_only_if_it_is_proved_to_keep_the_value() {
     let file = "[FEN \"B:WK8,9:B1,7,K29\"] 7-11 *";
-    let exact = audit(&Db::generated("--pieces 5"), file)["mistakes"][0].take();
+    let exact = audit(&Db::with_tables("--pieces 5"), file)["mistakes"][0].take();
     assert!(
         exact["before"] == "win" && !exact["better"].as_array().unwrap().contains(&json!("1-6"))
     );
-    let bounds = Db::generated("--pieces 5 --exact-pieces 4 --max-kings 1");
+    let bounds = Db::with_tables("--pieces 5 --exact-pieces 4 --max-kings 1");
     let mistake = audit(&bounds, file)["mistakes"][0].take();
     let found = json!([mistake["before"], mistake["better"], mistake["avoid_loss"]]);
     assert_eq!(found, json!(["at-least-draw", [], ["1-6", "29-25"]]));

@@ -37,7 +37,8 @@ fn likely_mistakes_stay_apart_from_proved_ones() {
 #[test]
 fn a_proved_mistake_is_not_also_a_likely_one() {
     let record = "[FEN \"W:WK19,K23:B12,K28\"]\n1. 19-16 12x19x26 *\n";
-    let run = Db::generated("--pieces 4").run_with_input("analyze - --json --engine 0.05", record);
+    let run =
+        Db::with_tables("--pieces 4").run_with_input("analyze - --json --engine 0.05", record);
     let analyzed = run.exits(0).json().remove(0);
     assert!(analyzed["mistakes"][0]["ply"] == 1 && analyzed["likely_mistakes"][0].is_null());
 }

@@ -82,7 +82,7 @@ fn a_position_beyond_the_tables_has_no_line() {
 #[test]
 fn an_answer_keeps_to_one_metric_and_names_the_distance_tables_that_it_lacks() {
     let (db, fen) = (
-        Db::generated("--pieces 4 --metric dtw"),
+        Db::with_tables("--pieces 4 --metric dtw"),
         "B:WK6,K22,K29:BK15",
     );
     let whole = db.answers("--line", &[fen]).remove(0);

@@ -11,5 +11,5 @@ use crate::common::Db;
 
 /// English win/draw/loss tables of up to 4 pieces.
 fn four_pieces() -> Db {
-    Db::generated("--pieces 4")
+    Db::with_tables("--pieces 4")
 }

@@ -19,7 +19,7 @@ fn ctrl_c_writes_what_is_audited_and_the_rest_unchanged() {
 
     use crate::common::Run;
 
-    let db = Db::generated("--pieces 2");
+    let db = Db::with_tables("--pieces 2");
     // The rest is longer than what the reader holds at once.
     let rest = format!("{ENDLESS}{}", QUICK.repeat(40_000));
     fs::write(db.path().join("in.pdn"), format!("{QUICK}{rest}")).unwrap();

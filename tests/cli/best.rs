@@ -30,7 +30,7 @@ fn a_score_is_never_a_value() {
 
 #[test]
 fn inside_the_tables_it_plays_the_line_of_a_query() {
-    let db = Db::generated("--pieces 4");
+    let db = Db::with_tables("--pieces 4");
     for position in [FIRST_POSITION, "W:WK32:BK1", "B:WK19,K27:B12,K28"] {
         let (found, query) = (
             best(&db, position, "--depth 1 --multipv 9"),
@@ -56,7 +56,7 @@ fn inside_the_tables_it_plays_the_line_of_a_query() {
 
 #[test]
 fn with_no_time_for_the_tables_it_still_keeps_the_value() {
-    let db = Db::generated("--pieces 4");
+    let db = Db::with_tables("--pieces 4");
     let found = best(&db, FIRST_POSITION, "--time 0");
     assert_eq!(
         [&found["source"], &found["moves"][0]["value"]],
@@ -69,10 +69,13 @@ fn the_search_sees_into_exact_and_bound_tables() {
     let shot = "W:W23,24,28:B14,15,16";
     let score = |db: &Db, position, depth| best(db, position, depth)["score"].as_f64().unwrap();
     assert!(score(&Db::empty(), shot, "--depth 5") < 1.0);
-    assert_eq!(score(&Db::generated("--pieces 4"), shot, "--depth 5"), 1.0);
+    assert_eq!(
+        score(&Db::with_tables("--pieces 4"), shot, "--depth 5"),
+        1.0
+    );
 
-    let bounded = Db::generated("--pieces 4 --max-kings 1 --exact-pieces 3");
-    let listed = Db::generated("--pieces 4")
+    let bounded = Db::with_tables("--pieces 4 --max-kings 1 --exact-pieces 3");
+    let listed = Db::with_tables("--pieces 4")
         .run("positions --material 2020 --value draw --no-capture --sample 12 --json")
         .json();
     let found = listed
@@ -95,7 +98,7 @@ fn the_search_sees_into_exact_and_bound_tables() {
 
 #[test]
 fn it_follows_a_certificate() {
-    let db = Db::generated("--pieces 3");
+    let db = Db::with_tables("--pieces 3");
     let file = db.path().join("first.cert").display().to_string();
     let proved = db
         .run(&format!("prove --json {FIRST_POSITION} --out {file}"))
@@ -112,7 +115,7 @@ fn it_follows_a_certificate() {
 
 #[test]
 fn inside_the_tables_the_winner_avoids_a_third_repetition_and_the_loser_takes_it() {
-    let db = Db::generated("--pieces 3");
+    let db = Db::with_tables("--pieces 3");
     let twice = "B:WK2,K5:BK32 32-28 5-1 28-32 1-5 32-28 5-1 28-32";
     assert_eq!(best(&db, "W:WK1,K2:BK32", "--depth 9")["move"], "1-5");
     let found = best(&db, twice, "--depth 9");
@@ -181,7 +184,7 @@ fn bad_requests_name_their_cause() {
 
 #[test]
 fn a_directory_without_tables_is_named() {
-    let db = Db::generated("--pieces 2");
+    let db = Db::with_tables("--pieces 2");
     let notes = |options: &str| {
         db.run(&format!("best start --depth 1 --json {options}"))
             .exits(0)

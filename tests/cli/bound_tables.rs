@@ -15,7 +15,7 @@ const GOAL: &str = "--pieces 5 --max-kings 1 --exact-pieces 3";
 
 #[test]
 fn the_files_depend_on_no_thread_count_vector_level_or_ceiling() {
-    let expected = Db::generated(GOAL);
+    let expected = Db::with_tables(GOAL);
     for options in [
         "--threads 1 --vector-level portable",
         "--threads 5 --memory 64M",
@@ -39,7 +39,7 @@ fn a_dry_run_counts_the_materials_with_few_kings() {
 #[test]
 fn an_improvement_killed_again_and_again_ends_with_the_same_bytes() {
     let (db, wider) = (
-        Db::generated(GOAL),
+        Db::with_tables(GOAL),
         "--pieces 5 --max-kings 2 --exact-pieces 4 --memory 64M",
     );
     let mut cut_short = 0;
@@ -53,7 +53,7 @@ fn an_improvement_killed_again_and_again_ends_with_the_same_bytes() {
     }
     assert!(cut_short > 0);
     db.run(&format!("generate {wider}")).exits(0);
-    db.assert_same_files(&Db::generated(wider));
+    db.assert_same_files(&Db::with_tables(wider));
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn the_jobs_of_a_plan_keep_its_limits() {
         let arguments = job["args"].as_array().unwrap().iter();
         Run::of(Command::new(PROGRAM).args(arguments.map(|word| word.as_str().unwrap()))).exits(0);
     }
-    db.assert_same_files(&Db::generated(goal));
+    db.assert_same_files(&Db::with_tables(goal));
 }
 
 #[test]
@@ -86,7 +86,7 @@ fn limits_that_make_no_sense_are_refused() {
 
 #[test]
 fn a_table_that_has_lost_its_header_is_rebuilt_with_the_limits_of_its_peers() {
-    let db = Db::generated("--pieces 4 --exact-pieces 3 --max-kings 1");
+    let db = Db::with_tables("--pieces 4 --exact-pieces 3 --max-kings 1");
     let path = db.path().join("english/1111.wdl");
     let mut other_limits = std::fs::read(&path).unwrap();
     other_limits[53] ^= 64;
@@ -100,8 +100,8 @@ fn a_table_that_has_lost_its_header_is_rebuilt_with_the_limits_of_its_peers() {
 #[test]
 fn every_command_uses_bound_tables_and_takes_none_for_a_value() {
     let (db, truth) = (
-        Db::generated("--pieces 5 --max-kings 1 --exact-pieces 3"),
-        Db::generated("--pieces 5"),
+        Db::with_tables("--pieces 5 --max-kings 1 --exact-pieces 3"),
+        Db::with_tables("--pieces 5"),
     );
     let mut rng = fastrand::Rng::with_seed(5);
     let owners = || Color::ALL.into_iter().cycle().take(5);
@@ -167,7 +167,7 @@ fn every_command_uses_bound_tables_and_takes_none_for_a_value() {
         "{checked}"
     );
     truth.run(&format!("check {file}")).exits(0);
-    Db::generated("--pieces 3")
+    Db::with_tables("--pieces 3")
         .run(&format!("check {file}"))
         .exits(1)
         .says("bound table")
@@ -195,7 +195,7 @@ fn every_command_uses_bound_tables_and_takes_none_for_a_value() {
 #[test]
 fn holds_that_are_not_closed_fail_the_deep_check() {
     let goal = "--pieces 4 --max-kings 1 --exact-pieces 2";
-    let db = Db::generated(&format!("--variant czech {goal}"));
+    let db = Db::with_tables(&format!("--variant czech {goal}"));
     db.run("verify --variant czech --deep").exits(0);
     db.run(&format!("generate --variant russian {goal}"))
         .exits(0);

@@ -12,7 +12,7 @@ const DRAW: &str = "B:WK19,K23:B12,K28";
 
 #[test]
 fn a_wrong_digest_is_named_beside_the_one_that_was_read() {
-    let db = Db::generated("--pieces 3");
+    let db = Db::with_tables("--pieces 3");
     db.run_here(&format!("prove {DRAW} --out a.cert")).exits(0);
     let first_table = |arguments: &str| db.run_here(arguments).json()[0]["tables"][0].clone();
     let honest = first_table("inspect a.cert --json");
@@ -44,7 +44,7 @@ fn a_wrong_digest_is_named_beside_the_one_that_was_read() {
 
 #[test]
 fn inspect_gives_the_same_on_any_number_of_threads() {
-    let db = Db::generated("--pieces 4");
+    let db = Db::with_tables("--pieces 4");
     db.run_here("prove B:WK15,K16,K17:BK6,K8,K23 --threads 1 --out a.cert")
         .exits(0);
     let shapes = [1, 2, 7].map(|threads| {
@@ -71,7 +71,7 @@ fn one_command_builds_all_that_a_certificate_of_version_1_lacks() {
 
 #[test]
 fn hidden_files_beside_certificates_are_passed_over() {
-    let db = Db::generated("--pieces 3");
+    let db = Db::with_tables("--pieces 3");
     fs::create_dir(db.path().join("held")).unwrap();
     db.run_here(&format!("prove {DRAW} --out held/a.cert"))
         .exits(0);

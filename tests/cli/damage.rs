@@ -42,7 +42,7 @@ fn damaged_copies(sound: &[u8], neighbour: &[u8]) -> Vec<(Vec<u8>, &'static str)
 #[test]
 fn damage_is_named_found_and_repaired() {
     for (goal, extension) in [("--material 0202", "wdl"), (GOAL, "dtw")] {
-        let (db, name) = (Db::generated(goal), format!("0202.{extension}"));
+        let (db, name) = (Db::with_tables(goal), format!("0202.{extension}"));
         let path = db.path().join("english").join(&name);
         let sound = fs::read(&path).unwrap();
         let neighbour = fs::read(path.with_file_name(format!("0201.{extension}"))).unwrap();
@@ -72,7 +72,7 @@ fn damage_is_named_found_and_repaired() {
 
 #[test]
 fn stats_go_on_past_a_damaged_file() {
-    let db = Db::generated("--material 0201");
+    let db = Db::with_tables("--material 0201");
     fs::write(db.path().join("english/0102.wdl"), "").unwrap();
     let stats = db.run("stats --json").exits(1).says("0102.wdl").json();
     assert!(stats[1]["error"].is_string());
@@ -81,14 +81,14 @@ fn stats_go_on_past_a_damaged_file() {
 
 #[test]
 fn a_deep_check_misses_no_table_that_the_others_need() {
-    let db = Db::generated("--material 0201");
+    let db = Db::with_tables("--material 0201");
     fs::remove_file(db.path().join("english/0101.wdl")).unwrap();
     db.run("verify --deep").exits(1).says("missing");
 }
 
 #[test]
 fn samples_can_be_confined_to_captures_of_one_material() {
-    let db = Db::generated("--material 0201");
+    let db = Db::with_tables("--material 0201");
     let run = db.run("verify --deep --json --material 0201 --captures-only --samples 777");
     let files = run.exits(0).json();
     assert_eq!(files.len(), 1);
@@ -103,7 +103,7 @@ fn a_check_of_no_tables_does_not_pass() {
 
 /// Russian tables, relabelled as those of another game: every checksum holds, but not every value.
 fn forged(metric: &str) -> Db {
-    let db = Db::generated(&format!("--variant russian --pieces 3 --metric {metric}"));
+    let db = Db::with_tables(&format!("--variant russian --pieces 3 --metric {metric}"));
     let directory = db.path().join("czech");
     fs::create_dir(&directory).unwrap();
     for (path, mut bytes) in db.files() {

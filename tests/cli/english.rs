@@ -40,7 +40,7 @@ fn assert_counts(object: &Value, row: &[&str]) {
 
 #[test]
 fn six_pieces_have_the_known_counts_and_values() {
-    let db = Db::generated("--pieces 6");
+    let db = Db::with_tables("--pieces 6");
     let stats = db.run("stats --json").exits(0).json();
     let recounts = db.run("verify --deep --full --json").exits(0).json();
     let expected = rows(COUNTS);

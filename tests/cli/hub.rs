@@ -148,7 +148,7 @@ fn bad_lines_leave_it_running() {
 
 #[test]
 fn a_lack_of_tables_is_noted_once_for_each_game_and_outside_the_protocol() {
-    let db = Db::generated("--pieces 2 --variant international");
+    let db = Db::with_tables("--pieces 2 --variant international");
     let notes = |options: &str, lines: &str| {
         let run = db.run_with_input(
             &format!("engine {options}"),

@@ -41,7 +41,7 @@ fn resume_and_compare(db: &Db, goal: &str, undisturbed: &Db) {
 #[test]
 fn a_build_killed_again_and_again_ends_with_the_same_bytes() {
     for goal in [GOAL, "--pieces 4 --metric dtw --memory 64M --threads 2"] {
-        let (db, undisturbed) = (Db::empty(), Db::generated(goal));
+        let (db, undisturbed) = (Db::empty(), Db::with_tables(goal));
         let mut cut_short = 0;
         for (tables, delay) in [
             (0, 2),
@@ -68,7 +68,7 @@ fn a_build_killed_again_and_again_ends_with_the_same_bytes() {
 
 #[test]
 fn a_build_resumes_after_ctrl_c() {
-    let undisturbed = Db::generated(GOAL);
+    let undisturbed = Db::with_tables(GOAL);
     for (signal, number) in [("INT", 2), ("TERM", 15), ("HUP", 1)] {
         let db = Db::empty();
         // This build would take minutes, so only the signal can end it.
@@ -96,7 +96,7 @@ fn a_build_resumes_after_ctrl_c() {
 
 #[test]
 fn a_full_disk_is_an_error_and_the_build_resumes() {
-    let (db, undisturbed) = (Db::empty(), Db::generated(GOAL));
+    let (db, undisturbed) = (Db::empty(), Db::with_tables(GOAL));
     for blocks in [0, 2, 40] {
         // With the signal ignored, a write past the limit fails as it does on a full disk.
         let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" generate {GOAL}");
@@ -114,7 +114,7 @@ fn a_full_disk_is_an_error_and_the_build_resumes() {
 
 #[test]
 fn finished_tables_answer_during_a_build() {
-    let db = Db::generated("--pieces 4");
+    let db = Db::with_tables("--pieces 4");
     let mut build = start(&db, GOAL);
     loop {
         assert_eq!(db.answers("", &["W:WK19,K23:B12,K28"])[0]["value"], "win");
@@ -133,5 +133,5 @@ fn builds_in_one_directory_do_not_corrupt_it() {
     for mut build in builds {
         assert!(build.wait().unwrap().success());
     }
-    db.assert_same_files(&Db::generated(GOAL));
+    db.assert_same_files(&Db::with_tables(GOAL));
 }

@@ -40,7 +40,7 @@ fn result(db: &Db, arguments: &str, status: i32) -> Value {
 
 #[test]
 fn the_stronger_certificate_stays_and_two_bounds_join() {
-    let db = Db::generated("--pieces 3");
+    let db = Db::with_tables("--pieces 3");
     result(&db, &format!("{DRAW} --out a.cert"), 0);
     let draw = fs::read(db.path().join("a.cert")).unwrap();
     for claim in ["white-holds", "black-holds"] {
@@ -64,7 +64,7 @@ fn the_stronger_certificate_stays_and_two_bounds_join() {
 
 #[test]
 fn a_certificate_that_cannot_be_checked_stays_and_a_false_one_gives_way() {
-    let db = Db::generated("--pieces 4");
+    let db = Db::with_tables("--pieces 4");
     result(&db, &format!("{DRAW} --out a.cert"), 0);
     let bound = format!("{DRAW} --claim black-holds --table-pieces 3 --out a.cert");
     let beside = result(&db, &bound, 0);
@@ -85,7 +85,7 @@ fn a_certificate_that_cannot_be_checked_stays_and_a_false_one_gives_way() {
 
 #[test]
 fn the_proof_of_another_position_is_never_overwritten() {
-    let db = Db::generated("--pieces 3");
+    let db = Db::with_tables("--pieces 3");
     fs::create_dir(db.path().join("held")).unwrap();
     result(&db, &format!("{DRAW} --out held/a.cert"), 0);
     std::os::unix::fs::symlink("held/a.cert", db.path().join("link")).unwrap();
@@ -122,7 +122,7 @@ fn the_proof_of_another_position_is_never_overwritten() {
 
 #[test]
 fn each_row_of_a_list_has_its_own_file_in_any_order() {
-    let db = Db::generated("--pieces 3");
+    let db = Db::with_tables("--pieces 3");
     let prove = |rows: [&str; 3], limit: &str| {
         let rows = rows.iter().zip(["first", "second", "third"]);
         let list: String = rows.map(|(fen, name)| format!("{name}\t{fen}\n")).collect();
@@ -157,7 +157,7 @@ fn each_row_of_a_list_has_its_own_file_in_any_order() {
 
 #[test]
 fn a_long_search_keeps_itself_and_its_certificate_in_the_database_directory() {
-    let db = Db::generated("--pieces 4");
+    let db = Db::with_tables("--pieces 4");
     let (kept, root) = (
         db.path().join("proofs"),
         "B:WK15,K16,K17:BK6,K8,K23 --threads 1",
@@ -190,7 +190,7 @@ fn a_long_search_keeps_itself_and_its_certificate_in_the_database_directory() {
 
 #[test]
 fn a_database_directory_that_cannot_be_written_gives_way_to_the_users_own() {
-    let db = Db::generated("--pieces 3");
+    let db = Db::with_tables("--pieces 3");
     fs::write(db.path().join("proofs"), "").unwrap();
     let prove = |data: &str| {
         let mut command = db.command(&format!("prove {WIN} --save-after 0 --json"));
@@ -219,7 +219,7 @@ fn reproduce_proves_afresh_whatever_is_kept() {
 
 #[test]
 fn a_row_finds_its_strongest_proof_under_any_earlier_name() {
-    let db = Db::generated("--pieces 3");
+    let db = Db::with_tables("--pieces 3");
     let prove = |rows: &[&str], options: &str| {
         fs::write(db.path().join("list.txt"), rows.join("\n")).unwrap();
         db.run_here(&format!(
@@ -238,7 +238,7 @@ fn a_row_finds_its_strongest_proof_under_any_earlier_name() {
 
 #[test]
 fn an_audit_stops_though_its_input_stays_open() {
-    let db = Db::generated("--pieces 3");
+    let db = Db::with_tables("--pieces 3");
     let mut command = db.command("analyze - --json --out out.pdn");
     let pipes = command.stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut audit = pipes.current_dir(db.path()).spawn().unwrap();
@@ -285,7 +285,7 @@ fn drafts(db: &Db) -> usize {
 
 #[test]
 fn every_signal_to_stop_saves_and_reports_and_a_kill_leaves_no_draft_for_long() {
-    let db = Db::generated("--pieces 3");
+    let db = Db::with_tables("--pieces 3");
     for name in ["INT", "TERM", "HUP"] {
         let proof = endless(&db, "exec env --default-signal");
         signal(&proof, name);
@@ -315,7 +315,7 @@ fn every_signal_to_stop_saves_and_reports_and_a_kill_leaves_no_draft_for_long() 
 
 #[test]
 fn what_is_proved_is_reported_and_written_though_the_state_cannot_be() {
-    let db = Db::generated("--pieces 4");
+    let db = Db::with_tables("--pieces 4");
     result(
         &db,
         &format!("{HALF_EASY} --claim white-holds --nodes 99 --state saved"),
@@ -341,7 +341,7 @@ fn what_is_proved_is_reported_and_written_though_the_state_cannot_be() {
 
 #[test]
 fn only_the_tables_that_a_search_has_used_are_needed_again() {
-    let db = Db::generated("--pieces 5");
+    let db = Db::with_tables("--pieces 5");
     let run = |more: &str| db.run_here(&format!("prove {HALF_EASY} --state saved {more}"));
     run("--table-pieces 4 --nodes 2000").exits(3);
     run("--time 0").exits(3);
@@ -359,7 +359,7 @@ fn only_the_tables_that_a_search_has_used_are_needed_again() {
 
 #[test]
 fn a_certificate_may_lie_in_a_new_state_directory_but_not_on_its_files() {
-    let db = Db::generated("--pieces 3");
+    let db = Db::with_tables("--pieces 3");
     for name in [
         "proof.state",
         "proof.lock",

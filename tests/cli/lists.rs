@@ -16,7 +16,7 @@ fn list(form: &str) -> String {
 
 #[test]
 fn every_form_of_a_list_gives_the_same_answers() {
-    let db = Db::generated("--pieces 3");
+    let db = Db::with_tables("--pieces 3");
     let expected = db.answers("", &[ONE, TWO]);
     let forms = [
         "ONE\nTWO\n",
@@ -129,7 +129,7 @@ fn a_faulty_opening_is_no_title() {
 
 #[test]
 fn an_ambiguous_line_is_refused_with_its_number_and_cause() {
-    let db = Db::generated("--pieces 3");
+    let db = Db::with_tables("--pieces 3");
     for (form, cause) in [
         (
             "ONE\nW:WK6:B12;K28",

@@ -18,6 +18,7 @@ mod plan;
 mod positions;
 mod proofs;
 mod query;
+mod released_files;
 #[cfg(target_os = "linux")]
 mod terminal;
 mod usage;

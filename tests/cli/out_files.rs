@@ -32,7 +32,7 @@ fn press_ctrl_c(child: &Child) {
 
 #[test]
 fn the_target_of_a_link_is_untouched_until_the_new_file_is_whole() {
-    let db = Db::generated("--pieces 3");
+    let db = Db::with_tables("--pieces 3");
     let target = db.path().join("target");
     fs::write(&target, "older").unwrap();
     symlink("target", db.path().join("link")).unwrap();
@@ -56,7 +56,7 @@ fn the_target_of_a_link_is_untouched_until_the_new_file_is_whole() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_full_disk_on_one_side_does_not_cost_the_other() {
-    let db = Db::generated("--pieces 3");
+    let db = Db::with_tables("--pieces 3");
     fs::write(
         db.path().join("in.pdn"),
         "[FEN \"W:WK6,K9:BK15\"] *\n\n".repeat(2),
@@ -110,7 +110,7 @@ fn a_bad_path_is_refused_before_the_search() {
 
 #[test]
 fn ctrl_c_keeps_the_bound_and_the_state() {
-    let db = Db::generated("--pieces 4");
+    let db = Db::with_tables("--pieces 4");
     let prove = format!("prove {HALF_EASY} --threads 1 --state saved --json");
     let first = Run::of(&mut within(&db, &format!("{prove} --nodes 50000")));
     assert_eq!(first.exits(3).json()[0]["value"], "at-least-draw");
@@ -137,7 +137,7 @@ fn ctrl_c_keeps_the_bound_and_the_state() {
 
 #[test]
 fn a_second_ctrl_c_quits_and_leaves_no_draft() {
-    let db = Db::generated("--pieces 2");
+    let db = Db::with_tables("--pieces 2");
     // Opening a pipe that nobody writes to never ends, so the first Ctrl-C cannot finish this proof.
     fs::create_dir(db.path().join("saved")).unwrap();
     Run::of(Command::new("mkfifo").arg(db.path().join("saved/proof.state"))).exits(0);
@@ -159,7 +159,7 @@ fn a_second_ctrl_c_quits_and_leaves_no_draft() {
 
 #[test]
 fn ctrl_c_leaves_no_draft_of_a_batch() {
-    let db = Db::generated("--pieces 2");
+    let db = Db::with_tables("--pieces 2");
     let mut command = within(&db, "query --json --file - --out lines.pdn");
     let mut child = command
         .stdin(Stdio::piped())

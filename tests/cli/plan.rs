@@ -42,7 +42,7 @@ fn the_listed_commands_build_what_generate_does() {
             Run::of(&mut command(job)).exits(0);
             assert!(done.insert(job["id"].as_str().unwrap()));
         }
-        db.assert_same_files(&Db::generated(goal));
+        db.assert_same_files(&Db::with_tables(goal));
         for job in &jobs {
             let again = Run::of(command(job).arg("--json")).exits(0).json();
             assert_eq!(again[0]["positions_solved"], 0);
@@ -59,7 +59,7 @@ fn a_runner_may_append_its_own_directory_and_threads() {
         Run::of(command.args(["--threads", "1", "--db"]).arg(used.path())).exits(0);
     }
     assert!(planned.files().is_empty());
-    used.assert_same_files(&Db::generated("--pieces 3"));
+    used.assert_same_files(&Db::with_tables("--pieces 3"));
 }
 
 #[cfg(unix)]
@@ -90,7 +90,7 @@ fn jobs_killed_at_any_moment_end_with_the_same_bytes() {
         Run::of(&mut command(&job)).exits(0);
     }
     assert!(cut_short > 0);
-    db.assert_same_files(&Db::generated("--pieces 5"));
+    db.assert_same_files(&Db::with_tables("--pieces 5"));
 }
 
 #[test]

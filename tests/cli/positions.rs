@@ -95,7 +95,7 @@ fn passes(facts: &Facts, options: &PositionsOptions) -> bool {
 }
 
 fn agrees_with_brute_force(variant: Variant, pieces: usize) {
-    let built = Db::generated(&format!(
+    let built = Db::with_tables(&format!(
         "--variant {variant} --pieces {pieces} --metric dtw"
     ));
     let db = Database::open(built.path(), variant).unwrap();
@@ -159,7 +159,7 @@ fn every_filter_agrees_with_brute_force_on_other_boards() {
 
 #[test]
 fn a_sample_is_uniform_and_begins_every_larger_one() {
-    let built = Db::generated("--pieces 3");
+    let built = Db::with_tables("--pieces 3");
     let db = Database::open(built.path(), Variant::English).unwrap();
     let (material, mut options) = ("1010".parse().unwrap(), PositionsOptions::default());
     options.value = Some(Value::Win);
@@ -192,7 +192,7 @@ fn a_sample_is_uniform_and_begins_every_larger_one() {
 
 #[test]
 fn the_seed_decides_a_sample_and_the_threads_do_not() {
-    let db = Db::generated("--material 1111");
+    let db = Db::with_tables("--material 1111");
     for filters in ["--sample 70000", "--sample 900 --zugzwang", "--only-move"] {
         let run = |rest| {
             let run = db.run(&format!("positions --material 1111 {filters} {rest}"));
@@ -211,7 +211,7 @@ fn the_seed_decides_a_sample_and_the_threads_do_not() {
 
 #[test]
 fn every_format_holds_the_same_positions() {
-    let db = Db::generated("--pieces 3 --metric dtw");
+    let db = Db::with_tables("--pieces 3 --metric dtw");
     let command = "positions --material 1101 --only-move --longest 25";
     let objects = db.run(&format!("{command} --json")).exits(0).json();
     let text = |object: &serde_json::Value, field: &str| object[field].as_str().unwrap().to_owned();
@@ -265,7 +265,7 @@ fn every_format_holds_the_same_positions() {
 
 #[test]
 fn few_matches_are_all_given_and_said_to_be_few() {
-    let db = Db::generated("--pieces 3");
+    let db = Db::with_tables("--pieces 3");
     let none = db.run("positions --material 0201 --zugzwang --value win --sample 5");
     assert_eq!(none.exits(0).says("No position of 0201 matches").stdout, "");
     let all = db.run("positions --material 0101 --zugzwang").stdout;
@@ -280,7 +280,7 @@ fn few_matches_are_all_given_and_said_to_be_few() {
 
 #[test]
 fn what_cannot_be_listed_is_refused_with_its_cure() {
-    let db = Db::generated("--pieces 4 --max-kings 1 --exact-pieces 3");
+    let db = Db::with_tables("--pieces 4 --max-kings 1 --exact-pieces 3");
     for (arguments, status, message) in [
         (
             "0202",
@@ -313,7 +313,7 @@ fn what_cannot_be_listed_is_refused_with_its_cure() {
 
 #[test]
 fn a_damaged_table_or_a_cancellation_leaves_no_file() {
-    let built = Db::generated("--pieces 3");
+    let built = Db::with_tables("--pieces 3");
     let (table, out) = (
         built.path().join("english/1110.wdl"),
         built.path().join("all.npy"),
@@ -342,7 +342,7 @@ fn a_damaged_table_or_a_cancellation_leaves_no_file() {
 
 #[test]
 fn a_reader_that_leaves_ends_the_list_quietly() {
-    let db = Db::generated("--material 0202");
+    let db = Db::with_tables("--material 0202");
     let mut command = db.command("positions --material 0202 --quiet");
     let mut child = command
         .stdout(Stdio::piped())

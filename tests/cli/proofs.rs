@@ -15,7 +15,7 @@ const FIRST_POSITION: &str = "W:WK19,K23:B12,K28";
 
 #[test]
 fn one_suggested_build_gives_all_the_tables_that_a_certificate_lacks() {
-    let db = Db::generated("--pieces 5 --max-kings 1 --exact-pieces 3");
+    let db = Db::with_tables("--pieces 5 --max-kings 1 --exact-pieces 3");
     let (file, empty) = (db.path().join("a.cert").display().to_string(), Db::empty());
     db.run(&format!(
         "prove W:W21,22,25,26:B1,6 --claim white-holds --threads 1 --out {file}"
@@ -31,7 +31,7 @@ fn one_suggested_build_gives_all_the_tables_that_a_certificate_lacks() {
 
 #[test]
 fn a_certificate_passes_until_it_or_its_tables_change() {
-    let db = Db::generated("--pieces 3");
+    let db = Db::with_tables("--pieces 3");
     let proved = &db
         .run_here(&format!("prove {FIRST_POSITION} --out a.cert --json"))
         .exits(0)
@@ -97,7 +97,7 @@ fn an_unsettled_position_exits_with_3_and_keeps_an_older_file() {
 
 #[test]
 fn a_bound_has_a_certificate_too() {
-    let db = Db::generated("--pieces 4");
+    let db = Db::with_tables("--pieces 4");
     db.run_here("prove B:W6,K9,28:BK3,K13,K31 --nodes 50000 --threads 1 --out a.cert")
         .exits(3)
         .prints("Black cannot lose");
@@ -109,7 +109,7 @@ fn a_bound_has_a_certificate_too() {
 
 #[test]
 fn options_are_honoured_or_refused_before_the_search() {
-    let db = Db::generated("--pieces 4");
+    let db = Db::with_tables("--pieces 4");
     let nodes = |options: &str| {
         let proved = &db
             .run_here(&format!(
@@ -136,7 +136,7 @@ fn options_are_honoured_or_refused_before_the_search() {
 
 #[test]
 fn a_proof_resumes_after_it_is_killed() {
-    let db = Db::generated("--pieces 4");
+    let db = Db::with_tables("--pieces 4");
     let mut command = db.command("prove start --state saved --threads 1 --memory 256M");
     let mut child = command
         .current_dir(db.path())
@@ -161,7 +161,7 @@ fn a_proof_resumes_after_it_is_killed() {
 
 #[test]
 fn the_jobs_that_a_proof_lists_run_from_any_directory() {
-    let db = Db::generated("--pieces 3");
+    let db = Db::with_tables("--pieces 3");
     let manage = format!(
         "prove {FIRST_POSITION} --state saved --hand-out 3 --nodes 20 --job-memory 100M --out a.cert --json"
     );
@@ -215,7 +215,7 @@ fn both_small_games_are_drawn_from_the_first_move() {
 #[test]
 fn a_small_ceiling_makes_do_with_fewer_threads_and_only_a_proof_with_no_disk_stops() {
     let (db, fen) = (
-        Db::generated("--pieces 6"),
+        Db::with_tables("--pieces 6"),
         "W:W15,20,23,30,32:B2,3,7,12,22",
     );
     let proved = db.run(&format!("prove {fen} --memory 64M --threads 64 --json"));
@@ -243,7 +243,7 @@ fn a_small_ceiling_makes_do_with_fewer_threads_and_only_a_proof_with_no_disk_sto
 
 #[test]
 fn claims_join_into_a_draw_whose_certificate_stands_alone() {
-    let (db, draw) = (Db::generated("--pieces 3"), "B:WK19,K23:B12,K28");
+    let (db, draw) = (Db::with_tables("--pieces 3"), "B:WK19,K23:B12,K28");
     fs::create_dir(db.path().join("held")).unwrap();
     fs::write(db.path().join("held/notes.txt"), "not a proof").unwrap();
     for (claim, is_true, value) in [
@@ -326,7 +326,7 @@ fn claims_join_into_a_draw_whose_certificate_stands_alone() {
 
 #[test]
 fn a_result_names_its_move_and_each_move_has_the_value_of_the_tables() {
-    let db = Db::generated("--pieces 4");
+    let db = Db::with_tables("--pieces 4");
     let exact = db.answers("", &[FIRST_POSITION]).remove(0);
     for tables in [3, 4] {
         let proved = db
@@ -365,7 +365,7 @@ fn a_result_names_its_move_and_each_move_has_the_value_of_the_tables() {
 
 #[test]
 fn a_list_is_proved_past_a_bad_line_and_keeps_each_certificate() {
-    let db = Db::generated("--pieces 3");
+    let db = Db::with_tables("--pieces 3");
     fs::write(
         db.path().join("list.txt"),
         format!("{FIRST_POSITION}\nW:W99:B1\nW:WK32:BK1\n"),
@@ -387,7 +387,7 @@ fn a_list_is_proved_past_a_bad_line_and_keeps_each_certificate() {
 
 #[test]
 fn an_estimate_is_a_range_until_the_proof_is_finished() {
-    let db = Db::generated("--pieces 4");
+    let db = Db::with_tables("--pieces 4");
     let draw = "prove W:W5,K12,K30:BK21,22,28 --threads 1";
     let estimate = |limit: &str| {
         let command = format!("{draw} --estimate --json {limit}");
@@ -431,7 +431,7 @@ fn an_estimate_is_a_range_until_the_proof_is_finished() {
 
 #[test]
 fn the_value_of_a_position_and_those_of_its_moves_narrow_each_other() {
-    let db = Db::generated("--pieces 3");
+    let db = Db::with_tables("--pieces 3");
     let proved = |arguments: &str, status| {
         let command = format!("prove {arguments} --each-move --threads 1 --json");
         db.run_here(&command).exits(status).json().remove(0)
@@ -461,7 +461,7 @@ fn jobs_are_refused_for_a_list_or_each_move() {
 
 #[test]
 fn what_cannot_be_used_as_lemmas_is_named_once() {
-    let db = Db::generated("--pieces 3");
+    let db = Db::with_tables("--pieces 3");
     fs::create_dir_all(db.path().join("held/older")).unwrap();
     db.run_here(&format!("prove {FIRST_POSITION} --out held/a.cert"))
         .exits(0);
@@ -485,7 +485,7 @@ fn what_cannot_be_used_as_lemmas_is_named_once() {
 
 #[test]
 fn inspect_lists_the_tables_that_a_certificate_needs_and_not_larger_ones() {
-    let db = Db::generated("--pieces 4");
+    let db = Db::with_tables("--pieces 4");
     let command = format!("prove {FIRST_POSITION} --table-pieces 3");
     db.run_here(&format!("{command} --out whole.cert")).exits(0);
     db.run_here(&format!("{command} --use whole.cert --out parts.cert"))

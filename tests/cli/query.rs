@@ -73,7 +73,7 @@ fn captures_with_the_same_ends_are_told_apart() {
 
 #[test]
 fn moves_come_best_first_and_an_only_move_is_marked() {
-    let db = Db::generated("--pieces 3 --metric dtw");
+    let db = Db::with_tables("--pieces 3 --metric dtw");
     let mut values = super::english::up_to(3, include_str!("../fixtures/english-values-6.tsv"), 0);
     values.truncate(300);
     let positions = Vec::from_iter(values.iter().map(|row| row[0]));
@@ -117,7 +117,7 @@ fn beyond_the_tables_it_names_the_prover_and_builds_nothing() {
 
 #[test]
 fn moves_that_reach_the_tables_give_a_bound() {
-    let db = Db::generated("--pieces 3");
+    let db = Db::with_tables("--pieces 3");
     let run = db.run("query --json --no-build B:WK5,14:B2,7");
     let answer = &run.exits(3).json()[0];
     assert_eq!(answer["value"], "at-least-draw");

@@ -60,7 +60,7 @@ fn a_proof_shows_its_forecast_whole() {
 
 #[test]
 fn results_do_not_wrap() {
-    let db = Db::generated("--pieces 3");
+    let db = Db::with_tables("--pieces 3");
     for command in [
         "prove W:WK19,K23:B12,K28 --out a.cert",
         "prove W:W21,22,25,26:B1,2,6,7 --nodes 5000",

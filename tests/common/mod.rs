@@ -8,11 +8,24 @@ use std::process::{Child, Command, Output};
 use crownhead_certificate::lemmas::{LemmaKey, LemmaScratch, LemmaSorter, Topic};
 use crownhead_certificate::{Certificate, Conclusion};
 use crownhead_core::Position;
+use crownhead_fixtures::built_once;
 use serde_json::Value;
 use tempfile::TempDir;
 
 /// The program under test.
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_crownhead");
+
+fn command_on(directory: &Path, arguments: &str) -> Command {
+    let mut command = Command::new(PROGRAM);
+    command.args(arguments.split_whitespace());
+    command.env("CROWNHEAD_DB", directory);
+    command
+}
+
+#[track_caller]
+fn generate(directory: &Path, arguments: &str) {
+    Run::of(&mut command_on(directory, &format!("generate {arguments}"))).exits(0);
+}
 
 /// A directory of tables, removed when it is dropped.
 pub struct Db(TempDir);
@@ -22,12 +35,18 @@ impl Db {
         Db(TempDir::new().expect("a temporary directory"))
     }
 
-    /// A directory after `generate` with these space-separated arguments.
+    /// A directory after `generate` with these space-separated arguments, for a test of building.
     #[track_caller]
     pub fn generated(arguments: &str) -> Db {
         let db = Db::empty();
-        db.run(&format!("generate {arguments}")).exits(0);
+        generate(db.path(), arguments);
         db
+    }
+
+    /// The same files as [`generated`](Self::generated) gives, copied from a set that is built once.
+    pub fn with_tables(arguments: &str) -> Db {
+        let build = |directory: &Path| generate(directory, arguments);
+        Db(built_once(Path::new(PROGRAM), arguments, build))
     }
 
     pub fn path(&self) -> &Path {
@@ -36,10 +55,7 @@ impl Db {
 
     /// A command on this directory, with space-separated arguments.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(PROGRAM);
-        command.args(arguments.split_whitespace());
-        command.env("CROWNHEAD_DB", self.path());
-        command
+        command_on(self.path(), arguments)
     }
 
     pub fn run(&self, arguments: &str) -> Run {

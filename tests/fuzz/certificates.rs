@@ -1,11 +1,10 @@
 use crownhead_certificate::lemmas::{Lemma, LemmaKey, LemmaScratch, LemmaSet, LemmaSorter, Topic};
 use crownhead_certificate::{Certificate, Checker, Conclusion};
 use crownhead_core::{Position, Variant, random};
-use crownhead_generator::{Goal, generate};
+use crownhead_generator::Goal;
 use crownhead_prover::{Options, prove};
 use crownhead_tables::Tables;
 use fastrand::Rng;
-use tempfile::TempDir;
 
 use super::{fuzz, mutate};
 
@@ -152,9 +151,7 @@ fn forged(certificate: &Certificate, random: &mut Rng) -> Vec<u8> {
 /// No mutant of either version may cause a panic, and whatever the checker accepts must be true.
 #[test]
 fn accepted_certificates_are_true() {
-    let db = TempDir::new().unwrap();
-    let goal = Goal::pieces(VARIANT, 4, None).unwrap();
-    generate(db.path(), &goal, &Default::default(), &|_| {}).unwrap();
+    let db = crownhead_fixtures::tables(&Goal::pieces(VARIANT, 4, None).unwrap());
     let open = || Tables::open(db.path(), VARIANT).unwrap();
     let (truth, tables) = (open(), open().with_piece_limit(3));
     let examine = |bytes: &[u8]| {

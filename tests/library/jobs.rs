@@ -11,6 +11,8 @@ use crownhead::{
 use crownhead_prover::Stop;
 use tempfile::TempDir;
 
+use crate::common::Db;
+
 const FIRST_POSITION: &str = "W:WK19,K23:B12,K28";
 const LONG_ENDING: &str = "W:WK1,K2,K3:BK31,K32";
 
@@ -18,10 +20,9 @@ fn up_to(pieces: u32) -> Goal {
     Goal::pieces(Variant::English, pieces, None).unwrap()
 }
 
-fn built(pieces: u32) -> (TempDir, Database) {
-    let directory = TempDir::new().unwrap();
+fn built(pieces: u32) -> (Db, Database) {
+    let directory = Db::with_tables(&format!("--pieces {pieces}"));
     let db = Database::open(directory.path(), Variant::English).unwrap();
-    db.build(&up_to(pieces), &Monitor::default()).unwrap();
     (directory, db)
 }
 

@@ -65,7 +65,7 @@ fn agreed_values(directory: &Db, server: &Server) -> Vec<Value> {
 
 #[test]
 fn every_front_end_agrees_with_and_without_missing_tables() {
-    let db = Db::generated("--pieces 4");
+    let db = Db::with_tables("--pieces 4");
     let server = Server::start(&db, "--search-time 1000");
     let whole = agreed_values(&db, &server);
     assert_eq!(whole[0], "win");

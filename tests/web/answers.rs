@@ -21,7 +21,7 @@ fn random_positions(variant: Variant) -> Vec<String> {
 
 #[test]
 fn answers_are_those_of_query_byte_for_byte_in_every_game() {
-    let db = Db::generated("--pieces 4");
+    let db = Db::with_tables("--pieces 4");
     db.run("generate --pieces 3 --metric dtw").exits(0);
     let server = Server::start(&db, "--search-time 1000");
     for &variant in Variant::ALL {
@@ -49,7 +49,7 @@ fn answers_are_those_of_query_byte_for_byte_in_every_game() {
 
 #[test]
 fn a_batch_goes_on_past_a_bad_position() {
-    let db = Db::generated("--pieces 4");
+    let db = Db::with_tables("--pieces 4");
     let batch = json!({ "positions": ["W:W99:B1", FIRST_POSITION, "1. 11-15 22-18"] });
     let reply = Server::start(&db, "")
         .post_json("/api/english/batch", batch)
@@ -84,7 +84,7 @@ fn missing_tables_are_named_never_built_and_used_once_they_are_there() {
 
 #[test]
 fn a_damaged_table_is_an_error_until_it_is_rebuilt() {
-    let db = Db::generated("--pieces 2");
+    let db = Db::with_tables("--pieces 2");
     fs::write(db.path().join("english/0101.wdl"), "not a table").unwrap();
     let (server, path) = (Server::start(&db, ""), "/api/english?fen=W:WK32:BK1");
     server
@@ -99,7 +99,7 @@ fn a_damaged_table_is_an_error_until_it_is_rebuilt() {
 
 #[test]
 fn the_list_of_tables_agrees_with_stats() {
-    let db = Db::generated("--pieces 3");
+    let db = Db::with_tables("--pieces 3");
     db.run("generate --pieces 2 --metric dtw").exits(0);
     let listed = Server::start(&db, "").get("/api/english/tables").json();
     let stats = db.run("stats --json").exits(0).json();
@@ -115,7 +115,7 @@ fn the_list_of_tables_agrees_with_stats() {
 
 #[test]
 fn the_line_as_pdn_is_the_file_that_query_writes() {
-    let db = Db::generated("--pieces 4");
+    let db = Db::with_tables("--pieces 4");
     let file = db.path().join("line.pdn");
     db.run(&format!("query {FIRST_POSITION} --out {}", file.display()))
         .exits(0);
@@ -126,7 +126,7 @@ fn the_line_as_pdn_is_the_file_that_query_writes() {
 
 #[test]
 fn the_program_follows_best_play_to_the_end_without_distance_tables() {
-    let db = Db::generated("--pieces 4");
+    let db = Db::with_tables("--pieces 4");
     let server = Server::start(&db, "--search-time 1000");
     let mut position = Position::from_fen(Variant::English, FIRST_POSITION).unwrap();
     let reply = |position: Position| {
@@ -161,7 +161,7 @@ fn beyond_the_tables_the_engine_moves_and_sees_a_shot() {
 
 #[test]
 fn searches_end_at_the_time_limit_and_lookups_do_not() {
-    let db = Db::generated("--pieces 4");
+    let db = Db::with_tables("--pieces 4");
     let server = Server::start(&db, "--search-time 0");
     let path = format!("/api/english?fen={FIRST_POSITION}");
     assert_eq!(server.get(&path).json()["value"], "win");

@@ -12,7 +12,7 @@ use crate::common::Db;
 
 #[test]
 fn the_best_moves_are_those_of_the_command_and_a_score_is_no_value() {
-    let db = Db::generated("--pieces 4");
+    let db = Db::with_tables("--pieces 4");
     let server = Server::start(&db, "--search-time 1000");
     let mut served = server
         .get("/api/english/best?fen=11-15&nodes=20000&multipv=3")

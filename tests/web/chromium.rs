@@ -1,11 +1,13 @@
 //! Drives headless Chromium by its DevTools protocol, over a pipe.
 
-use std::io::{self, BufRead, BufReader, Write};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Seek, Write};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
+use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
-use std::{env, fs, thread};
+use std::{env, thread};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -13,7 +15,7 @@ use tempfile::TempDir;
 /// Turns a hang into a failure. Nothing is expected to come near it.
 pub const PATIENCE: Duration = Duration::from_secs(180);
 
-const FLAGS: [&str; 9] = [
+const FLAGS: [&str; 15] = [
     "--headless",
     "--remote-debugging-pipe",
     "--no-first-run",
@@ -23,22 +25,88 @@ const FLAGS: [&str; 9] = [
     "--disable-dev-shm-usage",
     "--disable-background-networking",
     "--disable-component-update",
+    // The rest spare it processes, and parts of its own window that no page can see.
+    "--disable-extensions",
+    "--disable-site-isolation-trials",
+    "--in-process-gpu",
+    "--enable-features=NetworkServiceInProcess2",
+    "--disable-features=SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,WebUIReloadButton,OptimizationHints,MediaRouter,Translate",
+    "about:blank",
 ];
 
 /// Chromium takes commands on descriptor 3 and answers on 4. As root, it starts only unsandboxed.
+/// It quits when its pipe closes, which may be as the tests end, so the shell removes its profile.
 const LAUNCH: &str = r#"[ "$(id -u)" = 0 ] && set -- "$@" --no-sandbox
-exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null"#;
+profile=$(mktemp -d)
+"$0" --user-data-dir="$profile" "$@" 3<&0 4>&1 </dev/null >/dev/null
+rm -rf "$profile""#;
 
-/// A browser, of which one tab is driven at a time.
-pub struct Chromium {
-    process: Child,
+/// Starting a browser costs more than most tests do, so a test that passes leaves its own here.
+static IDLE: Mutex<Vec<Process>> = Mutex::new(Vec::new());
+
+/// A running browser.
+struct Process {
+    child: Child,
     messages: Receiver<Value>,
     last_id: u64,
+    log: File,
+}
+
+/// A browser that one test has to itself, and of which one tab is driven at a time.
+pub struct Chromium {
+    /// None only while it is dropped.
+    process: Option<Process>,
+    tabs: Vec<Value>,
     session: Option<Value>,
     /// Exceptions that the page did not catch, and breaches of its security policy.
     pub faults: Vec<Value>,
-    /// Holds the profile, the log and the downloads.
-    pub directory: TempDir,
+    pub downloads: TempDir,
+}
+
+impl Process {
+    fn start(program: PathBuf) -> Process {
+        let log = tempfile::tempfile().unwrap();
+        let mut child = Command::new("sh")
+            .args(["-c", LAUNCH])
+            .arg(program)
+            .args(FLAGS)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(log.try_clone().unwrap())
+            .spawn()
+            .unwrap();
+        let (output, (sender, messages)) = (child.stdout.take().unwrap(), mpsc::channel());
+        thread::spawn(move || {
+            let mut texts = BufReader::new(output).split(0).map_while(Result::ok);
+            texts.try_for_each(|text| sender.send(serde_json::from_slice(&text).ok()?).ok())
+        });
+        Process {
+            child,
+            messages,
+            last_id: 0,
+            log,
+        }
+    }
+
+    fn next_message(&mut self, method: &str) -> Value {
+        self.messages
+            .recv_timeout(PATIENCE)
+            .unwrap_or_else(|error| {
+                self.log.rewind().unwrap();
+                let log = io::read_to_string(&self.log).unwrap_or_default();
+                panic!("no answer to {method}: {error}\n{log}")
+            })
+    }
+}
+
+impl Drop for Process {
+    /// Closing its pipe makes Chromium quit and take its helper processes along.
+    fn drop(&mut self) {
+        drop(self.child.stdin.take());
+        while self.messages.recv_timeout(PATIENCE).is_ok() {}
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
 }
 
 fn find_program() -> Option<PathBuf> {
@@ -69,32 +137,13 @@ impl Chromium {
             io::stderr().write_all(note.as_bytes()).unwrap();
             return None;
         };
-        let directory = TempDir::new().unwrap();
-        let mut process = Command::new("sh")
-            .args(["-c", LAUNCH])
-            .arg(program)
-            .args(FLAGS)
-            .arg(format!(
-                "--user-data-dir={}",
-                directory.path().join("profile").display()
-            ))
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(fs::File::create(directory.path().join("log")).unwrap())
-            .spawn()
-            .unwrap();
-        let (output, (sender, messages)) = (process.stdout.take().unwrap(), mpsc::channel());
-        thread::spawn(move || {
-            let mut texts = BufReader::new(output).split(0).map_while(Result::ok);
-            texts.try_for_each(|text| sender.send(serde_json::from_slice(&text).ok()?).ok())
-        });
+        let idle = IDLE.lock().unwrap().pop();
         let mut browser = Chromium {
-            process,
-            messages,
-            last_id: 0,
+            process: Some(idle.unwrap_or_else(|| Process::start(program))),
+            tabs: Vec::new(),
             session: None,
             faults: Vec::new(),
-            directory,
+            downloads: TempDir::new().unwrap(),
         };
         browser.open_tab();
         Some(browser)
@@ -103,7 +152,7 @@ impl Chromium {
     /// Drives a new tab from now on, and gives the one before it.
     pub fn open_tab(&mut self) -> Option<Value> {
         let earlier = self.session.take();
-        let downloads = json!({ "behavior": "allow", "downloadPath": self.directory.path() });
+        let downloads = json!({ "behavior": "allow", "downloadPath": self.downloads.path() });
         self.call("Browser.setDownloadBehavior", downloads);
         let clipboard = ["clipboardReadWrite", "clipboardSanitizedWrite"];
         self.call(
@@ -111,6 +160,7 @@ impl Chromium {
             json!({ "permissions": clipboard }),
         );
         let tab = self.call("Target.createTarget", json!({ "url": "about:blank" }));
+        self.tabs.push(tab["targetId"].clone());
         let target = json!({ "targetId": tab["targetId"], "flatten": true });
         self.session = Some(self.call("Target.attachToTarget", target)["sessionId"].take());
         self.call("Runtime.enable", json!({}));
@@ -133,30 +183,18 @@ impl Chromium {
     }
 
     pub fn try_call(&mut self, method: &str, parameters: Value) -> Result<Value, Value> {
-        self.last_id += 1;
-        let mut command = json!({ "id": self.last_id, "method": method, "params": parameters });
+        let process = self.process.as_mut().unwrap();
+        process.last_id += 1;
+        let mut command = json!({ "id": process.last_id, "method": method, "params": parameters });
         if let Some(session) = &self.session {
             command["sessionId"] = session.clone();
         }
         // If the browser has gone, the missing answer reports that with its log.
-        let _ = self
-            .process
-            .stdin
-            .as_ref()
-            .unwrap()
-            .write_all(format!("{command}\0").as_bytes());
+        let pipe = process.child.stdin.as_mut().unwrap();
+        let _ = pipe.write_all(format!("{command}\0").as_bytes());
         loop {
-            let mut message = self
-                .messages
-                .recv_timeout(PATIENCE)
-                .unwrap_or_else(|error| {
-                    let log = fs::read_to_string(self.directory.path().join("log"));
-                    panic!(
-                        "no answer to {method}: {error}\n{}",
-                        log.unwrap_or_default()
-                    )
-                });
-            if message["id"] == self.last_id {
+            let mut message = process.next_message(method);
+            if message["id"] == process.last_id {
                 return match message["error"].take() {
                     Value::Null => Ok(message["result"].take()),
                     error => Err(error),
@@ -171,11 +209,16 @@ impl Chromium {
 }
 
 impl Drop for Chromium {
-    /// Closing its pipe makes Chromium quit and take its helper processes along.
     fn drop(&mut self) {
-        drop(self.process.stdin.take());
-        while self.messages.recv_timeout(PATIENCE).is_ok() {}
-        let _ = self.process.kill();
-        let _ = self.process.wait();
+        if thread::panicking() {
+            return;
+        }
+        self.session = None;
+        for tab in std::mem::take(&mut self.tabs) {
+            // Once detached, a tab sends nothing that the next test could take for its own.
+            self.call("Target.detachFromTarget", json!({ "targetId": tab }));
+            self.call("Target.closeTarget", json!({ "targetId": tab }));
+        }
+        IDLE.lock().unwrap().extend(self.process.take());
     }
 }

@@ -30,9 +30,9 @@ pub fn square(name: &str) -> String {
 }
 
 impl Page {
-    /// Builds some tables, and opens the explorer on them. None if the test is skipped.
+    /// Opens the explorer on some tables. None if the test is skipped.
     pub fn open(tables: &str) -> Option<Page> {
-        let (browser, db) = (Chromium::launch()?, Db::generated(tables));
+        let (browser, db) = (Chromium::launch()?, Db::with_tables(tables));
         let server = Server::start(&db, OPTIONS);
         let mut page = Page {
             browser,
@@ -40,11 +40,27 @@ impl Page {
             db,
         };
         page.resize(1280, 900);
-        page.visit("");
-        // The engine would search behind every test. Those that want it switch it on again.
-        page.click("#use-engine");
-        page.visit("");
+        page.visit_first();
         Some(page)
+    }
+
+    fn visit_first(&mut self) {
+        // The server of an earlier test may have had the same port.
+        let origin = format!("http://{}", self.server.address);
+        let storage = json!({ "origin": origin, "storageTypes": "local_storage,indexeddb" });
+        self.browser.call("Storage.clearDataForOrigin", storage);
+        // The engine would search behind every test. Those that want it switch it on again.
+        let choice =
+            json!({ "source": r#"localStorage["crownhead.choices"] = '{"hasEngine":false}'"# });
+        self.browser.call("Page.enable", json!({}));
+        let script = self
+            .browser
+            .call("Page.addScriptToEvaluateOnNewDocument", choice);
+        self.navigate(&origin);
+        self.settle();
+        self.browser
+            .call("Page.removeScriptToEvaluateOnNewDocument", script);
+        self.browser.call("Page.disable", json!({}));
     }
 
     /// Drops every request, or lets them through again.
@@ -327,7 +343,7 @@ impl Page {
 
     /// Clicks a link, and waits for the file that it saves.
     pub fn download(&mut self, selector: &str, name: &str) -> PathBuf {
-        let (file, started) = (self.browser.directory.path().join(name), Instant::now());
+        let (file, started) = (self.browser.downloads.path().join(name), Instant::now());
         let _ = fs::remove_file(&file);
         self.click(selector);
         while !fs::metadata(&file).is_ok_and(|data| data.len() > 0) {

@@ -36,7 +36,7 @@ fn walk(server: &Server, proof: &str, root: &str) -> Vec<Value> {
 
 #[test]
 fn every_label_of_a_walk_agrees_with_larger_tables() {
-    let (db, truth) = (Db::generated("--pieces 3"), Db::generated("--pieces 4"));
+    let (db, truth) = (Db::with_tables("--pieces 3"), Db::with_tables("--pieces 4"));
     let server = Server::start(&db, "");
     for (root, value) in [(SMALL_DRAW, "draw"), (FIRST_POSITION, "win")] {
         let proof = server.prove(root, 600.0);
@@ -65,7 +65,7 @@ fn every_label_of_a_walk_agrees_with_larger_tables() {
 
 #[test]
 fn the_program_wins_by_a_certificate_against_any_defence() {
-    let db = Db::generated("--pieces 3");
+    let db = Db::with_tables("--pieces 3");
     let server = Server::start(&db, "--search-time 1000");
     let proof = server.ending(&server.prove(FIRST_POSITION, 600.0));
     let elsewhere = format!("/api/pool/move?fen=start&proof={}", text(&proof["id"]));
@@ -73,7 +73,7 @@ fn the_program_wins_by_a_certificate_against_any_defence() {
         .get(&elsewhere)
         .fails(400, "bad_request", "english, not pool");
     let mut random = fastrand::Rng::with_seed(1);
-    let truth = Db::generated("--material 0211 --metric dtw");
+    let truth = Db::with_tables("--material 0211 --metric dtw");
     let truth = Tables::open(truth.path(), Variant::English).unwrap();
     for game in 0..10 {
         let mut position = Position::from_fen(Variant::English, FIRST_POSITION).unwrap();
@@ -121,7 +121,7 @@ fn the_program_wins_by_a_certificate_against_any_defence() {
 
 #[test]
 fn a_certificate_passes_check_and_is_walked_again_only_where_it_can_be_checked() {
-    let db = Db::generated("--pieces 3");
+    let db = Db::with_tables("--pieces 3");
     let server = Server::start(&db, "");
     let proof = server.prove(SMALL_DRAW, 600.0);
     let ending = server.ending(&proof);
@@ -183,7 +183,7 @@ fn a_false_certificate_proves_nothing_and_cannot_be_walked() {
 
 #[test]
 fn one_proof_runs_at_a_time_until_it_is_cancelled_or_out_of_time() {
-    let db = Db::generated("--pieces 4");
+    let db = Db::with_tables("--pieces 4");
     let server = Server::start(&db, "--threads 1");
     let proof = server.prove("start", 600.0);
     let refusal = server.post_json("/api/english/prove", json!({ "fen": "start" }));
@@ -238,7 +238,7 @@ fn proofs_that_prove_nothing_displace_no_certificate() {
 
 #[test]
 fn a_claim_is_proved_or_refuted_and_each_move_can_be_settled() {
-    let (db, truth) = (Db::generated("--pieces 3"), Db::generated("--pieces 4"));
+    let (db, truth) = (Db::with_tables("--pieces 3"), Db::with_tables("--pieces 4"));
     let server = Server::start(&db, "");
     let prove = |order| server.ending(&server.post_json("/api/english/prove", order).started());
     for (claim, is_true) in [("black-holds", true), ("white-wins", false)] {

@@ -119,3 +119,34 @@ fn a_branch_back_and_a_reload_lose_nothing() {
     page.click("#recent-games button");
     assert_eq!(page.copied("#copy-pdn"), pdn);
 }
+
+#[test]
+fn the_games_and_choices_that_a_release_kept_still_open() {
+    let Some(mut page) = Page::open("--pieces 2") else {
+        return;
+    };
+    let is_engine_on = "document.querySelector('#use-engine').checked";
+    page.click("#use-engine");
+    page.visit("");
+    assert_eq!(page.eval(is_engine_on), true);
+
+    page.eval(&format!(
+        "localStorage.clear();
+        for (const [name, item] of Object.entries({})) localStorage[name] = JSON.stringify(item)",
+        include_str!("../fixtures/kept-games-v1.json")
+    ));
+    page.visit("");
+    assert_eq!(page.eval(is_engine_on), false);
+    page.tool("paste");
+    page.click("#recent summary");
+    page.shows("#recent-games", "Wyllie – Anderson");
+    page.click("#recent-games li:nth-child(1) button");
+    assert_eq!(page.moves(), ["c3-d4", "b6-a5"]);
+    page.click("#recent-games li:nth-child(2) button");
+    let pdn = page.copied("#copy-pdn").replace('\n', " ");
+    let moves = "{Old Fourteenth} 1. 11-15! {usual} 23-19 (1... 22-18 2. 15x22) 2. 8-11 *";
+    assert!(
+        pdn.contains("[Result \"1-0\"]") && pdn.contains(moves),
+        "{pdn}"
+    );
+}

@@ -7,14 +7,13 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use crownhead_core::{Color, Position, Setup, SquareSet, Value, Variant};
 use crownhead_database::play::{BestPlay, LineEnd, LineMove, Measure, Player};
 use crownhead_database::{Database, ErrorKind, Monitor, Progress, Work};
-use crownhead_generator::{Goal, Options, generate};
+use crownhead_generator::Goal;
 use crownhead_reference::{self as reference, Game, Solution};
 use crownhead_tables::{Metric, Tables};
 use tempfile::TempDir;
 
 fn build(goal: Goal, variant: Variant) -> (TempDir, Tables) {
-    let db = TempDir::new().unwrap();
-    generate(db.path(), &goal, &Options::default(), &|_| {}).unwrap();
+    let db = crownhead_fixtures::tables(&goal);
     let tables = Tables::open(db.path(), variant).unwrap();
     (db, tables)
 }
@@ -47,7 +46,9 @@ fn solved(variant: Variant, pieces: u32) -> Vec<(Position, reference::SolvedValu
         )
     };
     let mut all: Vec<_> = solution.iter().map(convert).collect();
-    all.sort_by_key(|(position, _)| (position.material(), position.occupied() & !position.kings()));
+    all.sort_by_cached_key(|(position, _)| {
+        (position.material(), position.occupied() & !position.kings())
+    });
     all
 }
 

@@ -25,8 +25,7 @@ fn english(fen: &str) -> Position {
 }
 
 fn built(goal: crownhead_generator::Goal) -> (TempDir, Tables) {
-    let db = TempDir::new().unwrap();
-    crownhead_generator::generate(db.path(), &goal, &Default::default(), &|_| {}).unwrap();
+    let db = crownhead_fixtures::tables(&goal);
     let tables = Tables::open(db.path(), Variant::English).unwrap();
     (db, tables)
 }

@@ -5,7 +5,6 @@ use crownhead_core::{Color, Position, Variant};
 use crownhead_generator::Goal;
 use crownhead_system::Cancel;
 use crownhead_tables::Tables;
-use tempfile::TempDir;
 
 const MEMORY: u64 = 64 << 20;
 /// Black's king on 29 has one move, after which White takes it.
@@ -20,11 +19,7 @@ fn english(fen: &str) -> Position {
 }
 
 fn checked_in(variant: Variant, certificate: &Certificate) -> Result<CheckReport, Error> {
-    let (db, goal) = (
-        TempDir::new().unwrap(),
-        Goal::pieces(Variant::English, 3, None).unwrap(),
-    );
-    crownhead_generator::generate(db.path(), &goal, &Default::default(), &|_| {}).unwrap();
+    let db = crownhead_fixtures::tables(&Goal::pieces(Variant::English, 3, None).unwrap());
     let tables = Tables::open(db.path(), variant).unwrap();
     Checker::new(&tables, MEMORY).check(certificate)
 }

@@ -23,12 +23,8 @@ struct Db(TempDir, Variant);
 
 impl Db {
     fn new(variant: Variant, pieces: u32) -> Db {
-        let (dir, goal) = (
-            TempDir::new().unwrap(),
-            Goal::pieces(variant, pieces, None).unwrap(),
-        );
-        crownhead_generator::generate(dir.path(), &goal, &Default::default(), &|_| {}).unwrap();
-        Db(dir, variant)
+        let goal = Goal::pieces(variant, pieces, None).unwrap();
+        Db(crownhead_fixtures::tables(&goal), variant)
     }
 
     fn tables(&self, pieces: u32) -> Tables {
