@@ -11,8 +11,7 @@ use crate::Value;
 /// negation gives the opponent's view.
 ///
 /// ```
-/// use crownhead_core::{Bounds, Value};
-///
+/// # use crownhead_core::{Bounds, Value};
 /// let holds = Bounds::at_least(Value::Draw);
 /// assert_eq!((holds.exact(), (-holds).most), (None, Value::Draw));
 /// assert_eq!(holds.to_string(), "at-least-draw");

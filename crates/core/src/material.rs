@@ -57,8 +57,7 @@ impl Force {
 /// out of it. If a count has two digits, the four are joined by hyphens.
 ///
 /// ```
-/// use crownhead_core::{Force, Material};
-///
+/// # use crownhead_core::{Force, Material};
 /// let material: Material = "1322".parse()?;
 /// assert_eq!(material.mover, Force::new(1, 3));
 /// assert_eq!(material.swapped().to_string(), "2213");

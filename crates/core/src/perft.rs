@@ -39,8 +39,7 @@ struct Counted {
 /// A counter of move paths. Threads may share one, and then share its table of transpositions.
 ///
 /// ```
-/// use crownhead_core::{Duplicates, Perft, Position, Variant};
-///
+/// # use crownhead_core::{Duplicates, Perft, Position, Variant};
 /// let perft = Perft::new(Duplicates::Kept, 1 << 20);
 /// assert_eq!(perft.count(&Position::start(Variant::English), 7), Ok(179_740));
 /// ```

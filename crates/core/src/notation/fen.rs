@@ -12,8 +12,7 @@ impl Position {
     /// where a colour is due, and a royal piece before a square.
     ///
     /// ```
-    /// use crownhead_core::{Position, Variant};
-    ///
+    /// # use crownhead_core::{Position, Variant};
     /// let position = Position::from_fen(Variant::English, "w:rk28,12:wk23,k19.")?;
     /// assert_eq!(position.fen(), "W:WK19,K23:B12,K28");
     /// # Ok::<(), crownhead_core::FenError>(())

@@ -115,8 +115,7 @@ impl Position {
     /// of moves from the start.
     ///
     /// ```
-    /// use crownhead_core::{Position, Variant};
-    ///
+    /// # use crownhead_core::{Position, Variant};
     /// let position = Position::parse(Variant::English, "1. 11-15 22-18 2. 15x22")?;
     /// assert_eq!(position.occupied().len(), 23);
     /// # Ok::<(), crownhead_core::ParsePositionError>(())

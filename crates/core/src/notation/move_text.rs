@@ -75,8 +75,7 @@ impl Position {
     /// the text gives in full is preferred to longer ones that it could abbreviate.
     ///
     /// ```
-    /// use crownhead_core::{Position, Variant};
-    ///
+    /// # use crownhead_core::{Position, Variant};
     /// let position = Position::from_fen(Variant::English, "B:W14,22:B10")?;
     /// assert_eq!(position.move_text(position.parse_move("10-26")?), "10x17x26");
     /// # Ok::<(), Box<dyn std::error::Error>>(())

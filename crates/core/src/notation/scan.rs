@@ -13,8 +13,7 @@ const LONGEST_FEN: usize = 512;
 /// no letter for the piece. The first square of a short move is its file alone.
 ///
 /// ```
-/// use crownhead_core::scan::leading_move;
-///
+/// # use crownhead_core::scan::leading_move;
 /// assert_eq!(leading_move("K18 – 14!"), Some(("18-14".to_owned(), "!")));
 /// assert_eq!(leading_move("gf4 fg5"), Some(("g-f4".to_owned(), " fg5")));
 /// assert_eq!(leading_move("good"), None);
@@ -33,8 +32,7 @@ pub fn leading_move(text: &str) -> Option<(String, &str)> {
 /// The FEN with which some text starts, however faulty, and the text after it.
 ///
 /// ```
-/// use crownhead_core::scan::leading_fen;
-///
+/// # use crownhead_core::scan::leading_fen;
 /// assert_eq!(leading_fen("W: W22, K23 :B10 22-18"), Some(("W: W22, K23 :B10", " 22-18")));
 /// assert_eq!(leading_fen("W: 22-18"), None);
 /// ```

@@ -94,8 +94,7 @@ impl Variant {
     /// Coordinates start from `a1` at White's left.
     ///
     /// ```
-    /// use crownhead_core::Variant;
-    ///
+    /// # use crownhead_core::Variant;
     /// let square = Variant::Russian.parse_square("29").expect("a square");
     /// assert_eq!(Variant::Russian.square_name(square).to_string(), "a1");
     /// assert_eq!(Variant::Russian.parse_square("a2"), None);

@@ -21,10 +21,10 @@ const LEAST_UPKEEP_BYTES: u64 = 64 << 20;
 /// A generous bound on a shard's index, as a share of its table.
 const TABLE_BYTES_PER_INDEX_BYTE: u64 = 64;
 
-/// One job of a [`JobGraph`].
+/// One job of a build that is spread over many machines.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct PlannedJob {
-    /// Its name, for [`JobGraph::run`].
+    /// The name by which it is run.
     pub id: String,
     /// The jobs that must end before it starts.
     pub needs: Vec<String>,
