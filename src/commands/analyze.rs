@@ -61,10 +61,8 @@ pub fn run(args: &AnalyzeArgs, globals: &Globals) -> CommandResult {
     };
     let _cancelling = (args.out.is_some())
         .then(|| interrupt::cancelling(&cancel, "Stopping, and writing what is audited"));
-    let (db, screen) = (
-        globals.open(args.memory.settings(None))?,
-        Screen::new(globals, "Analysing"),
-    );
+    let db = globals.open(args.memory.settings(None))?;
+    let screen = Screen::new(globals, "Analysing");
     let monitor = screen.monitor_of_audit().with_cancel(cancel.clone());
     let mut analysis = db.analyze(input, &options, &monitor)?;
     // A reader that has gone must not cost the user the file.
@@ -129,10 +127,8 @@ fn text(analyzed: &Analyzed) -> String {
         .event
         .as_deref()
         .filter(|event| !matches!(*event, "" | "?"));
-    let (number, event) = (
-        analyzed.record,
-        output::one_line(event.unwrap_or("(no event)")),
-    );
+    let number = analyzed.record;
+    let event = output::one_line(event.unwrap_or("(no event)"));
     let title = format!("{number:>4}  {event}: {}", analyzed.verdict);
     match analyzed.sentences.is_empty() {
         true => title,

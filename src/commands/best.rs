@@ -106,10 +106,8 @@ fn page(best: &Best) -> String {
         page += &format!("  {}\n", row(candidate));
     }
     if best.nodes > 0 {
-        let (nodes, time) = (
-            units::rough(best.nodes as f64),
-            units::duration(best.seconds),
-        );
+        let nodes = units::rough(best.nodes as f64);
+        let time = units::duration(best.seconds);
         let noun = if best.nodes == 1 { "node" } else { "nodes" };
         page += &format!("\nDepth {}, {nodes} {noun} in {time}.", best.depth);
         page += " A score is a guess, from -1 for a loss to +1 for a win.\n";

@@ -29,10 +29,8 @@ pub struct GenerateArgs {
 
 /// Builds tables, or says what that would take.
 pub fn run(args: &GenerateArgs, globals: &Globals) -> CommandResult {
-    let (goal, db) = (
-        args.goal.goal(globals)?,
-        globals.open(args.resources.settings())?,
-    );
+    let goal = args.goal.goal(globals)?;
+    let db = globals.open(args.resources.settings())?;
     if let Some(id) = &args.job.job {
         return job::run(
             &db,

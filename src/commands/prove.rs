@@ -95,10 +95,8 @@ fn parse_claim(text: &str) -> Result<Claim, String> {
 
 /// Proves a position or a list of them, and prints each value or the bound reached.
 pub fn run(args: &ProveArgs, globals: &Globals) -> CommandResult {
-    let (db, cancel) = (
-        globals.open(args.memory.settings(args.table_pieces))?,
-        Cancel::default(),
-    );
+    let db = globals.open(args.memory.settings(args.table_pieces))?;
+    let cancel = Cancel::default();
     if let Some(file) = &args.file {
         return list::run(args, file, &db, globals);
     }

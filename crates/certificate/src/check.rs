@@ -118,10 +118,8 @@ impl<'a> Checker<'a> {
             return Err(Error::MissingTables(lacking));
         }
         let allowance = self.allowance(certificate.size());
-        let (referee, start) = (
-            Referee::new(root.variant(), &allowance),
-            Referee::import(&root),
-        );
+        let referee = Referee::new(root.variant(), &allowance);
+        let start = Referee::import(&root);
         let (mut tally, mut missing, mut read) = (Passed::default(), BTreeSet::new(), 0u64);
         for (claim, strategy) in certificate.strategies() {
             let mut walk = Walk::new(&referee, tables, claim, memory);

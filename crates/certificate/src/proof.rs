@@ -154,10 +154,8 @@ impl Checker<'_> {
     /// # Errors
     /// If a table is damaged, or the work is cancelled.
     pub fn lemmas_by_depth(&mut self, proof: &Proof) -> Result<Vec<u64>, Error> {
-        let (root, scratch) = (
-            proof.certificate.root(),
-            LemmaScratch::at(std::env::temp_dir()),
-        );
+        let root = proof.certificate.root();
+        let scratch = LemmaScratch::at(std::env::temp_dir());
         let mut counts = Vec::new();
         for set in &proof.sets {
             let sets = std::slice::from_ref(set);

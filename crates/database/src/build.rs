@@ -37,10 +37,8 @@ impl Database {
         id: &str,
         monitor: &Monitor,
     ) -> Result<JobReport, Error> {
-        let (options, news) = (
-            self.generator_options(monitor),
-            monitor.of_generator(Work::Building),
-        );
+        let options = self.generator_options(monitor);
+        let news = monitor.of_generator(Work::Building);
         Ok(plan.0.run(self.directory(), id, &options, &news)?)
     }
 

@@ -40,10 +40,8 @@ impl Database {
             }
             _ => {}
         }
-        let (tables, material) = (
-            self.tables_of(self.variant())?,
-            material.in_variant(self.variant()),
-        );
+        let tables = self.tables_of(self.variant())?;
+        let material = material.in_variant(self.variant());
         self.require_tables(&tables, material, options.longest.is_some())?;
         Selection::new(Filter::new(tables, material, *options))
     }

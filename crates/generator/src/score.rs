@@ -82,10 +82,8 @@ pub(crate) fn raise_word<const V: usize, const P: usize>(
     word: usize,
     other: &Scores<P>,
 ) {
-    let (quad, zero) = (
-        &mut best[word / QUAD],
-        <Portable as Cpu>::Narrow::splat(Portable, 0),
-    );
+    let quad = &mut best[word / QUAD];
+    let zero = <Portable as Cpu>::Narrow::splat(Portable, 0);
     let (mut raised, mut lanes) = ([zero; P], [zero; P]);
     for plane in 0..P {
         raised[plane] = Lane::splat(Portable, quad[plane][word % QUAD]);

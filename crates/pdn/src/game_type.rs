@@ -21,10 +21,8 @@ impl Record {
         let is_from_position = |tag: &&Tag| tag.value.trim().eq_ignore_ascii_case("from position");
         let types = self.given_tags("GameType");
         let names = self.given_tags("Variant");
-        let (types, names) = (
-            types.filter(|tag| !is_from_position(tag)),
-            names.filter(|tag| !is_from_position(tag)),
-        );
+        let types = types.filter(|tag| !is_from_position(tag));
+        let names = names.filter(|tag| !is_from_position(tag));
         let types = types.map(|tag| (tag, by_game_type(&tag.value)));
         let mut found = None;
         for (tag, variant) in types.chain(names.map(|tag| (tag, by_name(&tag.value)))) {

@@ -163,10 +163,8 @@ impl Record {
         variant: Variant,
         numbering: SquareNumbering,
     ) -> Result<Beginning, RecordFault> {
-        let (position, mut notation) = (
-            self.set_position(variant, numbering)?,
-            self.notation(variant),
-        );
+        let position = self.set_position(variant, numbering)?;
+        let mut notation = self.notation(variant);
         notation.numbering = numbering;
         let first_player = match position {
             Some(_) => self.first_player(variant),

@@ -164,10 +164,8 @@ fn regular_text(written: &WrittenMove, variant: Option<Variant>) -> Option<Strin
     };
     let squares = text.split(['-', 'x', ':']).map(|square| {
         let number = square.trim_start_matches(char::is_alphabetic);
-        let (file, number) = (
-            &square[..square.len() - number.len()],
-            number.trim_start_matches('0'),
-        );
+        let file = &square[..square.len() - number.len()];
+        let number = number.trim_start_matches('0');
         (!number.is_empty()).then(|| format!("{file}{number}"))
     });
     let squares: Vec<_> = squares.collect::<Option<_>>()?;

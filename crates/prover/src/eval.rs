@@ -93,10 +93,8 @@ mod tests {
             .flat_map(|variant| CLAIMS.map(|claim| (variant, claim)))
         {
             let evaluator = ProofEvaluator::shipped(&Tables::open("no-tables", variant).unwrap());
-            let (network, mut running) = (
-                evaluator.network.unwrap(),
-                Estimator::new(&evaluator, claim),
-            );
+            let network = evaluator.network.unwrap();
+            let mut running = Estimator::new(&evaluator, claim);
             let plain = |position: &Position, claim| {
                 Estimator::new(&evaluator, claim).logit(Integers::PORTABLE, network, position)
             };

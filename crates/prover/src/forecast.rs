@@ -112,10 +112,8 @@ fn open_work(context: Context<'_>, claim: Claim, root: &Position, most_splits: u
     let leaf = |position: Position| {
         look(&position).map(|(cost, is_entered)| (cost.to_bits(), is_entered, position))
     };
-    let (mut leaves, mut seen) = (
-        BinaryHeap::from_iter(leaf(*root)),
-        HashSet::from([Key::new(root, claim)]),
-    );
+    let mut leaves = BinaryHeap::from_iter(leaf(*root));
+    let mut seen = HashSet::from([Key::new(root, claim)]);
     let (mut work, mut splits) = (1.0, 0);
     while let Some((cost, is_entered, position)) = leaves.pop() {
         if !is_entered || splits == most_splits {

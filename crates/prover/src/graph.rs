@@ -187,10 +187,8 @@ impl Graph {
             .unwrap_or(0);
         let mut kept = 0;
         for slot in self.slots[start..].iter().chain(&self.slots[..start]) {
-            let (key, entry) = (
-                Key(slot.key.load(Relaxed)),
-                GraphEntry(slot.entry.load(Relaxed)),
-            );
+            let key = Key(slot.key.load(Relaxed));
+            let entry = GraphEntry(slot.entry.load(Relaxed));
             slot.key.store(0, Relaxed);
             slot.entry.store(GraphEntry::VACANT.0, Relaxed);
             if let Some(entry) = keep(entry) {

@@ -89,10 +89,8 @@ pub fn fit(
         .iter()
         .zip(0..)
         .flat_map(|(setting, index)| vec![index; setting.share]);
-    let (mut turns, mut replay) = (
-        Vec::from_iter(shares).into_iter().cycle(),
-        Replay::default(),
-    );
+    let mut turns = Vec::from_iter(shares).into_iter().cycle();
+    let mut replay = Replay::default();
     for round in 0..stage.rounds {
         let network = ProofNetwork::from_bytes(variant, &trainer.to_bytes())
             .expect("the trainer's weights fit");

@@ -313,10 +313,8 @@ impl<'a> Manager<'a> {
     }
 
     fn run_round(&mut self, index: usize) -> Result<(), Error> {
-        let (budget, share) = (
-            self.round_nodes(&self.teams[index]),
-            self.standing().share(self.teams[index].claim),
-        );
+        let budget = self.round_nodes(&self.teams[index]);
+        let share = self.standing().share(self.teams[index].claim);
         let deadline = self
             .options
             .time

@@ -209,11 +209,9 @@ impl ClaimSolver {
         key: Key,
         bounds: Thresholds,
     ) -> Result<(), Error> {
-        let (graph, first, level) = (
-            initialiser.context.graph,
-            self.children.len(),
-            self.assumptions.assume(key),
-        );
+        let graph = initialiser.context.graph;
+        let first = self.children.len();
+        let level = self.assumptions.assume(key);
         self.frames.push(Frame {
             position,
             key,
@@ -238,14 +236,12 @@ impl ClaimSolver {
         position.fill_moves(&mut self.moves);
         for chosen in &self.moves {
             let (next, is_reversible) = (position.play(chosen), !position.is_conversion(chosen));
-            let (key, state) = (
-                Key::new(&next, self.claim),
-                ChildState::Open {
-                    cost: 1.0,
-                    visitors: 0,
-                    nodes: 0,
-                },
-            );
+            let key = Key::new(&next, self.claim);
+            let state = ChildState::Open {
+                cost: 1.0,
+                visitors: 0,
+                nodes: 0,
+            };
             graph.touch(key);
             self.children.push(Child {
                 position: next,

@@ -8,10 +8,8 @@ use crate::{output, proving, units};
 pub fn describe(proved: &Proved, row: Option<(u64, Option<&str>)>) -> String {
     let root = proved.position;
     let value = proving::sentence(proved.value, root.turn());
-    let (nodes, time) = (
-        units::count(proved.nodes, "node"),
-        units::duration(proved.search_seconds),
-    );
+    let nodes = units::count(proved.nodes, "node");
+    let time = units::duration(proved.search_seconds);
     let mut text = match row {
         Some((row, Some(label))) => format!("Row          {row}: {}\n", output::one_line(label)),
         Some((row, None)) => format!("Row          {row}\n"),

@@ -56,10 +56,8 @@ impl Checker<'_> {
         let (tables, needed) = (self.tables, Marks::new(sets, scratch)?);
         // The places of the lemmas that some others, or with no rank the root, rest on.
         let follow = |starts: &mut dyn Iterator<Item = (Position, Option<u64>)>| {
-            let (referee, places) = (
-                Referee::new(root.variant(), &allowance),
-                RefCell::new(Vec::new()),
-            );
+            let referee = Referee::new(root.variant(), &allowance);
+            let places = RefCell::new(Vec::new());
             let trail = Trail {
                 sets,
                 is_favoured: |place| needed.has(place) || places.borrow().contains(&place),

@@ -47,10 +47,8 @@ impl LineJob<'_> {
 
     /// The distances of a position's tile, unless the machine has no room for them.
     pub fn solve_tile(&self, position: &Position) -> Option<Conversions> {
-        let (threads, options) = (
-            rayon::current_num_threads(),
-            self.db.generator_options(self.monitor),
-        );
+        let threads = rayon::current_num_threads();
+        let options = self.db.generator_options(self.monitor);
         let report = self.monitor.of_generator(Work::SolvingTile);
         let solve = || {
             let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);

@@ -127,10 +127,8 @@ impl<'a> Player<'a> {
             return Ok(Vec::new());
         }
         let (winner, measure) = (position.turn(), self.measure(position)?);
-        let (limit, mut others) = (
-            self.plies(position, played, winner, measure, None)?,
-            Vec::new(),
-        );
+        let limit = self.plies(position, played, winner, measure, None)?;
+        let mut others = Vec::new();
         for other in wins.iter().map(|it| it.played).filter(|&it| it != played) {
             let plies = self.plies(position, other, winner, measure, limit)?;
             others.extend((plies.is_some() && plies <= limit).then_some(other));

@@ -88,10 +88,8 @@ impl RowLayout {
     /// # Errors
     /// If they do not fit in memory, a table is damaged, or it is cancelled.
     pub fn gather(self, selection: &mut Selection, monitor: &Monitor) -> Result<Vec<u8>, Error> {
-        let (mut bytes, width) = (
-            Vec::new(),
-            ROW_BYTES + size_of::<u16>() * usize::from(self.has_plies),
-        );
+        let mut bytes = Vec::new();
+        let width = ROW_BYTES + size_of::<u16>() * usize::from(self.has_plies);
         let reserve = |bytes: &mut Vec<u8>, rows: usize| {
             let cause = "the positions do not fit in memory: take a sample, or save them to a file";
             let reserved = bytes.try_reserve(rows.saturating_mul(width));

@@ -151,10 +151,8 @@ impl Selection {
         let (count, limit) = (self.numbering.count(), self.limit());
         // A small sample should not pay for a whole batch.
         let step = (limit - self.given).max(self.walked).min(batch_size());
-        let (places, shuffle) = (
-            self.walked..count.min(self.walked + step),
-            self.shuffle(count),
-        );
+        let places = self.walked..count.min(self.walked + step);
+        let shuffle = self.shuffle(count);
         let batch = in_chunks(places.clone(), |places, found| {
             let mut keep = |position| self.filter.test(position).map(|it| found.extend(it));
             match &shuffle {

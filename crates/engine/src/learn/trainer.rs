@@ -120,10 +120,8 @@ impl Trainer {
 
     #[inline(always)]
     fn forward(&self, floats: Floats, sample: &Sample) -> Judgement {
-        let (weights, (stage, lead)) = (
-            &self.descent.weights,
-            self.features.stage_and_lead(&sample.position),
-        );
+        let weights = &self.descent.weights;
+        let (stage, lead) = self.features.stage_and_lead(&sample.position);
         let (mut rows, mut row_count) = ([WIDE_BIAS; 64], 1);
         for input in self.features.inputs(&sample.position) {
             rows[row_count] = INPUT + input * WIDE;
@@ -153,10 +151,8 @@ impl Trainer {
     fn add_gradient(&mut self, floats: Floats, sample: &Sample) {
         let seen = self.forward(floats, sample);
         let (weights, gradient) = (&self.descent.weights, &mut self.descent.gradient);
-        let (error, output) = (
-            (seen.expected - sample.result) / 2.0,
-            OUTPUT + seen.stage * NARROW,
-        );
+        let error = (seen.expected - sample.result) / 2.0;
+        let output = OUTPUT + seen.stage * NARROW;
         gradient.all_mut()[OUTPUT_BIAS + seen.stage] += error;
         floats.add_scaled(gradient.at_mut(output), &seen.activity.narrow, error);
         let narrow = seen.activity.narrow_slopes(error, *weights.at(output));

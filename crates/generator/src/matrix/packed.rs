@@ -190,11 +190,9 @@ impl<C: Cpu> Packer<C> {
         flags: &[u64],
         groups: &'a mut [u64],
     ) -> (u64, PackedMatrix<'a>) {
-        let (shape, rows, words) = (
-            self.shape,
-            self.shape.task_rows(),
-            self.shape.words as usize,
-        );
+        let shape = self.shape;
+        let rows = self.shape.task_rows();
+        let words = self.shape.words as usize;
         let task_groups = MatrixShape {
             rows: rows as u64,
             ..shape
@@ -253,10 +251,8 @@ fn pack_rows<'a, C: Cpu>(
 ) -> usize {
     let (words, planes) = (shape.words as usize, shape.planes as usize);
     mixed.resize(mixed.len().max(2 * scores.len() + PADDING), 0);
-    let (all, last) = (
-        C::Medium::splat(cpu, u64::MAX),
-        cpu.halves_outside((0xff00u16 >> (2 * (words.wrapping_neg() % QUAD))) as u8),
-    );
+    let all = C::Medium::splat(cpu, u64::MAX);
+    let last = cpu.halves_outside((0xff00u16 >> (2 * (words.wrapping_neg() % QUAD))) as u8);
     let (mut count, mut lane, mut group) = (0, 0, [0; 3]);
     for row in 0..scores.len() / (words * planes) {
         let (used, scores) = (used(row), &scores[row * words * planes..]);

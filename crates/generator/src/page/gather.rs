@@ -102,10 +102,8 @@ fn copy_columns<const K: usize>(
     flip: u32,
 ) -> usize {
     for row in 0..rows {
-        let (from, to) = (
-            &source.0[row * source.1..][..K],
-            &mut target.0[row * target.1..][..K],
-        );
+        let from = &source.0[row * source.1..][..K];
+        let to = &mut target.0[row * target.1..][..K];
         for place in 0..K {
             to[place] = from[place] ^ flip;
         }

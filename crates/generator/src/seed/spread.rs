@@ -111,11 +111,9 @@ fn pack<const P: usize>(
 ) {
     let (mut partial, mut filled) = ([0; P], 0);
     for (word, &source) in sources.iter().enumerate() {
-        let (scores, shift, end) = (
-            word_of(row, word),
-            filled % 64,
-            filled + source.count_ones() as usize,
-        );
+        let scores = word_of(row, word);
+        let shift = filled % 64;
+        let end = filled + source.count_ones() as usize;
         let target = &mut packed[filled / 64];
         for plane in 0..P {
             let bits = bmi2.extract(scores[plane], source);

@@ -29,10 +29,8 @@ impl<C: Cpu> Solver<'_, C> {
         spare: &mut [u64],
     ) -> Result<(), Error> {
         let chunks = [0, 1].map(|side| seeded.chunkings[side].chunk_of(request.frames[side]));
-        let (shapes, mut own_arena) = (
-            shapes(&seeded.chunkings, chunks, WDL_PLANES),
-            Arena::default(),
-        );
+        let shapes = shapes(&seeded.chunkings, chunks, WDL_PLANES);
+        let mut own_arena = Arena::default();
         let spare = if shapes[0].is_large() {
             spare
         } else {

@@ -24,10 +24,8 @@ pub(crate) fn plies_to_conversion<C: Cpu>(
     has_no_move: impl Fn(usize, usize) -> bool,
 ) -> Result<Vec<u8>, Error> {
     let shape = winner.shape;
-    let (seen, earlier) = (
-        shape.plane(Role::Winner.seen()),
-        shape.plane(EARLIER_LOSSES),
-    );
+    let seen = shape.plane(Role::Winner.seen());
+    let earlier = shape.plane(EARLIER_LOSSES);
     release::begin(cpu, winner, Role::Winner);
     release::begin(cpu, loser, Role::Loser);
     // The loser runs a ply ahead, so the winner is shown only the losses of before its last sweep.

@@ -162,10 +162,8 @@ fn distances<const N: usize, L: Lane<N>>(
     row: usize,
     quiet: L,
 ) -> (L, L) {
-    let (mut waiting, open) = (
-        rows.get(Plane::Waiting, row),
-        rows.get(pass.role.open(), row),
-    );
+    let mut waiting = rows.get(Plane::Waiting, row);
+    let open = rows.get(pass.role.open(), row);
     let mut number = pass.round;
     if pass.role == Role::Winner {
         // A cell that a king's move has already won has no more use for its seed.

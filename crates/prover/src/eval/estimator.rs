@@ -64,10 +64,8 @@ impl<'a> Estimator<'a> {
         network: &ProofNetwork,
         position: &Position,
     ) -> f32 {
-        let (extractor, head) = (
-            &self.evaluator.extractor,
-            Head::of(position.turn(), self.claim),
-        );
+        let extractor = &self.evaluator.extractor;
+        let head = Head::of(position.turn(), self.claim);
         let (sums, left, entered) = match &mut self.last[position.turn() as usize] {
             Some(sums) => {
                 let (old, new) = (&sums.position, position);

@@ -123,10 +123,8 @@ static PIECE_DIGITS: [Patterns; PIECES] = {
         let (input, window) = (pair % PIECES, pair / PIECES);
         let (square, owner) = (input % SQUARES, 1 + input / (2 * SQUARES));
         let (row, column) = (square / 4, 2 * (square % 4) + (square / 4 + 1) % 2);
-        let (down, across) = (
-            row.wrapping_sub(WINDOWS[window].0),
-            column.wrapping_sub(WINDOWS[window].1),
-        );
+        let down = row.wrapping_sub(WINDOWS[window].0);
+        let across = column.wrapping_sub(WINDOWS[window].1);
         if down < 4 && across < 4 {
             digits[input].0[window] = owner as u16 * 3u16.pow((2 * down + across / 2) as u32);
         }
@@ -180,10 +178,8 @@ impl FeatureExtractor {
 
     /// The inputs that every position has.
     pub fn constant_inputs(&self, head: Head) -> [usize; 3] {
-        let (reach, first) = (
-            self.reach(head),
-            TABLE_INPUTS + head.index() * (TABLE_SIZES + COVERAGES),
-        );
+        let reach = self.reach(head);
+        let first = TABLE_INPUTS + head.index() * (TABLE_SIZES + COVERAGES);
         [
             first + capped(reach.pieces.saturating_sub(3), TABLE_SIZES),
             first + TABLE_SIZES + reach.coverage as usize,

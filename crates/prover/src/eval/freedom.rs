@@ -32,10 +32,8 @@ pub(super) fn of_both(position: &Position) -> [Freedom; 2] {
 #[inline(always)]
 fn on_board(position: &Position, board: &Board, turn: Color) -> [Freedom; 2] {
     let empty = board.squares() & !position.occupied();
-    let (own, other) = (
-        SideFreedom::new(position, board, turn),
-        SideFreedom::new(position, board, !turn),
-    );
+    let own = SideFreedom::new(position, board, turn);
+    let other = SideFreedom::new(position, board, !turn);
     [
         own.freedom(board, empty, &other),
         other.freedom(board, empty, &own),
@@ -53,10 +51,8 @@ struct SideFreedom {
 impl SideFreedom {
     #[inline(always)]
     fn new(position: &Position, board: &Board, color: Color) -> SideFreedom {
-        let (pieces, empty) = (
-            position.pieces(color),
-            board.squares() & !position.occupied(),
-        );
+        let pieces = position.pieces(color);
+        let empty = board.squares() & !position.occupied();
         let reach = each_direction(
             #[inline(always)]
             |_, direction| match board.is_backward(direction, color) {

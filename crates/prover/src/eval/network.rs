@@ -51,10 +51,8 @@ pub(crate) fn read_weights(variant: Variant, bytes: &[u8]) -> Option<(Vec<i16>, 
 impl ProofNetwork {
     pub fn from_bytes(variant: Variant, bytes: &[u8]) -> Option<ProofNetwork> {
         let (words, cues) = read_weights(variant, bytes)?;
-        let (inputs, outputs) = (
-            words[INPUT..MIDDLE].as_chunks().0,
-            words[OUTPUT..].as_chunks().0,
-        );
+        let inputs = words[INPUT..MIDDLE].as_chunks().0;
+        let outputs = words[OUTPUT..].as_chunks().0;
         Some(ProofNetwork {
             inputs: Vec::from_iter(inputs.iter().map(|&row| WideRow(row))),
             middles: from_fn(|layer| MiddleLayer::new(&words[MIDDLE + layer * WIDE * NARROW..])),

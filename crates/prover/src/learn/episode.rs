@@ -78,15 +78,13 @@ impl<'a> EpisodeSearch<'a> {
             ref store,
             nodes,
         } = *self;
-        let (context, claim) = (
-            Context {
-                graph,
-                tables,
-                store,
-                evaluator,
-            },
-            self.likely_claim(&root, rng),
-        );
+        let context = Context {
+            graph,
+            tables,
+            store,
+            evaluator,
+        };
+        let claim = self.likely_claim(&root, rng);
         let tuning = Tuning {
             one_plus_epsilon: ONE_PLUS_EPSILON,
             reply_slack: REPLY_SLACK,

@@ -51,10 +51,8 @@ impl Roots {
 
     /// A position beyond the exact tables. Smaller ones are likelier, since all else rests on them.
     pub fn pick(&self, setting: &FitSetting, rng: &mut Rng) -> Position {
-        let (variant, sizes) = (
-            setting.tables.variant(),
-            setting.tables.max_pieces() + 1..=setting.most_pieces,
-        );
+        let variant = setting.tables.variant();
+        let sizes = setting.tables.max_pieces() + 1..=setting.most_pieces;
         loop {
             let pieces = match rng.bool() {
                 true => rng.u32(sizes.clone()),

@@ -189,10 +189,8 @@ impl ProofTrainer {
     #[inline(always)]
     fn add_gradient(&mut self, floats: Floats, rows: &WeightRows, target: f32) {
         let (seen, mut output, ease) = self.forward(floats, rows);
-        let (slope, gradient) = (
-            (ease - target) / (ease + LEAST_EASE),
-            &mut self.descent.gradient,
-        );
+        let slope = (ease - target) / (ease + LEAST_EASE);
+        let gradient = &mut self.descent.gradient;
         for row in rows.outputs {
             floats.add_scaled(gradient.at_mut(row), &seen.narrow, slope);
         }

@@ -52,10 +52,8 @@ pub(super) fn outside(set: u8) -> [u32; 8] {
 /// No branch depends on the classes, which are too mixed to predict.
 #[inline(always)]
 pub(super) fn expand(classes: HalfClasses, mixed: &[u32; 8]) -> [u32; 8] {
-    let (places, unmixed) = (
-        &PLACES.0[usize::from(classes.mixed)],
-        outside(classes.mixed),
-    );
+    let places = &PLACES.0[usize::from(classes.mixed)];
+    let unmixed = outside(classes.mixed);
     let mut halves = outside(classes.zeros);
     for half in 0..8 {
         let kept = mixed[places[half] as usize % 8];

@@ -212,10 +212,8 @@ mod tests {
 
     #[test]
     fn it_grows_to_hold_what_is_asked_for_and_no_further() {
-        let (cache, words) = (
-            CellCache::new(32 * FIRST_SETS * SET_BYTES),
-            FIRST_SETS as u64,
-        );
+        let cache = CellCache::new(32 * FIRST_SETS * SET_BYTES);
+        let words = FIRST_SETS as u64;
         let pass = |words: u64| {
             let is_hit = |&word: &u64| {
                 let key = CellKey::new(1, 2, true, word);

@@ -151,11 +151,9 @@ fn read_segment<const FEW_KINGS: bool>(
 ) -> Option<()> {
     let mut padded = [0; SEGMENT_BYTES + 8];
     padded[..bytes.len()].copy_from_slice(bytes);
-    let (runs, decoder, mut column) = (
-        coding.runs,
-        coding.decoding(),
-        Column::of(coding, first_cell + u64::from(own.start)),
-    );
+    let runs = coding.runs;
+    let decoder = coding.decoding();
+    let mut column = Column::of(coding, first_cell + u64::from(own.start));
     let mut state = Some(padded[0] >> 3 & 15).filter(|&state| state < runs.states())?;
     let mut place = if padded[0] >> 7 == 1 {
         AFTER_KEEP

@@ -44,10 +44,8 @@ fn decoded_from_codes(page: &PageBytes, coding: Coding, first_cell: u64) -> Vec<
     let (list, mut data) = page
         .data
         .split_at(segments::FAMILY_BYTES + blocks * segments::LISTED_BLOCK_BYTES + 4);
-    let (mut values, (&families, list)) = (
-        Vec::new(),
-        checked_payload(list).unwrap().split_first_chunk().unwrap(),
-    );
+    let mut values = Vec::new();
+    let (&families, list) = checked_payload(list).unwrap().split_first_chunk().unwrap();
     for &[a, b, c, low, high] in list.as_chunks().0 {
         let cells = values.len() as u32..values.len() as u32 + u32::from_le_bytes([a, b, c, 0]);
         let bytes = data.split_off(..usize::from(u16::from_le_bytes([low, high])));

@@ -46,10 +46,8 @@ pub(super) fn push_page(
     entries: &mut Vec<u64>,
     data: &mut Vec<u8>,
 ) {
-    let (end, mut offset) = (
-        entries.len() + grid.page_stretches() as usize,
-        data.len() as u64,
-    );
+    let end = entries.len() + grid.page_stretches() as usize;
+    let mut offset = data.len() as u64;
     for &(_, packing) in &page.blocks {
         let entry = match packing {
             Packing::Constant(value) => value.into(),
@@ -111,10 +109,8 @@ impl<'a> CodedShard<'a> {
 
     #[inline]
     fn entry(&self, number: u64) -> Result<StretchEntry, Fault> {
-        let (start, mut buffer) = (
-            self.index.start + number / GROUP_ENTRIES as u64 * GROUP_BYTES as u64,
-            [0; GROUP_BYTES],
-        );
+        let start = self.index.start + number / GROUP_ENTRIES as u64 * GROUP_BYTES as u64;
+        let mut buffer = [0; GROUP_BYTES];
         let length = self.index.end.saturating_sub(start).min(GROUP_BYTES as u64);
         let group = checked_payload(self.file.copy(start, &mut buffer[..length as usize])?)
             .map_err(|_| BAD_INDEX)?;
@@ -208,11 +204,9 @@ impl CodedPage<'_> {
         wanted: Range<u32>,
         mut visit: impl FnMut(CodedBlock<'_>) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
-        let (file, record, list_bytes) = (
-            self.shard.file,
-            self.shard.index.end + entry.offset(),
-            FAMILY_BYTES + entry.blocks() * LISTED_BLOCK_BYTES + 4,
-        );
+        let file = self.shard.file;
+        let record = self.shard.index.end + entry.offset();
+        let list_bytes = FAMILY_BYTES + entry.blocks() * LISTED_BLOCK_BYTES + 4;
         let (mut short, mut long) = ([0; SHORT_LIST_BYTES], Vec::new());
         let buffer = short.get_mut(..list_bytes).unwrap_or_else(|| {
             long.resize(list_bytes, 0);
@@ -222,10 +216,8 @@ impl CodedPage<'_> {
         let (&families, list) = list.split_first_chunk().ok_or(BAD_INDEX)?;
         let (mut start, mut offset) = (0, record + list_bytes as u64);
         for &[a, b, c, low, high] in list.as_chunks().0 {
-            let (end, size) = (
-                start + u32::from_le_bytes([a, b, c, 0]),
-                usize::from(u16::from_le_bytes([low, high])),
-            );
+            let end = start + u32::from_le_bytes([a, b, c, 0]);
+            let size = usize::from(u16::from_le_bytes([low, high]));
             if end > cells {
                 break;
             }

@@ -217,11 +217,9 @@ impl TableFile {
     }
 
     fn verify_shard(&self, levels: [u32; 2], decode: bool) -> Result<(), Fault> {
-        let (entry, kind, grid) = (
-            self.directory[self.shard_number(levels)],
-            self.header.cell_kind(),
-            self.grid(levels),
-        );
+        let entry = self.directory[self.shard_number(levels)];
+        let kind = self.header.cell_kind();
+        let grid = self.grid(levels);
         let file = self.source.reader()?;
         if entry.is_coded {
             return CodedShard::new(&file, entry, &grid, kind)?.verify(entry, decode);

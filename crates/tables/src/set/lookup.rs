@@ -164,10 +164,8 @@ impl Tables {
         };
         if let Some(runs) = runs {
             let first = location.cells[order] % SPAN_CELLS / WORD_CELLS * WORD_CELLS;
-            let (kind, wanted) = (
-                file.header().cell_kind(),
-                first as u32..(first + WORD_CELLS) as u32,
-            );
+            let kind = file.header().cell_kind();
+            let wanted = first as u32..(first + WORD_CELLS) as u32;
             runs.for_each_run(kind, 0, wanted, |run, cell| {
                 note_run(&mut planes, first, run.start.into(), cell)
             });

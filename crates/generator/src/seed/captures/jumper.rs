@@ -213,10 +213,8 @@ impl<'a, C: Cpu, const V: usize, const P: usize> Jumper<'a, C, V, P> {
                 self.stop_or_go_on(smaller, jump, landed, party, scores, room.lend());
             }
             for follower in party.followers {
-                let (scores, best) = (
-                    part(scores, follower.place, smaller.quads),
-                    part(best, follower.parent, columns.quads),
-                );
+                let scores = part(scores, follower.place, smaller.quads);
+                let best = part(best, follower.parent, columns.quads);
                 spread::<C, V, P>(cpu, &removal.mapping, scores, best, room.scores);
             }
         });

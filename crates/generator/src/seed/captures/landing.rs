@@ -68,13 +68,11 @@ impl<C: Cpu, const V: usize, const P: usize> Jumper<'_, C, V, P> {
             .filter(|_| flight.is_king || self.crowning_row.intersects(at));
         for follower in &mut *followers {
             let row = &self.rows[follower.task_row as usize];
-            let (pieces, own) = (
-                row.pieces,
-                Landing {
-                    level,
-                    row: row.frame * side.stride(),
-                },
-            );
+            let pieces = row.pieces;
+            let own = Landing {
+                level,
+                row: row.frame * side.stride(),
+            };
             let (first, rank) = match (self.piece, crowned) {
                 (Kind::Man, Some(crowned)) => (
                     self.man_landings.first_row(crowned, pieces.men ^ from),

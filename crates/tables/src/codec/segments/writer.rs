@@ -182,11 +182,9 @@ impl StretchRuns<'_> {
     /// For each state, the family in which a sample of its tokens is shortest.
     #[inline(always)]
     fn families<const FEW_KINGS: bool>(&self, batch: &mut Batch) -> Families {
-        let (lengths, count, mut sums) = (
-            self.coding.lengths(),
-            self.changes.len(),
-            [[0u16; FAMILIES]; 16],
-        );
+        let lengths = self.coding.lengths();
+        let count = self.changes.len();
+        let mut sums = [[0u16; FAMILIES]; 16];
         for first in (0..count).step_by(count.div_ceil(SAMPLES).max(SAMPLE_RUNS)) {
             let sample = self.tokeniser(first).list::<FEW_KINGS>(
                 &self.changes[first..count.min(first + SAMPLE_RUNS)],
@@ -201,10 +199,8 @@ impl StretchRuns<'_> {
                 ..
             } in sample
             {
-                let (sums, lengths) = (
-                    &mut sums[usize::from(state % 16)],
-                    lengths[usize::from(place)][usize::from(token)],
-                );
+                let sums = &mut sums[usize::from(state % 16)];
+                let lengths = lengths[usize::from(place)][usize::from(token)];
                 for family in 0..FAMILIES {
                     sums[family] = sums[family].wrapping_add(lengths[family].into());
                 }
@@ -269,10 +265,8 @@ impl SegmentWriter {
         stretch: StretchRuns<'_>,
     ) -> (Families, usize) {
         let batch = &mut *self.batch;
-        let (families, tables) = (
-            stretch.families::<FEW_KINGS>(batch),
-            stretch.coding.encoding(),
-        );
+        let families = stretch.families::<FEW_KINGS>(batch);
+        let tables = stretch.coding.encoding();
         let mut tokeniser = stretch.tokeniser(0);
         let mut pen = Pen {
             bytes: &mut self.bytes,
@@ -310,11 +304,9 @@ impl SegmentWriter {
 
     fn write_blocks(&self, families: Families, length: usize, record: &mut Vec<u8>) -> u32 {
         let blocks = self.bytes[..length].chunks(BLOCK_SEGMENTS * SEGMENT_BYTES);
-        let (count, list_start, mut list) = (
-            blocks.len(),
-            record.len(),
-            families.0.to_le_bytes()[..FAMILY_BYTES].to_vec(),
-        );
+        let count = blocks.len();
+        let list_start = record.len();
+        let mut list = families.0.to_le_bytes()[..FAMILY_BYTES].to_vec();
         record.reserve(count * (LISTED_BLOCK_BYTES + 40) + length + 16);
         record.resize(
             list_start + FAMILY_BYTES + count * LISTED_BLOCK_BYTES + 4,
