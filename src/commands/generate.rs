@@ -78,7 +78,7 @@ fn describe(estimate: &Forecast) -> String {
         format!("{} in {tables}", units::exact(positions))
     };
     format!(
-        "Positions  {}\nTo build   {}\nTime       about {} on {}\nMemory     about {}\n\
+        "Positions  {}\nTo build   {}\nTime       about {} on up to {}\nMemory     about {}\n\
          Disk       about {} of tables, {} at the peak",
         amount(estimate.positions, estimate.tables),
         amount(estimate.missing_positions, estimate.missing_tables),

@@ -207,7 +207,7 @@ fn parting_note(args: &ProveArgs, proved: &Proved) -> Option<String> {
             "Nothing is proved, so no certificate was written; any older file stays".to_owned()
         }),
         (proved.file_value).map(|value| {
-            format!("{file} keeps the stronger certificate of this position: {value}")
+            format!("{file} keeps what it proved, and has the stronger certificate: {value}")
         }),
         proved.claimed.map(|_| match proved.file {
             Some(_) => format!("The certificate is unchecked, so no value is given; check {file}"),

@@ -46,7 +46,7 @@ fn the_stronger_certificate_stays_and_two_bounds_join() {
     for claim in ["white-holds", "black-holds"] {
         db.run_here(&format!("prove {DRAW} --claim {claim} --out a.cert"))
             .exits(0)
-            .says("a.cert keeps the stronger certificate of this position: draw");
+            .says("a.cert keeps what it proved, and has the stronger certificate: draw");
     }
     let nothing = result(&db, &format!("{DRAW} --nodes 0 --out a.cert"), 3);
     assert_eq!([&nothing["value"], &nothing["file"]], ["unknown", "a.cert"]);

@@ -9,7 +9,7 @@ use crownhead::{
     Bitboards, Database, ErrorKind, FoundPosition, Material, Monitor, Position, PositionsOptions,
     Value, Variant,
 };
-use crownhead_reference::{self as reference, Game, Solution};
+use crownhead_reference::{self as reference, Rulebook, Solution};
 
 use crate::common::{Db, Run};
 
@@ -33,7 +33,7 @@ struct Facts {
 }
 
 fn brute_force(variant: Variant, pieces: usize) -> BTreeMap<Material, BTreeMap<Position, Facts>> {
-    let game = Game::named(variant.name()).unwrap();
+    let game = Rulebook::named(variant.name()).unwrap();
     let solution = Solution::new(&game, pieces);
     let value_of = |position: &reference::Position| {
         let solved = solution.get(position).map(|solved| solved.value);

@@ -8,7 +8,7 @@ use crownhead_core::{Color, Position, Setup, SquareSet, Value, Variant};
 use crownhead_database::play::{BestPlay, LineEnd, LineMove, Measure, Player};
 use crownhead_database::{Database, ErrorKind, Monitor, Progress, Work};
 use crownhead_generator::Goal;
-use crownhead_reference::{self as reference, Game, Solution};
+use crownhead_reference::{self as reference, Rulebook, Solution};
 use crownhead_tables::{Metric, Tables};
 use tempfile::TempDir;
 
@@ -29,7 +29,7 @@ fn english(fen: &str) -> Position {
 
 /// The reference solver's positions with their outcomes, tile by tile, every other tile mirrored.
 fn solved(variant: Variant, pieces: u32) -> Vec<(Position, reference::SolvedValue)> {
-    let solution = Solution::new(&Game::named(variant.name()).unwrap(), pieces as usize);
+    let solution = Solution::new(&Rulebook::named(variant.name()).unwrap(), pieces as usize);
     let convert = |(known, outcome): (reference::Position, _)| {
         let mut setup = Setup::empty(variant, Color::White);
         [setup.white, setup.black, setup.kings, setup.royals] =

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::game::Game;
 use crate::material::{Material, positions_of};
 use crate::position::{Position, Value};
+use crate::rulebook::Rulebook;
 use crate::solution::Solution;
 
 /// The sides that are proved not to lose a position.
@@ -37,7 +37,7 @@ impl Holders {
 /// A side holds if it can keep play among the solved materials for ever, or reach an exact value
 /// that is no loss. Nobody holds a position of any other material, even one with no move.
 pub struct BoundSolution {
-    game: Game,
+    game: Rulebook,
     exact: Solution,
     tables: BTreeMap<Material, Vec<Holders>>,
 }
@@ -45,7 +45,12 @@ pub struct BoundSolution {
 impl BoundSolution {
     /// Solves all positions of up to `exact_pieces`, and then those of up to `pieces` in which neither
     /// side has more than `max_kings` plain kings.
-    pub fn new(game: &Game, pieces: usize, max_kings: usize, exact_pieces: usize) -> BoundSolution {
+    pub fn new(
+        game: &Rulebook,
+        pieces: usize,
+        max_kings: usize,
+        exact_pieces: usize,
+    ) -> BoundSolution {
         let mut solution = BoundSolution {
             game: game.clone(),
             exact: Solution::new(game, exact_pieces),

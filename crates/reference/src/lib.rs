@@ -7,9 +7,9 @@
 //! to right from the top row, seen from White. White's men move towards bit 0.
 //!
 //! ```
-//! use crownhead_reference::{Game, Position, Solution, Value};
+//! use crownhead_reference::{Rulebook, Position, Solution, Value};
 //!
-//! let game = Game::named("english").unwrap();
+//! let game = Rulebook::named("english").unwrap();
 //! assert_eq!(game.successors(&game.start()).len(), 7);
 //!
 //! // A black king on square 1 traps a white king on square 13.
@@ -21,18 +21,18 @@
 //! ```
 
 mod bounds;
-mod game;
 mod grid;
 mod material;
 mod moves;
 mod playfield;
 mod position;
 mod retrograde;
+mod rulebook;
 mod rules;
 mod solution;
 
 pub use bounds::{BoundSolution, Holders};
-pub use game::Game;
 pub use moves::Move;
 pub use position::{Position, Value};
+pub use rulebook::Rulebook;
 pub use solution::{Solution, SolvedValue};

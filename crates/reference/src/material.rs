@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::game::Game;
 use crate::position::{Position, squares_of};
+use crate::rulebook::Rulebook;
 
 /// How many men, plain kings and royals White has, then Black.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,7 +15,7 @@ impl Material {
     }
 
     /// Every material of up to `pieces` pieces, each after all those that it can turn into.
-    pub fn up_to(game: &Game, pieces: usize) -> Vec<Material> {
+    pub fn up_to(game: &Rulebook, pieces: usize) -> Vec<Material> {
         let royals = usize::from(game.field.rules.royals);
         let sides: Vec<[usize; 3]> = (0..pieces)
             .flat_map(|men| (0..pieces).map(move |kings| [men, kings, royals]))
@@ -40,7 +40,7 @@ impl Material {
     }
 
     /// How many numbers are in use. Those that put two pieces on a square stand for no position.
-    pub fn slots(self, game: &Game) -> usize {
+    pub fn slots(self, game: &Rulebook) -> usize {
         self.0
             .iter()
             .map(|&count| choose(game.squares(), count.into()))
@@ -48,7 +48,7 @@ impl Material {
     }
 
     /// The number of a position within its material: one digit for each kind of piece.
-    pub fn slot(game: &Game, position: &Position) -> usize {
+    pub fn slot(game: &Rulebook, position: &Position) -> usize {
         groups(position).iter().fold(0, |slot, &set| {
             let digit: usize = squares_of(set)
                 .zip(1..)
@@ -59,7 +59,7 @@ impl Material {
     }
 
     /// The position with this number, if there is one.
-    pub fn position(self, game: &Game, mut slot: usize) -> Option<Position> {
+    pub fn position(self, game: &Rulebook, mut slot: usize) -> Option<Position> {
         let mut sets = [0; 6];
         for (set, &count) in sets.iter_mut().zip(&self.0).rev() {
             if count == 0 {
@@ -93,7 +93,7 @@ impl Material {
 
 /// Every position of some tables, with what its slot holds.
 pub(crate) fn positions_of<T: Copy>(
-    game: &Game,
+    game: &Rulebook,
     tables: &BTreeMap<Material, Vec<T>>,
 ) -> impl Iterator<Item = (Position, T)> {
     tables.iter().flat_map(move |(material, table)| {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::game::Game;
 use crate::material::{Material, positions_of};
 use crate::position::{Position, Value};
 use crate::retrograde::{Successor, ValueInPlies, settle};
+use crate::rulebook::Rulebook;
 
 /// What best play makes of a position. The winner hurries and the loser holds out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +21,7 @@ pub struct SolvedValue {
 
 /// The outcomes of all positions in which both sides have a piece (in philosophy, their royal).
 pub struct Solution {
-    game: Game,
+    game: Rulebook,
     tables: BTreeMap<Material, Vec<SolvedValue>>,
 }
 
@@ -39,7 +39,7 @@ enum Edge {
 impl Solution {
     /// Solves every position of up to `pieces` pieces. Four pieces on 32 squares take seconds;
     /// each further piece takes about thirty times as long, and as much more memory.
-    pub fn new(game: &Game, pieces: usize) -> Solution {
+    pub fn new(game: &Rulebook, pieces: usize) -> Solution {
         let mut solution = Solution {
             game: game.clone(),
             tables: BTreeMap::new(),
@@ -59,7 +59,7 @@ impl Solution {
         Some(table[Material::slot(&self.game, &position)])
     }
 
-    /// Every solved position with White to move. [`Game::flipped`] gives the rest.
+    /// Every solved position with White to move. [`Rulebook::flipped`] gives the rest.
     pub fn iter(&self) -> impl Iterator<Item = (Position, SolvedValue)> {
         positions_of(&self.game, &self.tables)
     }

@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use crownhead_reference::{Game, Position, Solution, Value};
+use crownhead_reference::{Position, Rulebook, Solution, Value};
 
 fn rows(table: &str) -> impl Iterator<Item = Vec<&str>> {
     table.lines().skip(2).map(|line| line.split('\t').collect())
 }
 
 /// Reads a numeric FEN of a game whose squares are numbered in reading order.
-fn read(game: &Game, fen: &str) -> Position {
+fn read(game: &Rulebook, fen: &str) -> Position {
     if fen == "start" {
         return game.start();
     }
@@ -34,7 +34,7 @@ fn read(game: &Game, fen: &str) -> Position {
     position
 }
 
-fn perft(game: &Game, position: &Position, depth: u32, merged: bool) -> u64 {
+fn perft(game: &Rulebook, position: &Position, depth: u32, merged: bool) -> u64 {
     if depth == 0 {
         return 1;
     }
@@ -54,7 +54,7 @@ fn perft(game: &Game, position: &Position, depth: u32, merged: bool) -> u64 {
 /// For each material: wins, draws, losses and the longest win.
 fn census(variant: &str, pieces: usize) -> HashMap<String, [u64; 4]> {
     let mut census = HashMap::new();
-    for (position, outcome) in Solution::new(&Game::named(variant).unwrap(), pieces).iter() {
+    for (position, outcome) in Solution::new(&Rulebook::named(variant).unwrap(), pieces).iter() {
         let Position {
             white,
             black,
@@ -82,7 +82,7 @@ fn numbers(fields: &[&str]) -> Vec<u64> {
 #[test]
 fn move_paths() {
     for row in rows(include_str!("perft.tsv")) {
-        let game = Game::named(row[0]).unwrap();
+        let game = Rulebook::named(row[0]).unwrap();
         let nodes = perft(
             &game,
             &read(&game, row[1]),
@@ -117,7 +117,7 @@ fn variant_counts_to_three_pieces() {
 #[test]
 fn distance_to_conversion_follows_from_the_successors() {
     for variant in ["english-6x6", "philosophy", "turkish"] {
-        let game = Game::named(variant).unwrap();
+        let game = Rulebook::named(variant).unwrap();
         let solution = Solution::new(&game, 3);
         for (position, outcome) in solution
             .iter()

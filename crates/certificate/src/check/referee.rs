@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use crownhead_core::{self as core, Color, Setup, Square, SquareSet, Variant};
-use crownhead_reference::{Game, Move, Position, Value};
+use crownhead_reference::{Move, Position, Rulebook, Value};
 
 use super::allowance::{Allowance, MOVES_AT_ONCE};
 use crate::strategy::StrategyMove;
@@ -15,7 +15,7 @@ const MOVES_A_DRAW: u64 = 256;
 /// The rules for one thread. Every move that it generates counts against the limits of the check.
 pub(crate) struct Referee<'a> {
     variant: Variant,
-    game: Game,
+    game: Rulebook,
     allowance: &'a Allowance,
     undrawn: Cell<u64>,
     /// The moves since it last [started afresh](Self::start_afresh).
@@ -26,7 +26,7 @@ impl<'a> Referee<'a> {
     pub fn new(variant: Variant, allowance: &'a Allowance) -> Referee<'a> {
         Referee {
             variant,
-            game: Game::named(variant.name()).expect("the reference knows every variant"),
+            game: Rulebook::named(variant.name()).expect("the reference knows every variant"),
             allowance,
             undrawn: Cell::new(0),
             at_once: Cell::new(0),

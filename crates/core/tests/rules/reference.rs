@@ -17,7 +17,7 @@ fn plain(position: &Position) -> reference::Position {
     }
 }
 
-fn assert_same_moves(rules: &reference::Game, position: &Position) {
+fn assert_same_moves(rules: &reference::Rulebook, position: &Position) {
     let context = format!("{} {position}", position.variant());
     let expected = rules.moves(&plain(position));
     let mut expected: Vec<_> = expected
@@ -54,7 +54,7 @@ fn assert_same_moves(rules: &reference::Game, position: &Position) {
 fn random_play_agrees_in_every_variant() {
     let mut rng = Rng::with_seed(1);
     for &variant in Variant::ALL {
-        let rules = reference::Game::named(variant.name()).expect("a known game");
+        let rules = reference::Rulebook::named(variant.name()).expect("a known game");
         assert_eq!(plain(&Position::start(variant)), rules.start());
         let mut positions = Vec::new();
         for _ in 0..100 {

@@ -2,7 +2,7 @@
 //! Unlike a win, a hold is proved by that, since play that stays in the set for ever is a draw.
 
 use crownhead_core::{Color, Material, Position};
-use crownhead_reference::Game;
+use crownhead_reference::Rulebook;
 use crownhead_tables::{Metric, Tables};
 
 use super::successors::{successors, wrong_values};
@@ -22,7 +22,7 @@ pub fn require_support(tables: &Tables, material: Material) -> Result<(), Error>
 }
 
 /// A side that holds must have a move that holds, and must hold after every move of its opponent.
-pub fn check(tables: &Tables, rules: &Game, position: &Position) -> Result<(), Error> {
+pub fn check(tables: &Tables, rules: &Rulebook, position: &Position) -> Result<(), Error> {
     let (next, is_drawn_if_over) = successors(rules, position)?;
     for side in Color::ALL {
         if !tables.holds(position, side)? {

@@ -115,7 +115,7 @@ pub fn check(
     monitor: &Monitor,
 ) -> Result<Sampled, Error> {
     let variant = tables.variant();
-    let rules = reference::Game::named(variant.name()).ok_or_else(|| {
+    let rules = reference::Rulebook::named(variant.name()).ok_or_else(|| {
         ErrorKind::Internal.because(format!("there are no reference rules for {variant}"))
     })?;
     let inspector = Inspector {
@@ -151,7 +151,7 @@ pub fn check(
 
 struct Inspector<'a> {
     tables: &'a Tables,
-    rules: reference::Game,
+    rules: reference::Rulebook,
     material: Material,
 }
 

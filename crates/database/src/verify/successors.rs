@@ -7,7 +7,7 @@ use crate::{Error, ErrorKind};
 
 /// The positions one move on, and whether the game is drawn if there are none.
 pub fn successors(
-    rules: &reference::Game,
+    rules: &reference::Rulebook,
     position: &Position,
 ) -> Result<(Vec<Position>, bool), Error> {
     let plain = to_reference(position);

@@ -43,7 +43,7 @@ fn check(variant: Variant, pieces: u32) {
     let db = built(&goal);
     let tables = Tables::open(db.path(), variant).unwrap();
     let solution = reference::Solution::new(
-        &reference::Game::named(variant.name()).unwrap(),
+        &reference::Rulebook::named(variant.name()).unwrap(),
         pieces as usize,
     );
     let mut totals = HashMap::<_, ([u64; 3], Option<u32>)>::new();
@@ -112,7 +112,7 @@ fn check(variant: Variant, pieces: u32) {
 /// Checks every position of all-king tiles, and of one in `step` placements of the men.
 fn check_conversions(variant: Variant, pieces: usize, step: u64) {
     let solution =
-        reference::Solution::new(&reference::Game::named(variant.name()).unwrap(), pieces);
+        reference::Solution::new(&reference::Rulebook::named(variant.name()).unwrap(), pieces);
     let (mut tiles, mut longest) = (HashMap::<_, Option<Conversions>>::new(), 0);
     for (position, outcome) in solution.iter() {
         let position = position_of(variant, position);

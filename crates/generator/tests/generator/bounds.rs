@@ -7,7 +7,7 @@ use crownhead_core::{Bounds, Color, Position, Value, Variant};
 use crownhead_generator::{
     Goal, JobGraph, Options, estimate, generate, missing_positions, recount,
 };
-use crownhead_reference::{BoundSolution, Game};
+use crownhead_reference::{BoundSolution, Rulebook};
 use crownhead_tables::{BoundLimits, Counts, Metric, Stored, Tables};
 
 use crate::against_reference::position_of;
@@ -51,7 +51,7 @@ fn check(variant: Variant, pieces: u32, max_kings: u8, exact_pieces: u8) -> [u64
     let db = built(&bounded(variant, pieces, max_kings, exact_pieces));
     let exact = built(&Goal::pieces(variant, pieces, None).unwrap());
     let [tables, exact] = [&db, &exact].map(|db| Tables::open(db.path(), variant).unwrap());
-    let game = Game::named(variant.name()).unwrap();
+    let game = Rulebook::named(variant.name()).unwrap();
     let solution = BoundSolution::new(
         &game,
         pieces as usize,

@@ -8,15 +8,15 @@ use crate::rules::Rules;
 
 /// The board and rules of one variant.
 #[derive(Clone, Debug)]
-pub struct Game {
+pub struct Rulebook {
     pub(crate) field: Playfield,
 }
 
-impl Game {
+impl Rulebook {
     /// The game with this name, if there is one.
-    pub fn named(name: &str) -> Option<Game> {
+    pub fn named(name: &str) -> Option<Rulebook> {
         let field = Playfield::new(Rules::named(name)?);
-        Some(Game { field })
+        Some(Rulebook { field })
     }
 
     /// The number of playable squares.
@@ -64,14 +64,14 @@ impl Game {
             && (black & royals).count_ones() <= royals_a_side
     }
 
-    /// Every legal move of a [valid](Game::is_valid) position, once for each order of capture.
+    /// Every legal move of a [valid](Rulebook::is_valid) position, once for each order of capture.
     pub fn moves(&self, position: &Position) -> Vec<Move> {
         let grid = moves::grid_of(&self.field, position);
         self.forced_on(position, &grid)
             .unwrap_or_else(|| moves::quiet_moves(&self.field, position, &grid))
     }
 
-    /// The same [moves](Game::moves) if they are captures or the game is over, and None if they are quiet.
+    /// The same [moves](Rulebook::moves) if they are captures or the game is over, and None if they are quiet.
     pub fn forced_moves(&self, position: &Position) -> Option<Vec<Move>> {
         self.forced_on(position, &moves::grid_of(&self.field, position))
     }
@@ -120,7 +120,7 @@ impl Game {
         }
     }
 
-    /// The position itself, or [flipped](Game::flipped) if Black is to move.
+    /// The position itself, or [flipped](Rulebook::flipped) if Black is to move.
     pub(crate) fn with_white_to_move(&self, position: &Position) -> Position {
         match position.white_to_move {
             true => *position,
