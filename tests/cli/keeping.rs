@@ -203,18 +203,23 @@ fn a_database_directory_that_cannot_be_written_gives_way_to_the_users_own() {
 }
 
 #[test]
-fn reproduce_proves_afresh_whatever_is_kept() {
-    let db = Db::empty();
-    let reproduce = || {
-        db.run("reproduce --variant english-6x6 --json")
-            .exits(0)
-            .json()
-            .remove(0)
-    };
-    let pieces = &reproduce()["table_pieces"];
-    let game = format!("start --variant english-6x6 --table-pieces {pieces}");
-    assert!(result(&db, &format!("{game} --save-after 0"), 0)["file"].is_string());
-    assert!(reproduce()["nodes"].as_u64() > Some(0));
+fn reproduce_proves_afresh_whatever_is_kept_and_its_table_does_not_wrap() {
+    let db = Db::with_tables("--variant english-6x6 --pieces 8");
+    let kept = result(&db, "start --variant english-6x6 --save-after 0", 0);
+    assert!(kept["file"].is_string());
+    let table = db
+        .run("reproduce --variant english-6x6")
+        .exits(0)
+        .stdout
+        .clone();
+    assert!(table.lines().all(|line| line.len() <= 80), "{table}");
+    let nodes = table
+        .split(" draw ")
+        .nth(1)
+        .unwrap()
+        .split_whitespace()
+        .next();
+    assert!(nodes.is_some_and(|nodes| nodes != "0"), "{table}");
 }
 
 #[test]

@@ -65,7 +65,6 @@ fn results_do_not_wrap() {
         "prove W:WK19,K23:B12,K28 --out a.cert",
         "prove W:W21,22,25,26:B1,2,6,7 --nodes 5000",
         "inspect a.cert",
-        "reproduce --variant english-6x6",
     ] {
         let text = db.run_here(command).stdout;
         assert!(text.lines().count() > 1, "{command}");
