@@ -3,10 +3,9 @@
 use std::fs;
 
 use crownhead_certificate::Certificate;
-use crownhead_core::{Color, Position, Variant, random};
 use serde_json::Value;
 
-use crate::common::{Db, unfounded};
+use crate::common::{Db, crowded_certificate};
 
 const DRAW: &str = "B:WK19,K23:B12,K28";
 
@@ -89,19 +88,9 @@ fn hidden_files_beside_certificates_are_passed_over() {
 
 #[test]
 fn crowded_lemmas_are_refused() {
-    let (db, mut rng) = (Db::empty(), fastrand::Rng::with_seed(1));
-    let mut crowd = || {
-        random::strewn(
-            Variant::Russian,
-            Color::Black,
-            Color::ALL.repeat(11),
-            1.0,
-            &mut rng,
-        )
-    };
-    let lemmas = Vec::from_iter((0..1024).map(|_| crowd().unwrap()));
-    let won = Position::from_fen(Variant::Russian, "W:Wc3:Bd4").unwrap();
-    fs::write(db.path().join("a.cert"), unfounded(won, lemmas).to_bytes()).unwrap();
-    let refusal = db.run_here("check a.cert --json").exits(1).json();
+    let db = Db::empty();
+    fs::write(db.path().join("a.cert"), crowded_certificate()).unwrap();
+    let refusal = db.run_here("check a.cert --json");
+    let refusal = refusal.exits(1).says("pass the checker's limit").json();
     assert_eq!(refusal[0]["valid"], false);
 }

@@ -183,3 +183,10 @@ pub fn signal(process: &Child, name: &str) {
     let kill = format!("kill -{name} {}", process.id());
     Run::of(Command::new("sh").args(["-c", &kill])).exits(0);
 }
+
+/// A Russian certificate whose root is trivial, and whose one lemma has billions of captures below it.
+pub fn crowded_certificate() -> Vec<u8> {
+    let russian = |fen| Position::from_fen(crownhead_core::Variant::Russian, fen).unwrap();
+    let lemma = "B:WK1,K4,K10,K19,K22,K25,K27,K28,K30,K31:BK2,K3,K8,K11,K15,K16,K17,K18,K24,K26";
+    unfounded(russian("W:Wc3:Bd4"), [russian(lemma)]).to_bytes()
+}

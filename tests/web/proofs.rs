@@ -254,3 +254,16 @@ fn a_claim_is_proved_or_refuted_and_each_move_can_be_settled() {
     let exact = &truth.answers("", &[SMALL_DRAW])[0];
     assert_eq!(values(&proof["moves"]), values(&exact["moves"]));
 }
+
+#[test]
+fn a_crowded_certificate_frees_its_slot_at_the_limit_or_when_its_time_is_up() {
+    for (options, field, expected) in [
+        ("", "/failure/code", "too_complex"),
+        ("--proof-time 0.01", "/stop", "time"),
+    ] {
+        let server = Server::start(&Db::empty(), options);
+        let upload = server.post("/api/proofs", crate::common::crowded_certificate());
+        let ending = server.ending(&upload.started());
+        assert_eq!(ending.pointer(field).unwrap(), expected, "{ending}");
+    }
+}
