@@ -49,7 +49,6 @@ impl<'a> Screen<'a> {
                 self.show(progress)
             }
             Progress::Proving(..)
-            | Progress::Gathering(_)
             | Progress::Auditing(_)
             | Progress::Checking(..)
             | Progress::FindingLine(..)
@@ -107,10 +106,6 @@ impl<'a> Screen<'a> {
                 ));
             }
             Progress::Proving(_, now) => self.status(search_status(now)),
-            Progress::Gathering(lemmas) => {
-                let lemmas = units::rough(lemmas as f64);
-                self.status(format_args!("{lemmas} lemmas gathered for the certificate"));
-            }
             Progress::SetAside(from, to) => {
                 let (from, to) = (from.display(), to.display());
                 self.note(format_args!("Moved the earlier certificate {from} to {to}"));
@@ -125,7 +120,7 @@ impl<'a> Screen<'a> {
             }
             Progress::Checking(done, None) => {
                 self.status(format_args!(
-                    "{} positions followed",
+                    "{} positions checked",
                     units::rough(done as f64)
                 ));
             }

@@ -72,12 +72,6 @@ pub struct ProveArgs {
     /// Search first along these moves from the position
     #[arg(long, value_name = "MOVES", help_heading = "Method")]
     line: Option<String>,
-    /// Work in one pass, not in passes that take positions below a falling threshold as proved
-    #[arg(long, help_heading = "Method")]
-    no_thresholds: bool,
-    /// Do not keep a defender to the formations that it has used before
-    #[arg(long, help_heading = "Method")]
-    no_habits: bool,
     /// Follow the costs alone, and give no share to moves and replies that they neglect
     #[arg(long, help_heading = "Method")]
     no_exploration: bool,
@@ -188,8 +182,6 @@ fn options(args: &ProveArgs, root: &Position) -> Result<ProveOptions, Error> {
     options.out = args.out.clone();
     options.state = args.state.clone();
     (options.no_state, options.save_after) = (args.no_state, args.save_after);
-    options.method.no_thresholds = args.no_thresholds;
-    options.method.no_habits = args.no_habits;
     options.method.no_exploration = args.no_exploration;
     options.method.unlearned = args.unlearned;
     if let Some(moves) = &args.line {

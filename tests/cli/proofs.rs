@@ -213,7 +213,7 @@ fn both_small_games_are_drawn_from_the_first_move() {
 }
 
 #[test]
-fn a_small_ceiling_makes_do_with_fewer_threads_and_only_a_proof_with_no_disk_stops() {
+fn a_small_ceiling_makes_do_with_fewer_threads_and_a_small_proof_spills_with_no_disk() {
     let (db, fen) = (
         Db::with_tables("--pieces 6"),
         "W:W15,20,23,30,32:B2,3,7,12,22",
@@ -223,21 +223,14 @@ fn a_small_ceiling_makes_do_with_fewer_threads_and_only_a_proof_with_no_disk_sto
 
     let (tables, root) = (
         Tables::open(db.path(), Variant::English).unwrap(),
-        Position::from_fen(Variant::English, fen).unwrap(),
+        Position::from_fen(Variant::English, "B:W11,27,28,32:B2,5,12,26").unwrap(),
     );
     let mut options = crownhead_prover::Options::default();
     (options.graph_positions, options.threads, options.nodes) = (Some(0), Some(1), Some(1_000_000));
-    for (scratch, stop) in [
-        (None, Stop::Memory),
-        (Some(db.path().to_owned()), Stop::Settled),
-    ] {
+    for scratch in [None, Some(db.path().to_owned())] {
         options.scratch = scratch;
-        assert_eq!(
-            crownhead_prover::prove(&root, &tables, &options, &mut |_| {})
-                .unwrap()
-                .stop,
-            stop
-        );
+        let outcome = crownhead_prover::prove(&root, &tables, &options, &mut |_| {}).unwrap();
+        assert!(outcome.stop == Stop::Settled && outcome.prunings > 0);
     }
 }
 

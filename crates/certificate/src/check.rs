@@ -3,7 +3,9 @@
 
 mod allowance;
 mod closure;
+mod gather;
 mod leaf;
+mod marks;
 mod parts;
 mod referee;
 mod seen;
@@ -16,14 +18,18 @@ use crownhead_system::Cancel;
 use crownhead_tables::Tables;
 
 pub(crate) use self::allowance::Allowance;
-pub(crate) use self::closure::{ABOVE_ALL, Closure, Ground, Lemmas, find};
-use self::parts::Passed;
+pub(crate) use self::closure::{ABOVE_ALL, Closure, Ground, Lemmas};
+pub(crate) use self::marks::Marks;
+pub(crate) use self::parts::Passed;
 pub(crate) use self::referee::Referee;
 use self::walk::Walk;
+use crate::lemmas::{LemmaIndex, LemmaSet, Topic};
 use crate::strategy::StrategyNode;
 use crate::{Certificate, Claim, Error, NamedTable};
 
 const REPORT_NODES: u64 = 1 << 12;
+/// The filter in front of the lemmas gets at most one part in this many of the memory.
+const FILTER_PART: u64 = 4;
 
 /// Is shown each node of a strategy once it has passed, in the order of the file.
 pub(crate) type Watcher<'a> =
@@ -51,7 +57,7 @@ pub struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     /// Whatever a certificate says, this checker allocates at most `memory` bytes, apart from the tables'
-    /// own cache. A certificate in parts takes next to none.
+    /// own cache. A certificate in parts takes at most three bytes for each lemma, and can do with none.
     pub fn new(tables: &'a Tables, memory: u64) -> Checker<'a> {
         Checker {
             tables,
@@ -80,6 +86,10 @@ impl<'a> Checker<'a> {
 
     pub(crate) fn allowance(&self, bytes: u64) -> Allowance {
         Allowance::for_bytes(bytes, &self.cancel)
+    }
+
+    pub(crate) fn index(&self, topic: Topic, sets: &[LemmaSet]) -> LemmaIndex {
+        LemmaIndex::new(topic, sets, self.memory / FILTER_PART)
     }
 
     pub(crate) fn report(&mut self, done: u64, total: Option<u64>) -> Result<(), Error> {
@@ -140,17 +150,21 @@ impl<'a> Checker<'a> {
         }
         for set in certificate.sets() {
             let sets = std::slice::from_ref(set);
-            let mut closure = Closure::new(&referee, tables, set.topic().claim, sets);
+            let index = LemmaIndex::new(set.topic(), sets, 0);
+            let mut closure = Closure::new(&referee, tables, set.topic().claim, &index);
             if let Some(flaw) = closure.flaw_at(&start, ABOVE_ALL)? {
                 return Err(closure.invalid(&start, None, flaw));
             }
-            tally.table_leaves += closure.table_leaves;
-            tally.materials.extend(closure.materials);
+            tally.add(closure.passed);
             self.check_first(sets, &allowance, certificate.lemmas(), &mut tally)?;
         }
+        self.report_of(tally)
+    }
+
+    pub(crate) fn report_of(&self, tally: Passed) -> Result<CheckReport, Error> {
         let mut used = Vec::new();
         for material in tally.materials {
-            used.extend(NamedTable::of(material, tables)?);
+            used.extend(NamedTable::of(material, self.tables)?);
         }
         Ok(CheckReport {
             positions: tally.positions,

@@ -6,6 +6,7 @@
 //! may lead only to lower ones. The union of closed sets is closed, with the least of a lemma's ranks.
 
 mod bytes;
+mod index;
 mod key;
 mod scratch;
 mod set;
@@ -13,7 +14,8 @@ mod sorter;
 mod writer;
 
 pub(crate) use self::bytes::SharedBytes;
-pub use self::key::LemmaKey;
+pub use self::index::{Found, LemmaIndex};
+pub use self::key::{LemmaKey, Placement};
 pub use self::scratch::LemmaScratch;
 pub(crate) use self::set::BLOCK_LEMMAS;
 pub use self::set::{Lemma, LemmaSet, Topic};

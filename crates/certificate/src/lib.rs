@@ -36,7 +36,6 @@ pub use certificate::Certificate;
 pub use check::{CheckReport, Checker};
 pub use claim::{Aim, Claim, Conclusion};
 pub use error::{Error, Flaw, FlawSite};
-pub use follow::Gathered;
 pub use guide::Guide;
 pub use named_table::NamedTable;
 pub use proof::Proof;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crownhead_core::{Move, Position};
 
+use crate::check::Passed;
 use crate::follow::main_line;
 use crate::lemmas::{LemmaKey, LemmaScratch, LemmaSet, LemmaSorter, Topic};
 use crate::strategy::StrategyNode;
@@ -12,6 +13,8 @@ use crate::{Certificate, CheckReport, Checker, Claim, Conclusion, Error, NamedTa
 /// The lemmas of a strategy get one part in this many of the memory. They are few of its positions,
 /// and far smaller than the checker's record of those.
 const LEMMAS_PART: u64 = 16;
+/// The lemmas that change their colour are sorted in one part in this many.
+const SORTER_PART: u64 = 4;
 
 /// A certificate that the checker has accepted.
 #[derive(Clone, Debug)]
@@ -90,14 +93,52 @@ impl Checker<'_> {
         })
     }
 
-    /// Checks a new certificate in parts, and makes it name the tables that the check read.
+    /// Makes a certificate of those lemmas that a root needs, and checks each of them on the way. The
+    /// sets may be of either colour. Where one of the `checked` proofs is needed whole, it is not checked again.
     ///
     /// # Errors
-    /// Those of the check.
-    pub fn accept_new(&mut self, certificate: &Certificate) -> Result<Proof, Error> {
-        let mut proof = self.accept(certificate)?;
-        proof.certificate = proof.certificate.naming(proof.report.tables.clone());
-        Ok(proof)
+    /// If the root or a lemma that it needs does not follow, and otherwise as a check.
+    pub fn certify(
+        &mut self,
+        (root, conclusion): (Position, Conclusion),
+        sets: &[LemmaSet],
+        checked: &[Proof],
+        scratch: &LemmaScratch,
+    ) -> Result<Proof, Error> {
+        let (mut tally, mut own_sets, mut named) = (Passed::default(), Vec::new(), Vec::new());
+        for claim in conclusion.claims(root.turn()) {
+            let variant = root.variant();
+            let topic = Topic { variant, claim };
+            // The lemmas that are picked out of a strategy have not been checked as lemmas.
+            let pieces = checked.iter().flat_map(|proof| {
+                let sets = proof.certificate.sets().iter();
+                let alike = sets.filter(|set| set.topic().serves(topic));
+                alike.map(move |set| (proof, set.clone()))
+            });
+            let (pieces, mut all): (Vec<&Proof>, Vec<LemmaSet>) = pieces.unzip();
+            all.extend_from_slice(sets);
+            let index = self.index(topic, &all);
+            let roots = Vec::from_iter(pieces.iter().map(|it| it.certificate.root()));
+            let gathered = self.gather(&root, &index, &roots, scratch)?;
+            let room = (scratch, self.memory / SORTER_PART);
+            own_sets.push(index.unite(|place| gathered.needed.has(place), room)?);
+            tally.add(gathered.passed);
+            for (piece, _) in pieces.iter().zip(gathered.is_taken).filter(|it| it.1) {
+                tally.table_leaves += piece.report.table_leaves;
+                named.extend(&piece.report.tables);
+            }
+        }
+        let (certificate, mut report) = (
+            Certificate::in_parts(root, conclusion, own_sets.clone()),
+            self.report_of(tally)?,
+        );
+        report.positions = certificate.lemmas();
+        report.tables = NamedTable::in_order([report.tables, named].concat());
+        Ok(Proof {
+            certificate: certificate.naming(report.tables.clone()),
+            report,
+            sets: own_sets,
+        })
     }
 
     /// The strongest proof of a position that some proofs give, alone or together. It is in parts, and
@@ -121,7 +162,9 @@ impl Checker<'_> {
         let sets = Vec::from_iter(sets.into_iter().cloned());
         let certificate = Certificate::in_parts(*root, conclusion, sets.clone());
         if sources.iter().any(|it| it.certificate.sets().is_empty()) {
-            return self.accept_new(&certificate).map(Some);
+            let mut proof = self.accept(&certificate)?;
+            proof.certificate = certificate.naming(proof.report.tables.clone());
+            return Ok(Some(proof));
         }
         let reports = || sources.iter().map(|proof| &proof.report);
         let report = CheckReport {
@@ -158,8 +201,8 @@ impl Checker<'_> {
         let scratch = LemmaScratch::at(std::env::temp_dir());
         let mut counts = Vec::new();
         for set in &proof.sets {
-            let sets = std::slice::from_ref(set);
-            let own = self.gather(&root, set.topic().claim, sets, &scratch)?;
+            let index = self.index(set.topic(), std::slice::from_ref(set));
+            let own = self.gather(&root, &index, &[], &scratch)?;
             counts.resize(counts.len().max(own.by_depth.len()), 0);
             for (total, count) in counts.iter_mut().zip(own.by_depth) {
                 *total += count;
@@ -170,6 +213,21 @@ impl Checker<'_> {
 }
 
 impl Proof {
+    /// The proof of a certificate in parts, all of whose lemmas the caller knows to have passed a check
+    /// with the tables that it names. Its leaves are not counted.
+    #[doc(hidden)]
+    pub fn checked_before(certificate: &Certificate) -> Proof {
+        Proof {
+            certificate: certificate.clone(),
+            report: CheckReport {
+                positions: certificate.lemmas(),
+                table_leaves: 0,
+                tables: certificate.tables().to_vec(),
+            },
+            sets: certificate.sets().to_vec(),
+        }
+    }
+
     /// The number of lemmas with each number of pieces.
     pub fn lemmas_by_pieces(&self) -> BTreeMap<u32, u64> {
         let mut counts = BTreeMap::new();

@@ -12,6 +12,7 @@ use crownhead_tables::{BoundLimits, Metric};
 use serde::Serialize;
 
 use crate::json::{as_limits, as_optional_text, hex};
+use crate::receipts::Receipt;
 use crate::{Database, Error, ErrorKind, Monitor, Progress, Remedy};
 
 /// Enough to tell a certificate from another file before reading it all.
@@ -141,6 +142,7 @@ impl Database {
         let certificate = self.read_certificate(path)?;
         let check = |certificate| {
             let report = self.examine(certificate, variant, monitor, |it| it.check(certificate));
+            let report = report.inspect(|report| self.note_checked(certificate, report));
             report.map_err(|error| error.at(path.display()))
         };
         let result = certificate.as_ref().map_err(Error::clone).and_then(check);
@@ -176,17 +178,32 @@ impl Database {
         given.into_iter().map(guide).collect()
     }
 
+    /// Checks a certificate to build on, unless it has a [receipt](crate::receipts).
     pub(crate) fn accept(
         &self,
         certificate: &Certificate,
         variant: Option<Variant>,
         monitor: &Monitor,
     ) -> Result<Proof, Error> {
-        self.examine(certificate, variant, monitor, |it| it.accept(certificate))
+        let tables = self.tables_of(variant.unwrap_or(certificate.root().variant()))?;
+        let receipt = Receipt::of(certificate, &tables);
+        if receipt.as_ref().is_some_and(Receipt::exists) {
+            return Ok(Proof::checked_before(certificate));
+        }
+        let proof = self.examine(certificate, variant, monitor, |it| it.accept(certificate))?;
+        receipt.inspect(|receipt| receipt.write(&proof.report));
+        Ok(proof)
+    }
+
+    /// Spares a certificate that has passed its check another when a proof builds on it.
+    pub(crate) fn note_checked(&self, certificate: &Certificate, report: &CheckReport) {
+        let tables = self.tables_of(certificate.root().variant()).ok();
+        let receipt = tables.and_then(|tables| Receipt::of(certificate, &tables));
+        receipt.inspect(|receipt| receipt.write(report));
     }
 
     /// Gives a checker a certificate to work on, in its own game unless another is named.
-    fn examine<T>(
+    pub(crate) fn examine<T>(
         &self,
         certificate: &Certificate,
         variant: Option<Variant>,

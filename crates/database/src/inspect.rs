@@ -38,12 +38,14 @@ impl Database {
     pub fn inspect(&self, path: &Path, monitor: &Monitor) -> Result<Inspected, Error> {
         let certificate = self.read_certificate(path)??;
         let root = certificate.root();
-        let examined = self.accept(&certificate, None, monitor).and_then(|proof| {
-            self.with_checker(root.variant(), monitor, |checker| {
-                let by_depth = checker.lemmas_by_depth(&proof)?;
-                Ok((checker.main_line(&proof)?, by_depth, proof))
-            })
-        });
+        let examined = self
+            .examine(&certificate, None, monitor, |it| it.accept(&certificate))
+            .and_then(|proof| {
+                self.with_checker(root.variant(), monitor, |checker| {
+                    let by_depth = checker.lemmas_by_depth(&proof)?;
+                    Ok((checker.main_line(&proof)?, by_depth, proof))
+                })
+            });
         let report = examined.as_ref().map(|(.., proof)| proof.report.clone());
         let report = report.map_err(|error| error.clone().at(path.display()));
         let mut checked = Checked::new(Some(&certificate), report);

@@ -22,6 +22,7 @@ mod positions;
 mod probe;
 mod prove;
 mod query;
+mod receipts;
 mod shelf;
 mod stats;
 mod tables;

@@ -56,8 +56,6 @@ pub enum Progress<'a> {
     UsingKept(&'a Path),
     /// The state of the search for a proof of this position.
     Proving(&'a Position, &'a Snapshot),
-    /// So many stored lemmas have been found to be needed for a certificate.
-    Gathering(u64),
     /// So many lemmas or positions of a certificate have passed the check, of so many if that is known.
     Checking(u64, Option<u64>),
     /// A certificate was moved from the first name to the second, so that it is not lost or misplaced.

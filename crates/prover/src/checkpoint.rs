@@ -80,11 +80,17 @@ impl Checkpoints {
     }
 
     /// The graph rests on the store, so it is saved only once the store is.
-    pub fn save(&mut self, graph: &Graph, store: &mut LemmaStore) -> Result<(), Error> {
+    pub fn save(
+        &mut self,
+        graph: &Graph,
+        most: usize,
+        store: &mut LemmaStore,
+    ) -> Result<(), Error> {
         let started = Instant::now();
         self.file.rely_on(&self.inherited, &store.used_tables);
-        let saved =
-            (store.save()).and_then(|()| self.file.save(&self.directory.join(GRAPH_DRAFT), graph));
+        let draft = self.directory.join(GRAPH_DRAFT);
+        let saved = (store.flush().and_then(|()| store.save()))
+            .and_then(|()| self.file.save(&draft, graph, most));
         let wait = (self.opened.elapsed() / 4)
             .clamp(FIRST_SAVE, LONGEST_WAIT)
             .max(9 * started.elapsed());

@@ -16,6 +16,7 @@ const MAX_RECORD_BYTES: usize = 1 << 20;
 /// A kind of file.
 pub(crate) struct Format {
     pub magic: &'static [u8; 8],
+    /// The one that is written. All from 1 up to it are read.
     pub version: u16,
 }
 
@@ -62,12 +63,17 @@ impl Format {
             opened => BufReader::new(opened.map_err(|error| Error::io(path, error))?),
         };
         let path = path.to_owned();
-        let mut reader = RecordReader { path, file };
+        let mut reader = RecordReader {
+            path,
+            file,
+            version: 0,
+        };
         if reader.array()? != *self.magic {
             return Err(reader.damaged("it does not begin as a saved search does"));
         }
         let version = u16::from_le_bytes(reader.array()?);
-        if version != self.version {
+        reader.version = version;
+        if !(1..=self.version).contains(&version) {
             return Err(reader.foreign(format!(
                 "this release cannot read a search saved in format version {version}"
             )));
@@ -79,6 +85,7 @@ impl Format {
 pub(crate) struct RecordReader {
     path: PathBuf,
     file: BufReader<File>,
+    pub version: u16,
 }
 
 impl RecordReader {

@@ -17,7 +17,7 @@ pub enum Error {
         /// The game of the tables.
         tables: Variant,
     },
-    /// The memory allowed is too small to begin, or to load the saved search.
+    /// The memory allowed is too small to begin.
     #[error("too little memory is allowed: {0}")]
     TooLittleMemory(&'static str),
     /// The system refused memory that the options allow.
@@ -47,10 +47,6 @@ pub enum Error {
         /// How it differs.
         reason: String,
     },
-    /// The graph lacks a part of a proof that it reports, at this position. A collision of 64-bit
-    /// hashes is mended by searching again, so it takes a bug.
-    #[error("the proof has a gap at {0}, so nothing is claimed; please report this")]
-    Gap(String),
     /// The checker did not accept the certificate.
     #[error("the certificate did not pass its check, so nothing is claimed: {0}")]
     Check(#[source] crownhead_certificate::Error),

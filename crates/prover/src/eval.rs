@@ -54,7 +54,7 @@ pub(crate) struct ProofEvaluator<'a> {
     /// Without one, costs come from counting pieces.
     network: Option<&'a ProofNetwork>,
     extractor: FeatureExtractor,
-    /// Whether to apply [`CREDIBLE_LOG2`](crate::tuning::CREDIBLE_LOG2). Training takes estimates as they are.
+    /// Whether to apply [`TREE_DIGITS`](crate::tuning::TREE_DIGITS). Training takes estimates as they are.
     is_tempered: bool,
 }
 

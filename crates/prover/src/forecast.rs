@@ -9,13 +9,13 @@ use crownhead_certificate::{Aim, Claim};
 use crownhead_core::{Color, Position};
 use serde::Serialize;
 
-use crate::eval::Estimator;
-use crate::graph::{Key, Status};
-use crate::leaf::Context;
+use crate::facing::{facing, searched};
+use crate::graph::Status;
+use crate::leaf::{Appraiser, Context, Successor};
 use crate::proof_number::ProofNumber;
 use crate::schedule::Standing;
 use crate::tuning::{
-    BYTES_A_NODE, FORECAST_FIT, FORECAST_PART, FORECAST_SLOTS, FORECAST_SPREAD, LEAF_GROWTH,
+    BYTES_A_NODE, FORECAST_FIT, FORECAST_PART, FORECAST_SLOTS, FORECAST_SPREAD,
     LEAST_FORECAST_SPLITS,
 };
 
@@ -51,7 +51,7 @@ impl ProofForecast {
 
     /// Reads the graph, and changes nothing in it.
     pub(crate) fn new(
-        context: Context<'_>,
+        context: &Context,
         standing: Standing<'_>,
         root: &Position,
         seconds_a_node: f64,
@@ -96,48 +96,39 @@ impl ProofForecast {
 
 /// The open leaves of the cheapest proof, each weighed by the square root of its proof number. The
 /// dearest are split first.
-fn open_work(context: Context<'_>, claim: Claim, root: &Position, most_splits: u64) -> f64 {
-    // The proof number of an open position, and whether a solver has entered it.
-    let look = |position: &Position| match context.graph.get(Key::new(position, claim)) {
-        Some(entry) => match entry.status() {
-            Status::Open(cost) => Some((cost, entry.work() > 0)),
-            Status::Settled { .. } => None,
-        },
-        None => Some((
-            Estimator::new(context.evaluator, claim).cost(position),
-            false,
-        )),
+fn open_work(context: &Context, claim: Claim, root: &Position, most_splits: u64) -> f64 {
+    let mut appraiser = Appraiser::new(context, claim.aim);
+    // Proof numbers are not negative, so their bits sort as they do. A fault is the solvers' to report.
+    let leaf = |appraiser: &mut Appraiser, at: &Successor| {
+        let entry = appraiser.entry(at).ok()?;
+        let Status::Open(cost) = entry.status() else {
+            return None;
+        };
+        let cost = cost * ProofNumber::from(at.factor);
+        Some((cost.to_bits(), entry.work() > 0, at.position))
     };
-    // Proof numbers are not negative, so their bits sort as they do.
-    let leaf = |position: Position| {
-        look(&position).map(|(cost, is_entered)| (cost.to_bits(), is_entered, position))
-    };
-    let mut leaves = BinaryHeap::from_iter(leaf(*root));
-    let mut seen = HashSet::from([Key::new(root, claim)]);
+    let root = Successor::at(&facing(root, claim), claim.aim);
+    let mut leaves = BinaryHeap::from_iter(leaf(&mut appraiser, &root));
+    // A leaf that has become dearer than the root believes is one that the search will give up.
+    let most = leaves.peek().map_or(0, |root| root.0);
+    let mut seen = HashSet::from([root.position]);
     let (mut work, mut splits) = (1.0, 0);
     while let Some((cost, is_entered, position)) = leaves.pop() {
         if !is_entered || splits == most_splits {
-            let most = LEAF_GROWTH.powi(position.occupied().len() as i32);
-            work += ProofNumber::from_bits(cost).sqrt().min(most);
+            work += ProofNumber::from_bits(cost.min(most)).sqrt();
             continue;
         }
         splits += 1;
-        let moves = position.moves();
-        let open = moves
-            .iter()
-            .filter_map(|&played| leaf(position.play(played)));
-        let mut open = Vec::from_iter(open);
-        if position.turn() == claim.side {
+        let successors = appraiser.successors(&position);
+        let mut open = Vec::from_iter(successors.iter().filter_map(|at| leaf(&mut appraiser, at)));
+        if position.turn() == searched(claim.aim).side {
             // A move that was never searched looks cheap only for that.
             let chosen = open
                 .into_iter()
                 .min_by_key(|&(cost, is_entered, _)| (!is_entered, cost));
             open = Vec::from_iter(chosen);
         }
-        leaves.extend(
-            open.into_iter()
-                .filter(|next| seen.insert(Key::new(&next.2, claim))),
-        );
+        leaves.extend(open.into_iter().filter(|next| seen.insert(next.2)));
     }
     work
 }

@@ -1,12 +1,13 @@
-//! The proof graph: one entry for each claim and position, shared by all solvers. Its edges are
-//! the legal moves, and are not stored.
+//! The proof graph: one entry for each position that a search has entered, shared by all solvers. Its
+//! edges are the legal moves, and are not stored.
 //!
 //! It is a hash table with linear probing. While solvers run, entries are only added and updated;
-//! the manager grows or prunes it between rounds.
+//! the manager grows it or sheds entries between rounds.
 
 mod entry;
 mod file;
 mod key;
+mod upgrade;
 
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
@@ -14,14 +15,16 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 use crownhead_system::Zeroed;
 use rayon::prelude::*;
 
-pub(crate) use self::entry::{GraphEntry, MAX_WORK, Reason, Status};
-pub(crate) use self::file::{GraphFile, Subject};
-pub(crate) use self::key::{Key, KeyMap, mix, place_of};
+use self::entry::MAX_WORK;
+pub(crate) use self::entry::{GraphEntry, Rank, Status};
+pub(crate) use self::file::{GraphFile, Saved, Subject};
+pub(crate) use self::key::{Key, KeyMap, mix};
 use crate::Error;
+use crate::tuning::OPEN_BONUS;
 
 pub(crate) const SLOT_BYTES: usize = size_of::<Slot>();
-/// The slots that one thread moves at a time.
-const GROWTH_CHUNK: usize = 1 << 18;
+/// The slots that one thread goes through at a time.
+const CHUNK: usize = 1 << 16;
 
 #[derive(bytemuck::Zeroable)]
 #[repr(C)]
@@ -30,12 +33,23 @@ struct Slot {
     entry: AtomicU64,
 }
 
-type Slots = Zeroed<Slot>;
+impl Slot {
+    #[inline]
+    fn change(&self, change: impl Fn(GraphEntry) -> GraphEntry) {
+        let change = |word| Some(change(GraphEntry(word)).0);
+        let _ = self.entry.fetch_update(AcqRel, Acquire, change);
+    }
 
-fn empty_slots(count: usize) -> Result<Slots, Error> {
-    let slots = Slots::new(count).map_err(Error::Allocation)?;
-    Ok(slots.with_huge_pages_from(0))
+    /// Empties the slot while no solver runs.
+    fn take(&self) -> Option<(Key, GraphEntry)> {
+        let taken = entries(std::slice::from_ref(self)).next();
+        self.key.store(0, Relaxed);
+        self.entry.store(GraphEntry::VACANT.0, Relaxed);
+        taken
+    }
 }
+
+type Slots = Zeroed<Slot>;
 
 pub(crate) struct Graph {
     slots: Slots,
@@ -56,7 +70,7 @@ fn entries(slots: &[Slot]) -> impl Iterator<Item = (Key, GraphEntry)> {
 impl Graph {
     pub fn with_capacity(slots: usize) -> Result<Graph, Error> {
         Ok(Graph {
-            slots: empty_slots(slots)?,
+            slots: (Slots::new(slots).map_err(Error::Allocation)?).with_huge_pages_from(0),
             len: AtomicUsize::new(0),
         })
     }
@@ -69,12 +83,9 @@ impl Graph {
         self.len.load(Relaxed)
     }
 
+    /// Most look-ups fail, and in a fuller table those would read many slots.
     pub fn is_crowded(&self) -> bool {
-        !self.has_room_for(0)
-    }
-
-    pub fn has_room_for(&self, entries: usize) -> bool {
-        self.len() + entries <= self.capacity() / 4 * 3
+        self.len() > self.capacity() / 8 * 5
     }
 
     pub fn count_insertions(&self, count: usize) {
@@ -93,110 +104,99 @@ impl Graph {
         (entry != GraphEntry::VACANT).then_some(entry)
     }
 
-    /// Adds an entry, to be [counted](Self::count_insertions) by the caller. If another solver was
-    /// first, its entry stands.
+    /// Changes an entry, which may be [vacant](GraphEntry::VACANT). If it is new, the answer is true, and
+    /// the caller must [count](Self::count_insertions) it.
     #[inline]
-    pub fn insert(&self, key: Key, entry: GraphEntry) -> GraphEntry {
-        loop {
-            let slot = match self.find(key) {
-                Ok(slot) => slot,
-                Err(free)
-                    if free
-                        .key
-                        .compare_exchange(0, key.0, Relaxed, Relaxed)
-                        .is_ok() =>
-                {
-                    free
-                }
-                Err(_) => continue,
-            };
-            return slot
-                .entry
-                .compare_exchange(GraphEntry::VACANT.0, entry.0, AcqRel, Acquire)
-                .map_or_else(GraphEntry, |_| entry);
-        }
+    pub fn upsert(&self, key: Key, change: impl Fn(GraphEntry) -> GraphEntry) -> bool {
+        let is_taken = |free: &Slot| free.key.compare_exchange(0, key.0, Relaxed, Relaxed);
+        let (slot, is_new) = loop {
+            match self.find(key) {
+                Ok(slot) => break (slot, false),
+                Err(free) if is_taken(free).is_ok() => break (free, true),
+                Err(_) => {}
+            }
+        };
+        slot.change(change);
+        is_new
     }
 
     /// Changes an entry that is there.
     #[inline]
     pub fn update(&self, key: Key, change: impl Fn(GraphEntry) -> GraphEntry) {
         if let Ok(slot) = self.find(key) {
-            let _ = slot
-                .entry
-                .fetch_update(AcqRel, Acquire, |word| Some(change(GraphEntry(word)).0));
+            slot.change(change);
         }
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = (Key, GraphEntry)> {
-        entries(&self.slots)
     }
 
     pub fn resize(&mut self, slots: usize) -> Result<(), Error> {
         let resized = Graph::with_capacity(slots)?;
-        // Most of the time goes to the first touch of each page, which threads can share.
-        self.slots.par_chunks(GROWTH_CHUNK).for_each(|slots| {
-            for (key, entry) in entries(slots) {
-                resized.insert(key, entry);
-            }
+        self.slots.par_chunks(CHUNK).for_each(|slots| {
+            entries(slots).for_each(|(key, entry)| _ = resized.upsert(key, |_| entry));
         });
         resized.count_insertions(self.len());
         *self = resized;
         Ok(())
     }
 
-    pub fn unmark(&mut self) {
-        for slot in self.slots.iter() {
-            slot.entry
-                .store(GraphEntry(slot.entry.load(Relaxed)).at_rest().0, Relaxed);
-        }
-    }
-
     pub fn clear(&mut self) {
-        for slot in self.slots.iter() {
-            slot.key.store(0, Relaxed);
-            slot.entry.store(GraphEntry::VACANT.0, Relaxed);
-        }
+        self.slots.iter().for_each(|slot| _ = slot.take());
         self.len.store(0, Relaxed);
     }
 
-    /// Drops the entries that are neither kept nor in a marked proof.
-    pub fn sweep(&mut self) {
-        self.retain(|entry| (entry.is_kept() || entry.is_marked()).then(|| entry.at_rest()));
+    /// The entries of some keys and of the solvers' paths, and at most so many others: those with the most work.
+    pub fn most_worked(&self, count: usize, keys: &[Key]) -> Vec<(Key, GraphEntry)> {
+        let is_kept = self.keeper(count, keys);
+        let chunks = self.slots.par_chunks(CHUNK);
+        (chunks.flat_map_iter(|slots| entries(slots).filter(&is_kept))).collect()
     }
 
-    /// Drops the entries that are not kept, once the proofs of those that are have gone to the store.
-    pub fn sweep_stored(&mut self) {
-        self.retain(|entry| match (entry.is_kept(), entry.is_settled()) {
-            (false, _) => None,
-            (true, false) => Some(entry.at_rest()),
-            (true, true) => Some(entry.stored().at_rest()),
-        });
-    }
-
-    /// Drops the entries that are only estimates, and can be made again.
-    pub fn forget_leaves(&mut self) {
-        self.retain(|entry| (!entry.is_estimate()).then_some(entry));
-    }
-
-    fn retain(&mut self, keep: impl Fn(GraphEntry) -> Option<GraphEntry>) {
-        // Starting at a free slot, each entry moves only towards its home, over slots already swept.
-        let start = self
-            .slots
-            .iter()
-            .position(|slot| slot.key.load(Relaxed) == 0)
-            .unwrap_or(0);
-        let mut kept = 0;
-        for slot in self.slots[start..].iter().chain(&self.slots[..start]) {
-            let key = Key(slot.key.load(Relaxed));
-            let entry = GraphEntry(slot.entry.load(Relaxed));
-            slot.key.store(0, Relaxed);
-            slot.entry.store(GraphEntry::VACANT.0, Relaxed);
-            if let Some(entry) = keep(entry) {
-                self.put(key, entry);
-                kept += 1;
-            }
-        }
+    /// Drops all entries but the [most worked](Self::most_worked).
+    pub fn shed(&mut self, count: usize, keys: &[Key]) {
+        let (is_kept, size) = (self.keeper(count, keys), self.capacity());
+        // An entry moves only towards its home, and never across a free slot, so threads part ways at those.
+        let is_free = |&index: &usize| self.slots[index % size].key.load(Relaxed) == 0;
+        let starts = (0..size).step_by(CHUNK).flat_map(|at| (at..).find(is_free));
+        let mut starts = Vec::from_iter(starts);
+        starts.push(starts[0] + size);
+        let sweep = |ends: &[usize]| {
+            let (before, after) = (
+                ends[0].min(size)..ends[1].min(size),
+                ends[0].max(size) - size..ends[1].max(size) - size,
+            );
+            let taken = self.slots[before]
+                .iter()
+                .chain(&self.slots[after])
+                .filter_map(Slot::take);
+            taken
+                .filter(&is_kept)
+                .map(|(key, entry)| self.put(key, entry))
+                .count()
+        };
+        let kept = starts.par_windows(2).map(sweep).sum();
         self.len.store(kept, Relaxed);
+    }
+
+    fn keeper<'k>(
+        &self,
+        count: usize,
+        keys: &'k [Key],
+    ) -> impl Fn(&(Key, GraphEntry)) -> bool + Sync + use<'k> {
+        const WORTHS: usize = (MAX_WORK + OPEN_BONUS) as usize + 1;
+        let worth = |entry: GraphEntry| {
+            (entry.work() + OPEN_BONUS * u32::from(!entry.is_settled())) as usize
+        };
+        let counts = [const { AtomicUsize::new(0) }; WORTHS];
+        self.slots.par_chunks(CHUNK).for_each(|slots| {
+            let mut own = [0; WORTHS];
+            entries(slots).for_each(|(_, entry)| own[worth(entry)] += 1);
+            for (total, own) in counts.iter().zip(own) {
+                total.fetch_add(own, Relaxed);
+            }
+        });
+        let counts = counts.map(AtomicUsize::into_inner);
+        let fits = |&least: &usize| counts[least..].iter().sum::<usize>() <= count;
+        let least = (0..WORTHS).find(fits).unwrap_or(WORTHS);
+        move |&(key, entry)| worth(entry) >= least || entry.visitors() > 0 || keys.contains(&key)
     }
 
     /// Inserts while no solver runs.
@@ -208,7 +208,7 @@ impl Graph {
 
     #[inline]
     fn home(&self, key: Key) -> usize {
-        place_of(key.0, self.capacity())
+        key.place_among(self.capacity())
     }
 
     /// The slot that has a key, or else the free slot where it belongs.

@@ -13,7 +13,7 @@ use crownhead_certificate::Claim;
 use crownhead_core::Position;
 
 pub(crate) use self::batch::{Assignment, JobBatch};
-pub(crate) use self::findings::{load_costs, save_costs};
+pub(crate) use self::findings::{MAX_COSTS, load_costs};
 pub(crate) use self::frontier::frontier;
 
 pub(crate) const FOLDER: &str = "jobs";

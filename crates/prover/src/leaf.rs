@@ -1,177 +1,238 @@
-//! Leaf initialisation. It gives a position its first entry: settled by the tables or the store, or open with an estimated cost.
+//! Appraises a position that no solver has entered: settled by the tables or the store, or open with an
+//! estimated cost. Such positions are several times the others, and quick to appraise again, so the
+//! graph does not keep them.
 
-use crownhead_certificate::{Aim, Claim};
-use crownhead_core::{MoveList, Position};
+use crownhead_certificate::Aim;
+use crownhead_core::{Move, MoveList, Position, Value};
 use crownhead_tables::{Metric, Tables};
+use smallvec::SmallVec;
 
 use crate::Error;
 use crate::eval::{Estimator, ProofEvaluator};
-use crate::graph::{Graph, GraphEntry, Key, Reason, Status};
+use crate::facing::{DEFENDER, searched};
+use crate::graph::{Graph, GraphEntry, Key, Status};
 use crate::proof_number::{MAX_PROOF_NUMBER, ProofNumber};
+use crate::recent::RecentAppraisals;
 use crate::store::LemmaStore;
-use crate::tuning::{LEARNED_MOVE_FACTOR, MAX_CAPTURES};
+use crate::tuning::{MAX_CAPTURES, MOVE_FACTOR};
 
 /// What all the solvers of a proof share.
-#[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
-    pub graph: &'a Graph,
+    pub graph: Graph,
     pub tables: &'a Tables,
-    pub store: &'a LemmaStore,
-    pub evaluator: &'a ProofEvaluator<'a>,
+    pub store: LemmaStore,
+    pub recent: RecentAppraisals,
+    pub evaluator: ProofEvaluator<'a>,
 }
 
-pub(crate) struct LeafInitialiser<'a> {
-    pub context: Context<'a>,
-    claim: Claim,
-    estimator: Estimator<'a>,
+/// Where a move leads, once the captures that leave no choice are played. Either side may be to move.
+#[derive(Clone, Copy)]
+pub(crate) struct Successor {
+    pub position: Position,
+    pub key: Key,
+    /// What the claimant's captures on the way multiply its cost by.
+    pub factor: f32,
+    pub is_quiet: bool,
+    /// Whether the move can be undone.
+    pub is_reversible: bool,
+}
+
+impl Successor {
+    /// The position itself, with nothing played.
+    pub fn at(position: &Position, aim: Aim) -> Successor {
+        Successor {
+            position: *position,
+            key: Key::new(position, aim),
+            factor: 1.0,
+            is_quiet: !position.can_capture(position.turn()),
+            is_reversible: false,
+        }
+    }
+}
+
+pub(crate) struct Appraiser<'a> {
+    pub context: &'a Context<'a>,
+    pub aim: Aim,
+    pub estimator: Estimator<'a>,
     /// For the opposite claim.
     pub opposite: Estimator<'a>,
-    /// Entries added and not yet reported to the graph.
-    added: usize,
+    moves: MoveList,
+    captures: MoveList,
 }
 
-impl<'a> LeafInitialiser<'a> {
-    pub fn new(context: Context<'a>, claim: Claim) -> LeafInitialiser<'a> {
-        LeafInitialiser {
+impl<'a> Appraiser<'a> {
+    pub fn new(context: &'a Context<'a>, aim: Aim) -> Appraiser<'a> {
+        Appraiser {
             context,
-            claim,
-            estimator: Estimator::new(context.evaluator, claim),
-            opposite: Estimator::new(context.evaluator, claim.opposite()),
-            added: 0,
+            aim,
+            estimator: Estimator::new(&context.evaluator, searched(aim)),
+            opposite: Estimator::new(&context.evaluator, searched(aim).opposite()),
+            moves: MoveList::default(),
+            captures: MoveList::default(),
         }
     }
 
-    /// The entry of a position, made now if it has none.
+    /// Gives `each` the successors of a position, and starts to fetch what is known of them.
     #[inline]
-    pub fn entry(&mut self, position: &Position, key: Key) -> Result<GraphEntry, Error> {
-        self.entry_after(position, key, 0)
+    pub fn for_each_successor(&mut self, position: &Position, mut each: impl FnMut(Successor)) {
+        position.fill_moves(&mut self.moves);
+        for index in 0..self.moves.len() {
+            let successor = self.successor(position, self.moves[index]);
+            self.context.graph.touch(successor.key);
+            self.context.recent.touch(successor.key);
+            self.context.store.touch(&successor.position);
+            each(successor);
+        }
+    }
+
+    pub fn successors(&mut self, position: &Position) -> SmallVec<[Successor; 12]> {
+        let mut successors = SmallVec::new();
+        self.for_each_successor(position, |successor| successors.push(successor));
+        successors
     }
 
     #[inline]
-    fn entry_after(
-        &mut self,
-        position: &Position,
-        key: Key,
-        captures: u32,
-    ) -> Result<GraphEntry, Error> {
-        if let Some(entry) = self.context.graph.get(key) {
-            return Ok(self.brought_up_to_date(entry, position, key));
-        }
-        let status = self.initialise(position, captures)?;
-        self.added += 1;
-        if self.added == 64 {
-            self.context
-                .graph
-                .count_insertions(std::mem::take(&mut self.added));
-        }
-        Ok(self
-            .context
-            .graph
-            .insert(key, GraphEntry::VACANT.with_status(status)))
-    }
-
-    /// Lemmas that came from elsewhere settle an open entry when it is next looked at.
-    #[inline]
-    fn brought_up_to_date(&self, entry: GraphEntry, position: &Position, key: Key) -> GraphEntry {
-        let Context { graph, store, .. } = self.context;
-        if store.is_ahead_of_graph
-            && !entry.is_settled()
-            && !position.can_capture(position.turn())
-            && let Some(is_true) = store.truth(position, self.claim)
-        {
-            let settle = |entry: GraphEntry| {
-                entry.with_status(Status::Settled {
-                    is_true,
-                    reason: Reason::Table,
-                })
+    fn successor(&mut self, parent: &Position, chosen: Move) -> Successor {
+        let (mut position, mut factor) = (parent.play(chosen), 1.0);
+        let mut is_reversible = !parent.is_conversion(chosen);
+        let is_quiet = loop {
+            if !position.can_capture(position.turn()) {
+                break true;
+            }
+            position.fill_moves(&mut self.captures);
+            let [only] = self.captures[..] else {
+                break false;
             };
-            graph.update(key, settle);
-            return settle(entry);
+            if position.turn() == searched(self.aim).side {
+                factor *= MOVE_FACTOR as f32;
+            }
+            (position, is_reversible) = (position.play(only), false);
+        };
+        Successor {
+            position,
+            key: Key::new(&position, self.aim),
+            factor,
+            is_quiet,
+            is_reversible,
         }
-        entry
     }
 
-    /// Whether the claim is true of a quiet position, if a table or a lemma says.
-    fn look_up(&self, position: &Position) -> Result<Option<bool>, Error> {
-        let (Context { tables, store, .. }, claim) = (self.context, self.claim);
-        if position.occupied().len() <= tables.max_bounded_pieces() {
-            let (material, to_hold) = (position.material(), claim.aim == Aim::Hold);
-            let truth = if tables.has(material, Metric::Wdl) {
-                let value = tables.probe(position)?;
-                value.map(|value| claim.is_met_by(position.turn(), value))
-            } else if tables.has_bounds(material) {
-                // A bound table shows that a side holds, and nothing else.
-                let defender = if to_hold { claim.side } else { !claim.side };
-                tables.holds(position, defender)?.then_some(to_hold)
-            } else {
-                None
-            };
-            if truth.is_some() {
-                store.used_tables.note(material);
-                return Ok(truth);
+    /// The entry that a position has, or else would get.
+    #[inline]
+    pub fn entry(&mut self, at: &Successor) -> Result<GraphEntry, Error> {
+        self.entry_after(at, 0)
+    }
+
+    fn entry_after(&mut self, at: &Successor, captures: u32) -> Result<GraphEntry, Error> {
+        Ok(match self.recall(at) {
+            Some(entry) => entry,
+            None => match self.resolve_after(at, captures)? {
+                Some(status) => status.into(),
+                None => self.estimate(at).into(),
+            },
+        })
+    }
+
+    /// What the graph, the store or a recent appraisal says.
+    #[inline]
+    pub fn recall(&self, at: &Successor) -> Option<GraphEntry> {
+        let Context {
+            graph,
+            store,
+            recent,
+            ..
+        } = self.context;
+        match graph.get(at.key) {
+            Some(entry) if entry.is_settled() => Some(entry),
+            open => (store.status(&at.position).map(Into::into).or(open))
+                .or_else(|| recent.get(at.key).map(Into::into)),
+        }
+    }
+
+    /// A better estimate of a quiet position in which the claimant's opponent is to move, from its
+    /// successors. None if one of those refutes it.
+    pub fn second_look(&mut self, position: &Position) -> Result<Option<ProofNumber>, Error> {
+        let mut total = 0.0;
+        for next in &self.successors(position) {
+            match self.entry(next)?.status() {
+                Status::Open(cost) => total += cost * ProofNumber::from(next.factor),
+                status if (status == Status::Held) == (self.aim == Aim::Hold) => {}
+                _ => return Ok(None),
             }
         }
-        Ok(store.truth(position, claim))
+        Ok(Some(total))
     }
 
-    fn initialise(&mut self, position: &Position, captures: u32) -> Result<Status, Error> {
-        let turn = position.turn();
-        if position.can_capture(turn) {
-            // Each level may multiply the entries, and the graph's spare room is finite.
-            if captures < MAX_CAPTURES && !self.context.graph.is_crowded() {
-                return self.play_captures(position, captures + 1);
+    /// The status that the rules, the tables or a choice of captures give. None if it takes an estimate.
+    #[inline]
+    pub fn resolve(&mut self, at: &Successor) -> Result<Option<Status>, Error> {
+        self.resolve_after(at, 0)
+    }
+
+    #[inline]
+    fn resolve_after(&mut self, at: &Successor, captures: u32) -> Result<Option<Status>, Error> {
+        let position = &at.position;
+        match at.is_quiet {
+            true if is_wiped_out(position) => Ok(Some(settled(position.turn() != DEFENDER))),
+            true if position.occupied().len() > self.context.tables.max_bounded_pieces() => {
+                Ok(None)
             }
-        } else if is_wiped_out(position) {
-            return Ok(Status::Settled {
-                is_true: turn != self.claim.side,
-                reason: Reason::AllMoves,
-            });
-        } else if let Some(is_true) = self.look_up(position)? {
-            return Ok(Status::Settled {
-                is_true,
-                reason: Reason::Table,
-            });
+            true => Ok((self.look_up(position)?).map(|it| self.context.recent.keep(at.key, it))),
+            false if captures < MAX_CAPTURES => self.play_captures(position, captures).map(Some),
+            false => Ok(None),
         }
-        Ok(Status::Open(self.estimator.cost(position)))
+    }
+
+    #[inline]
+    pub fn estimate(&mut self, at: &Successor) -> Status {
+        let cost = self.estimator.cost(&at.position);
+        self.context.recent.keep(at.key, Status::Open(cost))
+    }
+
+    fn look_up(&self, position: &Position) -> Result<Option<Status>, Error> {
+        let (tables, material) = (self.context.tables, position.material());
+        let is_held = if tables.has(material, Metric::Wdl) {
+            let is_held = |value: Value| searched(Aim::Hold).is_met_by(position.turn(), value);
+            tables.probe(position)?.map(is_held)
+        } else if tables.has_bounds(material) {
+            // A bound table shows that a side holds, and nothing else.
+            tables.holds(position, DEFENDER)?.then_some(true)
+        } else {
+            None
+        };
+        if is_held.is_some() {
+            self.context.store.used_tables.note(material);
+        }
+        Ok(is_held.map(settled))
     }
 
     fn play_captures(&mut self, position: &Position, captures: u32) -> Result<Status, Error> {
-        let is_claimant = position.turn() == self.claim.side;
-        let mut cost: Option<ProofNumber> = None;
-        let mut moves = MoveList::default();
-        position.fill_moves(&mut moves);
-        for (capture, index) in moves.iter().zip(0..) {
-            let next = position.play(*capture);
-            match self
-                .entry_after(&next, Key::new(&next, self.claim), captures)?
-                .status()
-            {
-                Status::Settled { is_true, .. } if is_true == is_claimant => {
-                    return Ok(Status::Settled {
-                        is_true,
-                        reason: Reason::Move(index),
+        let defender_moves = position.turn() == DEFENDER;
+        let is_claimant = position.turn() == searched(self.aim).side;
+        let (mut cost, mut all_fail) = (None::<ProofNumber>, settled(!defender_moves));
+        for next in &self.successors(position) {
+            match (self.entry_after(next, captures + 1)?.status(), all_fail) {
+                (Status::Open(more), _) => {
+                    let more = more * ProofNumber::from(next.factor);
+                    cost = Some(match is_claimant {
+                        true => (MOVE_FACTOR * more).min(cost.unwrap_or(MAX_PROOF_NUMBER)),
+                        false => more + cost.unwrap_or(0.0),
                     });
                 }
-                Status::Settled { .. } => {}
-                Status::Open(more) if is_claimant => {
-                    cost = Some((LEARNED_MOVE_FACTOR * more).min(cost.unwrap_or(MAX_PROOF_NUMBER)))
-                }
-                Status::Open(more) => cost = Some(more + cost.unwrap_or(0.0)),
+                (Status::Lost(rank), Status::Lost(most)) => all_fail = Status::Lost(most.max(rank)),
+                (Status::Held, Status::Held) => {}
+                (decisive, _) => return Ok(decisive),
             }
         }
-        Ok(cost.map_or(
-            Status::Settled {
-                is_true: !is_claimant,
-                reason: Reason::AllMoves,
-            },
-            Status::Open,
-        ))
+        Ok(cost.map_or(all_fail, Status::Open))
     }
 }
 
-impl Drop for LeafInitialiser<'_> {
-    fn drop(&mut self) {
-        self.context.graph.count_insertions(self.added);
+/// The status of a position that rests on no lemma.
+fn settled(is_held: bool) -> Status {
+    match is_held {
+        true => Status::Held,
+        false => Status::Lost(0),
     }
 }
 

@@ -99,7 +99,7 @@ pub fn fit(
             let setting = &settings[usize::from(index)];
             let evaluator = ProofEvaluator::new(Some(&network), &setting.tables);
             let mut samples = Vec::new();
-            let mut searcher = episode::EpisodeSearch::new(&setting.tables, &evaluator, &mut rng)?;
+            let mut searcher = episode::EpisodeSearch::new(&setting.tables, evaluator, &mut rng)?;
             while samples.len() < LOT_SAMPLES {
                 searcher.run(
                     roots.pick(setting, &mut rng),

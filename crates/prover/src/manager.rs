@@ -10,7 +10,6 @@ mod room;
 mod saving;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
@@ -19,18 +18,20 @@ use crownhead_core::Position;
 use crownhead_tables::Tables;
 use rayon::prelude::*;
 
-use self::room::slots_for;
+use self::room::first_graph;
 use crate::checkpoint::Checkpoints;
 use crate::eval::ProofEvaluator;
-use crate::graph::{Graph, Key, SLOT_BYTES};
-use crate::leaf::{Context, LeafInitialiser};
+use crate::facing::facing;
+use crate::graph::{Key, SLOT_BYTES};
+use crate::leaf::{Appraiser, Context, Successor};
+use crate::recent::RecentAppraisals;
 use crate::schedule::{CLAIMS, Standing};
-use crate::solver::{ClaimSolver, Habits};
+use crate::solver::ClaimSolver;
 use crate::store::LemmaStore;
 use crate::tuning::{
-    FILTERS_PART, FIRST_FORECAST_NODES, FIRST_SLOTS, FORECAST_PAUSE, GROWTH, LEAST_PATH_BYTES,
-    NODES_A_SOLVER, ROUND_NODES, SEED_NODES, SLICE_NODES, SLICES_A_SYNC, SLOTS_A_SOLVER,
-    SOLVERS_PART, Tuning,
+    FILTERS_PART, FIRST_FORECAST_NODES, FIRST_SLOTS, FORECAST_PAUSE, GRAPH_PART, LEAST_PATH_BYTES,
+    MOST_RECENT, NODES_A_SOLVER, RECENT_PART, REGION_PART, ROUND_NODES, SEED_NODES, SLICE_NODES,
+    SLICES_A_SYNC, SLOTS_A_SOLVER, SOLVERS_PART, Tuning,
 };
 use crate::{Error, Event, Options, Outcome, ProofForecast, Snapshot, Stop};
 
@@ -46,11 +47,8 @@ struct Team {
 
 pub(crate) struct Manager<'a> {
     root: Position,
-    tables: &'a Tables,
     options: &'a Options,
-    evaluator: ProofEvaluator<'static>,
-    graph: Graph,
-    pub store: LemmaStore,
+    pub context: Context<'a>,
     max_slots: usize,
     teams: [Team; 4],
     /// If set, only this claim and its opposite are searched.
@@ -60,8 +58,6 @@ pub(crate) struct Manager<'a> {
     spare_states: &'a [PathBuf],
     /// Why the last save failed.
     unsaved: Option<Error>,
-    /// A position that a pruning missed in a proof, until that is reported.
-    gap: Option<String>,
     repairs: u32,
     started: Instant,
     nodes: u64,
@@ -78,12 +74,9 @@ impl<'a> Manager<'a> {
         tables: &'a Tables,
         options: &'a Options,
     ) -> Result<Manager<'a>, Error> {
-        if let Some(other) = options
-            .seed
-            .iter()
-            .chain([root])
-            .find(|position| position.variant() != tables.variant())
-        {
+        let given = options.given.iter().map(|proof| proof.certificate.root());
+        let mut positions = options.seed.iter().copied().chain(given).chain([*root]);
+        if let Some(other) = positions.find(|position| position.variant() != tables.variant()) {
             return Err(Error::WrongVariant {
                 position: other.variant(),
                 tables: tables.variant(),
@@ -93,27 +86,27 @@ impl<'a> Manager<'a> {
             return Err(Error::TooLittleMemory("a proof needs at least 16 MiB"));
         }
         let memory = usize::try_from(options.memory).unwrap_or(usize::MAX);
-        let filter_memory = memory / FILTERS_PART;
-        // While the graph grows for the last time, the old one is still there.
-        let max_slots =
-            (memory - memory / SOLVERS_PART - filter_memory) / (GROWTH + 1) * GROWTH / SLOT_BYTES;
+        let filter_memory = options.memory / FILTERS_PART;
+        let max_slots = memory / GRAPH_PART / SLOT_BYTES;
         let max_slots = max_slots.min(
             options
                 .graph_positions
                 .unwrap_or(usize::MAX)
                 .max(FIRST_SLOTS),
         );
-        let team_memory = memory / SOLVERS_PART / CLAIMS.len() - Habits::BYTES;
+        let team_memory = memory / SOLVERS_PART / CLAIMS.len();
         let threads = (options.threads.unwrap_or(usize::MAX))
             .min(team_memory / LEAST_PATH_BYTES)
             .clamp(1, rayon::current_num_threads());
         let path_memory = team_memory / threads;
         let solvers = |claim: Claim| {
             let tuning = Tuning::of(options, claim.aim);
-            let has_habits = options.habits && claim.aim == Aim::Hold;
-            let habits = has_habits.then(|| Arc::new(Habits::new(claim.side)));
-            let solver =
-                |_| ClaimSolver::new(claim, tuning, path_memory).with_habits(habits.clone());
+            let solver = |nth| {
+                // Two solvers would close the same region twice.
+                let has_regions = nth == 0 && claim.aim == Aim::Hold;
+                let region_memory = usize::from(has_regions) * (memory / REGION_PART);
+                ClaimSolver::new(claim.aim, tuning, path_memory).with_regions(region_memory)
+            };
             (0..threads).map(solver).collect()
         };
         let team = |claim| Team {
@@ -134,23 +127,24 @@ impl<'a> Manager<'a> {
             ),
         };
         Ok(Manager {
-            store,
             root: *root,
-            tables,
             options,
-            evaluator: if options.learned {
-                ProofEvaluator::shipped(tables)
-            } else {
-                ProofEvaluator::new(None, tables)
+            context: Context {
+                graph: first_graph(max_slots)?,
+                tables,
+                store,
+                recent: RecentAppraisals::with_capacity(MOST_RECENT.min(memory / RECENT_PART / 8))?,
+                evaluator: match options.learned {
+                    true => ProofEvaluator::shipped(tables),
+                    false => ProofEvaluator::new(None, tables),
+                },
             },
-            graph: Graph::with_capacity(slots_for(0, max_slots))?,
             max_slots,
             teams: CLAIMS.map(team),
             question: options.claim,
             checkpoints,
             spare_states: &options.spare_states,
             unsaved: None,
-            gap: None,
             repairs: 0,
             started: Instant::now(),
             nodes: 0,
@@ -168,7 +162,8 @@ impl<'a> Manager<'a> {
     /// Fills in the work done, and what became of it.
     pub fn tally(&mut self, outcome: &mut Outcome) {
         (outcome.nodes, outcome.prunings) = (self.nodes, self.prunings);
-        (outcome.store_bytes, outcome.cpu_seconds) = (self.store.size().1, self.solver_seconds);
+        (outcome.store_bytes, outcome.cpu_seconds) =
+            (self.context.store.size().1, self.solver_seconds);
         outcome.state = self.checkpoints.as_ref().map(|it| it.directory.clone());
         (outcome.unsaved, outcome.scratch_fault) = (self.unsaved.take(), self.scratch_fault());
         outcome.repairs = self.repairs;
@@ -178,7 +173,7 @@ impl<'a> Manager<'a> {
     pub fn forecast(&self) -> Option<ProofForecast> {
         (self.nodes > 0 && !self.is_settled()).then(|| {
             ProofForecast::new(
-                self.context(),
+                &self.context,
                 self.standing(),
                 &self.root,
                 self.seconds_a_node(),
@@ -198,23 +193,17 @@ impl<'a> Manager<'a> {
         }
     }
 
-    pub fn graph(&self) -> &Graph {
-        &self.graph
-    }
-
     pub fn run(&mut self, report: &mut dyn FnMut(Event)) -> Result<Stop, Error> {
+        self.appraise_root()?;
         if !self.options.given.is_empty() {
             self.join_lemmas()?;
         }
         let stop = loop {
-            let has_room = self.make_room()?;
-            if let Some(fen) = self.gap.take() {
-                self.note_repair(format!("it has a gap at {fen}"), report);
-            }
-            if !has_room || self.is_stranded() {
+            self.make_room()?;
+            if !self.widen_paths()? || self.is_stranded() {
                 break Stop::Memory;
             }
-            let Some(team) = self.next_team()? else {
+            let Some(team) = self.next_team() else {
                 break Stop::Settled;
             };
             if self.options.cancel.is_cancelled() {
@@ -238,16 +227,7 @@ impl<'a> Manager<'a> {
     }
 
     fn standing(&self) -> Standing<'_> {
-        Standing::new(&self.graph, &self.root).asking(self.question)
-    }
-
-    fn context(&self) -> Context<'_> {
-        Context {
-            graph: &self.graph,
-            tables: self.tables,
-            store: &self.store,
-            evaluator: &self.evaluator,
-        }
+        Standing::new(&self.context.graph, &self.root).asking(self.question)
     }
 
     pub fn is_settled(&self) -> bool {
@@ -262,7 +242,7 @@ impl<'a> Manager<'a> {
 
     fn snapshot(&self, claim: Claim) -> Snapshot {
         let (standing, elapsed) = (self.standing(), self.started.elapsed());
-        let (stored_lemmas, store_bytes) = self.store.size();
+        let (stored_lemmas, store_bytes) = self.context.store.size();
         Snapshot {
             nodes: self.nodes,
             elapsed,
@@ -277,12 +257,22 @@ impl<'a> Manager<'a> {
         }
     }
 
-    /// The open claim that is furthest behind its share, unless the value is known.
-    fn next_team(&self) -> Result<Option<usize>, Error> {
+    /// Gives the root an entry for each claim.
+    fn appraise_root(&mut self) -> Result<(), Error> {
         for claim in CLAIMS {
-            LeafInitialiser::new(self.context(), claim)
-                .entry(&self.root, Key::new(&self.root, claim))?;
+            let root = Successor::at(&facing(&self.root, claim), claim.aim);
+            let status = Appraiser::new(&self.context, claim.aim)
+                .entry(&root)?
+                .status();
+            self.insert(Key::of_claim(&self.root, claim), |it| {
+                it.with_status(status)
+            })?;
         }
+        Ok(())
+    }
+
+    /// The open claim that is furthest behind its share, unless the value is known.
+    fn next_team(&self) -> Option<usize> {
         let standing = self.standing();
         let debt_after =
             |team: &Team| team.debt + self.round_nodes(team) as f64 / standing.share(team.claim);
@@ -293,7 +283,7 @@ impl<'a> Manager<'a> {
             .filter(|(_, team)| standing.is_open(team.claim));
         let next =
             open.min_by(|(_, one), (_, other)| debt_after(one).total_cmp(&debt_after(other)));
-        Ok(next.map(|(index, _)| index).filter(|_| !self.is_settled()))
+        next.map(|(index, _)| index).filter(|_| !self.is_settled())
     }
 
     fn round_nodes(&self, team: &Team) -> u64 {
@@ -319,17 +309,12 @@ impl<'a> Manager<'a> {
             .options
             .time
             .and_then(|time| self.started.checked_add(time));
-        let context = Context {
-            graph: &self.graph,
-            tables: self.tables,
-            store: &self.store,
-            evaluator: &self.evaluator,
-        };
-        let team = &mut self.teams[index];
+        let (context, team) = (&self.context, &mut self.teams[index]);
         let from = team
             .seeds_left
             .checked_sub(1)
             .map_or(self.root, |last| self.options.seed[last]);
+        let from = facing(&from, team.claim);
 
         let nodes = AtomicU64::new(0);
         let work = |solver: &mut ClaimSolver| {
@@ -340,7 +325,7 @@ impl<'a> Manager<'a> {
                     || searched < SLICE_NODES
                     || deadline.is_some_and(|end| Instant::now() >= end);
                 if is_over || slice % SLICES_A_SYNC == 0 {
-                    solver.synchronise(context.graph);
+                    solver.synchronise(context)?;
                 }
                 if is_over {
                     break;
@@ -348,13 +333,13 @@ impl<'a> Manager<'a> {
             }
             Ok::<(), Error>(())
         };
-        let count =
-            ((budget / NODES_A_SOLVER) as usize).min(self.graph.capacity() / SLOTS_A_SOLVER);
+        let count = ((budget / NODES_A_SOLVER) as usize)
+            .min(self.context.graph.capacity() / SLOTS_A_SOLVER);
         let count = count.clamp(1, team.solvers.len());
         let (working, idle) = team.solvers.split_at_mut(count);
         // An idle solver's path would keep the others away from it.
         idle.iter_mut()
-            .for_each(|solver| solver.retreat(context.graph));
+            .try_for_each(|solver| solver.retreat(context))?;
         let begun = Instant::now();
         match working {
             [only] => work(only)?,
@@ -365,7 +350,7 @@ impl<'a> Manager<'a> {
         self.nodes += nodes;
         self.solver_seconds += begun.elapsed().as_secs_f64() * count as f64;
         team.debt += nodes as f64 / share;
-        if !self.graph.is_crowded() {
+        if !self.context.graph.is_crowded() {
             team.seeds_left = team.seeds_left.saturating_sub(1);
         }
         Ok(())

@@ -28,7 +28,7 @@ pub struct Options {
     /// How long a search must last to be worth one of those.
     pub save_after: Duration,
     /// Without a [`state`](Self::state), a directory for what is settled and does not fit in memory. Its
-    /// files have no names. With neither, a proof that fills its memory stops.
+    /// files have no names. With neither, a proof stops once that takes a sixteenth of its memory.
     pub scratch: Option<PathBuf>,
     /// The most positions to keep in memory, if fewer than [`memory`](Self::memory) allows.
     pub graph_positions: Option<usize>,
@@ -43,11 +43,6 @@ pub struct Options {
     pub cancel: Cancel,
     /// The positions of a line of play from the root, which are searched first, from the last back.
     pub seed: Vec<Position>,
-    /// Whether to work in passes, each of which takes positions below a falling threshold of
-    /// estimated cost as proved.
-    pub thresholds: bool,
-    /// Whether a side that is to hold favours the formations that it has used before.
-    pub habits: bool,
     /// Whether a part of the work goes to moves that look too dear for a win, and to replies that look
     /// too cheap to matter.
     pub exploration: bool,
@@ -77,8 +72,6 @@ impl Default for Options {
             hand_out: None,
             cancel: Cancel::default(),
             seed: Vec::new(),
-            thresholds: true,
-            habits: true,
             exploration: true,
             learned: true,
         }

@@ -83,9 +83,7 @@ pub enum Event {
     Unsaved(String),
     /// The state of the search, several times a second.
     Searching(Snapshot),
-    /// So many of the stored lemmas have been found to be needed for the certificate.
-    Gathering(u64),
-    /// So many lemmas have passed the check, of so many.
+    /// So many lemmas have passed the check, of so many if that is known.
     Checking(u64, Option<u64>),
     /// A part of the proof did not follow for this reason, and is searched again. It takes a collision
     /// of hashes, a lost file or a bug.

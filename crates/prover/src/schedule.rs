@@ -8,7 +8,7 @@ use crownhead_core::{Color, Position};
 
 use crate::graph::{Graph, GraphEntry, Key, Status};
 use crate::proof_number::ProofNumber;
-use crate::tuning::{LEAST_SHARE, SHARPNESS};
+use crate::tuning::{HOLD_DIGIT, LEAST_SHARE, SHARPNESS};
 
 pub(crate) const CLAIMS: [Claim; 4] = [
     Claim {
@@ -32,6 +32,11 @@ pub(crate) const CLAIMS: [Claim; 4] = [
 /// A claim's place in [`CLAIMS`]. Jobs store it, so the order is fixed.
 pub(crate) fn index_of(claim: Claim) -> usize {
     CLAIMS.iter().take_while(|&&other| other != claim).count()
+}
+
+/// The entries that tell what is proved of a root, and so are always kept.
+pub(crate) fn root_keys(root: &Position) -> [Key; CLAIMS.len()] {
+    CLAIMS.map(|claim| Key::of_claim(root, claim))
 }
 
 /// What the graph says about the root.
@@ -64,31 +69,27 @@ impl<'a> Standing<'a> {
     /// The nodes of the claims asked about, in this run and those that it resumes.
     pub fn nodes(self) -> u64 {
         let asked = CLAIMS.into_iter().filter(|&claim| self.is_asked(claim));
-        let entries = asked.filter_map(|claim| self.graph.get(Key::new(self.root, claim)));
+        let entries = asked.filter_map(|claim| self.graph.get(Key::of_claim(self.root, claim)));
         entries.map(GraphEntry::nodes).sum()
     }
 
-    /// The claim whose search holds a proof of this one, by proving it or by refuting its opposite.
-    pub fn source(self, claim: Claim) -> Option<Claim> {
-        let found = |claim, truth| matches!(self.status(claim), Status::Settled { is_true, .. } if is_true == truth);
-        [(claim, true), (claim.opposite(), false)]
-            .into_iter()
-            .find(|&(claim, truth)| found(claim, truth))
-            .map(|(claim, _)| claim)
+    /// Its own search may have shown that, or the search for its opposite.
+    fn is_proved(self, claim: Claim) -> bool {
+        let mut statuses = [claim, claim.opposite()]
+            .map(|it| self.status(it))
+            .into_iter();
+        statuses.any(|status| match status {
+            Status::Open(_) => false,
+            settled => (settled == Status::Held) == (claim.aim == Aim::Hold),
+        })
     }
 
     pub fn conclusion(self) -> Option<Conclusion> {
-        Conclusion::strongest(self.root.turn(), |claim| self.source(claim).is_some())
-    }
-
-    /// Whichever of a claim and its opposite is proved, and the [source](Self::source) of that.
-    pub fn answer(self, claim: Claim) -> Option<(Claim, Claim)> {
-        let mut claims = [claim, claim.opposite()].into_iter();
-        claims.find_map(|claim| Some((claim, self.source(claim)?)))
+        Conclusion::strongest(self.root.turn(), |claim| self.is_proved(claim))
     }
 
     pub fn is_open(self, claim: Claim) -> bool {
-        self.is_asked(claim) && self.answer(claim).is_none()
+        self.is_asked(claim) && !self.is_proved(claim) && !self.is_proved(claim.opposite())
     }
 
     pub fn is_settled(self) -> bool {
@@ -101,7 +102,7 @@ impl<'a> Standing<'a> {
     pub fn cost(self, claim: Claim) -> ProofNumber {
         match self.status(claim) {
             Status::Open(cost) => cost,
-            Status::Settled { .. } => 1.0,
+            _ => 1.0,
         }
     }
 
@@ -138,14 +139,18 @@ impl<'a> Standing<'a> {
     fn log2(self, claim: Claim) -> f64 {
         let work = self
             .graph
-            .get(Key::new(self.root, claim))
+            .get(Key::of_claim(self.root, claim))
             .map_or(0, |entry| entry.work());
-        1.0 + self.cost(claim).log2().max(2.0 * f64::from(work))
+        let digit = match claim.aim {
+            Aim::Hold => HOLD_DIGIT,
+            Aim::Win => 1.0,
+        };
+        1.0 + (digit * self.cost(claim).log2()).max(2.0 * f64::from(work))
     }
 
     fn status(self, claim: Claim) -> Status {
         self.graph
-            .get(Key::new(self.root, claim))
+            .get(Key::of_claim(self.root, claim))
             .map_or(Status::Open(1.0), |entry| entry.status())
     }
 }

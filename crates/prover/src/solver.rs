@@ -1,44 +1,42 @@
-//! Depth-first proof-number search for one claim.
+//! A depth-first proof-number search for one aim.
 //!
-//! It keeps one number for a position, its proof number or *cost*: the least of its
-//! successors' where the claimant moves, their sum elsewhere. A solver stays below a position until
-//! that cost passes a ceiling, at which another move looks better. The opposite claim has a search
-//! of its own, in place of disproof numbers.
-//!
-//! The path is an explicit stack, so a solver can pause between any two nodes.
+//! Its path is a stack of its own, so it may be very deep, and can pause between any two nodes.
 
 mod assumptions;
+mod closer;
 mod exploration;
 mod frame;
-mod habits;
+mod region;
 mod survey;
 #[cfg(test)]
 mod tests;
 
-use std::sync::Arc;
-
-use crownhead_certificate::{Aim, Claim};
-use crownhead_core::{MoveList, Position};
+use crownhead_certificate::Aim;
+use crownhead_core::Position;
 
 use self::assumptions::{AssumptionLevel, Assumptions};
-use self::frame::{Decision, Exit, Frame, Thresholds, defender};
-pub(crate) use self::habits::Habits;
-use self::survey::{Child, ChildState, UNCONDITIONAL};
+use self::closer::RegionCloser;
+use self::frame::{Decision, Exit, Frame, Thresholds};
+use self::survey::{Child, ChildState, UNCONDITIONAL, look_twice};
 use crate::Error;
+use crate::facing::{DEFENDER, searched};
 use crate::graph::{Graph, GraphEntry, Key, Status};
-use crate::leaf::{Context, LeafInitialiser};
+use crate::leaf::{Appraiser, Context, Successor};
 use crate::proof_number::ProofNumber;
 use crate::tuning::{DEAD_END_FACTOR, EXPLORATION_SHARE, Tuning};
 
 pub(crate) struct ClaimSolver {
-    claim: Claim,
+    aim: Aim,
     tuning: Tuning,
-    habits: Option<Arc<Habits>>,
     memory: usize,
     frames: Vec<Frame>,
     children: Vec<Child>,
     assumptions: Assumptions,
-    moves: MoveList,
+    /// The quiet positions that it has settled, until they go to the store.
+    settled: Vec<(Position, Status)>,
+    /// The entries that it has added, until they are counted.
+    added: usize,
+    closer: RegionCloser,
     nodes: u64,
     /// How often the path was cut short for want of memory.
     dead_ends: u64,
@@ -46,24 +44,32 @@ pub(crate) struct ClaimSolver {
 
 impl ClaimSolver {
     /// A solver whose path and assumptions take at most about `memory` bytes.
-    pub fn new(claim: Claim, tuning: Tuning, memory: usize) -> ClaimSolver {
-        let (frames, children, assumptions, moves) = Default::default();
+    pub fn new(aim: Aim, tuning: Tuning, memory: usize) -> ClaimSolver {
+        let (frames, children, assumptions, settled) = Default::default();
         ClaimSolver {
-            claim,
+            aim,
             tuning,
-            habits: None,
             memory,
             frames,
             children,
             assumptions,
-            moves,
+            settled,
+            added: 0,
+            closer: RegionCloser::default(),
             nodes: 0,
             dead_ends: 0,
         }
     }
 
-    pub fn with_habits(self, habits: Option<Arc<Habits>>) -> ClaimSolver {
-        ClaimSolver { habits, ..self }
+    /// Lets it solve regions of cycles, in about so many more bytes.
+    pub fn with_regions(self, memory: usize) -> ClaimSolver {
+        let closer = RegionCloser::within(memory);
+        ClaimSolver { closer, ..self }
+    }
+
+    /// A region rests on the graph, and must not outlive it.
+    pub fn forget_region(&mut self) {
+        self.closer = RegionCloser::within(self.closer.memory);
     }
 
     /// Whether the solver spends its time on paths that its memory cannot hold.
@@ -71,18 +77,8 @@ impl ClaimSolver {
         self.dead_ends > 1000 + self.nodes / 8
     }
 
-    /// Whether a position is on the path, or held provisionally.
-    pub fn assumes(&self, key: Key) -> bool {
-        self.assumptions.level_of(key).is_some()
-    }
-
-    /// All such positions.
-    pub fn assumed(&self) -> impl Iterator<Item = Key> {
-        self.assumptions.keys()
-    }
-
-    pub fn stop_postponing(&mut self) {
-        self.tuning = self.tuning.without_postponing();
+    pub fn postpone_less(&mut self) {
+        self.tuning = self.tuning.postponing_less();
     }
 
     pub fn double_memory(&mut self) {
@@ -91,33 +87,32 @@ impl ClaimSolver {
 
     /// Searches on below `root` for up to `nodes` nodes, and returns how many it searched. That is
     /// fewer only if the root is settled or the graph is crowded.
-    pub fn search(
-        &mut self,
-        context: Context<'_>,
-        root: &Position,
-        nodes: u64,
-    ) -> Result<u64, Error> {
-        let (graph, before) = (context.graph, self.nodes);
-        let mut initialiser = LeafInitialiser::new(context, self.claim);
-        if self
-            .frames
-            .first()
-            .is_some_and(|frame| frame.position != *root)
-        {
-            self.retreat(graph);
+    pub fn search(&mut self, context: &Context, root: &Position, nodes: u64) -> Result<u64, Error> {
+        let (graph, before) = (&context.graph, self.nodes);
+        let mut appraiser = Appraiser::new(context, self.aim);
+        if (self.frames.first()).is_some_and(|frame| frame.position != *root) {
+            self.retreat_to(graph, 0);
         }
-        while self.nodes - before < nodes && !graph.is_crowded() {
+        let nodes = if graph.is_crowded() { 0 } else { nodes };
+        while self.nodes - before < nodes {
+            if self.closer.is_due() {
+                let step = self
+                    .closer
+                    .step(&mut appraiser, (&self.frames, self.nodes))?;
+                (self.nodes, self.added) = (self.nodes + step.nodes, self.added + step.added);
+                if step.has_news {
+                    self.synchronise(context)?;
+                }
+                continue;
+            }
             let Some(depth) = self.frames.len().checked_sub(1) else {
-                let key = Key::new(root, self.claim);
-                let Status::Open(cost) = initialiser.entry(root, key)?.status() else {
+                let root = Successor::at(root, self.aim);
+                let status = appraiser.entry(&root)?.status();
+                let Status::Open(cost) = status else {
+                    self.added += usize::from(graph.upsert(root.key, |it| it.with_status(status)));
                     break;
                 };
-                let bounds = Thresholds {
-                    floor: cost / self.tuning.threshold_step,
-                    ceiling: ProofNumber::INFINITY,
-                    last_node: u64::MAX,
-                };
-                self.enter(&mut initialiser, *root, key, bounds)?;
+                self.enter(&mut appraiser, &root, cost, Thresholds::NONE)?;
                 continue;
             };
             match self.next_step(depth) {
@@ -130,20 +125,28 @@ impl ClaimSolver {
                     self.leave(graph, Exit::Open(cost));
                 }
                 Decision::Enter { child, bounds, .. } => {
-                    let Child { position, key, .. } = self.children[child];
-                    self.enter(&mut initialiser, position, key, bounds)?;
+                    let child = &self.children[child];
+                    let (next, factor) = (child.at, ProofNumber::from(child.at.factor));
+                    let cost = child.if_open().map_or(1.0, |(cost, _)| cost / factor);
+                    self.enter(&mut appraiser, &next, cost, bounds.divided_by(factor))?;
                 }
             }
         }
+        self.hand_in(context)?;
         Ok(self.nodes - before)
+    }
+
+    fn hand_in(&mut self, context: &Context) -> Result<(), Error> {
+        (context.graph).count_insertions(std::mem::take(&mut self.added));
+        context.store.record(self.settled.drain(..))
     }
 
     /// Publishes the costs along the path, and takes in what other solvers have found. If that
     /// settles a position on the path, the work below it stops.
-    pub fn synchronise(&mut self, graph: &Graph) {
-        let mut needless = None;
+    pub fn synchronise(&mut self, context: &Context) -> Result<(), Error> {
+        let (graph, mut needless) = (&context.graph, None);
         for depth in (0..self.frames.len()).rev() {
-            self.refresh(graph, depth);
+            self.refresh(graph, depth, |_| true);
             let (Decision::Enter { total, .. } | Decision::Leave(Exit::Open(total))) =
                 self.next_step(depth)
             else {
@@ -162,11 +165,13 @@ impl ClaimSolver {
             }
         }
         self.retreat_to(graph, needless.unwrap_or(self.frames.len()));
+        self.hand_in(context)
     }
 
     /// Gives up the path, and whatever is provisional.
-    pub fn retreat(&mut self, graph: &Graph) {
-        self.retreat_to(graph, 0);
+    pub fn retreat(&mut self, context: &Context) -> Result<(), Error> {
+        self.retreat_to(&context.graph, 0);
+        self.hand_in(context)
     }
 
     fn retreat_to(&mut self, graph: &Graph, depth: usize) {
@@ -186,188 +191,139 @@ impl ClaimSolver {
     }
 
     fn children_of(&self, depth: usize) -> std::ops::Range<usize> {
-        self.frames[depth].first
-            ..self
-                .frames
-                .get(depth + 1)
-                .map_or(self.children.len(), |next| next.first)
+        let next = self.frames.get(depth + 1);
+        self.frames[depth].first..next.map_or(self.children.len(), |next| next.first)
     }
 
     fn next_step(&self, depth: usize) -> Decision {
-        self.frames[depth].next_step(
-            &self.children[self.children_of(depth)],
-            self.claim,
-            &self.tuning,
-            self.nodes,
-        )
+        let children = &self.children[self.children_of(depth)];
+        self.frames[depth].next_step(children, self.aim, &self.tuning, self.nodes)
     }
 
     fn enter(
         &mut self,
-        initialiser: &mut LeafInitialiser<'_>,
-        position: Position,
-        key: Key,
+        appraiser: &mut Appraiser<'_>,
+        at: &Successor,
+        cost: ProofNumber,
         bounds: Thresholds,
     ) -> Result<(), Error> {
-        let graph = initialiser.context.graph;
-        let first = self.children.len();
-        let level = self.assumptions.assume(key);
+        let (position, first) = (at.position, self.children.len());
+        appraiser.for_each_successor(&position, |at| self.children.push(Child::unknown(at)));
+        let may_be_lemma = at.is_quiet && self.children.len() > first;
+        let may_repeat = may_repeat(&position);
         self.frames.push(Frame {
             position,
-            key,
+            key: at.key,
             first,
             bounds,
-            exploring: self.exploring(initialiser, &position),
-            level,
+            exploring: self.exploring(appraiser, &position),
+            may_be_lemma,
+            may_repeat,
+            level: self.assumptions.len(),
             relies_on: UNCONDITIONAL,
             nodes_before: self.nodes,
             entered_at: self.nodes,
+            lapped_before: self.closer.laps + self.closer.nodes,
         });
+        if may_repeat {
+            self.assumptions.assume(at.key);
+        }
         self.nodes += 1;
-        // The estimate may have been forgotten since the parent saw it.
-        initialiser.entry(&position, key)?;
-        graph.update(key, |entry| entry.with_visitors_changed(1));
+        let is_new =
+            appraiser
+                .context
+                .graph
+                .upsert(at.key, |entry| match entry == GraphEntry::VACANT {
+                    true => GraphEntry::from(Status::Open(cost)).with_visitors_changed(1),
+                    false => entry.with_visitors_changed(1),
+                });
+        self.added += usize::from(is_new);
+        self.closer.laps += u64::from(may_repeat && !is_new);
 
-        let is_claimant = position.turn() == self.claim.side;
-        if let Some(habits) = self.habits.as_ref().filter(|_| !is_claimant) {
-            habits.note(&position, key);
-        }
-
-        position.fill_moves(&mut self.moves);
-        for chosen in &self.moves {
-            let (next, is_reversible) = (position.play(chosen), !position.is_conversion(chosen));
-            let key = Key::new(&next, self.claim);
-            let state = ChildState::Open {
-                cost: 1.0,
-                visitors: 0,
-                nodes: 0,
-            };
-            graph.touch(key);
-            self.children.push(Child {
-                position: next,
-                key,
-                is_reversible,
-                bias: 1.0,
-                state,
-            });
-        }
-        // A successor known already may decide the position, and spare the others' initialisation.
-        let defender_moves = position.turn() == defender(self.claim);
-        let is_decisive = |state| {
-            matches!(
-                (state, defender_moves),
-                (ChildState::Held(UNCONDITIONAL), true) | (ChildState::Lost, false)
-            )
+        // The cheaper ways to know a successor come first, since one may decide the position.
+        let (children, assumptions) = (&mut self.children[first..], &self.assumptions);
+        let is_decisive = |state| match state {
+            ChildState::Held(UNCONDITIONAL) => position.turn() == DEFENDER,
+            ChildState::Lost(_) => position.turn() != DEFENDER,
+            _ => false,
         };
-        self.refresh(graph, self.frames.len() - 1);
-        if self.children[first..]
-            .iter()
-            .any(|child| is_decisive(child.state))
-        {
-            return Ok(());
-        }
-        for index in first..self.children.len() {
-            let child = &self.children[index];
-            if let ChildState::Open { .. } = child.state {
-                let state = self.state_of(initialiser.entry(&child.position, child.key)?);
-                self.children[index].state = state;
-                if is_decisive(state) {
-                    return Ok(());
-                }
+        for child in children.iter_mut() {
+            let assumed = (may_repeat && child.at.is_reversible)
+                .then(|| assumptions.level_of(child.at.key))
+                .flatten();
+            child.learn(appraiser.recall(&child.at), assumed);
+            if is_decisive(child.state) {
+                return Ok(());
             }
         }
-        if let Some(habits) = self.habits.as_ref().filter(|_| is_claimant) {
-            for child in &mut self.children[first..] {
-                child.bias = habits.bias(&child.position);
+        for child in children.iter_mut().filter(|child| child.is_unknown()) {
+            child.learn(appraiser.resolve(&child.at)?.map(Into::into), None);
+            if is_decisive(child.state) {
+                return Ok(());
             }
+        }
+        for child in children.iter_mut().filter(|child| child.is_unknown()) {
+            child.learn(Some(appraiser.estimate(&child.at).into()), None);
+        }
+        if self.tuning.looks_twice && position.turn() == searched(self.aim).side {
+            look_twice(appraiser, children)?;
         }
         Ok(())
     }
 
     /// A side that is to hold keeps to its cheapest move: trying the others costs more than it finds.
-    fn exploring(&self, initialiser: &mut LeafInitialiser<'_>, position: &Position) -> Option<f64> {
-        let is_attacker = self.claim.aim == Aim::Win && position.turn() == self.claim.side;
+    fn exploring(&self, appraiser: &mut Appraiser<'_>, position: &Position) -> Option<f64> {
+        let is_attacker = self.aim == Aim::Win && position.turn() != DEFENDER;
         (self.tuning.explores && is_attacker).then(|| {
             if self.frames.is_empty() {
                 EXPLORATION_SHARE
             } else {
-                exploration::share(initialiser.opposite.tree_log2(position))
+                exploration::share(appraiser.opposite.log2(position))
             }
         })
     }
 
-    /// Reads the open successors of a position on the path again.
-    fn refresh(&mut self, graph: &Graph, depth: usize) {
-        self.refresh_some(graph, depth, |_| true);
-    }
-
+    /// Reads some open successors of a position on the path again.
     #[inline]
-    fn refresh_some(&mut self, graph: &Graph, depth: usize, is_wanted: impl Fn(Key) -> bool) {
+    fn refresh(&mut self, graph: &Graph, depth: usize, is_wanted: impl Fn(Key) -> bool) {
         // The successor being searched is assumed, but not by the position that is waiting for it.
-        let waiting_for = self
-            .frames
-            .get(depth + 1)
-            .map_or(AssumptionLevel::MAX, |next| next.level);
-        for index in self.children_of(depth) {
-            let Child {
-                key,
-                is_reversible,
-                state: ChildState::Open { .. },
-                ..
-            } = self.children[index]
-            else {
-                continue;
-            };
-            let Some(entry) = is_wanted(key).then(|| graph.get(key)).flatten() else {
-                continue;
-            };
-            let assumed = (is_reversible && !entry.is_settled())
-                .then(|| self.assumptions.level_of(key))
-                .flatten();
-            self.children[index].state = match assumed {
-                Some(level) if level < waiting_for => ChildState::Held(level),
-                _ => self.state_of(entry),
-            };
-        }
-    }
-
-    #[inline]
-    fn state_of(&self, entry: GraphEntry) -> ChildState {
-        match entry.status() {
-            Status::Open(cost) => ChildState::Open {
-                cost,
-                visitors: entry.visitors(),
-                nodes: entry.nodes(),
-            },
-            Status::Settled { is_true, .. } if is_true == (self.claim.aim == Aim::Hold) => {
-                ChildState::Held(UNCONDITIONAL)
+        let next = self.frames.get(depth + 1);
+        let waiting_for = next.map_or(AssumptionLevel::MAX, |next| next.level);
+        let (may_repeat, range) = (self.frames[depth].may_repeat, self.children_of(depth));
+        for child in &mut self.children[range] {
+            if child.if_open().is_some() && is_wanted(child.at.key) {
+                let assumed = (may_repeat && child.at.is_reversible)
+                    .then(|| self.assumptions.level_of(child.at.key))
+                    .flatten();
+                let assumed = assumed.filter(|&level| level < waiting_for);
+                child.learn(graph.get(child.at.key), assumed);
             }
-            Status::Settled { .. } => ChildState::Lost,
         }
     }
 
     fn leave(&mut self, graph: &Graph, outcome: Exit) {
         let frame = self.frames.pop().expect("there is a position to leave");
         self.children.truncate(frame.first);
-        let to_hold = self.claim.aim == Aim::Hold;
+        let lemma = frame.may_be_lemma.then_some(frame.position);
         let status = match outcome {
-            Exit::Held(reason, level) => {
-                self.assumptions.justify(frame.level, reason);
+            Exit::Held(level) if frame.may_repeat => {
+                self.assumptions.justify(frame.level, lemma);
                 self.confirm_or_pass_up(graph, frame.level, level.min(frame.relies_on));
                 None
             }
-            Exit::Lost(reason) => {
+            Exit::Held(_) => Some(Status::Held),
+            Exit::Lost(rank) => {
                 self.assumptions.release(frame.level, |_, _| {});
-                Some(Status::Settled {
-                    is_true: !to_hold,
-                    reason,
-                })
+                let is_lemma = lemma.is_some_and(|it| it.turn() == DEFENDER);
+                Some(Status::Lost(rank.saturating_add(is_lemma.into())))
             }
             Exit::Open(cost) => {
                 self.withdraw(graph, frame.level, cost);
                 Some(Status::Open(cost))
             }
         };
+        let settled = status.filter(|status| !matches!(status, Status::Open(_)));
+        self.settled.extend(lemma.zip(settled));
         graph.update(frame.key, |entry| {
             status
                 .map_or(entry, |status| entry.with_status(status))
@@ -377,7 +333,7 @@ impl ClaimSolver {
         if let Some(parent) = self.frames.len().checked_sub(1) {
             // Only a search below the position can have changed its siblings.
             let is_alone = self.nodes == frame.entered_at + 1;
-            self.refresh_some(graph, parent, |key| !is_alone || key == frame.key);
+            self.refresh(graph, parent, |key| !is_alone || key == frame.key);
         }
     }
 
@@ -391,18 +347,16 @@ impl ClaimSolver {
             parent.relies_on = parent.relies_on.min(relies_on);
             return;
         }
-        let is_true = self.claim.aim == Aim::Hold;
-        self.assumptions.release(level, |key, reason| {
-            graph.update(key, |entry| {
-                entry.with_status(Status::Settled { is_true, reason })
-            });
+        self.assumptions.release(level, |key, lemma| {
+            graph.update(key, |entry| entry.with_status(Status::Held));
+            self.settled.extend(lemma.map(|it| (it, Status::Held)));
         });
     }
 
     /// Reopens the provisional positions above one that is left open at this cost. They are quick
     /// to hold again once it is back on the path.
     fn withdraw(&mut self, graph: &Graph, level: AssumptionLevel, cost: ProofNumber) {
-        let (aim, least) = (self.claim.aim, self.tuning.withdrawn_factor * cost);
+        let (aim, least) = (self.aim, self.tuning.withdrawn_factor * cost);
         if aim == Aim::Hold || least > 0.0 {
             self.assumptions.release(level + 1, |key, _| {
                 graph.update(key, |entry| match (entry.status(), aim) {
@@ -412,10 +366,17 @@ impl ClaimSolver {
                     (Status::Open(old), Aim::Win) => {
                         entry.with_status(Status::Open(old.max(least)))
                     }
-                    (Status::Settled { .. }, _) => entry,
+                    _ => entry,
                 });
             });
         }
         self.assumptions.release(level, |_, _| {});
     }
+}
+
+/// Whether both sides have a move that can be undone, without which no line comes back here.
+#[inline]
+fn may_repeat(position: &Position) -> bool {
+    let has_a_king = |side| position.pieces(side).intersects(position.kings());
+    has_a_king(DEFENDER) && has_a_king(!DEFENDER) || position.variant().board().is_orthogonal()
 }

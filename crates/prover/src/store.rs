@@ -1,33 +1,38 @@
-//! What is settled and no longer in the graph: for each claim, a few sorted sets of lemmas, keyed by
-//! whole positions. Each set is closed together with the older ones, so any that has its name is of use.
-
-mod filter;
+//! The lemmas that are proved: for each claim, a few sorted sets, keyed by whole positions. The graph is
+//! saved only after every lemma that it rests on. New lemmas are all of the two
+//! [searched] claims, and those of the other colour count too.
 
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use crownhead_certificate::lemmas::{
-    Lemma, LemmaKey, LemmaScratch, LemmaSet, LemmaSorter, Topic, union,
+    Lemma, LemmaIndex, LemmaKey, LemmaScratch, LemmaSet, LemmaSorter, Placement, Topic, union,
 };
 use crownhead_certificate::{Aim, Claim};
 use crownhead_core::{Position, Variant};
 use crownhead_system::Draft;
+use rayon::prelude::*;
 
-use self::filter::{Fingerprint, LemmaFilter};
 use crate::Error;
-use crate::schedule::{CLAIMS, index_of};
+use crate::facing::{DEFENDER, searched};
+use crate::graph::{Rank, Status};
+use crate::schedule::index_of;
 use crate::tuning::MERGE_RATIO;
 use crate::used_tables::UsedTables;
 
 pub(crate) const FOLDER: &str = "lemmas";
 const EXTENSION: &str = "lemmas";
+/// The aims of the lemmas in which the attacker is to move, and the defender.
+const AIMS: [Aim; 2] = [Aim::Hold, Aim::Win];
+/// A lemma of a greater rank is passed over, so that those above it have room.
+const MOST_RANK: Rank = Rank::MAX / 2;
 
 /// The sets of one claim, oldest first.
 #[derive(Default)]
 struct Pile {
     sets: Vec<LemmaSet>,
-    filters: Vec<LemmaFilter>,
     /// The files of the first sets. The others are not saved yet.
     files: Vec<PathBuf>,
     /// The files of sets that were replaced, which go once all the others are saved.
@@ -42,11 +47,13 @@ pub(crate) struct LemmaStore {
     folder: Option<PathBuf>,
     scratch: LemmaScratch,
     piles: [Pile; 4],
-    /// For the filters of all sets together.
-    filter_memory: usize,
+    /// For each of [`AIMS`], the lemmas that are in no set yet.
+    pending: Mutex<[LemmaSorter; 2]>,
+    /// For each of [`AIMS`], once the sets may have what the graph has not.
+    indexes: Option<[LemmaIndex; 2]>,
+    /// For the filter of each index.
+    filter_memory: u64,
     last_number: u64,
-    /// Whether it may have positions that are open in the graph.
-    pub is_ahead_of_graph: bool,
     /// What its lemmas and the graph's results rest on.
     pub used_tables: UsedTables,
 }
@@ -73,23 +80,31 @@ pub(crate) fn publish(set: &LemmaSet, draft: &Path, path: &Path) -> Result<(), E
         .map_err(|source| Error::io(path, source))
 }
 
+/// They sort nothing until they are finished, so a solver only appends to them.
+fn sorters(variant: Variant, scratch: &LemmaScratch) -> [LemmaSorter; 2] {
+    let claims = AIMS.map(searched);
+    claims.map(|claim| LemmaSorter::new(Topic { variant, claim }, scratch.clone(), usize::MAX))
+}
+
 impl LemmaStore {
     /// An empty store whose sets last only as long as it does.
-    pub fn new(variant: Variant, scratch: Option<&Path>, filter_memory: usize) -> LemmaStore {
+    pub fn new(variant: Variant, scratch: Option<&Path>, filter_memory: u64) -> LemmaStore {
+        let scratch = scratch.map(LemmaScratch::at).unwrap_or_default();
         LemmaStore {
             variant,
+            pending: Mutex::new(sorters(variant, &scratch)),
+            indexes: None,
             folder: None,
-            scratch: scratch.map(LemmaScratch::at).unwrap_or_default(),
+            scratch,
             piles: Default::default(),
             filter_memory,
             last_number: 0,
-            is_ahead_of_graph: false,
             used_tables: UsedTables::none(),
         }
     }
 
     /// The store of a state directory that the caller has locked.
-    pub fn open(variant: Variant, state: &Path, filter_memory: usize) -> Result<LemmaStore, Error> {
+    pub fn open(variant: Variant, state: &Path, filter_memory: u64) -> Result<LemmaStore, Error> {
         let mut store = LemmaStore::new(variant, None, filter_memory);
         store.load(&state.join(FOLDER))?;
         store.move_to(state);
@@ -125,18 +140,16 @@ impl LemmaStore {
         Ok(())
     }
 
-    /// The sets that a manager has now, for a job to add its own to. A job is too short for filters to pay.
-    pub fn borrow(
-        variant: Variant,
-        state: &Path,
-        scratch: Option<&Path>,
-    ) -> Result<LemmaStore, Error> {
-        let mut store = LemmaStore::new(variant, scratch.or(Some(state)), 0);
-        store.load(&state.join(FOLDER))?;
-        for pile in &mut store.piles {
+    /// Takes the sets that a manager has now, for a job to add its own to. A job is too short for a
+    /// filter to pay.
+    pub fn borrow(&mut self, state: &Path) -> Result<(), Error> {
+        self.scratch = LemmaScratch::at(self.scratch.directory().unwrap_or(state));
+        self.filter_memory = 0;
+        self.load(&state.join(FOLDER))?;
+        for pile in &mut self.piles {
             pile.borrowed = pile.sets.len();
         }
-        Ok(store)
+        Ok(())
     }
 
     fn load(&mut self, folder: &Path) -> Result<(), Error> {
@@ -162,9 +175,13 @@ impl LemmaStore {
         files.sort_by_key(|file| file.0);
         for (number, claim, path) in files {
             let set = LemmaSet::open(&path, self.topic(claim)).map_err(fault_in(&path))?;
-            self.push(set);
-            self.piles[index_of(claim)].files.push(path);
-            (self.last_number, self.is_ahead_of_graph) = (number, true);
+            let pile = &mut self.piles[index_of(claim)];
+            pile.sets.push(set);
+            pile.files.push(path);
+            self.last_number = number;
+        }
+        if self.last_number > 0 {
+            self.consult();
         }
         Ok(())
     }
@@ -180,22 +197,15 @@ impl LemmaStore {
         &self.scratch
     }
 
-    pub fn is_on_disk(&self) -> bool {
-        self.scratch.directory().is_some()
+    /// The sets of all claims.
+    pub fn sets(&self) -> Vec<LemmaSet> {
+        Vec::from_iter(self.piles.iter().flat_map(|pile| &pile.sets).cloned())
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.piles.iter().all(|pile| pile.sets.is_empty())
-    }
-
-    pub fn sets(&self, claim: Claim) -> &[LemmaSet] {
-        &self.piles[index_of(claim)].sets
-    }
-
-    /// The sets of a claim that are a manager's, and then this store's own.
-    pub fn borrowed_and_own(&self, claim: Claim) -> (&[LemmaSet], &[LemmaSet]) {
-        self.sets(claim)
-            .split_at(self.piles[index_of(claim)].borrowed)
+    /// Those of a claim that are not a manager's.
+    pub fn own_sets(&self, claim: Claim) -> &[LemmaSet] {
+        let pile = &self.piles[index_of(claim)];
+        &pile.sets[pile.borrowed..]
     }
 
     /// The lemmas in all, and their bytes.
@@ -212,29 +222,71 @@ impl LemmaStore {
         held.map(|set| set.bytes().len() as u64).sum()
     }
 
-    /// Whether a claim is true of a quiet position, if a lemma says.
+    /// From now on it answers for what the graph may lack.
+    pub fn consult(&mut self) {
+        let index =
+            |aim| LemmaIndex::new(self.topic(searched(aim)), &self.sets(), self.filter_memory);
+        if self.indexes.is_none() {
+            self.indexes = Some(AIMS.map(index));
+        }
+    }
+
     #[inline]
-    pub fn truth(&self, position: &Position, claim: Claim) -> Option<bool> {
-        let is_true = position.turn() != claim.side;
-        let pile = &self.piles[index_of(if is_true { claim } else { claim.opposite() })];
-        let key = (!pile.sets.is_empty()).then(|| LemmaKey::of(position))?;
-        let print = Fingerprint::of(&key);
-        (pile.sets.iter().zip(&pile.filters))
-            .any(|(set, filter)| filter.may_have(print) && set.find(&key).is_some())
-            .then_some(is_true)
+    fn index_for(&self, position: &Position) -> Option<&LemmaIndex> {
+        Some(&self.indexes.as_ref()?[usize::from(position.turn() == DEFENDER)])
     }
 
-    /// New lemmas of a win get greater ranks than this, since they may rest on any that are here.
-    pub fn most_rank(&self) -> u64 {
-        let wins = CLAIMS.into_iter().filter(|claim| claim.aim == Aim::Win);
-        wins.flat_map(|claim| self.sets(claim))
-            .map(LemmaSet::most_rank)
-            .max()
-            .unwrap_or(0)
+    /// Starts to fetch what [`status`](Self::status) reads first.
+    #[inline]
+    pub fn touch(&self, position: &Position) {
+        if let Some(index) = self.index_for(position) {
+            index.touch(Placement::of(position));
+        }
     }
 
-    pub fn sorter(&self, claim: Claim, memory: usize) -> LemmaSorter {
-        LemmaSorter::new(self.topic(claim), self.scratch.clone(), memory)
+    /// What a lemma says of a position.
+    #[inline]
+    pub fn status(&self, position: &Position) -> Option<Status> {
+        let found = (self.index_for(position)?).find(Placement::of(position), MOST_RANK.into())?;
+        Some(match position.turn() == DEFENDER {
+            true => Status::Lost(found.rank as Rank),
+            false => Status::Held,
+        })
+    }
+
+    /// Notes settled quiet positions. Those in which the side that fails is to move are lemmas.
+    pub fn record(
+        &self,
+        settled: impl IntoIterator<Item = (Position, Status)>,
+    ) -> Result<(), Error> {
+        let [holds, wins] = &mut *self.pending.lock().expect("no solver panics");
+        for (position, status) in settled {
+            let (sorter, rank) = match (status, position.turn() == DEFENDER) {
+                (Status::Held, false) => (&mut *holds, 0),
+                (Status::Lost(rank), true) => (&mut *wins, rank.into()),
+                _ => continue,
+            };
+            (sorter.add(&LemmaKey::of(&position), rank)).map_err(self.scratch_fault())?;
+        }
+        Ok(())
+    }
+
+    pub fn pending_bytes(&mut self) -> usize {
+        let pending = self.pending.get_mut().expect("no solver panics");
+        pending.iter().map(LemmaSorter::bytes).sum()
+    }
+
+    /// The recorded lemmas, as sets that are not a part of the store.
+    pub fn take_pending(&mut self) -> Result<Vec<LemmaSet>, Error> {
+        let pending = self.pending.get_mut().expect("no solver panics");
+        let taken = std::mem::replace(pending, sorters(self.variant, &self.scratch));
+        let sets = taken.into_par_iter().map(LemmaSorter::finish);
+        sets.collect::<Result<_, _>>().map_err(self.scratch_fault())
+    }
+
+    /// Adds the recorded lemmas to the sets.
+    pub fn flush(&mut self) -> Result<(), Error> {
+        (self.take_pending()?.iter()).try_for_each(|set| self.add(set))
     }
 
     /// A set that is not a part of the store.
@@ -258,52 +310,42 @@ impl LemmaStore {
         while kept > pile.borrowed && pile.sets[kept - 1].len() <= MERGE_RATIO * total {
             (kept, total) = (kept - 1, total + pile.sets[kept - 1].len());
         }
-        let merged = [&pile.sets[kept..], std::slice::from_ref(set)].concat();
-        match set.is_empty() {
-            true => Ok(()),
-            false => self.replace(claim, kept, union(merged.iter().map(LemmaSet::iter))),
+        let merged = match &pile.sets[kept..] {
+            _ if set.is_empty() => return Ok(()),
+            [] => set.clone(),
+            latest => self.collect(claim, union(latest.iter().chain([set]).map(LemmaSet::iter)))?,
+        };
+        self.replace(claim, kept, Some(merged));
+        let sets = self.sets();
+        for index in self.indexes.iter_mut().flatten() {
+            index.update(&sets, std::slice::from_ref(set), self.filter_memory);
         }
-    }
-
-    /// All the lemmas of a claim, as one set that is not a part of the store.
-    pub fn united(&self, claim: Claim) -> Result<LemmaSet, Error> {
-        self.collect(claim, union(self.sets(claim).iter().map(LemmaSet::iter)))
-    }
-
-    /// Takes back all the lemmas of a claim but these.
-    pub fn keep_only(
-        &mut self,
-        claim: Claim,
-        lemmas: impl Iterator<Item = Lemma>,
-    ) -> Result<(), Error> {
-        self.replace(claim, 0, lemmas)
-    }
-
-    /// Puts one set in the place of all but the first `kept`. Their files go only once it has its own.
-    fn replace(
-        &mut self,
-        claim: Claim,
-        kept: usize,
-        lemmas: impl Iterator<Item = Lemma>,
-    ) -> Result<(), Error> {
-        let set = self.collect(claim, lemmas)?;
-        let pile = &mut self.piles[index_of(claim)];
-        pile.sets.truncate(kept);
-        pile.filters.truncate(kept);
-        let replaced = pile.files.drain(kept.min(pile.files.len())..);
-        pile.superseded.extend(replaced);
-        self.push(set);
-        // The next checkpoint tries again, and reports a fault.
-        self.save().ok();
         Ok(())
     }
 
-    fn push(&mut self, set: LemmaSet) {
-        let filters = self.piles.iter().flat_map(|pile| &pile.filters);
-        let free = self.filter_memory - filters.map(LemmaFilter::bytes).sum::<usize>();
-        let pile = &mut self.piles[index_of(set.topic().claim)];
-        // Some room is left for later sets, which are smaller.
-        pile.filters.push(LemmaFilter::new(&set, free / 4 * 3));
-        pile.sets.push(set);
+    /// Takes back all the lemmas of an aim but these.
+    pub fn keep_only(&mut self, set: LemmaSet) {
+        let claim = set.topic().claim;
+        self.replace(claim, 0, Some(set).filter(|set| !set.is_empty()));
+        self.replace(
+            Claim {
+                side: !claim.side,
+                ..claim
+            },
+            0,
+            None,
+        );
+        self.indexes = None;
+        self.consult();
+    }
+
+    /// Puts a set in the place of all but the first `kept`. Their files go only once it has its own.
+    fn replace(&mut self, claim: Claim, kept: usize, set: Option<LemmaSet>) {
+        let pile = &mut self.piles[index_of(claim)];
+        pile.sets.splice(kept.., set);
+        let replaced = pile.files.drain(kept.min(pile.files.len())..);
+        pile.superseded.extend(replaced);
+        // The next checkpoint tries again, and reports a fault.
+        self.save().ok();
     }
 }

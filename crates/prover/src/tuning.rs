@@ -18,59 +18,51 @@ pub struct Tuning {
     pub reply_slack: ProofNumber,
     /// The same for a reply that can be undone. To leave it withdraws the cycles that it was closing.
     pub reversible_reply_slack: ProofNumber,
-    /// Each pass postpones the positions that cost this many times less than the root.
-    pub threshold_step: ProofNumber,
-    /// Each move of the claimant multiplies the cost by this. Without it a line that makes no
-    /// progress looks no dearer than one that does, and kings wander.
-    pub move_factor: ProofNumber,
-    /// The same for a move that can be undone. In a hold, a king's wandering may be the proof.
+    /// The [`MOVE_FACTOR`] of a move that can be undone. In a hold, a king's wandering may be the proof.
     pub waiting_factor: ProofNumber,
     /// In a win, a position that only led back to an ancestor costs at least this many times as much.
     /// That is true to its size, which training needs, but a search takes a sixth fewer nodes with 0.
     pub withdrawn_factor: ProofNumber,
     /// Whether to try moves that look too dear for a win, and replies that look too cheap to matter.
     pub explores: bool,
+    /// Whether a close choice of the claimant gets a second look.
+    pub looks_twice: bool,
 }
 
 impl Tuning {
     pub fn of(options: &Options, aim: Aim) -> Tuning {
-        // A hold is smaller for keeping to one short plan. A win is found a little sooner if it is
-        // quicker to change its plan, and takes the factor that the network has learned.
-        let (one_plus_epsilon, move_factor, waiting_factor) = match aim {
-            Aim::Hold => (3.0, 4.0, 2.0),
-            Aim::Win => (2.0, LEARNED_MOVE_FACTOR, LEARNED_MOVE_FACTOR),
+        // A hold is smaller for keeping to one plan. A win is found sooner if it is quicker to change it.
+        let (one_plus_epsilon, waiting_factor) = match aim {
+            Aim::Hold => (2.5, 2.0),
+            Aim::Win => (2.0, MOVE_FACTOR),
         };
         Tuning {
             one_plus_epsilon,
-            reply_slack: 64.0,
+            reply_slack: if aim == Aim::Hold { 48.0 } else { 64.0 },
             reversible_reply_slack: 65536.0,
-            threshold_step: if options.thresholds {
-                64.0
-            } else {
-                ProofNumber::INFINITY
-            },
-            move_factor,
             waiting_factor,
             withdrawn_factor: 0.0,
+            looks_twice: aim == Aim::Hold,
             explores: options.exploration,
         }
     }
 
-    /// For a graph that spills. What is postponed would be forgotten and searched again, while what is
-    /// finished goes to the store, so each reply is finished before the next. That takes a third more
-    /// time where everything fits, and a third to two thirds as much once the graph has filled many times.
-    pub fn without_postponing(self) -> Tuning {
+    /// For a graph that has spilled once more. What is postponed may be forgotten and searched again,
+    /// while what is finished goes to the store, so the more it spills the less it postpones.
+    pub fn postponing_less(self) -> Tuning {
         Tuning {
-            reply_slack: ProofNumber::INFINITY,
-            reversible_reply_slack: ProofNumber::INFINITY,
-            threshold_step: ProofNumber::INFINITY,
+            reply_slack: self.reply_slack * SLACK_A_SPILL,
+            reversible_reply_slack: self.reversible_reply_slack * SLACK_A_SPILL,
             ..self
         }
     }
 }
 
-/// The move factor in the costs that the evaluation learns.
-pub const LEARNED_MOVE_FACTOR: ProofNumber = 3.0;
+/// Each move of the claimant multiplies the cost by this, in a search and in what the evaluation learns.
+/// Without it a line that makes no progress looks no dearer than one that does, and kings wander.
+pub const MOVE_FACTOR: ProofNumber = 3.0;
+
+const SLACK_A_SPILL: ProofNumber = 1.5;
 
 /// A bound is at least this factor away from a cost, so that rounding cannot make a solver enter and
 /// leave a position for ever with nothing changed.
@@ -79,14 +71,38 @@ pub const LEAST_GROWTH: ProofNumber = 1.01;
 /// A path cut short makes its end at most this much dearer, since more memory may reopen it.
 pub const DEAD_END_FACTOR: ProofNumber = (1u64 << 32) as ProofNumber;
 
-/// An estimate of a hold with more binary digits than this for each piece is mostly of cycles, in which
-/// a tree grows without end and a proof does not.
-pub const CREDIBLE_LOG2: f32 = 3.0;
+/// The network estimates a tree. A large hold transposes so much that its size follows its pieces more
+/// than that tree. So the tree's binary digits count in full only up to the first of these, plus the second
+/// for each piece that must go before the tables are reached. That takes a third of the nodes.
+pub const TREE_DIGITS: [f32; 2] = [11.0, 2.5];
 /// What each digit beyond those counts for.
-pub const TEMPERED_DIGIT: f32 = 0.3;
+pub const TRANSPOSED_DIGIT: f32 = 0.2;
 
 /// Captures are played out before a position is estimated, up to this many in a row.
 pub const MAX_CAPTURES: u32 = 8;
+
+// The second look, which makes a hold a quarter smaller. Looking deeper gains no more.
+
+/// The moves that cost less than this many times the cheapest are looked at again.
+pub const CLOSE_RIVAL: ProofNumber = 6.0;
+/// A cheaper choice matters less than the look costs.
+pub const LEAST_COST_FOR_TWO_LOOKS: ProofNumber = 256.0;
+/// The first estimate keeps this weight, since the two err in different ways.
+pub const FIRST_LOOK_WEIGHT: f64 = 0.3;
+
+// Regions of cycles.
+
+/// Regions get so many nodes for each time that a position on a cycle is entered again.
+pub const REGION_NODES_A_LAP: u64 = 2;
+/// A shorter turn would close next to nothing.
+pub const LEAST_REGION_NODES: u64 = 1 << 10;
+/// A region's root is a position below which at least one node in so many is a lap. Where there are
+/// fewer, men still move, and proof numbers choose better.
+pub const LAPPING_PART: u64 = 2;
+/// Once a region has outgrown its memory, the next waits until the laps are so many times as many.
+pub const OVERFLOW_PENALTY: u64 = 4;
+/// The cost of a move is divided by this power of how many members have its formation.
+pub const FORMATION_POWER: f32 = 3.0;
 
 // Exploration: the nodes for moves that look too dear, and for replies that look too cheap.
 
@@ -106,21 +122,14 @@ pub const LEAST_VISIT_NODES: u64 = 16;
 pub const HOPELESS_LOG2: f64 = 40.0;
 pub const HOPELESS_FALL: i32 = 4;
 
-// Habits: the formations that a side that is to hold has used before.
-
-/// Formations that share a counter only blur the advice.
-pub const HABIT_COUNTERS: usize = 1 << 16;
-/// One position in this many is counted, so that solvers seldom write to each other's cache lines.
-pub const HABIT_SAMPLE: u64 = 4;
-/// A cost is divided by these powers of the counts, in tenths: of the formation, and of its men.
-pub const HABIT_POWERS: [u32; 2] = [7, 3];
-
 // How the four claims share the rounds.
 
 /// The estimates may be wrong, so even an unlikely claim gets this share.
 pub const LEAST_SHARE: f64 = 0.02;
 /// How sharply the cheaper of two opposite claims is preferred.
 pub const SHARPNESS: i32 = 10;
+/// Only the estimates of holds are tempered, so against a win's their digits count this much more.
+pub const HOLD_DIGIT: f64 = 1.4;
 
 /// A solver looks at the clock after this many nodes, and at the other solvers after so many slices.
 pub const SLICE_NODES: u64 = 64;
@@ -144,9 +153,6 @@ pub const FORECAST_SLOTS: u64 = 256;
 pub const FIRST_FORECAST_NODES: u64 = 1 << 16;
 /// The solvers wait for a forecast, so they then get this many times as long as it took.
 pub const FORECAST_PAUSE: u32 = 100;
-/// A leaf's work is at most this to the power of its pieces. Without a limit, one leaf whose proof number
-/// has grown in cycles can outweigh all the others.
-pub const LEAF_GROWTH: f64 = 2.0;
 /// The nodes still to come are the first, times the sum of the open work to the power of the second, and
 /// that third share of the nodes done. That share is for the hard positions that look easy to the last.
 pub const FORECAST_FIT: [f64; 3] = [1.24, 1.1, 0.03];
@@ -159,29 +165,34 @@ pub const BYTES_A_NODE: [f64; 2] = [0.13, 0.93];
 
 /// Each solver may overshoot a crowded graph by a few hundred entries, and needs that much room.
 pub const SLOTS_A_SOLVER: usize = 1 << 12;
-/// The solvers' paths and habits get one part in this many of the memory.
+/// The solvers' paths get one part in this many of the memory.
 pub const SOLVERS_PART: usize = 8;
 /// With less memory each, solvers cannot hold the paths of ordinary proofs, so fewer are used.
 pub const LEAST_PATH_BYTES: usize = 320 << 10;
 /// The graph grows by this factor, from no fewer slots than that.
 pub const GROWTH: usize = 2;
 pub const FIRST_SLOTS: usize = 1 << 14;
-/// From this size on, new memory costs more than estimating some positions a second time.
-pub const THRIFTY_SLOTS: usize = 1 << 20;
-/// A full graph keeps open positions in one part in so many of its slots, or failing that in the next.
-/// Each may keep several settled successors too. With a quarter, it fills again too soon.
-pub const OPEN_PARTS: [usize; 3] = [8, 32, 512];
-/// The lemmas of each claim are sorted in one part in this many of the memory. Four such fit in the
-/// room that the graph needs only while it grows.
-pub const SORTER_PART: usize = 16;
+/// The graph gets one part in this many of the memory. Half as much again is for the old one while it
+/// grows, and for the entries that are being saved.
+pub const GRAPH_PART: usize = 3;
+/// The region of each of the two holds gets one part in this many.
+pub const REGION_PART: usize = 10;
+/// The recent appraisals get one part in this many, and at most so many words: beyond those, a miss of
+/// the processor's cache costs what a hit saves.
+pub const RECENT_PART: usize = 32;
+pub const MOST_RECENT: usize = 1 << 19;
+/// A graph that spills keeps entries in at most one part in so many of its slots.
+pub const KEPT_PART: usize = 4;
+/// An open entry is kept as if its work had so many more binary digits, since the store cannot replace it.
+pub const OPEN_BONUS: u32 = 2;
+/// A checkpoint has at most so many entries, and no more than a spill keeps. The others have had little work, or are in the store.
+pub const SAVED_ENTRIES: usize = 1 << 22;
+/// New lemmas wait to be sorted in one part in this many of the memory.
+pub const SORTER_PART: u64 = 16;
 /// What the disk has refused may take one part in this many of the memory, and then the search stops.
 pub const STRANDED_PART: u64 = 16;
-/// The filters of the store get one part in this many of the memory.
-pub const FILTERS_PART: usize = 32;
-/// With so many bits for each lemma, a filter stops over 95% of the look-ups that would fail.
-pub const FILTER_BITS: u64 = 12;
-/// With fewer it would stop under half of them, and the set has none.
-pub const LEAST_FILTER_BITS: u64 = 2;
+/// Each of the two filters of the store gets at most one part in this many of the memory.
+pub const FILTERS_PART: u64 = 32;
 /// A stored set is merged with newer ones once it is at most this many times their size. A look-up
 /// searches every set, and a lemma is written again at each merge.
 pub const MERGE_RATIO: u64 = 4;

@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use crownhead_certificate::lemmas::{LemmaSet, union};
-use crownhead_certificate::{Checker, Error as Rejection};
+use crownhead_certificate::{Aim, Checker, Error as Rejection};
 use crownhead_core::Position;
 use crownhead_tables::Tables;
 
-use crate::jobs::{Assignment, JobBatch, save_costs};
+use crate::facing::searched;
+use crate::jobs::{Assignment, JobBatch, MAX_COSTS};
 use crate::manager::Manager;
-use crate::store::{self, LemmaStore};
+use crate::store;
 use crate::{Error, Event, Options};
 
 /// Does a job of the proof of `root` that is saved in `state`, within the limits of `options`, and
@@ -40,7 +41,7 @@ pub fn run_job(
     options.spare_states.clear();
     let mut work = |earlier: Option<&Assignment>| {
         let mut manager = Manager::new(task.position(), tables, &options)?;
-        manager.store = LemmaStore::borrow(root.variant(), state, options.scratch.as_deref())?;
+        manager.context.store.borrow(state)?;
         let earlier = earlier.map(|earlier| batch.graph_file(earlier, tables));
         manager.search_question(task.claim, earlier.as_ref(), report)?;
         publish(&batch, task, &manager, tables)?;
@@ -48,7 +49,7 @@ pub fn run_job(
     };
     match work(batch.forerunner(task)) {
         // An inherited graph may be unsound, and must not fail the job for ever.
-        Err(Error::Gap(_) | Error::Check(Rejection::Invalid { .. })) => work(None),
+        Err(Error::Check(Rejection::Invalid { .. })) => work(None),
         // The manager clears away the drafts of a job that a duplicate has finished.
         Err(Error::Io { .. }) if JobBatch::load(state, root)?.find(id)?.is_none() => Ok(None),
         outcome => outcome,
@@ -63,14 +64,14 @@ fn publish(
     tables: &Tables,
 ) -> Result<(), Error> {
     let draft = |path: &Path| path.with_extension(format!("{:016x}.new", fastrand::u64(..)));
-    for claim in [task.claim, task.claim.opposite()] {
-        let (borrowed, own) = manager.store.borrowed_and_own(claim);
-        let own = manager
-            .store
-            .collect(claim, union(own.iter().map(LemmaSet::iter)))?;
-        Checker::new(tables, 0)
-            .check_lemmas(&own, borrowed)
-            .map_err(Error::Check)?;
+    let (graph, store) = (&manager.context.graph, &manager.context.store);
+    for claim in [Aim::Hold, Aim::Win].map(searched) {
+        let own = store.collect(
+            claim,
+            union(store.own_sets(claim).iter().map(LemmaSet::iter)),
+        )?;
+        let checked = Checker::new(tables, 0).check_lemmas(&own, &store.sets());
+        checked.map_err(Error::Check)?;
         let path = batch.lemmas_file(task, claim);
         if !own.is_empty() {
             store::publish(&own, &draft(&path), &path)?;
@@ -78,8 +79,8 @@ fn publish(
     }
     if !manager.is_settled() {
         let file = batch.graph_file(task, tables);
-        file.save(&draft(&file.path), manager.graph())?;
+        file.save(&draft(&file.path), graph, manager.saved_entries())?;
     }
     let file = batch.findings_file(task, tables);
-    save_costs(&file, &draft(&file.path), manager.graph())
+    file.save(&draft(&file.path), graph, MAX_COSTS)
 }

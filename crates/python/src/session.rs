@@ -108,7 +108,6 @@ fn news_of(progress: Progress) -> Option<ProgressFields> {
         Progress::FindingLine(_, searched) => ("searching", searched, None),
         Progress::Searching(best) => ("searching", best.nodes, None),
         Progress::Proving(_, now) => ("proving", now.nodes, None),
-        Progress::Gathering(lemmas) => ("checking", lemmas, None),
         Progress::Checking(done, total) => ("checking", done, total),
         Progress::Auditing(record) => ("analyzing", record, None),
         _ => return None,

@@ -5,7 +5,7 @@ use crate::playfield::Playfield;
 use crate::position::{Position, squares_of};
 use crate::rules::{FarRow, King, Layout, Priority};
 
-const DIAGONALS: [Direction; 4] = [(-1, -1), (-1, 1), (1, -1), (1, 1)];
+pub(crate) const DIAGONALS: [Direction; 4] = [(-1, -1), (-1, 1), (1, -1), (1, 1)];
 const ORTHOGONALS: [Direction; 4] = [(-1, 0), (0, -1), (0, 1), (1, 0)];
 
 /// A legal move.
@@ -235,7 +235,6 @@ impl Mover<'_> {
             .iter()
             .map(|&(cell, _)| self.field.set_of(cell))
             .sum();
-        let carry = |set: u64| set & !from & !captured | if set & from != 0 { to } else { 0 };
         let crowned = if journey.is_king || self.is_far_row(journey.at) {
             to
         } else {
@@ -246,13 +245,7 @@ impl Mover<'_> {
             to: to.trailing_zeros() as usize,
             captured,
             converts: captured != 0 || (!journey.began_as_king && journey.from.0 != journey.at.0),
-            result: Position {
-                white_to_move: !self.position.white_to_move,
-                white: carry(self.position.white),
-                black: carry(self.position.black),
-                kings: carry(self.position.kings) | crowned,
-                royals: carry(self.position.royals),
-            },
+            result: self.position.after([from, to], captured, crowned),
         }
     }
 }

@@ -29,6 +29,19 @@ impl Position {
     pub fn pieces(&self) -> u32 {
         (self.white | self.black).count_ones()
     }
+
+    /// The position after a piece has gone from one square to another. All four are sets of squares.
+    #[inline]
+    pub(crate) fn after(&self, [from, to]: [u64; 2], captured: u64, crowned: u64) -> Position {
+        let carry = |set: u64| set & !from & !captured | if set & from != 0 { to } else { 0 };
+        Position {
+            white_to_move: !self.white_to_move,
+            white: carry(self.white),
+            black: carry(self.black),
+            kings: carry(self.kings) | crowned,
+            royals: carry(self.royals),
+        }
+    }
 }
 
 /// The result of best play, for the side to move. Endless play is a draw.

@@ -87,6 +87,17 @@ const BRAZILIAN: Rules = Rules {
 };
 
 impl Rules {
+    /// Whether its pieces step and capture as English ones do, on whatever board.
+    pub fn moves_as_english(&self) -> bool {
+        self.layout != Layout::Orthogonal
+            && (self.king, self.priority) == (King::Short, Priority::Any)
+            && self.far_row == FarRow::Stops
+            && self.men_capture_kings
+            && !(self.men_capture_backwards
+                || self.victims_leave_at_once
+                || self.one_against_one_is_drawn)
+    }
+
     pub fn named(name: &str) -> Option<Rules> {
         Some(match name {
             "english" => ENGLISH,

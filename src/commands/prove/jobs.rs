@@ -86,8 +86,6 @@ pub fn list(
         common.extend([name.to_owned(), value]);
     }
     let flags = [
-        ("--no-thresholds", args.no_thresholds),
-        ("--no-habits", args.no_habits),
         ("--no-exploration", args.no_exploration),
         ("--unlearned", args.unlearned),
     ];

@@ -62,7 +62,7 @@ fn prove(database: &Database, job: &ServedProof, order: ProofOrder) -> Result<Jo
     (options.claim, options.each_move) = (order.claim, order.each_move);
     let monitor = Monitor::new(|progress| match progress {
         Progress::Proving(_, snapshot) => job.report(snapshot.clone()),
-        Progress::Gathering(_) | Progress::Checking(..) => job.begin_check(),
+        Progress::Checking(..) => job.begin_check(),
         _ => {}
     });
     let monitor = monitor.with_cancel(job.canceller().clone());

@@ -4,15 +4,13 @@
 //! a quiet position, where only a lemma or a table will do. Sacrifices can follow each other for long,
 //! and are seldom the answer, so the search deepens by one quiet move of the claimant at a time.
 
-use std::collections::BTreeSet;
-
-use crownhead_core::Material;
 use crownhead_reference::{Move, Position};
 use crownhead_tables::Tables;
 
 use super::leaf::{LeafTruth, Leaves};
+use super::parts::Passed;
 use super::referee::Referee;
-use crate::lemmas::{LemmaKey, LemmaSet};
+use crate::lemmas::{Found, LemmaIndex, Placement};
 use crate::{Aim, Claim, Error, Flaw, FlawSite};
 
 /// The rank of a root, which may rest on any lemma.
@@ -27,16 +25,19 @@ pub(crate) enum Ground {
     Reply(Position),
     /// All of the opponent's moves.
     AllMoves,
-    /// A lemma, by its place among those of all the sets.
-    Lemma { place: u64, rank: u64 },
+    /// A lemma.
+    Lemma(Found),
 }
 
-/// The lemmas that a closure may rest on. A check needs only `first_of`; the other two methods let a
-/// viewer record the way that was found, and cannot change an answer.
+/// The lemmas that a closure may rest on. A plain check needs only `first_of`. The other methods record
+/// the way that was found, and cannot change an answer.
 pub(crate) trait Lemmas {
     /// One of these positions that is a lemma of a rank below the one given, by its index.
-    fn first_of(&self, keys: impl Iterator<Item = LemmaKey>, below: u64)
-    -> Option<(usize, Ground)>;
+    fn first_of(
+        &self,
+        placements: impl Iterator<Item = Placement>,
+        below: u64,
+    ) -> Option<(usize, Found)>;
 
     /// Records a step, and gives a mark by which it and all later steps can be retracted.
     fn note(&mut self, _: &Position, _: Ground) -> usize {
@@ -46,28 +47,15 @@ pub(crate) trait Lemmas {
     fn retract(&mut self, _mark: usize) {}
 }
 
-impl Lemmas for &[LemmaSet] {
+impl Lemmas for &LemmaIndex {
     fn first_of(
         &self,
-        keys: impl Iterator<Item = LemmaKey>,
+        placements: impl Iterator<Item = Placement>,
         below: u64,
-    ) -> Option<(usize, Ground)> {
-        keys.enumerate()
-            .find_map(|(index, key)| Some((index, find(self, &key, below)?)))
+    ) -> Option<(usize, Found)> {
+        let mut placements = placements.enumerate();
+        placements.find_map(|(index, placement)| Some((index, self.find(placement, below)?)))
     }
-}
-
-/// A lemma of a rank below the one given, in the first set that has it so.
-pub(crate) fn find(sets: &[LemmaSet], key: &LemmaKey, below: u64) -> Option<Ground> {
-    let mut earlier = 0;
-    for set in sets {
-        if let Some((place, rank)) = set.find(key).filter(|&(_, rank)| rank < below) {
-            let place = earlier + place;
-            return Some(Ground::Lemma { place, rank });
-        }
-        earlier += set.len();
-    }
-    None
 }
 
 pub(crate) struct Closure<'a, L> {
@@ -80,9 +68,7 @@ pub(crate) struct Closure<'a, L> {
     rank: u64,
     /// Whether a deeper search would try more moves.
     was_cut_short: bool,
-    /// The tables that have shown the claim.
-    pub materials: BTreeSet<Material>,
-    pub table_leaves: u64,
+    pub passed: Passed,
 }
 
 impl<'a, L: Lemmas> Closure<'a, L> {
@@ -95,8 +81,7 @@ impl<'a, L: Lemmas> Closure<'a, L> {
             table_pieces: tables.max_bounded_pieces(),
             rank: ABOVE_ALL,
             was_cut_short: false,
-            materials: BTreeSet::new(),
-            table_leaves: 0,
+            passed: Passed::default(),
         }
     }
 
@@ -119,6 +104,7 @@ impl<'a, L: Lemmas> Closure<'a, L> {
                 return Ok(Some(Flaw::NotClosed(Some(unanswered))));
             }
         }
+        self.passed.positions += 1;
         Ok(None)
     }
 
@@ -157,9 +143,10 @@ impl<'a, L: Lemmas> Closure<'a, L> {
 
     /// The claimant may make `depth` quiet moves, and one more into a lemma.
     fn shows(&mut self, position: &Position, depth: u32) -> Result<bool, Error> {
-        let key = (Referee::turn(position) != self.claim.side).then(|| key_of(position));
-        match self.lemmas.first_of(key.into_iter(), self.rank) {
-            Some((_, lemma)) => Ok(self.found(position, lemma)),
+        let own =
+            (Referee::turn(position) != self.claim.side).then(|| Referee::placement(position));
+        match self.lemmas.first_of(own.into_iter(), self.rank) {
+            Some((_, lemma)) => Ok(self.found(position, Ground::Lemma(lemma))),
             None => self.shows_by_play(position, depth),
         }
     }
@@ -171,12 +158,11 @@ impl<'a, L: Lemmas> Closure<'a, L> {
                 && self.found(position, Ground::Leaf));
         }
         if forced.is_none() && position.pieces() <= self.table_pieces {
-            let truth = self.leaves.answer(position)?;
-            let read = std::mem::take(&mut self.leaves.materials);
-            match truth {
+            self.leaves.materials.clear();
+            match self.leaves.answer(position)? {
                 LeafTruth::True => {
-                    self.materials.extend(read);
-                    self.table_leaves += 1;
+                    self.passed.materials.extend(&self.leaves.materials);
+                    self.passed.table_leaves += 1;
                     return Ok(self.found(position, Ground::Leaf));
                 }
                 LeafTruth::False => return Ok(false),
@@ -202,9 +188,9 @@ impl<'a, L: Lemmas> Closure<'a, L> {
         moves: &[Move],
         depth: Option<u32>,
     ) -> Result<bool, Error> {
-        let keys = moves.iter().map(|legal| key_of(&legal.result));
-        if let Some((index, lemma)) = self.lemmas.first_of(keys, self.rank) {
-            let next = moves[index].result;
+        let placements = moves.iter().map(|legal| Referee::placement(&legal.result));
+        if let Some((index, lemma)) = self.lemmas.first_of(placements, self.rank) {
+            let (next, lemma) = (moves[index].result, Ground::Lemma(lemma));
             return Ok(self.found(position, Ground::Reply(next)) && self.found(&next, lemma));
         }
         let Some(depth) = depth else {
@@ -241,13 +227,4 @@ impl<'a, L: Lemmas> Closure<'a, L> {
         self.lemmas.note(position, ground);
         true
     }
-}
-
-/// The key of a position in which the claimant's opponent is to move.
-fn key_of(position: &Position) -> LemmaKey {
-    let sides = match position.white_to_move {
-        true => [position.black, position.white],
-        false => [position.white, position.black],
-    };
-    LemmaKey::of_sets(sides, position.kings, position.royals)
 }

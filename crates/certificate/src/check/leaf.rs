@@ -25,8 +25,8 @@ pub(super) struct Leaves<'a> {
     uses_bounds: bool,
     /// The left-out positions between the leaf and the position in hand.
     path: Vec<Position>,
-    /// The tables from which a value was read.
-    pub materials: BTreeSet<Material>,
+    /// The tables from which a value was read, some of them several times.
+    pub materials: Vec<Material>,
     /// The exact tables that were asked for, and are not there.
     pub missing: BTreeSet<Material>,
 }
@@ -44,7 +44,7 @@ impl<'a> Leaves<'a> {
             claim,
             uses_bounds,
             path: Vec::new(),
-            materials: BTreeSet::new(),
+            materials: Vec::new(),
             missing: BTreeSet::new(),
         }
     }
@@ -54,7 +54,7 @@ impl<'a> Leaves<'a> {
         let exported = self.referee.export(position);
         let stored = self.tables.probe_raw(&exported)?;
         if let Stored::Value(value) = stored {
-            self.materials.insert(exported.material());
+            self.materials.push(exported.material());
             return Ok(LeafTruth::of(self.claim.is_met_by(exported.turn(), value)));
         }
         // A bound table shows that a side holds, and never that it wins.
@@ -66,7 +66,7 @@ impl<'a> Leaves<'a> {
                 .iter()
                 .all(|&value| self.claim.is_met_by(exported.turn(), value))
             {
-                self.materials.insert(exported.material());
+                self.materials.push(exported.material());
                 return Ok(LeafTruth::True);
             }
             return Ok(LeafTruth::Unknown);
@@ -83,7 +83,7 @@ impl<'a> Leaves<'a> {
         }
         // A hole is played out only because its table is there, so that table is needed again.
         if self.uses_bounds && first.captured == 0 {
-            self.materials.insert(exported.material());
+            self.materials.push(exported.material());
         }
         if self.path.contains(position) {
             return Ok(LeafTruth::of(self.claim.aim == Aim::Hold));

@@ -13,11 +13,11 @@ use crate::Error;
 use crate::lemmas::LemmaSet;
 
 /// Between two reports, each thread checks about so many blocks.
-const BLOCKS_A_THREAD: u64 = 32;
+const BLOCKS_A_THREAD: u64 = 256;
 
 /// What has passed a check, and what it rests on.
 #[derive(Default)]
-pub(super) struct Passed {
+pub(crate) struct Passed {
     pub positions: u64,
     pub table_leaves: u64,
     pub materials: BTreeSet<Material>,
@@ -51,22 +51,17 @@ impl Checker<'_> {
         tally: &mut Passed,
     ) -> Result<(), Error> {
         let (set, tables) = (&sets[0], self.tables);
+        let (claim, index) = (set.topic().claim, &self.index(set.topic(), sets));
         let check_block = |block: u64| {
             let referee = Referee::new(tables.variant(), allowance);
-            let mut closure = Closure::new(&referee, tables, set.topic().claim, sets);
-            let mut positions = 0;
+            let mut closure = Closure::new(&referee, tables, claim, index);
             for lemma in set.lemmas_of(block) {
-                let position = Referee::import(&set.position(&lemma));
+                let position = Referee::lemma(lemma.key.placement(), claim);
                 if let Some(flaw) = closure.flaw_of_lemma(&position, lemma.rank)? {
                     return Err(closure.invalid(&position, Some(set.part_of(block)), flaw));
                 }
-                positions += 1;
             }
-            Ok(Passed {
-                positions,
-                table_leaves: closure.table_leaves,
-                materials: closure.materials,
-            })
+            Ok(closure.passed)
         };
         // Only the blocks after a fault are passed over, so the first is named whatever the threads do.
         let first_fault = AtomicU64::new(u64::MAX);

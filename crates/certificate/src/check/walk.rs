@@ -39,6 +39,7 @@ pub(super) struct Walk<'a> {
     memory: u64,
     positions: u64,
     table_leaves: u64,
+    materials: BTreeSet<Material>,
     /// The tables that leaves need and lack. The walk goes on past those, so that all can be named.
     pub missing: BTreeSet<Material>,
 }
@@ -56,6 +57,7 @@ impl<'a> Walk<'a> {
             memory,
             positions: 0,
             table_leaves: 0,
+            materials: BTreeSet::new(),
             missing: BTreeSet::new(),
         }
     }
@@ -89,7 +91,7 @@ impl<'a> Walk<'a> {
         Passed {
             positions: self.positions,
             table_leaves: self.table_leaves,
-            materials: self.leaves.materials,
+            materials: self.materials,
         }
     }
 
@@ -111,6 +113,7 @@ impl<'a> Walk<'a> {
             StrategyNode::Table => {
                 self.leaves.missing.clear();
                 let answer = self.leaves.answer(position)?;
+                self.materials.extend(self.leaves.materials.drain(..));
                 if answer == LeafTruth::Unknown {
                     self.missing.append(&mut self.leaves.missing);
                 }

@@ -5,7 +5,7 @@ use crownhead_tables::Tables;
 
 use super::Trail;
 use crate::check::{ABOVE_ALL, Allowance, Closure, Ground, Referee};
-use crate::lemmas::LemmaSet;
+use crate::lemmas::{Found, LemmaSet};
 use crate::{Aim, Error, Proof};
 
 /// A hold may go on for ever without a repetition in sight.
@@ -44,14 +44,14 @@ pub(crate) fn main_line(
             Some(Ground::Reply(next)) => move_to(&position, &referee.export(&next)),
             None | Some(Ground::Leaf) => None,
             Some(ground) => {
-                if let Ground::Lemma { rank: own, .. } = ground {
-                    rank = own;
+                if let Ground::Lemma(own) = ground {
+                    rank = own.rank;
                 }
                 let mut best = None;
                 for &played in position.moves().iter().rev() {
                     closure.flaw_at(&Referee::import(&position.play(played)), rank)?;
                     let resistance = closure.lemmas.steps.iter().filter_map(|step| match step.1 {
-                        Ground::Lemma { rank, .. } => {
+                        Ground::Lemma(Found { rank, .. }) => {
                             let lemma = referee.export(&step.0);
                             Some((!passed.contains(&lemma), lemma.occupied().len(), rank))
                         }
@@ -98,7 +98,7 @@ pub(crate) fn each_position(
         for (position, ground) in &closure.lemmas.steps {
             let position = referee.export(position);
             match *ground {
-                Ground::Lemma { .. } => {}
+                Ground::Lemma(_) => {}
                 Ground::Reply(next) => {
                     visit(position, move_to(&position, &referee.export(&next)), rank)?
                 }

@@ -2,28 +2,27 @@
 
 use rayon::prelude::*;
 
-use super::marks::Marks;
-use crate::check::{Closure, Ground, Lemmas, Referee, find};
-use crate::lemmas::{BLOCK_LEMMAS, Lemma, LemmaKey, LemmaScratch, LemmaSet};
+use crate::check::{Closure, Lemmas, Marks, Referee};
+use crate::lemmas::{BLOCK_LEMMAS, Found, Lemma, LemmaIndex, LemmaScratch, LemmaSet, Placement};
 use crate::{Checker, Error};
 
 /// Between two reports, so many blocks are looked at.
 const BATCH_BLOCKS: u64 = 1 << 10;
 
 /// The lemmas of a set, but for those that are marked.
-struct Unstruck<'a>(&'a LemmaSet, &'a Marks);
+struct Unstruck<'a>(&'a LemmaIndex, &'a Marks);
 
 impl Lemmas for Unstruck<'_> {
     fn first_of(
         &self,
-        keys: impl Iterator<Item = LemmaKey>,
+        placements: impl Iterator<Item = Placement>,
         below: u64,
-    ) -> Option<(usize, Ground)> {
-        let stands =
-            |lemma: &Ground| matches!(*lemma, Ground::Lemma { place, .. } if !self.1.has(place));
-        let found = |key| find(std::slice::from_ref(self.0), &key, below).filter(stands);
-        keys.enumerate()
-            .find_map(|(index, key)| Some((index, found(key)?)))
+    ) -> Option<(usize, Found)> {
+        let standing = |placement| {
+            let found = self.0.find(placement, below);
+            found.filter(|found| !self.1.has(found.place))
+        };
+        (placements.enumerate()).find_map(|(index, placement)| Some((index, standing(placement)?)))
     }
 }
 
@@ -40,13 +39,14 @@ impl Checker<'_> {
         set: &'a LemmaSet,
         scratch: &LemmaScratch,
     ) -> Result<impl Iterator<Item = Lemma> + use<'a>, Error> {
-        let (tables, struck) = (self.tables, Marks::new(std::slice::from_ref(set), scratch)?);
+        let (tables, struck) = (self.tables, Marks::new(set.len(), scratch)?);
+        let index = self.index(set.topic(), std::slice::from_ref(set));
         loop {
             let allowance = self.allowance(set.bytes().len() as u64);
             let sift_block = |block: u64| {
                 let referee = Referee::new(tables.variant(), &allowance);
                 let (claim, mut strikes) = (set.topic().claim, 0);
-                let mut closure = Closure::new(&referee, tables, claim, Unstruck(set, &struck));
+                let mut closure = Closure::new(&referee, tables, claim, Unstruck(&index, &struck));
                 let lemmas = set.lemmas_of(block).zip(block * BLOCK_LEMMAS..);
                 for (lemma, place) in lemmas.filter(|&(_, place)| !struck.has(place)) {
                     let position = Referee::import(&set.position(&lemma));

@@ -8,6 +8,76 @@ use crownhead_core::{Color, Position, Setup, SquareSet, Variant};
 const MOST_BYTES: usize = 2 + 64;
 const KIND_SHIFT: u32 = 6;
 
+/// The pieces of a position in which the claimant's opponent is to move, as sets of squares.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Placement {
+    /// The claimant's, and then its opponent's.
+    pub(crate) sides: [u64; 2],
+    /// The royals count among them.
+    pub(crate) kings: u64,
+    pub(crate) royals: u64,
+}
+
+impl Placement {
+    /// Those of a position.
+    #[inline]
+    pub fn of(position: &Position) -> Placement {
+        Placement {
+            sides: [!position.turn(), position.turn()].map(|color| position.pieces(color).0),
+            kings: position.kings().0,
+            royals: position.royals().0,
+        }
+    }
+
+    /// White's pieces, and then Black's.
+    #[inline]
+    pub(crate) fn by_colour(self, claimant: Color) -> [u64; 2] {
+        let [own, other] = self.sides;
+        match claimant {
+            Color::White => [own, other],
+            Color::Black => [other, own],
+        }
+    }
+
+    /// The same lemma for a claimant of the other colour.
+    pub(crate) fn turned(self, variant: Variant) -> Placement {
+        let turn = |squares| variant.board().rotate(SquareSet(squares)).0;
+        Placement {
+            sides: self.sides.map(turn),
+            kings: turn(self.kings),
+            royals: turn(self.royals),
+        }
+    }
+
+    /// Good enough for a filter, and never taken for the position.
+    #[inline]
+    pub(super) fn hash(self) -> u64 {
+        let fold = |word: u64| {
+            let product = u128::from(word) * 0x9E37_79B9_7F4A_7C15;
+            product as u64 ^ (product >> 64) as u64
+        };
+        fold(fold(self.sides[0] ^ self.kings.rotate_left(32)) ^ self.sides[1])
+    }
+
+    #[inline]
+    pub(crate) fn key(self) -> LemmaKey {
+        let (Placement { kings, royals, .. }, mut key) = (self, LemmaKey::EMPTY);
+        let (mut length, mut ends) = (2, [0; 2]);
+        for (side, end) in self.sides.into_iter().zip(&mut ends) {
+            for (kind, of_kind) in [!kings, kings & !royals, royals].into_iter().enumerate() {
+                let mut squares = side & of_kind;
+                while squares != 0 {
+                    key.0[length] = (kind << KIND_SHIFT) as u8 | squares.trailing_zeros() as u8;
+                    (length, squares) = (length + 1, squares & (squares - 1));
+                }
+            }
+            *end = length as u8 - 2;
+        }
+        [key.0[0], key.0[1]] = [ends[1], ends[0]];
+        key
+    }
+}
+
 /// The number of pieces, the number of the claimant's, and then each of those and of its opponent's:
 /// men, kings and royals in turn, each a kind above a square. A defender keeps to few formations, so
 /// neighbours in this order share most of their bytes.
@@ -20,25 +90,7 @@ impl LemmaKey {
     /// The key of a position in which the claimant's opponent is to move.
     #[inline]
     pub fn of(position: &Position) -> LemmaKey {
-        let sides = [!position.turn(), position.turn()].map(|color| position.pieces(color).0);
-        LemmaKey::of_sets(sides, position.kings().0, position.royals().0)
-    }
-
-    /// The claimant's pieces come first, and royals count among the kings.
-    #[inline]
-    pub(crate) fn of_sets(sides: [u64; 2], kings: u64, royals: u64) -> LemmaKey {
-        let (mut key, mut length) = (LemmaKey::EMPTY, 2);
-        for side in sides {
-            for (kind, of_kind) in [!kings, kings & !royals, royals].into_iter().enumerate() {
-                let mut squares = side & of_kind;
-                while squares != 0 {
-                    key.0[length] = (kind << KIND_SHIFT) as u8 | squares.trailing_zeros() as u8;
-                    (length, squares) = (length + 1, squares & (squares - 1));
-                }
-            }
-        }
-        [key.0[0], key.0[1]] = [length as u8 - 2, sides[0].count_ones() as u8];
-        key
+        Placement::of(position).key()
     }
 
     /// The number of pieces.
@@ -46,30 +98,31 @@ impl LemmaKey {
         self.0[0].into()
     }
 
+    /// The pieces that it lists.
+    #[inline]
+    pub(crate) fn placement(&self) -> Placement {
+        let mut placement = Placement::default();
+        for (nth, &byte) in self.bytes()[2..].iter().enumerate() {
+            let (kind, square) = (byte >> KIND_SHIFT, 1 << (byte % 64));
+            placement.sides[usize::from(nth >= self.0[1].into())] |= square;
+            placement.kings |= square * u64::from(kind > 0);
+            placement.royals |= square * u64::from(kind > 1);
+        }
+        placement
+    }
+
     /// The position, unless these bytes are not the key of one.
     pub(crate) fn position(&self, variant: Variant, claimant: Color) -> Option<Position> {
-        let mut setup = Setup::empty(variant, !claimant);
-        for (nth, &byte) in self.bytes()[2..].iter().enumerate() {
-            let (kind, square) = (byte >> KIND_SHIFT, SquareSet(1 << (byte % 64)));
-            match (nth < self.0[1].into()) == (claimant == Color::White) {
-                true => setup.white |= square,
-                false => setup.black |= square,
-            }
-            match kind {
-                0 => {}
-                1 => setup.kings |= square,
-                _ => setup.royals |= square,
-            }
-        }
-        setup
-            .position()
-            .ok()
-            .filter(|position| LemmaKey::of(position) == *self)
+        let placement = self.placement();
+        let [white, black] = placement.by_colour(claimant);
+        let bitboards = [white, black, placement.kings, placement.royals];
+        let position = Setup::from_bitboards(variant, !claimant, bitboards).position();
+        position.ok().filter(|_| placement.key() == *self)
     }
 
     /// Equal keys have equal bytes.
     #[inline]
-    pub fn bytes(&self) -> &[u8] {
+    pub(super) fn bytes(&self) -> &[u8] {
         &self.0[..usize::from(self.0[0]) + 2]
     }
 

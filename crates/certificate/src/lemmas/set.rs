@@ -32,6 +32,11 @@ pub struct Topic {
 }
 
 impl Topic {
+    /// Whether its lemmas are true of another topic too, if need be with the board turned round.
+    pub(crate) fn serves(self, other: Topic) -> bool {
+        (self.variant, self.claim.aim) == (other.variant, other.claim.aim)
+    }
+
     /// A part's checksum covers its topic and its number, so it cannot stand in for another.
     pub(super) fn checksum(self, number: u64, part: &[u8]) -> u32 {
         let mut hasher = crc32fast::Hasher::new();
@@ -61,7 +66,6 @@ pub struct LemmaSet {
     len: u64,
     /// Where the list of the parts' ends begins.
     directory: usize,
-    most_rank: u64,
 }
 
 /// Reads the lemmas of one block, each of which shares its first bytes with the one before.
@@ -157,12 +161,11 @@ impl LemmaSet {
         };
         let (len, directory) =
             layout().ok_or(damaged(None, "does not list the parts that it has"))?;
-        let mut set = LemmaSet {
+        let set = LemmaSet {
             topic,
             bytes,
             len,
             directory,
-            most_rank: 0,
         };
         for first in (0..set.parts()).step_by(BATCH_PARTS as usize) {
             let verify = |part| {
@@ -170,15 +173,13 @@ impl LemmaSet {
                     .map_err(|reason| damaged(Some(part + 1), reason))
             };
             let parts = (first..set.parts().min(first + BATCH_PARTS)).into_par_iter();
-            for rank in parts.map(verify).collect::<Vec<_>>() {
-                set.most_rank = set.most_rank.max(rank?);
-            }
+            let verified = parts.map(verify).collect::<Vec<_>>();
+            verified.into_iter().collect::<Result<(), _>>()?;
         }
         Ok(set)
     }
 
-    /// The greatest rank in a part, if the part is sound.
-    fn verify(&self, part: u64) -> Result<u64, &'static str> {
+    fn verify(&self, part: u64) -> Result<(), &'static str> {
         let sealed = self.part(part).and_then(<[u8]>::split_last_chunk);
         let (content, checksum) = sealed.ok_or("is missing or truncated")?;
         if self.topic.checksum(part, content) != u32::from_le_bytes(*checksum) {
@@ -187,7 +188,7 @@ impl LemmaSet {
             );
         }
         let lemmas = part * PART_LEMMAS..self.len.min((part + 1) * PART_LEMMAS);
-        let (mut key, mut last, mut most_rank) = (LemmaKey::EMPTY, None, 0);
+        let (mut key, mut last) = (LemmaKey::EMPTY, None);
         for first in lemmas.clone().step_by(BLOCK_LEMMAS as usize) {
             let mut reader = self
                 .block(first / BLOCK_LEMMAS)
@@ -195,7 +196,7 @@ impl LemmaSet {
             for _ in first..lemmas.end.min(first + BLOCK_LEMMAS) {
                 let reader = reader.as_mut().ok_or("has a block that cannot be read")?;
                 let rank = reader.advance(&mut key).filter(|&rank| rank < MOST_RANK);
-                most_rank = most_rank.max(rank.ok_or("has a lemma that cannot be read")?);
+                rank.ok_or("has a lemma that cannot be read")?;
                 if key
                     .position(self.topic.variant, self.topic.claim.side)
                     .is_none()
@@ -210,7 +211,7 @@ impl LemmaSet {
         let next = (lemmas.end < self.len).then(|| self.first_key(lemmas.end / BLOCK_LEMMAS));
         match next.flatten().zip(last) {
             Some((next, last)) if next <= last.bytes() => Err("is out of order with the next"),
-            _ => Ok(most_rank),
+            _ => Ok(()),
         }
     }
 
@@ -232,11 +233,6 @@ impl LemmaSet {
     /// The number of parts.
     pub fn parts(&self) -> u64 {
         self.len.div_ceil(PART_LEMMAS)
-    }
-
-    /// The greatest rank of any lemma.
-    pub fn most_rank(&self) -> u64 {
-        self.most_rank
     }
 
     /// Whether it is in a file, and so takes no memory of its own.

@@ -1,5 +1,7 @@
 //! Makes a set of lemmas that come in any order, in bounded memory.
 
+use rayon::prelude::*;
+
 use super::key::LemmaKey;
 use super::scratch::LemmaScratch;
 use super::set::{Lemma, LemmaSet, Topic};
@@ -13,8 +15,8 @@ pub struct LemmaSorter {
     memory: usize,
     /// The bytes of the unsorted keys, one after another.
     keys: Vec<u8>,
-    /// Where each begins, with its rank.
-    lemmas: Vec<(usize, u64)>,
+    /// The first bytes of each, which nearly always decide the order, where it begins, and its rank.
+    lemmas: Vec<(u128, usize, u64)>,
     runs: Vec<LemmaSet>,
 }
 
@@ -37,13 +39,18 @@ impl LemmaSorter {
     /// # Errors
     /// If the scratch cannot be written.
     pub fn add(&mut self, key: &LemmaKey, rank: u64) -> Result<(), Error> {
-        self.lemmas.push((self.keys.len(), rank));
+        let head = LemmaKey::head(&key.0).unwrap_or_default();
+        self.lemmas.push((head, self.keys.len(), rank));
         self.keys.extend(key.bytes());
-        // A vector may have room for twice its length.
-        if 2 * (self.keys.len() + size_of_val(&self.lemmas[..])) > self.memory {
+        if self.bytes() > self.memory {
             self.end_run()?;
         }
         Ok(())
+    }
+
+    /// The memory that its unsorted lemmas may take. A vector may have room for twice its length.
+    pub fn bytes(&self) -> usize {
+        2 * (self.keys.len() + size_of_val(&self.lemmas[..]))
     }
 
     /// The set.
@@ -65,10 +72,12 @@ impl LemmaSorter {
     fn end_run(&mut self) -> Result<(), Error> {
         let bytes =
             |start: usize| LemmaKey::leading(&self.keys[start..]).expect("whole keys were added");
-        self.lemmas
-            .sort_unstable_by_key(|&(start, rank)| (bytes(start), rank));
-        self.lemmas.dedup_by_key(|&mut (start, _)| bytes(start));
-        let lemma = |(start, rank)| {
+        self.lemmas.par_sort_unstable_by(|one, other| {
+            let whole = |&(_, start, rank): &(u128, usize, u64)| (bytes(start), rank);
+            (one.0.cmp(&other.0)).then_with(|| whole(one).cmp(&whole(other)))
+        });
+        (self.lemmas).dedup_by(|one, other| one.0 == other.0 && bytes(one.1) == bytes(other.1));
+        let lemma = |(_, start, rank)| {
             let mut key = LemmaKey::EMPTY;
             key.0[..bytes(start).len()].copy_from_slice(bytes(start));
             Lemma { key, rank }

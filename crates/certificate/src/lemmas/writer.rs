@@ -2,8 +2,10 @@
 
 use std::io::{self, Write};
 
+use super::index::LemmaIndex;
 use super::scratch::LemmaScratch;
 use super::set::{BLOCK_LEMMAS, Lemma, LemmaSet, MAGIC_AND_VERSION, PART_LEMMAS, Topic};
+use super::sorter::LemmaSorter;
 use crate::{Aim, Error};
 
 /// Writes lemmas that come in rising order, each once.
@@ -85,5 +87,41 @@ impl LemmaSet {
     ) -> Result<LemmaSet, Error> {
         let bytes = scratch.keep(|out| write_set(topic, lemmas, out));
         LemmaSet::parse(bytes.map_err(Error::Io)?, topic)
+    }
+}
+
+impl LemmaIndex {
+    /// The lemmas at some places, as one set of the index's own topic. Those of the other colour are
+    /// sorted again, in about `memory` bytes.
+    ///
+    /// # Errors
+    /// If the scratch cannot be written.
+    pub fn unite(
+        &self,
+        is_wanted: impl Fn(u64) -> bool,
+        (scratch, memory): (&LemmaScratch, u64),
+    ) -> Result<LemmaSet, Error> {
+        let (topic, is_wanted) = (self.topic(), &is_wanted);
+        let mut sorter = LemmaSorter::new(topic, scratch.clone(), memory as usize);
+        let (mut streams, mut earlier) = (Vec::<Box<dyn Iterator<Item = Lemma>>>::new(), 0);
+        for set in self.sets() {
+            let placed = set.iter().zip(earlier..);
+            let wanted = placed.filter_map(|(lemma, place)| is_wanted(place).then_some(lemma));
+            earlier += set.len();
+            if set.topic() == topic {
+                streams.push(Box::new(wanted));
+                continue;
+            }
+            for lemma in wanted {
+                sorter.add(&self.facing(set, lemma.key.placement()).key(), lemma.rank)?;
+            }
+        }
+        let turned = sorter.finish()?;
+        if streams.is_empty() {
+            return Ok(turned);
+        }
+        let own = union(streams);
+        let both: [Box<dyn Iterator<Item = Lemma>>; 2] = [Box::new(own), Box::new(turned.iter())];
+        LemmaSet::collect(topic, union(both), scratch)
     }
 }

@@ -147,17 +147,34 @@ fn a_closed_set_passes_and_its_root_needs_few_of_its_lemmas() {
     );
 
     let (mut checker, scratch) = (Checker::new(&tables, MEMORY), LemmaScratch::default());
-    let needed = checker
-        .gather(&whole.root(), WHITE_HOLDS, whole.sets(), &scratch)
-        .unwrap();
-    let set = LemmaSet::collect(
-        whole.sets()[0].topic(),
-        needed.lemmas(),
-        &LemmaScratch::default(),
-    )
-    .unwrap();
-    assert!(set.len() < lemmas / 4 && set.len() == needed.by_depth.iter().sum::<u64>());
-    checked(&certificate(whole.root(), set).to_bytes(), &tables).unwrap();
+    let subject = (whole.root(), whole.conclusion());
+    let needed = (checker.certify(subject, whole.sets(), &[], &scratch)).unwrap();
+    let by_depth = checker.lemmas_by_depth(&needed).unwrap();
+    assert!(needed.report.positions < lemmas / 4);
+    assert!(by_depth.iter().sum::<u64>() <= needed.report.positions);
+    let report = checked(&needed.certificate.to_bytes(), &tables).unwrap();
+    assert_eq!(report.positions, needed.report.positions);
+
+    // The same lemmas prove the position with the colours exchanged.
+    let turned = (whole.root().mirrored(), whole.conclusion());
+    let turned = (checker.certify(turned, whole.sets(), &[], &scratch)).unwrap();
+    checked(&turned.certificate.to_bytes(), &tables).unwrap();
+
+    // A checked proof that is needed is taken whole, and half of the lemmas are not enough.
+    let before = [checker.accept(&whole).unwrap()];
+    let taken = checker.certify(subject, &[], &before, &scratch).unwrap();
+    assert_eq!(taken.sets, whole.sets());
+    let (topic, all) = (needed.sets[0].topic(), needed.sets[0].iter());
+    let half = LemmaSet::collect(topic, all.step_by(2), &scratch).unwrap();
+    let refusal = checker.certify(subject, &[half], &[], &scratch);
+    assert!(matches!(refusal, Err(Error::Invalid { .. })));
+
+    // A proof in one game says nothing of the same board in another.
+    let (variant, fen) = (Variant::Italian, whole.root().fen());
+    let alike = (Position::from_fen(variant, &fen).unwrap(), subject.1);
+    let other_tables = Tables::open("none", variant).unwrap();
+    let refusal = Checker::new(&other_tables, MEMORY).certify(alike, &[], &before, &scratch);
+    assert!(matches!(refusal, Err(Error::Invalid { .. })));
 }
 
 #[test]

@@ -14,10 +14,6 @@ const SAVE_AFTER: Duration = Duration::from_secs(60);
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Method {
-    /// Work in one pass, not in passes that take positions below a falling threshold as proved.
-    pub no_thresholds: bool,
-    /// Do not keep a defender to the formations that it has used before.
-    pub no_habits: bool,
     /// Follow the costs alone, and give no share to moves and replies that they neglect.
     pub no_exploration: bool,
     /// Estimate proof numbers by counting pieces, not by the learned evaluation.

@@ -71,6 +71,9 @@ impl Database {
             None if keeps_itself => search_in_a_state_of(&stem, root, tables, options, monitor)?,
             None => search_with(root, tables, &options, monitor)?,
         };
+        if let Some(proof) = &outcome.proof {
+            self.note_checked(&proof.certificate, &proof.report);
+        }
         let of_scratch = match outcome.state {
             Some(_) => Remedy::RoomForState,
             None => Remedy::RoomForScratch,
@@ -154,8 +157,6 @@ impl Database {
         options.claim = wanted.claim;
         options.hand_out = wanted.hand_out;
         options.cancel = monitor.cancel().clone();
-        options.thresholds = !method.no_thresholds;
-        options.habits = !method.no_habits;
         options.exploration = !method.no_exploration;
         options.learned = !method.unlearned;
         options
@@ -206,7 +207,6 @@ pub(super) fn relay(root: &Position, options: &Options, monitor: &Monitor) -> im
         }
         Event::Saving(state) => monitor.report(Progress::Saving(&state)),
         Event::Searching(now) => monitor.report(Progress::Proving(root, &now)),
-        Event::Gathering(lemmas) => monitor.report(Progress::Gathering(lemmas)),
         Event::Checking(done, total) => monitor.report(Progress::Checking(done, total)),
         Event::Unsaved(reason) => warn(
             ErrorKind::Io

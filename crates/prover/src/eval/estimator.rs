@@ -9,7 +9,7 @@ use super::features::{FeatureExtractor, Head, Patterns};
 use super::network::ProofNetwork;
 use super::{ProofEvaluator, log2_of_logit};
 use crate::proof_number::{self, ProofNumber};
-use crate::tuning::{CREDIBLE_LOG2, TEMPERED_DIGIT};
+use crate::tuning::{TRANSPOSED_DIGIT, TREE_DIGITS};
 
 /// An estimate does not depend on those before it, but is quicker after a close relative's.
 pub(crate) struct Estimator<'a> {
@@ -37,17 +37,18 @@ impl<'a> Estimator<'a> {
 
     /// The proof number that a new position gets.
     pub fn cost(&mut self, position: &Position) -> ProofNumber {
-        let mut log2 = self.tree_log2(position);
+        let mut log2 = self.log2(position);
         if self.evaluator.is_tempered && self.claim.aim == Aim::Hold {
-            let credible = CREDIBLE_LOG2 * position.occupied().len() as f32;
-            log2 = log2.min(credible + (log2 - credible).max(0.0) * TEMPERED_DIGIT);
+            let beyond = self.evaluator.extractor.pieces_beyond_tables(position);
+            let in_full = TREE_DIGITS[0] + TREE_DIGITS[1] * beyond as f32;
+            log2 = log2.min(in_full + (log2 - in_full) * TRANSPOSED_DIGIT);
         }
         proof_number::exp2(log2.into())
     }
 
     /// The binary digits of the proof as a tree. They tell a hopeless claim better than its cost does.
     #[inline]
-    pub fn tree_log2(&mut self, position: &Position) -> f32 {
+    pub fn log2(&mut self, position: &Position) -> f32 {
         let Some(network) = self.evaluator.network else {
             return counted_log2(position, self.claim).max(0.0);
         };

@@ -176,6 +176,12 @@ impl FeatureExtractor {
         self.reaches[head.index() / 2]
     }
 
+    /// How many pieces must go before a table can show a hold.
+    #[inline]
+    pub fn pieces_beyond_tables(&self, position: &Position) -> u32 {
+        (position.occupied().len()).saturating_sub(self.reaches[0].pieces)
+    }
+
     /// The inputs that every position has.
     pub fn constant_inputs(&self, head: Head) -> [usize; 3] {
         let reach = self.reach(head);

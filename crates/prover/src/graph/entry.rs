@@ -1,51 +1,46 @@
-//! What the graph knows about one claim in one position, packed in a word.
+//! What the graph knows about one search in one position, packed in a word.
 
 use std::ops::Range;
 
 use crate::proof_number::{MAX_PROOF_NUMBER, ProofNumber};
 
-/// Why a settled position is settled, for whichever side is right about it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Reason {
-    /// The tables say so, or the store does.
-    Table,
-    /// The mover is right, and this is the index of a move that shows it.
-    Move(u16),
-    /// Every move, of perhaps none, is settled the same way.
-    AllMoves,
-}
+/// A lost position rests only on lemmas of at most this rank.
+pub(crate) type Rank = u32;
 
 /// A settled status is a fact about the position, whatever path led to it. Only costs are guesses.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Status {
     Open(ProofNumber),
-    Settled { is_true: bool, reason: Reason },
+    /// The defender does not lose.
+    Held,
+    /// The defender loses.
+    Lost(Rank),
 }
 
-/// From the top: a mark in place of a cost's sign, 31 bits of cost or reason, 22 of nodes, 7 of visitors,
-/// another mark, a tag. The nodes are a float: the 16 binary digits after the first, then the number of
-/// digits.
+/// From the top: 32 bits of cost or rank, 22 of nodes, 7 of visitors, one spare, and a tag. The nodes are
+/// a float: the 16 binary digits after the first, then the number of digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct GraphEntry(pub u64);
 
 const TAG: u64 = 3;
 const OPEN: u64 = 1;
-const FALSE: u64 = 2;
-const TRUE: u64 = 3;
-/// A walk of a proof has met the position.
-const MARK: u64 = 1 << 2;
-/// The position stays in a graph that is pruned.
-const KEPT: u64 = 1 << 63;
+const LOST: u64 = 2;
+const HELD: u64 = 3;
 const VISITORS_SHIFT: u32 = 3;
 const MAX_VISITORS: u64 = 127;
 const WORK_SHIFT: u32 = 10;
-pub(crate) const MAX_WORK: u32 = 63;
+pub(super) const MAX_WORK: u32 = 63;
 const FRACTION_SHIFT: u32 = 16;
 const FRACTION_BITS: u32 = 16;
 const NODES: u64 = (1 << PAYLOAD_SHIFT) - (1 << WORK_SHIFT);
 const PAYLOAD_SHIFT: u32 = 32;
-const TABLE: u64 = 1 << 16;
-const ALL_MOVES: u64 = 2 << 16;
+
+impl From<Status> for GraphEntry {
+    #[inline]
+    fn from(status: Status) -> GraphEntry {
+        GraphEntry::VACANT.with_status(status)
+    }
+}
 
 impl GraphEntry {
     /// The word of a slot that has no entry yet.
@@ -53,33 +48,20 @@ impl GraphEntry {
 
     #[inline]
     pub fn status(self) -> Status {
-        let payload = (self.0 & !KEPT) >> PAYLOAD_SHIFT;
-        if !self.is_settled() {
-            return Status::Open(ProofNumber::from_bits(payload << PAYLOAD_SHIFT));
-        }
-        let reason = match payload {
-            TABLE => Reason::Table,
-            ALL_MOVES => Reason::AllMoves,
-            index => Reason::Move(index as u16),
-        };
-        Status::Settled {
-            is_true: self.0 & TAG == TRUE,
-            reason,
+        let payload = self.0 >> PAYLOAD_SHIFT;
+        match self.0 & TAG {
+            HELD => Status::Held,
+            LOST => Status::Lost(payload as Rank),
+            _ => Status::Open(ProofNumber::from_bits(payload << PAYLOAD_SHIFT)),
         }
     }
 
     #[inline]
     pub fn is_settled(self) -> bool {
-        self.0 & TAG >= FALSE
+        self.0 & TAG >= LOST
     }
 
-    /// Whether the position is open, and no solver has ever entered it.
-    #[inline]
-    pub fn is_estimate(self) -> bool {
-        !self.is_settled() && self.work() == 0 && self.visitors() == 0
-    }
-
-    /// The first reason found is kept. Each then rests only on earlier ones, so wins have no cycle.
+    /// What is settled stays so.
     #[inline]
     pub fn with_status(self, status: Status) -> GraphEntry {
         if self.is_settled() {
@@ -87,14 +69,8 @@ impl GraphEntry {
         }
         let (tag, payload) = match status {
             Status::Open(cost) => (OPEN, cost.min(MAX_PROOF_NUMBER).to_bits() >> PAYLOAD_SHIFT),
-            Status::Settled { is_true, reason } => {
-                let payload = match reason {
-                    Reason::Table => TABLE,
-                    Reason::AllMoves => ALL_MOVES,
-                    Reason::Move(index) => index.into(),
-                };
-                (if is_true { TRUE } else { FALSE }, payload)
-            }
+            Status::Held => (HELD, 0),
+            Status::Lost(rank) => (LOST, rank.into()),
         };
         GraphEntry(payload << PAYLOAD_SHIFT | self.0 & u64::from(u32::MAX) & !TAG | tag)
     }
@@ -146,30 +122,9 @@ impl GraphEntry {
         self.0 & TAG != 0 && self == self.at_rest() && is_cost
     }
 
-    /// A settled entry whose proof has gone to the store.
-    pub fn stored(self) -> GraphEntry {
-        GraphEntry(TABLE << PAYLOAD_SHIFT | self.0 & u64::from(u32::MAX))
-    }
-
-    pub fn is_marked(self) -> bool {
-        self.0 & MARK != 0
-    }
-
-    pub fn marked(self) -> GraphEntry {
-        GraphEntry(self.0 | MARK)
-    }
-
-    pub fn is_kept(self) -> bool {
-        self.0 & KEPT != 0
-    }
-
-    pub fn kept(self) -> GraphEntry {
-        GraphEntry(self.0 | KEPT)
-    }
-
-    /// Without the marks and the visitors, which mean nothing to a later search.
+    /// Without the visitors, which mean nothing to a later search.
     pub fn at_rest(self) -> GraphEntry {
-        GraphEntry(self.0 & !(MARK | KEPT | MAX_VISITORS << VISITORS_SHIFT))
+        GraphEntry(self.0 & !((1 << WORK_SHIFT) - 1) | self.0 & TAG)
     }
 }
 
@@ -194,22 +149,6 @@ mod tests {
             assert_eq!((entry.status(), entry.visitors()), (Status::Open(12.0), 3));
         }
         assert_eq!(entry.with_more_work(u64::MAX).work(), MAX_WORK);
-    }
-
-    #[test]
-    fn marks_leave_the_status_alone() {
-        let settled = |reason| Status::Settled {
-            is_true: false,
-            reason,
-        };
-        let reasons = [Reason::Table, Reason::AllMoves, Reason::Move(u16::MAX)];
-        let costs = [0.0, 12.0, MAX_PROOF_NUMBER].map(Status::Open);
-        for status in reasons.map(settled).into_iter().chain(costs) {
-            let entry = GraphEntry::VACANT.with_status(status);
-            assert!(!entry.is_kept() && !entry.kept().is_marked() && !entry.marked().is_kept());
-            assert_eq!(entry.kept().marked().status(), entry.status());
-            assert_eq!(entry.kept().marked().at_rest(), entry);
-        }
     }
 
     #[test]

@@ -6,20 +6,31 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use bincode::{Decode, Encode};
+use crownhead_certificate::lemmas::LemmaSet;
 use crownhead_core::{Material, Position};
 use crownhead_tables::{Metric, Tables};
+use rayon::prelude::*;
 
-use super::{Graph, GraphEntry, Key, SLOT_BYTES, Slots, empty_slots};
+use super::upgrade::upgrade;
+use super::{Graph, GraphEntry, Key, Rank, SLOT_BYTES, Slots, Status};
 use crate::Error;
 use crate::envelope::{Format, RecordReader};
+use crate::schedule::root_keys;
 use crate::used_tables::UsedTables;
 
-/// The version covers the keys, the layout of entries, and the order in which moves are generated.
+/// The version covers the keys and the layout of entries.
 const FORMAT: Format = Format {
     magic: b"CROWNSAV",
-    version: 1,
+    version: 2,
 };
 const RECORD_ENTRIES: usize = 1 << 14;
+
+/// What a file tells.
+pub(crate) enum Saved {
+    Entry(Key, GraphEntry),
+    /// A quiet position that is settled, and that the store does not know of yet.
+    Settled(Position, Status),
+}
 
 /// The position that a file is about.
 #[derive(Clone, Encode, Decode, PartialEq)]
@@ -55,6 +66,7 @@ struct GraphHeader {
 }
 
 /// The place for the graph of one position, searched with certain tables.
+#[derive(Clone)]
 pub(crate) struct GraphFile {
     pub path: PathBuf,
     root: Position,
@@ -90,35 +102,33 @@ impl GraphFile {
         self.relied_on = earlier.iter().chain(new).cloned().collect();
     }
 
-    /// Saves a graph. An entry that was never searched is left out, being quick to make again.
-    pub fn save(&self, draft: &Path, graph: &Graph) -> Result<(), Error> {
-        let is_worth_saving = |(_, entry): &(Key, GraphEntry)| !entry.at_rest().is_estimate();
-        self.save_entries(draft, || graph.iter().filter(is_worth_saving))
+    /// Saves the root's entries, and at most so many others: those with the most work.
+    pub fn save(&self, draft: &Path, graph: &Graph, most: usize) -> Result<(), Error> {
+        let mut entries = graph.most_worked(most, &root_keys(&self.root));
+        // In the order of their slots, they would pile up at one end of a graph that grows as it reads them.
+        entries.par_sort_unstable_by_key(|(key, _)| key.0.swap_bytes());
+        self.save_entries(draft, &entries)
     }
 
-    pub fn save_entries<I: Iterator<Item = (Key, GraphEntry)>>(
-        &self,
-        draft: &Path,
-        entries: impl Fn() -> I,
-    ) -> Result<(), Error> {
+    pub fn save_entries(&self, draft: &Path, entries: &[(Key, GraphEntry)]) -> Result<(), Error> {
         FORMAT.publish(draft, &self.path, |file| {
             file.record(&GraphHeader {
                 subject: Subject::new(&self.root),
                 tables: self.relied_on.clone(),
-                entries: entries().count() as u64,
+                entries: entries.len() as u64,
             })?;
-            let words = entries().map(|(key, entry)| (key.0, entry.at_rest().0));
-            let mut words = words.peekable();
-            while words.peek().is_some() {
-                file.record(&words.by_ref().take(RECORD_ENTRIES).collect::<Vec<_>>())?;
-            }
-            Ok(())
+            entries.chunks(RECORD_ENTRIES).try_for_each(|entries| {
+                let words = entries
+                    .iter()
+                    .map(|(key, entry)| (key.0, entry.at_rest().0));
+                file.record(&Vec::from_iter(words))
+            })
         })
     }
 
     /// Whether the file is there, and can be read to its end.
     pub fn is_whole(&self) -> bool {
-        let read = |(mut file, entries, _)| read_entries(&mut file, entries, |_, _| {});
+        let read = |(mut file, entries, _)| read_entries(&mut file, entries, |_, _| Ok(()));
         self.open()
             .is_ok_and(|file| file.is_some_and(|file| read(file).is_ok()))
     }
@@ -128,38 +138,36 @@ impl GraphFile {
         Ok(self.open()?.map(|(.., tables)| tables).unwrap_or_default())
     }
 
-    /// The saved graph, if there is one. `slots_for` gives the size allowed for a number of entries.
-    pub fn load(&self, slots_for: impl Fn(usize) -> usize) -> Result<Option<Graph>, Error> {
-        self.load_into(|entries| match slots_for(entries) {
-            slots if entries <= slots / 8 * 7 => empty_slots(slots),
-            _ => Err(Error::TooLittleMemory("the saved search does not fit")),
-        })
-    }
-
-    /// The same in a mapped file beside this one, whatever its size.
-    pub fn load_on_disk(&self) -> Result<Option<Graph>, Error> {
-        let directory = self.path.parent().unwrap_or(&self.path);
-        let fault = |source| Error::io(directory, source);
-        // A header cannot make it take much more room than the file does.
-        let most = fs::metadata(&self.path).map_err(fault)?.len() as usize / SLOT_BYTES;
-        self.load_into(|entries| {
-            Slots::on_disk(entries.min(most) / 2 * 3 + 2, directory).map_err(fault)
-        })
-    }
-
-    fn load_into(
+    /// Tells `each` all that the file has, and counts its entries if it is there. `stored` are the lemmas
+    /// that it rests on.
+    pub fn read(
         &self,
-        slots_for: impl Fn(usize) -> Result<Slots, Error>,
-    ) -> Result<Option<Graph>, Error> {
+        stored: &[LemmaSet],
+        each: &mut dyn FnMut(Saved) -> Result<(), Error>,
+    ) -> Result<Option<u64>, Error> {
         let Some((mut file, entries, _)) = self.open()? else {
             return Ok(None);
         };
-        let (slots, len) = (slots_for(entries)?, entries.into());
-        let graph = Graph { slots, len };
+        if file.version > 1 {
+            read_entries(&mut file, entries, |key, it| each(Saved::Entry(key, it)))?;
+            return Ok(Some(entries as u64));
+        }
+        // The old graph may be larger than the memory. Its header cannot make it much larger than its file.
+        let directory = self.path.parent().unwrap_or(&self.path);
+        let fault = |source| Error::io(directory, source);
+        let most = fs::metadata(&self.path).map_err(fault)?.len() as usize / SLOT_BYTES;
+        let slots = Slots::on_disk(entries.min(most) / 2 * 3 + 2, directory).map_err(fault)?;
+        let old = Graph {
+            slots,
+            len: entries.into(),
+        };
         read_entries(&mut file, entries, |key, entry| {
-            graph.insert(key, entry);
+            old.put(key, entry);
+            Ok(())
         })?;
-        Ok(Some(graph))
+        let ranks = stored.iter().flat_map(LemmaSet::iter).map(|it| it.rank);
+        let rank = Rank::try_from(ranks.max().unwrap_or(0)).unwrap_or(Rank::MAX);
+        upgrade(&old, &self.root, rank, each).map(|()| Some(entries as u64))
     }
 
     /// The file after its header, its number of entries and its tables.
@@ -187,7 +195,7 @@ impl GraphFile {
 fn read_entries(
     file: &mut RecordReader,
     mut left: usize,
-    mut each: impl FnMut(Key, GraphEntry),
+    mut each: impl FnMut(Key, GraphEntry) -> Result<(), Error>,
 ) -> Result<(), Error> {
     while left > 0 {
         let record: Vec<(u64, u64)> = file.record()?;
@@ -197,8 +205,38 @@ fn read_entries(
         }
         left -= record.len();
         for (key, entry) in record {
-            each(Key(key), GraphEntry(entry));
+            each(Key(key), GraphEntry(entry))?;
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use crownhead_core::Variant;
+
+    use super::*;
+    use crate::graph::mix;
+
+    #[test]
+    fn the_first_entries_of_a_file_are_spread_over_the_whole_graph() {
+        let (folder, variant) = (tempfile::tempdir().unwrap(), Variant::English);
+        let tables = Tables::open("none", variant).unwrap();
+        let [path, draft] = ["graph", "draft"].map(|name| folder.path().join(name));
+        let file = GraphFile::new(path, &Position::start(variant), &tables);
+        let graph = Graph::with_capacity(1 << 16).unwrap();
+        for number in 1..=1 << 15 {
+            graph.upsert(Key(mix(number)), |_| Status::Held.into());
+        }
+        file.save(&draft, &graph, usize::MAX).unwrap();
+        let mut places = Vec::new();
+        let read = file.read(&[], &mut |saved| {
+            if let Saved::Entry(key, _) = saved {
+                places.push(key.place_among(16));
+            }
+            Ok(())
+        });
+        assert_eq!(read.unwrap(), Some(1 << 15));
+        assert_eq!(BTreeSet::from_iter(&places[..256]).len(), 16);
+    }
 }

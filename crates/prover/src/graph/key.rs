@@ -1,4 +1,4 @@
-//! Names a claim in a position by 64 bits.
+//! Names a search in a position by 64 bits.
 
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
@@ -6,14 +6,27 @@ use std::hash::{BuildHasherDefault, Hasher};
 use crownhead_certificate::{Aim, Claim};
 use crownhead_core::{Color, Position};
 
+use crate::facing::{facing, searched};
+
 /// A hash, never zero. A collision could spoil a search but not a result, because the checker
 /// compares whole positions. Checkpoints store keys: changing the hash changes their version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Key(pub u64);
 
 impl Key {
+    /// The key of a position as a search sees it.
     #[inline]
-    pub fn new(position: &Position, claim: Claim) -> Key {
+    pub fn new(position: &Position, aim: Aim) -> Key {
+        Key::salted(position, searched(aim))
+    }
+
+    /// The key of a claim about either colour.
+    pub fn of_claim(position: &Position, claim: Claim) -> Key {
+        Key::new(&facing(position, claim), claim.aim)
+    }
+
+    #[inline]
+    pub(super) fn salted(position: &Position, claim: Claim) -> Key {
         let flags = [
             position.turn() == Color::White,
             claim.side == Color::White,
@@ -32,6 +45,12 @@ impl Key {
         };
         Key(all.max(1))
     }
+
+    /// Which of so many places it belongs in, by its high bits.
+    #[inline]
+    pub fn place_among(self, places: usize) -> usize {
+        ((u128::from(self.0) * places as u128) >> 64) as usize
+    }
 }
 
 /// The finaliser of SplitMix64, a bijection.
@@ -40,12 +59,6 @@ pub(crate) fn mix(word: u64) -> u64 {
     let word = (word ^ word >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
     let word = (word ^ word >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
     word ^ word >> 31
-}
-
-/// Which of so many places a hash belongs in, by its high bits.
-#[inline]
-pub(crate) fn place_of(hash: u64, places: usize) -> usize {
-    ((u128::from(hash) * places as u128) >> 64) as usize
 }
 
 /// A map that does not hash its keys a second time.

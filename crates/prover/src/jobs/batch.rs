@@ -167,10 +167,9 @@ impl JobBatch {
         self.path(task, &format!("{}.lemmas", claim.label()))
     }
 
-    /// The lemmas that a finished job left: of its claim, and of the opposite.
+    /// The lemmas that a finished job left.
     pub fn returned_lemmas(&self, task: &Assignment) -> Result<Vec<LemmaSet>, Error> {
-        let files =
-            [task.claim, task.claim.opposite()].map(|claim| (claim, self.lemmas_file(task, claim)));
+        let files = CLAIMS.map(|claim| (claim, self.lemmas_file(task, claim)));
         let open = |(claim, path): (Claim, PathBuf)| {
             LemmaSet::open(
                 &path,
@@ -201,7 +200,7 @@ impl JobBatch {
             let _ = fs::remove_file(&file.path);
             return Ok(());
         }
-        file.save_entries(&file.path.with_extension("new"), std::iter::empty)
+        file.save_entries(&file.path.with_extension("new"), &[])
     }
 
     fn tables_file(&self, tables: &Tables) -> GraphFile {

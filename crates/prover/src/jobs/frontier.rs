@@ -6,8 +6,9 @@ use crownhead_certificate::Claim;
 use crownhead_core::Position;
 
 use crate::Error;
-use crate::graph::{Key, Status};
-use crate::leaf::{Context, LeafInitialiser};
+use crate::facing::{facing, searched};
+use crate::graph::Status;
+use crate::leaf::{Appraiser, Context};
 
 /// Forced lines and cycles add no leaves, so the splitting has limits of its own.
 const SPLITS_A_JOB: usize = 64;
@@ -16,12 +17,12 @@ const MAX_PLIES: usize = 400;
 /// The lines from `root` to at most `count` open positions, all of which the cheapest proof of the
 /// claim needs. The dearest leaf is split until there are enough, and the dearest are returned.
 pub(crate) fn frontier(
-    context: Context<'_>,
+    context: &Context,
     claim: Claim,
     root: &Position,
     count: usize,
 ) -> Result<Vec<Vec<Position>>, Error> {
-    let mut initialiser = LeafInitialiser::new(context, claim);
+    let (mut appraiser, root) = (Appraiser::new(context, claim.aim), &facing(root, claim));
     let mut lines = vec![vec![*root]];
     let mut seen = HashSet::from([*root]);
     // Costs are not negative, so their bits sort as they do.
@@ -33,28 +34,23 @@ pub(crate) fn frontier(
             break;
         };
         let line = lines[dearest].clone();
-        if leaves.len() + unsplit.len() >= count
-            || line.len() > MAX_PLIES
-            || context.graph.is_crowded()
-        {
+        if leaves.len() + unsplit.len() >= count || line.len() > MAX_PLIES {
             break;
         }
         let leaf = leaves.pop();
         let position = line[line.len() - 1];
         let mut open = Vec::new();
-        for chosen in &position.moves() {
-            let next = position.play(chosen);
-            let entry = initialiser.entry(&next, Key::new(&next, claim))?;
-            if let Status::Open(cost) = entry.status()
-                && !seen.contains(&next)
+        for next in appraiser.successors(&position) {
+            if let Status::Open(cost) = appraiser.entry(&next)?.status()
+                && !seen.contains(&next.position)
             {
-                open.push((cost.to_bits(), next));
+                open.push(((cost * f64::from(next.factor)).to_bits(), next.position));
             }
         }
         if open.is_empty() {
             unsplit.extend(leaf);
         }
-        if position.turn() == claim.side {
+        if position.turn() == searched(claim.aim).side {
             open = Vec::from_iter(open.into_iter().min_by_key(|&(cost, _)| cost));
         }
         for (cost, next) in open.into_iter().filter(|&(_, next)| seen.insert(next)) {
@@ -65,6 +61,6 @@ pub(crate) fn frontier(
     leaves.extend(unsplit);
     let dearest = leaves.into_sorted_vec().into_iter().rev().take(count);
     Ok(dearest
-        .map(|(_, leaf)| std::mem::take(&mut lines[leaf]))
+        .map(|(_, leaf)| Vec::from_iter(lines[leaf].iter().map(|it| facing(it, claim))))
         .collect())
 }

@@ -10,12 +10,14 @@ use super::roots::pick;
 use crate::Error;
 use crate::eval::features::Head;
 use crate::eval::{Estimator, ProofEvaluator, ease};
-use crate::graph::{Graph, GraphEntry, Key, KeyMap, Reason, Status};
-use crate::leaf::{Context, LeafInitialiser};
+use crate::facing::{facing, searched};
+use crate::graph::{Graph, GraphEntry, KeyMap, Status};
+use crate::leaf::{Appraiser, Context, Successor};
 use crate::proof_number::ProofNumber;
+use crate::recent::RecentAppraisals;
 use crate::solver::ClaimSolver;
 use crate::store::LemmaStore;
-use crate::tuning::{LEARNED_MOVE_FACTOR, Tuning};
+use crate::tuning::{MOVE_FACTOR, Tuning};
 
 /// Little slack keeps a short search near its root, where it improves the root's cost most.
 const ONE_PLUS_EPSILON: ProofNumber = 4.0;
@@ -25,8 +27,9 @@ const SEARCH_NODES: [u64; 4] = [16, 16, 64, 256];
 const MOST_SEARCHES: usize = 16;
 const PLIES_BETWEEN_SEARCHES: usize = 5;
 /// The graph has so many slots for each node of a search, and some to spare.
-const SLOTS_A_NODE: usize = 8 * MOST_SEARCHES;
-const SPARE_SLOTS: usize = 1 << 12;
+const SLOTS_A_NODE: usize = 2 * MOST_SEARCHES;
+const SPARE_SLOTS: usize = 1 << 8;
+const RECENT_WORDS: usize = 1 << 15;
 /// The claimant sometimes plays at random, or moves that look bad would never be corrected.
 const RANDOM_MOVE_CHANCE: f32 = 0.08;
 /// Replies are followed in proportion to this power of their cost, which is nearer the real work.
@@ -41,27 +44,25 @@ type Recorder<'a> = dyn FnMut(Position, Head, f32) + 'a;
 
 /// Runs episodes whose searches are all of one length.
 pub(super) struct EpisodeSearch<'a> {
-    tables: &'a Tables,
-    evaluator: &'a ProofEvaluator<'a>,
-    graph: Graph,
-    store: LemmaStore,
+    context: Context<'a>,
     nodes: u64,
 }
 
 impl<'a> EpisodeSearch<'a> {
     pub fn new(
         tables: &'a Tables,
-        evaluator: &'a ProofEvaluator<'a>,
+        evaluator: ProofEvaluator<'a>,
         rng: &mut Rng,
     ) -> Result<EpisodeSearch<'a>, Error> {
         let nodes = pick(&SEARCH_NODES, rng);
-        Ok(EpisodeSearch {
+        let context = Context {
             tables,
             evaluator,
+            recent: RecentAppraisals::with_capacity(RECENT_WORDS)?,
             graph: Graph::with_capacity(nodes as usize * SLOTS_A_NODE + SPARE_SLOTS)?,
             store: LemmaStore::new(tables.variant(), None, 0),
-            nodes,
-        })
+        };
+        Ok(EpisodeSearch { context, nodes })
     }
 
     pub fn run(
@@ -70,63 +71,48 @@ impl<'a> EpisodeSearch<'a> {
         rng: &mut Rng,
         record: &mut Recorder<'_>,
     ) -> Result<(), Error> {
-        self.graph.clear();
-        let EpisodeSearch {
-            tables,
-            evaluator,
-            ref graph,
-            ref store,
-            nodes,
-        } = *self;
-        let context = Context {
-            graph,
-            tables,
-            store,
-            evaluator,
-        };
+        self.context.graph.clear();
+        self.context.store = LemmaStore::new(root.variant(), None, 0);
+        let (context, nodes) = (&self.context, self.nodes);
         let claim = self.likely_claim(&root, rng);
         let tuning = Tuning {
             one_plus_epsilon: ONE_PLUS_EPSILON,
             reply_slack: REPLY_SLACK,
             reversible_reply_slack: REPLY_SLACK,
-            threshold_step: ProofNumber::INFINITY,
-            move_factor: LEARNED_MOVE_FACTOR,
-            waiting_factor: LEARNED_MOVE_FACTOR,
+            waiting_factor: MOVE_FACTOR,
             withdrawn_factor: 2.0,
             explores: false,
+            looks_twice: false,
         };
-        let (mut solver, mut line) = (ClaimSolver::new(claim, tuning, usize::MAX), vec![root]);
-        let ease_of = |position: &Position| match graph
-            .get(Key::new(position, claim))
-            .map(GraphEntry::status)
-        {
-            Some(Status::Open(cost)) => ease(cost),
-            _ => 0.0,
-        };
-        let mut least_ease = None;
+        let mut solver = ClaimSolver::new(claim.aim, tuning, usize::MAX);
+        let mut line = vec![Successor::at(&facing(&root, claim), claim.aim)];
+        let (mut appraiser, mut least_ease) = (Appraiser::new(context, claim.aim), None);
         for _ in 0..MOST_SEARCHES {
             let from = line[line.len() - 1];
-            let searched = solver.search(context, &from, nodes)?;
-            solver.retreat(graph);
-            if searched < nodes
-                || ease_of(&from) <= *least_ease.get_or_insert(ease_of(&from) / HOPELESS)
-            {
+            solver.search(context, &from.position, nodes)?;
+            solver.retreat(context)?;
+            let Status::Open(cost) = appraiser.entry(&from)?.status() else {
+                break;
+            };
+            if ease(cost) <= *least_ease.get_or_insert(ease(cost) / HOPELESS) {
                 break;
             }
-            let mut initialiser = LeafInitialiser::new(context, claim);
             for _ in 0..PLIES_BETWEEN_SEARCHES {
-                line.extend(follow(&mut initialiser, claim, &line[line.len() - 1], rng)?);
+                line.extend(follow(
+                    &mut appraiser,
+                    claim.aim,
+                    line[line.len() - 1],
+                    rng,
+                )?);
             }
         }
         let mut totals = Totals {
-            graph,
-            claim,
-            estimator: Estimator::new(evaluator, claim),
+            appraiser,
+            claim: searched(claim.aim),
             known: KeyMap::default(),
             record,
         };
-        line.iter().for_each(|position| _ = totals.of(position));
-        Ok(())
+        line.iter().try_for_each(|at| totals.of(at).map(drop))
     }
 
     /// One side's hold or the other's win, by their ease.
@@ -136,7 +122,7 @@ impl<'a> EpisodeSearch<'a> {
             aim: Aim::Hold,
         };
         let [to_hold, to_win] = [hold, hold.opposite()]
-            .map(|claim| ease(Estimator::new(self.evaluator, claim).cost(root)));
+            .map(|claim| ease(Estimator::new(&self.context.evaluator, claim).cost(root)));
         let chance = (to_hold.powi(2) / (to_hold.powi(2) + to_win.powi(2)))
             .clamp(LEAST_CHANCE, 1.0 - LEAST_CHANCE);
         if rng.f32() < chance {
@@ -149,20 +135,17 @@ impl<'a> EpisodeSearch<'a> {
 
 /// An open successor that the proof would have to deal with.
 fn follow(
-    initialiser: &mut LeafInitialiser<'_>,
-    claim: Claim,
-    position: &Position,
+    appraiser: &mut Appraiser<'_>,
+    aim: Aim,
+    at: Successor,
     rng: &mut Rng,
-) -> Result<Option<Position>, Error> {
-    let (graph, is_claimant) = (initialiser.context.graph, position.turn() == claim.side);
+) -> Result<Option<Successor>, Error> {
+    let is_claimant = at.position.turn() == searched(aim).side;
     let explores = is_claimant && rng.f32() < RANDOM_MOVE_CHANCE;
     let mut best = (ProofNumber::INFINITY, None);
-    for chosen in &position.moves() {
-        let next = position.play(chosen);
-        if graph.is_crowded() {
-            return Ok(None);
-        }
-        if let Status::Open(cost) = initialiser.entry(&next, Key::new(&next, claim))?.status() {
+    for next in appraiser.successors(&at.position) {
+        if let Status::Open(cost) = appraiser.entry(&next)?.status() {
+            let cost = cost * ProofNumber::from(next.factor);
             // The first of several exponential clocks to ring is each in proportion to its rate.
             let clock = -(1.0 - rng.f64()).ln();
             let rank = match (explores, is_claimant) {
@@ -176,15 +159,15 @@ fn follow(
         }
     }
     // The position now counts as searched, so that costs are backed up along the whole line.
-    graph.update(Key::new(position, claim), |entry| entry.with_more_work(1));
+    let entry = appraiser.entry(&at)?.with_more_work(1);
+    appraiser.context.graph.upsert(at.key, |_| entry);
     Ok(best.1)
 }
 
 /// The graph holds the cost that remains. The network must learn the whole, proved parts included.
 struct Totals<'a, 'b> {
-    graph: &'a Graph,
+    appraiser: Appraiser<'a>,
     claim: Claim,
-    estimator: Estimator<'a>,
     /// None while a position's successors are being added up.
     known: KeyMap<Option<ProofNumber>>,
     record: &'a mut Recorder<'b>,
@@ -192,66 +175,49 @@ struct Totals<'a, 'b> {
 
 impl Totals<'_, '_> {
     /// The cost of a position, and the nodes searched from it.
-    fn of(&mut self, position: &Position) -> (ProofNumber, u64) {
-        let key = Key::new(position, self.claim);
-        let Some(entry) = self.graph.get(key) else {
-            return (self.estimator.cost(position), 0);
-        };
-        let is_quiet = !position.can_capture(position.turn());
-        match entry.status() {
-            Status::Settled { is_true: false, .. } if entry.work() == 0 => {
-                return (ProofNumber::INFINITY, 0);
+    fn of(&mut self, at: &Successor) -> Result<(ProofNumber, GraphEntry), Error> {
+        let (entry, position) = (self.appraiser.entry(at)?, &at.position);
+        let total = match (entry.status(), self.known.get(&at.key)) {
+            (Status::Open(cost), _) if at.is_quiet && entry.work() == 0 => cost,
+            (_, _) if self.is_proved(entry) && at.is_quiet && entry.work() == 0 => 1.0,
+            (_, _) if entry.is_settled() && !self.is_proved(entry) && entry.work() == 0 => {
+                ProofNumber::INFINITY
             }
-            Status::Settled {
-                reason: Reason::Table,
-                ..
-            } => return (1.0, 0),
-            Status::Open(cost) if is_quiet && entry.work() == 0 => return (cost, 0),
-            _ => {}
-        }
-        if let Some(&total) = self.known.get(&key) {
             // A cycle comes back to the estimate: what a repetition saves belongs to the path.
-            return (
-                total.unwrap_or_else(|| self.estimator.cost(position)),
-                entry.nodes(),
-            );
-        }
-        self.known.insert(key, None);
-        let total = self.backed_up(position, entry.status());
-        self.known.insert(key, Some(total));
-        if is_quiet && entry.work() > 0 {
-            (self.record)(
-                *position,
-                Head::of(position.turn(), self.claim),
-                ease(total),
-            );
-        }
-        (total, entry.nodes())
+            (_, Some(total)) => total.unwrap_or_else(|| self.appraiser.estimator.cost(position)),
+            (_, None) => {
+                self.known.insert(at.key, None);
+                let total = self.backed_up(position, entry)?;
+                self.known.insert(at.key, Some(total));
+                if at.is_quiet {
+                    (self.record)(
+                        *position,
+                        Head::of(position.turn(), self.claim),
+                        ease(total),
+                    );
+                }
+                total
+            }
+        };
+        Ok((total * ProofNumber::from(at.factor), entry))
     }
 
-    fn backed_up(&mut self, position: &Position, status: Status) -> ProofNumber {
-        let (mut sum, mut least, mut most_searched) =
-            (0.0, ProofNumber::INFINITY, (0, ProofNumber::INFINITY));
-        let mut proved = None;
-        for (&chosen, index) in position.moves().iter().zip(0..) {
-            let next = position.play(chosen);
-            let is_reason = matches!(status, Status::Settled { reason: Reason::Move(reason), .. } if reason == index);
-            let is_decided = matches!(
-                status,
-                Status::Settled {
-                    reason: Reason::Move(_),
-                    ..
-                }
-            );
-            if is_decided && !is_reason && self.graph.get(Key::new(&next, self.claim)).is_none() {
-                continue;
-            }
-            let (total, nodes) = self.of(&next);
+    fn is_proved(&self, entry: GraphEntry) -> bool {
+        entry.is_settled() && (entry.status() == Status::Held) == (self.claim.aim == Aim::Hold)
+    }
+
+    fn backed_up(&mut self, position: &Position, entry: GraphEntry) -> Result<ProofNumber, Error> {
+        let (mut sum, mut least, mut proved) = (0.0, ProofNumber::INFINITY, ProofNumber::INFINITY);
+        let mut most_searched = (0, ProofNumber::INFINITY);
+        for next in &self.appraiser.successors(position) {
+            let (total, own) = self.of(next)?;
             (sum, least) = (sum + total, least.min(total));
-            if nodes > most_searched.0 {
-                most_searched = (nodes, total);
+            if own.nodes() > most_searched.0 {
+                most_searched = (own.nodes(), total);
             }
-            proved = proved.or(is_reason.then_some(total));
+            if self.is_proved(own) {
+                proved = proved.min(total);
+            }
         }
         // The plain least of several noisy estimates is too low, and that error would grow from ply
         // to ply. So the move that was searched most counts, unless another is much cheaper.
@@ -259,12 +225,11 @@ impl Totals<'_, '_> {
             (0, _) => least,
             (_, total) => total.min(least * ONE_PLUS_EPSILON),
         };
-        match status {
-            Status::Settled { is_true: false, .. } => ProofNumber::INFINITY,
-            _ if position.turn() == self.claim.side && sum > 0.0 => {
-                LEARNED_MOVE_FACTOR * proved.unwrap_or(chosen)
-            }
-            _ => sum.max(1.0),
-        }
+        Ok(match position.turn() == self.claim.side && sum > 0.0 {
+            _ if entry.is_settled() && !self.is_proved(entry) => ProofNumber::INFINITY,
+            true if proved.is_finite() => MOVE_FACTOR * proved,
+            true => MOVE_FACTOR * chosen,
+            false => sum.max(1.0),
+        })
     }
 }

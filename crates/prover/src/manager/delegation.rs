@@ -3,15 +3,12 @@
 use crownhead_certificate::Claim;
 use crownhead_core::Position;
 
-use super::{Manager, slots_for};
+use super::Manager;
+use crate::facing::facing;
 use crate::graph::{GraphEntry, GraphFile, Key, KeyMap};
 use crate::jobs::{Assignment, JobBatch, frontier, load_costs};
-use crate::leaf::Context;
-use crate::schedule::{CLAIMS, Standing};
-use crate::tuning::OPEN_PARTS;
+use crate::schedule::{CLAIMS, Standing, index_of};
 use crate::{Error, Event, ProofJob, Stop};
-
-const TOO_LARGE: Error = Error::TooLittleMemory("what the jobs returned does not fit");
 
 impl Manager<'_> {
     /// Runs a proof that has a state directory, and returns the jobs that are waiting to be done.
@@ -20,14 +17,15 @@ impl Manager<'_> {
         batch: &mut JobBatch,
         report: &mut dyn FnMut(Event),
     ) -> Result<(Stop, Vec<ProofJob>), Error> {
-        let is_waiting = |task: &&Assignment| !batch.findings_file(task, self.tables).is_whole();
+        let is_waiting =
+            |task: &&Assignment| !batch.findings_file(task, self.context.tables).is_whole();
         let waiting: Vec<ProofJob> = batch
             .current()
             .filter(is_waiting)
             .map(Assignment::job)
             .collect();
         if let Some(count) = self.options.hand_out.filter(|_| !waiting.is_empty()) {
-            batch.require_tables(self.tables)?;
+            batch.require_tables(self.context.tables)?;
             return Ok((
                 Stop::HandedOut,
                 waiting.into_iter().take(count.get()).collect(),
@@ -35,11 +33,10 @@ impl Manager<'_> {
         }
 
         let has_jobs = batch.current().next().is_some();
-        if has_jobs || self.options.hand_out.is_some() {
-            // The other half is for what the jobs return.
-            self.max_slots /= 2;
+        let file = self.checkpoints.as_ref().map(|it| it.file.clone());
+        if let Some(entries) = file.map_or(Ok(None), |file| self.load(&file))? {
+            report(Event::Resumed(entries));
         }
-        self.resume(report)?;
         let is_sound = self.merge(batch, report)?;
         let stop = self.run(report)?;
         let jobs = match (stop, self.options.hand_out) {
@@ -53,9 +50,9 @@ impl Manager<'_> {
         // A false proof may have been inherited, so one rejection drops every saved graph.
         let keeps_graphs = is_sound && !jobs.is_empty();
         batch.advance(jobs, |task| {
-            keeps_graphs && Standing::new(&self.graph, task.position()).is_open(task.claim)
+            keeps_graphs && Standing::new(&self.context.graph, task.position()).is_open(task.claim)
         })?;
-        batch.record_tables(self.tables)?;
+        batch.record_tables(self.context.tables)?;
         let jobs: Vec<ProofJob> = batch.current().map(Assignment::job).collect();
         let stop = if jobs.is_empty() {
             stop
@@ -74,38 +71,36 @@ impl Manager<'_> {
         report: &mut dyn FnMut(Event),
     ) -> Result<(), Error> {
         self.question = Some(claim);
-        let load = |file: &GraphFile| {
-            file.load(|entries| slots_for(entries, self.max_slots))
-                .ok()?
-        };
-        if let Some(graph) = earlier.and_then(load) {
-            self.graph = graph;
+        if earlier.is_some_and(|file| self.load(file).is_err()) {
+            self.forget_graph()?;
         }
         self.started = std::time::Instant::now();
         self.run(report)?;
-        self.retreat();
-        self.spill(&[claim, claim.opposite()], self.max_slots / OPEN_PARTS[0])
+        self.retreat()?;
+        self.context.store.flush()
     }
 
     /// Takes in what the jobs returned, and tells whether all of it could be read.
     fn merge(&mut self, batch: &JobBatch, report: &mut dyn FnMut(Event)) -> Result<bool, Error> {
         let mut is_sound = true;
         for task in batch.current() {
-            let costs = load_costs(&batch.findings_file(task, self.tables), self.max_slots);
+            let costs = load_costs(&batch.findings_file(task, self.context.tables));
             match costs.and_then(|costs| Ok((costs, batch.returned_lemmas(task)?))) {
                 Ok((None, _)) => {}
                 Ok((Some(costs), sets)) => {
-                    sets.iter().try_for_each(|set| self.store.add(set))?;
-                    self.store.is_ahead_of_graph = true;
+                    sets.iter()
+                        .try_for_each(|set| self.context.store.add(set))?;
+                    self.context.store.consult();
                     // A job does not say which of the tables it has used.
-                    let exact = self.tables.materials(crownhead_tables::Metric::Wdl);
-                    for material in exact.into_iter().chain(self.tables.bounded_materials()) {
-                        self.store.used_tables.note(material);
+                    let exact = self.context.tables.materials(crownhead_tables::Metric::Wdl);
+                    for material in exact
+                        .into_iter()
+                        .chain(self.context.tables.bounded_materials())
+                    {
+                        self.context.store.used_tables.note(material);
                     }
                     self.take_in(task, &costs)?;
                 }
-                Err(Error::TooLittleMemory(_)) => return Err(TOO_LARGE),
-                Err(error @ Error::Allocation(_)) => return Err(error),
                 Err(error) => {
                     is_sound = false;
                     let reason = match error {
@@ -123,52 +118,38 @@ impl Manager<'_> {
     }
 
     fn take_in(&mut self, task: &Assignment, entries: &KeyMap<GraphEntry>) -> Result<(), Error> {
-        if !self.make_room_for(entries.len())? {
-            return Err(TOO_LARGE);
-        }
         // A job's counts include the nodes of the jobs that it went on from.
-        let own_key = Key::new(task.position(), task.claim);
-        let [known, reported] = [self.graph.get(own_key), entries.get(&own_key).copied()]
-            .map(|entry| entry.map_or(0, |entry| entry.nodes()));
+        let own_key = Key::of_claim(task.position(), task.claim);
+        let [known, reported] = [
+            self.context.graph.get(own_key),
+            entries.get(&own_key).copied(),
+        ]
+        .map(|entry| entry.map_or(0, |entry| entry.nodes()));
         for (&key, &entry) in entries {
-            if self.graph.get(key).is_none() {
-                self.graph.insert(key, entry);
-                self.graph.count_insertions(1);
-            }
             // Of two costs, the one with more work behind it stands.
-            self.graph.update(key, |own| {
+            self.insert(key, |own| {
                 if entry.work() >= own.work() {
                     own.with_status(entry.status())
                         .with_more_work(entry.nodes().saturating_sub(own.nodes()))
                 } else {
                     own
                 }
-            });
+            })?;
         }
         self.back_up(task, reported.saturating_sub(known))
     }
 
     /// Passes the news of a job up its line, whose work then keeps it from being pruned.
     fn back_up(&mut self, task: &Assignment, nodes: u64) -> Result<(), Error> {
-        let context = Context {
-            graph: &self.graph,
-            tables: self.tables,
-            store: &self.store,
-            evaluator: &self.evaluator,
-        };
-        for team in self
-            .teams
-            .iter_mut()
-            .filter(|team| team.claim == task.claim)
-        {
-            for position in task.line.iter().rev().skip(1) {
-                team.solvers[0].search(context, position, 1)?;
-                team.solvers[0].retreat(context.graph);
-                let key = Key::new(position, task.claim);
-                context
-                    .graph
-                    .update(key, |entry| entry.with_more_work(nodes));
-            }
+        for position in task.line.iter().rev().skip(1) {
+            self.make_room()?;
+            let solver = &mut self.teams[index_of(task.claim)].solvers[0];
+            solver.search(&self.context, &facing(position, task.claim), 1)?;
+            solver.retreat(&self.context)?;
+            let key = Key::of_claim(position, task.claim);
+            self.context
+                .graph
+                .update(key, |entry| entry.with_more_work(nodes));
         }
         Ok(())
     }
@@ -196,7 +177,7 @@ impl Manager<'_> {
         }
         let mut jobs = Vec::new();
         for (claim, count) in CLAIMS.into_iter().zip(counts) {
-            let lines = frontier(self.context(), claim, &self.root, count)?;
+            let lines = frontier(&self.context, claim, &self.root, count)?;
             jobs.extend(lines.into_iter().map(|line| (claim, line)));
         }
         Ok(jobs)

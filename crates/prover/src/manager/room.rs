@@ -1,220 +1,95 @@
-//! Keeps the graph within its memory: it forgets estimates, then grows, and last of all moves
-//! what is settled to the store, or with no disk prunes.
-
-use crownhead_certificate::Claim;
-use crownhead_certificate::lemmas::{LemmaKey, LemmaSorter};
+//! Keeps the graph within its memory. It grows while it can, and then *spills*: the entries with the
+//! least work go, and the solvers look in the store for what those had proved.
 
 use super::Manager;
-use crate::checkpoint::Checkpoints;
-use crate::graph::{Graph, GraphEntry};
-use crate::schedule::{CLAIMS, index_of};
+use crate::Error;
+use crate::graph::{Graph, GraphEntry, GraphFile, Key, Saved};
+use crate::schedule::root_keys;
 use crate::solver::ClaimSolver;
-use crate::strategy;
-use crate::tuning::{FIRST_SLOTS, GROWTH, OPEN_PARTS, SORTER_PART, THRIFTY_SLOTS};
-use crate::{Error, Event};
+use crate::tuning::{FIRST_SLOTS, GROWTH, KEPT_PART, SORTER_PART};
 
 impl Manager<'_> {
-    /// Takes up the saved search, if there is one. One that was saved with more memory is opened on the
-    /// disk, and spills until it fits.
-    pub(super) fn resume(&mut self, report: &mut dyn FnMut(Event)) -> Result<(), Error> {
-        let Some(Checkpoints { file, .. }) = &self.checkpoints else {
-            return Ok(());
-        };
-        let saved = match file.load(|entries| slots_for(entries, self.max_slots)) {
-            Err(Error::TooLittleMemory(_)) => file.load_on_disk(),
-            other => other,
-        };
-        let Some(graph) = saved? else {
-            return Ok(());
-        };
-        report(Event::Resumed(graph.len() as u64));
-        self.graph = graph;
-        if self.graph.capacity() <= self.max_slots {
-            return Ok(());
-        }
-        match self.prune_for(0)? {
-            true => self.graph.resize(self.max_slots),
-            false => Err(Error::TooLittleMemory("the saved search does not fit")),
-        }
+    /// Takes in a saved graph, spilling if it was saved with more memory, and counts its entries.
+    pub(super) fn load(&mut self, file: &GraphFile) -> Result<Option<u64>, Error> {
+        let sets = self.context.store.sets();
+        file.read(&sets, &mut |saved| match saved {
+            // A proof that was given may have settled what was open when the graph was saved.
+            Saved::Entry(key, entry) => {
+                self.insert(key, |own| if own.is_settled() { own } else { entry })
+            }
+            Saved::Settled(position, status) => self.context.store.record([(position, status)]),
+        })
     }
 
-    /// Whether there is memory to go on.
-    pub(super) fn make_room(&mut self) -> Result<bool, Error> {
-        if !self.graph.is_crowded() {
-            return Ok(self.widen_paths());
+    /// Changes an entry, or makes one, while no solver runs.
+    pub(super) fn insert(
+        &mut self,
+        key: Key,
+        change: impl Fn(GraphEntry) -> GraphEntry,
+    ) -> Result<(), Error> {
+        self.make_room()?;
+        let is_new = self.context.graph.upsert(key, change);
+        self.context.graph.count_insertions(is_new.into());
+        Ok(())
+    }
+
+    pub(super) fn make_room(&mut self) -> Result<(), Error> {
+        let (graph, store) = (&mut self.context.graph, &mut self.context.store);
+        if store.pending_bytes() as u64 > self.options.memory / SORTER_PART {
+            store.flush()?;
         }
-        let mut room = 0;
-        if self.graph.capacity() >= THRIFTY_SLOTS.min(self.max_slots) {
-            self.graph.forget_leaves();
-            // So much room keeps the next pass over the graph far enough away.
-            room = self.graph.capacity() / 8 * 3;
+        if !graph.is_crowded() {
+            return Ok(());
         }
-        self.grow_for(room)?;
-        Ok(self.graph.has_room_for(self.graph.capacity() / 8) || self.prune_for(0)?)
+        let mut sizes = sizes(self.max_slots);
+        if let Some(larger) = sizes.rfind(|&slots| slots > graph.capacity()) {
+            return graph.resize(larger);
+        }
+        store.flush()?;
+        store.consult();
+        graph.shed(graph.capacity() / KEPT_PART, &root_keys(&self.root));
+        self.prunings += 1;
+        let solvers = self.teams.iter_mut().flat_map(|team| &mut team.solvers);
+        solvers.for_each(ClaimSolver::postpone_less);
+        Ok(())
     }
 
     /// Halves a team whose paths do not fit, and tells whether every team can go on.
-    fn widen_paths(&mut self) -> bool {
+    pub(super) fn widen_paths(&mut self) -> Result<bool, Error> {
         for team in &mut self.teams {
             let solvers = &mut team.solvers;
             if solvers.iter().any(ClaimSolver::is_cramped) {
                 if solvers.len() == 1 {
-                    return false;
+                    return Ok(false);
                 }
-                solvers
-                    .iter_mut()
-                    .for_each(|solver| solver.retreat(&self.graph));
+                (solvers.iter_mut()).try_for_each(|solver| solver.retreat(&self.context))?;
                 solvers.truncate(solvers.len() / 2);
                 solvers.iter_mut().for_each(ClaimSolver::double_memory);
             }
         }
-        true
+        Ok(true)
     }
 
-    pub(super) fn retreat(&mut self) {
-        let solvers = self.teams.iter_mut().flat_map(|team| &mut team.solvers);
-        solvers.for_each(|solver| solver.retreat(&self.graph));
-    }
-
-    /// Grows or prunes the graph until it has room for so many more entries, if it can.
-    pub(super) fn make_room_for(&mut self, more: usize) -> Result<bool, Error> {
-        self.grow_for(more)?;
-        Ok(self.graph.has_room_for(more) || self.prune_for(more)?)
-    }
-
-    fn grow_for(&mut self, more: usize) -> Result<(), Error> {
-        if !self.graph.has_room_for(more) && self.graph.capacity() < self.max_slots {
-            // The new size may be three quarters full, not only half.
-            let half = (self.graph.len() + more).div_ceil(3) * 2;
-            self.graph.resize(slots_for(half, self.max_slots))?;
-        }
-        Ok(())
-    }
-
-    fn prune_for(&mut self, more: usize) -> Result<bool, Error> {
-        self.prunings += 1;
-        // A saved search may have work on claims that this run does not ask about.
-        let standing = self.standing().asking(None);
-        let is_useful = |&claim: &Claim| {
-            standing.is_open(claim)
-                || standing.source(claim).or(standing.source(claim.opposite())) == Some(claim)
-        };
-        let claims: Vec<Claim> = CLAIMS.into_iter().filter(is_useful).collect();
-        if self.store.is_on_disk() {
-            let solvers = self.teams.iter_mut().flat_map(|team| &mut team.solvers);
-            solvers.for_each(ClaimSolver::stop_postponing);
-        }
-        for part in OPEN_PARTS {
-            // A cycle closes only if its solver keeps its path, so that is given up last.
-            if OPEN_PARTS.ends_with(&[part]) || !self.store.is_on_disk() {
-                self.retreat();
-            }
-            let pruned = match self.store.is_on_disk() {
-                true => self.spill(&claims, self.max_slots / part),
-                false => {
-                    strategy::prune(&mut self.graph, &claims, &self.root, self.max_slots / part)
-                }
-            };
-            match pruned {
-                // Two positions have shared a hash. Only what is in the store is beyond doubt.
-                Err(Error::Gap(fen)) => {
-                    self.gap = Some(fen);
-                    self.forget_graph()?;
-                }
-                other => other?,
-            }
-            if self.graph.len() + more < self.max_slots / 8 * 5 {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    /// Keeps the solvers' paths and at most `open_limit` other open positions, and moves the proofs of
-    /// their settled successors to the store.
-    pub(super) fn spill(&mut self, claims: &[Claim], open_limit: usize) -> Result<(), Error> {
-        let least_work = strategy::least_open_work(&self.graph, open_limit);
-        // The walk is repeated only if a solver has had to give up its path.
-        let sorters = loop {
-            let sorters = self.sort_out_proofs(claims, least_work)?;
-            if !self.recall_strays() {
-                break sorters;
-            }
-        };
-        for sorter in sorters {
-            let set = sorter.finish().map_err(self.store.scratch_fault())?;
-            self.store.add(&set)?;
-        }
-        self.graph.sweep_stored();
-        Ok(())
-    }
-
-    /// Marks what stays in the graph, and gives each claim's lemmas below it to a sorter.
-    fn sort_out_proofs(
-        &self,
-        claims: &[Claim],
-        least_work: u32,
-    ) -> Result<[LemmaSorter; CLAIMS.len()], Error> {
-        let (graph, fault) = (&self.graph, self.store.scratch_fault());
-        let mut rank = self.store.most_rank();
-        let mut sorters = CLAIMS.map(|proved| self.store.sorter(proved, self.sorter_memory()));
-        for &claim in claims {
-            let own = self.teams.iter().filter(|team| team.claim == claim);
-            let solvers = Vec::from_iter(own.flat_map(|team| &team.solvers));
-            let is_worth_keeping = |key, entry: GraphEntry| {
-                entry.work() >= least_work || solvers.iter().any(|solver| solver.assumes(key))
-            };
-            strategy::keep_open(graph, claim, &self.root, is_worth_keeping, |settled| {
-                let Some(proved) = strategy::proved_claim(graph, claim, settled) else {
-                    return Ok(());
-                };
-                let sorter = &mut sorters[index_of(proved)];
-                strategy::mark_proof(graph, claim, settled, |lemma| {
-                    rank += 1;
-                    sorter.add(&LemmaKey::of(lemma), rank).map_err(&fault)
-                })
-            })?;
-        }
-        Ok(sorters)
-    }
-
-    /// A solver that assumes an open position which would be dropped could later settle it on grounds
-    /// that are gone, so it gives up its path. That changes what is to be kept, so if any does, the marks
-    /// are cleared and the answer is true.
-    fn recall_strays(&mut self) -> bool {
-        let is_safe = |key| {
-            self.graph
-                .get(key)
-                .is_some_and(|entry| entry.is_kept() || entry.is_settled())
-        };
-        let solvers = self.teams.iter_mut().flat_map(|team| &mut team.solvers);
-        let strays = Vec::from_iter(solvers.filter(|solver| !solver.assumed().all(is_safe)));
-        if strays.is_empty() {
-            return false;
-        }
-        self.graph.unmark();
-        strays
-            .into_iter()
-            .for_each(|solver| solver.retreat(&self.graph));
-        true
-    }
-
-    pub(super) fn sorter_memory(&self) -> usize {
-        usize::try_from(self.options.memory).unwrap_or(usize::MAX) / SORTER_PART
+    pub(super) fn retreat(&mut self) -> Result<(), Error> {
+        let mut solvers = self.teams.iter_mut().flat_map(|team| &mut team.solvers);
+        solvers.try_for_each(|solver| solver.retreat(&self.context))
     }
 
     pub(super) fn forget_graph(&mut self) -> Result<(), Error> {
-        self.retreat();
-        self.graph = Graph::with_capacity(slots_for(0, self.max_slots))?;
+        self.retreat()?;
+        let solvers = self.teams.iter_mut().flat_map(|team| &mut team.solvers);
+        solvers.for_each(ClaimSolver::forget_region);
+        self.context.graph = first_graph(self.max_slots)?;
         Ok(())
     }
 }
 
-/// The least size on the way up to `max_slots` that holds this many entries with room to spare.
-pub(super) fn slots_for(entries: usize, max_slots: usize) -> usize {
+/// The sizes through which the graph grows, the largest first.
+fn sizes(max_slots: usize) -> std::vec::IntoIter<usize> {
     let sizes = std::iter::successors(Some(max_slots), |slots| Some(slots / GROWTH));
-    sizes
-        .take_while(|&slots| slots >= FIRST_SLOTS.max(entries.saturating_mul(2)))
-        .last()
-        .unwrap_or(max_slots)
+    Vec::from_iter(sizes.take_while(|&slots| slots >= FIRST_SLOTS)).into_iter()
+}
+
+pub(super) fn first_graph(max_slots: usize) -> Result<Graph, Error> {
+    Graph::with_capacity(sizes(max_slots).next_back().unwrap_or(max_slots))
 }

@@ -2,7 +2,7 @@
 
 use super::Manager;
 use crate::checkpoint::Checkpoints;
-use crate::tuning::STRANDED_PART;
+use crate::tuning::{KEPT_PART, SAVED_ENTRIES, STRANDED_PART};
 use crate::{Error, Event};
 
 impl Manager<'_> {
@@ -11,6 +11,7 @@ impl Manager<'_> {
         if self.checkpoints.is_none() && self.started.elapsed() >= self.options.save_after {
             self.begin_saving(report);
         }
+        let most = self.saved_entries();
         let Some(checkpoints) = self
             .checkpoints
             .as_mut()
@@ -18,20 +19,25 @@ impl Manager<'_> {
         else {
             return;
         };
-        match checkpoints.save(&self.graph, &mut self.store) {
+        match checkpoints.save(&self.context.graph, most, &mut self.context.store) {
             Err(fault) if !is_over => self.go_on_unsaved(fault, report),
             saved => self.unsaved = saved.err(),
         }
     }
 
+    pub fn saved_entries(&self) -> usize {
+        SAVED_ENTRIES.min(self.max_slots / KEPT_PART)
+    }
+
     /// Takes the first of the spare state directories that nobody has made yet. It is tried once.
     fn begin_saving(&mut self, report: &mut dyn FnMut(Event)) {
         let spare = std::mem::take(&mut self.spare_states);
-        let create =
-            |state: &std::path::PathBuf| Checkpoints::create(state, &self.root, self.tables);
+        let create = |state: &std::path::PathBuf| {
+            Checkpoints::create(state, &self.root, self.context.tables)
+        };
         match spare.iter().map(create).find_map(Result::transpose) {
             Some(Ok(checkpoints)) => {
-                self.store.move_to(&checkpoints.directory);
+                self.context.store.move_to(&checkpoints.directory);
                 report(Event::Saving(checkpoints.directory.clone()));
                 self.checkpoints = Some(checkpoints);
             }
@@ -54,7 +60,7 @@ impl Manager<'_> {
 
     /// Why the scratch has kept lemmas in memory, if it has.
     pub(super) fn scratch_fault(&self) -> Option<Error> {
-        let scratch = self.store.scratch();
+        let scratch = self.context.store.scratch();
         let (directory, fault) = scratch.directory().zip(scratch.fault())?;
         Some(Error::io(
             directory,
@@ -62,22 +68,21 @@ impl Manager<'_> {
         ))
     }
 
-    /// Whether the lemmas that the disk has refused are too many to go on with.
+    /// Whether the lemmas that have no disk to go to are too many to go on with.
     pub(super) fn is_stranded(&self) -> bool {
-        self.store.scratch().fault().is_some()
-            && self.store.bytes_in_memory() > self.options.memory / STRANDED_PART
+        let scratch = self.context.store.scratch();
+        (scratch.fault().is_some() || scratch.directory().is_none())
+            && self.context.store.bytes_in_memory() > self.options.memory / STRANDED_PART
     }
 }
 
 #[cfg(test)]
 mod tests {
     use crownhead_certificate::Conclusion;
-    use crownhead_certificate::lemmas::LemmaKey;
     use crownhead_core::{Color, Position, Variant, random};
     use crownhead_tables::Tables;
 
     use super::*;
-    use crate::schedule::CLAIMS;
     use crate::{Options, Outcome, Stop};
 
     /// The store has some 2 MB of lemmas, which are meant for the disk and of no use to the proof.
@@ -86,20 +91,21 @@ mod tests {
         let (variant, mut rng) = (Variant::English, fastrand::Rng::with_seed(1));
         let (tables, mut options) = (Tables::open("none", variant).unwrap(), Options::default());
         let root = Position::from_fen(variant, "W:WK32:BK1").unwrap();
-        options.scratch = Some("no-such-directory".into());
-        for (memory, expected) in [
-            (1 << 30, (Stop::Settled, Some(Conclusion::Draw))),
-            (Options::MIN_MEMORY, (Stop::Memory, None)),
+        let absent = Some("no-such-directory");
+        for (scratch, memory, expected) in [
+            (absent, 1 << 30, (Stop::Settled, Some(Conclusion::Draw))),
+            (absent, Options::MIN_MEMORY, (Stop::Memory, None)),
+            (None, Options::MIN_MEMORY, (Stop::Memory, None)),
         ] {
-            options.memory = memory;
+            (options.memory, options.scratch) = (memory, scratch.map(Into::into));
             let mut manager = Manager::new(&root, &tables, &options).unwrap();
-            let mut sorter = manager.store.sorter(CLAIMS[0], usize::MAX);
-            for _ in 0..100_000 {
+            let crowded = (0..100_000).map(|_| {
                 let owners = Color::ALL.repeat(12);
                 let crowded = random::strewn(variant, Color::Black, owners, 0.5, &mut rng);
-                sorter.add(&LemmaKey::of(&crowded.unwrap()), 0).unwrap();
-            }
-            manager.store.add(&sorter.finish().unwrap()).unwrap();
+                (crowded.unwrap(), crate::graph::Status::Held)
+            });
+            manager.context.store.record(crowded).unwrap();
+            manager.context.store.flush().unwrap();
             let mut outcome = Outcome {
                 stop: manager.run(&mut |_| {}).unwrap(),
                 ..Outcome::default()
@@ -107,8 +113,8 @@ mod tests {
             manager.conclude(&mut outcome, &mut |_| {}).unwrap();
             manager.tally(&mut outcome);
             assert_eq!((outcome.stop, outcome.conclusion()), expected);
-            let fault = outcome.scratch_fault.unwrap().to_string();
-            assert!(fault.starts_with("no-such-directory"), "{fault}");
+            let fault = outcome.scratch_fault.map(|fault| fault.to_string());
+            assert_eq!(fault.as_deref().map(|it| &it[..17]), scratch);
         }
     }
 }

@@ -9,20 +9,22 @@
 //! its own, it and everything above it form a closed set, true on any path. If a position is left
 //! in any other state, everything above it is withdrawn.
 
-use crate::graph::{Key, KeyMap, Reason};
+use crownhead_core::Position;
+
+use crate::graph::{Key, KeyMap};
 
 /// A place on the stack.
 pub(super) type AssumptionLevel = usize;
 
 #[derive(Default)]
 pub(super) struct Assumptions {
-    stack: Vec<(Key, Reason)>,
+    stack: Vec<(Key, Option<Position>)>,
     levels: KeyMap<AssumptionLevel>,
 }
 
 impl Assumptions {
     /// An upper bound on the bytes for each position, with both collections growing.
-    pub const BYTES_EACH: usize = 128;
+    pub const BYTES_EACH: usize = 192;
 
     pub fn len(&self) -> usize {
         self.stack.len()
@@ -33,26 +35,21 @@ impl Assumptions {
         self.levels.get(&key).copied()
     }
 
-    pub fn keys(&self) -> impl Iterator<Item = Key> {
-        self.stack.iter().map(|&(key, _)| key)
-    }
-
-    pub fn assume(&mut self, key: Key) -> AssumptionLevel {
+    pub fn assume(&mut self, key: Key) {
         self.levels.insert(key, self.stack.len());
-        self.stack.push((key, Reason::AllMoves));
-        self.stack.len() - 1
+        self.stack.push((key, None));
     }
 
-    /// Records why a position holds, should its assumptions prove true.
-    pub fn justify(&mut self, level: AssumptionLevel, reason: Reason) {
-        self.stack[level].1 = reason;
+    /// Records the lemma that a position is, should its assumptions prove true.
+    pub fn justify(&mut self, level: AssumptionLevel, lemma: Option<Position>) {
+        self.stack[level].1 = lemma;
     }
 
     /// Takes off every position from `level` up.
-    pub fn release(&mut self, level: AssumptionLevel, mut each: impl FnMut(Key, Reason)) {
-        for (key, reason) in self.stack.drain(level..) {
+    pub fn release(&mut self, level: AssumptionLevel, mut each: impl FnMut(Key, Option<Position>)) {
+        for (key, lemma) in self.stack.drain(level.min(self.stack.len())..) {
             self.levels.remove(&key);
-            each(key, reason);
+            each(key, lemma);
         }
     }
 }

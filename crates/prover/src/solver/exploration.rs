@@ -102,21 +102,18 @@ fn size(cost: ProofNumber) -> f64 {
 
 #[cfg(test)]
 mod tests {
+    use crownhead_certificate::Aim;
     use crownhead_core::{Position, Variant};
 
     use super::*;
-    use crate::graph::Key;
-    use crate::schedule::CLAIMS;
+    use crate::leaf::Successor;
     use crate::solver::survey::ChildState;
 
     /// Each is the binary digits of its cost, and its nodes so far.
     fn children(moves: &[(i32, u64)]) -> Vec<Child> {
         let position = Position::start(Variant::English);
         let child = |&(log2, nodes): &(i32, u64)| Child {
-            position,
-            key: Key::new(&position, CLAIMS[0]),
-            is_reversible: false,
-            bias: 1.0,
+            at: Successor::at(&position, Aim::Win),
             state: ChildState::Open {
                 cost: ProofNumber::from(log2).exp2(),
                 visitors: 0,
@@ -148,7 +145,6 @@ mod tests {
         assert_eq!(chosen(&[(20, 10_000), (21, 4000), (200, 0)]), 2);
     }
 
-    /// Advice can make a favourite of a move that is dearer than a postponed one.
     #[test]
     fn a_postponed_move_is_not_visited() {
         assert_eq!(chosen(&[(12, 1000), (11, 0)]), 1);

@@ -1,16 +1,17 @@
 //! The decision at one position: which successor to search and within what bounds, or to leave.
 
-use crownhead_certificate::{Aim, Claim};
-use crownhead_core::{Color, Position, Value};
+use crownhead_certificate::Aim;
+use crownhead_core::{Position, Value};
 
 use super::assumptions::AssumptionLevel;
 use super::exploration::{Visit, next_reply, next_visit};
 use super::survey::{
-    Child, ChildSummary, Choice, UNCONDITIONAL, highest_proof_number, lowest_proof_number, survey,
+    Child, Choice, UNCONDITIONAL, highest_proof_number, lowest_proof_number, survey,
 };
-use crate::graph::{Key, Reason};
+use crate::facing::{DEFENDER, searched};
+use crate::graph::{Key, Rank};
 use crate::proof_number::{MAX_PROOF_NUMBER, ProofNumber};
-use crate::tuning::{LEAST_GROWTH, Tuning};
+use crate::tuning::{LEAST_GROWTH, MOVE_FACTOR, Tuning};
 
 /// When a position is left, though it is open.
 #[derive(Clone, Copy)]
@@ -23,6 +24,23 @@ pub(super) struct Thresholds {
     pub last_node: u64,
 }
 
+impl Thresholds {
+    pub const NONE: Thresholds = Thresholds {
+        floor: 0.0,
+        ceiling: ProofNumber::INFINITY,
+        last_node: u64::MAX,
+    };
+
+    #[inline]
+    pub fn divided_by(self, factor: ProofNumber) -> Thresholds {
+        Thresholds {
+            floor: self.floor / factor,
+            ceiling: self.ceiling / factor,
+            ..self
+        }
+    }
+}
+
 /// A position on the path.
 pub(super) struct Frame {
     pub position: Position,
@@ -32,6 +50,11 @@ pub(super) struct Frame {
     pub bounds: Thresholds,
     /// The share of the nodes for moves other than the cheapest, if they get any.
     pub exploring: Option<f64>,
+    /// Whether it is quiet, and has a move.
+    pub may_be_lemma: bool,
+    /// Only such a position is assumed.
+    pub may_repeat: bool,
+    /// The assumptions from here up were made since it was entered.
     pub level: AssumptionLevel,
     /// The lowest assumption on which the provisional positions above this one rely.
     pub relies_on: AssumptionLevel,
@@ -39,6 +62,8 @@ pub(super) struct Frame {
     pub nodes_before: u64,
     /// The solver's nodes when it came here.
     pub entered_at: u64,
+    /// How many of those were laps, or went to regions.
+    pub lapped_before: u64,
 }
 
 /// What to do at a position on the path.
@@ -53,46 +78,30 @@ pub(super) enum Decision {
 
 #[derive(Clone, Copy)]
 pub(super) enum Exit {
-    Held(Reason, AssumptionLevel),
-    Lost(Reason),
+    Held(AssumptionLevel),
+    /// With the greatest rank that its successors need.
+    Lost(Rank),
     Open(ProofNumber),
-}
-
-/// The side for which endless play is enough.
-pub(super) fn defender(claim: Claim) -> Color {
-    if claim.aim == Aim::Hold {
-        claim.side
-    } else {
-        !claim.side
-    }
 }
 
 impl Frame {
     /// `nodes` is how many the solver has searched in all.
-    pub fn next_step(
-        &self,
-        children: &[Child],
-        claim: Claim,
-        tuning: &Tuning,
-        nodes: u64,
-    ) -> Decision {
+    pub fn next_step(&self, children: &[Child], aim: Aim, tuning: &Tuning, nodes: u64) -> Decision {
         let turn = self.position.turn();
         if children.is_empty() && self.position.value_without_moves() == Value::Draw {
-            return Decision::Leave(Exit::Held(Reason::AllMoves, UNCONDITIONAL));
+            return Decision::Leave(Exit::Held(UNCONDITIONAL));
         }
-        match survey(children, turn == defender(claim)) {
-            ChildSummary::Held(reason, level) => return Decision::Leave(Exit::Held(reason, level)),
-            ChildSummary::Lost(reason) => return Decision::Leave(Exit::Lost(reason)),
-            ChildSummary::Open => {}
+        if let Some(exit) = survey(children, turn == DEFENDER) {
+            return Decision::Leave(exit);
         }
-        let (is_claimant, own) = (turn == claim.side, self.bounds);
+        let (is_claimant, own) = (turn == searched(aim).side, self.bounds);
         let choice = match is_claimant {
             true => lowest_proof_number(children),
             false => highest_proof_number(children, own.floor),
         };
         let factor = match is_claimant {
-            true if children[choice.index].is_reversible => tuning.waiting_factor,
-            true => tuning.move_factor,
+            true if children[choice.index].at.is_reversible => tuning.waiting_factor,
+            true => MOVE_FACTOR,
             false => 1.0,
         };
         let total = (choice.total * factor).min(MAX_PROOF_NUMBER);
@@ -149,7 +158,7 @@ impl Frame {
         dearest: &Choice,
         tuning: &Tuning,
     ) -> (Visit, ProofNumber, ProofNumber) {
-        let is_reversible = children[dearest.index].is_reversible;
+        let is_reversible = children[dearest.index].at.is_reversible;
         // To interrupt the search of a king's move would undo the cycles that it is closing.
         let explored = (tuning.explores && !is_reversible)
             .then(|| next_reply(children, dearest.index))

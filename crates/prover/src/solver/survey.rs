@@ -1,23 +1,48 @@
 //! What a position's successors add up to.
 
-use crownhead_core::Position;
-
 use super::assumptions::AssumptionLevel;
-use crate::graph::{Key, Reason};
-use crate::proof_number::ProofNumber;
+use super::frame::Exit;
+use crate::Error;
+use crate::facing::searched;
+use crate::graph::{GraphEntry, Rank, Status};
+use crate::leaf::{Appraiser, Successor};
+use crate::proof_number::{MAX_PROOF_NUMBER, ProofNumber, exp2, log2};
+use crate::tuning::{CLOSE_RIVAL, FIRST_LOOK_WEIGHT, LEAST_COST_FOR_TWO_LOOKS};
 
 /// A successor, as its parent last saw it.
 pub(super) struct Child {
-    pub position: Position,
-    pub key: Key,
-    /// Only a move that can be undone can lead to an assumed position.
-    pub is_reversible: bool,
-    /// A factor on the cost, by which habit or advice makes a move look better.
-    pub bias: f32,
+    pub at: Successor,
     pub state: ChildState,
 }
 
 impl Child {
+    #[inline]
+    pub fn unknown(at: Successor) -> Child {
+        let state = ChildState::Unknown;
+        Child { at, state }
+    }
+
+    #[inline]
+    pub fn is_unknown(&self) -> bool {
+        matches!(self.state, ChildState::Unknown)
+    }
+
+    /// Takes in its entry, if it has one, and the level at which it is assumed, if it is.
+    #[inline]
+    pub fn learn(&mut self, entry: Option<GraphEntry>, assumed: Option<AssumptionLevel>) {
+        self.state = match (entry.map(|entry| (entry, entry.status())), assumed) {
+            (Some((_, Status::Held)), _) => ChildState::Held(UNCONDITIONAL),
+            (Some((_, Status::Lost(rank))), _) => ChildState::Lost(rank),
+            (_, Some(level)) => ChildState::Held(level),
+            (Some((entry, Status::Open(cost))), None) => ChildState::Open {
+                cost: cost * ProofNumber::from(self.at.factor),
+                visitors: entry.visitors(),
+                nodes: entry.nodes(),
+            },
+            (None, None) => return,
+        };
+    }
+
     /// Its proof number and its nodes so far, unless it is settled.
     #[inline]
     pub fn if_open(&self) -> Option<(ProofNumber, u64)> {
@@ -30,6 +55,8 @@ impl Child {
 
 #[derive(Clone, Copy)]
 pub(super) enum ChildState {
+    /// A sibling has decided the parent.
+    Unknown,
     Open {
         cost: ProofNumber,
         visitors: u8,
@@ -39,37 +66,32 @@ pub(super) enum ChildState {
     /// The defender holds, if the assumption at this level is true.
     Held(AssumptionLevel),
     /// The attacker wins.
-    Lost,
+    Lost(Rank),
 }
 
 /// The level of a position that holds with no assumption.
 pub(super) const UNCONDITIONAL: AssumptionLevel = AssumptionLevel::MAX;
 
-pub(super) enum ChildSummary {
-    Held(Reason, AssumptionLevel),
-    Lost(Reason),
-    Open,
-}
-
-/// Whether the successors decide a position.
-pub(super) fn survey(children: &[Child], defender_moves: bool) -> ChildSummary {
-    let (mut any_open, mut lowest) = (false, UNCONDITIONAL);
+/// How the successors decide a position, if they do.
+#[inline]
+pub(super) fn survey(children: &[Child], defender_moves: bool) -> Option<Exit> {
+    let (mut any_open, mut lowest, mut most_rank) = (false, UNCONDITIONAL, 0);
     // The defender relies on as late an assumption as it can, so that its cycle closes sooner.
-    let mut refuge: Option<(AssumptionLevel, u16)> = None;
-    for (child, index) in children.iter().zip(0..) {
+    let mut refuge = None;
+    for child in children {
         match child.state {
-            ChildState::Open { .. } => any_open = true,
-            ChildState::Held(level) if defender_moves => refuge = refuge.max(Some((level, index))),
+            ChildState::Unknown | ChildState::Open { .. } => any_open = true,
+            ChildState::Held(level) if defender_moves => refuge = refuge.max(Some(level)),
             ChildState::Held(level) => lowest = lowest.min(level),
-            ChildState::Lost if defender_moves => {}
-            ChildState::Lost => return ChildSummary::Lost(Reason::Move(index)),
+            ChildState::Lost(rank) if defender_moves => most_rank = most_rank.max(rank),
+            ChildState::Lost(rank) => return Some(Exit::Lost(rank)),
         }
     }
     match refuge {
-        Some((level, index)) => ChildSummary::Held(Reason::Move(index), level),
-        None if any_open => ChildSummary::Open,
-        None if defender_moves => ChildSummary::Lost(Reason::AllMoves),
-        None => ChildSummary::Held(Reason::AllMoves, lowest),
+        Some(level) => Some(Exit::Held(level)),
+        None if any_open => None,
+        None if defender_moves => Some(Exit::Lost(most_rank)),
+        None => Some(Exit::Held(lowest)),
     }
 }
 
@@ -86,23 +108,48 @@ pub(super) struct Choice {
 
 /// The claimant needs one move, and tries the cheapest.
 pub(super) fn lowest_proof_number(children: &[Child]) -> Choice {
-    let (mut best, mut second) = ((ProofNumber::INFINITY, 0, 0.0), ProofNumber::INFINITY);
-    for (index, child) in children.iter().enumerate() {
+    let (mut index, mut least, mut runner_up) = (0, ProofNumber::INFINITY, ProofNumber::INFINITY);
+    for (nth, child) in children.iter().enumerate() {
         if let ChildState::Open { cost, .. } = child.state {
-            let biased = cost * ProofNumber::from(child.bias);
-            second = second.min(biased.max(best.0));
-            if biased < best.0 {
-                best = (biased, index, cost);
+            runner_up = runner_up.min(cost.max(least));
+            if cost < least {
+                (index, least) = (nth, cost);
             }
         }
     }
-    let (_, index, cost) = best;
     Choice {
         index,
-        total: cost,
-        cost,
-        runner_up: second / ProofNumber::from(children[index].bias),
+        total: least,
+        cost: least,
+        runner_up,
     }
+}
+
+/// Where the claimant's choice is close and dear, estimates the new rivals again from their successors.
+pub(super) fn look_twice(
+    appraiser: &mut Appraiser<'_>,
+    children: &mut [Child],
+) -> Result<(), Error> {
+    let cheapest = lowest_proof_number(children);
+    let limit = CLOSE_RIVAL * cheapest.cost;
+    if cheapest.cost < LEAST_COST_FOR_TWO_LOOKS || cheapest.runner_up >= limit {
+        return Ok(());
+    }
+    for child in children.iter_mut().filter(|child| child.at.is_quiet) {
+        let Some((first, 0)) = child.if_open().filter(|&(cost, _)| cost < limit) else {
+            continue;
+        };
+        // After a capture the claimant may be to move again, and then the sum would mean nothing.
+        if child.at.position.turn() == searched(appraiser.aim).side {
+            continue;
+        }
+        let second = appraiser.second_look(&child.at.position)?;
+        let first = first / ProofNumber::from(child.at.factor);
+        let [first, second] = [first, second.unwrap_or(MAX_PROOF_NUMBER).max(1.0)].map(log2);
+        let cost = exp2(second + FIRST_LOOK_WEIGHT * (first - second));
+        child.learn(Some(Status::Open(cost).into()), None);
+    }
+    Ok(())
 }
 
 /// Every reply must be met. The dearest is the likeliest to refute the move before it, so it comes

@@ -9,6 +9,8 @@ use crownhead_tables::Tables;
 
 use super::*;
 use crate::eval::ProofEvaluator;
+use crate::facing::facing;
+use crate::recent::RecentAppraisals;
 use crate::schedule::CLAIMS;
 use crate::store::LemmaStore;
 
@@ -28,12 +30,14 @@ fn reachable(root: Position) -> Vec<Position> {
 }
 
 /// Three solvers take turns, and are sent elsewhere in the middle of their cycles.
-fn search_everywhere(context: Context<'_>, claim: Claim, tuning: Tuning, roots: &[Position]) {
-    let mut solvers = [(); 3].map(|()| ClaimSolver::new(claim, tuning, 1 << 20));
+fn search_everywhere(context: &Context, aim: Aim, tuning: Tuning, roots: &[Position]) {
+    let mut solvers = [0, 0, 1 << 24].map(|it| {
+        ClaimSolver::new(aim, tuning, 1 << 20).with_regions(if aim == Aim::Hold { it } else { 0 })
+    });
     for root in roots.iter().step_by(roots.len() / 25) {
         for turn in 0..30 {
             solvers[turn % 3].search(context, root, 50).unwrap();
-            solvers[turn % 3].synchronise(context.graph);
+            solvers[turn % 3].synchronise(context).unwrap();
         }
     }
 }
@@ -51,9 +55,8 @@ fn every_settled_entry_is_true_whatever_path_led_to_it() {
     .unwrap();
     let truth = Tables::open(db.path(), variant).unwrap();
     let positions = reachable(Position::from_fen(variant, "W:WK8,17:BK1").unwrap());
-    let evaluator = ProofEvaluator::new(None, &none);
 
-    for (one_plus_epsilon, threshold_step, move_factor, explores) in [
+    for (one_plus_epsilon, reply_slack, waiting_factor, explores) in [
         (4.0, 64.0, 4.0, false),
         (4.0, 64.0, 4.0, true),
         (1e9, ProofNumber::INFINITY, 1.0, false),
@@ -61,36 +64,31 @@ fn every_settled_entry_is_true_whatever_path_led_to_it() {
     ] {
         let tuning = Tuning {
             one_plus_epsilon,
-            reply_slack: ProofNumber::INFINITY,
+            reply_slack,
             reversible_reply_slack: ProofNumber::INFINITY,
-            threshold_step,
-            move_factor,
-            waiting_factor: move_factor,
+            waiting_factor,
             withdrawn_factor: if explores { 0.0 } else { 2.0 },
             explores,
+            looks_twice: explores,
         };
-        let graph = Graph::with_capacity(1 << 17).unwrap();
+        let context = Context {
+            graph: Graph::with_capacity(1 << 17).unwrap(),
+            tables: &none,
+            store: LemmaStore::new(variant, None, 0),
+            recent: RecentAppraisals::with_capacity(1 << 10).unwrap(),
+            evaluator: ProofEvaluator::new(None, &none),
+        };
         let mut settled = [0; 3];
         for claim in CLAIMS {
-            search_everywhere(
-                Context {
-                    graph: &graph,
-                    tables: &none,
-                    store: &LemmaStore::new(variant, None, 0),
-                    evaluator: &evaluator,
-                },
-                claim,
-                tuning,
-                &positions,
-            );
-            for position in &positions {
-                if let Some(Status::Settled { is_true, .. }) =
-                    graph.get(Key::new(position, claim)).map(GraphEntry::status)
-                {
+            let roots = Vec::from_iter(positions.iter().map(|it| facing(it, claim)));
+            search_everywhere(&context, claim.aim, tuning, &roots);
+            for position in &roots {
+                let entry = context.graph.get(Key::new(position, claim.aim));
+                if let Some(entry) = entry.filter(|entry| entry.is_settled()) {
                     let value = truth.probe(position).unwrap().unwrap();
                     assert_eq!(
-                        is_true,
-                        claim.is_met_by(position.turn(), value),
+                        entry.status() == Status::Held,
+                        searched(Aim::Hold).is_met_by(position.turn(), value),
                         "{claim} at {position}, {tuning:?}"
                     );
                     settled[value as usize] += 1;

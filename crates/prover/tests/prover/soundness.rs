@@ -56,11 +56,9 @@ fn english_five_pieces_with_every_method() {
         .num_threads(4)
         .build()
         .unwrap();
-    let changes: [fn(&mut Options); 5] = [
-        |options| options.habits = false,
+    let changes: [fn(&mut Options); 3] = [
         |options| options.exploration = false,
         |options| options.threads = None,
-        |options| options.thresholds = false,
         |options| options.learned = false,
     ];
     for change in changes {
@@ -173,6 +171,21 @@ fn exploration_finds_overpriced_wins() {
             proved(&english(fen), &db.tables(5), options).conclusion() == Some(Conclusion::Win)
         });
         assert_eq!(wins, [true, false], "{fen}");
+    }
+}
+
+/// Proof numbers alone lap these for many millions of nodes.
+#[test]
+fn regions_of_shuffling_kings_are_closed() {
+    for (variant, fen, pieces) in [
+        (Variant::English, "W:WK27,K32:BK1,K6", 3),
+        (Variant::Russian, "W:WKc1,Ke1:BKh8", 2),
+    ] {
+        let (db, mut options) = (Db::new(variant, pieces), within(1_500_000));
+        options.memory = 30 << 20;
+        let root = Position::from_fen(variant, fen).unwrap();
+        let outcome = proved(&root, &db.tables(pieces), &options);
+        assert_eq!(outcome.conclusion(), Some(Conclusion::Draw), "{fen}");
     }
 }
 

@@ -7,6 +7,7 @@ use crownhead_certificate::lemmas::{Lemma, LemmaKey, LemmaSet, Topic, write_set}
 use crownhead_certificate::{Aim, Checker, Claim, Conclusion, Proof};
 use crownhead_core::{Color, Position, Value, Variant};
 use crownhead_prover::{Error, Event, Options, Stop, prove};
+use crownhead_tables::Tables;
 use tempfile::TempDir;
 
 use crate::{Db, LONG_DRAW, LONG_WIN, LONGER_DRAW, english, proved, spilling, within};
@@ -53,8 +54,7 @@ fn play_out(proof: &Proof, db: &Db) {
 #[test]
 fn a_proof_that_outgrows_its_graph_goes_on_from_the_disk() {
     let (db, scratch) = (Db::new(Variant::English, 4), TempDir::new().unwrap());
-    let mut options = spilling(3_000_000, &scratch);
-    options.graph_positions = Some(1 << 16);
+    let options = spilling(3_000_000, &scratch);
     for (fen, value) in [(LONGER_DRAW, Conclusion::Draw), (LONG_WIN, Conclusion::Win)] {
         let outcome = proved(&english(fen), &db.tables(4), &options);
         assert_eq!(outcome.conclusion(), Some(value));
@@ -103,6 +103,11 @@ fn the_certificates_of_two_claims_join_into_a_draw_with_next_to_no_search() {
     let outcome = proved(&root, &db.tables(4), &joined);
     assert_eq!(outcome.conclusion(), Some(Conclusion::Draw));
     assert!(outcome.nodes < nodes / 100, "{} of {nodes}", outcome.nodes);
+
+    let other_game = Position::start(Variant::Italian);
+    let other_tables = Tables::open("none", Variant::Italian).unwrap();
+    let refusal = prove(&other_game, &other_tables, &joined, &mut drop);
+    assert!(matches!(refusal, Err(Error::WrongVariant { .. })));
 }
 
 /// What a collision of hashes would leave: lemmas that say that a lost position is held.
@@ -251,15 +256,17 @@ fn a_search_saved_with_more_memory_goes_on_with_less() {
     let (db, state) = (Db::new(Variant::English, 4), TempDir::new().unwrap());
     let (root, mut roomy) = (english(LONGER_DRAW), saved_in(&state, 200_000));
     roomy.graph_positions = None;
-    assert_eq!(proved(&root, &db.tables(4), &roomy).store_bytes, 0);
+    assert_eq!(proved(&root, &db.tables(4), &roomy).prunings, 0);
     let mut saved = 0;
     let mut note = |event| {
         if let Event::Resumed(positions) = event {
             saved = positions;
         }
     };
-    let outcome = prove(&root, &db.tables(4), &saved_in(&state, 64), &mut note).unwrap();
-    assert!(saved > 1 << 16 && outcome.store_bytes > 0, "{saved}");
+    let mut cramped = saved_in(&state, 64);
+    cramped.graph_positions = Some(1 << 14);
+    let outcome = prove(&root, &db.tables(4), &cramped, &mut note).unwrap();
+    assert!(saved > 1 << 14 && outcome.prunings > 0, "{saved}");
     assert!(outcome.forecast.unwrap().nodes_done > 190_000);
     let outcome = proved(&root, &db.tables(4), &saved_in(&state, 5_000_000));
     assert_eq!(outcome.conclusion(), Some(Conclusion::Draw));
@@ -315,5 +322,56 @@ fn a_store_of_version_1_is_resumed_whole_with_or_without_its_graph() {
         )
         .unwrap();
         assert_eq!(outcome.conclusion(), Some(Conclusion::Win), "{kept:?}");
+    }
+}
+
+#[test]
+fn the_proof_of_one_colour_serves_the_other() {
+    let (db, scratch) = (Db::new(Variant::English, 4), TempDir::new().unwrap());
+    for fen in [LONG_DRAW, LONG_WIN] {
+        let first = proved(&english(fen), &db.tables(4), &within(3_000_000));
+        let (value, mut options) = (first.conclusion(), spilling(3_000_000, &scratch));
+        options.given.extend(first.proof);
+        let turned = proved(&english(fen).mirrored(), &db.tables(4), &options);
+        assert!(value.is_some() && turned.conclusion() == value);
+        assert!(turned.nodes < first.nodes / 20, "{}", turned.nodes);
+        let certificate = turned.proof.unwrap().certificate;
+        (Checker::new(&db.tables(4), 1 << 30).check(&certificate)).unwrap();
+    }
+}
+
+/// The fixture was saved with the 3-piece tables, by a search that had finished.
+#[test]
+fn a_saved_search_of_version_2_is_resumed() {
+    let (db, state) = (Db::new(Variant::English, 3), TempDir::new().unwrap());
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/store-v2");
+    fs::create_dir(state.path().join("lemmas")).unwrap();
+    let lemmas = fs::read_dir(fixture.join("lemmas")).unwrap();
+    let lemmas = lemmas.map(|file| Path::new("lemmas").join(file.unwrap().file_name()));
+    for name in lemmas.chain(["proof.state".into()]) {
+        fs::copy(fixture.join(&name), state.path().join(&name)).unwrap();
+    }
+    let root = english("W:W14,28,32:B8,12");
+    let outcome = proved(&root, &db.tables(3), &saved_in(&state, 0));
+    assert_eq!(outcome.conclusion(), Some(Conclusion::Win));
+}
+
+/// A finished search of version 1 that never spilled has all its proof in its graph.
+#[test]
+fn the_proofs_in_a_graph_of_version_1_are_kept() {
+    let db = Db::new(Variant::English, 3);
+    let draw = &include_bytes!("../fixtures/drawn-v1.state")[..];
+    let win = include_bytes!("../fixtures/won-v1.state");
+    for (saved, fen, value) in [
+        (draw, "B:W18,22:B6,10", Conclusion::Draw),
+        (win, "W:W14,28,32:B8,12", Conclusion::Win),
+    ] {
+        let state = TempDir::new().unwrap();
+        fs::write(state.path().join("proof.state"), saved).unwrap();
+        // The second run reads what the first has saved.
+        for _ in 0..2 {
+            let outcome = proved(&english(fen), &db.tables(3), &saved_in(&state, 0));
+            assert_eq!((outcome.conclusion(), outcome.nodes), (Some(value), 0));
+        }
     }
 }

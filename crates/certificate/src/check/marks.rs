@@ -1,17 +1,17 @@
 //! A bit for each lemma of some sets, which threads share.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crownhead_system::Zeroed;
 
 use crate::Error;
-use crate::lemmas::{LemmaScratch, LemmaSet};
+use crate::lemmas::LemmaScratch;
 
-pub(super) struct Marks(Zeroed<AtomicU64>);
+pub(crate) struct Marks(Zeroed<AtomicU64>);
 
 impl Marks {
-    pub fn new(sets: &[LemmaSet], scratch: &LemmaScratch) -> Result<Marks, Error> {
-        let lemmas: u64 = sets.iter().map(LemmaSet::len).sum();
+    pub fn new(lemmas: u64, scratch: &LemmaScratch) -> Result<Marks, Error> {
         let words = scratch.zeroed_words(lemmas.div_ceil(64) as usize);
         words.map(Marks).map_err(Error::Io)
     }
@@ -32,5 +32,9 @@ impl Marks {
     pub fn add(&self, place: u64) -> bool {
         let bit = 1 << (place % 64);
         self.0[(place / 64) as usize].fetch_or(bit, Relaxed) & bit == 0
+    }
+
+    pub fn add_all(&self, places: Range<u64>) {
+        places.for_each(|place| _ = self.add(place));
     }
 }
