@@ -52,13 +52,15 @@ fn scaled(mut number: f64, names: &[&str]) -> String {
 
 /// Seconds in the unit that suits them: `0.4 s`, `12 min`.
 pub fn duration(seconds: f64) -> String {
+    let years = seconds / (365.25 * 86_400.0);
     match seconds {
         ..10.0 => format!("{seconds:.1} s"),
         ..120.0 => format!("{seconds:.0} s"),
         ..7200.0 => format!("{:.0} min", seconds / 60.0),
         ..172_800.0 => format!("{:.1} h", seconds / 3600.0),
         ..86_400_000.0 => format!("{:.0} days", seconds / 86_400.0),
-        _ => format!("{} years", rough(seconds / (365.25 * 86_400.0))),
+        _ if years < 999.5 => format!("{} years", rough(years)),
+        _ => format!("{years:.1e} years"),
     }
 }
 
@@ -116,5 +118,6 @@ mod tests {
         assert_eq!(rough(2_571_945_320.0), "2.57 billion");
         assert_eq!(bytes(999_999), "1.00 MB");
         assert_eq!(bytes(96), "96 B");
+        assert_eq!([1e9, 1e12].map(duration), ["31.7 years", "3.2e4 years"]);
     }
 }

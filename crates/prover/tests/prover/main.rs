@@ -12,11 +12,11 @@ use crownhead_prover::{Event, Options, Outcome, prove};
 use crownhead_tables::Tables;
 use tempfile::TempDir;
 
-/// A draw that takes tens of thousands of nodes with the 4-piece tables.
+/// A draw that takes some 300,000 nodes with the 4-piece tables.
 const LONG_DRAW: &str = "W:W5,K12,K30:BK21,22,28";
 /// A draw whose proof outgrows a small graph.
 const LONGER_DRAW: &str = "B:WK15,K16,K17:BK6,K8,K23";
-/// A win of some 70,000 nodes with the 4-piece tables.
+/// A win of some 125,000 nodes with the 4-piece tables.
 const LONG_WIN: &str = "W:WK29,K30,K31:BK3,K4";
 
 struct Db(TempDir, Variant);
