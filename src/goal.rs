@@ -23,12 +23,21 @@ pub struct GoalArgs {
     /// Build only what this position needs
     #[arg(long = "for", value_name = "POSITION", group = "goal")]
     position: Option<String>,
+    /// Build the tables that the whole game is proved with
+    #[arg(long, group = "goal", conflicts_with_all = ["max_per_side", "max_kings"])]
+    for_proofs: bool,
     /// Above --exact-pieces, build tables of bounds, and only where neither side has more than K kings
     #[arg(long, value_name = "K")]
     max_kings: Option<u8>,
     /// With --max-kings, build exact tables of up to E pieces [default: 8]
     #[arg(long, value_name = "E", requires = "max_kings")]
     exact_pieces: Option<u8>,
+    /// With --max-kings, allow kings on only one side above N pieces
+    #[arg(long, value_name = "N", requires = "max_kings")]
+    two_sided_pieces: Option<u8>,
+    /// With --max-kings, allow only men above N pieces
+    #[arg(long, value_name = "N", requires = "max_kings")]
+    one_sided_pieces: Option<u8>,
     /// What the exact tables hold
     #[arg(long, default_value = "wdl", ignore_case = true)]
     metric: MetricName,
@@ -48,6 +57,7 @@ impl GoalArgs {
         let goal = match (self.pieces, &self.position) {
             (Some(pieces), _) => Goal::pieces(globals.variant(), pieces, self.max_per_side),
             (_, Some(text)) => Goal::position(&globals.parse_position(text)?),
+            _ if self.for_proofs => Goal::for_proofs(globals.variant()),
             _ => Goal::materials(globals.variant(), &self.material),
         };
         let goal = goal?.with_metric(self.metric());
@@ -60,8 +70,7 @@ impl GoalArgs {
             .find(|material| !limits.covers(material.in_variant(globals.variant())))
         {
             return Err(bad_usage(format!(
-                "material {material} has more kings on a side than --max-kings {}, and more pieces than --exact-pieces {}; raise one of them",
-                limits.max_kings, limits.exact_pieces
+                "material {material} has too many kings for its pieces under {limits}; raise one of them"
             )));
         }
         Ok(goal.with_bounds(limits))
@@ -69,8 +78,8 @@ impl GoalArgs {
 
     fn limits(&self) -> Option<BoundLimits> {
         let exact_pieces = self.exact_pieces.unwrap_or(Goal::DEFAULT_EXACT_PIECES);
-        self.max_kings
-            .map(|kings| BoundLimits::new(kings, exact_pieces))
+        let limits = BoundLimits::new(self.max_kings?, exact_pieces);
+        Some(limits.with_layers(self.two_sided_pieces, self.one_sided_pieces))
     }
 
     /// Arguments that name the same goal, none of which a shell needs quoted.
@@ -81,7 +90,6 @@ impl GoalArgs {
             .iter()
             .map(Material::to_string)
             .collect();
-        let limits = self.limits();
         let options = [
             ("--variant", Some(globals.variant().to_string())),
             ("--pieces", self.pieces.map(|count| count.to_string())),
@@ -93,20 +101,15 @@ impl GoalArgs {
                 "--material",
                 (!materials.is_empty()).then(|| materials.join(",")),
             ),
-            (
-                "--max-kings",
-                limits.map(|limits| limits.max_kings.to_string()),
-            ),
-            (
-                "--exact-pieces",
-                limits.map(|limits| limits.exact_pieces.to_string()),
-            ),
             ("--metric", Some(self.metric().to_string())),
         ];
         let given = options
             .into_iter()
-            .filter_map(|(name, value)| Some([name.to_owned(), value?]));
-        Ok(given.flatten().collect())
+            .filter_map(|(name, value)| Some(format!("{name} {}", value?)))
+            .chain(self.limits().map(|limits| limits.to_string()))
+            .chain(self.for_proofs.then(|| "--for-proofs".to_owned()));
+        let given = Vec::from_iter(given).join(" ");
+        Ok(given.split(' ').map(str::to_owned).collect())
     }
 
     fn metric(&self) -> Metric {

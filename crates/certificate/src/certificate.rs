@@ -161,7 +161,11 @@ impl Certificate {
         for table in &self.tables {
             let (mover, opponent) = (table.material.mover, table.material.opponent);
             bytes.extend([mover.men, mover.kings, opponent.men, opponent.kings]);
-            bytes.extend((table.limits).map_or([0; 3], |it| [1, it.max_kings, it.exact_pieces]));
+            bytes.extend(table.limits.map_or([0; 3], |limits| {
+                let [max_kings, exact_pieces, two_sided, one_sided] =
+                    limits.to_bytes(table.material.pieces());
+                [1 + 16 * two_sided + one_sided, max_kings, exact_pieces]
+            }));
             bytes.extend(table.digest.to_le_bytes());
         }
         for set in &self.sets {

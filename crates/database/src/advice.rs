@@ -54,16 +54,10 @@ impl Advisor {
                     in_metric(metric)
                 ),
             ),
-            Remedy::BuildBounds(variant, materials, limits) => {
-                let materials = labels(materials);
-                let (kings, exact) = (limits.max_kings, limits.exact_pieces);
-                (
-                    *variant,
-                    format!(
-                        "generate --material {materials} --max-kings {kings} --exact-pieces {exact}"
-                    ),
-                )
-            }
+            Remedy::BuildBounds(variant, materials, limits) => (
+                *variant,
+                format!("generate --material {} {limits}", labels(materials)),
+            ),
             Remedy::BuildPieces(variant, pieces, metric) => (
                 *variant,
                 format!("generate --pieces {pieces}{}", in_metric(metric)),

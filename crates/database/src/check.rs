@@ -301,17 +301,12 @@ impl Database {
         let is_ignored = lacking.iter().any(|(material, _)| material.pieces() > most);
         let error = error.with(is_ignored.then_some(Remedy::MoreTablePieces));
         let materials = Vec::from_iter(lacking.iter().map(|&(material, _)| material));
-        let least = |&(material, limits): &(Material, Option<BoundLimits>)| {
-            limits.unwrap_or(BoundLimits::new(0, material.pieces() as u8))
-        };
-        let widest = lacking.iter().map(least).reduce(|one, other| {
-            let kings = one.max_kings.max(other.max_kings);
-            BoundLimits::new(kings, one.exact_pieces.max(other.exact_pieces))
-        });
         let has_bounds = lacking.iter().any(|(_, limits)| limits.is_some());
-        error.with([match widest.filter(|_| has_bounds) {
-            Some(limits) => Remedy::BuildBounds(variant, materials, limits),
-            None => Remedy::BuildMaterials(variant, materials, Metric::Wdl),
+        error.with([match has_bounds {
+            true => {
+                Remedy::BuildBounds(variant, materials, BoundLimits::narrowest(lacking.to_vec()))
+            }
+            false => Remedy::BuildMaterials(variant, materials, Metric::Wdl),
         }])
     }
 }

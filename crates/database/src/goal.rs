@@ -29,6 +29,17 @@ impl Goal {
         })
     }
 
+    /// The tables that the whole game is proved with. They take hours to build.
+    ///
+    /// # Errors
+    /// If the game is not English checkers.
+    pub fn for_proofs(variant: Variant) -> Result<Goal, Error> {
+        Ok(Goal {
+            inner: generator::Goal::for_proofs(variant)?,
+            named: Vec::new(),
+        })
+    }
+
     /// These materials with either side to move. In a game with royal pieces, those are added.
     ///
     /// # Errors

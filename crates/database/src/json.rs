@@ -64,13 +64,7 @@ pub(crate) fn as_limits<S: Serializer>(
     limits: &Option<BoundLimits>,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
-    let fields = |limits: &BoundLimits| {
-        [
-            ("max_kings", limits.max_kings),
-            ("exact_pieces", limits.exact_pieces),
-        ]
-    };
-    serializer.collect_map(limits.iter().flat_map(fields))
+    serializer.collect_map(limits.iter().flat_map(|limits| limits.fields()))
 }
 
 /// The texts of a line of moves.

@@ -18,6 +18,11 @@ pub enum Error {
     /// No game of the variant has this material.
     #[error("{1} has no material {0}: each side needs 1 to {most} pieces", most = .1.pieces_per_side())]
     ImpossibleMaterial(Material, Variant),
+    /// No set of tables has been chosen for the proofs of this game.
+    #[error(
+        "only english has a set of tables for proofs, and {0} has none; ask for tables by their pieces"
+    )]
+    NoSetForProofs(Variant),
     /// The CPU lacks the level's instructions.
     #[error("this CPU cannot run the {0} level; its best is {best}", best = VectorLevel::best())]
     UnavailableVectorLevel(VectorLevel),
@@ -56,7 +61,9 @@ pub enum Error {
     UnknownJob(String),
     /// The directory has bound tables that prove more than the jobs would in one way, and less in
     /// another. Jobs with these limits would improve them.
-    #[error("the directory has bound tables that these jobs would weaken; plan them with at least {} kings and {} exact pieces", .0.max_kings, .0.exact_pieces)]
+    #[error(
+        "the directory has bound tables that these jobs would weaken; plan them with at least {0}"
+    )]
     CrossingLimits(BoundLimits),
     /// A job lacks a file that another job makes.
     #[error("{} is {}: job {need} makes it; run the plan again in order, and its finished jobs will return at once", .path.display(), if *.damaged { "damaged" } else { "missing" })]
@@ -100,6 +107,7 @@ impl Error {
                 | ImpossibleMaterial(..)
                 | UnknownJob(_)
                 | CrossingLimits(_)
+                | NoSetForProofs(_)
                 | UnavailableVectorLevel(_)
                 | NotEnoughMemory { .. }
         )

@@ -47,6 +47,18 @@ impl Goal {
         Goal::materials(variant, &materials)
     }
 
+    /// The tables that the whole game is proved with: those that save a proof more than they cost.
+    ///
+    /// # Errors
+    /// If the game is not English checkers.
+    pub fn for_proofs(variant: Variant) -> Result<Goal, Error> {
+        if variant != Variant::English {
+            return Err(Error::NoSetForProofs(variant));
+        }
+        let limits = BoundLimits::new(1, 8).with_layers(Some(10), Some(11));
+        Ok(Goal::pieces(variant, 12, Some(9))?.with_bounds(limits))
+    }
+
     /// These materials with either side to move. In a game with royal pieces, those are added.
     ///
     /// # Errors
@@ -101,6 +113,10 @@ impl Goal {
         let limits = BoundLimits::new(
             limits.max_kings.min(earlier.max_kings),
             limits.exact_pieces.min(earlier.exact_pieces),
+        )
+        .with_layers(
+            Some(limits.two_sided_pieces.min(earlier.two_sided_pieces)),
+            Some(limits.one_sided_pieces.min(earlier.one_sided_pieces)),
         );
         self.materials.retain(|&material| limits.covers(material));
         let largest = self.materials.last();

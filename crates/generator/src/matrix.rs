@@ -68,6 +68,8 @@ impl ShardId {
 
 /// The matrices with fewer pieces that the captures of a stage lead into.
 pub(crate) struct SmallerMatrices<'a> {
+    /// The pieces of the stage.
+    pub(crate) below: u32,
     levels: usize,
     /// For each pair of levels, a place in `matrices` or beyond them.
     places: Vec<u32>,
@@ -77,6 +79,7 @@ pub(crate) struct SmallerMatrices<'a> {
 impl<'a> SmallerMatrices<'a> {
     pub(crate) fn new(
         catalogue: &Catalogue,
+        below: u32,
         solved: impl Iterator<Item = (ShardId, PackedRows<'a>)>,
     ) -> SmallerMatrices<'a> {
         let levels = catalogue.level_count();
@@ -86,6 +89,7 @@ impl<'a> SmallerMatrices<'a> {
             matrices.push(matrix);
         }
         SmallerMatrices {
+            below,
             levels,
             places,
             matrices,

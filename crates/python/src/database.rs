@@ -312,9 +312,11 @@ impl PyDatabase {
     /// Builds what is missing of all tables of up to so many `pieces`, or of those that some
     /// `materials` or a `position` need, as `crownhead generate` does. The same call resumes it.
     /// With `max_kings`, those above `exact_pieces`, by default 8, are tables of bounds.
+    /// `for_proofs` asks for the tables that the whole game is proved with.
     #[pyo3(signature = (
         pieces = None, *, materials = None, position = None, max_per_side = None, metric = "wdl",
-        max_kings = None, exact_pieces = None, progress = None,
+        max_kings = None, exact_pieces = None, two_sided_pieces = None, one_sided_pieces = None,
+        for_proofs = false, progress = None,
     ))]
     fn build<'py>(
         &self,
@@ -326,10 +328,19 @@ impl PyDatabase {
         metric: &str,
         max_kings: Option<u8>,
         exact_pieces: Option<u8>,
+        two_sided_pieces: Option<u8>,
+        one_sided_pieces: Option<u8>,
+        for_proofs: bool,
         progress: Callback,
     ) -> JsonResult<'py> {
         let variant = self.game();
         let goal = match (pieces, materials, position, max_per_side) {
+            (None, None, None, None) if for_proofs && max_kings.is_none() => {
+                Goal::for_proofs(variant)
+            }
+            _ if for_proofs => {
+                return Err(bad_request("for_proofs takes no other choice of tables"));
+            }
             (Some(pieces), None, None, _) => Goal::pieces(variant, pieces, max_per_side),
             (None, Some(labels), None, None) => {
                 let materials: PyResult<Vec<Material>> =
@@ -344,17 +355,28 @@ impl PyDatabase {
             }
         };
         let mut goal = goal.map_err(plain)?.with_metric(convert::metric(metric)?);
-        if max_kings.is_none() && exact_pieces.is_some() {
-            return Err(bad_request("exact_pieces goes with max_kings"));
+        if max_kings.is_none()
+            && exact_pieces
+                .or(two_sided_pieces)
+                .or(one_sided_pieces)
+                .is_some()
+        {
+            return Err(bad_request(
+                "exact_pieces, two_sided_pieces and one_sided_pieces go with max_kings",
+            ));
         }
         let exact_pieces = exact_pieces.unwrap_or(Goal::DEFAULT_EXACT_PIECES);
-        if let Some(limits) = max_kings.map(|kings| BoundLimits::new(kings, exact_pieces)) {
+        if let Some(kings) = max_kings {
+            let limits = BoundLimits::new(kings, exact_pieces)
+                .with_layers(two_sided_pieces, one_sided_pieces);
             if let Some(beyond) = goal
                 .named_materials()
                 .iter()
                 .find(|it| !limits.covers(it.in_variant(variant)))
             {
-                let cause = format!("material {beyond} is beyond both max_kings and exact_pieces");
+                let cause = format!(
+                    "material {beyond} has too many kings for its pieces under these limits"
+                );
                 return Err(bad_request(cause));
             }
             goal = goal.with_bounds(limits);

@@ -32,41 +32,70 @@ impl Holders {
     }
 }
 
+/// The most pieces of each kind of material that is solved. Above the last there are only men.
+#[derive(Clone, Copy, Debug)]
+pub struct Layers {
+    /// Those that are solved exactly.
+    pub exact: usize,
+    /// Those in which both sides have kings.
+    pub two_sided: usize,
+    /// Those in which one side has. With just so many pieces, that side is not behind.
+    pub one_sided: usize,
+    /// The most plain kings of a side, unless the material is solved exactly.
+    pub max_kings: usize,
+}
+
+impl Layers {
+    /// Whether a position of so many pieces may have as many sides with kings as a material.
+    fn allows(self, pieces: usize, material: Material) -> bool {
+        let crowned = material.sides().iter().filter(|side| side.0 > 0).count();
+        pieces <= [usize::MAX, self.one_sided, self.two_sided][crowned]
+    }
+
+    fn is_bounded(self, material: Material) -> bool {
+        let pieces = material.pieces();
+        let is_last_one_sided = pieces > self.two_sided && pieces == self.one_sided;
+        let fits = |(kings, own): (usize, usize)| match is_last_one_sided && 2 * own < pieces {
+            true => kings == 0,
+            false => kings <= self.max_kings,
+        };
+        pieces > self.exact
+            && self.allows(pieces, material)
+            && material.sides().into_iter().all(fits)
+    }
+}
+
 /// Exact values of up to a few pieces, and above them the largest sets that each side can stay in.
 ///
 /// A side holds if it can keep play among the solved materials for ever, or reach an exact value
-/// that is no loss. Nobody holds a position of any other material, even one with no move.
+/// that is no loss. Nobody holds a position of any other material, even one with no move, or one that
+/// a move has given more sides with kings than were allowed before it.
 pub struct BoundSolution {
     game: Rulebook,
+    layers: Layers,
     exact: Solution,
     tables: BTreeMap<Material, Vec<Holders>>,
 }
 
 impl BoundSolution {
-    /// Solves all positions of up to `exact_pieces`, and then those of up to `pieces` in which neither
-    /// side has more than `max_kings` plain kings.
-    pub fn new(
-        game: &Rulebook,
-        pieces: usize,
-        max_kings: usize,
-        exact_pieces: usize,
-    ) -> BoundSolution {
+    /// Solves the materials of up to `pieces` pieces that lie in the layers.
+    pub fn new(game: &Rulebook, pieces: usize, layers: Layers) -> BoundSolution {
         let mut solution = BoundSolution {
             game: game.clone(),
-            exact: Solution::new(game, exact_pieces),
+            layers,
+            exact: Solution::new(game, layers.exact),
             tables: BTreeMap::new(),
         };
         for material in Material::up_to(game, pieces) {
-            let is_bounded = material.pieces() > exact_pieces && material.most_kings() <= max_kings;
-            if is_bounded && !solution.tables.contains_key(&material) {
+            if layers.is_bounded(material) && !solution.tables.contains_key(&material) {
                 solution.solve_both_turns(material);
             }
         }
         solution
     }
 
-    /// Who holds a valid position, with either side to move.
-    pub fn get(&self, position: &Position) -> Holders {
+    /// Who holds a position that is reached from one of so many pieces.
+    fn after_move(&self, pieces: usize, position: &Position) -> Holders {
         let royals = if self.game.field.rules.royals {
             position.royals
         } else {
@@ -74,6 +103,9 @@ impl BoundSolution {
         };
         if position.mover() & royals == 0 {
             return Holders::of(Value::Loss);
+        }
+        if !self.layers.allows(pieces, Material::of(position)) {
+            return Holders::both(false);
         }
         if let Some(outcome) = self.exact.get(position) {
             return Holders::of(outcome.value);
@@ -113,7 +145,7 @@ impl BoundSolution {
             match turns.iter().position(|&turn| turn == material) {
                 Some(turn) => turn * slots + slot,
                 None => {
-                    let known = self.get(next);
+                    let known = self.after_move(turns[0].pieces(), next);
                     nodes + 2 * usize::from(known.mover) + usize::from(known.opponent)
                 }
             }

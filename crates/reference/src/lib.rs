@@ -32,7 +32,7 @@ mod rulebook;
 mod rules;
 mod solution;
 
-pub use bounds::{BoundSolution, Holders};
+pub use bounds::{BoundSolution, Holders, Layers};
 pub use moves::Move;
 pub use position::{Position, Value};
 pub use quick::QuickRulebook;

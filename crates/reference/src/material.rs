@@ -81,9 +81,10 @@ impl Material {
             .then_some(position)
     }
 
-    /// The plain kings of the side that has more.
-    pub fn most_kings(self) -> usize {
-        self.0[1].max(self.0[4]).into()
+    /// The plain kings and all the pieces of White, then of Black.
+    pub fn sides(self) -> [(usize, usize); 2] {
+        let [a, b, c, d, e, f] = self.0.map(usize::from);
+        [(b, a + b + c), (e, d + e + f)]
     }
 
     pub fn pieces(self) -> usize {

@@ -37,9 +37,14 @@ impl<'a> FieldCursor<'a> {
         if mover.pieces() + opponent.pieces() > MAX_PIECES {
             return Err(self.damaged("no table has so many pieces".into()));
         }
+        let material = Material { mover, opponent }.in_variant(variant);
+        let limits = |layers: u8| {
+            let bytes = [max_kings, exact_pieces, layers / 16, layers % 16];
+            BoundLimits::from_bytes(bytes, material.pieces())
+        };
         Ok(NamedTable {
-            material: Material { mover, opponent }.in_variant(variant),
-            limits: (kind != 0).then_some(BoundLimits::new(max_kings, exact_pieces)),
+            material,
+            limits: kind.checked_sub(1).map(limits),
             digest: u64::from_le_bytes(self.array("the tables")?),
         })
     }

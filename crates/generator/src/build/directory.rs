@@ -21,16 +21,15 @@ const LOCK_RETRY_TIME: Duration = Duration::from_millis(50);
 const SCRATCH_PREFIX: &str = "scratch-";
 pub(super) const RECOUNT_SCRATCH: &str = "scratch-recount";
 /// The scratch file that lists the tables of its build, one a line: its file name, and for a bound
-/// table the most kings and the exact pieces.
+/// table the [fields](BoundLimits::fields) of its limits.
 pub(super) const MANIFEST: &str = "tables";
 
 pub(super) fn manifest_of(goal: &Goal, metric: Metric) -> String {
-    let line = |&material: &Material| match goal.bound_limits() {
-        Some(limits) if !limits.is_exact(material) => {
-            let (kings, exact) = (limits.max_kings, limits.exact_pieces);
-            format!("{material}.{metric} {kings} {exact}\n")
-        }
-        _ => format!("{material}.{metric}\n"),
+    let line = |&material: &Material| {
+        let limits = goal.bound_limits().and_then(|limits| limits.of(material));
+        let fields = limits.into_iter().flat_map(BoundLimits::fields);
+        let numbers = String::from_iter(fields.map(|(_, number)| format!(" {number}")));
+        format!("{material}.{metric}{numbers}\n")
     };
     goal.materials_with(metric).iter().map(line).collect()
 }
@@ -49,8 +48,10 @@ fn is_present(line: &str, tables: &Tables) -> Option<bool> {
     let material = label.parse::<Material>().ok()?.in_variant(tables.variant());
     match rest.split(' ').collect::<Vec<_>>()[..] {
         [metric] => Some(tables.has(material, Metric::named(metric)?)),
-        ["wdl", kings, exact] => {
-            let limits = BoundLimits::new(kings.parse().ok()?, exact.parse().ok()?);
+        ["wdl", kings, exact, ref layers @ ..] => {
+            let layer = |place: usize| layers.get(place)?.parse().ok();
+            let limits = BoundLimits::new(kings.parse().ok()?, exact.parse().ok()?)
+                .with_layers(layer(0), layer(1));
             Some(tables.has_within(material, limits))
         }
         _ => None,

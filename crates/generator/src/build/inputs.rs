@@ -16,11 +16,16 @@ pub(super) fn inputs(catalogue: &Catalogue, units: &[Unit]) -> Vec<ShardId> {
     for &unit in units {
         inputs.extend(stepped_into(catalogue, unit));
         for shard in unit.shards() {
-            let victims = catalogue.force(shard.columns);
+            let (victims, pieces) = (
+                catalogue.force(shard.columns),
+                shard.material(catalogue).pieces(),
+            );
+            let is_used = |it: &ShardId| catalogue.leads_into(pieces, it.material(catalogue));
             for left in forces::remainders(victims) {
                 let landings = landings(catalogue, shard.rows, victims.pieces() - left.pieces());
                 for columns in remainders(catalogue, shard.columns, left) {
-                    inputs.extend(landings.iter().map(|&rows| ShardId { rows, columns }));
+                    let smaller = landings.iter().map(|&rows| ShardId { rows, columns });
+                    inputs.extend(smaller.filter(is_used));
                 }
             }
         }
@@ -28,7 +33,7 @@ pub(super) fn inputs(catalogue: &Catalogue, units: &[Unit]) -> Vec<ShardId> {
     inputs.sort_unstable();
     inputs.dedup();
     let own: BTreeSet<_> = units.iter().flat_map(|unit| unit.shards()).collect();
-    inputs.retain(|shard| !own.contains(shard) && catalogue.covers(shard.material(catalogue)));
+    inputs.retain(|shard| !own.contains(shard));
     inputs
 }
 

@@ -58,13 +58,17 @@ pub(super) fn stepped_into(catalogue: &Catalogue, unit: Unit) -> impl Iterator<I
         .flatten()
 }
 
-/// The materials that a capture by the opponent of a material leads to.
-pub(super) fn captured_materials(material: Material) -> impl Iterator<Item = Material> {
+/// The solved materials that a capture by the opponent of a material leads to.
+pub(super) fn captured_materials(
+    catalogue: &Catalogue,
+    material: Material,
+) -> impl Iterator<Item = Material> {
     let (capturers, victims) = (material.opponent, material.mover);
     let landed = [capturers].into_iter().chain(forces::crowned(capturers));
-    landed.flat_map(move |opponent| {
+    let captured = landed.flat_map(move |opponent| {
         forces::remainders(victims).map(move |mover| Material { mover, opponent })
-    })
+    });
+    captured.filter(move |&smaller| catalogue.leads_into(material.pieces(), smaller))
 }
 
 /// The steps that the men of both sides have left. A unit reads only the wave before its own.
@@ -114,7 +118,7 @@ impl Plan {
                     }
                     let material = shard.material(catalogue);
                     if capturing.insert(material) {
-                        for captured in captured_materials(material) {
+                        for captured in captured_materials(catalogue, material) {
                             plan.captured_until.entry(captured).or_insert(split);
                         }
                     }

@@ -18,24 +18,20 @@ pub(super) fn crossing_bounds(
     let Some(limits) = goal.bound_limits() else {
         return Ok(None);
     };
-    let (present, mut materials, mut joined) =
-        (Tables::open(db, goal.variant)?, Vec::new(), limits);
-    for &material in goal
-        .all_materials()
-        .iter()
-        .filter(|&&material| !limits.is_exact(material))
-    {
+    let (present, mut crossing) = (Tables::open(db, goal.variant)?, Vec::new());
+    for &material in goal.all_materials() {
         // A damaged table is simply built again.
-        if let Ok(Some(info)) = present.info(material, Metric::Wdl)
+        if let Some(wanted) = limits.of(material)
+            && let Ok(Some(info)) = present.info(material, Metric::Wdl)
             && let Some(own) = info.limits
-            && !own.includes(limits)
-            && !limits.includes(own)
+            && !own.includes(wanted)
+            && !wanted.includes(own)
         {
-            materials.push(material);
-            joined = joined.joined(own);
+            crossing.push([own, wanted].map(|limits| (material, Some(limits))));
         }
     }
-    Ok((!materials.is_empty()).then_some((materials, joined)))
+    let materials = Vec::from_iter(crossing.iter().map(|&[(material, _), _]| material));
+    Ok((!materials.is_empty()).then(|| (materials, BoundLimits::narrowest(crossing.concat()))))
 }
 
 /// The goals to build in turn, of which the last is this one.

@@ -117,19 +117,21 @@ pub fn recount(
 ) -> Result<Vec<Recount>, Error> {
     let (db, mut found) = (db.as_ref(), Vec::new());
     let tables = Tables::open(db, variant)?;
-    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    let mut listed = Vec::from_iter(tables.materials(metric).into_iter().map(|it| (it, None)));
     if metric == Metric::Wdl {
         for material in tables.bounded_materials() {
             match tables.info(material, metric).map(|info| info?.limits) {
-                Ok(limits) => groups.entry(limits).or_default().push(material),
+                Ok(limits) => listed.push((material, limits)),
                 Err(damage) => found.push(Recount::unreadable(material, damage)),
             }
         }
     }
-    // The exact tables that some bounds rest on are solved with those, and only once.
-    for material in tables.materials(metric) {
-        let limits = groups.keys().flatten().find(|it| it.is_exact(material));
-        groups.entry(limits.copied()).or_default().push(material);
+    // The tables that larger ones rest on are solved with those, and only once.
+    let mut groups = BTreeMap::<Option<BoundLimits>, Vec<_>>::new();
+    for (material, own) in listed.into_iter().rev() {
+        let mut wider = groups.keys().flatten().copied();
+        let limits = wider.find(|it| it.covers(material) && it.of(material) == own);
+        groups.entry(limits.or(own)).or_default().push(material);
     }
     for (limits, materials) in groups {
         let kind = (variant, metric, limits);

@@ -155,16 +155,17 @@ impl Run<'_> {
         state: &Mutex<State>,
     ) {
         let mut starting = lock(state);
-        let smaller = starting
-            .matrices
-            .iter()
-            .filter(|(shard, _)| shard.material(self.catalogue).pieces() < stage.split.pieces());
+        let pieces = stage.split.pieces();
+        let smaller = starting.matrices.iter().filter(|(shard, _)| {
+            let material = shard.material(self.catalogue);
+            material.pieces() < pieces && self.catalogue.leads_into(pieces, material)
+        });
         let smaller: Vec<_> = smaller
             .map(|(&shard, matrix)| (shard, Arc::clone(matrix)))
             .collect();
         let shape = |shard: ShardId| shard.shape(self.catalogue, self.metric);
         let rows = smaller.iter().map(|(id, it)| (*id, it.rows(shape(*id))));
-        let smaller = SmallerMatrices::new(self.catalogue, rows);
+        let smaller = SmallerMatrices::new(self.catalogue, pieces, rows);
         let mut waiting = HashMap::<_, Vec<_>>::new();
         starting.unsolved_inputs.clear();
         for (place, &unit) in stage.units.iter().enumerate() {

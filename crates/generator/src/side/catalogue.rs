@@ -121,9 +121,14 @@ impl Catalogue {
         self.limits.is_none_or(|limits| limits.covers(material))
     }
 
+    /// Whether the captures of a material of so many pieces use the values of a smaller one.
+    pub(crate) fn leads_into(&self, pieces: u32, smaller: Material) -> bool {
+        (self.limits).is_none_or(|limits| limits.leads_into(pieces, smaller))
+    }
+
     /// The limits of a material that is solved only for bounds.
     pub(crate) fn limits_of(&self, material: Material) -> Option<BoundLimits> {
-        self.limits.filter(|limits| !limits.is_exact(material))
+        self.limits?.of(material)
     }
 
     pub(crate) fn level_count(&self) -> usize {

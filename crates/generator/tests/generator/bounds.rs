@@ -7,7 +7,7 @@ use crownhead_core::{Bounds, Color, Position, Value, Variant};
 use crownhead_generator::{
     Goal, JobGraph, Options, estimate, generate, missing_positions, recount,
 };
-use crownhead_reference::{BoundSolution, Rulebook};
+use crownhead_reference::{BoundSolution, Layers, Rulebook};
 use crownhead_tables::{BoundLimits, Counts, Metric, Stored, Tables};
 
 use crate::against_reference::position_of;
@@ -48,16 +48,25 @@ fn assert_closed(tables: &Tables, position: &Position) {
 
 /// Compares every position. Returns how many have each kind of bound.
 fn check(variant: Variant, pieces: u32, max_kings: u8, exact_pieces: u8) -> [u64; 4] {
-    let db = built(&bounded(variant, pieces, max_kings, exact_pieces));
+    check_layers(variant, pieces, BoundLimits::new(max_kings, exact_pieces))
+}
+
+fn check_layers(variant: Variant, pieces: u32, limits: BoundLimits) -> [u64; 4] {
+    let db = built(
+        &Goal::pieces(variant, pieces, None)
+            .unwrap()
+            .with_bounds(limits),
+    );
     let exact = built(&Goal::pieces(variant, pieces, None).unwrap());
     let [tables, exact] = [&db, &exact].map(|db| Tables::open(db.path(), variant).unwrap());
     let game = Rulebook::named(variant.name()).unwrap();
-    let solution = BoundSolution::new(
-        &game,
-        pieces as usize,
-        max_kings.into(),
-        exact_pieces.into(),
-    );
+    let layers = Layers {
+        exact: limits.exact_pieces.into(),
+        two_sided: limits.two_sided_pieces.into(),
+        one_sided: limits.one_sided_pieces.into(),
+        max_kings: limits.max_kings.into(),
+    };
+    let solution = BoundSolution::new(&game, pieces as usize, layers);
     let mut totals = HashMap::<_, [[u64; 4]; 2]>::new();
     for (number, (position, holders)) in solution.iter().enumerate() {
         let position = position_of(variant, position);
@@ -149,6 +158,91 @@ fn every_variant_agrees_with_the_slow_solver_on_three_pieces() {
         check(variant, 3, 0, 0);
         check(variant, 3, 1, 2);
     }
+}
+
+fn layers(exact: u8, two_sided: u8, one_sided: u8) -> BoundLimits {
+    BoundLimits::new(1, exact).with_layers(Some(two_sided), Some(one_sided))
+}
+
+fn layered(pieces: u32, limits: BoundLimits) -> Goal {
+    let all = Goal::pieces(Variant::English, pieces, None).unwrap();
+    all.with_bounds(limits)
+}
+
+#[test]
+fn one_sided_tables_and_those_of_men_agree_with_the_slow_solver() {
+    for (variant, pieces, limits) in [
+        (Variant::English6x6, 6, layers(3, 4, 5)),
+        (Variant::International6x6, 5, layers(2, 2, 4)),
+        (Variant::English, 4, layers(2, 3, 4)),
+        (Variant::Russian, 4, layers(2, 2, 3)),
+        (Variant::Philosophy, 4, layers(2, 2, 3)),
+    ] {
+        let counts = check_layers(variant, pieces, limits);
+        assert!(
+            counts.iter().all(|&count| count > 100),
+            "{variant} {counts:?}"
+        );
+    }
+}
+
+#[test]
+fn layers_improve_a_directory_and_leave_the_tables_below_them() {
+    let db = built(&bounded(Variant::English, 3, 1, 2));
+    for limits in [
+        layers(2, 3, 3),
+        layers(2, 3, 4),
+        layers(2, 3, 5),
+        layers(2, 5, 5),
+    ] {
+        let (goal, below) = (layered(5, limits), db.path().join("english/1110.wdl"));
+        let written = std::fs::metadata(&below).unwrap().modified().unwrap();
+        assert!(build(db.path(), &goal) > 0);
+        assert_eq!(build(db.path(), &layered(5, layers(2, 3, 3))), 0);
+        assert_eq!(
+            std::fs::metadata(&below).unwrap().modified().unwrap(),
+            written
+        );
+        assert!(files(db.path()) == files(built(&goal).path()));
+    }
+}
+
+#[test]
+fn layers_resume_run_as_jobs_and_recount() {
+    let goal = layered(5, layers(2, 3, 4));
+    let [stopped, by_jobs] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    while build_until(stopped.path(), &goal, 150) > 0 {}
+    let (graph, options) = (JobGraph::new(&goal, 300_000), Options::default());
+    for job in graph.jobs(1) {
+        graph
+            .run(by_jobs.path(), &job.id, &options, &|_| {})
+            .unwrap();
+    }
+    let whole = files(built(&goal).path());
+    assert!(files(stopped.path()) == whole && files(by_jobs.path()) == whole);
+    let found = recount(
+        stopped.path(),
+        Variant::English,
+        Metric::Wdl,
+        &options,
+        &|_| {},
+    )
+    .unwrap();
+    assert_eq!(found.len(), goal.all_materials().len());
+    assert!(found.iter().all(|table| table.fault.is_none()));
+}
+
+#[test]
+fn the_narrowest_limits_of_some_tables_ask_for_no_more_kings_than_they_have() {
+    let goal = Goal::for_proofs(Variant::English).unwrap();
+    let limits = goal.bound_limits().unwrap();
+    let narrowest = |labels: &[&str]| {
+        let materials = labels.iter().map(|label| label.parse().unwrap());
+        BoundLimits::narrowest(materials.map(|material| (material, limits.of(material))))
+    };
+    assert_eq!(narrowest(&["0404", "4141"]), BoundLimits::new(1, 8));
+    assert_eq!(narrowest(&["0404", "4141", "5150"]), limits);
+    assert_eq!(narrowest(&["4141", "6060"]), limits);
 }
 
 #[test]

@@ -17,7 +17,7 @@ pub(super) const COVERAGES: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct TableExtent {
-    /// The most pieces with which a table may prove the claim.
+    /// The most pieces with which a table may prove the claim. One-sided tables do not count.
     pub pieces: u32,
     /// The most kings that a side has in a bound table. It is 1 if there are none.
     pub kings: u32,
@@ -26,7 +26,7 @@ pub(super) struct TableExtent {
 
 impl TableExtent {
     pub fn of(tables: &Tables, aim: Aim) -> TableExtent {
-        let (exact, bounded) = (tables.max_pieces(), tables.max_bounded_pieces());
+        let (exact, bounded) = (tables.max_pieces(), tables.max_two_sided_pieces());
         let kings = tables
             .bounded_materials()
             .iter()

@@ -130,6 +130,9 @@ class Database:
         metric: Literal["wdl", "dtw"] = "wdl",
         max_kings: int | None = None,
         exact_pieces: int | None = None,
+        two_sided_pieces: int | None = None,
+        one_sided_pieces: int | None = None,
+        for_proofs: bool = False,
         progress: _Callback = None,
     ) -> dict[str, Any]: ...
     def stats(self) -> list[dict[str, Any]]: ...

@@ -91,12 +91,14 @@ impl Fields<'_> {
 
 impl Header {
     /// The first bytes of a file, which are enough for [`limits_in`](Self::limits_in).
-    pub(crate) const LEAD_BYTES: usize = 54;
+    pub(crate) const LEAD_BYTES: usize = 56;
 
     /// The limits of a file that starts as a bound table. Nothing is checked, so this only sorts files.
     pub(crate) fn limits_in(lead: &[u8; Header::LEAD_BYTES]) -> Option<BoundLimits> {
         let is_ours = lead.starts_with(&MAGIC) && lead[8..12] == FORMAT_VERSION.to_le_bytes();
-        (is_ours && lead[45] == BOUNDS_CODE).then(|| BoundLimits::new(lead[52], lead[53]))
+        let pieces = lead[46..52].iter().map(|&count| u32::from(count)).sum();
+        let limits = BoundLimits::from_bytes(*lead.last_chunk()?, pieces);
+        (is_ours && lead[45] == BOUNDS_CODE).then_some(limits)
     }
 
     /// Which table it is.
@@ -146,7 +148,7 @@ impl Header {
         let digest = self.census.digest;
         let (lead, words) = match (self.limits, self.census.longest_win) {
             (Some(limits), _) => (
-                [limits.max_kings, limits.exact_pieces, 0, 0],
+                limits.to_bytes(self.material.pieces()),
                 [counts[0].unknown, counts[1].unknown, 0, 0],
             ),
             (None, Some((plies, position))) => (plies.to_le_bytes(), position.setup().bitboards()),

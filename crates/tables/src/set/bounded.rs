@@ -3,6 +3,7 @@
 use crownhead_core::{Bounds, Material, Position};
 
 use super::Tables;
+use crate::listing::ListedTable;
 use crate::{BoundLimits, Error, Metric};
 
 impl Tables {
@@ -24,6 +25,16 @@ impl Tables {
         largest.map_or(0, |entry| entry.material.pieces())
     }
 
+    /// The most pieces in any table in which both sides may have kings, or 0.
+    pub fn max_two_sided_pieces(&self) -> u32 {
+        let is_two_sided = |entry: &&ListedTable| {
+            let pieces = entry.material.pieces();
+            (entry.limits).is_none_or(|limits| pieces <= limits.two_sided_pieces.into())
+        };
+        let largest = self.entries.iter().rfind(is_two_sided);
+        largest.map_or(0, |entry| entry.material.pieces())
+    }
+
     /// Whether a material has a bound table.
     #[inline]
     pub fn has_bounds(&self, material: Material) -> bool {
@@ -34,7 +45,7 @@ impl Tables {
     pub fn has_within(&self, material: Material, limits: BoundLimits) -> bool {
         self.number_of_any(material, Metric::Wdl)
             .is_some_and(|number| match self.entries[number].limits {
-                Some(own) => !limits.is_exact(material) && own.includes(limits),
+                Some(own) => (limits.of(material)).is_some_and(|wanted| own.includes(wanted)),
                 None => true,
             })
     }

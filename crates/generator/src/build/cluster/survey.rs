@@ -49,8 +49,7 @@ impl<'a> Survey<'a> {
             .map(|&material| (material, Vec::new()))
             .collect();
         for &material in materials.iter().rev() {
-            let captured = captured_materials(material);
-            for smaller in captured.filter(|&smaller| catalogue.covers(smaller)) {
+            for smaller in captured_materials(catalogue, material) {
                 capturers.entry(smaller).or_default().push(material);
             }
         }

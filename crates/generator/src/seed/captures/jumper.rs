@@ -373,9 +373,8 @@ impl<'a, C: Cpu, const V: usize, const P: usize> Jumper<'a, C, V, P> {
     pub(super) fn matrix(&self, columns: &Columns, party: Party<'_>) -> Option<PackedRows<'a>> {
         let (catalogue, rows, columns) = (self.seeder.catalogue, party.level, columns.id);
         let matrix = self.seeder.smaller.get(rows, columns).copied();
-        assert!(
-            matrix.is_some() || !catalogue.covers(ShardId { rows, columns }.material(catalogue))
-        );
+        let smaller = || ShardId { rows, columns }.material(catalogue);
+        assert!(matrix.is_some() || !catalogue.leads_into(self.seeder.smaller.below, smaller()));
         matrix
     }
 }
