@@ -12,6 +12,7 @@ mod plan;
 mod positions;
 mod prove;
 mod query;
+mod record;
 mod reproduce;
 mod serve;
 mod stats;
@@ -46,10 +47,12 @@ pub enum Command {
     Perft(perft::PerftArgs),
     /// Prove a position beyond the tables
     Prove(prove::ProveArgs),
-    /// Check a certificate
+    /// Check certificates, or the pieces of a large proof
     Check(check::CheckArgs),
-    /// Describe a certificate: its claims, tables, main line and shape
-    Inspect(check::CheckArgs),
+    /// Describe a certificate, or show how far a saved search is
+    Inspect(inspect::InspectArgs),
+    /// List the pieces of the record, or add those of a saved search to one
+    Record(record::RecordArgs),
     /// Prove and check the draws that come with the program
     Reproduce(reproduce::ReproduceArgs),
     /// Audit the games and problems of a PDN file
@@ -78,6 +81,7 @@ impl Command {
             Command::Prove(args) => prove::run(args, globals),
             Command::Check(args) => check::run(args, globals),
             Command::Inspect(args) => inspect::run(args, globals),
+            Command::Record(args) => record::run(args, globals),
             Command::Reproduce(args) => reproduce::run(args, globals),
             Command::Analyze(args) => analyze::run(args, globals),
             Command::Serve(args) => serve::run(args, globals),

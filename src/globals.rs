@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::path::PathBuf;
 
-use crownhead::{Database, Error, Position, Settings, Variant};
+use crownhead::{Database, Error, Position, RecordSource, Settings, Variant};
 use crownhead_database::advice::Advisor;
 
 use crate::failure::{CommandResult, ExitStatus, bad_usage, fault};
@@ -23,6 +23,12 @@ pub struct Globals {
     /// The number of threads [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
+    /// Ignore the record of what was proved elsewhere
+    #[arg(long, global = true)]
+    no_record: bool,
+    /// Use the record in this directory, and not the one that comes with the program
+    #[arg(long, global = true, value_name = "DIR", conflicts_with = "no_record")]
+    pub record: Option<PathBuf>,
     /// Print one JSON object a line
     #[arg(long, global = true)]
     pub json: bool,
@@ -44,7 +50,12 @@ impl Globals {
     }
 
     /// That directory, for this run's game.
-    pub fn open(&self, settings: Settings) -> Result<Database, Error> {
+    pub fn open(&self, mut settings: Settings) -> Result<Database, Error> {
+        settings.record = match &self.record {
+            Some(directory) => RecordSource::Directory(directory.clone()),
+            None if self.no_record => RecordSource::Ignored,
+            None => RecordSource::Shipped,
+        };
         Database::open_with(self.db_dir()?, self.variant(), settings)
     }
 

@@ -56,7 +56,7 @@ pub use crownhead_database::{
 #[doc(inline)]
 pub use crownhead_database::{
     Answer, BestPlay, Bitboards, LineEnd, LineMove, Measure, Prober, QueryOptions, RatedMove,
-    ValuedMove, Worth, map_tables,
+    ValueSource, ValuedMove, Worth, map_tables,
 };
 
 // Lists of positions.
@@ -72,9 +72,9 @@ pub use crownhead_database::{
 // Proofs and their checks.
 #[doc(inline)]
 pub use crownhead_database::{
-    Certificate, CertificateSize, Checked, Claim, ClaimResult, Conclusion, Given, Guide, Inspected,
-    Method, ProofEstimate, ProofForecast, ProofJob, ProveOptions, Proved, Snapshot, Stop,
-    TableUsed,
+    Certificate, CertificateSize, CheckOptions, Checked, Claim, ClaimResult, Conclusion, Given,
+    Guide, Inspected, Method, PieceState, PlannedPiece, ProofEstimate, ProofForecast, ProofJob,
+    ProofPlan, ProveOptions, Proved, RecordSource, RecordedPiece, Snapshot, Stop, TableUsed,
 };
 
 // Audits.

@@ -20,6 +20,14 @@ pub fn sentence(value: Bounds, turn: Color) -> String {
     format!("{conclusion} ({turn} to move; {meaning})")
 }
 
+/// Where a piece lies in its proof.
+pub fn place_of(moves: &str) -> String {
+    match moves {
+        "" => "at the root".to_owned(),
+        _ => format!("after {moves}"),
+    }
+}
+
 /// The size of a certificate in words. One of version 1 has no parts, and counts all its positions.
 pub fn extent(positions: u64, parts: Option<u64>, bytes: u64) -> String {
     let bytes = units::bytes(bytes);

@@ -1,7 +1,11 @@
-//! The options that limit a job's use of the machine.
+//! The options that say what a job may use.
 
-use crownhead::{Settings, VectorLevel};
+use std::path::PathBuf;
 
+use crownhead::{Database, Error, Settings, VectorLevel};
+
+use crate::globals::Globals;
+use crate::screen::Screen;
 use crate::units;
 
 /// How the generator may use the machine.
@@ -52,4 +56,22 @@ impl MemoryArgs {
 /// Reads the ceiling of a proof.
 pub fn parse_memory(text: &str) -> Result<u64, String> {
     units::parse_size_from(text, Settings::MIN_PROOF_MEMORY)
+}
+
+/// The `--use` option of the commands that look values up.
+#[derive(Clone, clap::Args)]
+pub struct UseArgs {
+    /// Use what a certificate, a saved search or a directory of certificates proves. It may be given
+    /// several times
+    #[arg(long = "use", value_name = "PATH")]
+    paths: Vec<PathBuf>,
+}
+
+impl UseArgs {
+    /// Opens the database, with those proofs checked.
+    pub fn open(&self, settings: Settings, globals: &Globals) -> Result<Database, Error> {
+        let db = globals.open(settings)?;
+        let guides = db.guides(&self.paths, &Screen::new(globals, "Checking").monitor())?;
+        Ok(db.using(guides))
+    }
 }

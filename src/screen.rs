@@ -7,7 +7,7 @@ use crownhead::{Best, Built, Monitor, Progress, Snapshot, Work};
 
 use crate::bar::Bar;
 use crate::globals::Globals;
-use crate::{output, units};
+use crate::{output, proving, units};
 
 /// What a bar is labelled, and what it counts.
 type BarTask = (&'static str, &'static str);
@@ -106,6 +106,12 @@ impl<'a> Screen<'a> {
                 ));
             }
             Progress::Proving(_, now) => self.status(search_status(now)),
+            Progress::FinishedPiece(piece) => self.note(format_args!(
+                "Checked a piece: {} {}, in {}",
+                piece.claim,
+                proving::place_of(&piece.moves),
+                units::count(piece.lemmas.unwrap_or(0), "lemma")
+            )),
             Progress::SetAside(from, to) => {
                 let (from, to) = (from.display(), to.display());
                 self.note(format_args!("Moved the earlier certificate {from} to {to}"));

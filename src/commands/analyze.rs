@@ -12,7 +12,7 @@ use crownhead::{AnalysisSummary, AnalyzeOptions, Analyzed, Cancel, Error, ErrorK
 use self::input::StoppableInput;
 use crate::failure::{CommandResult, ExitStatus};
 use crate::globals::Globals;
-use crate::resources::MemoryArgs;
+use crate::resources::{MemoryArgs, UseArgs};
 use crate::screen::Screen;
 use crate::units::count;
 use crate::{interrupt, output, units};
@@ -39,6 +39,8 @@ pub struct AnalyzeArgs {
     encoding: Option<String>,
     #[command(flatten)]
     memory: MemoryArgs,
+    #[command(flatten)]
+    proofs: UseArgs,
 }
 
 /// Audits each record in turn, and sums up.
@@ -61,7 +63,7 @@ pub fn run(args: &AnalyzeArgs, globals: &Globals) -> CommandResult {
     };
     let _cancelling = (args.out.is_some())
         .then(|| interrupt::cancelling(&cancel, "Stopping, and writing what is audited"));
-    let db = globals.open(args.memory.settings(None))?;
+    let db = args.proofs.open(args.memory.settings(None), globals)?;
     let screen = Screen::new(globals, "Analysing");
     let monitor = screen.monitor_of_audit().with_cancel(cancel.clone());
     let mut analysis = db.analyze(input, &options, &monitor)?;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crownhead::{Best, BestOptions, Bounds, Cancel, Candidate, ErrorKind, MoveSource};
 
-use super::query::value_words;
+use super::query::{source_words, value_words};
 use crate::failure::{CommandResult, ExitStatus};
 use crate::globals::Globals;
 use crate::resources::MemoryArgs;
@@ -88,7 +88,8 @@ fn progress(best: &Best) -> String {
 fn page(best: &Best) -> String {
     let (position, turn) = (best.position, best.position.turn());
     let mut page = format!("{position}\n\n{}\n\n", diagram::draw(&position));
-    page += &format!("{turn} to move: {}\n", value_words(best.value));
+    let (value, source) = (value_words(best.value), source_words(best.value_source));
+    page += &format!("{turn} to move: {value}{source}\n");
     if let Some(end) = best.end {
         page += &format!("The game is {end}.\n");
     }
@@ -98,6 +99,7 @@ fn page(best: &Best) -> String {
     let grounds = match best.source {
         Some(MoveSource::Tables) => "by the tables",
         Some(MoveSource::Proof) => "by the certificate",
+        Some(MoveSource::Record) => "by the record",
         Some(MoveSource::Value) => "which keeps the value",
         _ => "by the engine's guess",
     };

@@ -2,7 +2,7 @@
 
 mod job;
 
-use crownhead::{BuildPlan, Error, Forecast};
+use crownhead::{BuildPlan, Database, Error, Forecast, Goal};
 
 use crate::failure::{CommandResult, ExitStatus};
 use crate::globals::Globals;
@@ -40,8 +40,7 @@ pub fn run(args: &GenerateArgs, globals: &Globals) -> CommandResult {
         );
     }
     if args.dry_run {
-        let (forecast, obstacle) = db.forecast(&goal)?;
-        return dry_run(&forecast, obstacle, globals);
+        return dry_run(&db, &goal, globals).map(|()| ExitStatus::Done);
     }
     let built = db.build(&goal, &Screen::new(globals, "Building").monitor())?;
     if globals.json {
@@ -57,7 +56,9 @@ pub fn run(args: &GenerateArgs, globals: &Globals) -> CommandResult {
     Ok(ExitStatus::Done)
 }
 
-fn dry_run(forecast: &Forecast, obstacle: Option<Error>, globals: &Globals) -> CommandResult {
+/// Prints what a build would take.
+pub fn dry_run(db: &Database, goal: &Goal, globals: &Globals) -> Result<(), Error> {
+    let (forecast, obstacle) = &db.forecast(goal)?;
     match globals.json {
         true => output::print_json(forecast)?,
         false => output::print(describe(forecast))?,
@@ -66,10 +67,10 @@ fn dry_run(forecast: &Forecast, obstacle: Option<Error>, globals: &Globals) -> C
         globals.note("Bound tables here have more kings or exact pieces, and the build keeps the larger of each");
     }
     // The estimate was the question, so it is answered even where the build would be refused.
-    if let Some(obstacle) = &obstacle {
+    if let Some(obstacle) = obstacle {
         output::eprint(format!("warning: {}", globals.advisor().explain(obstacle)));
     }
-    Ok(ExitStatus::Done)
+    Ok(())
 }
 
 fn describe(estimate: &Forecast) -> String {

@@ -1,16 +1,42 @@
 //! `crownhead inspect`.
 
+mod search;
+
+use std::path::PathBuf;
+
 use crownhead::Inspected;
 
-use super::check::CheckArgs;
+pub use self::search::table;
 use crate::failure::{CommandResult, ExitStatus};
 use crate::globals::Globals;
+use crate::resources::MemoryArgs;
 use crate::screen::Screen;
 use crate::{output, proving, units};
 
-/// Prints what a certificate claims, needs and holds.
-pub fn run(args: &CheckArgs, globals: &Globals) -> CommandResult {
+/// The arguments of `inspect`.
+#[derive(clap::Args)]
+pub struct InspectArgs {
+    /// A certificate as `prove --out` writes it, or the directory of `prove --state`
+    #[arg(value_name = "PATH")]
+    file: PathBuf,
+    /// Ignore the tables of more than N pieces
+    #[arg(long, value_name = "N")]
+    table_pieces: Option<u32>,
+    #[command(flatten)]
+    memory: MemoryArgs,
+}
+
+/// Prints what a certificate claims, needs and holds, or how far a saved search is.
+pub fn run(args: &InspectArgs, globals: &Globals) -> CommandResult {
     let db = globals.open(args.memory.settings(args.table_pieces))?;
+    if args.file.is_dir() {
+        let plan = db.inspect_search(&args.file)?;
+        match globals.json {
+            true => output::print_json(&plan)?,
+            false => output::print(search::describe(&plan))?,
+        }
+        return Ok(ExitStatus::Done);
+    }
     let mut inspected = db.inspect(&args.file, &Screen::new(globals, "Inspecting").monitor())?;
     globals.advisor().explain_in(&mut inspected.checked.error);
     match globals.json {

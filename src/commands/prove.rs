@@ -4,6 +4,7 @@ mod jobs;
 mod list;
 mod text;
 
+use std::num::NonZeroU64;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -27,7 +28,7 @@ pub struct ProveArgs {
     #[arg(required_unless_present = "file")]
     position: Option<String>,
     /// Prove each position of a list in turn, or of standard input for "-". --out is then a directory
-    #[arg(long, conflicts_with_all = ["position", "state", "line", "hand_out", "job"])]
+    #[arg(long, conflicts_with_all = ["position", "line", "hand_out", "job"])]
     file: Option<PathBuf>,
     /// The encoding of a --file with no byte-order mark, such as windows-1251 [default: guessed]
     #[arg(long, value_name = "LABEL", requires = "file")]
@@ -35,11 +36,15 @@ pub struct ProveArgs {
     /// Prove or refute only this: black-holds, white-holds, black-wins or white-wins
     #[arg(long, value_parser = parse_claim)]
     claim: Option<Claim>,
-    /// Build on a certificate, or on a directory of them. It may be given several times
+    /// Build on a certificate, a saved search or a directory of certificates. It may be given several
+    /// times
     #[arg(long = "use", value_name = "PATH")]
     lemmas: Vec<PathBuf>,
+    /// Take the lemmas of the record on trust. A result that needs them is said to rest on it
+    #[arg(long, conflicts_with = "job")]
+    trust_record: bool,
     /// Prove every move, each within --time and --nodes
-    #[arg(long, conflicts_with_all = ["state", "hand_out", "job"])]
+    #[arg(long, conflicts_with_all = ["hand_out", "job"])]
     each_move: bool,
     /// Forecast the nodes, time and size of the proof, by searching for --time or else a minute
     #[arg(long, conflicts_with_all = ["each_move", "hand_out", "job"])]
@@ -61,6 +66,9 @@ pub struct ProveArgs {
     /// database directory]
     #[arg(long, value_name = "DIR")]
     state: Option<PathBuf>,
+    /// With --state, cut a hold that is forecast to take more nodes than this into pieces
+    #[arg(long, value_name = "N", requires = "state", default_value_t = ProveOptions::DEFAULT_PIECE_NODES)]
+    piece_nodes: NonZeroU64,
     /// Neither save nor resume in the database directory
     #[arg(long, conflicts_with = "state")]
     no_state: bool,
@@ -180,7 +188,8 @@ fn options(args: &ProveArgs, root: &Position) -> Result<ProveOptions, Error> {
     options.lemmas = args.lemmas.clone();
     options.each_move = args.each_move;
     options.out = args.out.clone();
-    options.state = args.state.clone();
+    (options.state, options.state_by_position) = (args.state.clone(), args.file.is_some());
+    (options.piece_nodes, options.trusts_record) = (Some(args.piece_nodes), args.trust_record);
     (options.no_state, options.save_after) = (args.no_state, args.save_after);
     options.method.no_exploration = args.no_exploration;
     options.method.unlearned = args.unlearned;
@@ -196,7 +205,11 @@ fn parting_note(args: &ProveArgs, proved: &Proved) -> Option<String> {
     let file = proved.file.as_deref().unwrap_or("".as_ref()).display();
     let notes = [
         (proved.size.is_none() && args.out.is_some()).then(|| {
-            "Nothing is proved, so no certificate was written; any older file stays".to_owned()
+            let reason = match proved.value_on_record {
+                Some(_) => "The result rests on the record",
+                None => "Nothing is proved",
+            };
+            format!("{reason}, so no certificate was written; any older file stays")
         }),
         (proved.file_value).map(|value| {
             format!("{file} keeps what it proved, and has the stronger certificate: {value}")

@@ -10,11 +10,12 @@ use crownhead::{Answer, Database, Error, Position, QueryOptions, Settings};
 
 use crownhead_database::OutFile;
 
-pub use self::text::{move_list, value_words};
+pub use self::text::{move_list, source_words, value_words};
 use crate::failure::{CommandResult, ExitStatus};
 use crate::globals::Globals;
 use crate::output;
 use crate::position_list::PositionList;
+use crate::resources::UseArgs;
 use crate::screen::Screen;
 
 /// The arguments of `query`.
@@ -39,6 +40,8 @@ pub struct QueryArgs {
     /// Use only the tables that are there. Otherwise up to 3 billion positions are built
     #[arg(long)]
     no_build: bool,
+    #[command(flatten)]
+    proofs: UseArgs,
 }
 
 /// Values each position and each of its moves.
@@ -47,7 +50,7 @@ pub fn run(args: &QueryArgs, globals: &Globals) -> CommandResult {
     let mut session = QueryRun {
         args,
         globals,
-        db: globals.open(Settings::default())?,
+        db: args.proofs.open(Settings::default(), globals)?,
         out: args.out.as_deref().map(create).transpose()?,
         status: ExitStatus::Done,
         unprinted: Ok(()),

@@ -1,6 +1,9 @@
 //! `crownhead reproduce`.
 
+mod game;
+
 use std::fs;
+use std::num::NonZeroU64;
 use std::path::PathBuf;
 
 use crownhead::{
@@ -22,6 +25,7 @@ const MAX_DEEP_NODES: u64 = 10_000_000_000;
 
 /// The arguments of `reproduce`.
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("tier").args(["large", "deep", "game", "sample"]))]
 pub struct ReproduceArgs {
     /// Prove the larger tier instead. It builds the English tables of 7 pieces and of 4 against 4,
     /// which takes far longer than the proofs
@@ -30,8 +34,31 @@ pub struct ReproduceArgs {
     /// Prove the deepest draws and bounds instead. It builds the 10-piece set with one king a side,
     /// which takes about an hour on two cores, 14 GB of memory and 50 GB of disk. The proofs take
     /// another hour
-    #[arg(long, conflicts_with = "large")]
+    #[arg(long)]
     deep: bool,
+    /// Prove and check the whole game instead, with the record only as a guide. It builds the tables
+    /// of `generate --for-proofs`, and takes days. The same command resumes it
+    #[arg(long)]
+    game: bool,
+    /// With those tables, check that the record is closed down to its frontier, and prove N positions
+    /// of the frontier again
+    #[arg(long, value_name = "N", conflicts_with_all = ["only", "out"])]
+    sample: Option<usize>,
+    /// Another seed draws another sample
+    #[arg(long, value_name = "S", requires = "sample", default_value_t = 0)]
+    seed: u64,
+    /// Save the search of the game here [default: in the database directory]
+    #[arg(long, value_name = "DIR", requires = "game")]
+    state: Option<PathBuf>,
+    /// Cut the game into pieces of about N nodes, as `prove` does
+    #[arg(long, value_name = "N", requires = "game")]
+    piece_nodes: Option<NonZeroU64>,
+    /// Only the rows of this name, or with --game the piece of these moves. It may be given several times
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
+    /// Say what it would take, and build and prove nothing
+    #[arg(long)]
+    dry_run: bool,
     /// Keep the certificates in this directory
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -39,22 +66,21 @@ pub struct ReproduceArgs {
     memory: MemoryArgs,
 }
 
-/// A row of `data/draws.tsv`.
+/// A position to prove.
 struct Draw {
-    tier: &'static str,
     /// If set, only this hold is proved, and not the draw.
     claim: Option<Claim>,
     table_pieces: u32,
-    name: &'static str,
-    moves: &'static str,
+    name: String,
+    moves: String,
     position: Position,
 }
 
 #[derive(Serialize)]
 struct Reproduced {
-    name: &'static str,
+    name: String,
     variant: String,
-    moves: &'static str,
+    moves: String,
     fen: String,
     pieces: u32,
     table_pieces: u32,
@@ -66,50 +92,110 @@ struct Reproduced {
     positions: u64,
     bytes: u64,
     seconds: f64,
+    /// The time of the search on all its threads.
+    cpu_seconds: f64,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     faults: Vec<crownhead::Error>,
 }
 
 /// Builds the tables, then proves and checks each shipped draw.
 pub fn run(args: &ReproduceArgs, globals: &Globals) -> CommandResult {
+    if args.game || args.sample.is_some() {
+        return game::run(args, globals);
+    }
+    let draws = asked_draws(args, globals)?;
+    let mut settings = Vec::from_iter(
+        draws
+            .iter()
+            .map(|it| (it.position.variant(), it.table_pieces)),
+    );
+    settings.dedup();
+    let goals = settings
+        .into_iter()
+        .flat_map(goals_of)
+        .collect::<Result<Vec<_>, _>>()?;
+    if args.dry_run {
+        show_forecast(args, globals, &goals)?;
+        globals.note(format!(
+            "It would then prove {}.",
+            units::count(draws.len() as u64, "position")
+        ));
+        return Ok(ExitStatus::Done);
+    }
+    build(args, globals, &goals)?;
+    let (mut options, cancel) = (ProveOptions::default(), Cancel::default());
+    options.nodes = Some(if args.deep { MAX_DEEP_NODES } else { MAX_NODES });
+    // What an earlier run has kept must not stand in for the proof.
+    options.no_state = true;
+    let status = prove_all(args, globals, &draws, &options, &cancel)?;
+    if cancel.is_cancelled() {
+        return Ok(status);
+    }
+    let bounds = draws.iter().filter(|draw| draw.claim.is_some()).count();
+    let and_bounds = (bounds > 0).then(|| format!(" and {}", units::count(bounds as u64, "bound")));
+    globals.note(format!(
+        "Proved and checked {}{}.\nAn English one is a subtree of the game, not the whole.",
+        units::count((draws.len() - bounds) as u64, "draw"),
+        and_bounds.unwrap_or_default()
+    ));
+    Ok(status)
+}
+
+fn asked_draws(args: &ReproduceArgs, globals: &Globals) -> Result<Vec<Draw>, Error> {
     let tier = match (args.large, args.deep) {
         (true, _) => "large",
         (_, true) => "deep",
         _ => "small",
     };
-    let is_wanted = |draw: &Draw| {
-        draw.tier == tier
-            && globals
-                .named_variant
-                .is_none_or(|named| named == draw.position.variant())
-    };
-    let draws: Vec<Draw> = shipped().filter(is_wanted).collect();
+    let is_of_game =
+        |draw: &Draw| (globals.named_variant).is_none_or(|it| it == draw.position.variant());
+    let mut draws = Vec::from_iter(
+        shipped()
+            .filter(|row| row.0 == tier && is_of_game(&row.1))
+            .map(|row| row.1),
+    );
     if draws.is_empty() {
         return Err(bad_usage(format!(
             "this tier has no draws of {}",
             globals.variant()
         )));
     }
+    let is_named = |draw: &Draw, name: &String| draw.name.eq_ignore_ascii_case(name.trim());
+    if let Some(unknown) =
+        (args.only.iter()).find(|name| !draws.iter().any(|it| is_named(it, name)))
+    {
+        let names = Vec::from_iter(draws.iter().map(|draw| &*draw.name)).join(", ");
+        return Err(bad_usage(format!("this tier has no such row, but only: {names}")).at(unknown));
+    }
+    draws.retain(|draw| args.only.is_empty() || args.only.iter().any(|name| is_named(draw, name)));
+    Ok(draws)
+}
+
+/// Prints a row for each position, and fails if one is not proved.
+fn prove_all(
+    args: &ReproduceArgs,
+    globals: &Globals,
+    draws: &[Draw],
+    options: &ProveOptions,
+    cancel: &Cancel,
+) -> CommandResult {
     if let Some(dir) = &args.out {
         fs::create_dir_all(dir).map_err(|error| Error::io(dir, &error))?;
     }
-    let setting = |draw: &Draw| (draw.position.variant(), draw.table_pieces);
-    let groups = || draws.chunk_by(|one, other| setting(one) == setting(other));
-    groups().try_for_each(|group| build_tables(args, globals, setting(&group[0])))?;
     if !globals.json {
-        output::print(line(
-            [
-                "Opening", "Plies", "Pieces", "Tables", "Value", "Nodes", "Size", "Time",
-            ]
-            .map(String::from),
-        ))?;
+        let heading = [
+            "Opening", "Plies", "Pieces", "Tables", "Value", "Nodes", "Size", "Time",
+        ];
+        output::print(line(heading.map(String::from)))?;
     }
-    let (mut proved, mut status, cancel) = (0, ExitStatus::Done, Cancel::default());
-    let _cancelling = interrupt::cancelling(&cancel, "Stopping");
-    for group in groups() {
+    let (mut proved, mut status) = (0, ExitStatus::Done);
+    let _cancelling = interrupt::cancelling(cancel, "Stopping");
+    for group in draws.chunk_by(|one, next| one.table_pieces == next.table_pieces) {
         let db = globals.open(args.memory.settings(Some(group[0].table_pieces)))?;
         for draw in group {
-            let row = prove(args, globals, draw, &db, &cancel)?;
+            let mut options = options.clone();
+            options.out = args.out.as_ref().map(|dir| dir.join(file_name(draw)));
+            let row = prove(globals, draw, options, &db, cancel)?;
             if cancel.is_cancelled() {
                 return Ok(ExitStatus::Unsettled);
             }
@@ -122,23 +208,17 @@ pub fn run(args: &ReproduceArgs, globals: &Globals) -> CommandResult {
             status = (row.faults.iter()).fold(status, |status, it| status.max(globals.report(it)));
         }
     }
-    if proved < draws.len() {
-        return Err(fault(format!(
+    match proved < draws.len() {
+        true => Err(fault(format!(
             "only {proved} of {} positions were proved",
             draws.len()
-        )));
+        ))),
+        false => Ok(status),
     }
-    let bounds = draws.iter().filter(|draw| draw.claim.is_some()).count();
-    let and_bounds = (bounds > 0).then(|| format!(" and {}", units::count(bounds as u64, "bound")));
-    globals.note(format!(
-        "Proved and checked {}{}.\nAn English one is a subtree of the game, not the whole.",
-        units::count((proved - bounds) as u64, "draw"),
-        and_bounds.unwrap_or_default()
-    ));
-    Ok(status)
 }
 
-fn shipped() -> impl Iterator<Item = Draw> {
+/// The rows of `data/draws.tsv`, each with its tier.
+fn shipped() -> impl Iterator<Item = (&'static str, Draw)> {
     let read = |row: &'static str| {
         let [tier, variant, table_pieces, name, proves, fen, moves] =
             row.split('\t').collect::<Vec<_>>()[..]
@@ -148,17 +228,17 @@ fn shipped() -> impl Iterator<Item = Draw> {
         let position = Position::parse(variant.parse().ok()?, moves)
             .ok()
             .filter(|position| position.fen() == fen)?;
-        Some(Draw {
-            tier,
+        let draw = Draw {
             claim: match proves {
                 "draw" => None,
                 hold => Some(Claim::named(hold)?),
             },
             table_pieces: table_pieces.parse().ok()?,
-            name,
-            moves,
+            name: name.to_owned(),
+            moves: moves.to_owned(),
             position,
-        })
+        };
+        Some((tier, draw))
     };
     DRAWS
         .lines()
@@ -168,65 +248,74 @@ fn shipped() -> impl Iterator<Item = Draw> {
 
 /// Every split of up to 7 pieces, but of 8 only four against four. Beyond that, it is the set of bounds
 /// with one king a side.
-fn build_tables(
-    args: &ReproduceArgs,
-    globals: &Globals,
-    (variant, pieces): (Variant, u32),
-) -> Result<(), Error> {
-    let db = globals.open(args.memory.build_settings())?;
+fn goals_of((variant, pieces): (Variant, u32)) -> Vec<Result<Goal, Error>> {
     let of = |pieces, per_side| Goal::pieces(variant, pieces, per_side);
-    let goals = match pieces {
+    match pieces {
         ..8 => vec![of(pieces, None)],
         8 => vec![of(7, None), of(8, Some(4))],
         _ => vec![of(pieces, None).map(|goal| goal.with_bounds(BoundLimits::new(1, 8)))],
-    };
+    }
+}
+
+fn build(args: &ReproduceArgs, globals: &Globals, goals: &[Goal]) -> Result<(), Error> {
+    let db = globals.open(args.memory.build_settings())?;
     for goal in goals {
-        let built = db.build(&goal?, &Screen::new(globals, "Building").monitor())?;
+        let built = db.build(goal, &Screen::new(globals, "Building").monitor())?;
         if built.tables_built > 0 {
-            globals.note(format!("{variant}: {}", screen::summary(&built)));
+            globals.note(format!("{}: {}", goal.variant(), screen::summary(&built)));
         }
     }
     Ok(())
 }
 
-/// An opening may have several draws. All but its first have their pieces in the name.
+fn show_forecast(args: &ReproduceArgs, globals: &Globals, goals: &[Goal]) -> Result<(), Error> {
+    let db = globals.open(args.memory.build_settings())?;
+    goals
+        .iter()
+        .try_for_each(|goal| super::generate::dry_run(&db, goal, globals))
+}
+
+/// An opening may have several draws. All but its first have their pieces in the name, and a piece of
+/// the game has its moves.
 fn file_name(draw: &Draw) -> String {
     let name = draw.name.to_lowercase().replace(' ', "-");
-    match shipped().find(|first| first.name == draw.name) {
-        Some(first) if first.position != draw.position => {
+    match shipped().find(|(_, first)| first.name == draw.name) {
+        Some((_, first)) if first.position != draw.position => {
             format!("{name}-{}.cert", draw.position.occupied().len())
+        }
+        None if !draw.moves.is_empty() => {
+            format!("{name}_{}.cert", draw.moves.replace([' ', ':'], "_"))
         }
         _ => format!("{name}.cert"),
     }
 }
 
 fn prove(
-    args: &ReproduceArgs,
     globals: &Globals,
     draw: &Draw,
+    mut options: ProveOptions,
     db: &Database,
     cancel: &Cancel,
 ) -> Result<Reproduced, Error> {
-    let mut options = ProveOptions::default();
-    let nodes = if args.deep { MAX_DEEP_NODES } else { MAX_NODES };
-    (options.nodes, options.claim) = (Some(nodes), draw.claim);
-    // What an earlier run has kept must not stand in for the proof.
-    options.no_state = true;
-    options.out = args.out.as_ref().map(|dir| dir.join(file_name(draw)));
+    options.claim = draw.claim;
     let proved = db.prove(
         &draw.position,
         &options,
-        &Screen::new(globals, draw.name)
+        &Screen::new(globals, &draw.name)
             .monitor()
             .with_cancel(cancel.clone()),
     )?;
     Ok(Reproduced {
-        name: draw.name,
+        name: draw.name.clone(),
         variant: draw.position.variant().to_string(),
-        moves: draw.moves,
+        moves: draw.moves.clone(),
         fen: draw.position.fen(),
         pieces: draw.position.occupied().len(),
-        table_pieces: draw.table_pieces,
+        table_pieces: (draw.table_pieces).min(
+            db.for_variant(draw.position.variant())
+                .tables()?
+                .max_bounded_pieces(),
+        ),
         claim: draw.claim.map(Claim::label),
         value: proved.value,
         valid: match proved.claim {
@@ -237,6 +326,7 @@ fn prove(
         positions: proved.size.map_or(0, |size| size.positions),
         bytes: proved.size.map_or(0, |size| size.bytes),
         seconds: proved.seconds,
+        cpu_seconds: proved.cpu_seconds,
         faults: proved.faults,
     })
 }
@@ -248,7 +338,7 @@ fn cells(row: &Reproduced) -> [String; 8] {
         .filter(|word| word.contains(['-', 'x']))
         .count();
     [
-        row.name.to_owned(),
+        row.name.clone(),
         plies.to_string(),
         row.pieces.to_string(),
         row.table_pieces.to_string(),
@@ -272,12 +362,13 @@ mod tests {
     #[test]
     fn the_moves_of_every_shipped_draw_reach_its_position_beyond_the_tables() {
         assert_eq!(shipped().count(), DRAWS.lines().count() - 1);
-        assert!(shipped().all(|draw| draw.position.occupied().len() > draw.table_pieces));
+        assert!(shipped().all(|(_, draw)| draw.position.occupied().len() > draw.table_pieces));
     }
 
     #[test]
     fn no_two_draws_of_any_tier_share_a_file() {
-        let names: std::collections::BTreeSet<_> = shipped().map(|draw| file_name(&draw)).collect();
+        let names: std::collections::BTreeSet<_> =
+            shipped().map(|(_, draw)| file_name(&draw)).collect();
         assert_eq!(names.len(), shipped().count());
         assert!(names.contains("kelso.cert") && names.contains("kelso-12.cert"));
     }

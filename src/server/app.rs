@@ -38,7 +38,7 @@ impl App {
         settings.memory = Some(args.memory.saturating_add(overhead));
         settings.capture_positions = limits::CAPTURE_POSITIONS;
         Ok(App {
-            database: globals.open(settings)?,
+            database: args.proofs.open(settings, globals)?,
             advisor: globals.advisor(),
             lookups: WorkLane::new("lookups", lookups, None),
             searches: WorkLane::new("searches", limits::SEARCHES, Some(args.search_time)),

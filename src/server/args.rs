@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use crownhead_prover::Options;
 
+use crate::resources::UseArgs;
 use crate::units;
 
 /// The arguments of `serve`.
@@ -27,6 +28,8 @@ pub struct ServeArgs {
     /// A ceiling on the memory of a proof or a check
     #[arg(long, default_value = "1G", value_name = "SIZE", value_parser = parse_memory)]
     pub memory: u64,
+    #[command(flatten)]
+    pub proofs: UseArgs,
 }
 
 fn parse_host_name(text: &str) -> Result<String, String> {

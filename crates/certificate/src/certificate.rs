@@ -9,7 +9,7 @@ use std::path::Path;
 
 use crownhead_core::{Color, Position, Setup};
 
-use self::fields::FieldCursor;
+pub(crate) use self::fields::FieldCursor;
 use crate::lemmas::{LemmaScratch, LemmaSet, SharedBytes, Topic};
 use crate::{Claim, Conclusion, Error, NamedTable};
 
@@ -210,7 +210,10 @@ impl Certificate {
         read_subject(beginning).map(|(_, _, root, conclusion)| (root, conclusion))
     }
 
-    fn parse(bytes: &[u8], share: impl FnOnce() -> SharedBytes) -> Result<Certificate, Error> {
+    pub(crate) fn parse(
+        bytes: &[u8],
+        share: impl FnOnce() -> SharedBytes,
+    ) -> Result<Certificate, Error> {
         let (mut fields, version, root, conclusion) = read_subject(bytes)?;
         let topics = Vec::from_iter(topics_of(&root, conclusion));
         if version == OF_STRATEGIES {

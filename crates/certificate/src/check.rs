@@ -7,18 +7,20 @@ mod gather;
 mod leaf;
 mod marks;
 mod parts;
+mod piece;
 mod referee;
 mod seen;
 mod walk;
 
 use std::collections::BTreeSet;
 
-use crownhead_core::Position;
+use crownhead_core::{Position, Variant};
 use crownhead_system::Cancel;
 use crownhead_tables::Tables;
 
 pub(crate) use self::allowance::Allowance;
 pub(crate) use self::closure::{ABOVE_ALL, Closure, Ground, Lemmas};
+pub(crate) use self::gather::FirstSets;
 pub(crate) use self::marks::Marks;
 pub(crate) use self::parts::Passed;
 pub(crate) use self::referee::Referee;
@@ -116,17 +118,7 @@ impl<'a> Checker<'a> {
         watch: Watcher<'_>,
     ) -> Result<CheckReport, Error> {
         let (root, tables) = (certificate.root(), self.tables);
-        if root.variant() != tables.variant() {
-            return Err(Error::WrongVariant {
-                certificate: root.variant(),
-                tables: tables.variant(),
-            });
-        }
-        let lacking = certificate.tables().iter().filter(|it| !it.is_in(tables));
-        let lacking = Vec::from_iter(lacking.map(|table| (table.material, table.limits)));
-        if !lacking.is_empty() {
-            return Err(Error::MissingTables(lacking));
-        }
+        self.require_tables(root.variant(), certificate.tables())?;
         let allowance = self.allowance(certificate.size());
         let referee = Referee::new(root.variant(), &allowance);
         let start = Referee::import(&root);
@@ -149,16 +141,46 @@ impl<'a> Checker<'a> {
             return Err(Error::MissingTables(missing));
         }
         for set in certificate.sets() {
-            let sets = std::slice::from_ref(set);
-            let index = LemmaIndex::new(set.topic(), sets, 0);
-            let mut closure = Closure::new(&referee, tables, set.topic().claim, &index);
-            if let Some(flaw) = closure.flaw_at(&start, ABOVE_ALL)? {
-                return Err(closure.invalid(&start, None, flaw));
-            }
-            tally.add(closure.passed);
-            self.check_first(sets, &allowance, certificate.lemmas(), &mut tally)?;
+            let room = (&allowance, certificate.lemmas());
+            self.check_from(&root, std::slice::from_ref(set), room, &mut tally)?;
         }
         self.report_of(tally)
+    }
+
+    fn require_tables(&self, variant: Variant, named: &[NamedTable]) -> Result<(), Error> {
+        if variant != self.tables.variant() {
+            return Err(Error::WrongVariant {
+                certificate: variant,
+                tables: self.tables.variant(),
+            });
+        }
+        let lacking = named.iter().filter(|it| !it.is_in(self.tables));
+        let lacking = Vec::from_iter(lacking.map(|table| (table.material, table.limits)));
+        match lacking.is_empty() {
+            true => Ok(()),
+            false => Err(Error::MissingTables(lacking)),
+        }
+    }
+
+    /// Checks that a root and the lemmas of the first set follow from those of all the sets.
+    fn check_from(
+        &mut self,
+        root: &Position,
+        sets: &[LemmaSet],
+        (allowance, total): (&Allowance, u64),
+        tally: &mut Passed,
+    ) -> Result<(), Error> {
+        let (topic, start) = (sets[0].topic(), Referee::import(root));
+        let (referee, index) = (
+            Referee::new(topic.variant, allowance),
+            LemmaIndex::new(topic, sets, 0),
+        );
+        let mut closure = Closure::new(&referee, self.tables, topic.claim, &index);
+        if let Some(flaw) = closure.flaw_at(&start, ABOVE_ALL)? {
+            return Err(closure.invalid(&start, None, flaw));
+        }
+        tally.add(closure.passed);
+        self.check_first(sets, allowance, total, tally)
     }
 
     pub(crate) fn report_of(&self, tally: Passed) -> Result<CheckReport, Error> {

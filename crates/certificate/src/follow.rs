@@ -5,33 +5,31 @@ mod sift;
 
 use crownhead_reference::Position;
 
-pub(crate) use self::line::{each_position, main_line};
+pub(crate) use self::line::{main_line, move_to};
 use crate::check::{Ground, Lemmas};
-use crate::lemmas::{Found, LemmaIndex, LemmaSet, Placement};
+use crate::lemmas::{Found, LemmaIndex, Placement};
 
-/// A set of lemmas, with a record of the way by which a closure reached them.
-struct Trail {
-    index: LemmaIndex,
+/// Some lemmas, with a record of the way by which a closure reached them.
+pub(crate) struct Trail<'a> {
+    index: &'a LemmaIndex,
     /// What the last answer rests on, each position before those that it leads to.
-    steps: Vec<(Position, Ground)>,
+    pub steps: Vec<(Position, Ground)>,
 }
 
-impl Trail {
-    fn through(set: &LemmaSet) -> Trail {
-        Trail {
-            index: LemmaIndex::new(set.topic(), std::slice::from_ref(set), 0),
-            steps: Vec::new(),
-        }
+impl Trail<'_> {
+    pub fn through(index: &LemmaIndex) -> Trail<'_> {
+        let steps = Vec::new();
+        Trail { index, steps }
     }
 }
 
-impl Lemmas for Trail {
+impl Lemmas for Trail<'_> {
     fn first_of(
         &self,
         placements: impl Iterator<Item = Placement>,
         below: u64,
     ) -> Option<(usize, Found)> {
-        (&self.index).first_of(placements, below)
+        self.index.first_of(placements, below)
     }
 
     fn note(&mut self, position: &Position, ground: Ground) -> usize {

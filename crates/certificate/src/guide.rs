@@ -1,72 +1,105 @@
-//! A checked certificate, indexed so that it can be followed move by move.
+//! Checked lemmas, to be followed move by move. Each answer is found as the checker would find it.
+
+use std::sync::Arc;
 
 use crownhead_core::{Move, Position, Variant};
+use crownhead_system::Cancel;
+use crownhead_tables::Tables;
 
-use crate::follow::each_position;
-use crate::{Checker, Claim, Conclusion, Error, Proof};
+use crate::check::{ABOVE_ALL, Allowance, Closure, Ground, Referee};
+use crate::follow::{Trail, move_to};
+use crate::lemmas::{LemmaIndex, LemmaSet};
+use crate::{Aim, CheckedPiece, Claim, Conclusion, Piece, Proof};
 
-/// The index gets one part in this many of the memory, and as much again to grow and be sorted.
-const INDEX_PART: u64 = 4;
+/// The filter in front of the many sets of pieces takes at most so many bytes.
+const FILTER_BYTES: u64 = 64 << 20;
 
-/// A position of which a claim is true.
-#[derive(Debug)]
-struct Waypoint {
-    position: Position,
-    /// The claimant's move, by its place among the legal moves.
-    choice: Option<u32>,
-    /// Among lemmas, the rank below which that move keeps.
-    rank: u64,
-}
-
-/// What a certificate proves of each of its positions. Only a valid certificate has one.
-#[derive(Debug)]
+/// What a certificate or the record proves of any position from which its lemmas are in reach. Only a
+/// valid certificate has one.
 pub struct Guide {
-    /// Each claim with its entries, sorted by position.
-    strategies: Vec<(Claim, Vec<Waypoint>)>,
-    variant: Variant,
+    tables: Arc<Tables>,
+    /// Each claim, with lemmas of either colour.
+    claims: Vec<(Claim, Arc<LemmaIndex>)>,
+    /// If set, it says nothing of what the tables alone show, nor of a position with fewer pieces.
+    least_pieces: Option<u32>,
+    is_record: bool,
     positions: u64,
 }
 
-impl Checker<'_> {
-    /// Indexes a proof, within the checker's memory.
-    ///
-    /// # Errors
-    /// If the index does not fit, a table is damaged, or the work is cancelled.
-    pub fn guide(&self, proof: &Proof) -> Result<Guide, Error> {
-        let mut room = self.memory / INDEX_PART / size_of::<Waypoint>() as u64;
-        let (root, mut strategies) = (proof.certificate.root(), Vec::new());
-        for set in &proof.sets {
-            let mut entries = Vec::new();
-            let mut visit = |position: Position, played: Option<Move>, rank| {
-                room = room.checked_sub(1).ok_or(Error::Memory(self.memory))?;
-                let place_of = |played| position.moves().iter().position(|&legal| legal == played);
-                entries.push(Waypoint {
-                    position,
-                    choice: played.and_then(place_of).map(|place| place as u32),
-                    rank,
-                });
-                Ok(())
-            };
-            let allowance = self.allowance(set.bytes().len() as u64);
-            each_position(&root, set, self.tables, &allowance, &mut visit)?;
-            // Of a position met twice the lower rank is kept, so that following a win makes progress.
-            entries.sort_by_key(|entry| (entry.position, entry.rank));
-            entries.dedup_by_key(|entry| entry.position);
-            entries.shrink_to_fit();
-            strategies.push((set.topic().claim, entries));
-        }
-        Ok(Guide {
-            strategies,
-            variant: root.variant(),
-            positions: proof.report.positions,
-        })
-    }
-}
-
 impl Guide {
+    /// The guide to a proof that was checked with these tables.
+    pub fn new(proof: &Proof, tables: Arc<Tables>) -> Guide {
+        let index = |set: &LemmaSet| LemmaIndex::new(set.topic(), std::slice::from_ref(set), 0);
+        let claims = proof
+            .sets
+            .iter()
+            .map(|set| (set.topic().claim, index(set).into()));
+        Guide {
+            tables,
+            claims: claims.collect(),
+            least_pieces: None,
+            is_record: false,
+            positions: proof.report.positions,
+        }
+    }
+
+    /// The guide to the tops of some pieces, all of whose lemmas and premises are taken on trust.
+    pub fn of_record(tops: &[Piece], tables: Arc<Tables>) -> Guide {
+        let sets = tops.iter().flat_map(|top| [top.lemmas(), top.premises()]);
+        Guide {
+            is_record: true,
+            ..Guide::of_holds(Vec::from_iter(sets.cloned()), tables)
+        }
+    }
+
+    /// The guide to pieces that prove each other's premises.
+    pub fn of_pieces(pieces: &[CheckedPiece], tables: Arc<Tables>) -> Guide {
+        Guide::of_holds(
+            pieces.iter().map(|it| it.lemmas().clone()).collect(),
+            tables,
+        )
+    }
+
+    fn of_holds(sets: Vec<LemmaSet>, tables: Arc<Tables>) -> Guide {
+        let topic = Piece::topic(tables.variant());
+        let index = Arc::new(LemmaIndex::new(topic, &sets, FILTER_BYTES));
+        let claims = [Piece::CLAIM.side, !Piece::CLAIM.side].map(|side| {
+            let aim = Aim::Hold;
+            (Claim { side, aim }, Arc::clone(&index))
+        });
+        let guide = Guide {
+            tables,
+            positions: index.len(),
+            claims: claims.into(),
+            least_pieces: None,
+            is_record: false,
+        };
+        guide.only_near_lemmas()
+    }
+
+    /// For a guide that nobody asked for: it speaks only where play reaches one of its lemmas.
+    #[must_use]
+    pub fn only_near_lemmas(self) -> Guide {
+        let firsts = self.sets().filter_map(|set| set.iter().next());
+        let least = firsts.map(|lemma| lemma.key.pieces()).min();
+        Guide {
+            least_pieces: Some(least.unwrap_or(u32::MAX)),
+            ..self
+        }
+    }
+
+    fn sets(&self) -> impl Iterator<Item = &LemmaSet> {
+        self.claims.iter().flat_map(|(_, index)| index.sets())
+    }
+
     /// The game of its positions.
     pub fn variant(&self) -> Variant {
-        self.variant
+        self.tables.variant()
+    }
+
+    /// Whether it rests on the record, and not on a check that was made here.
+    pub fn is_record(&self) -> bool {
+        self.is_record
     }
 
     /// The size of its certificate, as a check counts it.
@@ -76,31 +109,72 @@ impl Guide {
 
     /// The memory that it holds.
     pub fn bytes(&self) -> u64 {
-        let sizes = self
-            .strategies
-            .iter()
-            .map(|(_, entries)| size_of_val(&entries[..]) as u64);
-        sizes.sum()
+        let held = self.sets().filter(|set| !set.is_mapped());
+        held.map(|set| set.bytes().len() as u64).sum()
     }
 
-    /// What is proved of a position, if a strategy passes through it.
+    /// False if it is sure to say nothing of a position, or of any that follows it.
+    pub fn may_reach(&self, position: &Position) -> bool {
+        position.variant() == self.variant()
+            && position.occupied().len() >= self.least_pieces.unwrap_or(0)
+    }
+
+    /// What is proved of a position.
     pub fn conclusion(&self, position: &Position) -> Option<Conclusion> {
-        let is_proved = |claim| self.entries_of(position).any(|(own, _)| own == claim);
-        Conclusion::strongest(position.turn(), is_proved)
+        let is_shown = |entry: &&(Claim, _)| self.follow(entry, position, ABOVE_ALL).is_some();
+        let proved = Vec::from_iter(self.claims.iter().filter(is_shown).map(|entry| entry.0));
+        Conclusion::strongest(position.turn(), |claim| proved.contains(&claim))
     }
 
-    /// The move that the mover's own strategy plays in a position. Following a winning strategy
-    /// reaches the tables or the end of the game.
+    /// The move that the mover's own proof plays in a position. Following a win reaches the tables or
+    /// the end of the game, since each move leads to the lowest rank that it can.
     pub fn choice(&self, position: &Position) -> Option<Move> {
-        let mut entries = self.entries_of(position);
-        let place = entries.find_map(|(_, entry)| entry.choice)?;
-        position.moves().get(place as usize).copied()
+        let own = (self.claims.iter()).find(|(claim, _)| claim.side == position.turn())?;
+        let mut played = self.follow(own, position, ABOVE_ALL)?;
+        let (mut fails, mut does) = (0, ABOVE_ALL);
+        while own.0.aim == Aim::Win && fails < does {
+            let middle = fails + (does - fails) / 2;
+            match self.follow(own, position, middle) {
+                Some(sooner) => (played, does) = (sooner, middle),
+                None => fails = middle + 1,
+            }
+        }
+        played
     }
 
-    fn entries_of(&self, position: &Position) -> impl Iterator<Item = (Claim, &Waypoint)> {
-        self.strategies.iter().filter_map(move |(claim, entries)| {
-            let place = entries.binary_search_by(|entry| entry.position.cmp(position));
-            Some((*claim, &entries[place.ok()?]))
+    /// None unless the claim follows from the lemmas below a rank, and then the claimant's move if it has
+    /// one. A damaged table proves nothing here, and is reported by whoever probes it.
+    fn follow(
+        &self,
+        (claim, index): &(Claim, Arc<LemmaIndex>),
+        position: &Position,
+        rank: u64,
+    ) -> Option<Option<Move>> {
+        if !self.may_reach(position) {
+            return None;
+        }
+        let topic = index.topic();
+        let facing = |position: Position| match topic.claim == *claim {
+            true => position,
+            false => position.mirrored(),
+        };
+        let allowance = Allowance::for_bytes(0, &Cancel::default());
+        let referee = Referee::new(topic.variant, &allowance);
+        let mut closure = Closure::new(&referee, &self.tables, topic.claim, Trail::through(index));
+        let flaw = closure.flaw_at(&Referee::import(&facing(*position)), rank);
+        let steps = closure.lemmas.steps;
+        let is_near = steps.iter().any(|step| matches!(step.1, Ground::Lemma(_)));
+        (flaw.ok()?.is_none() && (is_near || self.least_pieces.is_none())).then(|| {
+            match steps[0].1 {
+                Ground::Reply(next) => move_to(position, &facing(referee.export(&next))),
+                _ => None,
+            }
         })
+    }
+}
+
+impl std::fmt::Debug for Guide {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(self.sets()).finish()
     }
 }

@@ -20,4 +20,4 @@ pub use self::scratch::LemmaScratch;
 pub(crate) use self::set::BLOCK_LEMMAS;
 pub use self::set::{Lemma, LemmaSet, Topic};
 pub use self::sorter::LemmaSorter;
-pub use self::writer::{union, write_set};
+pub use self::writer::{union, without, write_set};

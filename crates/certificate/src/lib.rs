@@ -29,6 +29,7 @@ mod follow;
 mod guide;
 pub mod lemmas;
 mod named_table;
+mod piece;
 mod proof;
 mod strategy;
 
@@ -38,4 +39,5 @@ pub use claim::{Aim, Claim, Conclusion};
 pub use error::{Error, Flaw, FlawSite};
 pub use guide::Guide;
 pub use named_table::NamedTable;
+pub use piece::{CheckedPiece, LedgerEntry, Piece, Support, WholePiece, open_premises};
 pub use proof::Proof;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crownhead_core::{Move, Position};
 
-use crate::check::Passed;
+use crate::check::{FirstSets, Passed};
 use crate::follow::main_line;
 use crate::lemmas::{LemmaKey, LemmaScratch, LemmaSet, LemmaSorter, Topic};
 use crate::strategy::StrategyNode;
@@ -119,7 +119,7 @@ impl Checker<'_> {
             all.extend_from_slice(sets);
             let index = self.index(topic, &all);
             let roots = Vec::from_iter(pieces.iter().map(|it| it.certificate.root()));
-            let gathered = self.gather(&root, &index, &roots, scratch)?;
+            let gathered = self.gather(&root, &index, FirstSets::Checked(&roots), scratch)?;
             let room = (scratch, self.memory / SORTER_PART);
             own_sets.push(index.unite(|place| gathered.needed.has(place), room)?);
             tally.add(gathered.passed);
@@ -202,7 +202,7 @@ impl Checker<'_> {
         let mut counts = Vec::new();
         for set in &proof.sets {
             let index = self.index(set.topic(), std::slice::from_ref(set));
-            let own = self.gather(&root, &index, &[], &scratch)?;
+            let own = self.gather(&root, &index, FirstSets::Premises(0), &scratch)?;
             counts.resize(counts.len().max(own.by_depth.len()), 0);
             for (total, count) in counts.iter_mut().zip(own.by_depth) {
                 *total += count;

@@ -115,6 +115,7 @@ impl Advisor {
                 Remedy::RoomForState => "; make room there, or give another --state".to_owned(),
                 Remedy::RoomForScratch => "; make room there, or name another TMPDIR".to_owned(),
                 Remedy::RoomForOutput => "; make room there, or give another --out".to_owned(),
+                Remedy::TrustRecord => "; give --trust-record to rest on it".to_owned(),
                 Remedy::MoreMemory => "; raise --memory".to_owned(),
                 Remedy::MoreTablePieces => "; raise --table-pieces".to_owned(),
                 Remedy::NameEncoding => {

@@ -1,7 +1,8 @@
-//! The best move in any position: from the tables, else from a certificate, else by search.
+//! The best move in any position: from the tables, else from a certificate or the record, else by search.
 
 mod by_tables;
 mod draws_by_rule;
+mod frontier;
 mod options;
 mod result;
 
@@ -90,9 +91,26 @@ impl Database {
         let table = options.table.or(own_table.as_ref()).expect("one was made");
         self.admit(&position)?;
         let tables = self.tables_of(position.variant())?;
-        let answer = Oracle::new(&tables)
+        let mut answer = Oracle::new(&tables)
             .with_guides(&options.guides)
             .answer(&position)?;
+        let mut known = Vec::new();
+        if !answer.is_complete() {
+            known = self.known_guides(&tables, position.occupied().len(), monitor)?;
+            known.extend(self.prove_on(game, &tables, &known, limits.time, monitor)?);
+        }
+        let guides = Vec::from_iter(
+            options
+                .guides
+                .iter()
+                .copied()
+                .chain(known.iter().map(|it| &**it)),
+        );
+        if !known.is_empty() {
+            answer = Oracle::new(&tables)
+                .with_guides(&guides)
+                .answer(&position)?;
+        }
         let result = |moves: &[RootMove], source| Best::new(game, &answer, moves, source, started);
         if answer.moves.is_empty() {
             return Ok(result(&[], None));
@@ -105,13 +123,13 @@ impl Database {
             return Ok(result(&moves, Some(MoveSource::Tables)));
         }
 
-        let guided = guided_move(&answer, &options.guides).filter(|&choice| {
+        let guided = guided_move(&answer, &guides).filter(|&(choice, _)| {
             escape.is_none() && !draws_by_rule::wastes_win(game, &answer, choice)
         });
         let searched = |found: &Findings| {
             let keeps_value = found.moves[0].proved.least == answer.worth.bounds.most;
             let source = match guided {
-                Some(_) => MoveSource::Proof,
+                Some((_, source)) => source,
                 None if keeps_value => MoveSource::Value,
                 None => MoveSource::Engine,
             };
@@ -127,8 +145,10 @@ impl Database {
         limits.time = limits.time.map(rest);
         let mut request = Request::default();
         (request.limits, request.cancel) = (limits, monitor.cancel().clone());
-        (request.multipv, request.moves) =
-            (options.multipv, root_moves(&answer, escape.or(guided)));
+        (request.multipv, request.moves) = (
+            options.multipv,
+            root_moves(&answer, escape.or(guided.map(|it| it.0))),
+        );
         request.stop_when_certain = options.is_in_a_hurry();
         let pool = || NonZeroUsize::new(rayon::current_num_threads());
         let threads = options.threads.or_else(pool).unwrap_or(NonZeroUsize::MIN);
@@ -143,9 +163,9 @@ impl Database {
 }
 
 /// The move of a certificate's strategy. One that only holds the draw must not pass up a known win.
-fn guided_move(answer: &Answer, guides: &[&Guide]) -> Option<Move> {
+fn guided_move(answer: &Answer, guides: &[&Guide]) -> Option<(Move, MoveSource)> {
     let assured = answer.worth.bounds.least;
-    let is_as_good = |&choice: &Move| {
+    let is_as_good = |&(choice, _): &(Move, _)| {
         let mut moves = answer.moves.iter();
         moves.any(|rated| rated.played == choice && rated.worth.bounds.least == assured)
     };
@@ -155,8 +175,12 @@ fn guided_move(answer: &Answer, guides: &[&Guide]) -> Option<Move> {
         proved.is_some_and(|proved| proved.least == assured)
     };
     let choices = guides.iter().filter(proves_enough);
+    let source = |guide: &Guide| match guide.is_record() {
+        true => MoveSource::Record,
+        false => MoveSource::Proof,
+    };
     choices
-        .filter_map(|guide| guide.choice(&answer.position))
+        .filter_map(|guide| Some((guide.choice(&answer.position)?, source(guide))))
         .find(is_as_good)
 }
 

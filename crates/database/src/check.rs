@@ -5,13 +5,15 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use crownhead_certificate::{
-    Certificate, CheckReport, Checker, Error as Rejection, Guide, NamedTable, Proof,
+    Certificate, CheckReport, Checker, Conclusion, Error as Rejection, Guide, NamedTable, Piece,
+    Proof,
 };
 use crownhead_core::{Bounds, Material, Position, Variant};
 use crownhead_tables::{BoundLimits, Metric};
 use serde::Serialize;
 
 use crate::json::{as_limits, as_optional_text, hex};
+use crate::pieces::Ground;
 use crate::receipts::Receipt;
 use crate::{Database, Error, ErrorKind, Monitor, Progress, Remedy};
 
@@ -39,12 +41,12 @@ pub struct TableUsed {
 
 impl TableUsed {
     /// A table that is here, beside what a certificate says of the same one.
-    pub(crate) fn read(table: &NamedTable, certificate: &Certificate) -> TableUsed {
+    pub(crate) fn read(table: &NamedTable, named: &[NamedTable]) -> TableUsed {
         let differs = |named: &&NamedTable| {
             (named.material, named.limits) == (table.material, table.limits)
                 && named.digest != table.digest
         };
-        let other = certificate.tables().iter().find(differs);
+        let other = named.iter().find(differs);
         TableUsed {
             digest: Some(hex(table.digest)),
             named_digest: other.map(|named| hex(named.digest)),
@@ -72,7 +74,13 @@ pub struct Checked {
     pub position: Option<Position>,
     /// What the certificate proves, which is nothing unless it is valid.
     pub value: Bounds,
-    /// Whether it proves what it claims.
+    /// What a piece proves if the record is right. That has not been checked here.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value_on_record: Option<Bounds>,
+    /// The moves that lead to a piece from the position of its whole proof.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moves: Option<String>,
+    /// Whether it proves what it claims, if need be from the record.
     pub valid: bool,
     /// Its game.
     #[serde(serialize_with = "as_optional_text")]
@@ -101,12 +109,14 @@ impl Checked {
     ) -> Checked {
         let claimed = certificate.map(|certificate| certificate.conclusion().into());
         let read = result.iter().flat_map(|report| &report.tables);
-        let used = read.filter_map(|table| Some(TableUsed::read(table, certificate?)));
+        let used = read.filter_map(|table| Some(TableUsed::read(table, certificate?.tables())));
         Checked {
             position: certificate.map(Certificate::root),
             value: claimed
                 .filter(|_| result.is_ok())
                 .unwrap_or(Bounds::UNKNOWN),
+            value_on_record: None,
+            moves: None,
             valid: result.is_ok(),
             variant: certificate.map(|certificate| certificate.root().variant()),
             claimed,
@@ -117,6 +127,30 @@ impl Checked {
             parts: certificate
                 .filter(|it| !it.sets().is_empty())
                 .map(Certificate::parts),
+        }
+    }
+
+    /// A piece that has passed its own check, and so far proves nothing.
+    pub(crate) fn of_piece(piece: &Piece, report: &CheckReport) -> Checked {
+        let (position, claim) = (piece.entry().position(), piece.entry().claim());
+        let claimed = Conclusion::strongest(position.turn(), |other| other == claim);
+        let used = report
+            .tables
+            .iter()
+            .map(|it| TableUsed::read(it, piece.tables()));
+        Checked {
+            position: Some(position),
+            value: Bounds::UNKNOWN,
+            value_on_record: None,
+            moves: Some(piece.entry().moves()),
+            valid: false,
+            variant: Some(position.variant()),
+            claimed: claimed.map(Bounds::from),
+            positions: Some(report.positions),
+            tables: used.collect(),
+            error: None,
+            bytes: piece.size(),
+            parts: Some(piece.lemmas().parts()),
         }
     }
 }
@@ -149,7 +183,7 @@ impl Database {
         Ok(Checked::new(certificate.as_ref().ok(), result))
     }
 
-    /// Checks a certificate and indexes it, so that queries and play can follow it.
+    /// Checks a certificate, so that queries and play can follow it.
     ///
     /// # Errors
     /// If it is false, or cannot be checked to its end.
@@ -159,23 +193,45 @@ impl Database {
         monitor: &Monitor,
     ) -> Result<Guide, Error> {
         let certificate = &certificate.0;
-        self.examine(certificate, None, monitor, |checker| {
-            let proof = checker.accept(certificate)?;
-            checker.guide(&proof)
-        })
+        let proof = self.examine(certificate, None, monitor, |it| it.accept(certificate))?;
+        Ok(Guide::new(
+            &proof,
+            self.tables_of(certificate.root().variant())?,
+        ))
     }
 
-    /// As [`guide`](Self::guide), for certificates and directories of them.
+    /// As [`guide`](Self::guide), for certificates, saved searches and directories of certificates.
     ///
     /// # Errors
     /// If one cannot be read, is false, or cannot be checked to its end.
     pub fn guides(&self, paths: &[PathBuf], monitor: &Monitor) -> Result<Vec<Guide>, Error> {
-        let guide = |(file, certificate): (PathBuf, Certificate)| {
-            (self.guide(&crate::Certificate(certificate), monitor))
-                .map_err(|error| error.at(file.display()))
-        };
-        let given = self.read_given(paths, monitor)?;
-        given.into_iter().map(guide).collect()
+        let (given, mut guides) = (self.given(paths, monitor)?, Vec::new());
+        for proof in &given.proofs {
+            guides.push(Guide::new(
+                proof,
+                self.tables_of(proof.certificate.root().variant())?,
+            ));
+        }
+        for pieces in given
+            .pieces
+            .chunk_by(|one, next| one.root().variant() == next.root().variant())
+        {
+            let tables = self.tables_of(pieces[0].root().variant())?;
+            guides.push(match self.require_support(pieces, true)? {
+                Ground::Pieces => Guide::of_pieces(pieces, tables),
+                Ground::Record => Guide::of_record(
+                    &Vec::from_iter(pieces.iter().map(|it| Piece::clone(it))),
+                    tables,
+                ),
+            });
+        }
+        Ok(guides)
+    }
+
+    /// As [`accept`](Self::accept), from a file.
+    pub(crate) fn accept_file(&self, file: &Path, monitor: &Monitor) -> Result<Proof, Error> {
+        let certificate = self.read_certificate(file)??;
+        (self.accept(&certificate, None, monitor)).map_err(|error| error.at(file.display()))
     }
 
     /// Checks a certificate to build on, unless it has a [receipt](crate::receipts).
@@ -191,7 +247,7 @@ impl Database {
             return Ok(Proof::checked_before(certificate));
         }
         let proof = self.examine(certificate, variant, monitor, |it| it.accept(certificate))?;
-        receipt.inspect(|receipt| receipt.write(&proof.report));
+        receipt.inspect(|receipt| receipt.write(&proof.report.tables));
         Ok(proof)
     }
 
@@ -199,7 +255,7 @@ impl Database {
     pub(crate) fn note_checked(&self, certificate: &Certificate, report: &CheckReport) {
         let tables = self.tables_of(certificate.root().variant()).ok();
         let receipt = tables.and_then(|tables| Receipt::of(certificate, &tables));
-        receipt.inspect(|receipt| receipt.write(report));
+        receipt.inspect(|receipt| receipt.write(&report.tables));
     }
 
     /// Gives a checker a certificate to work on, in its own game unless another is named.

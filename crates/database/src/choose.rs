@@ -21,6 +21,8 @@ pub enum MoveSource {
     Tables,
     /// The strategy of a certificate.
     Proof,
+    /// The record, which was proved and checked elsewhere.
+    Record,
     /// It is known to keep the value, but not to make progress.
     Value,
     /// A guess.

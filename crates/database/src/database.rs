@@ -7,8 +7,9 @@ use crownhead_core::{Position, Variant};
 use crownhead_generator::VectorLevel;
 use crownhead_tables::Tables;
 
+use crate::known::Known;
 use crate::shelf::Shelf;
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Guide, RecordSource};
 
 /// Without a ceiling, a proof takes no more than this even on a large machine.
 const PROOF_MEMORY: u64 = 8 << 30;
@@ -34,6 +35,8 @@ pub struct Settings {
     /// A position is refused if its forced captures pass so many positions. A lookup of the default,
     /// 10 million, takes seconds.
     pub capture_positions: usize,
+    /// The record of what was proved elsewhere. Results that rest on it say so.
+    pub record: RecordSource,
 }
 
 impl Settings {
@@ -73,6 +76,7 @@ impl Default for Settings {
             table_pieces: None,
             vector_level: None,
             capture_positions: 10_000_000,
+            record: RecordSource::Shipped,
         }
     }
 }
@@ -87,6 +91,9 @@ pub struct Database {
     shelf: Arc<Shelf>,
     variant: Variant,
     pub(crate) settings: Settings,
+    pub(crate) known: Arc<Known>,
+    /// The certificates that all its jobs use.
+    pub(crate) used: Arc<[Arc<Guide>]>,
 }
 
 impl Database {
@@ -120,6 +127,8 @@ impl Database {
             shelf: Arc::new(shelf),
             variant,
             settings,
+            known: Arc::default(),
+            used: Arc::default(),
         })
     }
 
@@ -138,6 +147,21 @@ impl Database {
             variant,
             ..self.clone()
         }
+    }
+
+    /// The same directory, whose queries, searches and audits also use what some certificates prove.
+    #[must_use]
+    pub fn using(&self, guides: Vec<Guide>) -> Database {
+        Database {
+            used: guides.into_iter().map(Arc::new).collect(),
+            ..self.clone()
+        }
+    }
+
+    pub(crate) fn with_record(&self, record: RecordSource) -> Database {
+        let mut other = self.clone();
+        (other.settings.record, other.known) = (record, Arc::default());
+        other
     }
 
     /// The directory.

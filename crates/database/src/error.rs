@@ -71,6 +71,8 @@ pub enum Remedy {
     RoomForScratch,
     /// Make room for the output file, or write it elsewhere.
     RoomForOutput,
+    /// Allow the job to take the record on trust.
+    TrustRecord,
     /// List the jobs of the build again.
     ListJobs,
     /// Run this earlier job of the build first.
@@ -259,6 +261,7 @@ impl From<crownhead_prover::Error> for Error {
                 return error.into();
             }
             TooLittleMemory(_) => (ErrorKind::CeilingTooLow, Some(Remedy::MoreMemory)),
+            RestsOnRecord(_) => (ErrorKind::BadRequest, Some(Remedy::TrustRecord)),
             ForeignState { .. } | WrongVariant { .. } => (ErrorKind::BadRequest, None),
             Check(crownhead_certificate::Error::TooManyCaptures(_)) => {
                 (ErrorKind::TooComplex, None)

@@ -77,6 +77,11 @@ impl Goal {
         self
     }
 
+    /// Its game.
+    pub fn variant(&self) -> Variant {
+        self.inner.variant()
+    }
+
     /// The materials that it was made from, or that of its position.
     pub fn named_materials(&self) -> &[Material] {
         &self.named

@@ -75,7 +75,7 @@ impl Database {
             let here =
                 crownhead_certificate::NamedTable::of(named.material, &tables).unwrap_or(None);
             match here.filter(|_| named.is_in(&tables)) {
-                Some(here) => TableUsed::read(&here, certificate),
+                Some(here) => TableUsed::read(&here, certificate.tables()),
                 None => TableUsed::missing(named),
             }
         };

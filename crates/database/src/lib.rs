@@ -15,14 +15,17 @@ mod game;
 mod goal;
 mod inspect;
 mod json;
+mod known;
 mod monitor;
 mod out_file;
+mod pieces;
 pub mod play;
 mod positions;
 mod probe;
 mod prove;
 mod query;
 mod receipts;
+mod record;
 mod shelf;
 mod stats;
 mod tables;
@@ -42,7 +45,9 @@ pub use crownhead_engine::{Clock, GameEnd, HashTable};
 pub use crownhead_generator::{
     Built, Forecast, JobReport, ParseVectorLevelError, PlannedJob, VectorLevel,
 };
-pub use crownhead_prover::{ProofForecast, ProofJob, Snapshot, Stop};
+pub use crownhead_prover::{
+    PieceState, PlannedPiece, ProofForecast, ProofJob, ProofPlan, Snapshot, Stop,
+};
 pub use crownhead_system::Cancel;
 pub use crownhead_tables::{
     BoundLimits, Census, Counts, Distance, Metric, Stored, TableInfo, map_tables,
@@ -54,13 +59,17 @@ pub use goal::{BuildPlan, Goal};
 pub use inspect::Inspected;
 pub use monitor::{Monitor, Progress, Work};
 pub use out_file::{OutFile, discard_drafts};
-pub use play::{Answer, BestPlay, LineEnd, LineMove, Measure, RatedMove, ValuedMove, Worth};
+pub use pieces::CheckOptions;
+pub use play::{
+    Answer, BestPlay, LineEnd, LineMove, Measure, RatedMove, ValueSource, ValuedMove, Worth,
+};
 pub use positions::{ExportFormat, FoundPosition, PositionsOptions, RowLayout, Selection};
 pub use probe::{Bitboards, Prober};
 pub use prove::{
     CertificateSize, ClaimResult, Given, Method, ProofEstimate, ProveOptions, Proved, RowFiles,
 };
 pub use query::QueryOptions;
+pub use record::{RecordSource, RecordedPiece};
 pub use stats::TableStats;
 pub use tables::Tables;
 pub use verify::{Sampled, Sampling, Verified, VerifyOptions};

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crownhead_core::Position;
-use crownhead_prover::Snapshot;
+use crownhead_prover::{PlannedPiece, Snapshot};
 use crownhead_system::Cancel;
 
 use crate::{Best, Built, Error, ErrorKind};
@@ -58,6 +58,8 @@ pub enum Progress<'a> {
     Proving(&'a Position, &'a Snapshot),
     /// So many lemmas or positions of a certificate have passed the check, of so many if that is known.
     Checking(u64, Option<u64>),
+    /// This piece of a large proof has passed its check, and is kept.
+    FinishedPiece(&'a PlannedPiece),
     /// A certificate was moved from the first name to the second, so that it is not lost or misplaced.
     SetAside(&'a Path, &'a Path),
     /// A file is not used, for this reason.

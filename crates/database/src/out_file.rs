@@ -13,11 +13,12 @@ use crate::{Error, ErrorKind};
 const MOST_LINKS: usize = 40;
 
 /// How the files begin that hold hours of work, but for certificates.
-const STORED_FILES: [(&[u8; 8], &str); 5] = [
+const STORED_FILES: [(&[u8; 8], &str); 6] = [
     (b"CROWNTBL", "a table"),
     (b"CROWNSCR", "a part of a build"),
     (b"CROWNSAV", "a saved search"),
     (b"CROWNLEM", "a part of a saved search"),
+    (b"CROWNPCE", "a piece of a proof"),
     (b"CROWNJOB", "a part of a saved search"),
 ];
 

@@ -12,20 +12,22 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use crate::play::Answer;
-use crownhead_certificate::Proof;
 use crownhead_core::Position;
 use crownhead_engine::{HashTable, Request, Score, Searcher};
 use crownhead_prover::Stop;
 use crownhead_tables::Tables;
 
 pub use self::estimate::ProofEstimate;
+pub(crate) use self::filing::Occupant;
 pub use self::given::Given;
+pub(crate) use self::given::{is_piece, proof_files};
 pub use self::options::{Method, ProveOptions};
 pub use self::proved::{CertificateSize, ClaimResult, Proved};
 pub use self::row_files::RowFiles;
+pub(crate) use self::search::FOLDER as KEPT_FOLDER;
 use self::search::Searched;
 use crate::json::move_texts;
-use crate::{Database, Error, Monitor, OutFile};
+use crate::{Database, Error, Monitor, OutFile, QueryOptions};
 
 /// The engine's search for the score of an unsettled position.
 const GUESS_DEPTH: u32 = 6;
@@ -57,17 +59,18 @@ impl Database {
         let out = options.out.as_deref().map(OutFile::for_certificate);
         let out = out.transpose()?;
         if let Some(out) = &out {
-            filing::refuse_conflicts(out, position, &given, options.state.as_deref())?;
+            filing::refuse_conflicts(out, position, &given.certificates, options.state.as_deref())?;
         }
         let tables = self.tables_of(position.variant())?;
         let mut given = self.accept_given(&given, Some(position.variant()), monitor)?;
-        let is_of_game = |proof: &&Proof| proof.certificate.root().variant() == position.variant();
-        given.extend(options.given.0.iter().filter(is_of_game).cloned());
+        given.extend(&options.given, position.variant());
         let (answer, of_moves) = match options.each_move {
             true => self.prove_moves(position, &tables, options, &given, started, monitor)?,
             false => (None, Vec::new()),
         };
-        given.extend(of_moves.iter().filter_map(|it| it.outcome.proof.clone()));
+        given
+            .proofs
+            .extend(of_moves.iter().filter_map(|it| it.outcome.proof.clone()));
         let mut searched =
             self.search(position, &tables, &options.since(started), given, monitor)?;
         for of_move in of_moves {
@@ -87,7 +90,7 @@ impl Database {
         proved.moves = answer;
         if proved.best.is_none() && proved.has_a_move() {
             // The tables settle the position itself, so its certificate has no move.
-            let answer = self.query(position, &Default::default(), &Monitor::default());
+            let answer = self.query(position, &QueryOptions::TABLES_ONLY, &Monitor::default());
             let best = answer.ok().and_then(|answer| answer.moves.first().copied());
             let best = best.filter(|best| best.worth.bounds.least >= proved.value.least);
             proved.best = best.map(|best| position.move_text(best.played));
@@ -116,7 +119,7 @@ impl Database {
     ) -> Result<Option<u64>, Error> {
         let tables = self.tables_of(root.variant())?;
         let options = self.search_options(options, monitor);
-        let mut report = search::relay(root, &options, monitor);
+        let mut report = search::relay(root, &tables, &options, monitor);
         let searched = crownhead_prover::run_job(root, state, id, &tables, &options, &mut report);
         Ok(searched?)
     }
@@ -127,14 +130,14 @@ impl Database {
         position: &Position,
         tables: &Tables,
         options: &ProveOptions,
-        given: &[Proof],
+        given: &Given,
         started: Instant,
         monitor: &Monitor,
     ) -> Result<(Option<Answer>, Vec<Searched>), Error> {
-        let mut answer = self.query(position, &Default::default(), &Monitor::default())?;
+        let mut answer = self.query(position, &QueryOptions::TABLES_ONLY, &Monitor::default())?;
         let mut searches = Vec::new();
         let options = ProveOptions {
-            state: None,
+            state_by_position: true,
             hand_out: None,
             line: None,
             ..options.clone()
@@ -148,7 +151,7 @@ impl Database {
                 &next,
                 tables,
                 &options.since(started),
-                given.to_vec(),
+                given.clone(),
                 monitor,
             )?;
             let narrowed = known.both(-searched.value());

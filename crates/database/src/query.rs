@@ -22,10 +22,23 @@ pub struct QueryOptions<'a> {
     pub build: bool,
     /// What this certificate proves is added.
     pub guide: Option<&'a Guide>,
+    /// Neither the record nor the database's own certificates are used.
+    pub tables_only: bool,
+}
+
+impl QueryOptions<'_> {
+    /// Only what the tables have now.
+    pub const TABLES_ONLY: QueryOptions<'static> = QueryOptions {
+        line: false,
+        build: false,
+        guide: None,
+        tables_only: true,
+    };
 }
 
 impl Database {
-    /// Values a position and each of its moves. One beyond the tables gets a bound, or is unknown.
+    /// Values a position and each of its moves. One that neither the tables, the certificates that are
+    /// kept here nor the record settle gets a bound, or is unknown.
     ///
     /// # Errors
     /// If it is [not admitted](Self::admit), a table is damaged, or its line needs one that is missing.
@@ -55,6 +68,7 @@ impl Database {
             positions,
             &QueryOptions {
                 line: false,
+                tables_only: true,
                 ..*options
             },
             monitor,
@@ -67,7 +81,8 @@ impl Database {
                 materials_needed(&answer.position)?,
             ))
         });
-        match self.build_quick_ones(needs.collect(), monitor)? || options.line {
+        let has_built = self.build_quick_ones(needs.collect(), monitor)?;
+        match has_built || options.line || !queries.iter().flatten().all(Answer::is_complete) {
             true => self.look_up(positions, options, monitor),
             false => Ok(queries),
         }
@@ -82,11 +97,10 @@ impl Database {
         let mut queries = Vec::with_capacity(positions.len());
         for of_one_game in positions.chunk_by(|one, next| one.variant() == next.variant()) {
             let tables = self.tables_of(of_one_game[0].variant())?;
-            let oracle = Oracle::new(&tables).with_guides(options.guide.as_slice());
-            let query = |position: &Position| {
+            let query = |position: &Position, guides: &[&Guide]| {
                 monitor.go_on()?;
                 self.admit(position)?;
-                let mut answer = oracle.answer(position)?;
+                let mut answer = Oracle::new(&tables).with_guides(guides).answer(position)?;
                 let player = || Player::new(&tables).for_job(self, *position, monitor);
                 if options.line
                     && let Some(play) = player().best_play(position)?
@@ -95,11 +109,43 @@ impl Database {
                 }
                 Ok(answer)
             };
-            match of_one_game {
-                // One position is not worth waking the threads.
-                [only] => queries.push(query(only)),
-                _ => queries.par_extend(of_one_game.par_iter().map(query)),
+            let mut answers = Vec::from_iter(of_one_game.iter().map(|_| None));
+            let fill = |answers: &mut [Option<Result<Answer, Error>>], guides: &[&Guide]| {
+                let fill_one = |(answer, position): (&mut Option<_>, _)| {
+                    answer.get_or_insert_with(|| query(position, guides));
+                };
+                match answers {
+                    // One position is not worth waking the threads.
+                    [only] => fill_one((only, &of_one_game[0])),
+                    _ => answers.par_iter_mut().zip(of_one_game).for_each(fill_one),
+                }
+            };
+            fill(&mut answers, options.guide.as_slice());
+            let is_open = |answer: &mut Result<Answer, Error>| {
+                answer.as_ref().is_ok_and(|it| !it.is_complete())
+            };
+            let open = answers
+                .iter()
+                .flatten()
+                .flatten()
+                .filter(|it| !it.is_complete());
+            let fewest = open.map(|answer| answer.position.occupied().len()).min();
+            if let Some(pieces) = fewest.filter(|_| !options.tables_only) {
+                let known = self.known_guides(&tables, pieces, monitor)?;
+                let guides = Vec::from_iter(
+                    options
+                        .guide
+                        .into_iter()
+                        .chain(known.iter().map(|it| &**it)),
+                );
+                if !known.is_empty() {
+                    answers
+                        .iter_mut()
+                        .for_each(|answer| drop(answer.take_if(is_open)));
+                    fill(&mut answers, &guides);
+                }
             }
+            queries.extend(answers.into_iter().flatten());
         }
         Ok(queries)
     }

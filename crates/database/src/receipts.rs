@@ -1,13 +1,14 @@
-//! Remembers which large certificates have passed their check on this machine, so that a proof that
+//! Remembers which large certificates and pieces have passed their check on this machine, so that a proof that
 //! builds on one need not check it again. `check` itself never looks here.
 //!
 //! A receipt is an empty file in the user's cache directory. Its name is the SHA-256 of the program's
 //! version, the certificate and the digests of the tables that it names, so it outlives no change to those.
 
 use std::fs;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
-use crownhead_certificate::{Certificate, CheckReport, NamedTable};
+use crownhead_certificate::{Certificate, NamedTable, Piece};
 use crownhead_tables::Tables;
 use sha2::{Digest, Sha256};
 
@@ -15,41 +16,74 @@ use sha2::{Digest, Sha256};
 const LEAST_LEMMAS: u64 = 100_000;
 
 pub(crate) struct Receipt<'a> {
-    certificate: &'a Certificate,
+    named: &'a [NamedTable],
     path: PathBuf,
+}
+
+fn folder() -> Option<PathBuf> {
+    Some(dirs::cache_dir()?.join("crownhead/checked"))
 }
 
 impl<'a> Receipt<'a> {
     /// The place for a certificate's receipt, if it is worth one and these tables have all that it names.
     pub fn of(certificate: &'a Certificate, tables: &Tables) -> Option<Receipt<'a>> {
-        let folder = dirs::cache_dir().filter(|_| certificate.lemmas() >= LEAST_LEMMAS)?;
-        Receipt::within(folder.join("crownhead/checked"), certificate, tables)
+        Receipt::within(
+            folder().filter(|_| certificate.lemmas() >= LEAST_LEMMAS)?,
+            certificate,
+            tables,
+        )
+    }
+
+    /// The same for a piece.
+    pub fn of_piece(piece: &'a Piece, tables: &Tables) -> Option<Receipt<'a>> {
+        let is_due =
+            piece.lemmas().len() >= LEAST_LEMMAS && piece.root().variant() == tables.variant();
+        Receipt::of_file(
+            folder().filter(|_| is_due)?,
+            |out| piece.write_to(out),
+            piece.tables(),
+            tables,
+        )
     }
 
     fn within(folder: PathBuf, certificate: &'a Certificate, tables: &Tables) -> Option<Self> {
         if certificate.root().variant() != tables.variant() {
             return None;
         }
+        Receipt::of_file(
+            folder,
+            |out| certificate.write_to(out),
+            certificate.tables(),
+            tables,
+        )
+    }
+
+    fn of_file(
+        folder: PathBuf,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+        named: &'a [NamedTable],
+        tables: &Tables,
+    ) -> Option<Self> {
         let mut hasher = Sha256::new_with_prefix(env!("CARGO_PKG_VERSION"));
-        certificate.write_to(&mut hasher).ok()?;
-        for named in certificate.tables() {
+        write(&mut hasher).ok()?;
+        for named in named {
             let here = NamedTable::of(named.material, tables).ok()?;
             hasher.update(here.filter(|_| named.is_in(tables))?.digest.to_le_bytes());
         }
         let path = folder.join(format!("{:x}", hasher.finalize()));
-        Some(Receipt { certificate, path })
+        Some(Receipt { named, path })
     }
 
     pub fn exists(&self) -> bool {
         self.path.exists()
     }
 
-    /// Notes a check that read only tables that the certificate names. A failure costs only another check.
-    pub fn write(&self, report: &CheckReport) {
-        let named = self.certificate.tables();
-        let is_named = |read: &NamedTable| named.iter().any(|it| it.material == read.material);
+    /// Notes a check that has read these tables, if the file names them all. A failure costs only another
+    /// check.
+    pub fn write(&self, read: &[NamedTable]) {
+        let is_named = |read: &NamedTable| self.named.iter().any(|it| it.material == read.material);
         if let Some(folder) = self.path.parent()
-            && report.tables.iter().all(is_named)
+            && read.iter().all(is_named)
         {
             (fs::create_dir_all(folder).and_then(|()| fs::write(&self.path, []))).ok();
         }
@@ -79,7 +113,9 @@ mod tests {
         let unnamed = one.certificate.clone().naming(Vec::new());
         for certificate in [&one.certificate, &unnamed] {
             assert!(!receipt(certificate, tables()).unwrap().exists());
-            receipt(certificate, tables()).unwrap().write(&one.report);
+            receipt(certificate, tables())
+                .unwrap()
+                .write(&one.report.tables);
         }
         let exists = [&one.certificate, &unnamed, &other.certificate]
             .map(|certificate| receipt(certificate, tables()).unwrap().exists());

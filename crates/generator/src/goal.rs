@@ -126,6 +126,11 @@ impl Goal {
         self
     }
 
+    /// Its game.
+    pub fn variant(&self) -> Variant {
+        self.variant
+    }
+
     /// The limits of its bound tables, if it has any.
     pub fn bound_limits(&self) -> Option<BoundLimits> {
         self.limits

@@ -22,13 +22,18 @@ const GRAPH: &str = "proof.state";
 /// Under the lock one draft name will do, and a kill leaves no litter.
 const GRAPH_DRAFT: &str = "proof.state.new";
 const LOCK: &str = "proof.lock";
+/// The folder of a saved search that has its finished pieces.
+pub const PIECES: &str = "pieces";
 /// The files and folders that a saved search has in its directory.
-pub const STATE_NAMES: [&str; 5] = [
+pub const STATE_NAMES: [&str; 8] = [
+    crate::plan::FILE,
+    crate::plan::DRAFT,
     GRAPH,
     GRAPH_DRAFT,
     LOCK,
     crate::store::FOLDER,
     crate::jobs::FOLDER,
+    PIECES,
 ];
 
 pub(crate) struct Checkpoints {
@@ -118,7 +123,7 @@ fn lock(directory: &Path) -> Result<File, Error> {
 /// If a proof is running there, or a file cannot be removed.
 pub fn discard_state(directory: &Path) -> Result<(), Error> {
     let lock = lock(directory)?;
-    // The graph goes first: a store without it is sound, and a graph without its store is not.
+    // The graph goes before the store: a store without it is sound, and a graph without its store is not.
     for path in STATE_NAMES.map(|name| directory.join(name)) {
         let removed = match path.is_dir() {
             true => fs::remove_dir_all(&path),

@@ -47,6 +47,9 @@ pub enum Error {
         /// How it differs.
         reason: String,
     },
+    /// The search that is saved here took lemmas from the record, which the options do not trust.
+    #[error("{}: this search rests on the record, and can go on only if that is trusted", .0.display())]
+    RestsOnRecord(PathBuf),
     /// The checker did not accept the certificate.
     #[error("the certificate did not pass its check, so nothing is claimed: {0}")]
     Check(#[source] crownhead_certificate::Error),

@@ -57,9 +57,6 @@ impl ProofForecast {
         seconds_a_node: f64,
     ) -> ProofForecast {
         let nodes_done = standing.nodes();
-        let splits =
-            (nodes_done / FORECAST_PART).min(context.graph.capacity() as u64 / FORECAST_SLOTS);
-        let splits = splits.max(LEAST_FORECAST_SPLITS);
         // A false claim may have few open leaves, so the search's own odds say which claims to walk.
         let holds = Color::ALL.map(|side| Claim {
             side,
@@ -69,7 +66,7 @@ impl ProofForecast {
         let (holds, wins): (Vec<_>, Vec<_>) = open
             .map(|hold| standing.likelier(hold))
             .partition(|claim| claim.aim == Aim::Hold);
-        let work = |claim| open_work(context, claim, root, splits);
+        let work = |claim| open_work(context, claim, root, nodes_done);
         let of_a_win = wins.into_iter().map(work).reduce(f64::min);
         let open_work = of_a_win.unwrap_or_else(|| holds.into_iter().map(work).sum());
         ProofForecast::of_open_work(open_work, nodes_done, seconds_a_node)
@@ -80,8 +77,15 @@ impl ProofForecast {
         nodes_done: u64,
         seconds_a_node: f64,
     ) -> ProofForecast {
-        let [factor, power, share] = FORECAST_FIT;
-        let left = factor * (open_work.powf(power) + share * nodes_done as f64);
+        let forecast =
+            ProofForecast::of_nodes_left(fitted(open_work, nodes_done), nodes_done, seconds_a_node);
+        ProofForecast {
+            open_work,
+            ..forecast
+        }
+    }
+
+    pub(crate) fn of_nodes_left(left: f64, nodes_done: u64, seconds_a_node: f64) -> ProofForecast {
         let nodes = [left / FORECAST_SPREAD, left * FORECAST_SPREAD];
         let nodes = nodes.map(|left| (nodes_done as f64 + left).round());
         ProofForecast {
@@ -89,14 +93,32 @@ impl ProofForecast {
             cpu_seconds: nodes.map(|nodes| nodes * seconds_a_node),
             bytes: [0, 1].map(|end| (nodes[end] * BYTES_A_NODE[end]).round()),
             nodes_done,
-            open_work,
+            open_work: 0.0,
         }
     }
 }
 
+fn fitted(open_work: f64, nodes_done: u64) -> f64 {
+    let [factor, power, share] = FORECAST_FIT;
+    factor * (open_work.powf(power) + share * nodes_done as f64)
+}
+
+/// The central forecast for one claim, even if it looks false.
+pub(crate) fn nodes_left(context: &Context, claim: Claim, position: &Position) -> f64 {
+    let standing = Standing::new(&context.graph, position).asking(Some(claim));
+    fitted(
+        open_work(context, claim, position, standing.nodes()),
+        standing.nodes(),
+    )
+}
+
 /// The open leaves of the cheapest proof, each weighed by the square root of its proof number. The
 /// dearest are split first.
-fn open_work(context: &Context, claim: Claim, root: &Position, most_splits: u64) -> f64 {
+fn open_work(context: &Context, claim: Claim, root: &Position, nodes_done: u64) -> f64 {
+    let room = context.graph.capacity() as u64 / FORECAST_SLOTS;
+    let most_splits = (nodes_done / FORECAST_PART)
+        .min(room)
+        .max(LEAST_FORECAST_SPLITS);
     let mut appraiser = Appraiser::new(context, claim.aim);
     // Proof numbers are not negative, so their bits sort as they do. A fault is the solvers' to report.
     let leaf = |appraiser: &mut Appraiser, at: &Successor| {

@@ -31,8 +31,10 @@ pub mod learn;
 mod manager;
 mod options;
 mod outcome;
+mod plan;
 mod proof_number;
 mod recent;
+mod record;
 mod schedule;
 mod solver;
 mod store;
@@ -45,12 +47,14 @@ use std::time::Instant;
 use crownhead_core::Position;
 use crownhead_tables::Tables;
 
-pub use checkpoint::{STATE_NAMES, discard_state};
+pub use checkpoint::{PIECES, STATE_NAMES, discard_state};
 pub use error::Error;
 pub use forecast::ProofForecast;
 pub use jobs::ProofJob;
 pub use options::Options;
 pub use outcome::{Event, Outcome, Snapshot, Stop};
+pub use plan::{PieceState, PlannedPiece, ProofPlan};
+pub use record::top_of;
 pub use worker::run_job;
 
 /// Proves as much as it can about a position, on the threads of the current rayon pool.
@@ -65,7 +69,7 @@ pub fn prove(
     report: &mut dyn FnMut(Event),
 ) -> Result<Outcome, Error> {
     let mut manager = manager::Manager::new(root, tables, options)?;
-    manager.adopt_lemmas()?;
+    manager.take_what_is_given()?;
     let started = Instant::now();
     let (stop, jobs) = match &options.state {
         Some(state) => manager.run_saved(&mut jobs::JobBatch::load(state, root)?, report)?,

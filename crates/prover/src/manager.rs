@@ -1,11 +1,13 @@
 //! Owns the proof graph, and hands out work in rounds.
 //!
-//! In a round, all solvers search one claim from one position: the root, or a position of the seed
-//! line. They follow the same proof numbers, and part ways where the opponent has several replies.
+//! In a round, all solvers search one claim from one position: the root, a branch of the plan, or a
+//! position of the seed line. They follow the same proof numbers, and part ways where the opponent has several replies.
 //! Between rounds, the manager chooses the next claim, makes room, saves and reports.
 
 mod certify;
 mod delegation;
+mod pieces;
+mod planning;
 mod room;
 mod saving;
 
@@ -13,17 +15,19 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
-use crownhead_certificate::{Aim, Claim};
+use crownhead_certificate::{Aim, CheckedPiece, Claim};
 use crownhead_core::Position;
 use crownhead_tables::Tables;
 use rayon::prelude::*;
 
+use self::planning::Planner;
 use self::room::first_graph;
 use crate::checkpoint::Checkpoints;
 use crate::eval::ProofEvaluator;
 use crate::facing::facing;
-use crate::graph::{Key, SLOT_BYTES};
+use crate::graph::{Key, KeyMap, SLOT_BYTES};
 use crate::leaf::{Appraiser, Context, Successor};
+use crate::plan::Effort;
 use crate::recent::RecentAppraisals;
 use crate::schedule::{CLAIMS, Standing};
 use crate::solver::ClaimSolver;
@@ -53,6 +57,17 @@ pub(crate) struct Manager<'a> {
     teams: [Team; 4],
     /// If set, only this claim and its opposite are searched.
     question: Option<Claim>,
+    /// The position and the question in hand.
+    focus: (Position, Option<Claim>),
+    /// The nodes at which their slice ends.
+    slice_end: u64,
+    planner: Option<Planner>,
+    /// Once the proof is cut: the nodes that are forecast, and those that are done.
+    planned: Option<(f64, u64)>,
+    /// The finished pieces, oldest first.
+    pieces: Vec<CheckedPiece>,
+    /// What the last jobs have searched below each position on their lines.
+    job_nodes: KeyMap<u64>,
     checkpoints: Option<Checkpoints>,
     /// Where a long search may yet begin to save itself.
     spare_states: &'a [PathBuf],
@@ -75,6 +90,12 @@ impl<'a> Manager<'a> {
         options: &'a Options,
     ) -> Result<Manager<'a>, Error> {
         let given = options.given.iter().map(|proof| proof.certificate.root());
+        let pieces = options
+            .pieces
+            .iter()
+            .map(|piece| &**piece)
+            .chain(&options.record);
+        let given = given.chain(pieces.map(|piece| piece.root()));
         let mut positions = options.seed.iter().copied().chain(given).chain([*root]);
         if let Some(other) = positions.find(|position| position.variant() != tables.variant()) {
             return Err(Error::WrongVariant {
@@ -142,6 +163,12 @@ impl<'a> Manager<'a> {
             max_slots,
             teams: CLAIMS.map(team),
             question: options.claim,
+            focus: (*root, options.claim),
+            slice_end: u64::MAX,
+            planner: None,
+            planned: None,
+            pieces: Vec::new(),
+            job_nodes: KeyMap::default(),
             checkpoints,
             spare_states: &options.spare_states,
             unsaved: None,
@@ -171,18 +198,32 @@ impl<'a> Manager<'a> {
 
     /// None before this run has searched, since its speed is then unknown.
     pub fn forecast(&self) -> Option<ProofForecast> {
-        (self.nodes > 0 && !self.is_settled()).then(|| {
-            ProofForecast::new(
-                &self.context,
-                self.standing(),
-                &self.root,
-                self.seconds_a_node(),
-            )
-        })
+        let of_graph = || {
+            let standing = self.standing();
+            ProofForecast::new(&self.context, standing, &self.root, self.seconds_a_node())
+        };
+        (self.nodes > 0 && !self.is_settled())
+            .then(|| self.forecast_of_plan().unwrap_or_else(of_graph))
+    }
+
+    fn forecast_of_plan(&self) -> Option<ProofForecast> {
+        let (left, done) = self.planned?;
+        Some(ProofForecast::of_nodes_left(
+            left,
+            done,
+            self.seconds_a_node(),
+        ))
     }
 
     fn seconds_a_node(&self) -> f64 {
-        self.solver_seconds / self.nodes as f64
+        self.solver_seconds / self.nodes.max(1) as f64
+    }
+
+    fn effort(&self) -> Effort {
+        Effort {
+            nodes: self.nodes,
+            cpu_seconds: self.solver_seconds,
+        }
     }
 
     fn renew_forecast(&mut self) {
@@ -194,29 +235,19 @@ impl<'a> Manager<'a> {
     }
 
     pub fn run(&mut self, report: &mut dyn FnMut(Event)) -> Result<Stop, Error> {
-        self.appraise_root()?;
-        if !self.options.given.is_empty() {
+        self.appraise(self.root)?;
+        if !self.options.given.is_empty() || self.context.store.has_premises() {
             self.join_lemmas()?;
         }
-        let stop = loop {
-            self.make_room()?;
-            if !self.widen_paths()? || self.is_stranded() {
-                break Stop::Memory;
+        let stop = match self.planner.take() {
+            Some(mut planner) => {
+                let stop = self.follow_plan(&mut planner, report);
+                self.planner = Some(planner);
+                stop?
             }
-            let Some(team) = self.next_team() else {
-                break Stop::Settled;
-            };
-            if self.options.cancel.is_cancelled() {
-                break Stop::Cancelled;
+            None => {
+                (self.search((self.root, self.question), u64::MAX, report)?).unwrap_or(Stop::Limit)
             }
-            let is_spent = self.options.nodes.is_some_and(|limit| self.nodes >= limit);
-            if self.is_time_up() || is_spent {
-                break Stop::Limit;
-            }
-            self.run_round(team)?;
-            self.renew_forecast();
-            report(Event::Searching(self.snapshot(self.teams[team].claim)));
-            self.save(false, report);
         };
         self.save(true, report);
         Ok(if self.is_settled() {
@@ -226,8 +257,54 @@ impl<'a> Manager<'a> {
         })
     }
 
+    /// Searches a question in a position for a slice of so many nodes, or else gives the reason to stop.
+    fn search(
+        &mut self,
+        focus: (Position, Option<Claim>),
+        nodes: u64,
+        report: &mut dyn FnMut(Event),
+    ) -> Result<Option<Stop>, Error> {
+        if std::mem::replace(&mut self.focus, focus) != focus {
+            self.retreat()?;
+            for team in &mut self.teams {
+                let tuning = Tuning::of(self.options, team.claim.aim);
+                team.solvers.iter_mut().for_each(|it| it.retune(tuning));
+                team.debt = 0.0;
+            }
+        }
+        self.appraise(focus.0)?;
+        self.slice_end = self.nodes.saturating_add(nodes);
+        loop {
+            self.make_room()?;
+            if !self.widen_paths()? || self.is_stranded() {
+                return Ok(Some(Stop::Memory));
+            }
+            let Some(team) = self.next_team() else {
+                return Ok(Some(Stop::Settled));
+            };
+            if self.options.cancel.is_cancelled() {
+                return Ok(Some(Stop::Cancelled));
+            }
+            let is_spent = self.options.nodes.is_some_and(|limit| self.nodes >= limit);
+            if self.is_time_up() || is_spent {
+                return Ok(Some(Stop::Limit));
+            }
+            if self.nodes >= self.slice_end {
+                return Ok(None);
+            }
+            self.run_round(team)?;
+            self.renew_forecast();
+            report(Event::Searching(self.snapshot(self.teams[team].claim)));
+            self.save(false, report);
+        }
+    }
+
     fn standing(&self) -> Standing<'_> {
         Standing::new(&self.context.graph, &self.root).asking(self.question)
+    }
+
+    fn standing_in_hand(&self) -> Standing<'_> {
+        Standing::new(&self.context.graph, &self.focus.0).asking(self.focus.1)
     }
 
     pub fn is_settled(&self) -> bool {
@@ -248,32 +325,35 @@ impl<'a> Manager<'a> {
             elapsed,
             bound: standing.conclusion(),
             claim,
-            proof_number: standing.cost(claim),
+            proof_number: self.standing_in_hand().cost(claim),
             stored_lemmas,
             store_bytes,
-            forecast: self.open_work.map(|work| {
-                ProofForecast::of_open_work(work, standing.nodes(), self.seconds_a_node())
+            forecast: self.forecast_of_plan().or_else(|| {
+                let (work, nodes) = (self.open_work?, standing.nodes());
+                Some(ProofForecast::of_open_work(
+                    work,
+                    nodes,
+                    self.seconds_a_node(),
+                ))
             }),
         }
     }
 
-    /// Gives the root an entry for each claim.
-    fn appraise_root(&mut self) -> Result<(), Error> {
+    /// Gives a position an entry for each claim.
+    fn appraise(&mut self, position: Position) -> Result<(), Error> {
         for claim in CLAIMS {
-            let root = Successor::at(&facing(&self.root, claim), claim.aim);
+            let root = Successor::at(&facing(&position, claim), claim.aim);
             let status = Appraiser::new(&self.context, claim.aim)
                 .entry(&root)?
                 .status();
-            self.insert(Key::of_claim(&self.root, claim), |it| {
-                it.with_status(status)
-            })?;
+            self.insert(Key::of_claim(&position, claim), |it| it.with_status(status))?;
         }
         Ok(())
     }
 
     /// The open claim that is furthest behind its share, unless the value is known.
     fn next_team(&self) -> Option<usize> {
-        let standing = self.standing();
+        let standing = self.standing_in_hand();
         let debt_after =
             |team: &Team| team.debt + self.round_nodes(team) as f64 / standing.share(team.claim);
         let open = self
@@ -283,28 +363,26 @@ impl<'a> Manager<'a> {
             .filter(|(_, team)| standing.is_open(team.claim));
         let next =
             open.min_by(|(_, one), (_, other)| debt_after(one).total_cmp(&debt_after(other)));
-        next.map(|(index, _)| index).filter(|_| !self.is_settled())
+        next.map(|(index, _)| index)
+            .filter(|_| !standing.is_settled())
     }
 
     fn round_nodes(&self, team: &Team) -> u64 {
         // A round as long as the others' would keep a claim with a small share waiting.
-        let due = self.nodes as f64 * self.standing().share(team.claim);
+        let due = self.nodes as f64 * self.standing_in_hand().share(team.claim);
         let usual = (due as u64 / 16).clamp(SLICE_NODES, ROUND_NODES * team.solvers.len() as u64);
         let nodes = if team.seeds_left > 0 {
             SEED_NODES
         } else {
             usual
         };
-        nodes.min(
-            self.options
-                .nodes
-                .map_or(u64::MAX, |limit| limit.saturating_sub(self.nodes)),
-        )
+        let end = self.slice_end.min(self.options.nodes.unwrap_or(u64::MAX));
+        nodes.min(end.saturating_sub(self.nodes))
     }
 
     fn run_round(&mut self, index: usize) -> Result<(), Error> {
         let budget = self.round_nodes(&self.teams[index]);
-        let share = self.standing().share(self.teams[index].claim);
+        let share = self.standing_in_hand().share(self.teams[index].claim);
         let deadline = self
             .options
             .time
@@ -313,7 +391,7 @@ impl<'a> Manager<'a> {
         let from = team
             .seeds_left
             .checked_sub(1)
-            .map_or(self.root, |last| self.options.seed[last]);
+            .map_or(self.focus.0, |last| self.options.seed[last]);
         let from = facing(&from, team.claim);
 
         let nodes = AtomicU64::new(0);

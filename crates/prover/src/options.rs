@@ -1,14 +1,14 @@
 //! The limits and choices of a proof.
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crownhead_certificate::{Claim, Proof};
+use crownhead_certificate::{CheckedPiece, Claim, Piece, Proof};
 use crownhead_core::Position;
 use crownhead_system::Cancel;
 
-/// The limits and choices of a proof. None of them can change a result, only whether it is found.
+/// The limits and choices of a proof. None of them can change what is proved, only whether it is found.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
@@ -36,6 +36,16 @@ pub struct Options {
     pub claim: Option<Claim>,
     /// Proofs of any positions of this game, whose lemmas are taken over.
     pub given: Vec<Proof>,
+    /// With a [`state`](Self::state), a hold that is forecast to take more nodes than this is cut into
+    /// pieces, each of which is checked and kept there when it is finished.
+    pub piece_nodes: Option<NonZeroU64>,
+    /// Finished pieces of this game, to rest on. Each of their premises must be a lemma of one of them,
+    /// or else of a record that is trusted.
+    pub pieces: Vec<CheckedPiece>,
+    /// The tops of pieces of this game that were proved elsewhere. Their moves guide the plan.
+    pub record: Vec<Piece>,
+    /// Whether the lemmas of that record are taken on trust too.
+    pub trusts_record: bool,
     /// With a [`state`](Self::state), hand out up to so many [jobs](crate::run_job) once the time or
     /// the nodes are used up. The next call merges what they found.
     pub hand_out: Option<NonZeroUsize>,
@@ -69,6 +79,10 @@ impl Default for Options {
             graph_positions: None,
             claim: None,
             given: Vec::new(),
+            piece_nodes: None,
+            pieces: Vec::new(),
+            record: Vec::new(),
+            trusts_record: false,
             hand_out: None,
             cancel: Cancel::default(),
             seed: Vec::new(),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crownhead_certificate::{Certificate, Claim, Conclusion, Proof};
+use crownhead_certificate::{Certificate, CheckedPiece, Claim, Conclusion, Proof};
 
 use crate::{Error, ProofForecast, ProofJob};
 
@@ -14,6 +14,8 @@ pub struct Outcome {
     pub proof: Option<Proof>,
     /// In its place, a certificate whose check was cancelled.
     pub unchecked: Option<Certificate>,
+    /// In its place, what follows if the record is right. It has not been checked here.
+    pub on_record: Option<Conclusion>,
     /// Why the search, or else the check, stopped.
     pub stop: Stop,
     /// The nodes searched in this run. A position counts each time that a solver enters it.
@@ -88,6 +90,8 @@ pub enum Event {
     /// A part of the proof did not follow for this reason, and is searched again. It takes a collision
     /// of hashes, a lost file or a bug.
     Repairing(String),
+    /// This piece has passed its check, and is kept in the state directory.
+    Finished(Box<CheckedPiece>),
     /// What this job returned was set aside, for the reason given.
     Rejected(ProofJob, String),
 }

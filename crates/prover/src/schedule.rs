@@ -61,7 +61,7 @@ impl<'a> Standing<'a> {
         Standing { question, ..self }
     }
 
-    fn is_asked(self, claim: Claim) -> bool {
+    pub fn is_asked(self, claim: Claim) -> bool {
         self.question
             .is_none_or(|asked| asked == claim || asked == claim.opposite())
     }
@@ -74,7 +74,7 @@ impl<'a> Standing<'a> {
     }
 
     /// Its own search may have shown that, or the search for its opposite.
-    fn is_proved(self, claim: Claim) -> bool {
+    pub fn is_proved(self, claim: Claim) -> bool {
         let mut statuses = [claim, claim.opposite()]
             .map(|it| self.status(it))
             .into_iter();

@@ -81,6 +81,11 @@ impl ClaimSolver {
         self.tuning = self.tuning.postponing_less();
     }
 
+    /// What was postponed for one position says nothing of the next.
+    pub fn retune(&mut self, tuning: Tuning) {
+        self.tuning = tuning;
+    }
+
     pub fn double_memory(&mut self) {
         (self.memory, self.dead_ends) = (2 * self.memory, 0);
     }
@@ -376,7 +381,7 @@ impl ClaimSolver {
 
 /// Whether both sides have a move that can be undone, without which no line comes back here.
 #[inline]
-fn may_repeat(position: &Position) -> bool {
+pub(crate) fn may_repeat(position: &Position) -> bool {
     let has_a_king = |side| position.pieces(side).intersects(position.kings());
     has_a_king(DEFENDER) && has_a_king(!DEFENDER) || position.variant().board().is_orthogonal()
 }

@@ -18,7 +18,7 @@ use rayon::prelude::*;
 use crate::Error;
 use crate::facing::{DEFENDER, searched};
 use crate::graph::{Rank, Status};
-use crate::schedule::index_of;
+use crate::schedule::{CLAIMS, index_of};
 use crate::tuning::MERGE_RATIO;
 use crate::used_tables::UsedTables;
 
@@ -47,6 +47,9 @@ pub(crate) struct LemmaStore {
     folder: Option<PathBuf>,
     scratch: LemmaScratch,
     piles: [Pile; 4],
+    /// Holds that need no check: those of finished pieces, and of a record that is trusted. They are
+    /// not saved with the others.
+    premises: Vec<LemmaSet>,
     /// For each of [`AIMS`], the lemmas that are in no set yet.
     pending: Mutex<[LemmaSorter; 2]>,
     /// For each of [`AIMS`], once the sets may have what the graph has not.
@@ -97,6 +100,7 @@ impl LemmaStore {
             folder: None,
             scratch,
             piles: Default::default(),
+            premises: Vec::new(),
             filter_memory,
             last_number: 0,
             used_tables: UsedTables::none(),
@@ -224,8 +228,8 @@ impl LemmaStore {
 
     /// From now on it answers for what the graph may lack.
     pub fn consult(&mut self) {
-        let index =
-            |aim| LemmaIndex::new(self.topic(searched(aim)), &self.sets(), self.filter_memory);
+        let sets = [self.premises.clone(), self.sets()].concat();
+        let index = |aim| LemmaIndex::new(self.topic(searched(aim)), &sets, self.filter_memory);
         if self.indexes.is_none() {
             self.indexes = Some(AIMS.map(index));
         }
@@ -304,22 +308,80 @@ impl LemmaStore {
 
     /// Adds a set, and merges it with the latest ones that are not much larger, so that few are searched.
     pub fn add(&mut self, set: &LemmaSet) -> Result<(), Error> {
-        let (claim, mut total) = (set.topic().claim, set.len());
-        let pile = &self.piles[index_of(claim)];
-        let mut kept = pile.sets.len();
-        while kept > pile.borrowed && pile.sets[kept - 1].len() <= MERGE_RATIO * total {
-            (kept, total) = (kept - 1, total + pile.sets[kept - 1].len());
+        let pile = &self.piles[index_of(set.topic().claim)];
+        if let Some((kept, merged)) = self.merged(&pile.sets[pile.borrowed..], set)? {
+            self.replace(set.topic().claim, pile.borrowed + kept, Some(merged));
+            self.update_indexes(set);
         }
-        let merged = match &pile.sets[kept..] {
-            _ if set.is_empty() => return Ok(()),
-            [] => set.clone(),
-            latest => self.collect(claim, union(latest.iter().chain([set]).map(LemmaSet::iter)))?,
+        Ok(())
+    }
+
+    /// Adds sets of holds that need no check.
+    pub fn add_premises(&mut self, sets: &[&LemmaSet]) -> Result<(), Error> {
+        let set = match sets {
+            [] => return Ok(()),
+            [only] => LemmaSet::clone(only),
+            _ => self.collect(searched(Aim::Hold), union(sets.iter().map(|it| it.iter())))?,
         };
-        self.replace(claim, kept, Some(merged));
-        let sets = self.sets();
-        for index in self.indexes.iter_mut().flatten() {
-            index.update(&sets, std::slice::from_ref(set), self.filter_memory);
+        if let Some((kept, merged)) = self.merged(&self.premises, &set)? {
+            self.premises.splice(kept.., [merged]);
+            self.update_indexes(&set);
         }
+        self.consult();
+        Ok(())
+    }
+
+    /// How many of some sets stay as they are when one is added, and what takes the place of the rest.
+    fn merged(
+        &self,
+        sets: &[LemmaSet],
+        set: &LemmaSet,
+    ) -> Result<Option<(usize, LemmaSet)>, Error> {
+        let (mut kept, mut total) = (sets.len(), set.len());
+        while kept > 0 && sets[kept - 1].len() <= MERGE_RATIO * total {
+            (kept, total) = (kept - 1, total + sets[kept - 1].len());
+        }
+        let all = union(sets[kept..].iter().chain([set]).map(LemmaSet::iter));
+        Ok(match kept == sets.len() {
+            _ if set.is_empty() => None,
+            true => Some((kept, set.clone())),
+            false => Some((kept, self.collect(set.topic().claim, all)?)),
+        })
+    }
+
+    fn update_indexes(&mut self, added: &LemmaSet) {
+        let sets = [self.premises.clone(), self.sets()].concat();
+        for index in self.indexes.iter_mut().flatten() {
+            index.update(&sets, std::slice::from_ref(added), self.filter_memory);
+        }
+    }
+
+    /// The index of its holds, and how many of the first sets there need no check.
+    ///
+    /// # Panics
+    /// Unless it is [consulted](Self::consult).
+    pub fn holds(&self) -> (&LemmaIndex, usize) {
+        let indexes = self.indexes.as_ref().expect("the store is consulted");
+        (&indexes[0], self.premises.len())
+    }
+
+    pub fn has_premises(&self) -> bool {
+        !self.premises.is_empty()
+    }
+
+    /// Whether its own lemmas leave the filter under a byte each, so that it stops too few look-ups.
+    pub fn has_outgrown_its_filter(&self) -> bool {
+        self.size().0 > self.filter_memory
+    }
+
+    /// Takes back every lemma that needs a check.
+    pub fn keep_only_premises(&mut self) -> Result<(), Error> {
+        self.take_pending()?;
+        CLAIMS
+            .into_iter()
+            .for_each(|claim| self.replace(claim, 0, None));
+        self.indexes = None;
+        self.consult();
         Ok(())
     }
 

@@ -142,6 +142,26 @@ pub const NODES_A_SOLVER: u64 = 512;
 pub const JOINING_NODES: u64 = 1 << 10;
 pub const SEED_NODES: u64 = 1 << 14;
 
+// The plan of a large proof. A part is one of the nodes that a piece should take at most.
+
+/// A new branch gets one part in this many before it is forecast.
+pub const SCOUTING_PART: u64 = 128;
+/// The plan is reviewed and saved after each slice.
+pub const SLICE_PART: u64 = 32;
+/// A smaller branch is checked with the one above it, and has no file of its own.
+pub const LEAST_FILED_PART: u64 = 16;
+/// The choice of a move gets one node for so many of those that are forecast to follow from it.
+pub const CHOOSING_PART: u64 = 100;
+/// A move is a rival once it has had one part in this many of a scouting.
+pub const RIVAL_PART: u64 = 8;
+/// A move is in doubt once its branches are forecast to take so many times what it was. They count
+/// their transpositions twice, so this is more than the spread of forecasts.
+pub const DEAR_FACTOR: f64 = 10.0;
+/// Even then it stays, unless another is forecast to be so many times cheaper.
+pub const SWITCHING_FACTOR: f64 = 2.0;
+/// A branch that is still large after so many plies is on a forced line, or is false.
+pub const MOST_SPLIT_PLIES: usize = 60;
+
 // Forecasts. `scripts/fit-forecast` gives the last three, and must be run again when the search changes.
 
 /// A forecast splits one position for so many nodes done, each in about a node's time.

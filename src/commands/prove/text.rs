@@ -71,7 +71,15 @@ fn findings(proved: &Proved) -> String {
         .lines()
         .zip(0..)
         .map(|(line, nth)| format!("\n{:11}{line}", if nth == 0 { "Moves" } else { "" }));
+    let on_record = proved.value_on_record.map(|value| {
+        let value = proving::sentence(value, proved.position.turn());
+        format!(
+            "\nOn record    {value}\n{:13}this rests on the record, and is not checked here",
+            ""
+        )
+    });
     let rows = [
+        on_record.unwrap_or_default(),
         proving::rows("Claim", claim),
         proving::rows("Move", &proved.best),
         proving::rows("Main line", &proved.line),

@@ -1,6 +1,6 @@
 //! An answer for people.
 
-use crownhead::{Answer, Bounds, Measure, Worth};
+use crownhead::{Answer, Bounds, Measure, ValueSource, Worth};
 
 use super::line;
 use crate::diagram;
@@ -10,7 +10,8 @@ pub fn page(answer: &Answer, commands: &[String]) -> String {
     let position = &answer.position;
     let board = diagram::draw(position);
     let (turn, worth) = (position.turn(), worth_words(answer.worth, answer.measure()));
-    let mut page = format!("{position}\n\n{board}\n\n{turn} to move: {worth}\n");
+    let source = source_words(answer.source);
+    let mut page = format!("{position}\n\n{board}\n\n{turn} to move: {worth}{source}\n");
     if answer.moves.is_empty() {
         let lacks_royal = position.variant().rules().royal && position.material().mover.royals == 0;
         page += &match lacks_royal {
@@ -64,8 +65,9 @@ pub fn move_list(answer: &Answer) -> String {
             _ => "",
         };
         list += &format!(
-            "  {text:<width$}  {}{mark}\n",
-            worth_words(rated.worth, answer.measure())
+            "  {text:<width$}  {}{}{mark}\n",
+            worth_words(rated.worth, answer.measure()),
+            source_words(rated.source)
         );
     }
     list
@@ -74,6 +76,15 @@ pub fn move_list(answer: &Answer) -> String {
 /// A value or a bound, as people say it.
 pub fn value_words(value: Bounds) -> String {
     value.name().replace("-draw", " a draw").replace('-', " ")
+}
+
+/// What follows a value that the tables alone do not give.
+pub fn source_words(source: Option<ValueSource>) -> &'static str {
+    match source {
+        Some(ValueSource::Certificate) => ", by a certificate",
+        Some(ValueSource::Record) => ", by the record",
+        _ => "",
+    }
 }
 
 fn worth_words(worth: Worth, measure: Option<Measure>) -> String {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crownhead::{
     Cancel, Certificate, CertificateSize, Claim, Database, Error, ErrorKind, Guide, Monitor,
-    Position, Progress, ProveOptions, Stop,
+    Position, Progress, ProveOptions, QueryOptions, Stop,
 };
 
 use super::job::{EndReason, JobEnd, Kept, ServedProof};
@@ -54,7 +54,7 @@ impl ProofTask {
 fn prove(database: &Database, job: &ServedProof, order: ProofOrder) -> Result<JobEnd, Error> {
     let (mut options, mut searches) = (ProveOptions::default(), 1);
     if order.each_move {
-        let known = database.query(&job.root, &Default::default(), &Monitor::default())?;
+        let known = database.query(&job.root, &QueryOptions::TABLES_ONLY, &Monitor::default())?;
         let values = known.moves.iter().map(|rated| rated.worth.bounds);
         searches += values.filter(|value| value.exact().is_none()).count() as u32;
     }

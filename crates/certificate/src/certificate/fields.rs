@@ -8,7 +8,7 @@ use crownhead_tables::{BoundLimits, MAX_PIECES};
 use crate::{Error, NamedTable};
 
 /// A cursor that remembers the field last read, to name it in an error.
-pub(super) struct FieldCursor<'a> {
+pub(crate) struct FieldCursor<'a> {
     bytes: &'a [u8],
     start: usize,
     end: usize,

@@ -29,10 +29,23 @@ pub(crate) struct Gathered {
     pub is_taken: Vec<bool>,
 }
 
-/// Notes the places that a closure rests on. Of several that would do, it prefers one needed already.
+/// What is known of the first sets of an index.
+#[derive(Clone, Copy)]
+pub(crate) enum FirstSets<'a> {
+    /// They have passed a check, as proofs of these roots. Once all that such a root rests on is needed,
+    /// its set is taken whole, unchecked.
+    Checked(&'a [crownhead_core::Position]),
+    /// So many are premises, which are needed but not followed.
+    Premises(usize),
+}
+
+/// Notes the places that a closure rests on. Of several that would do, it prefers a premise, or one
+/// needed already.
 struct Needs<'a> {
     index: &'a LemmaIndex,
     needed: &'a Marks,
+    /// The places of the premises end here.
+    premises: u64,
     places: Vec<u64>,
     /// So many of the places belong to earlier lemmas.
     earlier: usize,
@@ -47,7 +60,10 @@ impl Lemmas for Needs<'_> {
         let mut first = None;
         for (index, placement) in placements.enumerate() {
             if let Some(found) = self.index.find(placement, below) {
-                if self.needed.has(found.place) || self.places.contains(&found.place) {
+                if found.place < self.premises
+                    || self.needed.has(found.place)
+                    || self.places.contains(&found.place)
+                {
                     return Some((index, found));
                 }
                 first = first.or(Some((index, found)));
@@ -72,13 +88,14 @@ impl Lemmas for Needs<'_> {
 /// Checks some lemmas, each with its rank, or a root with none. It gives the places that they rest on.
 fn follow(
     (tables, allowance): (&crownhead_tables::Tables, &Allowance),
-    (index, needed): (&LemmaIndex, &Marks),
+    (index, needed, premises): (&LemmaIndex, &Marks, u64),
     starts: impl Iterator<Item = (Position, Option<u64>)>,
 ) -> Result<(Vec<u64>, Passed), Error> {
     let referee = Referee::new(index.topic().variant, allowance);
     let needs = Needs {
         index,
         needed,
+        premises,
         places: Vec::new(),
         earlier: 0,
     };
@@ -97,15 +114,19 @@ fn follow(
 }
 
 impl Checker<'_> {
-    /// Follows the index's claim from a root. Its first sets have passed a check, as proofs of the
-    /// `checked` roots. Once all that such a root rests on is needed, its set is taken whole, unchecked.
+    /// Follows the index's claim from a root.
     pub(crate) fn gather(
         &mut self,
         root: &crownhead_core::Position,
         index: &LemmaIndex,
-        checked: &[crownhead_core::Position],
+        first_sets: FirstSets<'_>,
         scratch: &LemmaScratch,
     ) -> Result<Gathered, Error> {
+        let (checked, premise_sets) = match first_sets {
+            FirstSets::Checked(roots) => (roots, 0),
+            FirstSets::Premises(sets) => (&[][..], sets),
+        };
+        let premises = index.sets()[..premise_sets].iter().map(LemmaSet::len).sum();
         let bytes = index.sets().iter().map(|set| set.bytes().len() as u64);
         let allowance = self.allowance(bytes.sum());
         let (means, marks) = ((self.tables, &allowance), || {
@@ -114,7 +135,7 @@ impl Checker<'_> {
         let (needed, mut next) = (marks()?, marks()?);
         let from_root = |index, root: &crownhead_core::Position| {
             let start = [(Referee::import(root), None)];
-            follow(means, (index, &needed), start.into_iter())
+            follow(means, (index, &needed, premises), start.into_iter())
         };
         let own_index = |set: &LemmaSet| LemmaIndex::new(set.topic(), std::slice::from_ref(set), 0);
         let own_indexes = Vec::from_iter(index.sets()[..checked.len()].iter().map(own_index));
@@ -151,11 +172,11 @@ impl Checker<'_> {
                         let position = Referee::lemma(placement, index.topic().claim);
                         (position, Some(lemma.rank))
                     });
-                    follow(means, (index, &needed), starts)
+                    follow(means, (index, &needed, premises), starts)
                 };
                 let is_due = |&block: &u64| level.may_have(first_place(block), BLOCK_LEMMAS);
                 let mut due = (0..set.blocks()).filter(is_due).peekable();
-                while !is_taken[number] && due.peek().is_some() {
+                while number >= premise_sets && !is_taken[number] && due.peek().is_some() {
                     self.report(found + count, None)?;
                     let batch = Vec::from_iter(due.by_ref().take(BATCH_BLOCKS));
                     for followed in batch.par_iter().map(follow_block).collect::<Vec<_>>() {

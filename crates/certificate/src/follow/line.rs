@@ -1,17 +1,17 @@
-//! Plays along checked lemmas: one main line, or every position that they pass through.
+//! Plays along checked lemmas, for a main line.
 
 use crownhead_core::{Move, Position};
 use crownhead_tables::Tables;
 
 use super::Trail;
 use crate::check::{ABOVE_ALL, Allowance, Closure, Ground, Referee};
-use crate::lemmas::{Found, LemmaSet};
+use crate::lemmas::{Found, LemmaIndex};
 use crate::{Aim, Error, Proof};
 
 /// A hold may go on for ever without a repetition in sight.
 const MOST_HELD_PLIES: usize = 60;
 
-fn move_to(position: &Position, next: &Position) -> Option<Move> {
+pub(crate) fn move_to(position: &Position, next: &Position) -> Option<Move> {
     position
         .moves()
         .iter()
@@ -38,7 +38,8 @@ pub(crate) fn main_line(
             .iter()
             .find(|set| set.topic().claim.side == position.turn());
         let set = own.unwrap_or(&sets[0]);
-        let mut closure = Closure::new(&referee, tables, set.topic().claim, Trail::through(set));
+        let index = LemmaIndex::new(set.topic(), std::slice::from_ref(set), 0);
+        let mut closure = Closure::new(&referee, tables, set.topic().claim, Trail::through(&index));
         closure.flaw_at(&Referee::import(&position), rank)?;
         let played = match closure.lemmas.steps.first().map(|step| step.1) {
             Some(Ground::Reply(next)) => move_to(&position, &referee.export(&next)),
@@ -73,38 +74,4 @@ pub(crate) fn main_line(
         passed.push(position.play(played));
     }
     Ok(line)
-}
-
-/// Shows `visit` every position between the root and the lemmas of a checked set, with the claimant's
-/// move there, and the rank below which that move keeps. A position may come more than once.
-pub(crate) fn each_position(
-    root: &Position,
-    set: &LemmaSet,
-    tables: &Tables,
-    allowance: &Allowance,
-    visit: &mut dyn FnMut(Position, Option<Move>, u64) -> Result<(), Error>,
-) -> Result<(), Error> {
-    let referee = Referee::new(root.variant(), allowance);
-    let mut closure = Closure::new(&referee, tables, set.topic().claim, Trail::through(set));
-    for lemma in [None].into_iter().chain(set.iter().map(Some)) {
-        let rank = lemma.map_or(ABOVE_ALL, |lemma| lemma.rank);
-        match lemma.map(|lemma| set.position(&lemma)) {
-            Some(position) => {
-                visit(position, None, rank)?;
-                closure.flaw_of_lemma(&Referee::import(&position), rank)?
-            }
-            None => closure.flaw_at(&Referee::import(root), rank)?,
-        };
-        for (position, ground) in &closure.lemmas.steps {
-            let position = referee.export(position);
-            match *ground {
-                Ground::Lemma(_) => {}
-                Ground::Reply(next) => {
-                    visit(position, move_to(&position, &referee.export(&next)), rank)?
-                }
-                _ => visit(position, None, rank)?,
-            }
-        }
-    }
-    Ok(())
 }

@@ -1,5 +1,8 @@
 //! Writes and joins sorted sets of lemmas, a part at a time.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
 use std::io::{self, Write};
 
 use super::index::LemmaIndex;
@@ -63,15 +66,32 @@ fn encode(lemmas: &[Lemma], aim: Aim) -> Vec<u8> {
 pub fn union<I: Iterator<Item = Lemma>>(
     streams: impl IntoIterator<Item = I>,
 ) -> impl Iterator<Item = Lemma> {
-    let mut streams = Vec::from_iter(streams.into_iter().map(Iterator::peekable));
+    let mut streams = Vec::from_iter(streams);
+    let head = |lemma: Lemma, stream| Reverse((lemma.key, lemma.rank, stream));
+    let firsts = (streams.iter_mut().zip(0..)).filter_map(|(it, nth)| Some(head(it.next()?, nth)));
+    let mut heads: BinaryHeap<Reverse<(_, u64, usize)>> = firsts.collect();
     std::iter::from_fn(move || {
-        let heads = streams.iter_mut().filter_map(|stream| stream.peek());
-        let least =
-            *heads.min_by(|one, other| (&one.key, one.rank).cmp(&(&other.key, other.rank)))?;
-        for stream in &mut streams {
-            stream.next_if(|lemma| lemma.key == least.key);
+        let &Reverse((key, rank, _)) = heads.peek()?;
+        while let Some(mut least) = heads.peek_mut().filter(|least| least.0.0 == key) {
+            let stream = least.0.2;
+            match streams[stream].next() {
+                Some(next) => *least = head(next, stream),
+                None => drop(PeekMut::pop(least)),
+            }
         }
-        Some(least)
+        Some(Lemma { key, rank })
+    })
+}
+
+/// The lemmas of one sorted stream that another does not have.
+pub fn without(
+    lemmas: impl Iterator<Item = Lemma>,
+    others: impl Iterator<Item = Lemma>,
+) -> impl Iterator<Item = Lemma> {
+    let mut others = others.peekable();
+    lemmas.filter(move |lemma| {
+        while others.next_if(|other| other.key < lemma.key).is_some() {}
+        others.peek().is_none_or(|other| other.key != lemma.key)
     })
 }
 

@@ -10,7 +10,9 @@ use crownhead_core::{Bounds, Move, Position, Value, Variant};
 use crownhead_tables::Tables;
 
 use crate::best::within;
-use crate::{BestOptions, Database, Error, ErrorKind, HashTable, Monitor, ProveOptions};
+use crate::{
+    BestOptions, Database, Error, ErrorKind, Given, Guide, HashTable, Monitor, ProveOptions,
+};
 
 /// What the engine makes of a position.
 pub struct Opinion {
@@ -27,6 +29,8 @@ pub struct Judge<'a> {
     /// The engine's time for a position, and its hash table.
     engine: Option<(Duration, HashTable)>,
     tables: HashMap<Variant, Arc<Tables>>,
+    /// For each game that has tables here, what is known beyond them.
+    guides: HashMap<Variant, Vec<Arc<Guide>>>,
     /// What the prover made of the positions of the current record.
     tried: HashMap<Position, Bounds>,
 }
@@ -46,6 +50,7 @@ impl<'a> Judge<'a> {
             time: proof_time.filter(|time| !time.is_zero()),
             engine: engine.transpose()?,
             tables: HashMap::new(),
+            guides: HashMap::new(),
             tried: HashMap::new(),
         })
     }
@@ -58,20 +63,35 @@ impl<'a> Judge<'a> {
     fn tables(&mut self, variant: Variant) -> Result<&Arc<Tables>, Error> {
         Ok(match self.tables.entry(variant) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(self.database.tables_of(variant)?),
+            Entry::Vacant(entry) => {
+                let tables = entry.insert(self.database.tables_of(variant)?);
+                let guides = self.database.known_guides(tables, 0, self.monitor)?;
+                self.guides.insert(variant, guides);
+                tables
+            }
         })
     }
 
-    /// What the tables and earlier proofs say of a position, for its side to move.
+    /// What the tables, the record and earlier proofs say of a position, for its side to move.
     pub fn look_up(&mut self, position: &Position) -> Result<Bounds, Error> {
         if let Some(&proved) = self.tried.get(position) {
             return Ok(proved);
         }
-        if Oracle::is_out_of_reach(self.tables(position.variant())?, position) {
+        let tables = Arc::clone(self.tables(position.variant())?);
+        let guides = self.guides[&position.variant()]
+            .iter()
+            .map(|guide| &**guide);
+        let guides = Vec::from_iter(guides.filter(|guide| guide.may_reach(position)));
+        let is_out_of_reach = Oracle::is_out_of_reach(&tables, position);
+        if !is_out_of_reach {
+            self.database.admit(position)?;
+        } else if guides
+            .iter()
+            .all(|guide| guide.conclusion(position).is_none())
+        {
             return Ok(Bounds::UNKNOWN);
         }
-        self.database.admit(position)?;
-        Oracle::new(self.tables(position.variant())?).value(position)
+        Oracle::new(&tables).with_guides(&guides).value(position)
     }
 
     /// The other moves that the tables show to win as quickly as one that wins.
@@ -148,7 +168,7 @@ impl<'a> Judge<'a> {
         let tables = Arc::clone(self.tables(position.variant())?);
         let outcome =
             self.database
-                .search(position, &tables, &options, Vec::new(), self.monitor)?;
+                .search(position, &tables, &options, Given::default(), self.monitor)?;
         self.monitor.go_on()?;
         let proved = outcome.value();
         let worth = known

@@ -8,7 +8,7 @@ use crownhead_engine::{GameEnd, RootMove, Score};
 use serde::Serialize;
 
 use crate::json::{as_text, move_texts};
-use crate::{Game, MoveSource};
+use crate::{Game, MoveSource, ValueSource};
 
 /// The best move of a position, and the grounds for it.
 #[derive(Clone, Debug, Serialize)]
@@ -23,8 +23,10 @@ pub struct Best {
     /// Its text.
     #[serde(rename = "move")]
     pub best: Option<String>,
-    /// What tables and certificates prove, for the side to move. The search adds nothing to it.
+    /// What tables, certificates and the record prove, for the side to move. The search adds nothing to it.
     pub value: Bounds,
+    /// What that rests on, if anything is proved.
+    pub value_source: Option<ValueSource>,
     /// The search's guess of the mover's result, from -1 to 1, if there was a search.
     pub score: Option<f32>,
     /// The last iteration that the search completed.
@@ -104,6 +106,7 @@ impl Best {
             played: first.map(|first| first.played),
             best: first.map(|first| first.text.clone()),
             value: answer.worth.bounds,
+            value_source: answer.source,
             score: first.and_then(|first| first.score),
             depth: 0,
             nodes: 0,

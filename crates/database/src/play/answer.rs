@@ -2,6 +2,7 @@
 
 use crownhead_core::{Bounds, Material, Move, Position, Value};
 use crownhead_tables::{Distance, Metric};
+use serde::Serialize;
 
 use crate::Remedy;
 use crate::play::needs::{PRACTICAL_PIECES, materials_needed};
@@ -24,6 +25,19 @@ impl Worth {
     }
 }
 
+/// What a value rests on. One that needs several is given the last of them in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ValueSource {
+    /// The tables, or the rules.
+    Tables,
+    /// A certificate that has passed its check here.
+    Certificate,
+    /// The record, which was proved and checked elsewhere.
+    Record,
+}
+
 /// A legal move and its worth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -32,6 +46,8 @@ pub struct ValuedMove {
     pub played: Move,
     /// Its worth to the side that makes it.
     pub worth: Worth,
+    /// What that rests on, if anything is known.
+    pub source: Option<ValueSource>,
 }
 
 /// All that is known of one position and its moves.
@@ -42,6 +58,8 @@ pub struct Answer {
     pub position: Position,
     /// Its worth to the side to move.
     pub worth: Worth,
+    /// What that rests on, if anything is known.
+    pub source: Option<ValueSource>,
     /// Every legal move, best first.
     pub moves: Vec<ValuedMove>,
     /// Best play, if it was asked for and the tables settle the position.

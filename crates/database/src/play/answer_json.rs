@@ -2,13 +2,14 @@
 
 use serde::{Serialize, Serializer};
 
-use crate::play::{Answer, BestPlay};
+use crate::play::{Answer, BestPlay, ValueSource};
 
 /// The `query` object.
 #[derive(Serialize)]
 struct AnswerObject {
     fen: String,
     value: &'static str,
+    source: Option<ValueSource>,
     plies: Option<u32>,
     metric: Option<String>,
     moves: Vec<MoveObject>,
@@ -50,6 +51,7 @@ struct MoveObject {
     #[serde(rename = "move")]
     text: String,
     value: &'static str,
+    source: Option<ValueSource>,
     plies: Option<u32>,
     only: bool,
 }
@@ -71,6 +73,7 @@ impl Answer {
         let moves = self.moves.iter().map(|rated| MoveObject {
             text: self.position.move_text(rated.played),
             value: rated.worth.bounds.name(),
+            source: rated.source,
             plies: rated.worth.plies(),
             only: only_move == Some(rated.played),
         });
@@ -82,6 +85,7 @@ impl Answer {
         AnswerObject {
             fen: self.position.fen(),
             value: self.worth.bounds.name(),
+            source: self.source,
             plies: self.worth.plies(),
             metric: self.measure().map(|measure| measure.to_string()),
             moves: self.move_objects(),

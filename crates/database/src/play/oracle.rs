@@ -8,7 +8,7 @@ use crownhead_tables::{Distance, Metric, Tables};
 
 use crate::Error;
 use crate::play::needs::lacking_distances;
-use crate::play::{Answer, ValuedMove, Worth};
+use crate::play::{Answer, ValueSource, ValuedMove, Worth};
 
 /// Answers from a set of tables.
 pub struct Oracle<'a> {
@@ -65,12 +65,12 @@ impl<'a> Oracle<'a> {
     /// # Errors
     /// If a table is damaged or wrong.
     pub fn value(&self, position: &Position) -> Result<Bounds, Error> {
-        let (own, mut best) = (self.worth(position)?.bounds, Bounds::from(Value::Loss));
+        let (own, mut best) = (self.worth(position)?.0.bounds, Bounds::from(Value::Loss));
         if own.exact().is_some() {
             return Ok(own);
         }
         for played in &position.moves() {
-            best = best.either(-self.worth(&position.play(played))?.bounds);
+            best = best.either(-self.worth(&position.play(played))?.0.bounds);
         }
         own.both(best).ok_or_else(|| Error::contradiction(position))
     }
@@ -80,7 +80,7 @@ impl<'a> Oracle<'a> {
     /// # Errors
     /// If a table is damaged or wrong.
     pub fn answer(&self, position: &Position) -> Result<Answer, Error> {
-        let mut worth = self.worth(position)?;
+        let (mut worth, mut source) = self.worth(position)?;
         let lacking = worth
             .distance
             .map(|_| lacking_distances(self.tables, position));
@@ -88,16 +88,27 @@ impl<'a> Oracle<'a> {
         worth.distance = worth.distance.filter(|_| lacking_distances.is_empty());
         let mut moves = Vec::new();
         for played in &position.moves() {
-            let reply = self.worth(&position.play(played))?;
+            let (reply, mut own_source) = self.worth(&position.play(played))?;
+            let mut bounds = -reply.bounds;
+            // The record's frontier has no moves, but none can be better than its position.
+            if source > Some(ValueSource::Tables) && bounds.most > worth.bounds.most {
+                let capped = bounds.both(Bounds::at_most(worth.bounds.most));
+                bounds = capped.ok_or_else(|| Error::contradiction(position))?;
+                own_source = own_source.max(source);
+            }
             let worth = Worth {
-                bounds: -reply.bounds,
+                bounds,
                 // Distances are given for all moves or none, as one metric names them all.
                 distance: worth
                     .distance
                     .and(reply.distance)
                     .map(Distance::one_ply_earlier),
             };
-            moves.push(ValuedMove { played, worth });
+            moves.push(ValuedMove {
+                played,
+                worth,
+                source: own_source,
+            });
         }
         let numbers = |played: Move| {
             let number = |square| (position.variant().square_number(square), square);
@@ -107,32 +118,51 @@ impl<'a> Oracle<'a> {
 
         let of_moves = moves.iter().map(|rated| rated.worth.bounds);
         if let Some(best) = of_moves.reduce(Bounds::either) {
-            worth.bounds = worth
+            let narrowed = worth
                 .bounds
                 .both(best)
                 .ok_or_else(|| Error::contradiction(position))?;
+            if narrowed != std::mem::replace(&mut worth.bounds, narrowed) {
+                source = moves
+                    .iter()
+                    .map(|rated| rated.source)
+                    .fold(source, Ord::max);
+            }
         }
         Ok(Answer {
             position: *position,
             worth,
+            source,
             moves,
             play: None,
             lacking_distances,
         })
     }
 
-    fn worth(&self, position: &Position) -> Result<Worth, Error> {
+    fn worth(&self, position: &Position) -> Result<(Worth, Option<ValueSource>), Error> {
         let distance = match self.has_distances {
             true => self.tables.probe_distance(position)?,
             false => None,
         };
-        let bounds = match distance {
+        let mut bounds = match distance {
             Some(distance) => distance.value().into(),
             None => self.tables.probe_bounds(position)?,
         };
-        let mut proved = self.guides.iter().filter_map(|it| it.conclusion(position));
-        let bounds = proved.try_fold(bounds, |known, more| known.both(more.into()));
-        let bounds = bounds.ok_or_else(|| Error::contradiction(position))?;
-        Ok(Worth { bounds, distance })
+        let mut source = (bounds != Bounds::UNKNOWN).then_some(ValueSource::Tables);
+        for guide in self.guides {
+            let proved = guide
+                .conclusion(position)
+                .map_or(Bounds::UNKNOWN, Bounds::from);
+            let narrowed = bounds
+                .both(proved)
+                .ok_or_else(|| Error::contradiction(position))?;
+            if narrowed != std::mem::replace(&mut bounds, narrowed) {
+                source = source.max(Some(match guide.is_record() {
+                    true => ValueSource::Record,
+                    false => ValueSource::Certificate,
+                }));
+            }
+        }
+        Ok((Worth { bounds, distance }, source))
     }
 }

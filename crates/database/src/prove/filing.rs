@@ -13,7 +13,7 @@ use crate::{Database, Error, ErrorKind, Monitor, OutFile, Progress};
 
 /// What a file is, by its first bytes alone.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Occupant {
+pub(crate) enum Occupant {
     NoProof,
     Proof(Position, Conclusion),
     /// A file that cannot be read, or a certificate that is damaged or of a later release.

@@ -1,12 +1,14 @@
 //! What a proof is asked for.
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use crownhead_certificate::Claim;
+use crownhead_core::Position;
 
 use super::Given;
+use super::filing::stem_of;
 
 const SAVE_AFTER: Duration = Duration::from_secs(60);
 
@@ -33,6 +35,14 @@ pub struct ProveOptions {
     pub out: Option<PathBuf>,
     /// A directory in which the search is saved as it goes, and from which it resumes.
     pub state: Option<PathBuf>,
+    /// The `state` has a directory for each position, so that it can serve many.
+    pub state_by_position: bool,
+    /// With a `state`, a hold that is forecast to take more nodes than this is cut into pieces. By default
+    /// that is [`DEFAULT_PIECE_NODES`](Self::DEFAULT_PIECE_NODES).
+    pub piece_nodes: Option<NonZeroU64>,
+    /// The lemmas of the record are taken on trust. A result that needs them is only a
+    /// [`value_on_record`](crate::Proved::value_on_record).
+    pub trusts_record: bool,
     /// With no `state`, neither save nor resume in the database directory.
     pub no_state: bool,
     /// How long a search must last to be saved there, if not a minute.
@@ -41,12 +51,12 @@ pub struct ProveOptions {
     pub in_memory: bool,
     /// Only this claim is proved or refuted, and not the value.
     pub claim: Option<Claim>,
-    /// Certificates, or directories of them, whose results are checked and taken over. The new
-    /// certificate holds all that it needs of them.
+    /// Certificates, saved searches, or directories of certificates, whose results are checked and taken
+    /// over. The new certificate holds all that it needs of them.
     pub lemmas: Vec<PathBuf>,
     /// The same, checked already. Those of another game are not used.
     pub given: Given,
-    /// Every move is proved first, each within the limits and with no `state`.
+    /// Every move is proved first, each within the limits, and in a directory of its own in the `state`.
     pub each_move: bool,
     /// With a `state`, hand out up to so many [jobs](crate::Database::prove_job) once the limit is reached.
     pub hand_out: Option<NonZeroUsize>,
@@ -57,6 +67,18 @@ pub struct ProveOptions {
 }
 
 impl ProveOptions {
+    /// Such a piece takes some ten minutes of one core.
+    pub const DEFAULT_PIECE_NODES: NonZeroU64 = NonZeroU64::new(100_000_000).unwrap();
+
+    /// The directory in which the search of a position is saved, if one was named.
+    pub(super) fn state_of(&self, position: &Position) -> Option<PathBuf> {
+        let state = self.state.as_ref()?;
+        Some(match self.state_by_position {
+            true => state.join(stem_of(position)),
+            false => state.clone(),
+        })
+    }
+
     /// The options for one search of a job that began earlier, since the minute counts for the whole job.
     pub(super) fn since(&self, started: Instant) -> ProveOptions {
         let wait = self.save_after.unwrap_or(SAVE_AFTER);

@@ -48,6 +48,9 @@ pub struct Proved {
     pub position: Position,
     /// What a checked certificate shows, for the side to move.
     pub value: Bounds,
+    /// What follows if the record is right. That has not been checked here, and has no certificate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value_on_record: Option<Bounds>,
     /// What an unchecked certificate says.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub claimed: Option<Bounds>,
@@ -102,8 +105,9 @@ pub struct Proved {
     /// The jobs that the proof waits for.
     #[serde(skip)]
     pub jobs: Vec<ProofJob>,
+    /// The time of all its solvers together.
     #[serde(skip)]
-    pub(super) cpu_seconds: f64,
+    pub cpu_seconds: f64,
     #[serde(skip)]
     certificate: Option<Certificate>,
 }
@@ -132,11 +136,12 @@ impl Proved {
         let (filed, proof) = (filed.flatten().or(searched.kept), outcome.proof.as_ref());
         let tables = proof.iter().flat_map(|proof| {
             let read = proof.report.tables.iter();
-            read.map(|table| TableUsed::read(table, &proof.certificate))
+            read.map(|table| TableUsed::read(table, proof.certificate.tables()))
         });
         let mut proved = Proved {
             position: *position,
             value,
+            value_on_record: outcome.on_record.map(Bounds::from),
             claimed: outcome.unchecked.as_ref().map(|it| it.conclusion().into()),
             claim: claim.map(|claim| ClaimResult {
                 claim: claim.label(),
@@ -199,11 +204,16 @@ impl Proved {
         self.certificate.as_ref()
     }
 
-    /// Whether all that was asked is answered.
+    /// Whether all that was asked is answered, if need be by the record.
     pub fn is_settled(&self) -> bool {
-        let is_answered = self.claim.map_or(self.value.exact().is_some(), |claim| {
-            claim.is_true.is_some()
-        });
+        let (value, turn) = (
+            self.value_on_record.unwrap_or(self.value),
+            self.position.turn(),
+        );
+        let is_answered = match self.claim.and_then(|asked| Claim::named(asked.claim)) {
+            Some(claim) => claim.truth(value, turn).is_some(),
+            None => value.exact().is_some(),
+        };
         is_answered
             && self
                 .moves

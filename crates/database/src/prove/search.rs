@@ -4,16 +4,18 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crownhead_certificate::{Claim, Proof};
+use crownhead_certificate::{CheckedPiece, Claim, Proof};
 use crownhead_core::{Bounds, Position};
-use crownhead_prover::{Error as Fault, Event, Options, Outcome};
+use crownhead_prover::{Error as Fault, Event, Options, Outcome, PIECES, PlannedPiece};
 use crownhead_tables::Tables;
 
-use super::ProveOptions;
 use super::filing::{Filed, stem_of};
+use super::{Given, ProveOptions};
+use crate::receipts::Receipt;
 use crate::{Database, Error, ErrorKind, Monitor, OutFile, Progress, Remedy};
 
-const FOLDER: &str = "proofs";
+/// The folder of the database directory in which searches keep themselves.
+pub(crate) const FOLDER: &str = "proofs";
 /// Searches of one position need a directory each if they run at once, or have other tables.
 const STATES_A_POSITION: u32 = 8;
 
@@ -38,10 +40,17 @@ impl Database {
         root: &Position,
         tables: &Tables,
         wanted: &ProveOptions,
-        mut given: Vec<Proof>,
+        Given {
+            proofs: mut given,
+            pieces,
+        }: Given,
         monitor: &Monitor,
     ) -> Result<Searched, Error> {
-        let keeps_itself = wanted.state.is_none() && !wanted.no_state && !wanted.in_memory;
+        let keeps_itself = wanted.state.is_none()
+            && !wanted.no_state
+            && !wanted.in_memory
+            && !wanted.trusts_record
+            && pieces.is_empty();
         let stem = self.folder_of_proofs(keeps_itself).join(stem_of(root));
         let (file, mut kept) = (stem.with_extension("cert"), None);
         if keeps_itself && let Some(proof) = self.kept_proof(&file, monitor) {
@@ -62,6 +71,7 @@ impl Database {
         };
         let mut options = self.search_options(wanted, monitor);
         options.given = given;
+        self.add_pieces(root, wanted, pieces, &mut options, monitor)?;
         options.seed = (wanted.line.as_deref()).map_or(Ok(Vec::new()), |it| along(root, it))?;
         let mut outcome = match joined {
             Some(proof) => Outcome {
@@ -96,6 +106,39 @@ impl Database {
         Ok(searched)
     }
 
+    /// Gives a search its own finished pieces, those that it is to build on, and the record.
+    fn add_pieces(
+        &self,
+        root: &Position,
+        wanted: &ProveOptions,
+        pieces: Vec<CheckedPiece>,
+        options: &mut Options,
+        monitor: &Monitor,
+    ) -> Result<(), Error> {
+        (options.state, options.trusts_record) = (wanted.state_of(root), wanted.trusts_record);
+        let own = options.state.as_ref().map(|state| state.join(PIECES));
+        let own = own
+            .filter(|own| own.is_dir())
+            .map(|own| self.read_folder(&own, monitor));
+        let own = own.transpose()?.unwrap_or_default();
+        let (mut all, proofs) = (
+            self.accept_given(&own, Some(root.variant()), monitor)?,
+            Vec::new(),
+        );
+        all.extend(&Given { proofs, pieces }, root.variant());
+        self.require_support(&all.pieces, wanted.trusts_record)?;
+        options.pieces = all.pieces;
+        if wanted.state.is_some() {
+            options.piece_nodes = wanted
+                .piece_nodes
+                .or(Some(ProveOptions::DEFAULT_PIECE_NODES));
+        }
+        if wanted.state.is_some() || wanted.trusts_record {
+            options.record = self.record_of(root.variant())?.to_vec();
+        }
+        Ok(())
+    }
+
     /// Shared tables are often read-only, and then a user's proofs go to that user's own data directory.
     fn folder_of_proofs(&self, must_write: bool) -> PathBuf {
         let folder = self.directory().join(FOLDER);
@@ -113,17 +156,10 @@ impl Database {
 
     /// One that cannot be used is passed over, since nobody asked for it.
     fn kept_proof(&self, file: &Path, monitor: &Monitor) -> Option<Proof> {
-        let certificate = file
-            .exists()
-            .then(|| self.read_certificate(file))?
-            .flatten();
-        let accept = |certificate| {
-            monitor.report(Progress::UsingKept(file));
-            let accepted = self.accept(&certificate, None, monitor);
-            accepted.map_err(|error| error.at(file.display()))
-        };
+        file.exists()
+            .then(|| monitor.report(Progress::UsingKept(file)))?;
         let pass_over = |error: &Error| monitor.report(Progress::PassedOver(error));
-        certificate.and_then(accept).inspect_err(pass_over).ok()
+        self.accept_file(file, monitor).inspect_err(pass_over).ok()
     }
 
     /// Once the value is in the file, the saved search has nothing more to give.
@@ -175,7 +211,12 @@ fn search_in_a_state_of(
     let states: Vec<PathBuf> = [stem.to_owned()].into_iter().chain(others).collect();
     for state in states.iter().filter(|state| state.is_dir()) {
         options.state = Some(state.clone());
-        match crownhead_prover::prove(root, tables, &options, &mut relay(root, &options, monitor)) {
+        match crownhead_prover::prove(
+            root,
+            tables,
+            &options,
+            &mut relay(root, tables, &options, monitor),
+        ) {
             Err(
                 fault
                 @ (Fault::ForeignState { .. } | Fault::DamagedState { .. } | Fault::Io { .. }),
@@ -193,12 +234,17 @@ fn search_with(
     options: &Options,
     monitor: &Monitor,
 ) -> Result<Outcome, Error> {
-    let mut report = relay(root, options, monitor);
+    let mut report = relay(root, tables, options, monitor);
     Ok(crownhead_prover::prove(root, tables, options, &mut report)?)
 }
 
 /// Passes the prover's news on.
-pub(super) fn relay(root: &Position, options: &Options, monitor: &Monitor) -> impl FnMut(Event) {
+pub(super) fn relay(
+    root: &Position,
+    tables: &Tables,
+    options: &Options,
+    monitor: &Monitor,
+) -> impl FnMut(Event) {
     let warn = |error: Error| monitor.report(Progress::Warning(&error));
     move |event| match event {
         Event::Resumed(positions) => {
@@ -208,6 +254,10 @@ pub(super) fn relay(root: &Position, options: &Options, monitor: &Monitor) -> im
         Event::Saving(state) => monitor.report(Progress::Saving(&state)),
         Event::Searching(now) => monitor.report(Progress::Proving(root, &now)),
         Event::Checking(done, total) => monitor.report(Progress::Checking(done, total)),
+        Event::Finished(piece) => {
+            Receipt::of_piece(&piece, tables).inspect(|receipt| receipt.write(piece.tables()));
+            monitor.report(Progress::FinishedPiece(&PlannedPiece::of_finished(&piece)));
+        }
         Event::Unsaved(reason) => warn(
             ErrorKind::Io
                 .because(format!("the search goes on unsaved: {reason}"))

@@ -4,20 +4,33 @@ use std::time::Instant;
 
 use crownhead_certificate::lemmas::{LemmaIndex, LemmaSet};
 use crownhead_certificate::{Aim, Certificate, Checker, Claim, Error as Rejection};
+use crownhead_core::Position;
 
 use super::Manager;
 use crate::facing::{facing, searched};
 use crate::graph::{Key, Status};
-use crate::schedule::CLAIMS;
+use crate::plan::Branch;
+use crate::schedule::{CLAIMS, index_of};
 use crate::tuning::{JOINING_NODES, SORTER_PART};
 use crate::{Error, Event, Outcome, Stop};
 
 /// A collision of hashes is rare, so a proof that keeps failing has another cause.
 const MOST_REPAIRS: u32 = 4;
+/// A long proof is allowed one more for so many pieces.
+const PIECES_A_REPAIR: u32 = 16;
 
 impl Manager<'_> {
+    /// Takes in all that the options give. The search's time begins after that.
+    pub fn take_what_is_given(&mut self) -> Result<(), Error> {
+        self.open_plan()?;
+        self.adopt_pieces()?;
+        self.adopt_lemmas()?;
+        self.started = Instant::now();
+        Ok(())
+    }
+
     /// Adds the lemmas of the proofs that were given to the store.
-    pub fn adopt_lemmas(&mut self) -> Result<(), Error> {
+    pub(super) fn adopt_lemmas(&mut self) -> Result<(), Error> {
         for proof in &self.options.given {
             for set in &proof.sets {
                 self.context.store.add(set)?;
@@ -45,22 +58,45 @@ impl Manager<'_> {
             }
             self.context.store.consult();
         }
-        self.started = Instant::now();
-        Ok(())
+        self.hold_roots_of_pieces()
     }
 
     /// Gives each open claim a few nodes whatever the limits, in case given lemmas all but prove it.
     pub(super) fn join_lemmas(&mut self) -> Result<(), Error> {
-        for (index, claim) in CLAIMS.into_iter().enumerate() {
-            self.make_room()?;
+        for claim in CLAIMS {
             if self.standing().is_open(claim) && !self.is_settled() {
-                let (solver, begun) = (&mut self.teams[index].solvers[0], Instant::now());
-                let root = facing(&self.root, claim);
-                self.nodes += solver.search(&self.context, &root, JOINING_NODES)?;
-                solver.retreat(&self.context)?;
-                self.solver_seconds += begun.elapsed().as_secs_f64();
+                self.nodes += self.nudge(&{ self.root }, claim, JOINING_NODES)?;
             }
         }
+        Ok(())
+    }
+
+    /// Searches a few nodes on one thread, whatever the limits, and gives their number.
+    pub(super) fn nudge(
+        &mut self,
+        position: &Position,
+        claim: Claim,
+        nodes: u64,
+    ) -> Result<u64, Error> {
+        self.make_room()?;
+        let (solver, begun) = (&mut self.teams[index_of(claim)].solvers[0], Instant::now());
+        let nodes = solver.search(&self.context, &facing(position, claim), nodes)?;
+        solver.retreat(&self.context)?;
+        self.solver_seconds += begun.elapsed().as_secs_f64();
+        Ok(nodes)
+    }
+
+    /// Reports a flaw that is to be repaired, unless there have been too many.
+    pub(super) fn note_repair(
+        &mut self,
+        flaw: Rejection,
+        report: &mut dyn FnMut(Event),
+    ) -> Result<(), Error> {
+        if self.repairs >= MOST_REPAIRS + self.pieces.len() as u32 / PIECES_A_REPAIR {
+            return Err(Error::Check(flaw));
+        }
+        self.repairs += 1;
+        report(Event::Repairing(flaw.to_string()));
         Ok(())
     }
 
@@ -71,11 +107,14 @@ impl Manager<'_> {
         outcome: &mut Outcome,
         report: &mut dyn FnMut(Event),
     ) -> Result<(), Error> {
-        for _ in 0..MOST_REPAIRS {
+        loop {
             match self.certify(outcome, report) {
                 Err(Error::Check(flaw @ Rejection::Invalid { .. })) => {
-                    self.repairs += 1;
-                    report(Event::Repairing(flaw.to_string()));
+                    self.note_repair(flaw, report)?
+                }
+                Err(Error::Check(Rejection::Stopped)) => {
+                    outcome.stop = Stop::Cancelled;
+                    return Ok(());
                 }
                 other => return other,
             }
@@ -90,7 +129,6 @@ impl Manager<'_> {
             outcome.stop = self.run(report)?;
             outcome.search_time += resumed.elapsed();
         }
-        self.certify(outcome, report)
     }
 
     fn certify(
@@ -102,6 +140,10 @@ impl Manager<'_> {
         let Some(conclusion) = self.standing().conclusion() else {
             return Ok(());
         };
+        let is_of_holds = conclusion.claims(self.root.turn())[0].aim == Aim::Hold;
+        if is_of_holds && (self.context.store.has_premises() || !self.pieces.is_empty()) {
+            return self.unite_pieces(conclusion, outcome, report);
+        }
         // The graph is gone before the checker starts, so each may use all of the memory.
         self.forget_graph()?;
         let pending = self.context.store.take_pending()?;
@@ -150,6 +192,15 @@ impl Manager<'_> {
     /// Takes back every stored lemma that does not follow, whether or not the last proof used it, since
     /// the next one might.
     fn sift_store(&mut self, report: &mut dyn FnMut(Event)) -> Result<(), Error> {
+        let holds = self
+            .planner
+            .iter_mut()
+            .flat_map(|planner| &mut planner.plan.holds);
+        holds.for_each(Branch::reopen_unfiled);
+        // Finished pieces have all that is worth keeping.
+        if self.context.store.has_premises() {
+            return self.start_afresh(report);
+        }
         let cancel = self.options.cancel.renewed();
         for claim in [Aim::Hold, Aim::Win].map(searched) {
             let all = self.united(claim, &self.context.store.sets())?;
@@ -163,7 +214,7 @@ impl Manager<'_> {
         Ok(())
     }
 
-    fn checker(&self) -> Checker<'_> {
+    pub(super) fn checker(&self) -> Checker<'_> {
         Checker::new(self.context.tables, self.options.memory)
     }
 }

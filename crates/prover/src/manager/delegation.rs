@@ -4,10 +4,9 @@ use crownhead_certificate::Claim;
 use crownhead_core::Position;
 
 use super::Manager;
-use crate::facing::facing;
 use crate::graph::{GraphEntry, GraphFile, Key, KeyMap};
 use crate::jobs::{Assignment, JobBatch, frontier, load_costs};
-use crate::schedule::{CLAIMS, Standing, index_of};
+use crate::schedule::{CLAIMS, Standing};
 use crate::{Error, Event, ProofJob, Stop};
 
 impl Manager<'_> {
@@ -43,7 +42,10 @@ impl Manager<'_> {
             // The findings stay until all that they gave is saved, and new jobs would read an old store.
             (Stop::Limit, Some(_)) if self.unsaved.is_some() => return Ok((stop, Vec::new())),
             (Stop::Settled, _) if self.unsaved.is_some() => return Ok((stop, Vec::new())),
-            (Stop::Limit, Some(count)) => self.choose_jobs(count.get(), &mut batch.debts)?,
+            (Stop::Limit, Some(count)) => match self.jobs_of_plan(count.get())? {
+                Some(jobs) => jobs,
+                None => self.choose_jobs(count.get(), &mut batch.debts)?,
+            },
             (Stop::Settled, _) if has_jobs => Vec::new(),
             _ => return Ok((stop, Vec::new())),
         };
@@ -141,11 +143,14 @@ impl Manager<'_> {
 
     /// Passes the news of a job up its line, whose work then keeps it from being pruned.
     fn back_up(&mut self, task: &Assignment, nodes: u64) -> Result<(), Error> {
+        for position in &task.line {
+            *self
+                .job_nodes
+                .entry(Key::of_claim(position, task.claim))
+                .or_default() += nodes;
+        }
         for position in task.line.iter().rev().skip(1) {
-            self.make_room()?;
-            let solver = &mut self.teams[index_of(task.claim)].solvers[0];
-            solver.search(&self.context, &facing(position, task.claim), 1)?;
-            solver.retreat(&self.context)?;
+            self.nudge(position, task.claim, 1)?;
             let key = Key::of_claim(position, task.claim);
             self.context
                 .graph

@@ -47,7 +47,8 @@ impl Manager<'_> {
         }
         store.flush()?;
         store.consult();
-        graph.shed(graph.capacity() / KEPT_PART, &root_keys(&self.root));
+        let kept = [self.root, self.focus.0].map(|position| root_keys(&position));
+        graph.shed(graph.capacity() / KEPT_PART, kept.as_flattened());
         self.prunings += 1;
         let solvers = self.teams.iter_mut().flat_map(|team| &mut team.solvers);
         solvers.for_each(ClaimSolver::postpone_less);

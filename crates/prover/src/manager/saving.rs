@@ -51,7 +51,7 @@ impl Manager<'_> {
         }
     }
 
-    fn go_on_unsaved(&mut self, fault: Error, report: &mut dyn FnMut(Event)) {
+    pub(super) fn go_on_unsaved(&mut self, fault: Error, report: &mut dyn FnMut(Event)) {
         if self.unsaved.is_none() {
             report(Event::Unsaved(fault.to_string()));
         }

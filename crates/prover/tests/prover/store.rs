@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use crownhead_certificate::lemmas::{Lemma, LemmaKey, LemmaSet, Topic, write_set};
-use crownhead_certificate::{Aim, Checker, Claim, Conclusion, Proof};
+use crownhead_certificate::{Aim, Checker, Claim, Conclusion, Guide, Proof};
 use crownhead_core::{Color, Position, Value, Variant};
 use crownhead_prover::{Error, Event, Options, Stop, prove};
 use crownhead_tables::Tables;
@@ -22,7 +22,7 @@ fn holds(side: Color) -> Claim {
 /// Plays a certificate's winning moves against random ones, until the tables or the end of the game.
 fn play_out(proof: &Proof, db: &Db) {
     let (tables, mut rng) = (db.tables(4), fastrand::Rng::with_seed(1));
-    let guide = Checker::new(&tables, 1 << 30).guide(proof).unwrap();
+    let guide = Guide::new(proof, db.tables(4).into());
     for _ in 0..200 {
         let mut passed = vec![proof.certificate.root()];
         while let Some(&position) = passed

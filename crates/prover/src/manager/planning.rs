@@ -1,0 +1,374 @@
+//! Works through the [plan](crate::plan) of a large proof, a slice of one branch at a time.
+
+use crownhead_certificate::{Aim, Claim};
+use crownhead_core::{Move, Position};
+
+use super::Manager;
+use crate::facing::facing;
+use crate::forecast::nodes_left;
+use crate::graph::{Key, Status};
+use crate::jobs::frontier;
+use crate::leaf::Appraiser;
+use crate::plan::{Branch, BranchPath, BranchState, Effort, Plan, PlannedPiece, Preferences};
+use crate::schedule::Standing;
+use crate::solver::may_repeat;
+use crate::tuning::{
+    CHOOSING_PART, JOINING_NODES, LEAST_FILED_PART, MOST_SPLIT_PLIES, RIVAL_PART, SCOUTING_PART,
+    SLICE_PART, SWITCHING_FACTOR,
+};
+use crate::{Error, Event, Stop};
+
+/// A plan at work.
+pub(super) struct Planner {
+    pub plan: Plan,
+    preferences: Preferences,
+    /// The nodes that a piece should take at most.
+    piece_nodes: u64,
+}
+
+impl Planner {
+    fn part(&self, parts: u64) -> u64 {
+        (self.piece_nodes / parts).max(1)
+    }
+
+    /// The nodes that go into the choice of a move, from which so many are forecast.
+    fn choosing_nodes(&self, nodes_left: f64) -> u64 {
+        (nodes_left as u64 / CHOOSING_PART).clamp(self.part(SCOUTING_PART), self.piece_nodes)
+    }
+}
+
+impl Manager<'_> {
+    /// Takes up the plan of the state directory, if the options ask for pieces.
+    pub(super) fn open_plan(&mut self) -> Result<(), Error> {
+        let (options, root) = (self.options, &self.root);
+        let Some((state, piece_nodes)) = options.state.as_deref().zip(options.piece_nodes) else {
+            return Ok(());
+        };
+        let mut plan = Plan::load(state, root)?;
+        let trusts_record = options.trusts_record && !options.record.is_empty();
+        if plan.rests_on_record && !trusts_record {
+            return Err(Error::RestsOnRecord(state.to_owned()));
+        }
+        plan.rests_on_record = trusts_record;
+        self.planner = Some(Planner {
+            plan,
+            preferences: Preferences::new(root, options),
+            piece_nodes: piece_nodes.get(),
+        });
+        Ok(())
+    }
+
+    /// The places of the holds that bear on the question.
+    fn asked_holds(&self) -> Vec<usize> {
+        let is_asked = |&nth: &usize| self.standing().is_asked(Plan::claim_of(&[nth]));
+        (0..2).filter(is_asked).collect()
+    }
+
+    fn agenda(&self, planner: &Planner) -> Vec<BranchPath> {
+        let mut agenda = planner.plan.agenda(&self.root, &planner.preferences);
+        agenda.retain(|path| self.standing().is_open(Plan::claim_of(path)));
+        agenda
+    }
+
+    pub(super) fn follow_plan(
+        &mut self,
+        planner: &mut Planner,
+        report: &mut dyn FnMut(Event),
+    ) -> Result<Stop, Error> {
+        if self.options.hand_out.is_some() && planner.plan.is_cut {
+            self.review_jobs(planner, report)?;
+        }
+        self.save_plan(planner, report);
+        loop {
+            let is_own_work = planner.plan.is_cut && self.options.hand_out.is_none();
+            let stop = match self.agenda(planner).first() {
+                Some(path) if is_own_work && !self.is_settled() => {
+                    self.work_on(planner, path, report)?
+                }
+                _ => self.work_on_root(planner, report)?,
+            };
+            self.save_plan(planner, report);
+            if let Some(stop) = stop {
+                return Ok(stop);
+            }
+        }
+    }
+
+    /// Searches all claims together, and cuts the proof once a hold turns out to be large.
+    fn work_on_root(
+        &mut self,
+        planner: &mut Planner,
+        report: &mut dyn FnMut(Event),
+    ) -> Result<Option<Stop>, Error> {
+        let is_scouted = self.standing().nodes() >= planner.part(SCOUTING_PART);
+        let slice = planner.part(if is_scouted {
+            SLICE_PART
+        } else {
+            SCOUTING_PART
+        });
+        let stop = self.search((self.root, self.question), slice, report)?;
+        let (standing, mut is_large, mut is_drawish) = (self.standing(), false, true);
+        for nth in self.asked_holds() {
+            let (claim, hold) = (Plan::claim_of(&[nth]), &mut planner.plan.holds[nth]);
+            if !planner.plan.is_cut {
+                let nodes = standing.asking(Some(claim)).nodes();
+                let cpu_seconds = nodes as f64 * self.seconds_a_node();
+                hold.effort = Effort { nodes, cpu_seconds };
+            }
+            if !standing.is_open(claim) {
+                hold.fold();
+                hold.state = match standing.is_proved(claim) {
+                    true => BranchState::Proved,
+                    false => BranchState::False,
+                };
+            } else if !planner.plan.is_cut {
+                let left = nodes_left(&self.context, claim, &self.root);
+                (hold.state, hold.nodes_left) = (BranchState::Open, Some(left));
+                is_large |= left > planner.piece_nodes as f64;
+                is_drawish &= standing.likelier(claim).aim == Aim::Hold;
+            }
+        }
+        let is_scouted = standing.nodes() >= planner.part(SCOUTING_PART);
+        planner.plan.is_cut |= is_scouted && is_large && is_drawish && !may_repeat(&self.root);
+        Ok(stop)
+    }
+
+    /// Gives a branch a slice of search. It gives a stop only for the whole proof.
+    fn work_on(
+        &mut self,
+        planner: &mut Planner,
+        path: &[usize],
+        report: &mut dyn FnMut(Event),
+    ) -> Result<Option<Stop>, Error> {
+        let (claim, before) = (Plan::claim_of(path), self.effort());
+        self.reopen(planner, path)?;
+        let branch = planner.plan.branch(path);
+        let (position, is_scouted) = (branch.position(&self.root), branch.nodes_left.is_some());
+        branch.is_begun |= is_scouted;
+        let slice = planner.part(if is_scouted {
+            SLICE_PART
+        } else {
+            SCOUTING_PART
+        });
+        let stop = self.search((position, Some(claim)), slice, report)?;
+        let (now, branch) = (self.effort(), planner.plan.branch(path));
+        branch.effort += Effort {
+            nodes: now.nodes - before.nodes,
+            cpu_seconds: now.cpu_seconds - before.cpu_seconds,
+        };
+        match stop {
+            None | Some(Stop::Settled) => self.review(planner, path, report).map(|()| None),
+            stop => Ok(stop),
+        }
+    }
+
+    /// Takes note of what jobs have found in the branches that they were given.
+    fn review_jobs(
+        &mut self,
+        planner: &mut Planner,
+        report: &mut dyn FnMut(Event),
+    ) -> Result<(), Error> {
+        for path in self.agenda(planner) {
+            let (claim, branch) = (Plan::claim_of(&path), planner.plan.branch(&path));
+            let position = branch.position(&self.root);
+            let news = self.job_nodes.get(&Key::of_claim(&position, claim));
+            if let Some(&nodes) = news.filter(|_| branch.state == BranchState::Open) {
+                self.nudge(&position, claim, JOINING_NODES)?;
+                let cpu_seconds = nodes as f64 * self.seconds_a_node();
+                branch.effort += Effort { nodes, cpu_seconds };
+                branch.is_begun = true;
+                self.review(planner, &path, report)?;
+            }
+        }
+        loop {
+            let is_split =
+                |path: &BranchPath| planner.plan.branch(path).state == BranchState::Split;
+            let Some(path) = self.agenda(planner).into_iter().find(is_split) else {
+                return Ok(());
+            };
+            self.reopen(planner, &path)?;
+            self.review(planner, &path, report)?;
+        }
+    }
+
+    /// Shares so many jobs among the most urgent branches. None if the proof is not cut.
+    pub(super) fn jobs_of_plan(
+        &mut self,
+        count: usize,
+    ) -> Result<Option<Vec<(Claim, Vec<Position>)>>, Error> {
+        let Some(mut planner) = self.planner.take_if(|planner| planner.plan.is_cut) else {
+            return Ok(None);
+        };
+        let (mut agenda, mut jobs) = (self.agenda(&planner), Vec::new());
+        agenda.truncate(count);
+        for path in &agenda {
+            let mut above = planner.plan.branch(path).positions(&self.root);
+            let (claim, own) = (Plan::claim_of(path), above.pop().unwrap_or(self.root));
+            let lines = frontier(&self.context, claim, &own, count / agenda.len())?;
+            jobs.extend(
+                lines
+                    .into_iter()
+                    .map(|line| (claim, [&above[..], &line].concat())),
+            );
+        }
+        self.planner = Some(planner);
+        Ok(Some(jobs).filter(|jobs| !jobs.is_empty()))
+    }
+
+    /// A split branch is searched as one again, from the costs of its own branches.
+    fn reopen(&mut self, planner: &mut Planner, path: &[usize]) -> Result<(), Error> {
+        if planner.plan.branch(path).state == BranchState::Split {
+            self.refresh(planner.plan.branch(path), Plan::claim_of(path))?;
+            let left = planner.plan.branch(path).all_nodes_left();
+            let (more, branch) = (planner.choosing_nodes(left), planner.plan.branch(path));
+            (branch.state, branch.patience) = (BranchState::Open, Some(branch.effort.nodes + more));
+        }
+        Ok(())
+    }
+
+    /// Backs up what the searches below a branch have found.
+    fn refresh(&mut self, branch: &Branch, claim: Claim) -> Result<(), Error> {
+        for below in &branch.branches {
+            self.refresh(below, claim)?;
+        }
+        let position = branch.position(&self.root);
+        if let Some(Ok(chosen)) = branch.choice.as_deref().map(|it| position.parse_move(it)) {
+            self.nudge(&position.play(chosen), claim, 1)?;
+        }
+        let is_settled = matches!(branch.state, BranchState::Proved | BranchState::False);
+        let nodes = if is_settled { JOINING_NODES } else { 1 };
+        self.nudge(&position, claim, nodes).map(drop)
+    }
+
+    /// Settles, forecasts or splits an open branch that has just been searched.
+    fn review(
+        &mut self,
+        planner: &mut Planner,
+        path: &[usize],
+        report: &mut dyn FnMut(Event),
+    ) -> Result<(), Error> {
+        let (claim, least_filed) = (Plan::claim_of(path), planner.part(LEAST_FILED_PART));
+        let branch = planner.plan.branch(path);
+        let position = branch.position(&self.root);
+        let standing = Standing::new(&self.context.graph, &position);
+        if standing.is_open(claim) {
+            branch.nodes_left = Some(nodes_left(&self.context, claim, &position));
+            return self.split_if_large(planner, path);
+        }
+        let (is_held, was_split) = (standing.is_proved(claim), !branch.branches.is_empty());
+        branch.fold();
+        branch.state = match is_held {
+            true => BranchState::Proved,
+            false => BranchState::False,
+        };
+        if is_held && (was_split || branch.effort.nodes >= least_filed) {
+            let has_passed = self.finish_piece(claim, branch, report)?;
+            if !has_passed || self.context.store.has_outgrown_its_filter() {
+                (planner.plan.holds.iter_mut()).for_each(Branch::reopen_unfiled);
+                self.start_afresh(report)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn split_if_large(&mut self, planner: &mut Planner, path: &[usize]) -> Result<(), Error> {
+        let (claim, branch) = (Plan::claim_of(path), planner.plan.branch(path).clone());
+        let (position, left) = (branch.position(&self.root), branch.all_nodes_left());
+        let is_large = left + branch.effort.nodes as f64 / 2.0 > planner.piece_nodes as f64;
+        // A cycle must close within one piece.
+        if !branch.is_begun
+            || !is_large && branch.branches.is_empty()
+            || may_repeat(&position)
+            || branch.line(&self.root).len() > MOST_SPLIT_PLIES
+        {
+            return Ok(());
+        }
+        let mut chosen = None;
+        if position.turn() == claim.side {
+            let open =
+                self.open_moves(&position, claim, planner.part(SCOUTING_PART * RIVAL_PART))?;
+            let if_open = |played: Option<Move>| played.filter(|played| open.contains(played));
+            let preferred = planner.preferences.choice(&position);
+            let is_due =
+                branch.effort.nodes >= branch.patience.unwrap_or(planner.choosing_nodes(left));
+            let cheapest = open.first().copied().filter(|_| is_due || open.len() == 1);
+            let earlier = branch
+                .choice
+                .as_deref()
+                .and_then(|it| position.parse_move(it).ok());
+            let left_after = |played| nodes_left(&self.context, claim, &position.play(played));
+            chosen = match (if_open(earlier), cheapest) {
+                (Some(old), Some(new)) if left_after(old) < SWITCHING_FACTOR * left_after(new) => {
+                    Some(old)
+                }
+                _ if branch.patience.is_some() => cheapest,
+                _ => if_open(preferred).or(cheapest),
+            };
+            if chosen.is_none() {
+                return Ok(());
+            }
+        }
+        planner.plan.branch(path).split(&position, chosen);
+        Ok(())
+    }
+
+    /// The moves that may yet hold, the cheapest first. One with fewer than `least_nodes` looks cheap only
+    /// for that, and comes behind the others.
+    fn open_moves(
+        &self,
+        position: &Position,
+        claim: Claim,
+        least_nodes: u64,
+    ) -> Result<Vec<Move>, Error> {
+        let (faced, mut open) = (facing(position, claim), Vec::new());
+        let mut appraiser = Appraiser::new(&self.context, claim.aim);
+        for (own, next) in faced.moves().into_iter().zip(appraiser.successors(&faced)) {
+            let entry = appraiser.entry(&next)?;
+            if let Status::Open(cost) = entry.status() {
+                let is_same =
+                    |&played: &Move| facing(&position.play(played), claim) == faced.play(own);
+                let rank = (
+                    entry.nodes() < least_nodes,
+                    (cost * f64::from(next.factor)).to_bits(),
+                );
+                open.extend(
+                    position
+                        .moves()
+                        .into_iter()
+                        .find(is_same)
+                        .map(|played| (rank, played)),
+                );
+            }
+        }
+        open.sort_by_key(|&(rank, _)| rank);
+        Ok(open.into_iter().map(|(_, played)| played).collect())
+    }
+
+    /// A plan that cannot be written costs only its forecasts and its choices.
+    pub(super) fn save_plan(&mut self, planner: &Planner, report: &mut dyn FnMut(Event)) {
+        let trusted = self
+            .options
+            .record
+            .iter()
+            .filter(|_| self.options.trusts_record);
+        let names = Vec::from_iter(self.pieces.iter().map(|piece| piece.entry().finished));
+        let recorded = trusted.filter(|top| !names.contains(&top.entry().finished));
+        let mut finished = Vec::from_iter(recorded.chain(self.pieces.iter().map(|piece| &**piece)));
+        finished.retain(|piece| {
+            piece.entry().start == self.root && self.standing().is_asked(piece.entry().claim())
+        });
+        finished.sort_by_key(|piece| piece.entry().finished);
+        let finished = finished
+            .into_iter()
+            .map(PlannedPiece::of_finished)
+            .collect();
+        let threads = self.teams[0].solvers.len();
+        let progress = (planner.plan).progress(&self.root, &self.asked_holds(), finished, threads);
+        let left = progress.nodes_left.filter(|_| planner.plan.is_cut);
+        self.planned = left.map(|left| (left as f64, progress.nodes));
+        let state = self.options.state.as_deref().expect("a plan has a state");
+        if let Err(fault) = planner.plan.save(state, progress) {
+            self.go_on_unsaved(fault, report);
+        }
+    }
+}
