@@ -77,7 +77,7 @@ fn limits_that_make_no_sense_are_refused() {
         .says("--max-kings");
     db.run("generate --material 1211 --max-kings 1 --exact-pieces 3")
         .exits(2)
-        .says("1211 has more kings");
+        .says("1211 has too many kings");
     db.run("generate --pieces 5 --max-kings many")
         .exits(2)
         .says("--max-kings");

@@ -21,7 +21,7 @@ fn probes() -> String {
 fn damaged_copies(sound: &[u8], neighbour: &[u8]) -> Vec<(Vec<u8>, &'static str)> {
     let length = sound.len();
     let mut newer = sound.to_vec();
-    newer[8..12].copy_from_slice(&3u32.to_le_bytes());
+    newer[8..12].copy_from_slice(&4u32.to_le_bytes());
     let mut copies = vec![
         (newer, "newer"),
         (b"a shopping list\n".repeat(20), "not a crownhead table"),

@@ -92,8 +92,8 @@ impl<C: Cpu> Page<'_, C> {
         }
     }
 
-    /// Reads a stretch onto the desk.
-    fn read(&self, mover_is_inner: bool, cells: &Range<u64>, desk: &mut Desk) {
+    /// Reads a stretch onto the desk. Of distances, the wins are read as draws unless `with_wins`.
+    fn read(&self, mover_is_inner: bool, cells: &Range<u64>, with_wins: bool, desk: &mut Desk) {
         let half = self.halves[usize::from(mover_is_inner)];
         let order = self.order(mover_is_inner);
         let planes = &mut desk.planes;
@@ -113,6 +113,7 @@ impl<C: Cpu> Page<'_, C> {
         if self.has_distances() {
             vectorised!(self.cpu, distance_cells, || distance_cells(
                 planes,
+                with_wins,
                 &mut desk.cells
             ));
             desk.cells.truncate((cells.end - cells.start) as usize);
@@ -168,14 +169,18 @@ impl<C: Cpu> Page<'_, C> {
         let quiet = census.no_capture;
         let values = [quiet.losses, quiet.draws, quiet.wins, quiet.unknown];
         let only = values.iter().position(|&count| count == quiet.total());
-        if let Some(only) = only.filter(|_| !self.has_distances()) {
+        let only = match self.has_distances() {
+            true => (quiet.losses == 0).then_some(0),
+            false => only,
+        };
+        if let Some(only) = only {
             let cells = self.order(false).cells();
             return Ok((false, PageBytes::constant(cells, only as u16)));
         }
         let inner = self.prefers_mover_inner();
         let encode = |cells| {
             desks.with(Desk::new, |desk| {
-                self.read(inner, &cells, desk);
+                self.read(inner, &cells, false, desk);
                 self.encode_stretch(inner, &cells, desk)
             })
         };
@@ -199,11 +204,15 @@ impl<C: Cpu> Page<'_, C> {
         };
         let compare = |cells: Range<u64>| {
             desks.with(Desk::new, |desk| {
-                self.read(inner, &cells, desk);
+                self.read(inner, &cells, true, desk);
                 let (bits, mut differences) = (cell_bits(&desk.planes, 0), Differences::default());
                 let read = file.read_cells(self.chunks, cells, |run, value| {
                     if self.has_distances() {
-                        differences.compare_distances(&desk.cells[run], value);
+                        differences.compare_distances(
+                            &desk.cells[run],
+                            value,
+                            file.header().leaves_out_wins,
+                        );
                     } else {
                         differences.compare_values(&bits, run, value);
                     }

@@ -252,23 +252,34 @@ impl Tables {
     /// # Errors
     /// If a part of a file that it reads is damaged.
     pub fn probe_distance(&self, position: &Position) -> Result<Option<Distance>, Error> {
+        self.distance(position, true)
+    }
+
+    /// Unless `finds_wins`, a win that its table leaves out is given as a draw.
+    fn distance(&self, position: &Position, finds_wins: bool) -> Result<Option<Distance>, Error> {
         let captures = position.can_capture(position.turn());
-        if let Some(number) = self.table_of(position, Metric::Dtw).filter(|_| !captures) {
-            return Ok(Some(Distance::from_cell(
-                self.stored_cell(number, position)?,
-            )));
-        }
-        if !captures {
-            let plies = u32::from(!position.moves().is_empty());
-            return Ok(value_at_end(position).map(|value| match value {
-                Value::Win => Distance::Win(plies),
-                Value::Draw => Distance::Draw,
-                Value::Loss => Distance::Loss(plies),
-            }));
-        }
         let mut best = Distance::Loss(0);
-        for capture in &position.moves() {
-            let Some(reply) = self.probe_distance(&position.play(capture))? else {
+        match self.table_of(position, Metric::Dtw) {
+            _ if captures => {}
+            Some(number) => {
+                best = Distance::from_cell(self.stored_cell(number, position)?);
+                let may_win = best == Distance::Draw && self.file(number)?.header().leaves_out_wins;
+                if !(may_win && finds_wins) {
+                    return Ok(Some(best));
+                }
+            }
+            None => {
+                let plies = u32::from(!position.moves().is_empty());
+                return Ok(value_at_end(position).map(|value| match value {
+                    Value::Win => Distance::Win(plies),
+                    Value::Draw => Distance::Draw,
+                    Value::Loss => Distance::Loss(plies),
+                }));
+            }
+        }
+        // Once the mover is known not to lose, only the replies that lose can matter.
+        for played in &position.moves() {
+            let Some(reply) = self.distance(&position.play(played), best < Distance::Draw)? else {
                 return Ok(None);
             };
             best = best.max(reply.one_ply_earlier());

@@ -170,7 +170,7 @@ impl Tables {
     }
 
     #[inline]
-    fn file(&self, number: usize) -> Result<&TableFile, Error> {
+    pub(crate) fn file(&self, number: usize) -> Result<&TableFile, Error> {
         let opened = self.entries[number].file.get();
         opened.map_or_else(|| self.open_file(number), Ok)
     }

@@ -102,6 +102,7 @@ pub(super) fn join_parts(
         material,
         metric,
         limits: catalogue.limits_of(material),
+        leaves_out_wins: metric == Metric::Dtw,
         census,
     };
     let shards: Vec<_> = parts

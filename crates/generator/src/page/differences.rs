@@ -31,7 +31,8 @@ impl Differences {
     }
 
     /// Compares a run of solved cells with the one value that the file has for them.
-    pub(super) fn compare_distances(&mut self, solved: &[u16], stored: u16) {
+    pub(super) fn compare_distances(&mut self, solved: &[u16], stored: u16, leaves_out_wins: bool) {
+        let is_left_out = |cell: u16| leaves_out_wins && stored == 0 && cell.is_multiple_of(2);
         let value = |cell: u16| {
             if cell == 0 {
                 1
@@ -41,7 +42,7 @@ impl Differences {
         };
         for &cell in solved
             .iter()
-            .filter(|&&cell| cell != HOLE && cell != stored)
+            .filter(|&&cell| cell != HOLE && cell != stored && !is_left_out(cell))
         {
             self.cells += 1;
             self.surplus[value(cell)] -= 1;

@@ -124,14 +124,23 @@ static BITS_AS_BYTES: [u64; 256] = {
 
 /// Turns planes of what is stored, of wins and of scores into the cells of a distance table.
 #[inline(always)]
-pub(super) fn distance_cells(planes: &[Vec<u64>; 1 + DTW_PLANES], cells: &mut Vec<u16>) {
+pub(super) fn distance_cells(
+    planes: &[Vec<u64>; 1 + DTW_PLANES],
+    with_wins: bool,
+    cells: &mut Vec<u16>,
+) {
     cells.resize(planes[0].len() * 64, 0);
     for (word, cells) in cells.as_chunks_mut::<64>().0.iter_mut().enumerate() {
         // A win in 2j - 1 plies has the score j and the cell 2j. A loss in 2j has the score 511 - j,
         // whose complement is j, and the cell 2j + 1.
         let (stored, mut decided, mut bits) = (planes[0][word], 0, [0; DTW_PLANES]);
+        let kept = if with_wins {
+            u64::MAX
+        } else {
+            !planes[1][word]
+        };
         for place in 1..DTW_PLANES {
-            bits[place] = planes[place + 1][word];
+            bits[place] = planes[place + 1][word] & kept;
             decided |= bits[place];
         }
         let (losses, mut bytes) = (decided & !planes[1][word], [[0u64; 8]; 3]);

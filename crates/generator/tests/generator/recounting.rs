@@ -37,13 +37,14 @@ fn sound_tables_recount_to_their_headers() {
 }
 
 /// Replaces the values of king against king with draws, under the true header and valid checksums.
-fn forge_draws(db: &Path, material: Material, metric: Metric) {
+fn forge_draws(db: &Path, material: Material, metric: Metric, leaves_out_wins: bool) {
     let path = table_path(db, Variant::Russian, material, metric);
     let side = Arc::new(SideIndex::new(Variant::Russian, material.mover));
-    let header = TableFile::open(&path, Variant::Russian, metric, [side.clone(), side])
+    let mut header = TableFile::open(&path, Variant::Russian, metric, [side.clone(), side])
         .unwrap()
         .header()
         .clone();
+    header.leaves_out_wins = leaves_out_wins;
     let mut shard = ShardWriter::default();
     shard.push_page(
         &PageBytes::constant(32 * 32, u16::from(metric == Metric::Wdl)),
@@ -55,14 +56,20 @@ fn forge_draws(db: &Path, material: Material, metric: Metric) {
 #[test]
 fn wrong_values_under_valid_checksums_are_counted_and_reported() {
     let (variant, kings) = (Variant::Russian, "0101".parse().unwrap());
-    for metric in [Metric::Wdl, Metric::Dtw] {
+    for (metric, leaves_out_wins) in [
+        (Metric::Wdl, false),
+        (Metric::Dtw, false),
+        (Metric::Dtw, true),
+    ] {
         let db = built(&Goal::pieces(variant, 2, None).unwrap().with_metric(metric));
         let truth = Tables::open(db.path(), variant)
             .unwrap()
             .info(kings, metric)
             .unwrap()
             .unwrap();
-        forge_draws(db.path(), kings, metric);
+        forge_draws(db.path(), kings, metric, leaves_out_wins);
+        let quiet = truth.census.no_capture;
+        let wins = if leaves_out_wins { quiet.wins } else { 0 };
         Tables::open(db.path(), variant)
             .unwrap()
             .verify(kings, metric)
@@ -71,13 +78,13 @@ fn wrong_values_under_valid_checksums_are_counted_and_reported() {
         assert_eq!(
             recounts[0].census.no_capture,
             Counts {
-                wins: 0,
-                draws: truth.census.no_capture.total(),
+                wins,
+                draws: quiet.total() - wins,
                 losses: 0,
                 unknown: 0
             }
         );
-        let wrong = truth.census.no_capture.wins + truth.census.no_capture.losses;
+        let wrong = quiet.wins - wins + quiet.losses;
         let fault = recounts[0].fault.as_ref().unwrap().to_string();
         assert!(
             fault.contains(&format!(

@@ -4,8 +4,10 @@ use crate::codec::CellKind;
 use crate::{BoundLimits, Census, Counts, Fault, Metric};
 
 const MAGIC: [u8; 8] = *b"CROWNTBL";
-/// A table with neither bounds nor fixed codes is still written as format 1.
-const FORMAT_VERSION: u32 = 2;
+/// A table is written in the first format that has all that it needs: 2 for bounds or fixed codes, and 3
+/// for distances without their wins.
+const BOUNDS_VERSION: u32 = 2;
+const LOSSES_VERSION: u32 = 3;
 /// The cell kind, in a bound table. The other kinds are the numbers of their metrics.
 const BOUNDS_CODE: u8 = 2;
 /// The bit of a shard's offset that marks fixed codes.
@@ -28,6 +30,8 @@ pub struct Header {
     pub metric: Metric,
     /// Only in a bound table.
     pub limits: Option<BoundLimits>,
+    /// Whether a distance table may have a win stored as a draw.
+    pub leaves_out_wins: bool,
     /// What its positions come to.
     pub census: Census,
 }
@@ -95,7 +99,7 @@ impl Header {
 
     /// The limits of a file that starts as a bound table. Nothing is checked, so this only sorts files.
     pub(crate) fn limits_in(lead: &[u8; Header::LEAD_BYTES]) -> Option<BoundLimits> {
-        let is_ours = lead.starts_with(&MAGIC) && lead[8..12] == FORMAT_VERSION.to_le_bytes();
+        let is_ours = lead.starts_with(&MAGIC) && lead[8..12] == BOUNDS_VERSION.to_le_bytes();
         let pieces = lead[46..52].iter().map(|&count| u32::from(count)).sum();
         let limits = BoundLimits::from_bytes(*lead.last_chunk()?, pieces);
         (is_ours && lead[45] == BOUNDS_CODE).then_some(limits)
@@ -125,8 +129,10 @@ impl Header {
 
     pub(super) fn to_bytes(&self, directory: &[ShardEntry], file_bytes: u64) -> Vec<u8> {
         let mut bytes = MAGIC.to_vec();
-        let version = if self.limits.is_some() || directory.iter().any(|entry| entry.is_coded) {
-            FORMAT_VERSION
+        let version = if self.leaves_out_wins {
+            LOSSES_VERSION
+        } else if self.limits.is_some() || directory.iter().any(|entry| entry.is_coded) {
+            BOUNDS_VERSION
         } else {
             1
         };
@@ -191,6 +197,7 @@ impl Header {
             material: Material { mover, opponent },
             metric,
             limits,
+            leaves_out_wins: head[8..12] == LOSSES_VERSION.to_le_bytes(),
             census: fields.census(variant, limits.is_some())?,
         };
         let entry = |_| {
@@ -219,7 +226,7 @@ fn checked_fields(head: &[u8], size: u64) -> Result<(Fields<'_>, usize), Fault> 
     fields.array::<8>()?;
     match fields.u32()? {
         0 => return Err(BAD_HEADER),
-        1..=FORMAT_VERSION => {}
+        1..=LOSSES_VERSION => {}
         newer => return Err(Fault::NewerFormat(newer)),
     }
     let (shards, file_bytes) = (fields.u32()? as usize, fields.u64()?);

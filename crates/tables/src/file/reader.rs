@@ -271,6 +271,11 @@ pub struct ShardReader<'a> {
 }
 
 impl ShardReader<'_> {
+    /// The header of its table.
+    pub fn header(&self) -> &Header {
+        &self.file.header
+    }
+
     /// Whether the mover is the inner side of a page.
     ///
     /// # Errors
