@@ -15,7 +15,7 @@ use crate::leaf::{Appraiser, Context, Successor};
 use crate::proof_number::ProofNumber;
 use crate::schedule::Standing;
 use crate::tuning::{
-    BYTES_A_NODE, FORECAST_FIT, FORECAST_PART, FORECAST_SLOTS, FORECAST_SPREAD,
+    BYTES_A_NODE, FORECAST_FIT, FORECAST_PART, FORECAST_SLOTS, FORECAST_SPREAD, LEAF_POWER,
     LEAST_FORECAST_SPLITS,
 };
 
@@ -112,7 +112,7 @@ pub(crate) fn nodes_left(context: &Context, claim: Claim, position: &Position) -
     )
 }
 
-/// The open leaves of the cheapest proof, each weighed by the square root of its proof number. The
+/// The open leaves of the cheapest proof, each weighed by a power of its proof number. The
 /// dearest are split first.
 fn open_work(context: &Context, claim: Claim, root: &Position, nodes_done: u64) -> f64 {
     let room = context.graph.capacity() as u64 / FORECAST_SLOTS;
@@ -137,7 +137,7 @@ fn open_work(context: &Context, claim: Claim, root: &Position, nodes_done: u64) 
     let (mut work, mut splits) = (1.0, 0);
     while let Some((cost, is_entered, position)) = leaves.pop() {
         if !is_entered || splits == most_splits {
-            work += ProofNumber::from_bits(cost.min(most)).sqrt();
+            work += ProofNumber::from_bits(cost.min(most)).powf(LEAF_POWER);
             continue;
         }
         splits += 1;

@@ -155,7 +155,7 @@ pub const CHOOSING_PART: u64 = 100;
 /// A move is a rival once it has had one part in this many of a scouting.
 pub const RIVAL_PART: u64 = 8;
 /// A move is in doubt once its branches are forecast to take so many times what it was. They count
-/// their transpositions twice, so this is more than the spread of forecasts.
+/// their transpositions twice, so their sum rises even where all goes well.
 pub const DEAR_FACTOR: f64 = 10.0;
 /// Even then it stays, unless another is forecast to be so many times cheaper.
 pub const SWITCHING_FACTOR: f64 = 2.0;
@@ -173,13 +173,15 @@ pub const FORECAST_SLOTS: u64 = 256;
 pub const FIRST_FORECAST_NODES: u64 = 1 << 16;
 /// The solvers wait for a forecast, so they then get this many times as long as it took.
 pub const FORECAST_PAUSE: u32 = 100;
+/// An open leaf weighs this power of its proof number. From 0.3 to 0.5 the fit is about as good.
+pub const LEAF_POWER: f64 = 0.4;
 /// The nodes still to come are the first, times the sum of the open work to the power of the second, and
 /// that third share of the nodes done. That share is for the hard positions that look easy to the last.
-pub const FORECAST_FIT: [f64; 3] = [1.24, 1.1, 0.03];
+pub const FORECAST_FIT: [f64; 3] = [2.39, 1.1, 0.03];
 /// The range reaches this factor to either side of that: one and a half standard deviations.
-pub const FORECAST_SPREAD: f64 = 6.0;
+pub const FORECAST_SPREAD: f64 = 12.8;
 /// What a node adds to a certificate, in the middle four fifths of proofs.
-pub const BYTES_A_NODE: [f64; 2] = [0.13, 0.93];
+pub const BYTES_A_NODE: [f64; 2] = [0.13, 1.03];
 
 // How the memory is divided.
 
