@@ -15,6 +15,7 @@ import { COLORS, ending, lapse, other } from "./words.js";
 const SOURCES = {
   tables: "best play by the tables",
   proof: "the certificate’s move",
+  record: "the record’s move",
   value: "which keeps the value, though it may not be best",
   engine: "the engine’s guess",
 };

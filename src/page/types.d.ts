@@ -88,9 +88,12 @@ interface Tree<S> {
   moves: TreeMove<S>[];
 }
 
+type ValueSource = "tables" | "certificate" | "record" | null;
+
 interface ValuedMove {
   move: string;
   value: Value;
+  source: ValueSource;
   plies: number | null;
   only: boolean;
 }
@@ -98,6 +101,7 @@ interface ValuedMove {
 interface Answer {
   fen: string;
   value: Value;
+  source: ValueSource;
   plies: number | null;
   metric: "dtw" | "dtc" | null;
   moves: ValuedMove[];
@@ -112,7 +116,7 @@ interface Answer {
 
 interface Reply {
   move: string | null;
-  source: "tables" | "proof" | "value" | "engine" | null;
+  source: "tables" | "proof" | "record" | "value" | "engine" | null;
 }
 
 interface Search {

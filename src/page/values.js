@@ -63,7 +63,9 @@ function detail({ step }, answer) {
     const goal = answer.metric === "dtw" ? "the end" : "a capture or a man’s move";
     return `${turn} ${plies(answer.plies)} to ${goal}.`;
   }
+  if (answer.source === "record") return `${turn} By the record, which is not checked here.`;
   if (answer.in_certificate) return `${turn} Proved by the certificate.`;
+  if (answer.source === "certificate") return `${turn} Proved by a certificate.`;
   if (!answer.settle_with) return turn;
   const part = isExact(answer.value) ? "Some moves lead" : "The position is";
   return `${turn} ${part} beyond the tables.`;
@@ -90,13 +92,14 @@ function advice({ value, settle_with: commands = [] }, prove) {
  * @param {Session} session @param {Answer | null} answer @param {Row} row
  * @param {import("./board.js").Board} board
  */
-function moveButton(session, answer, { move, value, plies: distance, only }, board) {
+function moveButton(session, answer, { move, value, source, plies: distance, only }, board) {
   const legal = session.node.view?.legal ?? [];
   const step = legal.find((step) => step.move === move);
   const notes = [
     only && "★ only move",
     legal.length === 1 && "forced",
-    answer && basis(answer, move),
+    (answer && basis(answer, move)) ??
+      (source === "record" ? "by the record" : source === "certificate" && "by a certificate"),
   ];
   const element = button(
     { "data-move": move },

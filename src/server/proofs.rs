@@ -62,7 +62,7 @@ impl Proofs {
         })
     }
 
-    /// The index of a proof's certificate, which must be of this game.
+    /// The guide to a proof's certificate, which must be of this game.
     pub fn guide(&self, id: &str, variant: Variant) -> Result<Arc<Guide>> {
         let job = self.find(id)?;
         match job.root.variant() {

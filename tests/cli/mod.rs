@@ -23,3 +23,4 @@ mod released_files;
 mod terminal;
 mod usage;
 mod variants;
+mod whole_game;

@@ -150,8 +150,11 @@ fn a_certificate_passes_check_and_is_walked_again_only_where_it_can_be_checked()
         .fails(400, "bad_certificate", "not a crownhead");
 
     let small = Server::start(&db, "--memory 16M");
-    let ending = small.ending(&small.post("/api/proofs", &bytes).started());
-    assert_eq!(ending["failure"]["code"], "memory_limit");
+    let in_little_memory = small.post("/api/proofs", &bytes).started();
+    assert_eq!(
+        small.ending(&in_little_memory)["certificate"],
+        ending["certificate"]
+    );
 
     let without_tables = Server::start(&Db::empty(), "");
     let ending = without_tables.ending(&without_tables.post("/api/proofs", &bytes).started());

@@ -18,6 +18,9 @@ pub(crate) use self::frontier::frontier;
 
 pub(crate) const FOLDER: &str = "jobs";
 
+/// The claim of a job, and the positions from the root to its own.
+pub(crate) type JobLine = (Claim, Vec<Position>);
+
 /// A part of a proof that was handed out, to be done as a job of its own.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

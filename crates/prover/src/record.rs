@@ -5,6 +5,9 @@ use crownhead_tables::Tables;
 
 use crate::eval::{Estimator, ProofEvaluator};
 
+/// A piece that only joins others has few lemmas, and each of them is large.
+const LEAST_LEMMAS: u64 = 64;
+
 /// The top of a piece, with one lemma for so many of its own. Those that look dearest to prove again are
 /// followed first, so that its frontier is quick to prove.
 ///
@@ -18,6 +21,6 @@ pub fn top_of(
 ) -> Result<CheckedPiece, Error> {
     let evaluator = ProofEvaluator::shipped(tables);
     let mut estimator = Estimator::new(&evaluator, Piece::CLAIM);
-    let lemmas = piece.lemmas().len().div_ceil(lemmas_for_one);
+    let lemmas = piece.lemmas().len() / lemmas_for_one + LEAST_LEMMAS;
     checker.top_of(piece, lemmas as usize, |it| estimator.cost(it) as f32)
 }

@@ -6,13 +6,13 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use crownhead_database::BoundLimits;
 use crownhead_database::Bounds;
 use crownhead_database::advice::Advisor;
 use crownhead_database::{
     AnalyzeOptions, BestOptions, Bitboards, Database, Error, Goal, Material, Monitor,
     PositionsOptions, ProveOptions, QueryOptions, Settings, Variant,
 };
+use crownhead_database::{BoundLimits, RecordSource};
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
@@ -34,7 +34,7 @@ type Callback = Option<Py<PyAny>>;
 ///
 /// By default the directory is that of the `crownhead` command, and the game is English. `memory` is
 /// a ceiling in bytes on any job, `cache` the size of the tables' cache, and tables of more than
-/// `table_pieces` pieces are ignored. Any thread may use it.
+/// `table_pieces` pieces are ignored. So is the record of the whole game, unless `record`. Any thread may use it.
 #[pyclass(name = "Database", module = "crownhead", frozen)]
 pub struct PyDatabase {
     session: Session,
@@ -121,7 +121,7 @@ impl PyDatabase {
 #[pymethods]
 impl PyDatabase {
     #[new]
-    #[pyo3(signature = (path = None, variant = None, *, threads = None, memory = None, cache = None, table_pieces = None))]
+    #[pyo3(signature = (path = None, variant = None, *, threads = None, memory = None, cache = None, table_pieces = None, record = true))]
     fn new(
         path: Option<PathBuf>,
         variant: Option<&str>,
@@ -129,6 +129,7 @@ impl PyDatabase {
         memory: Option<u64>,
         cache: Option<u64>,
         table_pieces: Option<u32>,
+        record: bool,
     ) -> PyResult<Self> {
         if threads.is_some_and(|threads| !(1..=MOST_THREADS).contains(&threads)) {
             return Err(bad_request(format!(
@@ -137,6 +138,9 @@ impl PyDatabase {
         }
         let (named_variant, mut settings) = (variant.map(named).transpose()?, Settings::default());
         (settings.memory, settings.cache, settings.table_pieces) = (memory, cache, table_pieces);
+        if !record {
+            settings.record = RecordSource::Ignored;
+        }
         let advisor = Advisor::new(path.as_deref());
         let directory = path.or_else(Database::default_directory);
         let directory =
@@ -538,6 +542,7 @@ impl PyDatabase {
         keywords.set_item("memory", self.settings.memory)?;
         keywords.set_item("cache", self.settings.cache)?;
         keywords.set_item("table_pieces", self.settings.table_pieces)?;
+        keywords.set_item("record", self.settings.record == RecordSource::Shipped)?;
         Ok(((self.path(),), keywords))
     }
 }

@@ -62,4 +62,7 @@ def _require_progress(listings: Counter[str], retries: int) -> None:
 
 def _describe(result: Line) -> str:
     effort = f"{result['jobs']:,} jobs in {units.duration(result['seconds'])}"
-    return f"{result['fen']}: {result['value']} ({effort})"
+    value = result["value"]
+    if "value_on_record" in result:
+        value = f"{result['value_on_record']} if the record is right"
+    return f"{result['fen']}: {value} ({effort})"

@@ -1,6 +1,10 @@
 """However a proof on a cluster goes, it ends with a certificate that `check` accepts."""
 
+import json
 import shlex
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from harness import CROWNHEAD, Driver, crownhead, freeze_job, has_ended, kill, wait_until
@@ -52,6 +56,17 @@ def test_the_driver_is_killed_and_started_again(cluster, start, assert_draw_is_p
     assert not (tmp_path / "a.cert").exists()
     job.resume()
     assert_draw_is_proved(start("--json"))
+
+
+def test_a_game_is_proved_in_pieces_though_a_worker_is_cut_off(tmp_path):
+    script = Path(__file__).with_name("partitioned.py")
+    command = ["unshare", "--map-root-user", "--net", sys.executable, script, tmp_path]
+    ended = subprocess.run(command, capture_output=True, text=True)
+    assert ended.returncode == 0, ended.stderr
+    found = json.loads(ended.stdout)
+    assert (found["result"]["value"], found["workers"]) == ("draw", 1)
+    assert len(found["checked"]) > 2
+    assert all(piece["valid"] for piece in found["checked"])
 
 
 def wrapped(folder, prelude):

@@ -20,7 +20,7 @@ pub struct Kept {
     pub parts: u64,
     /// If not, it proves nothing, and is kept only to be downloaded.
     pub is_checked: bool,
-    /// None if the memory allowed could check the certificate, but not index it.
+    /// None if its check was cancelled.
     pub guide: Option<Arc<Guide>>,
 }
 
@@ -98,11 +98,11 @@ impl ServedProof {
         Ok(self.kept()?.file)
     }
 
-    /// The index of a certificate that has passed its check.
+    /// The guide to a certificate that has passed its check.
     pub fn guide(&self) -> Result<Arc<Guide>> {
         self.kept()?.guide.ok_or_else(|| {
-            Code::MemoryLimit
-                .because("the certificate is too large to walk; raise `serve --memory`")
+            Code::BadRequest
+                .because("the certificate's check was cancelled, so it cannot be walked")
         })
     }
 

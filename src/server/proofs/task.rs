@@ -83,7 +83,7 @@ fn prove(database: &Database, job: &ServedProof, order: ProofOrder) -> Result<Jo
     })
 }
 
-/// Keeps the certificate of a search, with an index if it has passed its check and there is room.
+/// Keeps the certificate of a search, with a guide if it has passed its check.
 fn index(
     database: &Database,
     job: &ServedProof,
@@ -98,7 +98,7 @@ fn index(
         .then(|| database.guide(certificate, &monitor))
         .transpose()
     {
-        Err(error) if matches!(error.kind(), ErrorKind::OutOfMemory | ErrorKind::Cancelled) => None,
+        Err(error) if error.kind() == ErrorKind::Cancelled => None,
         guide => guide?,
     };
     Ok(Kept {

@@ -112,7 +112,7 @@ impl LemmaKey {
     }
 
     /// The position, unless these bytes are not the key of one.
-    pub(crate) fn position(&self, variant: Variant, claimant: Color) -> Option<Position> {
+    pub fn position(&self, variant: Variant, claimant: Color) -> Option<Position> {
         let placement = self.placement();
         let [white, black] = placement.by_colour(claimant);
         let bitboards = [white, black, placement.kings, placement.royals];

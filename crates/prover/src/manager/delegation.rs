@@ -1,11 +1,10 @@
 //! The manager's side of [jobs](crate::jobs): it merges what they return, and hands out more.
 
 use crownhead_certificate::Claim;
-use crownhead_core::Position;
 
 use super::Manager;
 use crate::graph::{GraphEntry, GraphFile, Key, KeyMap};
-use crate::jobs::{Assignment, JobBatch, frontier, load_costs};
+use crate::jobs::{Assignment, JobBatch, JobLine, frontier, load_costs};
 use crate::schedule::{CLAIMS, Standing};
 use crate::{Error, Event, ProofJob, Stop};
 
@@ -160,11 +159,7 @@ impl Manager<'_> {
     }
 
     /// Divides so many jobs between the open claims by their shares.
-    fn choose_jobs(
-        &self,
-        count: usize,
-        debts: &mut [f64; 4],
-    ) -> Result<Vec<(Claim, Vec<Position>)>, Error> {
+    fn choose_jobs(&self, count: usize, debts: &mut [f64; 4]) -> Result<Vec<JobLine>, Error> {
         let standing = self.standing();
         let open: Vec<usize> = (0..CLAIMS.len())
             .filter(|&index| standing.is_open(CLAIMS[index]))

@@ -1,5 +1,7 @@
 //! Works through the [plan](crate::plan) of a large proof, a slice of one branch at a time.
 
+use std::time::{Duration, Instant};
+
 use crownhead_certificate::{Aim, Claim};
 use crownhead_core::{Move, Position};
 
@@ -7,7 +9,7 @@ use super::Manager;
 use crate::facing::facing;
 use crate::forecast::nodes_left;
 use crate::graph::{Key, Status};
-use crate::jobs::frontier;
+use crate::jobs::{JobLine, frontier};
 use crate::leaf::Appraiser;
 use crate::plan::{Branch, BranchPath, BranchState, Effort, Plan, PlannedPiece, Preferences};
 use crate::schedule::Standing;
@@ -17,6 +19,9 @@ use crate::tuning::{
     SLICE_PART, SWITCHING_FACTOR,
 };
 use crate::{Error, Event, Stop};
+
+/// The least time between two saves of a plan.
+const PLAN_PAUSE: Duration = Duration::from_secs(1);
 
 /// A plan at work.
 pub(super) struct Planner {
@@ -79,6 +84,7 @@ impl Manager<'_> {
             self.review_jobs(planner, report)?;
         }
         self.save_plan(planner, report);
+        let mut saved = Instant::now();
         loop {
             let is_own_work = planner.plan.is_cut && self.options.hand_out.is_none();
             let stop = match self.agenda(planner).first() {
@@ -87,7 +93,10 @@ impl Manager<'_> {
                 }
                 _ => self.work_on_root(planner, report)?,
             };
-            self.save_plan(planner, report);
+            if stop.is_some() || saved.elapsed() >= PLAN_PAUSE {
+                self.save_plan(planner, report);
+                saved = Instant::now();
+            }
             if let Some(stop) = stop {
                 return Ok(stop);
             }
@@ -121,7 +130,7 @@ impl Manager<'_> {
                     true => BranchState::Proved,
                     false => BranchState::False,
                 };
-            } else if !planner.plan.is_cut {
+            } else if !planner.plan.is_cut && self.nodes > 0 {
                 let left = nodes_left(&self.context, claim, &self.root);
                 (hold.state, hold.nodes_left) = (BranchState::Open, Some(left));
                 is_large |= left > planner.piece_nodes as f64;
@@ -181,9 +190,10 @@ impl Manager<'_> {
             }
         }
         loop {
+            let agenda = self.agenda(planner);
             let is_split =
                 |path: &BranchPath| planner.plan.branch(path).state == BranchState::Split;
-            let Some(path) = self.agenda(planner).into_iter().find(is_split) else {
+            let Some(path) = agenda.into_iter().find(is_split) else {
                 return Ok(());
             };
             self.reopen(planner, &path)?;
@@ -192,10 +202,7 @@ impl Manager<'_> {
     }
 
     /// Shares so many jobs among the most urgent branches. None if the proof is not cut.
-    pub(super) fn jobs_of_plan(
-        &mut self,
-        count: usize,
-    ) -> Result<Option<Vec<(Claim, Vec<Position>)>>, Error> {
+    pub(super) fn jobs_of_plan(&mut self, count: usize) -> Result<Option<Vec<JobLine>>, Error> {
         let Some(mut planner) = self.planner.take_if(|planner| planner.plan.is_cut) else {
             return Ok(None);
         };

@@ -36,8 +36,12 @@ impl Preferences {
     /// The move of the side to move, if that is to hold.
     pub fn choice(&self, position: &Position) -> Option<Move> {
         let next = (self.line.windows(2)).find(|pair| pair[0] == *position && pair[1] != *position);
-        let mut moves = position.moves().into_iter();
-        let on_line = next.and_then(|pair| moves.find(|&played| position.play(played) == pair[1]));
+        let moves = position.moves();
+        let on_line = next.and_then(|pair| {
+            moves
+                .into_iter()
+                .find(|&played| position.play(played) == pair[1])
+        });
         on_line.or_else(|| self.choices.get(position).copied())
     }
 }

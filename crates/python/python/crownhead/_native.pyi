@@ -79,6 +79,7 @@ class Database:
         memory: int | None = None,
         cache: int | None = None,
         table_pieces: int | None = None,
+        record: bool = True,
     ) -> Database: ...
     @property
     def path(self) -> Path: ...

@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple, TypedDict
 
 Value = Literal["win", "draw", "loss"]
 Bounds = Literal["win", "draw", "loss", "at-least-draw", "at-most-draw", "unknown"]
+ValueSource = Literal["tables", "certificate", "record"]
 
 
 class Progress(NamedTuple):
@@ -19,6 +20,7 @@ class ValuedMove(TypedDict):
 
     move: str
     value: Bounds
+    source: ValueSource | None
     plies: int | None
     only: bool
 
@@ -36,6 +38,7 @@ class Query(_OptionalInQuery):
 
     fen: str
     value: Bounds
+    source: ValueSource | None
     plies: int | None
     metric: str | None
     moves: list[ValuedMove]
@@ -56,12 +59,13 @@ class Best(TypedDict):
     fen: str
     move: str | None
     value: Bounds
+    value_source: ValueSource | None
     score: float | None
     depth: int
     nodes: int
     seconds: float
     line: list[str]
-    source: Literal["tables", "proof", "value", "engine"] | None
+    source: Literal["tables", "proof", "record", "value", "engine"] | None
     moves: list[Candidate]
     end: Literal["no_moves", "one_against_one", "repetition", "move_limit"] | None
 
