@@ -3,7 +3,7 @@
 //! graph does not keep them.
 
 use crownhead_certificate::Aim;
-use crownhead_core::{Move, MoveList, Position, Value};
+use crownhead_core::{Move, MoveList, Position};
 use crownhead_tables::{Metric, Tables};
 use smallvec::SmallVec;
 
@@ -192,8 +192,7 @@ impl<'a> Appraiser<'a> {
     fn look_up(&self, position: &Position) -> Result<Option<Status>, Error> {
         let (tables, material) = (self.context.tables, position.material());
         let is_held = if tables.has(material, Metric::Wdl) {
-            let is_held = |value: Value| searched(Aim::Hold).is_met_by(position.turn(), value);
-            tables.probe(position)?.map(is_held)
+            tables.probe_hold(position, DEFENDER)?
         } else if tables.has_bounds(material) {
             // A bound table shows that a side holds, and nothing else.
             tables.holds(position, DEFENDER)?.then_some(true)

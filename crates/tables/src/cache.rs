@@ -1,9 +1,11 @@
 //! What a set of tables keeps in memory. All of it is within one stated size.
 
+mod answers;
 mod cells;
 
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use answers::{AnswerCache, Question};
 pub(crate) use cells::{CellCache, CellKey, WORD_CELLS};
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;

@@ -2,6 +2,7 @@
 
 use crownhead_core::{Bounds, Color, MoveList, Position, Value};
 
+use crate::cache::Question;
 use crate::{Distance, Error, Metric, Tables};
 
 /// What a position's value takes to find.
@@ -88,16 +89,22 @@ impl Resolver<'_> {
 
     #[inline]
     fn bounds(&mut self, position: &Position) -> Result<Bounds, Error> {
-        let tables = self.tables;
-        match self.kind(position) {
-            Lookup::Stored(number) => self.leaf(position, Some(number)),
-            Lookup::Outside => self.leaf(position, None),
-            // A threat takes five look-ups or so, and its value one entry of the cache.
-            kind @ Lookup::Threat(number) if !tables.holds_bounds(number) => {
-                tables.remembered(number, position, || self.searched_bounds(position, kind))
-            }
-            kind => self.searched_bounds(position, kind),
+        let (answers, question) = (
+            &self.tables.answers,
+            Question::new(position, self.uses_bounds),
+        );
+        if let Some(bounds) = answers.get(question) {
+            return Ok(bounds);
         }
+        let bounds = match self.kind(position) {
+            Lookup::Outside => return self.leaf(position, None),
+            Lookup::Stored(number) => self.leaf(position, Some(number))?,
+            kind => self.searched_bounds(position, kind)?,
+        };
+        if self.has_missed != Some(true) {
+            answers.keep(question, bounds);
+        }
+        Ok(bounds)
     }
 
     fn searched_bounds(&mut self, position: &Position, kind: Lookup) -> Result<Bounds, Error> {
@@ -219,6 +226,13 @@ impl Tables {
         self.resolver(true, position.turn()).bounds(position)
     }
 
+    /// What [`probe_bounds`](Self::probe_bounds) gave for this very position, if that was recent. It
+    /// reads one line of memory.
+    #[inline]
+    pub fn recall(&self, position: &Position) -> Option<Bounds> {
+        self.answers.get(Question::new(position, true))
+    }
+
     /// As [`probe_bounds`](Self::probe_bounds), but it never waits for the disk: `None` if it would
     /// have to open or read a file.
     ///
@@ -237,13 +251,22 @@ impl Tables {
     /// # Errors
     /// If a part of a file that it reads is damaged.
     pub fn holds(&self, position: &Position, color: Color) -> Result<bool, Error> {
+        Ok(self.probe_hold(position, color)? == Some(true))
+    }
+
+    /// As [`holds`](Self::holds), but `None` where the colour is not proved to lose either.
+    ///
+    /// # Errors
+    /// If a part of a file that it reads is damaged.
+    pub fn probe_hold(&self, position: &Position, color: Color) -> Result<Option<bool>, Error> {
         let mut resolver = self.resolver(true, color);
         let kind = resolver.kind(position);
-        Ok(if position.turn() == color {
+        let is_held = if position.turn() == color {
             resolver.search(position, kind, [Value::Loss, Value::Draw], None)? >= Value::Draw
         } else {
             resolver.search(position, kind, [Value::Draw, Value::Win], None)? <= Value::Draw
-        })
+        };
+        Ok((is_held || !resolver.met_doubt).then_some(is_held))
     }
 
     /// The value of any position with the plies to the end of the game, or `None` if the distance

@@ -9,7 +9,7 @@ use std::{fmt, io};
 use crownhead_core::{Force, Material, Position, Value, Variant};
 use crownhead_system::lock;
 
-use crate::cache::{BlockCache, CellCache};
+use crate::cache::{AnswerCache, BlockCache, CellCache};
 use crate::codec::stores_threats;
 use crate::file::{TableFile, table_path};
 use crate::index::SideIndex;
@@ -45,6 +45,8 @@ pub struct Tables {
     max_pieces: u32,
     sides: Mutex<HashMap<Force, Arc<SideIndex>>>,
     file_bytes: u64,
+    cache_bytes: usize,
+    pub(crate) answers: AnswerCache,
     cells: CellCache,
     blocks: BlockCache,
 }
@@ -83,24 +85,27 @@ impl Tables {
             slots: Vec::new(),
             max_pieces: 0,
             sides: Mutex::default(),
+            cache_bytes: DEFAULT_CACHE_BYTES,
+            answers: AnswerCache::new(0),
             cells: CellCache::new(0),
             blocks: BlockCache::new(0),
         };
-        Ok(tables
-            .with_cache_bytes(DEFAULT_CACHE_BYTES)
-            .with_piece_limit(MAX_PIECES))
+        Ok(tables.with_piece_limit(MAX_PIECES))
     }
 
-    /// Keeps at most this many bytes of decoded cells, blocks and shard indexes. The default is 256 MiB.
+    /// Keeps at most this many bytes of answers, decoded cells, blocks and shard indexes. The default is 256 MiB.
     #[must_use]
     pub fn with_cache_bytes(self, bytes: usize) -> Tables {
         let useful = self
             .file_bytes
             .saturating_mul(MOST_CELL_BYTES_PER_FILE_BYTE);
         let cell_bytes = useful.min(bytes as u64 / 4) as usize;
+        let answer_bytes = cell_bytes / 4;
         Tables {
+            cache_bytes: bytes,
+            answers: AnswerCache::new(answer_bytes),
             cells: CellCache::new(cell_bytes),
-            blocks: BlockCache::new(bytes - cell_bytes),
+            blocks: BlockCache::new(bytes - cell_bytes - answer_bytes),
             ..self
         }
     }
@@ -108,7 +113,6 @@ impl Tables {
     /// Ignores the tables with more pieces than this.
     #[must_use]
     pub fn with_piece_limit(mut self, pieces: u32) -> Tables {
-        // The entries are sorted by pieces, so those kept keep their numbers in the cache.
         self.entries
             .retain(|entry| entry.material.pieces() <= pieces);
         self.max_pieces = self
@@ -122,7 +126,9 @@ impl Tables {
                 self.slots[slot] = number as u16;
             }
         }
-        self
+        // Fewer tables may give other answers, so the cache starts afresh.
+        let bytes = self.cache_bytes;
+        self.with_cache_bytes(bytes)
     }
 
     /// The game.

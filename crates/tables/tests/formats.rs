@@ -260,6 +260,31 @@ fn the_cache_changes_no_answer_and_serves_probes_that_must_not_wait() {
 }
 
 #[test]
+fn distances_without_their_wins_are_those_of_format_1() {
+    let [old, new] = [1, 3].map(|format| Tables::open(fixtures(format), Variant::English).unwrap());
+    let materials = new.materials(Metric::Dtw);
+    assert_eq!(materials.len(), 4);
+    for material in materials {
+        for position in positions(Variant::English, material) {
+            let expected = old.probe_distance(&position).unwrap();
+            assert!(expected.is_some());
+            assert_eq!(new.probe_distance(&position).unwrap(), expected);
+        }
+    }
+}
+
+#[test]
+fn an_answer_is_not_recalled_once_its_table_is_ignored() {
+    let tables = Tables::open(fixtures(1), Variant::English).unwrap();
+    let position = Position::from_fen(Variant::English, "W:WK6,K9:BK15").unwrap();
+    assert_eq!(tables.recall(&position), None);
+    assert_eq!(tables.probe_bounds(&position).unwrap(), Value::Win.into());
+    assert_eq!(tables.recall(&position), Some(Value::Win.into()));
+    let fewer = tables.with_piece_limit(2);
+    assert_eq!(fewer.probe_bounds(&position).unwrap(), Bounds::UNKNOWN);
+}
+
+#[test]
 fn a_table_that_failed_to_open_is_tried_again() {
     let (db, material) = (tempfile::tempdir().unwrap(), "0101".parse().unwrap());
     let [path, aside] = ["english/0101.wdl", "aside"].map(|name| db.path().join(name));

@@ -80,9 +80,12 @@ impl Worker<'_, '_> {
         if !is_worthwhile {
             return ScoreRange::ANY;
         }
-        // A probe may wait for the disk, so the next node reads the clock.
-        self.poll_at = 0;
-        let bounds = match tables.probe_bounds(position) {
+        let probe = || {
+            // A probe may wait for the disk, so the next node reads the clock.
+            self.poll_at = 0;
+            tables.probe_bounds(position)
+        };
+        let bounds = match tables.recall(position).map_or_else(probe, Ok) {
             Ok(bounds) => bounds,
             Err(error) => {
                 self.fail(error);

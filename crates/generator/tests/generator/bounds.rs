@@ -100,6 +100,14 @@ fn check_layers(variant: Variant, pieces: u32, limits: BoundLimits) -> [u64; 4] 
         if number % 7 == 0 {
             let holds = [position.turn(), !position.turn()]
                 .map(|color| tables.holds(&position, color).unwrap());
+            let is_held = tables.probe_hold(&position, position.turn()).unwrap();
+            assert!(is_held.is_none_or(|is_held| is_held == (truth != Some(Value::Loss))));
+            let is_held = exact.probe_hold(&position, !position.turn()).unwrap();
+            assert_eq!(
+                is_held,
+                Some(truth != Some(Value::Win)),
+                "{variant} {position}"
+            );
             assert_eq!(
                 holds,
                 [found.least >= Value::Draw, found.most <= Value::Draw],

@@ -27,6 +27,22 @@ fn is_whole(before: u64, after: u64) -> bool {
     (before >= VERSION) & (before & VERSION == 0) & (after == before)
 }
 
+/// What `read` makes of the words of the entry with this key. It takes no branch, since a hit is as
+/// likely in either way.
+#[inline(always)]
+fn find<T>(set: &[CellEntry; 2], key: CellKey, read: impl Fn([u64; 2]) -> T) -> Option<T> {
+    let mut found = None;
+    for [head, address, low, high] in set {
+        let before = head.load(Acquire);
+        let is_match = (before as u32 == key.table) & (address.load(Relaxed) == key.address);
+        let content = read([low.load(Relaxed), high.load(Relaxed)]);
+        fence(Acquire);
+        let is_hit = is_match & is_whole(before, head.load(Relaxed));
+        found = std::hint::select_unpredictable(is_hit, Some(content), found);
+    }
+    found
+}
+
 /// Names 64 cells exactly, so nothing rests on a hash.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct CellKey {
@@ -44,13 +60,10 @@ impl CellKey {
         CellKey { table, address }
     }
 
-    /// The key under which the value of one of these cells is kept, if it is a hole that was searched.
+    /// A key of a cache that holds something else in place of cells.
     #[inline]
-    pub(crate) fn of_hole(self, bit: u64) -> CellKey {
-        CellKey {
-            address: !(self.address * WORD_CELLS + bit),
-            ..self
-        }
+    pub(super) fn of_words(table: u32, address: u64) -> CellKey {
+        CellKey { table, address }
     }
 
     /// The key of the span of cells that starts so many words before these.
@@ -135,20 +148,19 @@ impl CellCache {
     #[inline]
     pub(crate) fn get(&self, keys: [(CellKey, u64); 2]) -> Option<u16> {
         let sets = [self.set(keys[0].0)?, self.set(keys[1].0)?];
-        let mut found = None;
-        for (set, (key, bit)) in sets.into_iter().zip(keys) {
-            for [head, address, low, high] in set {
-                let before = head.load(Acquire);
-                let is_match =
-                    (before as u32 == key.table) & (address.load(Relaxed) == key.address);
-                let cell =
-                    (low.load(Relaxed) >> bit & 1 | (high.load(Relaxed) >> bit & 1) << 1) as u16;
-                fence(Acquire);
-                let is_hit = is_match & is_whole(before, head.load(Relaxed));
-                found = std::hint::select_unpredictable(is_hit, Some(cell), found);
-            }
-        }
-        found
+        let [first, second] = [0, 1].map(|order| {
+            let (key, bit) = keys[order];
+            find(sets[order], key, |[low, high]| {
+                (low >> bit & 1 | (high >> bit & 1) << 1) as u16
+            })
+        });
+        std::hint::select_unpredictable(first.is_some(), first, second)
+    }
+
+    /// The two words that are kept under a key.
+    #[inline]
+    pub(super) fn words(&self, key: CellKey) -> Option<[u64; 2]> {
+        find(self.set(key)?, key, |words| words)
     }
 
     /// A count that is kept under a key. It is only a hint, so a race may lose or mix it.

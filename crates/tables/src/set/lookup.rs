@@ -83,30 +83,6 @@ impl Tables {
         Some(bounds_of(file, cell))
     }
 
-    /// The bounds of a hole in an exact table, which `search` finds unless its value is remembered.
-    #[inline]
-    pub(crate) fn remembered(
-        &self,
-        number: usize,
-        position: &Position,
-        search: impl FnOnce() -> Result<Bounds, Error>,
-    ) -> Result<Bounds, Error> {
-        let Some(file) = self.entries[number].file.get() else {
-            return search();
-        };
-        let [(cells, bit), _] = keys(number, &file.locate(position));
-        let key = cells.of_hole(bit);
-        if let Some(cell) = self.cells.get([(key, 0); 2]) {
-            return Ok(value_of(cell).into());
-        }
-        search().inspect(|bounds| {
-            if let Some(value) = bounds.exact() {
-                self.cells
-                    .insert(key, [value as u64 & 1, value as u64 >> 1]);
-            }
-        })
-    }
-
     pub(crate) fn stored_cell(&self, number: usize, position: &Position) -> Result<u16, Error> {
         let file = self.file(number)?;
         let location = file.locate(position);
