@@ -121,7 +121,10 @@ fn bad_lines_leave_it_running() {
         ("level inc=1", "need a time"),
         ("set-param name=threads value=0", "from 1 to"),
         ("set-param name=hash value=1000000", "does not fit"),
-        ("set-param name=variant value=chess", "unknown variant"),
+        ("set-param name=tt-size value=31", "from 16 to 30"),
+        ("set-param name=ponder value=maybe", "true or false"),
+        ("set-param name=numbering value=left", "game or top"),
+        ("level time=1.000,5", "seconds"),
         ("set-param", "a name"),
         (&too_long, "more than"),
         ("pos", "needs a position"),
@@ -144,6 +147,90 @@ fn bad_lines_leave_it_running() {
     assert_eq!(client.ask(b"\xff\0 what\n\n= = =\nping", "pong"), "pong\n");
     let search = "pos start moves=\"11-15 22-18\" novel=1\nlevel depth=3\ngo think";
     assert!(client.ask(search, "done").contains("done move=15x22x18"));
+}
+
+#[test]
+fn levels_add_up_until_a_search_and_then_start_afresh() {
+    let mut client = Client::start("--threads 1");
+    let both = client.ask("level depth=2\nlevel move-time=1000\ngo think", "done");
+    assert!(
+        both.contains("depth=2 ") && !both.contains("depth=3 "),
+        "{both}"
+    );
+    assert!(!client.ask("go think", "done").contains("depth=3 "));
+    assert!(
+        client
+            .ask("level nodes=20000\ngo think", "done")
+            .contains("depth=3 ")
+    );
+}
+
+#[test]
+fn a_clock_with_a_decimal_comma_is_obeyed_after_an_analysis() {
+    let mut client = Client::start("--threads 1");
+    for level in ["time=0,500 inc=0,010", "move-time=0,010"] {
+        client.ask("level infinite\ngo analyze\nstop", "done");
+        let answers = client.ask(format!("level {level}\ngo think"), "done");
+        assert!(
+            answers.contains("done move=") && !answers.contains("error"),
+            "{answers}"
+        );
+    }
+}
+
+#[test]
+fn a_game_that_it_does_not_play_gets_no_move() {
+    let mut client = Client::start("--threads 1");
+    let search = format!("init\npos pos={INTERNATIONAL_START}\nlevel depth=2\ngo think");
+    for name in ["bt", "losing", "frisian"] {
+        let answers = client.ask(
+            format!("set-param name=variant value={name}\n{search}"),
+            "done",
+        );
+        assert!(
+            answers.contains("no game is set: unknown variant"),
+            "{answers}"
+        );
+        assert!(
+            answers.ends_with("\ndone\n") && !answers.contains("info"),
+            "{answers}"
+        );
+    }
+    let answers = client.ask(
+        format!("set-param name=variant value=normal\n{search}"),
+        "done",
+    );
+    assert!(answers.contains("done move=3"), "{answers}");
+}
+
+#[test]
+fn the_moves_or_a_parameter_tell_how_squares_are_numbered() {
+    let mut client = Client::start("--threads 1 --variant russian");
+    let mut reply = |lines: &str| client.ask(format!("{lines}\nlevel depth=1\ngo think"), "done");
+    // After c3-d4 f6-e5, White must take e5.
+    assert!(reply("pos start moves=\"10-14 23-19\"").contains("done move=14x23x19"));
+    assert!(reply("pos start moves=\"22-18 11-15\"").contains("done move=18x11x15"));
+    assert!(reply("pos start").contains("done move=2"));
+    assert!(reply("pos start moves=\"10-14 23-19\"").contains("done move=14x23x19"));
+    assert!(reply("set-param name=numbering value=top\npos start").contains("done move=2"));
+    assert!(reply("pos start moves=\"10-14\"").contains("10-14 is not legal"));
+}
+
+#[test]
+fn it_has_the_parameters_and_the_winning_scores_of_scan() {
+    let mut client = Client::start("--threads 1");
+    let introduction = client.ask("set-param name=tt-size value=18\nhub", "wait");
+    for parameter in ["ponder value=false", "tt-size value=18 ", "hash value=4 "] {
+        assert!(
+            introduction.contains(&format!("param name={parameter}")),
+            "{introduction}"
+        );
+    }
+    // Black's man on 36 is shut in, so a waiting move ends the game.
+    let mut squares = ["e"; 50];
+    (squares[35], squares[40], squares[46], squares[49]) = ("b", "w", "w", "w");
+    let search = format!("pos pos=W{}\nlevel depth=5\ngo analyze", squares.concat());
+    assert!(client.ask(search, "done").contains(" score=99.99 "));
 }
 
 #[test]

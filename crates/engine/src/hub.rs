@@ -1,11 +1,11 @@
 //! The lines, positions and moves of Scan's Hub protocol.
 //!
 //! Scan defines it for 10x10. Other boards follow pydraughts: a position shows the side that moves
-//! first in the game as White, at the bottom, and a game with lettered squares numbers them from a1.
+//! first in the game as White, at the bottom. Its releases differ in their [`Numbering`].
 
 use std::str::FromStr;
 
-use crownhead_core::{Color, Move, Position, Setup, Square, SquareSet, Variant};
+use crownhead_core::{Color, Move, Position, Setup, Square, Variant};
 
 /// What is wrong with some text.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -126,57 +126,77 @@ pub fn parse_position(variant: Variant, text: &str) -> Result<Position, HubError
     position.map_err(|error| HubError(error.to_string()))
 }
 
-fn number(variant: Variant, square: Square) -> u32 {
-    let board = variant.board();
-    let place = |square| (board.size() - board.row(square), board.column(square));
-    let up_to_here = board
-        .squares()
-        .into_iter()
-        .filter(|&it| place(it) <= place(square));
-    let own = variant
-        .square_number(square)
-        .filter(|_| !variant.is_algebraic());
-    own.unwrap_or_else(|| up_to_here.count() as u32)
+/// How the squares of a move are numbered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Numbering {
+    /// By the game's own numbers, or from a1 where it has lettered squares, as in pydraughts 0.6.
+    #[default]
+    Game,
+    /// By their places in the text of a position, from the top, as in pydraughts 0.5.
+    Top,
 }
 
-fn numbers(variant: Variant, squares: SquareSet) -> Vec<u32> {
-    let mut numbers = Vec::from_iter(squares.into_iter().map(|square| number(variant, square)));
-    numbers.sort_unstable();
-    numbers
-}
-
-/// The first square and the last, and then those of the pieces taken.
-pub fn move_text(variant: Variant, played: Move) -> String {
-    let ends = [played.from(), played.to()].map(|square| number(variant, square));
-    let all = ends.into_iter().chain(numbers(variant, played.captured()));
-    Vec::from_iter(all.map(|it| it.to_string())).join(if played.is_capture() { "x" } else { "-" })
-}
-
-/// Some moves, with spaces between them.
-pub fn line_text(variant: Variant, line: &[Move]) -> String {
-    Vec::from_iter(line.iter().map(|&played| move_text(variant, played))).join(" ")
-}
-
-/// The pieces taken may be in any order, or be left out if only one move has these ends.
-pub fn parse_move(position: &Position, text: &str) -> Result<Move, HubError> {
-    let variant = position.variant();
-    let mut given: Vec<u32> = (text
-        .split(['-', 'x'])
-        .map(str::parse)
-        .collect::<Result<_, _>>())
-    .map_err(|_| HubError(format!("{text} is not a move")))?;
-    let mut taken = given.split_off(given.len().min(2));
-    taken.sort_unstable();
-    let fits = |played: &Move| {
-        given == [played.from(), played.to()].map(|square| number(variant, square))
-            && (taken.is_empty() || taken == numbers(variant, played.captured()))
-    };
-    let fitting = Vec::from_iter(position.moves().into_iter().filter(fits));
-    match fitting[..] {
-        [] => Err(HubError(format!("{text} is not legal in {position}"))),
-        [_, _, ..] if taken.is_empty() => {
-            Err(HubError(format!("{text} needs its captured squares")))
+impl Numbering {
+    pub fn other(self) -> Numbering {
+        match self {
+            Numbering::Game => Numbering::Top,
+            Numbering::Top => Numbering::Game,
         }
-        [played, ..] => Ok(played),
+    }
+
+    fn number(self, variant: Variant, square: Square) -> u32 {
+        let board = variant.board();
+        let from_a1 = || {
+            let place = |square| (board.size() - board.row(square), board.column(square));
+            let squares = board.squares().into_iter();
+            squares.filter(|&it| place(it) <= place(square)).count() as u32
+        };
+        match (self, variant.first_player()) {
+            (Numbering::Top, Color::White) => square.index() as u32 + 1,
+            (Numbering::Top, Color::Black) => board.squares().len() - square.index() as u32,
+            (Numbering::Game, _) => (variant.square_number(square))
+                .filter(|_| !variant.is_algebraic())
+                .unwrap_or_else(from_a1),
+        }
+    }
+
+    /// The first square and the last, and then those of the pieces taken, in order.
+    fn numbers(self, variant: Variant, played: Move) -> Vec<u32> {
+        let squares = [played.from(), played.to()]
+            .into_iter()
+            .chain(played.captured());
+        let mut numbers = Vec::from_iter(squares.map(|square| self.number(variant, square)));
+        numbers[2..].sort_unstable();
+        numbers
+    }
+
+    pub fn move_text(self, variant: Variant, played: Move) -> String {
+        let numbers = Vec::from_iter(self.numbers(variant, played).iter().map(u32::to_string));
+        numbers.join(if played.is_capture() { "x" } else { "-" })
+    }
+
+    /// Some moves, with spaces between them.
+    pub fn line_text(self, variant: Variant, line: &[Move]) -> String {
+        Vec::from_iter(line.iter().map(|&played| self.move_text(variant, played))).join(" ")
+    }
+
+    /// The pieces taken may be in any order, or be left out if only one move has these ends.
+    pub fn parse_move(self, position: &Position, text: &str) -> Result<Move, HubError> {
+        let given: Result<Vec<u32>, _> = text.split(['-', 'x']).map(str::parse).collect();
+        let given = given.ok().filter(|numbers| numbers.len() >= 2);
+        let mut given = given.ok_or_else(|| HubError(format!("{text} is not a move")))?;
+        given[2..].sort_unstable();
+        let has_only_ends = given.len() == 2;
+        let fits = |&played: &Move| {
+            let numbers = self.numbers(position.variant(), played);
+            numbers == given || has_only_ends && numbers[..2] == given
+        };
+        match Vec::from_iter(position.moves().into_iter().filter(fits))[..] {
+            [] => Err(HubError(format!("{text} is not legal in {position}"))),
+            [_, _, ..] if has_only_ends => {
+                Err(HubError(format!("{text} needs its captured squares")))
+            }
+            [played, ..] => Ok(played),
+        }
     }
 }

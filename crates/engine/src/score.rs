@@ -27,8 +27,9 @@ pub(crate) fn is_decided(points: i32) -> bool {
 pub struct Score(pub(crate) i32);
 
 impl Score {
-    /// What [`men`](Self::men) gives for a win that the search has seen.
-    pub const WON_MEN: f32 = 80.0;
+    /// What [`men`](Self::men) gives for a win whose end the search has not seen. Hub clients take
+    /// any score above 90 for a win.
+    pub const WON_MEN: f32 = 91.0;
 
     /// The expected result, from -1 for a loss to 1 for a win. It is at an end of that range only
     /// if the search has seen the game decided.
@@ -42,12 +43,15 @@ impl Score {
         }
     }
 
-    /// The advantage, roughly in men.
+    /// The advantage, roughly in men. As in Scan, the end of the game is 100, less a hundredth for
+    /// each ply to it.
     pub fn men(self) -> f32 {
-        match self.0.abs() > MAX_EVALUATION {
-            true => self.0.signum() as f32 * Score::WON_MEN,
-            false => self.0 as f32 / MAN as f32,
-        }
+        let size = match self.0.abs() {
+            points if points > TABLE_WIN => 100.0 - (WIN - points) as f32 / 100.0,
+            points if points > MAX_EVALUATION => Score::WON_MEN,
+            points => points as f32 / MAN as f32,
+        };
+        size * self.0.signum() as f32
     }
 
     /// The plies to the end of the game, or to the tables, if the search has seen it decided.

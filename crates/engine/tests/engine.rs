@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 
 use crownhead_core::{Color, Move, Position, Value, Variant, random};
-use crownhead_engine::hub::{self, Line};
+use crownhead_engine::hub::{self, Line, Numbering};
 use crownhead_engine::learn::{Network, Sample, SelfPlay, self_play, untrained};
 use crownhead_engine::{Findings, Game, GameEnd, HashTable, Request, RootMove, Searcher};
 use crownhead_tables::Tables;
@@ -127,7 +127,7 @@ fn the_stronger_side_moves_a_man_before_the_move_count_rule_draws() {
         long.position().is_conversion(best.played),
         "{}: {} {:?}",
         long.position(),
-        hub::line_text(Variant::English, &best.line),
+        Numbering::Game.line_text(Variant::English, &best.line),
         best.score
     );
     assert!(best.score.unwrap().expected_result() > 0.5);
@@ -231,10 +231,10 @@ fn hub_positions_and_moves_read_back_in_every_game() {
                 Ok(position)
             );
             for played in &position.moves() {
-                assert_eq!(
-                    hub::parse_move(&position, &hub::move_text(variant, played)),
-                    Ok(played)
-                );
+                for numbering in [Numbering::Game, Numbering::Top] {
+                    let text = numbering.move_text(variant, played);
+                    assert_eq!(numbering.parse_move(&position, &text), Ok(played));
+                }
             }
         }
     }
@@ -247,7 +247,8 @@ fn hub_turns_english_round_and_numbers_russian_from_a1() {
         hub::position_text(&position),
         format!("WeeB{}w", "e".repeat(28))
     );
-    let text = |variant, fen, line| hub::line_text(variant, game(variant, fen, line).moves());
+    let text =
+        |variant, fen, line| Numbering::Game.line_text(variant, game(variant, fen, line).moves());
     assert_eq!(
         text(Variant::English, "start", "11-15 22-18 15x22"),
         "11-15 22-18 15x22x18"

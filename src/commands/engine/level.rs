@@ -8,7 +8,7 @@ use crownhead_engine::hub::{HubError, Line};
 
 use crate::units;
 
-/// The limits of every search until the next `level`. With none, a move takes a second.
+/// The limits of a search. With none, a move takes a second.
 #[derive(Clone, Copy, Default)]
 pub struct SearchLimits {
     move_time: Option<Duration>,
@@ -29,34 +29,31 @@ impl SearchLimits {
         "infinite",
     ];
 
-    pub fn parse(line: &Line) -> Result<SearchLimits, HubError> {
-        let duration = |key: &str, seconds: f64| {
-            // A client that takes the increment off its clock may be left with less than nothing.
-            let seconds = if seconds < 0.0 { 0.0 } else { seconds };
-            units::parse_seconds(&seconds.to_string())
-                .map_err(|cause| HubError(format!("{key}: {cause}")))
+    /// These limits, with those of a line added or put in their place.
+    pub fn with(self, line: &Line) -> Result<SearchLimits, HubError> {
+        let increment = seconds(line, "inc")?;
+        let clock = match seconds(line, "time")? {
+            Some(time) => {
+                let (mut clock, increment) = (Clock::default(), increment.unwrap_or(0.0));
+                clock.increment = duration("inc", increment)?;
+                // Hub adds the increment before the move.
+                clock.remaining = duration("time", time + increment)?;
+                clock.moves = line.number("moves")?.and_then(NonZeroU32::new);
+                Some(clock)
+            }
+            None if line.get("inc").or(line.get("moves")).is_some() => {
+                return Err(HubError("inc and moves need a time".to_owned()));
+            }
+            None => self.clock,
         };
-        let increment = line.number("inc")?.unwrap_or(0.0);
-        let mut level = SearchLimits {
-            move_time: line
-                .number("move-time")?
-                .map(|it| duration("move-time", it))
-                .transpose()?,
-            clock: None,
-            depth: line.number("depth")?.map(NonZeroU32::get),
-            nodes: line.number("nodes")?,
-            is_infinite: line.get("infinite").is_some(),
-        };
-        if let Some(time) = line.number::<f64>("time")? {
-            let clock = level.clock.insert(Clock::default());
-            clock.increment = duration("inc", increment)?;
-            // Hub adds the increment before the move.
-            clock.remaining = duration("time", time + increment)?;
-            clock.moves = line.number("moves")?.and_then(NonZeroU32::new);
-        } else if line.get("inc").or(line.get("moves")).is_some() {
-            return Err(HubError("inc and moves need a time".to_owned()));
-        }
-        Ok(level)
+        let move_time = seconds(line, "move-time")?.map(|it| duration("move-time", it));
+        Ok(SearchLimits {
+            move_time: move_time.transpose()?.or(self.move_time),
+            clock,
+            depth: line.number("depth")?.map(NonZeroU32::get).or(self.depth),
+            nodes: line.number("nodes")?.or(self.nodes),
+            is_infinite: line.get("infinite").is_some() || self.is_infinite,
+        })
     }
 
     /// The options of a search whose time is running.
@@ -74,4 +71,19 @@ impl SearchLimits {
         options.until_cancelled = true;
         options
     }
+}
+
+/// The Hub interface writes its times in the user's locale, which may have a decimal comma.
+fn seconds(line: &Line, key: &str) -> Result<Option<f64>, HubError> {
+    let parse = |text: &str| {
+        let seconds = text.replace(',', ".").parse();
+        seconds.map_err(|_| HubError(format!("{key}={text} is not a number of seconds")))
+    };
+    line.get(key).map(parse).transpose()
+}
+
+fn duration(key: &str, seconds: f64) -> Result<Duration, HubError> {
+    // A client that takes the increment off its clock may be left with less than nothing.
+    let seconds = if seconds < 0.0 { 0.0 } else { seconds };
+    units::parse_seconds(&seconds.to_string()).map_err(|cause| HubError(format!("{key}: {cause}")))
 }

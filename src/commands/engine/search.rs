@@ -9,7 +9,7 @@ use crownhead::{
 };
 use crownhead_database::advice::Advisor;
 use crownhead_engine::Score;
-use crownhead_engine::hub::{HubError, line_text, move_text};
+use crownhead_engine::hub::{HubError, Numbering};
 
 use super::level::SearchLimits;
 use super::{say, say_error};
@@ -30,6 +30,7 @@ pub struct SearchTask {
     pub game: Game,
     pub level: SearchLimits,
     pub mode: Mode,
+    pub numbering: Numbering,
     pub threads: NonZeroUsize,
     pub table: Arc<HashTable>,
     pub guides: Arc<Vec<Guide>>,
@@ -47,7 +48,7 @@ impl Search {
         let (pondering, thinking) = (Cancel::default(), Cancel::default());
         let cancels = (pondering.clone(), thinking.clone());
         let work = move || match task.run(&cancels.0, &cancels.1) {
-            Ok(best) => say_done(&best),
+            Ok(best) => say_done(&best, task.numbering),
             Err(error) => {
                 say_error(&task.advisor.explain(&error));
                 say("done");
@@ -96,7 +97,7 @@ impl SearchTask {
         options.stop_when_certain = self.mode != Mode::Analyze;
         let monitor = Monitor::new(|progress| {
             if let Progress::Searching(best) = progress {
-                say_info(best);
+                say_info(best, self.numbering);
             }
         });
         self.db
@@ -104,7 +105,7 @@ impl SearchTask {
     }
 }
 
-fn say_info(best: &Best) {
+fn say_info(best: &Best, numbering: Numbering) {
     let Some(first) = best.moves.first() else {
         return;
     };
@@ -125,17 +126,21 @@ fn say_info(best: &Best) {
         ..
     } = best;
     let millions_a_second = *nodes as f64 / seconds.max(1e-6) / 1e6;
-    let line = line_text(best.position.variant(), &first.plies);
+    let line = numbering.line_text(best.position.variant(), &first.plies);
     say(format_args!(
         "info depth={depth}{score} value={value} nodes={nodes} time={seconds:.3} nps={millions_a_second:.1} pv=\"{line}\""
     ));
 }
 
-fn say_done(best: &Best) {
-    say_info(best);
+fn say_done(best: &Best, numbering: Numbering) {
+    say_info(best, numbering);
     let line = best.moves.first().map_or(&[][..], |first| &first.plies);
-    let argument =
-        |(key, &played)| format!(" {key}={}", move_text(best.position.variant(), played));
+    let argument = |(key, &played)| {
+        format!(
+            " {key}={}",
+            numbering.move_text(best.position.variant(), played)
+        )
+    };
     let arguments = ["move", "ponder"].into_iter().zip(line).map(argument);
     say(format_args!("done{}", String::from_iter(arguments)));
 }

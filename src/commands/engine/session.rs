@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 use std::num::NonZeroUsize;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, RangeInclusive};
 use std::sync::Arc;
 
 use crownhead::{Database, Error, Game, Guide, HashTable, Monitor, Position, Variant};
-use crownhead_engine::hub::{self, HubError, Line};
+use crownhead_engine::hub::{self, HubError, Line, Numbering};
 
 use super::level::SearchLimits;
 use super::search::{Mode, Search, SearchTask};
@@ -15,8 +15,11 @@ use crate::commands::best::Means;
 use crate::globals::Globals;
 use crate::output;
 
-const MOST_THREADS: usize = 1024;
+const MOST_THREADS: u64 = 1024;
 const MOST_HASH_MIB: u64 = 1 << 20;
+/// Scan's `tt-size` is the base-2 logarithm of a number of entries of 16 bytes.
+const TT_SIZES: RangeInclusive<u64> = 16..=30;
+const TT_ENTRY_BYTES: u64 = 16;
 
 pub struct HubSession<'a> {
     globals: &'a Globals,
@@ -26,11 +29,18 @@ pub struct HubSession<'a> {
     threads: NonZeroUsize,
     /// With none, the size of a position tells.
     variant: Option<Variant>,
+    /// Why the game that was last asked for is not played. A move by other rules would be wrong.
+    refusal: Option<HubError>,
     /// None after a bad `pos`, since a move for the position before it would be illegal.
     game: Option<Game>,
+    numbering: Numbering,
+    /// Otherwise the client's moves may change it.
+    is_numbering_set: bool,
     /// The games whose tables have been looked for.
     looked_for: HashSet<Variant>,
     level: SearchLimits,
+    /// The next `level` then starts afresh.
+    is_level_used: bool,
     search: Option<Search>,
 }
 
@@ -44,7 +54,11 @@ impl<'a> HubSession<'a> {
             threads: NonZeroUsize::new(rayon::current_num_threads()).unwrap_or(NonZeroUsize::MIN),
             variant: globals.named_variant,
             game: Some(Position::start(db.variant()).into()),
+            refusal: None,
+            numbering: Numbering::default(),
+            is_numbering_set: false,
             looked_for: HashSet::new(),
+            is_level_used: false,
             level: SearchLimits::default(),
             search: None,
             db,
@@ -88,7 +102,12 @@ impl<'a> HubSession<'a> {
                 self.forget_position();
                 self.game = Some(self.read_game(line)?);
             }
-            "level" => self.level = SearchLimits::parse(line)?,
+            "level" => {
+                if std::mem::take(&mut self.is_level_used) {
+                    self.level = SearchLimits::default();
+                }
+                self.level = self.level.with(line)?;
+            }
             "go" => self.go(line),
             "ponder-hit" => self.search.iter().for_each(Search::hit),
             "stop" => self.stop(),
@@ -140,11 +159,17 @@ impl<'a> HubSession<'a> {
         let variants = Vec::from_iter(Variant::ALL.iter().map(|game| game.name())).join(" ");
         let variant = self.variant.map_or("auto", Variant::name);
         let (threads, hash) = (self.threads, self.table.bytes().div_ceil(1 << 20));
+        let (least, most) = TT_SIZES.into_inner();
+        let entries = (self.table.bytes() / TT_ENTRY_BYTES).max(1);
+        let tt_size = u64::from(entries.ilog2()).clamp(least, most);
         say(format_args!(
             "id name=crownhead version={}\n\
              param name=variant value={variant} type=enum values=\"auto normal {variants}\"\n\
              param name=threads value={threads} type=int min=1 max={MOST_THREADS}\n\
              param name=hash value={hash} type=int min=1 max={MOST_HASH_MIB}\n\
+             param name=tt-size value={tt_size} type=int min={least} max={most}\n\
+             param name=ponder value=false type=bool\n\
+             param name=numbering value=auto type=enum values=\"auto game top\"\n\
              wait",
             env!("CARGO_PKG_VERSION")
         ));
@@ -154,63 +179,86 @@ impl<'a> HubSession<'a> {
         let Some((name, value)) = line.get("name").zip(line.get("value")) else {
             return Err(HubError("set-param needs a name and a value".to_owned()));
         };
-        let out_of_range = |most| HubError(format!("{name} must be from 1 to {most}"));
-        match name {
-            "variant" => {
-                self.variant = match value {
-                    "auto" => None,
-                    // Scan's word for it, and that of pydraughts.
-                    "normal" | "standard" => Some(Variant::International),
-                    _ => Some(
-                        value
-                            .parse()
-                            .map_err(|error| HubError(format!("{error}")))?,
-                    ),
-                };
-                self.game = Some(Position::start(self.variant.unwrap_or_default()).into());
+        let among = |range: RangeInclusive<u64>| {
+            let number = value.parse().ok().filter(|it| range.contains(it));
+            let (least, most) = range.into_inner();
+            number.ok_or_else(|| HubError(format!("{name} must be from {least} to {most}")))
+        };
+        match (name, value) {
+            ("variant", _) => self.set_variant(value)?,
+            ("threads", _) => {
+                let threads = among(1..=MOST_THREADS)? as usize;
+                self.threads = NonZeroUsize::new(threads).unwrap_or(NonZeroUsize::MIN);
             }
-            "threads" => {
-                let threads = value
-                    .parse()
-                    .ok()
-                    .filter(|&it: &NonZeroUsize| it.get() <= MOST_THREADS);
-                self.threads = threads.ok_or_else(|| out_of_range(MOST_THREADS as u64))?;
+            ("hash", _) => self.resize_table(among(1..=MOST_HASH_MIB)? << 20)?,
+            ("tt-size", _) => self.resize_table(TT_ENTRY_BYTES << among(TT_SIZES)?)?,
+            // It is the client that ponders, by `go ponder`, if it finds this parameter.
+            ("ponder", "true" | "false") => {}
+            ("ponder", _) => return Err(HubError("ponder is true or false".to_owned())),
+            ("numbering", "auto") => self.is_numbering_set = false,
+            ("numbering", "game") => {
+                (self.numbering, self.is_numbering_set) = (Numbering::Game, true)
             }
-            "hash" => {
-                let size = value
-                    .parse()
-                    .ok()
-                    .filter(|it| (1..=MOST_HASH_MIB).contains(it));
-                let size: u64 = size.ok_or_else(|| out_of_range(MOST_HASH_MIB))?;
-                self.stop();
-                let table = self.db.hash_table(Some(size << 20));
-                self.table = table.map_err(|error| self.explain(&error))?.into();
+            ("numbering", "top") => {
+                (self.numbering, self.is_numbering_set) = (Numbering::Top, true)
             }
+            ("numbering", _) => return Err(HubError("numbering is auto, game or top".to_owned())),
             _ => self.ignore(name),
         }
         Ok(())
     }
 
-    fn read_game(&self, line: &Line) -> Result<Game, HubError> {
-        let mut game = Game::new(match (line.get("pos"), line.get("start")) {
+    fn set_variant(&mut self, name: &str) -> Result<(), HubError> {
+        let variant = match name {
+            "auto" => Ok(None),
+            // Scan's word for it, and that of pydraughts.
+            "normal" | "standard" => Ok(Some(Variant::International)),
+            _ => (name.parse().map(Some)).map_err(|error| HubError(format!("{error}"))),
+        };
+        self.refusal = variant.clone().err();
+        self.variant = variant?;
+        self.game = Some(Position::start(self.variant.unwrap_or_default()).into());
+        Ok(())
+    }
+
+    fn resize_table(&mut self, bytes: u64) -> Result<(), HubError> {
+        self.stop();
+        let table = self.db.hash_table(Some(bytes));
+        self.table = table.map_err(|error| self.explain(&error))?.into();
+        Ok(())
+    }
+
+    fn read_game(&mut self, line: &Line) -> Result<Game, HubError> {
+        let start = match (line.get("pos"), line.get("start")) {
             (Some(text), _) => {
                 let variant = self.variant.map_or_else(|| hub::variant_of(text), Ok)?;
                 hub::parse_position(variant, text)?
             }
             (None, Some(_)) => Position::start(self.variant.unwrap_or_default()),
             (None, None) => return Err(HubError("pos needs a position".to_owned())),
-        });
-        for text in line.get("moves").unwrap_or_default().split_whitespace() {
-            let played = hub::parse_move(&game.position(), text)?;
-            game.play(played)
-                .map_err(|error| HubError(error.to_string()))?;
+        };
+        let moves = line.get("moves").unwrap_or_default();
+        let (game, other) = (
+            play_through(start, moves, self.numbering),
+            self.numbering.other(),
+        );
+        // Where a game has numbers of its own, a move that is illegal by them is only a mistake.
+        let is_open = start.variant().is_algebraic() || self.numbering == Numbering::Top;
+        if game.is_err()
+            && is_open
+            && !self.is_numbering_set
+            && let Ok(game) = play_through(start, moves, other)
+        {
+            self.numbering = other;
+            return Ok(game);
         }
-        Ok(game)
+        game
     }
 
     /// A client waits for `done`, so it gets one even if there is no search.
     fn go(&mut self, line: &Line) {
         self.stop();
+        self.is_level_used = true;
         if let Some(game) = &self.game {
             self.look_for_tables(game.position().variant());
         }
@@ -221,19 +269,18 @@ impl<'a> HubSession<'a> {
             game,
             level: self.level,
             mode: named.map_or(Mode::Think, |mode| mode.1),
+            numbering: self.numbering,
             threads: self.threads,
             table: Arc::clone(&self.table),
             guides: Arc::clone(&self.guides),
             advisor: self.globals.advisor(),
         };
         let lost = || HubError("there is no position, since the last pos was refused".to_owned());
-        match self
-            .game
-            .clone()
-            .map(task)
-            .ok_or_else(lost)
-            .and_then(Search::start)
-        {
+        let game = match &self.refusal {
+            Some(HubError(cause)) => Err(HubError(format!("no game is set: {cause}"))),
+            None => self.game.clone().ok_or_else(lost),
+        };
+        match game.map(task).and_then(Search::start) {
             Ok(search) => self.search = Some(search),
             Err(error) => {
                 say_error(&error.0);
@@ -241,4 +288,13 @@ impl<'a> HubSession<'a> {
             }
         }
     }
+}
+
+fn play_through(start: Position, moves: &str, numbering: Numbering) -> Result<Game, HubError> {
+    let mut game = Game::new(start);
+    for text in moves.split_whitespace() {
+        let played = numbering.parse_move(&game.position(), text)?;
+        (game.play(played)).map_err(|error| HubError(error.to_string()))?;
+    }
+    Ok(game)
 }

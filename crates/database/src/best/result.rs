@@ -69,9 +69,10 @@ pub struct Candidate {
     pub plies: Vec<Move>,
 }
 
-/// A guess within what is proved, to three decimals. A win counts as `won`.
+/// A guess within what is proved, to three decimals. A win counts as at least `won`.
 pub(crate) fn within(guess: f32, proved: Bounds, won: f32) -> f32 {
-    let [least, most] = [proved.least, proved.most].map(|it| f32::from(it as i8 - 1) * won);
+    let least = [f32::NEG_INFINITY, 0.0, won][proved.least as usize];
+    let most = [-won, 0.0, f32::INFINITY][proved.most as usize];
     // The sum turns a negative zero into a plain one.
     (guess.clamp(least, most) * 1000.0).round() / 1000.0 + 0.0
 }

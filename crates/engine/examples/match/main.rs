@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use crownhead_core::{Position, Value, Variant};
-use crownhead_engine::hub::{Line, line_text};
+use crownhead_engine::hub::{Line, Numbering};
 use crownhead_engine::{Game, HashTable, Request, Searcher};
 use crownhead_tables::Tables;
 
@@ -161,7 +161,7 @@ fn play(
                 continue;
             }
         };
-        let moves = line_text(opening.variant(), game.moves());
+        let moves = Numbering::Game.line_text(opening.variant(), game.moves());
         eprintln!(
             "player {} forfeits after {opening} {moves}: {fault}",
             mover + 1

@@ -5,7 +5,7 @@ use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::time::Duration;
 
 use crownhead_core::Move;
-use crownhead_engine::hub::{HubError, Line, line_text, parse_move, position_text};
+use crownhead_engine::hub::{HubError, Line, Numbering, position_text};
 use crownhead_engine::learn::Network;
 use crownhead_engine::{Clock, Game, HashTable, Request, Searcher};
 use crownhead_tables::Tables;
@@ -95,11 +95,11 @@ impl<'a> Player<'a> {
         match self {
             Player::Hub(process) => {
                 let (start, level) = (position_text(&game.start()), level.text(remaining));
-                let moves = line_text(game.start().variant(), game.moves());
+                let moves = Numbering::Game.line_text(game.start().variant(), game.moves());
                 let question = format!("pos pos={start} moves=\"{moves}\"\nlevel{level}\ngo think");
                 let done = process.ask(&question, "done")?;
                 let played = Line::parse(&done)?.get("move").unwrap_or("nothing");
-                Ok(parse_move(&game.position(), played))
+                Ok(Numbering::Game.parse_move(&game.position(), played))
             }
             Player::Weights(searcher, _) => {
                 let (mut request, mut clock) = (Request::default(), Clock::default());
