@@ -32,8 +32,7 @@ pub struct ReproduceArgs {
     #[arg(long)]
     large: bool,
     /// Prove the deepest draws and bounds instead. It builds the 10-piece set with one king a side,
-    /// which takes about an hour on two cores, 14 GB of memory and 50 GB of disk. The proofs take
-    /// another hour
+    /// which takes about an hour on two cores, 14 GB of memory and 50 GB of disk
     #[arg(long)]
     deep: bool,
     /// Prove and check the whole game instead, with the record only as a guide. It builds the tables
