@@ -41,7 +41,7 @@ pub struct ProveArgs {
     #[arg(long = "use", value_name = "PATH")]
     lemmas: Vec<PathBuf>,
     /// Take the lemmas of the record on trust. A result that needs them is said to rest on it
-    #[arg(long, conflicts_with = "job")]
+    #[arg(long, conflicts_with_all = ["job", "each_move"])]
     trust_record: bool,
     /// Prove every move, each within --time and --nodes
     #[arg(long, conflicts_with_all = ["hand_out", "job"])]

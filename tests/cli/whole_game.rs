@@ -222,11 +222,7 @@ fn a_lost_directory_costs_only_what_is_not_recorded_and_the_rest_is_said_to_rest
     run(&db, "inspect again")
         .exits(0)
         .prints("resting on the record");
-    for untrusting in [
-        &format!("{PROVE} --state again"),
-        "prove start --use again",
-        "check again",
-    ] {
+    for untrusting in ["prove start --use again", "check again"] {
         let refused = run(&db, &format!("{untrusting} --record record"));
         assert_ne!(refused.says("give --trust-record").status, Some(0));
     }
@@ -237,10 +233,9 @@ fn a_lost_directory_costs_only_what_is_not_recorded_and_the_rest_is_said_to_rest
         .exits(0)
         .json()
     {
-        assert!(
-            piece["value"] == "unknown" && piece["value_on_record"].is_string(),
-            "{piece}"
-        );
+        let is_trusted = piece["value_on_record"].is_string();
+        assert_eq!(piece["value"] == "unknown", is_trusted, "{piece}");
+        assert!(is_trusted || piece["moves"] != "", "{piece}");
     }
 
     let second = run(&db, "record again --out record --json").exits(0).json();
@@ -250,6 +245,74 @@ fn a_lost_directory_costs_only_what_is_not_recorded_and_the_rest_is_said_to_rest
     run(&db, "reproduce --sample 20 --record record")
         .exits(0)
         .says("shows that the game is a draw");
+
+    let untrusting = format!("{PROVE} --state again --record record --out game.cert");
+    let resumed = run(&db, &untrusting);
+    resumed
+        .exits(0)
+        .says("goes on without")
+        .says("give --trust-record");
+    assert_eq!(result(&db, "check game.cert --json", 0)["value"], "draw");
+    assert_eq!(
+        result(&db, "inspect again --json", 0)["rests_on_record"],
+        false
+    );
+    run(&db, &format!("{trusting} --each-move")).exits(2);
+}
+
+#[test]
+fn a_damaged_piece_is_proved_again_and_the_others_are_kept() {
+    let db = small_tables();
+    result(&db, &format!("{PROVE} --state state --nodes 200000"), 3);
+    let before = pieces_in(&db.path().join("state/pieces"));
+    let oldest = before.iter().min_by_key(|file| read(file).entry().finished);
+    let damaged = File::options().write(true).open(oldest.unwrap()).unwrap();
+    damaged.set_len(40).unwrap();
+    let checked = run(&db, "check state --json").exits(1).json();
+    assert!(checked.iter().filter(|it| it["valid"] == false).count() > 1);
+
+    let resumed = run(&db, &format!("{PROVE} --state state --out game.cert"));
+    let proved = resumed.exits(0).says("goes on without").json().remove(0);
+    assert_eq!(proved["repairs"], 0);
+    assert_eq!(result(&db, "check game.cert --json", 0)["value"], "draw");
+    assert!(before.iter().all(|file| file.exists()));
+}
+
+#[test]
+fn a_certificate_adds_nothing_to_what_the_record_is_said_to_show() {
+    let db = small_tables();
+    result(
+        &db,
+        &format!("{PROVE} --state state --claim black-holds"),
+        0,
+    );
+    run(&db, "record state --out record").exits(0);
+    let choice = result(&db, "best start --record record --depth 1 --json", 0);
+    let game = format!("1. {} *", choice["move"].as_str().unwrap());
+    fs::write(db.path().join("game.pdn"), game).unwrap();
+    let audit = |record| {
+        run(&db, &format!("analyze game.pdn --json {record}"))
+            .json()
+            .remove(0)
+    };
+    assert_eq!(audit("--record record")["rests_on_record"], true);
+    assert_eq!(audit("--no-record")["rests_on_record"], false);
+
+    result(
+        &db,
+        "prove start --use state --no-state --out kept.cert --json",
+        0,
+    );
+    fs::create_dir(db.path().join("proofs")).unwrap();
+    fs::rename(
+        db.path().join("kept.cert"),
+        db.path().join("proofs/kept.cert"),
+    )
+    .unwrap();
+    assert_eq!(result(&db, "query start --json", 0)["value"], "draw");
+    run(&db, "reproduce --sample 1 --record record")
+        .exits(0)
+        .says("shows only black-holds");
 }
 
 #[test]

@@ -39,5 +39,5 @@ pub use claim::{Aim, Claim, Conclusion};
 pub use error::{Error, Flaw, FlawSite};
 pub use guide::Guide;
 pub use named_table::NamedTable;
-pub use piece::{CheckedPiece, LedgerEntry, Piece, Support, WholePiece, open_premises};
+pub use piece::{CheckedPiece, LedgerEntry, Piece, Support, WholePiece, open_premises, supported};
 pub use proof::Proof;

@@ -16,7 +16,7 @@ use crownhead_core::{Color, Move, Position, Variant};
 use sha2::{Digest, Sha256};
 
 pub use self::ledger::{LedgerEntry, WholePiece};
-pub use self::support::{Support, open_premises};
+pub use self::support::{Support, open_premises, supported};
 use crate::certificate::FieldCursor;
 use crate::lemmas::{LemmaScratch, LemmaSet, SharedBytes, Topic};
 use crate::{Aim, Certificate, Claim, Conclusion, Error, NamedTable};

@@ -219,7 +219,7 @@ impl Database {
             let tables = self.tables_of(pieces[0].root().variant())?;
             guides.push(match self.require_support(pieces, true)? {
                 Ground::Pieces => Guide::of_pieces(pieces, tables),
-                Ground::Record => Guide::of_record(
+                _ => Guide::of_record(
                     &Vec::from_iter(pieces.iter().map(|it| Piece::clone(it))),
                     tables,
                 ),

@@ -3,14 +3,13 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use crownhead_certificate::lemmas::{union, without};
-use crownhead_certificate::{CheckedPiece, Error as Rejection, Piece, open_premises};
+use crownhead_certificate::{CheckedPiece, Error as Rejection, Piece, supported};
 use crownhead_core::{Bounds, Variant};
 use crownhead_prover::ProofPlan;
 
-use crate::prove::{is_piece, proof_files};
+use crate::prove::{is_piece, proof_files, proof_files_in};
 use crate::receipts::Receipt;
-use crate::{Checked, Database, Error, ErrorKind, Monitor, Remedy};
+use crate::{Checked, Database, Error, ErrorKind, Monitor, Progress, Remedy};
 
 /// What a check of several files may take for granted.
 #[derive(Clone, Copy, Debug, Default)]
@@ -56,14 +55,13 @@ impl Database {
                 Err(error) => results.push((file, Checked::new(None, Err(error)))),
             }
         }
-        let support = self.require_support(&pieces, options.trusts_record);
-        for (file, mut checked) in of_pieces {
-            match &support {
+        for ((file, mut checked), ground) in of_pieces.into_iter().zip(self.grounds(&pieces)?) {
+            match ground.require(options.trusts_record) {
                 Ok(Ground::Pieces) => checked.value = checked.claimed.unwrap_or(Bounds::UNKNOWN),
-                Ok(Ground::Record) => checked.value_on_record = checked.claimed,
-                Err(error) => checked.error = Some(error.clone()),
+                Ok(_) => checked.value_on_record = checked.claimed,
+                Err(error) => checked.error = Some(error.at(file.display())),
             }
-            checked.valid = support.is_ok();
+            checked.valid = checked.error.is_none();
             results.push((file, checked));
         }
         Ok(results)
@@ -114,46 +112,80 @@ impl Database {
         Ok(checked)
     }
 
-    /// Finds what proves the premises of some pieces.
+    /// The pieces of a search's own folder that pass their check. A damaged one only costs its work again.
+    pub(crate) fn own_pieces(
+        &self,
+        folder: &Path,
+        variant: Variant,
+        monitor: &Monitor,
+    ) -> Result<Vec<CheckedPiece>, Error> {
+        let mut pieces = Vec::new();
+        for file in proof_files_in(folder, monitor)? {
+            match self.read_piece(&file)? {
+                Ok(piece) => {
+                    let accepted = self.accept_piece(&piece, Some(variant), monitor);
+                    pieces.push(accepted.map_err(|error| error.at(file.display()))?);
+                }
+                Err(damage) => monitor.report(Progress::Warning(&damage)),
+            }
+        }
+        Ok(pieces)
+    }
+
+    /// What proves the premises of each of some pieces.
+    pub(crate) fn grounds(&self, pieces: &[CheckedPiece]) -> Result<Vec<Ground>, Error> {
+        let mut grounds = vec![Ground::Pieces; pieces.len()];
+        for &variant in Variant::ALL {
+            let is_of_game = |piece: &(&CheckedPiece, _)| piece.0.root().variant() == variant;
+            let of_game = pieces.iter().zip(&mut grounds).filter(is_of_game);
+            let (of_game, own): (Vec<&Piece>, Vec<_>) = of_game.map(|it| (&**it.0, it.1)).unzip();
+            let alone = supported(&of_game, &[]);
+            if !alone.contains(&false) {
+                continue;
+            }
+            let tops = self.record_of(variant)?;
+            let recorded = tops.iter().flat_map(|top| [top.lemmas(), top.premises()]);
+            let on_record = supported(&of_game, &Vec::from_iter(recorded));
+            for (ground, is_supported) in own.into_iter().zip(alone.into_iter().zip(on_record)) {
+                *ground = match is_supported {
+                    (true, _) => Ground::Pieces,
+                    (_, true) => Ground::Record,
+                    _ => Ground::Nothing,
+                };
+            }
+        }
+        Ok(grounds)
+    }
+
+    /// The weakest ground of any of some pieces, if that will do.
     pub(crate) fn require_support(
         &self,
         pieces: &[CheckedPiece],
         trusts_record: bool,
     ) -> Result<Ground, Error> {
-        let mut ground = Ground::Pieces;
-        for &variant in Variant::ALL {
-            let of_game = pieces.iter().map(|piece| &**piece);
-            let of_game = Vec::from_iter(of_game.filter(|it| it.root().variant() == variant));
-            let mut open = open_premises(&of_game).peekable();
-            if open.peek().is_none() {
-                continue;
-            }
-            let tops = self.record_of(variant)?;
-            let recorded = tops
-                .iter()
-                .flat_map(|top| [top.lemmas().iter(), top.premises().iter()]);
-            ground = match (without(open, union(recorded)).count(), trusts_record) {
-                (0, true) => Ground::Record,
-                (0, false) => {
-                    let cause = "these pieces rest on the record, which has not been checked here";
-                    return Err(ErrorKind::BadRequest
-                        .because(cause)
-                        .with([Remedy::TrustRecord]));
-                }
-                (count, _) => {
-                    return Err(ErrorKind::BadCertificate.because(format!(
-                        "a piece is missing: neither these pieces nor the record prove {count} of their premises"
-                    )));
-                }
-            };
-        }
-        Ok(ground)
+        let weakest = self.grounds(pieces)?.into_iter().max();
+        weakest.unwrap_or(Ground::Pieces).require(trusts_record)
     }
 }
 
-/// What proves the premises of some pieces.
-#[derive(Clone, Copy, Debug)]
+/// What proves the premises of a piece, the strongest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Ground {
     Pieces,
     Record,
+    Nothing,
+}
+
+impl Ground {
+    pub(crate) fn require(self, trusts_record: bool) -> Result<Ground, Error> {
+        match self {
+            Ground::Record if !trusts_record => Err(ErrorKind::BadRequest
+                .because("a piece rests on the record, which has not been checked here")
+                .with([Remedy::TrustRecord])),
+            Ground::Nothing => Err(ErrorKind::BadCertificate.because(
+                "a piece is missing or has failed: some premises are proved neither by the others nor by the record",
+            )),
+            _ => Ok(self),
+        }
+    }
 }

@@ -20,7 +20,7 @@ use crownhead_tables::Tables;
 pub use self::estimate::ProofEstimate;
 pub(crate) use self::filing::Occupant;
 pub use self::given::Given;
-pub(crate) use self::given::{is_piece, proof_files};
+pub(crate) use self::given::{is_piece, proof_files, proof_files_in};
 pub use self::options::{Method, ProveOptions};
 pub use self::proved::{CertificateSize, ClaimResult, Proved};
 pub use self::row_files::RowFiles;
@@ -51,6 +51,11 @@ impl Database {
     ) -> Result<Proved, Error> {
         let started = Instant::now();
         self.admit(position)?;
+        if options.each_move && options.trusts_record {
+            let cause =
+                "the value of each move is proved here, so the record cannot be trusted for it";
+            return Err(crate::ErrorKind::BadRequest.because(cause));
+        }
         // The draft of the new certificate may come to lie among these.
         let given = self.read_given(&options.lemmas, monitor)?;
         if let Some(state) = &options.state {

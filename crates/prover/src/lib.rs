@@ -69,7 +69,7 @@ pub fn prove(
     report: &mut dyn FnMut(Event),
 ) -> Result<Outcome, Error> {
     let mut manager = manager::Manager::new(root, tables, options)?;
-    manager.take_what_is_given()?;
+    manager.take_what_is_given(report)?;
     let started = Instant::now();
     let (stop, jobs) = match &options.state {
         Some(state) => manager.run_saved(&mut jobs::JobBatch::load(state, root)?, report)?,

@@ -74,7 +74,7 @@ fn findings(proved: &Proved) -> String {
     let on_record = proved.value_on_record.map(|value| {
         let value = proving::sentence(value, proved.position.turn());
         format!(
-            "\nOn record    {value}\n{:13}this rests on the record, and is not checked here",
+            "\nOn record    {value}\n{:13}this rests on the record, is not checked here, and has no certificate",
             ""
         )
     });

@@ -1,6 +1,6 @@
 //! `crownhead reproduce --game` and `--sample`: the record, proved again in whole or in part.
 
-use crownhead::{Bounds, Cancel, Claim, Database, Error, Goal, Position, ProveOptions, Value};
+use crownhead::{Cancel, Claim, Database, Error, Goal, Position, ProveOptions};
 
 use super::{Draw, ReproduceArgs, build, prove_all, show_forecast};
 use crate::failure::{CommandResult, ExitStatus, bad_usage};
@@ -115,15 +115,18 @@ fn asked_pieces(args: &ReproduceArgs, db: &Database) -> Result<Vec<Draw>, Error>
 
 fn sample(count: usize, seed: u64, db: &Database, globals: &Globals) -> Result<Vec<Draw>, Error> {
     let mut frontier = db.frontier_of_record(&Screen::new(globals, "Checking").monitor())?;
-    let start = db.query(
-        &Position::start(db.variant()),
-        &Default::default(),
-        &Default::default(),
-    )?;
-    let shown = match start.value() {
-        value if value == Value::Draw.into() => "that the game is a draw".to_owned(),
-        Bounds::UNKNOWN => "nothing yet of the first position".to_owned(),
-        value => format!("that the first position is {value}"),
+    let (start, ledger) = (Position::start(db.variant()).fen(), db.ledger()?);
+    let is_recorded =
+        |claim: &&str| (ledger.iter()).any(|it| it.piece.fen == start && it.piece.claim == *claim);
+    let shown = match Vec::from_iter(
+        ["black-holds", "white-holds"]
+            .into_iter()
+            .filter(is_recorded),
+    )[..]
+    {
+        [] => "nothing yet of the first position".to_owned(),
+        [claim] => format!("only {claim} of the first position"),
+        _ => "that the game is a draw".to_owned(),
     };
     let size = units::count(frontier.len() as u64, "position");
     globals.note(format!(

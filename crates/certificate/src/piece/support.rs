@@ -10,6 +10,25 @@ pub fn open_premises<'a>(pieces: &'a [&'a Piece]) -> impl Iterator<Item = Lemma>
     without(all(Piece::premises), all(Piece::lemmas))
 }
 
+/// For each piece, whether its premises are all proved by others of which that is true too, or are among
+/// some lemmas that are taken on trust.
+pub fn supported(pieces: &[&Piece], trusted: &[&LemmaSet]) -> Vec<bool> {
+    let mut is_supported = vec![true; pieces.len()];
+    loop {
+        let left = pieces.iter().zip(&is_supported).filter(|piece| *piece.1);
+        let left = Vec::from_iter(left.map(|piece| *piece.0));
+        let trusted = union(trusted.iter().map(|set| set.iter()));
+        let open = Vec::from_iter(without(open_premises(&left), trusted));
+        if open.is_empty() {
+            return is_supported;
+        }
+        for (piece, is_supported) in pieces.iter().zip(&mut is_supported) {
+            let closed = || without(piece.premises().iter(), open.iter().copied()).count();
+            *is_supported = *is_supported && closed() as u64 == piece.premises().len();
+        }
+    }
+}
+
 /// A piece with all those that it rests on, so that no premise is open.
 pub struct Support<'a>(Vec<&'a CheckedPiece>);
 

@@ -49,6 +49,8 @@ pub struct Audit<'a> {
     pub is_disputed: bool,
     pub verdict: Ruling,
     pub is_problem: bool,
+    /// Some value was taken from the record of the whole game.
+    pub rests_on_record: bool,
     /// The position of which the result speaks: a problem's first, or a game's last.
     pub judged: Position,
     /// For the side to move in `judged`, as is `worth`.
@@ -108,6 +110,7 @@ impl Audit<'_> {
             game,
             possible_variants: Vec::new(),
             is_disputed: false,
+            rests_on_record: false,
             verdict: Ruling::of(claimed, worth),
             is_problem,
             judged,
@@ -122,6 +125,7 @@ impl Audit<'_> {
         if worth.least == Value::Win && audit.has_unique_solution() && audit.prints_a_solution() {
             audit.duals = duals(&game.plies, judge)?;
         }
+        audit.rests_on_record = judge.rests_on_record;
         Ok(audit)
     }
 

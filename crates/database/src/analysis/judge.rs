@@ -33,6 +33,8 @@ pub struct Judge<'a> {
     guides: HashMap<Variant, Vec<Arc<Guide>>>,
     /// What the prover made of the positions of the current record.
     tried: HashMap<Position, Bounds>,
+    /// Whether a value for the current game or problem has needed the record of the whole game.
+    pub rests_on_record: bool,
 }
 
 impl<'a> Judge<'a> {
@@ -52,12 +54,14 @@ impl<'a> Judge<'a> {
             tables: HashMap::new(),
             guides: HashMap::new(),
             tried: HashMap::new(),
+            rests_on_record: false,
         })
     }
 
     /// Forgets the last record's positions, so that memory stays flat.
     pub fn start_record(&mut self) {
         self.tried.clear();
+        self.rests_on_record = false;
     }
 
     fn tables(&mut self, variant: Variant) -> Result<&Arc<Tables>, Error> {
@@ -91,7 +95,11 @@ impl<'a> Judge<'a> {
         {
             return Ok(Bounds::UNKNOWN);
         }
-        Oracle::new(&tables).with_guides(&guides).value(position)
+        let value_by = |guides| Oracle::new(&tables).with_guides(guides).value(position);
+        let value = value_by(&guides)?;
+        let checked = Vec::from_iter(guides.iter().copied().filter(|guide| !guide.is_record()));
+        self.rests_on_record |= checked.len() < guides.len() && value_by(&checked)? != value;
+        Ok(value)
     }
 
     /// The other moves that the tables show to win as quickly as one that wins.

@@ -23,6 +23,8 @@ pub struct Analyzed {
     pub claimed: Option<Bounds>,
     /// The true value, as far as it is known.
     pub value: Bounds,
+    /// Whether that or a finding needs the record of the whole game, which is not checked here.
+    pub rests_on_record: bool,
     /// `confirmed`, `refuted`, `unknown` or `invalid`.
     pub verdict: &'static str,
     /// The plies of the main line, or those before an illegal move.
@@ -109,6 +111,7 @@ impl Analyzed {
             solutions: texts(&audit.judged, &audit.solutions),
             second_solutions: texts(&audit.judged, &audit.second_solutions()),
             unsettled_moves: texts(&audit.judged, &audit.unsettled_moves),
+            rests_on_record: audit.rests_on_record,
             unique_solution: audit.has_unique_solution(),
             duals: audit.duals.clone(),
             variations: audit
@@ -153,6 +156,7 @@ impl Analyzed {
             solutions: Vec::new(),
             second_solutions: Vec::new(),
             unsettled_moves: Vec::new(),
+            rests_on_record: false,
             unique_solution: false,
             duals: Vec::new(),
             variations: Vec::new(),

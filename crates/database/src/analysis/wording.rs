@@ -54,6 +54,14 @@ impl Wording<'_> {
 
     /// The true value beside the printed result.
     pub fn comparison(self) -> String {
+        let trust = match self.audit.rests_on_record {
+            true => " Some values here are by the record of the whole game.",
+            false => "",
+        };
+        self.bare_comparison() + trust
+    }
+
+    fn bare_comparison(self) -> String {
         let (audit, side) = (self.audit, self.audit.judged.turn());
         if audit.is_disputed {
             return "The verdict depends on the game.".to_owned();

@@ -143,7 +143,7 @@ pub(crate) fn proof_files(paths: &[PathBuf], monitor: &Monitor) -> Result<Vec<Pa
 }
 
 /// The files that begin as a certificate or a piece does, or are named as one.
-fn proof_files_in(folder: &Path, monitor: &Monitor) -> Result<Vec<PathBuf>, Error> {
+pub(crate) fn proof_files_in(folder: &Path, monitor: &Monitor) -> Result<Vec<PathBuf>, Error> {
     let listing =
         fs::read_dir(folder).and_then(|listing| listing.map(|file| Ok(file?.path())).collect());
     let listed: Vec<PathBuf> = listing.map_err(|error| Error::io(folder, &error))?;

@@ -117,17 +117,25 @@ impl Database {
     ) -> Result<(), Error> {
         (options.state, options.trusts_record) = (wanted.state_of(root), wanted.trusts_record);
         let own = options.state.as_ref().map(|state| state.join(PIECES));
-        let own = own
-            .filter(|own| own.is_dir())
-            .map(|own| self.read_folder(&own, monitor));
-        let own = own.transpose()?.unwrap_or_default();
-        let (mut all, proofs) = (
-            self.accept_given(&own, Some(root.variant()), monitor)?,
-            Vec::new(),
-        );
+        let mut all = Given::default();
+        if let Some(own) = own.as_deref().filter(|own| own.is_dir()) {
+            all.pieces = self.own_pieces(own, root.variant(), monitor)?;
+        }
+        let (own_count, proofs) = (all.pieces.len(), Vec::new());
         all.extend(&Given { proofs, pieces }, root.variant());
-        self.require_support(&all.pieces, wanted.trusts_record)?;
-        options.pieces = all.pieces;
+        let (grounds, mut unused) = (self.grounds(&all.pieces)?, Vec::new());
+        for (nth, (piece, ground)) in all.pieces.into_iter().zip(grounds).enumerate() {
+            match ground.require(wanted.trusts_record) {
+                Ok(_) => options.pieces.push(piece),
+                // Its file stays, and serves again once what it rests on is there.
+                Err(cause) if nth < own_count => unused.push(cause),
+                Err(cause) => return Err(cause),
+            }
+        }
+        if let Some(cause) = unused.first() {
+            let place = format!("the search goes on without {} of its pieces", unused.len());
+            monitor.report(Progress::Warning(&cause.clone().at(place)));
+        }
         if wanted.state.is_some() {
             options.piece_nodes = wanted
                 .piece_nodes

@@ -22,9 +22,9 @@ impl Database {
         lemmas_for_one: NonZeroU64,
         monitor: &Monitor,
     ) -> Result<Vec<RecordedPiece>, Error> {
-        std::fs::create_dir_all(folder).map_err(|error| Error::io(folder, &error))?;
         let db = self.with_record(RecordSource::Directory(folder.to_owned()));
         let files = db.read_given(paths, monitor)?;
+        std::fs::create_dir_all(folder).map_err(|error| Error::io(folder, &error))?;
         if let Some((file, _)) = files.certificates.first() {
             let cause =
                 "this is a certificate, and a record is made from the pieces of a saved search";

@@ -21,10 +21,13 @@ const PIECES_A_REPAIR: u32 = 16;
 
 impl Manager<'_> {
     /// Takes in all that the options give. The search's time begins after that.
-    pub fn take_what_is_given(&mut self) -> Result<(), Error> {
-        self.open_plan()?;
+    pub fn take_what_is_given(&mut self, report: &mut dyn FnMut(Event)) -> Result<(), Error> {
+        let has_lost_ground = self.open_plan()?;
         self.adopt_pieces()?;
-        self.adopt_lemmas()?;
+        match has_lost_ground {
+            true => self.start_afresh(report)?,
+            false => self.adopt_lemmas()?,
+        }
         self.started = Instant::now();
         Ok(())
     }

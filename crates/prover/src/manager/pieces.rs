@@ -27,7 +27,12 @@ impl Manager<'_> {
         let sets = Vec::from_iter(options.pieces.iter().map(|it| it.lemmas()).chain(tops));
         self.context.store.add_premises(&sets)?;
         for piece in &options.pieces {
-            (options.state.iter()).try_for_each(|state| keep(piece, state))?;
+            // A top has the name of its whole piece, and would keep that out.
+            let mut state = options
+                .state
+                .iter()
+                .filter(|_| piece.entry().whole.is_none());
+            state.try_for_each(|state| keep(piece, state))?;
             self.pieces.push(piece.clone());
         }
         self.pieces.sort_by_key(|piece| piece.entry().finished);

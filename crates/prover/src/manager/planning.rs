@@ -11,7 +11,9 @@ use crate::forecast::nodes_left;
 use crate::graph::{Key, Status};
 use crate::jobs::{JobLine, frontier};
 use crate::leaf::Appraiser;
-use crate::plan::{Branch, BranchPath, BranchState, Effort, Plan, PlannedPiece, Preferences};
+use crate::plan::{
+    Branch, BranchPath, BranchState, Effort, PieceState, Plan, PlannedPiece, Preferences,
+};
 use crate::schedule::Standing;
 use crate::solver::may_repeat;
 use crate::tuning::{
@@ -43,16 +45,28 @@ impl Planner {
 }
 
 impl Manager<'_> {
-    /// Takes up the plan of the state directory, if the options ask for pieces.
-    pub(super) fn open_plan(&mut self) -> Result<(), Error> {
+    /// Takes up the plan of the state directory, if the options ask for pieces. It tells whether the saved
+    /// search may rest on a piece that is gone, or on a record that is no longer trusted.
+    pub(super) fn open_plan(&mut self) -> Result<bool, Error> {
         let (options, root) = (self.options, &self.root);
         let Some((state, piece_nodes)) = options.state.as_deref().zip(options.piece_nodes) else {
-            return Ok(());
+            return Ok(false);
         };
-        let mut plan = Plan::load(state, root)?;
+        let (mut plan, rows) = Plan::load(state, root)?;
         let trusts_record = options.trusts_record && !options.record.is_empty();
-        if plan.rests_on_record && !trusts_record {
-            return Err(Error::RestsOnRecord(state.to_owned()));
+        let here = Vec::from_iter(
+            options
+                .pieces
+                .iter()
+                .map(|it| PlannedPiece::of_finished(it)),
+        );
+        let is_gone = |row: &PlannedPiece| {
+            let is_same = |it: &PlannedPiece| (&it.fen, it.lemmas) == (&row.fen, row.lemmas);
+            row.state == PieceState::Checked && !here.iter().any(is_same)
+        };
+        let has_lost_ground = plan.rests_on_record && !trusts_record || rows.iter().any(is_gone);
+        if has_lost_ground {
+            plan = Plan::new();
         }
         plan.rests_on_record = trusts_record;
         self.planner = Some(Planner {
@@ -60,7 +74,7 @@ impl Manager<'_> {
             preferences: Preferences::new(root, options),
             piece_nodes: piece_nodes.get(),
         });
-        Ok(())
+        Ok(has_lost_ground)
     }
 
     /// The places of the holds that bear on the question.

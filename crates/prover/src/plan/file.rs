@@ -171,11 +171,11 @@ fn add_rows(branch: &Branch, (root, claim): (&Position, &str), rows: &mut Vec<Pl
 }
 
 impl Plan {
-    /// The plan that is saved for a root, or else a new one.
-    pub fn load(state: &Path, root: &Position) -> Result<Plan, Error> {
+    /// The plan that is saved for a root with the pieces that it lists, or else a new one.
+    pub fn load(state: &Path, root: &Position) -> Result<(Plan, Vec<PlannedPiece>), Error> {
         match read(state)? {
-            None => Ok(Plan::new()),
-            Some(file) if file.progress.fen == root.fen() => Ok(file.plan),
+            None => Ok((Plan::new(), Vec::new())),
+            Some(file) if file.progress.fen == root.fen() => Ok((file.plan, file.progress.pieces)),
             Some(file) => Err(Error::ForeignState {
                 path: state.join(FILE),
                 reason: format!(
