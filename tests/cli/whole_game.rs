@@ -263,7 +263,7 @@ fn a_lost_directory_costs_only_what_is_not_recorded_and_the_rest_is_said_to_rest
 #[test]
 fn a_damaged_piece_is_proved_again_and_the_others_are_kept() {
     let db = small_tables();
-    result(&db, &format!("{PROVE} --state state --nodes 200000"), 3);
+    result(&db, &format!("{PROVE} --state state --nodes 80000"), 3);
     let before = pieces_in(&db.path().join("state/pieces"));
     let oldest = before.iter().min_by_key(|file| read(file).entry().finished);
     let damaged = File::options().write(true).open(oldest.unwrap()).unwrap();
