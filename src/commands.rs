@@ -5,6 +5,7 @@ mod best;
 mod check;
 mod completions;
 mod engine;
+mod engine_match;
 mod generate;
 mod inspect;
 mod perft;
@@ -37,6 +38,8 @@ pub enum Command {
     /// Play for a graphical interface or a match runner, by the Hub protocol
     #[command(alias = "hub")]
     Engine(best::Means),
+    /// Play a match between two Hub engines
+    Match(engine_match::MatchArgs),
     /// List, sample and export the positions of a material
     Positions(positions::PositionsArgs),
     /// Print the wins, draws and losses of each material
@@ -74,6 +77,7 @@ impl Command {
             Command::Query(args) => query::run(args, globals),
             Command::Best(args) => best::run(args, globals),
             Command::Engine(means) => engine::run(means, globals),
+            Command::Match(args) => engine_match::run(args, globals),
             Command::Positions(args) => positions::run(args, globals),
             Command::Stats => stats::run(globals),
             Command::Verify(args) => verify::run(args, globals),

@@ -43,7 +43,9 @@ pub use crownhead_database::{
 
 // Positions and values.
 #[doc(inline)]
-pub use crownhead_core::{Bounds, Color, Material, Move, Position, Value, Variant};
+pub use crownhead_core::{
+    Bounds, Color, Material, Move, Opening, OpeningName, Position, Value, Variant,
+};
 
 // Building, counting and verifying tables.
 #[doc(inline)]
@@ -66,7 +68,7 @@ pub use crownhead_database::{ExportFormat, FoundPosition, PositionsOptions, RowL
 // The best move.
 #[doc(inline)]
 pub use crownhead_database::{
-    Best, BestOptions, Candidate, Clock, Game, GameEnd, HashTable, MoveSource,
+    Best, BestOptions, Candidate, Clock, Game, GameEnd, HashTable, MoveSource, Network,
 };
 
 // Proofs and their checks.
@@ -90,9 +92,10 @@ pub use crownhead_database::{
 pub mod rules {
     #[doc(inline)]
     pub use crownhead_core::{
-        Board, Crowning, Direction, FenError, FenFault, Force, KingRange, LineError, MoveError,
-        MoveList, ParseMaterialError, ParsePositionError, ParseVariantError, Priority, Rules,
-        Setup, SetupError, Square, SquareName, SquareSet, Squares,
+        Board, Crowning, Direction, Ending, EndingLimit, FenError, FenFault, Force, KingRange,
+        LineError, MoveCountRule, MoveError, MoveList, ParseMaterialError, ParsePositionError,
+        ParseVariantError, Priority, Rules, Setup, SetupError, Square, SquareName, SquareSet,
+        Squares, UnknownOpening,
     };
 }
 

@@ -4,10 +4,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crownhead::{Best, BestOptions, Bounds, Cancel, Candidate, ErrorKind, MoveSource};
+use crownhead::{
+    Best, BestOptions, Bounds, Cancel, Candidate, Error, ErrorKind, MoveSource, Network, Variant,
+};
 
 use super::query::{source_words, value_words};
-use crate::failure::{CommandResult, ExitStatus};
+use crate::failure::{CommandResult, ExitStatus, bad_usage};
 use crate::globals::Globals;
 use crate::resources::MemoryArgs;
 use crate::screen::Screen;
@@ -49,8 +51,24 @@ pub struct Means {
     /// Ignore the tables of more than N pieces
     #[arg(long, value_name = "N")]
     pub table_pieces: Option<u32>,
+    /// Evaluate with this file of weights, such as one that you have trained for --variant
+    #[arg(long, value_name = "FILE")]
+    network: Option<PathBuf>,
     #[command(flatten)]
     pub memory: MemoryArgs,
+}
+
+impl Means {
+    /// The weights of `--network`.
+    pub fn network(&self, variant: Variant) -> Result<Option<Network>, Error> {
+        let read = |path: &PathBuf| {
+            let bytes = std::fs::read(path).map_err(|error| Error::io(path, &error))?;
+            let unfit =
+                || bad_usage(format!("this is no network for {variant}")).at(path.display());
+            Network::from_bytes(variant, &bytes).ok_or_else(unfit)
+        };
+        self.network.as_ref().map(read).transpose()
+    }
 }
 
 /// Searches a position, and prints its best moves. A guess is what was asked for, so it exits 0.
@@ -67,7 +85,8 @@ pub fn run(args: &BestArgs, globals: &Globals) -> CommandResult {
         let cause = format!("the variant of a certificate is {other}, not {own}");
         return Err(ErrorKind::BadRequest.because(cause));
     }
-    let mut options = BestOptions::default();
+    let (mut options, network) = (BestOptions::default(), args.means.network(db.variant())?);
+    options.network = network.as_ref();
     (options.time, options.nodes, options.depth) = (args.time, args.nodes, args.depth);
     (options.multipv, options.hash) = (args.multipv, args.means.hash);
     options.guides = guides.iter().collect();

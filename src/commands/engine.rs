@@ -1,6 +1,7 @@
 //! `crownhead engine`: Scan's Hub protocol on standard input and output.
 
 mod level;
+mod past;
 mod search;
 mod session;
 

@@ -23,6 +23,7 @@ struct ListedVariant {
     must_choose: &'static str,
     crowning_in_capture: &'static str,
     special: Vec<&'static str>,
+    drawn_after: Vec<String>,
 }
 
 /// Lists every game, or the one that `--variant` names.
@@ -78,6 +79,10 @@ fn describe(variant: Variant) -> ListedVariant {
             _ => "is crowned only if the move ends there",
         },
         special: special.iter().filter(|s| s.0).map(|s| s.1).collect(),
+        drawn_after: variant
+            .move_count_rules()
+            .map(|rule| rule.to_string())
+            .collect(),
     }
 }
 
@@ -123,6 +128,9 @@ fn paragraph(game: &ListedVariant) -> String {
     );
     if !game.special.is_empty() {
         text += &format!("  Special: {}.\n", game.special.join("; "));
+    }
+    for rule in &game.drawn_after {
+        text += &format!("  Drawn after {rule}.\n");
     }
     text
 }

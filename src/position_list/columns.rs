@@ -8,10 +8,18 @@ use crownhead_core::scan::is_result;
 
 use super::cells::{DELIMITERS, Splitter};
 use super::fens::{is_fen_like, position_within};
-use super::move_lines::{is_line_like, starts_with_move};
+use super::move_lines::{is_line_like, is_opening, starts_with_move};
 
 /// The headings of each kind of column, the likeliest first.
-const POSITIONS: [&str; 6] = ["fen", "position", "positions", "input", "line", "moves"];
+const POSITIONS: [&str; 7] = [
+    "fen",
+    "position",
+    "positions",
+    "input",
+    "line",
+    "moves",
+    "opening",
+];
 const LABELS: [&str; 4] = ["label", "name", "title", "id"];
 const GAMES: [&str; 4] = ["variant", "gametype", "game type", "game_type"];
 
@@ -132,8 +140,12 @@ impl RowReader {
             let find = |test: &dyn Fn(&str) -> bool| {
                 Vec::from_iter((0..cells.len()).filter(|&at| test(&cells[at])))
             };
-            let fens = Some(find(&is_fen_like)).filter(|fens| !fens.is_empty());
-            fens.unwrap_or_else(|| find(&|cell| is_line_like(cell, variant)))
+            let kinds: [&dyn Fn(&str) -> bool; 3] =
+                [&is_fen_like, &|cell| is_line_like(cell, variant), &|cell| {
+                    is_opening(cell, variant)
+                }];
+            let mut found = kinds.into_iter().map(find);
+            found.find(|it| !it.is_empty()).unwrap_or_default()
         };
         // A comma parts cells only in a row that has quotes to protect the commas of its position.
         let may_part = |&c: &char| row.contains(c) && (c != ',' || row.contains('"'));
@@ -200,7 +212,7 @@ fn words_around(cells: &[String], place: usize) -> Option<String> {
 /// Whether some part of a line has the shape of a position, however faulty.
 pub fn may_hold_position(line: &str, variant: Variant) -> bool {
     let mut parts = line.split(['\t', ';', '|', '"']).map(str::trim);
-    parts.any(|part| is_fen_like(part) || is_line_like(part, variant))
+    parts.any(|part| is_fen_like(part) || is_line_like(part, variant) || is_opening(part, variant))
 }
 
 /// Whether a line begins with a problem's number, such as `#30`, and so is no comment.

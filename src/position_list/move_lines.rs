@@ -1,6 +1,6 @@
 //! Finds a line of moves between the number and the name that a list of openings gives it.
 
-use crownhead::{Position, Variant};
+use crownhead::{Opening, Position, Variant};
 use crownhead_core::scan::{is_result, leading_move};
 
 pub fn starts_with_word(text: &str) -> bool {
@@ -60,6 +60,11 @@ fn has_second_move(text: &str, start: usize) -> bool {
     moves(text).nth(1).is_some_and(|(next, _)| {
         !word_starts(&text[start..next]).any(|at| starts_with_word(&text[start + at..]))
     })
+}
+
+/// Whether text is the name of an opening. A bare number is more likely that of a row.
+pub fn is_opening(text: &str, variant: Variant) -> bool {
+    variant == Variant::English && starts_with_word(text) && Opening::named(text).is_ok()
 }
 
 pub fn is_start(text: &str) -> bool {

@@ -16,9 +16,11 @@ mod board;
 mod bounds;
 mod color;
 mod material;
+mod move_counts;
 mod movegen;
 mod moves;
 mod notation;
+mod openings;
 mod perft;
 mod position;
 pub mod random;
@@ -31,10 +33,12 @@ pub use board::{Board, Direction};
 pub use bounds::Bounds;
 pub use color::Color;
 pub use material::{Force, Material, ParseMaterialError};
+pub use move_counts::{Ending, EndingLimit, MoveCountRule, MoveCounts};
 pub use moves::{Move, MoveList};
 pub use notation::{
     FenError, FenFault, LineError, MoveError, ParsePositionError, SquareName, scan,
 };
+pub use openings::{Opening, OpeningName, UnknownOpening};
 pub use perft::{Duplicates, Perft, PerftOverflow};
 pub use position::{Position, Setup, SetupError};
 pub use rules::{Crowning, KingRange, Priority, Rules};

@@ -13,7 +13,7 @@ pub use move_text::MoveError;
 pub use squares::SquareName;
 
 /// The start of some input, short enough to quote in a message.
-fn excerpt(text: &str) -> String {
+pub(crate) fn excerpt(text: &str) -> String {
     const LONGEST: usize = 40;
     match text.char_indices().nth(LONGEST) {
         Some((end, _)) => format!("{}...", &text[..end]),

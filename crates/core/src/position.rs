@@ -236,6 +236,15 @@ impl Position {
         }
     }
 
+    /// This position, and the one after each move of a line.
+    pub fn positions_along(&self, line: &[Move]) -> Vec<Position> {
+        let mut positions = vec![*self];
+        for (ply, &played) in line.iter().enumerate() {
+            positions.push(positions[ply].play(played));
+        }
+        positions
+    }
+
     /// Whether a move can never be undone: a capture, or a man's move to another row.
     #[inline]
     pub fn is_conversion(&self, chosen: Move) -> bool {

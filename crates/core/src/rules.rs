@@ -1,3 +1,5 @@
+use crate::EndingLimit;
+
 /// How far a king travels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -81,6 +83,8 @@ pub struct Rules {
     /// The moves each side may make without a capture or a man's move before a draw is declared.
     /// Values ignore this rule.
     pub move_limit: Option<u32>,
+    /// How long certain endings may last. Values ignore these too.
+    pub ending_limits: &'static [EndingLimit],
 }
 
 impl Rules {

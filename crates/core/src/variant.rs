@@ -3,6 +3,7 @@ use std::str::FromStr;
 
 use crate::SquareSet;
 use crate::board::Pattern;
+use crate::move_counts::{DRAUGHTS_64_LIMITS, FMJD_LIMITS};
 use crate::{Board, Color, Crowning, KingRange, Priority, Rules};
 
 /// A game of the checkers family.
@@ -65,6 +66,7 @@ const ENGLISH: Rules = Rules {
     royal: false,
     one_against_one_draws: false,
     move_limit: Some(40),
+    ending_limits: &[],
 };
 const SHORT: Rules = Rules {
     move_limit: None,
@@ -81,15 +83,19 @@ const POOL: Rules = Rules {
 };
 const BRAZILIAN: Rules = Rules {
     priority: Priority::Pieces,
+    move_limit: Some(15),
+    ending_limits: DRAUGHTS_64_LIMITS,
     ..POOL
 };
 const INTERNATIONAL: Rules = Rules {
     move_limit: Some(25),
+    ending_limits: FMJD_LIMITS,
     ..BRAZILIAN
 };
 const RUSSIAN: Rules = Rules {
+    priority: Priority::Free,
     crowning: Crowning::ContinuesAsKing,
-    ..POOL
+    ..BRAZILIAN
 };
 const SPANISH: Rules = Rules {
     priority: Priority::PiecesThenKings,
@@ -100,8 +106,9 @@ const GERMAN: Rules = Rules {
     ..FLYING
 };
 const GERMAN_MAJORITY: Rules = Rules {
+    priority: Priority::Pieces,
     crowning: Crowning::Stops,
-    ..BRAZILIAN
+    ..POOL
 };
 const CZECH: Rules = Rules {
     priority: Priority::KingFirst,
@@ -110,7 +117,7 @@ const CZECH: Rules = Rules {
 const ITALIAN: Rules = Rules {
     men_capture_kings: false,
     priority: Priority::Italian,
-    ..SHORT
+    ..ENGLISH
 };
 const PHILOSOPHY: Rules = Rules {
     royal: true,

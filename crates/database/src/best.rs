@@ -117,7 +117,8 @@ impl Database {
         }
         let escape = draws_by_rule::escape(game, &answer);
         if escape.is_none()
-            && let Some(moves) = self.by_tables(&tables, &answer, options, table_limits, monitor)?
+            && let Some(moves) =
+                self.by_tables(&tables, (game, &answer), options, table_limits, monitor)?
             && !draws_by_rule::wastes_win(game, &answer, moves[0].played)
         {
             return Ok(result(&moves, Some(MoveSource::Tables)));
@@ -154,6 +155,13 @@ impl Database {
         let threads = options.threads.or_else(pool).unwrap_or(NonZeroUsize::MIN);
         let mut report = |found: &Findings| monitor.report(Progress::Searching(&searched(found)));
         let mut searcher = Searcher::new(&tables, table).with_threads(threads);
+        if let Some(network) = options.network {
+            if !network.fits(position.variant()) {
+                let cause = format!("the network is not for the board of {}", position.variant());
+                return Err(ErrorKind::BadRequest.because(cause));
+            }
+            searcher = searcher.with_network(network);
+        }
         Ok(searched(&searcher.search(
             &game.0,
             &request,

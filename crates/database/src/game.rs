@@ -1,11 +1,11 @@
 //! A game as a user plays it.
 
-use crownhead_core::{Move, Position};
+use crownhead_core::{Move, MoveCountRule, Position};
 use crownhead_engine::GameEnd;
 
 use crate::{Error, ErrorKind};
 
-/// A first position and the moves played from it. Repetitions and the move-count rule need both.
+/// A first position and the moves played from it. Repetitions and the move-count rules need both.
 #[derive(Clone, Debug)]
 pub struct Game(pub(crate) crownhead_engine::Game);
 
@@ -42,6 +42,11 @@ impl Game {
     /// Why the game is over in its current position, if it is.
     pub fn end(&self) -> Option<GameEnd> {
         self.0.end()
+    }
+
+    /// The move-count rule whose moves have all been made, if any.
+    pub fn reached_rule(&self) -> Option<MoveCountRule> {
+        self.0.reached_rule()
     }
 }
 

@@ -40,8 +40,10 @@ pub use certificate::Certificate;
 pub use check::{Checked, TableUsed};
 pub use choose::MoveSource;
 pub use crownhead_certificate::{Claim, Conclusion, Guide};
-pub use crownhead_core::{Bounds, Color, Material, Move, Position, Value, Variant};
-pub use crownhead_engine::{Clock, GameEnd, HashTable};
+pub use crownhead_core::{
+    Bounds, Color, Material, Move, Opening, OpeningName, Position, Value, Variant,
+};
+pub use crownhead_engine::{Clock, GameEnd, HashTable, Network};
 pub use crownhead_generator::{
     Built, Forecast, JobReport, ParseVectorLevelError, PlannedJob, VectorLevel,
 };

@@ -25,6 +25,7 @@ mod best_play;
 mod conversion;
 mod distance_bounds;
 mod drawn;
+mod in_time;
 mod line_job;
 mod line_record;
 mod needs;

@@ -4,12 +4,13 @@ use std::error::Error;
 use std::{env, fs};
 
 use crownhead_core::Variant;
-use crownhead_engine::learn::{Network, Sample, SelfPlay, TrainingPlan, fit, self_play, untrained};
+use crownhead_engine::Network;
+use crownhead_engine::learn::{Sample, SelfPlay, TrainingPlan, fit, self_play, untrained};
 use crownhead_tables::Tables;
 
 const USAGE: &str = "usage: train VARIANT new WEIGHTS SEED
        train VARIANT play WEIGHTS SEED DB TABLE_PIECES GAMES NODES SAMPLES
-       train VARIANT fit WEIGHTS SEED EPOCHS RATE SAMPLES...";
+       train VARIANT fit WEIGHTS SEED EPOCHS RATE PATTERN_RATE SAMPLES...";
 
 fn main() -> Result<(), Box<dyn Error + Send + Sync>> {
     let arguments = Vec::from_iter(env::args().skip(1));
@@ -33,20 +34,19 @@ fn main() -> Result<(), Box<dyn Error + Send + Sync>> {
             eprintln!("{variant}: {} samples from {games} games", samples.len());
             fs::write(out, Sample::to_bytes(&samples))?;
         }
-        ("fit", &[epochs, rate, ref files @ ..]) => {
+        ("fit", &[epochs, rate, pattern_rate, ref files @ ..]) => {
             let mut samples = Vec::new();
             for file in files {
                 let more = Sample::from_bytes(variant, &read(file)?);
                 samples.extend(more.ok_or(format!("{file} has no samples of {variant}"))?);
             }
-            let (epochs, rate) = (epochs.parse()?, rate.parse()?);
-            let fitted = fit(
-                variant,
-                &read(path)?,
-                &samples,
-                TrainingPlan { seed, epochs, rate },
-            )
-            .ok_or(format!(
+            let plan = TrainingPlan {
+                seed,
+                epochs: epochs.parse()?,
+                rate: rate.parse()?,
+                pattern_rate: pattern_rate.parse()?,
+            };
+            let fitted = fit(variant, &read(path)?, &samples, plan).ok_or(format!(
                 "{path} has no weights for {variant}, or the samples are too few"
             ))?;
             let ([before, after], active) = (fitted.errors, fitted.activity);

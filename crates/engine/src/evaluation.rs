@@ -4,6 +4,7 @@ use crownhead_core::{Color, Position, SquareSet, Variant};
 use crownhead_system::vector::layers::{Integers, SCALE_BITS, WideRow, with_integers};
 
 use crate::network::{KINDS, Network, STAGES};
+use crate::patterns::{WHOLE_SHARE, Windows};
 use crate::score::{LOGIT, MAN, MAX_EVALUATION};
 
 /// Turns the positions of a game into what its network reads.
@@ -15,6 +16,7 @@ pub(crate) struct Features {
     stages: [u8; 65],
     /// What a king has over a man.
     crown: i32,
+    pub windows: Windows,
 }
 
 /// The pieces as the mover sees them. A royal piece is a king like any other.
@@ -67,6 +69,7 @@ impl Features {
                 true => MAN,
                 false => MAN / 4,
             },
+            windows: Windows::new(variant),
         }
     }
 
@@ -126,7 +129,16 @@ impl<'a> Evaluator<'a> {
         let firsts = &self.features.inputs[turn];
         let change = [old.inputs(changed, firsts), new.inputs(changed, firsts)];
         let (stage, lead) = self.features.stage_and_lead(position);
-        let logit = self.network.logit(integers, sums, change, stage);
+        let (windows, mut of_patterns) = (&self.features.windows, [0; 2]);
+        if !self.network.patterns.is_empty() {
+            for pattern in windows.patterns(position) {
+                let [early, late] = self.network.patterns[pattern].map(i32::from);
+                of_patterns = [of_patterns[0] + early, of_patterns[1] + late];
+            }
+        }
+        let [early, late] = windows.shares(position);
+        let logit = self.network.logit(integers, sums, change, stage)
+            + (early * of_patterns[0] + late * of_patterns[1]) / WHOLE_SHARE;
         (lead + logit * LOGIT / (1 << SCALE_BITS)).clamp(-MAX_EVALUATION, MAX_EVALUATION)
     }
 }

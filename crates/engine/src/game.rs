@@ -2,19 +2,19 @@
 
 use std::fmt;
 
-use crownhead_core::{Move, Position, Value};
+use crownhead_core::{Move, MoveCountRule, MoveCounts, Position, Value};
 use serde::Serialize;
 
 /// A game is drawn when a position stands for this many times.
 const REPETITIONS: usize = 3;
 
-/// A first position and the moves played from it. Repetitions and the move-count rule need both.
+/// A first position and the moves played from it. Repetitions and the move-count rules need both.
 #[derive(Clone, Debug)]
 pub struct Game {
     /// One more than there are moves.
     positions: Vec<Position>,
     moves: Vec<Move>,
-    quiet_plies: u32,
+    counts: MoveCounts,
 }
 
 /// Why a game is over.
@@ -28,7 +28,7 @@ pub enum GameEnd {
     OneAgainstOne,
     /// The position stands for the third time, with the same side to move.
     Repetition,
-    /// Each side has made as many moves without a capture or a man's move as the rules allow.
+    /// Each side has made as many moves as a move-count rule allows.
     MoveLimit,
 }
 
@@ -43,7 +43,7 @@ impl Game {
         Game {
             positions: vec![start],
             moves: Vec::new(),
-            quiet_plies: 0,
+            counts: MoveCounts::default(),
         }
     }
 
@@ -56,10 +56,7 @@ impl Game {
         if !position.moves().contains(&played) {
             return Err(IllegalMove(position));
         }
-        self.quiet_plies = match position.is_conversion(played) {
-            true => 0,
-            false => self.quiet_plies + 1,
-        };
+        self.counts = self.counts.after(&position, played);
         self.positions.push(position.play(played));
         self.moves.push(played);
         Ok(())
@@ -82,7 +79,17 @@ impl Game {
 
     /// The plies since the last capture or man's move, or since the first position.
     pub fn quiet_plies(&self) -> u32 {
-        self.quiet_plies
+        self.counts.quiet_plies()
+    }
+
+    /// What counts towards the move-count rules from here on.
+    pub fn counts(&self) -> MoveCounts {
+        self.counts.playing_on(&self.position())
+    }
+
+    /// The move-count rule that the game has reached, if any.
+    pub fn reached_rule(&self) -> Option<MoveCountRule> {
+        self.counts.reached(&self.position())
     }
 
     /// Why the game is over in its current position, if it is.
@@ -97,19 +104,13 @@ impl Game {
         } else if times.count() >= REPETITIONS {
             Some(GameEnd::Repetition)
         } else {
-            (self.quiet_plies >= self.most_quiet_plies()).then_some(GameEnd::MoveLimit)
+            self.reached_rule().map(|_| GameEnd::MoveLimit)
         }
     }
 
     /// The positions that could stand again. The current one is the last.
     pub(crate) fn repeatable(&self) -> &[Position] {
-        &self.positions[self.moves.len() - self.quiet_plies as usize..]
-    }
-
-    /// The quiet plies at which the move-count rule draws the game.
-    pub(crate) fn most_quiet_plies(&self) -> u32 {
-        let limit = self.start().variant().rules().move_limit;
-        limit.map_or(u32::MAX, |moves| 2 * moves)
+        &self.positions[self.moves.len() - self.quiet_plies() as usize..]
     }
 }
 
@@ -135,7 +136,7 @@ impl fmt::Display for GameEnd {
             GameEnd::NoMoves => "lost with no move left",
             GameEnd::OneAgainstOne => "drawn with one piece against one",
             GameEnd::Repetition => "drawn by repetition",
-            GameEnd::MoveLimit => "drawn by the move-count rule",
+            GameEnd::MoveLimit => "drawn by a move-count rule",
         })
     }
 }

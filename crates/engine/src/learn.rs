@@ -11,4 +11,3 @@ mod trainer;
 pub use self::sample::Sample;
 pub use self::self_play::{SelfPlay, self_play};
 pub use self::trainer::{Fitted, TrainingPlan, fit, untrained};
-pub use crate::network::Network;

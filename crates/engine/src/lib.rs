@@ -23,11 +23,13 @@ pub mod hub;
 pub mod learn;
 mod limits;
 mod network;
+mod patterns;
 mod score;
 mod search;
 
 pub use game::{Game, GameEnd, IllegalMove};
 pub use hash_table::HashTable;
 pub use limits::{Clock, Limits};
+pub use network::Network;
 pub use score::Score;
 pub use search::{Findings, Request, RootMove, Searcher};

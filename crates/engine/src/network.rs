@@ -1,13 +1,17 @@
 //! A small neural network in integers: pieces on squares, two clipped layers, and one logit.
 //!
-//! It sees a position from the side to move. A file has each weight as a little-endian `i16`.
+//! It sees a position from the side to move. A file has each weight as a little-endian `i16`, and may
+//! end with the weights of [patterns](crate::patterns), which add to the logit.
 
+use std::fmt;
 use std::sync::OnceLock;
 
 use crownhead_core::Variant;
 use crownhead_system::vector::layers::{
     Integers, MAX_NARROW, MAX_WEIGHT, MiddleLayer, NARROW, SCALE_BITS, WIDE, WideRow,
 };
+
+use crate::patterns::Windows;
 
 /// The stages of a game, by its pieces. Each has its own output weights.
 pub(crate) const STAGES: usize = 8;
@@ -23,7 +27,7 @@ pub(crate) const OUTPUT_BIAS: usize = OUTPUT + STAGES * NARROW;
 pub(crate) const WIDE_BIAS: usize = OUTPUT_BIAS + STAGES.next_multiple_of(NARROW);
 pub(crate) const INPUT: usize = WIDE_BIAS + WIDE;
 
-/// The weights for one board.
+/// The weights of the engine's evaluation, for one board.
 pub struct Network {
     inputs: Vec<WideRow>,
     wide_bias: WideRow,
@@ -31,9 +35,17 @@ pub struct Network {
     middle_bias: [i32; NARROW],
     output: [[i32; NARROW]; STAGES],
     output_bias: [i32; STAGES],
+    /// The early and the late weight of each pattern, or nothing.
+    pub(crate) patterns: Vec<[i16; 2]>,
 }
 
-/// How many weights a game's network has.
+impl fmt::Debug for Network {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Network").finish_non_exhaustive()
+    }
+}
+
+/// How many weights a game's network has, before any patterns.
 pub(crate) fn weight_count(variant: Variant) -> usize {
     INPUT + variant.board().squares().len() as usize * KINDS * WIDE
 }
@@ -41,8 +53,11 @@ pub(crate) fn weight_count(variant: Variant) -> usize {
 /// The weights of a file, if it has as many as a game needs.
 pub(crate) fn read_weights(variant: Variant, bytes: &[u8]) -> Option<Vec<i16>> {
     let read = |&pair| i16::from_le_bytes(pair).clamp(-MAX_WEIGHT, MAX_WEIGHT);
-    (bytes.len() == 2 * weight_count(variant))
-        .then(|| bytes.as_chunks().0.iter().map(read).collect())
+    let patterns = [0, 2 * Windows::new(variant).pattern_count()];
+    (patterns
+        .map(|more| 2 * (weight_count(variant) + more))
+        .contains(&bytes.len()))
+    .then(|| bytes.as_chunks().0.iter().map(read).collect())
 }
 
 impl Network {
@@ -50,6 +65,7 @@ impl Network {
     pub fn from_bytes(variant: Variant, bytes: &[u8]) -> Option<Network> {
         use std::array::from_fn;
         let weights = read_weights(variant, bytes)?;
+        let (weights, patterns) = weights.split_at(weight_count(variant));
         let widened = |index: usize| i32::from(weights[index]);
         Some(Network {
             inputs: Vec::from_iter(
@@ -64,7 +80,13 @@ impl Network {
             middle_bias: from_fn(|unit| widened(MIDDLE_BIAS + unit) << SCALE_BITS),
             output: from_fn(|stage| from_fn(|unit| widened(OUTPUT + stage * NARROW + unit))),
             output_bias: from_fn(|stage| widened(OUTPUT_BIAS + stage) << SCALE_BITS),
+            patterns: patterns.as_chunks().0.to_vec(),
         })
+    }
+
+    /// Whether it is for this game's board.
+    pub fn fits(&self, variant: Variant) -> bool {
+        self.inputs.len() == variant.board().squares().len() as usize * KINDS
     }
 
     /// The network that comes with the program. Games whose pieces move alike share one.

@@ -4,8 +4,8 @@ use std::num::NonZeroUsize;
 
 use crownhead_core::{Color, Move, Position, Value, Variant, random};
 use crownhead_engine::hub::{self, Line, Numbering};
-use crownhead_engine::learn::{Network, Sample, SelfPlay, self_play, untrained};
-use crownhead_engine::{Findings, Game, GameEnd, HashTable, Request, RootMove, Searcher};
+use crownhead_engine::learn::{Sample, SelfPlay, self_play, untrained};
+use crownhead_engine::{Findings, Game, GameEnd, HashTable, Network, Request, RootMove, Searcher};
 use crownhead_tables::Tables;
 
 fn no_tables(variant: Variant) -> Tables {

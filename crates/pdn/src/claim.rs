@@ -84,7 +84,7 @@ pub enum Disclaimer {
     OffTheBoard(String),
     /// The record has a result, but neither a position nor a move.
     NoMoves,
-    /// Each side made so many moves with no capture and no man's move, which draws the game.
+    /// Each side made the moves that a move-count rule allows, which are so many.
     MoveLimit(u32),
     /// The last position has occurred three times.
     Repetition,

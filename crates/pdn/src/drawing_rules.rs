@@ -1,6 +1,6 @@
 //! The rules that end a game as a draw whatever its position is worth. Values ignore them.
 
-use crownhead_core::{Color, Position};
+use crownhead_core::{Color, MoveCounts, Position};
 
 use crate::{Disclaimer, Ply, ReplayedGame};
 
@@ -8,17 +8,25 @@ use crate::{Disclaimer, Ply, ReplayedGame};
 const SHORTEST_MOVE_LIMIT: u32 = 15;
 
 impl ReplayedGame {
-    /// The move-count rule of the game, if the last moves fulfil it.
+    /// The move-count rule of the game that the last moves fulfil, if any.
     pub fn draw_by_move_limit(&self) -> Option<Disclaimer> {
-        let limit = self.end.variant().rules().move_limit?;
-        self.ends_with(limit, is_quiet)
-            .then_some(Disclaimer::MoveLimit(limit))
+        let mut counts = MoveCounts::default();
+        let afters = self.plies.iter().skip(1).map(|ply| ply.before);
+        for (ply, after) in self.plies.iter().zip(afters.chain([self.end])) {
+            counts = match ply.before.play(ply.played) == after {
+                true => counts.after(&ply.before, ply.played),
+                // A new position was set up.
+                false => MoveCounts::default(),
+            };
+        }
+        let rule = counts.reached(&self.end)?;
+        Some(Disclaimer::MoveLimit(rule.moves))
     }
 
     /// Any rule that may have ended the game: a count of moves, or a third repetition.
     pub fn draw_by_rule(&self) -> Option<Disclaimer> {
-        let has_no_limit = self.end.variant().rules().move_limit.is_none();
-        let is_long = has_no_limit && self.ends_with(SHORTEST_MOVE_LIMIT, is_quiet);
+        let has_no_rules = self.end.variant().move_count_rules().next().is_none();
+        let is_long = self.ends_with(SHORTEST_MOVE_LIMIT, is_quiet);
         let holds_out = moves_against_a_lone_king(&self.end)
             .is_some_and(|moves| self.ends_with(moves, |ply| !ply.played.is_capture()));
         let repeats = self
@@ -29,7 +37,7 @@ impl ReplayedGame {
             > 1;
         (self.draw_by_move_limit())
             .or(repeats.then_some(Disclaimer::Repetition))
-            .or((is_long || holds_out).then_some(Disclaimer::LongEnding))
+            .or((has_no_rules && (is_long || holds_out)).then_some(Disclaimer::LongEnding))
     }
 
     fn ends_with(&self, moves: u32, counts: impl Fn(&Ply) -> bool) -> bool {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
 use crownhead::{
-    Best, BestOptions, Cancel, Database, Error, Game, Guide, HashTable, Monitor, Progress, Value,
+    Best, BestOptions, Cancel, Database, Error, Game, Guide, HashTable, Monitor, Network, Progress,
+    Value,
 };
 use crownhead_database::advice::Advisor;
 use crownhead_engine::Score;
@@ -34,6 +35,7 @@ pub struct SearchTask {
     pub threads: NonZeroUsize,
     pub table: Arc<HashTable>,
     pub guides: Arc<Vec<Guide>>,
+    pub network: Arc<Option<Network>>,
     pub advisor: Advisor,
 }
 
@@ -94,6 +96,7 @@ impl SearchTask {
     fn search<'a>(&'a self, mut options: BestOptions<'a>, cancel: &Cancel) -> Result<Best, Error> {
         (options.threads, options.table) = (Some(self.threads), Some(&*self.table));
         options.guides = self.guides.iter().collect();
+        options.network = (*self.network).as_ref();
         options.stop_when_certain = self.mode != Mode::Analyze;
         let monitor = Monitor::new(|progress| {
             if let Progress::Searching(best) = progress {

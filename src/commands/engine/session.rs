@@ -5,10 +5,11 @@ use std::num::NonZeroUsize;
 use std::ops::{ControlFlow, RangeInclusive};
 use std::sync::Arc;
 
-use crownhead::{Database, Error, Game, Guide, HashTable, Monitor, Position, Variant};
+use crownhead::{Database, Error, Game, Guide, HashTable, Monitor, Network, Position, Variant};
 use crownhead_engine::hub::{self, HubError, Line, Numbering};
 
 use super::level::SearchLimits;
+use super::past::with_past;
 use super::search::{Mode, Search, SearchTask};
 use super::{say, say_error};
 use crate::commands::best::Means;
@@ -25,6 +26,7 @@ pub struct HubSession<'a> {
     globals: &'a Globals,
     db: Database,
     guides: Arc<Vec<Guide>>,
+    network: Arc<Option<Network>>,
     table: Arc<HashTable>,
     threads: NonZeroUsize,
     /// With none, the size of a position tells.
@@ -33,6 +35,8 @@ pub struct HubSession<'a> {
     refusal: Option<HubError>,
     /// None after a bad `pos`, since a move for the position before it would be illegal.
     game: Option<Game>,
+    /// The game of the last `go`, of which the next position may be the sequel.
+    last_searched: Option<Game>,
     numbering: Numbering,
     /// Otherwise the client's moves may change it.
     is_numbering_set: bool,
@@ -50,11 +54,13 @@ impl<'a> HubSession<'a> {
         Ok(HubSession {
             globals,
             guides: db.guides(&means.certificates, &Monitor::default())?.into(),
+            network: means.network(db.variant())?.into(),
             table: db.hash_table(means.hash)?.into(),
             threads: NonZeroUsize::new(rayon::current_num_threads()).unwrap_or(NonZeroUsize::MIN),
             variant: globals.named_variant,
             game: Some(Position::start(db.variant()).into()),
             refusal: None,
+            last_searched: None,
             numbering: Numbering::default(),
             is_numbering_set: false,
             looked_for: HashSet::new(),
@@ -97,10 +103,17 @@ impl<'a> HubSession<'a> {
             "new-game" => {
                 self.stop();
                 self.table.clear();
+                self.last_searched = None;
             }
             "pos" => {
                 self.forget_position();
-                self.game = Some(self.read_game(line)?);
+                let game = self.read_game(line)?;
+                let searched = self.last_searched.as_ref();
+                self.game = Some(
+                    searched
+                        .and_then(|past| with_past(past, &game))
+                        .unwrap_or(game),
+                );
             }
             "level" => {
                 if std::mem::take(&mut self.is_level_used) {
@@ -259,6 +272,7 @@ impl<'a> HubSession<'a> {
     fn go(&mut self, line: &Line) {
         self.stop();
         self.is_level_used = true;
+        self.last_searched.clone_from(&self.game);
         if let Some(game) = &self.game {
             self.look_for_tables(game.position().variant());
         }
@@ -273,6 +287,7 @@ impl<'a> HubSession<'a> {
             threads: self.threads,
             table: Arc::clone(&self.table),
             guides: Arc::clone(&self.guides),
+            network: Arc::clone(&self.network),
             advisor: self.globals.advisor(),
         };
         let lost = || HubError("there is no position, since the last pos was refused".to_owned());

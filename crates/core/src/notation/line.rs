@@ -3,7 +3,7 @@
 use super::fen::bare;
 use super::scan::{is_result, leading_fen, leading_move};
 use super::{FenError, MoveError, split_square, split_while};
-use crate::{Move, Position, Variant};
+use crate::{Move, Opening, Position, UnknownOpening, Variant};
 
 /// A move of a line that cannot be played.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -26,10 +26,13 @@ pub enum ParsePositionError {
     /// The text is taken for a line of moves.
     #[error(transparent)]
     Line(#[from] LineError),
+    /// The text is taken for the name of an opening.
+    #[error(transparent)]
+    Opening(#[from] UnknownOpening),
     /// The text resembles no way to give a position.
     #[error(
         "{0:?} is not a position: give a FEN such as W:WK19,K23:B12,K28, or \"start\", or moves \
-         from the start"
+         from the start, or the name of an opening"
     )]
     Unrecognised(String),
 }
@@ -110,9 +113,18 @@ fn fen_and_moves(text: &str) -> Option<(&str, &str)> {
     (starts_like_a_line(line) || is_result(line)).then_some((fen, line))
 }
 
+/// Parts the name of an opening from the moves behind it.
+fn name_and_moves(text: &str) -> (&str, &str) {
+    // No name is longer than this, which keeps the scan short.
+    let gaps = text.match_indices(is_gap).take(16);
+    let mut gaps = gaps.map(|(at, gap)| (at, text[at + gap.len()..].trim_start_matches(is_gap)));
+    let end = gaps.find(|gap| starts_like_a_line(gap.1));
+    text.split_at(end.map_or(text.len(), |gap| gap.0))
+}
+
 impl Position {
-    /// Reads a position given as a FEN or as `start`, either with moves behind it, or as a line
-    /// of moves from the start.
+    /// Reads a position given as a FEN, as `start` or as the name of an [`Opening`], each perhaps with
+    /// moves behind it, or as a line of moves from the start.
     ///
     /// ```
     /// # use crownhead_core::{Position, Variant};
@@ -147,6 +159,10 @@ impl Position {
                 (Err(_), Some((fen, line))) => Ok((Position::from_fen(variant, fen)?, line)),
                 (whole, _) => Ok((whole?, "")),
             }
+        } else if let (Variant::English, (name, line)) = (variant, name_and_moves(text))
+            && let Some(opening) = Opening::meant_by(name)
+        {
+            Ok((opening?.position, line))
         } else {
             Err(ParsePositionError::Unrecognised(super::excerpt(text)))
         }

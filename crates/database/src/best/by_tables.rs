@@ -10,7 +10,7 @@ use crownhead_engine::{Limits, RootMove};
 use crownhead_tables::Tables;
 
 use super::{BestOptions, root_moves};
-use crate::{Cancel, Database, Error, ErrorKind, Monitor, Progress};
+use crate::{Cancel, Database, Error, ErrorKind, Game, Monitor, Progress};
 
 /// How often the clock and the caller's cancellation are looked at.
 const TICK: Duration = Duration::from_millis(1);
@@ -22,7 +22,7 @@ impl Database {
     pub(super) fn by_tables(
         &self,
         tables: &Tables,
-        answer: &Answer,
+        (game, answer): (&Game, &Answer),
         options: &BestOptions,
         limits: Limits,
         monitor: &Monitor,
@@ -57,7 +57,7 @@ impl Database {
             let limited = Monitor::new(listener).with_cancel(stop.clone());
             rank(
                 &mut Player::new(tables).for_job(self, answer.position, &limited),
-                answer,
+                (game, answer),
                 options,
             )
         });
@@ -77,16 +77,18 @@ fn unless_cut_short<T>(found: Result<Option<T>, Error>) -> Result<Option<T>, Err
 /// The move is found first, since its line and the order of the others may take far longer.
 fn rank(
     player: &mut Player,
-    answer: &Answer,
+    (game, answer): (&Game, &Answer),
     options: &BestOptions,
 ) -> Result<Option<Vec<RootMove>>, Error> {
-    let Some(best) = player.best_move(&answer.position)? else {
+    let Some(usual) = player.best_move(&answer.position)? else {
         return Ok(None);
     };
+    let best = player.move_by_the_rules(&answer.position, game.0.counts(), usual)?;
     let mut moves = root_moves(answer, Some(best));
     moves.sort_by_key(|root| root.tier);
     if !options.is_in_a_hurry()
         && let Some(play) = unless_cut_short(player.best_play(&answer.position))?
+        && play.line[0].played == best
     {
         moves.sort_by_key(|root| {
             play.moves

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use crownhead_certificate::Guide;
-use crownhead_engine::{Clock, HashTable, Limits};
+use crownhead_engine::{Clock, HashTable, Limits, Network};
 
 use crate::{Error, ErrorKind};
 
@@ -39,6 +39,8 @@ pub struct BestOptions<'a> {
     pub table: Option<&'a HashTable>,
     /// Certificates whose values count as proved, and whose strategies are followed.
     pub guides: Vec<&'a Guide>,
+    /// Weights to use in place of those that come with the program.
+    pub network: Option<&'a Network>,
 }
 
 impl BestOptions<'_> {

@@ -38,9 +38,11 @@ pub struct BestPlay {
     pub line: Vec<LineMove>,
     /// Why the line stops.
     pub ending: LineEnd,
-    /// Whether, at the line's start or after a conversion in it, the winner cannot force the next
-    /// conversion before the game's move-count rule declares a draw.
+    /// Whether a move-count rule would draw the game before the win is forced, from the line's start or
+    /// from a conversion in it.
     pub exceeds_move_limit: bool,
+    /// Whether the line leaves the order of `measure`, because only so does it win within the rules.
+    pub hurries: bool,
 }
 
 /// A legal move with its worth to the side that makes it.

@@ -21,6 +21,7 @@ impl BestPlay {
     /// Says by what the moves of the line are chosen.
     pub fn heading(&self) -> &'static str {
         match (self.value, self.measure) {
+            _ if self.hurries => "Best play that wins before a move-count rule draws the game",
             (Value::Draw, _) => {
                 "A drawn line, in which the stronger side keeps its pieces and sets traps"
             }
@@ -40,9 +41,14 @@ impl BestPlay {
             (_, LineEnd::GameOver) => "Drawn by rule.".to_owned(),
             _ => "Still drawn.".to_owned(),
         };
-        let limit = start.variant().rules().move_limit;
-        if let Some(limit) = limit.filter(|_| self.exceeds_move_limit) {
-            text += &format!(" This line needs longer than the {limit}-move rule allows.");
+        if self.exceeds_move_limit {
+            text += &match Vec::from_iter(start.variant().move_count_rules())[..] {
+                [rule] => format!(
+                    " This line needs longer than the {}-move rule allows.",
+                    rule.moves
+                ),
+                _ => " But a move-count rule would draw the game first.".to_owned(),
+            };
         }
         text
     }

@@ -1,3 +1,4 @@
+mod by_the_rules;
 mod into_tables;
 
 use std::cmp::Reverse;
@@ -28,10 +29,12 @@ pub struct Player<'a> {
 impl<'a> Player<'a> {
     /// A player that reads these tables.
     pub fn new(tables: &'a Tables) -> Player<'a> {
+        let rules = tables.variant().rules();
         Player {
             tables,
             has_distance_tables: !tables.materials(Metric::Dtw).is_empty(),
-            move_limit: tables.variant().rules().move_limit,
+            // Where endings have limits too, all the rules are weighed together.
+            move_limit: rules.move_limit.filter(|_| rules.ending_limits.is_empty()),
             search: ConversionSearch::new(tables),
         }
     }
@@ -87,7 +90,7 @@ impl<'a> Player<'a> {
         let moves = self.ranked_moves(position, measure)?;
         let (line, ending) = self.line(position, value, measure)?;
         let plies = moves.first().map_or(Some(0), |best| best.plies);
-        Ok(Some(BestPlay {
+        let mut play = BestPlay {
             value,
             measure,
             plies: plies.filter(|_| value != Value::Draw),
@@ -95,7 +98,10 @@ impl<'a> Player<'a> {
             moves,
             line,
             ending,
-        }))
+            hurries: false,
+        };
+        self.obey_the_rules(&mut play)?;
+        Ok(Some(play))
     }
 
     /// The first move of [`best_play`](Self::best_play), without the cost of the rest. `None` if the

@@ -12,6 +12,7 @@ use super::Sample;
 use super::descent::{Activity, Descent, SCALE, Wiring};
 use crate::evaluation::Features;
 use crate::network::*;
+use crate::patterns::WHOLE_SHARE;
 use crate::score::LOGIT;
 
 const BATCH: usize = 1024;
@@ -29,6 +30,8 @@ pub struct TrainingPlan {
     pub epochs: f32,
     /// The first learning rate, which falls to nothing.
     pub rate: f32,
+    /// The same for the patterns. With none, a network that lacks patterns gains none.
+    pub pattern_rate: f32,
 }
 
 /// The new weights, and how well they do on samples that they were not fitted to.
@@ -65,6 +68,10 @@ pub fn fit(
     plan: TrainingPlan,
 ) -> Option<Fitted> {
     let mut trainer = Trainer::new(variant, &read_weights(variant, weights)?);
+    if plan.pattern_rate > 0.0 {
+        let count = trainer.features.windows.pattern_count();
+        trainer.patterns.resize(count, Pattern::default());
+    }
     let (training, held_out) = samples.split_at(samples.len() - samples.len() / HELD_OUT);
     if held_out.is_empty() {
         return None;
@@ -81,15 +88,16 @@ pub fn fit(
             |floats| {
                 for index in 0..BATCH {
                     prefetch(batch[(index + 2) % BATCH]);
-                    trainer.add_gradient(floats, batch[index]);
+                    trainer.add_gradient(floats, batch[index], plan.pattern_rate * share);
                 }
                 trainer.step(plan.rate * share);
             },
         );
     }
     let (error, activity) = trainer.measure(held_out);
+    let patterns = Vec::from_iter(trainer.patterns.iter().flat_map(|it| it.weights));
     Some(Fitted {
-        weights: to_bytes(trainer.descent.weights.all()),
+        weights: to_bytes(&[trainer.descent.weights.all(), &patterns].concat()),
         errors: [error_before, error],
         activity,
     })
@@ -98,6 +106,15 @@ pub fn fit(
 struct Trainer {
     features: Features,
     descent: Descent,
+    patterns: Vec<Pattern>,
+}
+
+/// Most patterns are rare, so each takes a step whenever it is seen, which shrinks as its slopes add
+/// up (AdaGrad).
+#[derive(Clone, Copy, Default)]
+struct Pattern {
+    weights: [f32; 2],
+    squared_slopes: f32,
 }
 
 /// What the network makes of one position.
@@ -112,15 +129,33 @@ struct Judgement {
 impl Trainer {
     fn new(variant: Variant, start: &[i16]) -> Trainer {
         let weights = Vec::from_iter(start.iter().map(|&integer| f32::from(integer) / SCALE));
+        let (weights, patterns) = weights.split_at(weight_count(variant));
+        let pattern = |&weights| Pattern {
+            weights,
+            ..Pattern::default()
+        };
         Trainer {
             features: Features::new(variant),
-            descent: Descent::new(&weights),
+            descent: Descent::new(weights),
+            patterns: patterns.as_chunks().0.iter().map(pattern).collect(),
         }
     }
 
     #[inline(always)]
+    fn shares(&self, sample: &Sample) -> [f32; 2] {
+        let shares = self.features.windows.shares(&sample.position);
+        shares.map(|share| share as f32 / WHOLE_SHARE as f32)
+    }
+
+    #[inline(always)]
     fn forward(&self, floats: Floats, sample: &Sample) -> Judgement {
-        let weights = &self.descent.weights;
+        let (weights, [early, late]) = (&self.descent.weights, self.shares(sample));
+        let mut of_patterns = 0.0;
+        for pattern in self.features.windows.patterns(&sample.position) {
+            if let Some(Pattern { weights, .. }) = self.patterns.get(pattern) {
+                of_patterns += early * weights[0] + late * weights[1];
+            }
+        }
         let (stage, lead) = self.features.stage_and_lead(&sample.position);
         let (mut rows, mut row_count) = ([WIDE_BIAS; 64], 1);
         for input in self.features.inputs(&sample.position) {
@@ -135,6 +170,7 @@ impl Trainer {
             .descent
             .forward(floats, wiring, *weights.at(MIDDLE_BIAS));
         let logit = lead as f32 / LOGIT as f32
+            + of_patterns
             + weights.all()[OUTPUT_BIAS + stage]
             + floats.dot(&activity.narrow, weights.at(OUTPUT + stage * NARROW));
         let expected = 2.0 / (1.0 + (-logit).exp()) - 1.0;
@@ -148,10 +184,18 @@ impl Trainer {
     }
 
     #[inline(always)]
-    fn add_gradient(&mut self, floats: Floats, sample: &Sample) {
-        let seen = self.forward(floats, sample);
-        let (weights, gradient) = (&self.descent.weights, &mut self.descent.gradient);
+    fn add_gradient(&mut self, floats: Floats, sample: &Sample, pattern_rate: f32) {
+        let (seen, shares) = (self.forward(floats, sample), self.shares(sample));
         let error = (seen.expected - sample.result) / 2.0;
+        for pattern in self.features.windows.patterns(&sample.position) {
+            if let Some(pattern) = self.patterns.get_mut(pattern) {
+                pattern.squared_slopes += error * error;
+                let step = pattern_rate * error / (1.0 + pattern.squared_slopes).sqrt();
+                pattern.weights[0] -= step * shares[0];
+                pattern.weights[1] -= step * shares[1];
+            }
+        }
+        let (weights, gradient) = (&self.descent.weights, &mut self.descent.gradient);
         let output = OUTPUT + seen.stage * NARROW;
         gradient.all_mut()[OUTPUT_BIAS + seen.stage] += error;
         floats.add_scaled(gradient.at_mut(output), &seen.activity.narrow, error);
@@ -210,6 +254,7 @@ mod tests {
             seed: 1,
             epochs: 300.0,
             rate: 0.01,
+            pattern_rate: 0.02,
         };
         let fitted = fit(variant, &untrained(variant, 1), &samples, plan).unwrap();
         assert!(

@@ -66,7 +66,7 @@ impl Worker<'_, '_> {
                 } else {
                     ScoreBound::Lower
                 }
-            && node.quiet_plies + MOVE_LIMIT_MARGIN < self.most_quiet_plies
+            && node.plies_to_draw > MOVE_LIMIT_MARGIN
         {
             return entry.score;
         }

@@ -92,8 +92,8 @@ impl Worker<'_, '_> {
                 return ScoreRange::new(0, 0);
             }
         };
-        // Until something is converted, a win is no nearer than it was at the root.
-        let is_progress = (node.quiet_plies as usize) < node.ply;
+        // Until every count has restarted, a win is no nearer than it was at the root.
+        let is_progress = (node.counts.longest() as usize) < node.ply;
         let win = TABLE_WIN - node.ply as i32;
         match (bounds.exact(), is_progress) {
             (Some(Value::Win), true) => ScoreRange::new(win, win),

@@ -152,11 +152,11 @@ impl Worker<'_, '_> {
             if self.is_stopped {
                 break;
             }
-            // On the eve of the move-count rule, a king's move plays on only by giving a piece
+            // On the eve of a move-count rule, a king's move plays on only by giving a piece
             // away. That restarts the count but is no progress, so the advantage stays faded.
-            let is_last_chance = child.quiet_plies + 1 == self.most_quiet_plies;
+            let is_last_chance = child.plies_to_draw == 1;
             let score = match is_last_chance && (1..=MAX_EVALUATION).contains(&score) {
-                true => faded(score, child.quiet_plies),
+                true => faded(score, child.counts.longest()),
                 false => score,
             };
             let score = ScoreRange::around_draw(root.proved).clamp(score);

@@ -4,13 +4,13 @@
 pub(super) const POLL_NODES: u64 = 1024;
 /// Nearer the leaves, a bound is not worth its probe.
 pub(super) const BOUND_PROBE_DEPTH: i32 = 2;
-/// This near to the move-count rule, a stored score may be from a path with more time left.
+/// This near to a move-count rule, a stored score may be from a path with more time left.
 pub(super) const MOVE_LIMIT_MARGIN: u32 = 16;
 
-/// Each ply in which only kings move takes one part in 128 off an evaluation, up to a half.
+/// Each ply that counts towards a draw takes one part in 128 off an evaluation, up to a half.
 #[inline]
-pub(super) fn faded(evaluation: i32, quiet_plies: u32) -> i32 {
-    evaluation * (128 - quiet_plies.min(64) as i32) / 128
+pub(super) fn faded(evaluation: i32, counted_plies: u32) -> i32 {
+    evaluation * (128 - counted_plies.min(64) as i32) / 128
 }
 
 /// From this depth on, an iteration starts with a narrow window around the last score.

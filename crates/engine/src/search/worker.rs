@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
-use crownhead_core::{Move, Position, Variant};
+use crownhead_core::{Move, MoveCounts, Position, Variant};
 use crownhead_system::Cancel;
 use crownhead_tables::{Error, Tables};
 
@@ -52,8 +52,9 @@ pub(super) struct Node {
     pub position: Position,
     pub key: u64,
     pub ply: usize,
-    /// The plies since a capture or a man's move, in the game or in the tree.
-    pub quiet_plies: u32,
+    /// They count the plies of the game and of the tree.
+    pub counts: MoveCounts,
+    pub plies_to_draw: u32,
     /// The move that led here.
     pub previous: MoveCode,
 }
@@ -65,7 +66,6 @@ pub(super) struct Worker<'a, 'n> {
     /// The keys of the game's positions that could stand again, and from `root` on of the path.
     keys: Vec<u64>,
     root: usize,
-    pub most_quiet_plies: u32,
     /// The nodes that `shared` has not been told of.
     nodes: u64,
     pub poll_at: u64,
@@ -75,7 +75,7 @@ pub(super) struct Worker<'a, 'n> {
 
 impl<'a, 'n> Worker<'a, 'n> {
     pub fn new(shared: &'a Shared<'a>, memory: &'a mut ThreadMemory<'n>) -> Worker<'a, 'n> {
-        let (game, limit) = (shared.game, shared.game.most_quiet_plies());
+        let game = shared.game;
         let scope = ProbeScope::new(shared.tables, &game.position());
         let mut keys = Vec::from_iter(game.repeatable().iter().map(|it| key_of(it) ^ scope.salt));
         let root = keys.len() - 1;
@@ -86,12 +86,6 @@ impl<'a, 'n> Worker<'a, 'n> {
             scope,
             keys,
             root,
-            // Players who have gone past the limit are not playing by that rule.
-            most_quiet_plies: if game.quiet_plies() < limit {
-                limit
-            } else {
-                u32::MAX
-            },
             nodes: 0,
             poll_at: POLL_NODES.min(shared.request.limits.nodes.unwrap_or(u64::MAX)),
             is_stopped: false,
@@ -99,11 +93,13 @@ impl<'a, 'n> Worker<'a, 'n> {
     }
 
     pub fn root_node(&self) -> Node {
+        let (position, counts) = (self.shared.game.position(), self.shared.game.counts());
         Node {
-            position: self.shared.game.position(),
+            position,
             key: self.keys[self.root],
             ply: 0,
-            quiet_plies: self.shared.game.quiet_plies(),
+            counts,
+            plies_to_draw: counts.plies_to_draw(&position),
             previous: MoveCode::NONE,
         }
     }
@@ -111,14 +107,13 @@ impl<'a, 'n> Worker<'a, 'n> {
     #[inline]
     pub fn child(&self, node: &Node, played: Move) -> Node {
         let position = node.position.play(played);
+        let counts = node.counts.after(&node.position, played);
         Node {
             position,
             key: key_of(&position) ^ self.scope.salt,
             ply: node.ply + 1,
-            quiet_plies: match node.position.is_conversion(played) {
-                true => 0,
-                false => node.quiet_plies + 1,
-            },
+            counts,
+            plies_to_draw: counts.plies_to_draw(&position),
             previous: MoveCode::new(&node.position, played),
         }
     }
@@ -132,25 +127,29 @@ impl<'a, 'n> Worker<'a, 'n> {
         }
         let here = self.root + node.ply;
         self.keys[here] = node.key;
-        if self.is_stopped || node.quiet_plies >= 4 && self.is_drawn(node, here) {
+        if self.is_stopped || self.is_drawn(node, here) {
             return Some(0);
         }
         (node.ply >= MAX_PLY).then(|| self.evaluate(node))
     }
 
     /// One repetition counts as a draw, since whoever chose it can choose it again.
+    #[inline]
     fn is_drawn(&self, node: &Node, here: usize) -> bool {
-        let earlier = &self.keys[here - node.quiet_plies as usize..here - 3];
-        earlier.iter().rev().step_by(2).any(|&key| key == node.key)
-            || node.quiet_plies >= self.most_quiet_plies && !node.position.is_over()
+        let quiet_plies = node.counts.quiet_plies() as usize;
+        let repeats = || {
+            let earlier = &self.keys[here - quiet_plies..here - 3];
+            earlier.iter().rev().step_by(2).any(|&key| key == node.key)
+        };
+        quiet_plies >= 4 && repeats() || node.plies_to_draw == 0 && !node.position.is_over()
     }
 
-    /// An advantage fades while only kings move, so the stronger side looks for progress.
+    /// An advantage fades while moves are counted, so the stronger side looks for progress.
     #[inline]
     pub fn evaluate(&mut self, node: &Node) -> i32 {
         faded(
             self.memory.evaluator.evaluate(&node.position),
-            node.quiet_plies,
+            node.counts.longest(),
         )
     }
 

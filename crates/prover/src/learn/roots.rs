@@ -4,7 +4,8 @@
 use std::collections::HashMap;
 
 use crownhead_core::{Color, Position, Variant, random};
-use crownhead_engine::learn::{Network, SelfPlay, self_play};
+use crownhead_engine::Network;
+use crownhead_engine::learn::{SelfPlay, self_play};
 use crownhead_tables::Tables;
 use fastrand::Rng;
 

@@ -42,7 +42,7 @@ impl Player<'_> {
             is_only_move: is_settled && is_alone,
         };
         line.insert(0, first);
-        Ok(BestPlay {
+        let mut play = BestPlay {
             value,
             measure: Measure::ToConversion,
             // A move that is not settled may be quicker.
@@ -51,6 +51,9 @@ impl Player<'_> {
             line,
             ending,
             exceeds_move_limit,
-        })
+            hurries: false,
+        };
+        self.obey_the_rules(&mut play)?;
+        Ok(play)
     }
 }
