@@ -4,10 +4,12 @@ mod analyze;
 mod best;
 mod check;
 mod completions;
+mod diagram;
 mod engine;
 mod engine_match;
 mod generate;
 mod inspect;
+mod openings;
 mod perft;
 mod plan;
 mod positions;
@@ -60,6 +62,10 @@ pub enum Command {
     Reproduce(reproduce::ReproduceArgs),
     /// Audit the games and problems of a PDN file
     Analyze(analyze::AnalyzeArgs),
+    /// List the three-move openings, and what is proved of each
+    Openings(openings::OpeningsArgs),
+    /// Draw a position as an SVG picture
+    Diagram(diagram::DiagramArgs),
     /// Start the explorer and its HTTP API
     Serve(ServeArgs),
     /// List the games and their rules
@@ -88,6 +94,8 @@ impl Command {
             Command::Record(args) => record::run(args, globals),
             Command::Reproduce(args) => reproduce::run(args, globals),
             Command::Analyze(args) => analyze::run(args, globals),
+            Command::Openings(args) => openings::run(args, globals),
+            Command::Diagram(args) => diagram::run(args, globals),
             Command::Serve(args) => serve::run(args, globals),
             Command::Variants => variants::run(globals),
             Command::Completions(args) => completions::run(args),

@@ -23,6 +23,7 @@
 //! | Count what they hold | [`Database::stats`] | | [`TableStats`] |
 //! | Check their files | [`Database::verify`] | [`VerifyOptions`] | [`Verified`] |
 //! | Value a position and its moves | [`Database::query`] | [`QueryOptions`] | [`Answer`] |
+//! | See what is proved of the openings | [`Database::openings`] | A name | [`ListedOpening`] |
 //! | Value many positions fast | [`Database::prober`] | [`Bitboards`] | [`Bounds`] |
 //! | List or sample positions | [`Database::positions`] | [`PositionsOptions`] | [`Selection`] |
 //! | Find the best move | [`Database::best`] | A [`Game`] and [`BestOptions`] | [`Best`] |
@@ -44,7 +45,7 @@ pub use crownhead_database::{
 // Positions and values.
 #[doc(inline)]
 pub use crownhead_core::{
-    Bounds, Color, Material, Move, Opening, OpeningName, Position, Value, Variant,
+    Bounds, Color, Diagram, Material, Move, Opening, OpeningName, Position, Value, Variant,
 };
 
 // Building, counting and verifying tables.
@@ -57,8 +58,8 @@ pub use crownhead_database::{
 // Queries and probes.
 #[doc(inline)]
 pub use crownhead_database::{
-    Answer, BestPlay, Bitboards, LineEnd, LineMove, Measure, Prober, QueryOptions, RatedMove,
-    ValueSource, ValuedMove, Worth, map_tables,
+    Answer, BestPlay, Bitboards, LineEnd, LineMove, ListedOpening, Measure, Prober, QueryOptions,
+    RatedMove, Replies, ValueSource, ValuedMove, Worth, map_tables,
 };
 
 // Lists of positions.

@@ -25,7 +25,8 @@ use crate::failure::{CommandResult, ExitStatus};
 use crate::globals::Globals;
 
 const AFTER_HELP: &str = "\
-A POSITION is a PDN FEN such as W:WK19,K23:B12,K28, or \"start\", or a line of moves from the start.
+A POSITION is a PDN FEN such as W:WK19,K23:B12,K28, or \"start\", or a line of moves from the start,
+or the name of an opening.
 
 Exit status: 0 done; 1 a failed check, damaged data or an I/O fault; 2 bad usage or input;
 3 not settled (outside the tables, or out of time).";

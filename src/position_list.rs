@@ -10,7 +10,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use crownhead::{Error, Position, Variant};
+use crownhead::{Error, OpeningName, Position, Variant};
 use crownhead_core::scan::is_result;
 use crownhead_pdn::{Reader, Record, TextChunks};
 
@@ -26,6 +26,8 @@ const MOST_TITLE_LINES: usize = 5;
 pub struct ListedPosition {
     /// Its position, or why it gives none. A `variant` column may put it in any game.
     pub position: Result<Position, Error>,
+    /// The opening that the row names, or that its moves pass through.
+    pub opening: Option<OpeningName>,
     /// The cell of a column of names, or else the words around the position. It may have line breaks.
     pub label: Option<String>,
 }
@@ -194,14 +196,19 @@ impl<'a> PositionList<'a> {
 
     fn item(&mut self, line: &NumberedLine) -> ListedPosition {
         let row = self.columns.row(&line.text, self.variant());
-        let position = self.position(line, &row);
+        let read = self.position(line, &row);
         ListedPosition {
-            position: position.map_err(|failure| failure.at(self.place(line))),
+            opening: read.as_ref().ok().and_then(|it| it.1),
+            position: (read.map(|it| it.0)).map_err(|failure| failure.at(self.place(line))),
             label: row.label,
         }
     }
 
-    fn position(&self, line: &NumberedLine, row: &ListRow) -> Result<Position, Error> {
+    fn position(
+        &self,
+        line: &NumberedLine,
+        row: &ListRow,
+    ) -> Result<(Position, Option<OpeningName>), Error> {
         let text = if line.is_cut {
             Err(format!("the line is over {} bytes", lines::LONGEST))
         } else if let Some(cause) = &self.other_game {
@@ -219,7 +226,7 @@ impl<'a> PositionList<'a> {
         };
         let text = text.map_err(bad_usage)?;
         let game = self.game(row).map_err(bad_usage)?;
-        Ok(Position::parse(game, &text)?)
+        Ok(Position::parse_with_opening(game, &text)?)
     }
 
     /// The game of a row's `variant` column, or else of the run.

@@ -31,6 +31,15 @@ pub struct AnalyzeArgs {
     /// Search each unsettled position of a main line for this long, and mark the likely mistakes
     #[arg(long, value_name = "SECONDS", value_parser = units::parse_seconds)]
     engine: Option<Duration>,
+    /// Audit only the records with these numbers, from 1
+    #[arg(long, value_name = "N,...", value_delimiter = ',', value_parser = clap::value_parser!(u64).range(1..))]
+    game: Vec<u64>,
+    /// Audit only the games of a player, by any part of the name
+    #[arg(long, value_name = "NAME")]
+    player: Option<String>,
+    /// Print only the records in which something is found. The summary still counts all
+    #[arg(long)]
+    findings: bool,
     /// Write the records with their annotations to this PDN file
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -53,6 +62,7 @@ pub fn run(args: &AnalyzeArgs, globals: &Globals) -> CommandResult {
     options.variant = globals.named_variant;
     options.time = args.time;
     options.engine = args.engine;
+    (options.records, options.player) = (args.game.clone(), args.player.clone());
     options.encoding = args.encoding.clone();
     options.out = args.out.clone();
     options.source = Some(args.file.clone());
@@ -78,7 +88,9 @@ pub fn run(args: &AnalyzeArgs, globals: &Globals) -> CommandResult {
             }
             analyzed => analyzed?,
         };
-        unprinted = unprinted.and_then(|()| screen.suspend(|| print(analyzed, globals)));
+        if !args.findings || analyzed.has_findings() {
+            unprinted = unprinted.and_then(|()| screen.suspend(|| print(analyzed, globals)));
+        }
         if args.out.is_none() && (output::is_closed() || unprinted.is_err()) {
             break;
         }
@@ -131,7 +143,11 @@ fn text(analyzed: &Analyzed) -> String {
         .filter(|event| !matches!(*event, "" | "?"));
     let number = analyzed.record;
     let event = output::one_line(event.unwrap_or("(no event)"));
-    let title = format!("{number:>4}  {event}: {}", analyzed.verdict);
+    let opening = analyzed
+        .opening
+        .map(|name| format!(", {name}"))
+        .unwrap_or_default();
+    let title = format!("{number:>4}  {event}{opening}: {}", analyzed.verdict);
     match analyzed.sentences.is_empty() {
         true => title,
         false => format!("{title}. {}", analyzed.sentences.join("\n        ")),

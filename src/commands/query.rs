@@ -6,7 +6,7 @@ mod text;
 use std::path::PathBuf;
 
 use clap::ArgGroup;
-use crownhead::{Answer, Database, Error, Position, QueryOptions, Settings};
+use crownhead::{Answer, Database, Error, OpeningName, Position, QueryOptions, Settings};
 
 use crownhead_database::OutFile;
 
@@ -14,7 +14,7 @@ pub use self::text::{move_list, source_words, value_words};
 use crate::failure::{CommandResult, ExitStatus};
 use crate::globals::Globals;
 use crate::output;
-use crate::position_list::PositionList;
+use crate::position_list::{ListedPosition, PositionList};
 use crate::resources::UseArgs;
 use crate::screen::Screen;
 
@@ -22,7 +22,7 @@ use crate::screen::Screen;
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("input").required(true))]
 pub struct QueryArgs {
-    /// A FEN, "start", or a line of moves from the start, in quotes
+    /// A FEN, "start", the name of an opening, or a line of moves from the start, in quotes
     #[arg(value_name = "POSITION", group = "input")]
     positions: Vec<String>,
     /// Read one position a line from a file, or from standard input for "-"
@@ -60,13 +60,14 @@ pub fn run(args: &QueryArgs, globals: &Globals) -> CommandResult {
         while session.is_wanted()
             && let Some(batch) = list.next_batch()?
         {
-            session.answer_all(&Vec::from_iter(batch.into_iter().map(|item| item.position)))?;
+            let named = |item: ListedPosition| Ok((item.position?, item.opening));
+            session.answer_all(&Vec::from_iter(batch.into_iter().map(named)))?;
         }
     } else {
         let items = args
             .positions
             .iter()
-            .map(|text| globals.parse_position(text));
+            .map(|text| Ok(Position::parse_with_opening(globals.variant(), text)?));
         let items: Vec<_> = items.collect();
         session.answer_all(&items)?;
         let joined = args.positions.join(" ");
@@ -97,11 +98,15 @@ impl QueryRun<'_> {
         self.out.is_some() || !output::is_closed() && self.unprinted.is_ok()
     }
 
-    fn answer_all(&mut self, items: &[Result<Position, Error>]) -> Result<(), Error> {
+    fn answer_all(
+        &mut self,
+        items: &[Result<(Position, Option<OpeningName>), Error>],
+    ) -> Result<(), Error> {
         let mut options = QueryOptions::default();
         options.line = self.args.line || self.args.out.is_some();
+        options.replies = true;
         options.build = !self.args.no_build;
-        let positions = Vec::from_iter(items.iter().flatten().copied());
+        let positions = Vec::from_iter(items.iter().flatten().map(|item| item.0));
         let queries = self.db.query_all(
             &positions,
             &options,
@@ -109,7 +114,10 @@ impl QueryRun<'_> {
         )?;
         let mut queries = queries.into_iter();
         let in_order = items.iter().filter_map(|item| match item {
-            Ok(_) => queries.next(),
+            Ok((_, opening)) => Some(queries.next()?.map(|mut answer| {
+                answer.opening = *opening;
+                answer
+            })),
             Err(unread) => Some(Err(unread.clone())),
         });
         for query in in_order {

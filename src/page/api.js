@@ -9,12 +9,12 @@ const proofPath = (id) => `api/proofs/${encodeURIComponent(id)}`;
 export const about = () => get("api");
 
 /**
- * Plays a line. The view leaves out its first `known` moves.
- * @param {string} variant @param {{fen: string, moves?: string[], known?: number}} line
+ * Plays a line. The view leaves out its first `known` moves. If it `unfolds`, it begins with any in `fen`.
+ * @param {string} variant @param {{fen: string, moves?: string[], known?: number, unfolds?: boolean}} line
  * @param {AbortSignal} [signal] @returns {Promise<View>}
  */
-export const view = (variant, { fen, moves = [], known = 0 }, signal) =>
-  post(`page/board/${variant}`, JSON.stringify({ fen, moves, known }), signal);
+export const view = (variant, { fen, moves = [], known = 0, unfolds = false }, signal) =>
+  post(`page/board/${variant}`, JSON.stringify({ fen, moves, known, unfolds }), signal);
 
 /**
  * The steps of a line, all of which must be legal.
@@ -44,6 +44,10 @@ export const line = (variant, fen, signal) =>
 
 /** @param {string} variant @param {string} fen */
 export const pdnLink = (variant, fen) => address(`api/${variant}/pdn`, { fen });
+
+/** @param {string} variant @param {string} fen @param {boolean} isFlipped @param {string} [caption] */
+export const diagramLink = (variant, fen, isFlipped, caption) =>
+  address(`api/${variant}/diagram`, { fen, flip: isFlipped ? 1 : null, caption });
 
 /**
  * @param {string} variant @param {string} fen @param {string | null} proof

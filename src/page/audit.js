@@ -1,6 +1,7 @@
 // Audits the main line for mistakes, and draws its graph.
 
 import * as api from "./api.js";
+import { dropFindings } from "./audit-notes.js";
 import { Latest, changed, differs } from "./changes.js";
 import { byId, html, onClick, refill } from "./dom.js";
 import { turnOf } from "./fen.js";
@@ -81,12 +82,18 @@ function record(nodes, { ratings, mistakes, likely_mistakes }) {
   nodes.forEach((node, ply) => {
     node.rating = ratings[ply];
     if (ply === 0) return;
+    dropFindings(node.notes);
     const [proved, likely] = [
       mistakes.find((it) => it.ply === ply),
       likely_mistakes.find((it) => it.ply === ply),
     ];
     node.finding = proved
-      ? { before: proved.before, after: proved.after, better: proved.better }
+      ? {
+          before: proved.before,
+          after: proved.after,
+          better: proved.better,
+          punishment: proved.punishment,
+        }
       : likely && { before: likely.score_before, after: likely.score_after, line: likely.line };
   });
 }
@@ -117,7 +124,9 @@ function column(session, node) {
     bar.style.setProperty("--up", String(Math.max(forWhite, 0)));
     bar.style.setProperty("--down", String(Math.max(-forWhite, 0)));
   }
-  const dot = finding && html("i", { class: "better" in finding ? "proved" : "likely" });
+  // Each side's marks have an edge of their own, so that those of two plies in a row stay apart.
+  const dot =
+    finding && html("i", { class: "better" in finding ? "proved" : "likely", "data-turn": turn });
   const element = html("span", { title }, bar, dot);
   element.addEventListener("click", () => session.go({ node }));
   return element;

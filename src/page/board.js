@@ -100,11 +100,15 @@ export class Board {
 
   /** @param {Arrow[]} arrows */
   showArrows(arrows) {
-    this.#arrows.replaceChildren(...arrows.map((arrow) => this.#drawArrow(arrow)));
+    // The numbers come last, so that no route's line lies over one.
+    this.#arrows.replaceChildren(
+      ...arrows.map((arrow) => this.#drawArrow(arrow)),
+      ...arrows.flatMap(({ label }) => (label ? this.#drawLabel(label.square, label.number) : [])),
+    );
   }
 
   /** @param {Arrow} arrow */
-  #drawArrow({ route, label }) {
+  #drawArrow({ route }) {
     const points = route.map((name) => this.locate(name)).map(({ x, y }) => [x + 0.5, y + 0.5]);
     const [[fromX, fromY], [tipX, tipY]] = points.slice(-2);
     const angle = Math.atan2(tipY - fromY, tipX - fromX);
@@ -115,7 +119,6 @@ export class Board {
       {},
       svg("polyline", { points: [...points.slice(0, -1), neck].join(" ") }),
       svg("path", { d: "M0-.2 .32 0 0 .2z", transform: turn }),
-      ...(label ? this.#drawLabel(label.square, label.number) : []),
     );
   }
 

@@ -26,7 +26,7 @@ function isTyping({ target, key }) {
   if (target instanceof HTMLSelectElement) return !isSideways;
   if (target instanceof HTMLTextAreaElement) return true;
   if (!(target instanceof HTMLInputElement) || /checkbox|file/.test(target.type)) return false;
-  return target.value !== "" || !isSideways;
+  return target.value !== "" || !STEPS.some((step) => step.key === key);
 }
 
 /** @param {Session} session @param {Stepper} stepper */
@@ -40,7 +40,7 @@ export function startControls(session, stepper) {
 
   onField("fen-form", "fen", async (field) => {
     const { variant } = session.game;
-    session.open(Game.of(variant, await api.view(variant, { fen: field.value })));
+    session.open(Game.of(variant, await api.view(variant, { fen: field.value, unfolds: true })));
     field.value = session.fen;
     field.blur();
   });

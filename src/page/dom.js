@@ -66,19 +66,26 @@ export function refill(parent, ...children) {
   heirs.find((heir) => heir instanceof HTMLElement)?.focus({ preventScroll: true });
 }
 
+/** On a small screen, what an action brings about may lie beyond its edge. @param {Element | null} element */
+export const bringIntoView = (element) => element?.scrollIntoView({ block: "nearest" });
+
 /** @param {string} id @param {() => unknown} action */
 export function onClick(id, action) {
   byId(id).addEventListener("click", () => action());
 }
 
-/** The second half of a double click does not press whatever the first has put under the pointer. */
+/**
+ * The second half of a double click does not press whatever the first has put under the pointer, nor a
+ * control that is marked `data-once`.
+ */
 export function ignoreStrayClicks() {
   /** @type {Element | null} */
   let first = null;
   const check = (/** @type {MouseEvent} */ event) => {
-    const part = event.target instanceof Element ? event.target.closest("[id]") : null;
+    const target = event.target instanceof Element ? event.target : null;
+    const part = target?.closest("[id]") ?? null;
     if (event.detail === 1) first = part;
-    if (event.detail < 2 || part === first) return;
+    if (event.detail < 2 || (part === first && !target?.closest("[data-once]"))) return;
     event.preventDefault();
     event.stopPropagation();
   };

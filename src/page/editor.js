@@ -3,7 +3,7 @@
 import * as api from "./api.js";
 import { drawPiece } from "./board.js";
 import { differs } from "./changes.js";
-import { button, byId, onClick, refill, typed } from "./dom.js";
+import { bringIntoView, button, byId, onClick, refill, typed } from "./dom.js";
 import { fenOf, piecesOf, turnOf } from "./fen.js";
 import { Game } from "./game.js";
 import { attempt } from "./notices.js";
@@ -25,7 +25,7 @@ export class Editor {
     onClick("editor-clear", () => this.#place([]));
     onClick("editor-start", () => session.go({ draft: session.variant.start }, false));
     onClick("editor-cancel", () => session.go({ draft: null }, false));
-    onClick("editor-done", () => this.finish(() => {}));
+    onClick("editor-done", () => this.finish(() => bringIntoView(byId("verdict"))));
   }
 
   begin() {

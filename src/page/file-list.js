@@ -1,6 +1,7 @@
 // The box for a FEN, moves or PDN, the games of its file, and the games that the browser keeps.
 
 import { changed, differs } from "./changes.js";
+import { deleteGame } from "./deletions.js";
 import { button, byId, html, onClick, onFile, refill, typed } from "./dom.js";
 import { tagOf } from "./game.js";
 import { failure, notice } from "./notices.js";
@@ -8,30 +9,32 @@ import * as shelf from "./shelf.js";
 import { count, other, plies, resultWords, title } from "./words.js";
 
 /** @typedef {import("./files.js").Files} Files */
+/** @typedef {import("./game-search.js").GameSearch} GameSearch */
 /** @typedef {import("./session.js").Session} Session */
 
 const PAGE = 100;
 
-const search = typed("game-search", HTMLInputElement);
+const field = typed("game-search", HTMLInputElement);
 const recent = typed("recent", HTMLDetailsElement);
 let shown = PAGE;
 
-/** @param {Files} files */
-export function startFileList(files) {
+/** @param {Files} files @param {GameSearch} search */
+export function startFileList(files, search) {
   const text = typed("paste-text", HTMLTextAreaElement);
   const load = (/** @type {Blob} */ content, name = "") => {
-    [search.value, shown] = ["", PAGE];
+    void search.ask((field.value = ""));
+    search.narrow(null);
     files.load(content, name);
   };
   onClick("paste-load", () => load(new Blob([text.value])));
   onFile("paste-file", (file) => load(file, file.name));
-  search.addEventListener("input", () => ((shown = PAGE), changed()));
+  field.addEventListener("input", () => void search.ask(field.value));
   onClick("more-games", () => ((shown += PAGE), changed()));
   recent.addEventListener("toggle", changed);
 }
 
-/** @param {Session} session @param {Files} files */
-export function drawFileList(session, files) {
+/** @param {Session} session @param {Files} files @param {GameSearch} search */
+export function drawFileList(session, files, search) {
   if (byId("paste").hidden) return;
   const { source, games, opened, fault, isReading } = files;
   const isOpen = opened?.id === session.game.id;
@@ -47,29 +50,43 @@ export function drawFileList(session, files) {
     refill(byId("paste-error"), fault !== null && failure(fault, name), refusal, remark);
   }
   byId("file").hidden = games.length < 2;
-  if (differs("file", games, search.value, shown, isReading)) drawGames(session, files);
+  const { query, narrowing } = search;
+  if (differs("file's list", source, query, narrowing))
+    [shown, byId("file-games").scrollTop] = [PAGE, 0];
+  if (differs("file", games, query, narrowing, shown, isReading)) drawGames(session, files, search);
   const chosen = games.find((game) => files.idOf(game) === session.game.id)?.number;
   for (const row of byId("paste-games").querySelectorAll("button")) {
     row.ariaCurrent = row.dataset.game === String(chosen) ? "true" : null;
   }
-  if (differs("recent", recent.open, session.game, session.game.revision)) drawRecent(session);
+  const { game, deletions } = session;
+  if (differs("recent", recent.open, game, game.revision, deletions)) drawRecent(session);
 }
 
-/** @param {Session} session @param {Files} files */
-function drawGames(session, files) {
-  const { source, games, isReading } = files;
-  const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
-  const found = games.filter((game) => words.every((word) => game.words.includes(word)));
-  const part = words.length > 0 ? `${found.length.toLocaleString("en")} of ` : "";
+/** @param {Session} session @param {Files} files @param {GameSearch} search */
+function drawGames(session, files, search) {
+  const [{ source, games, isReading }, { query, narrowing }] = [files, search];
+  const found = search.found();
+  const part =
+    query.words.length > 0 || narrowing ? `${found.length.toLocaleString("en")} of ` : "";
+  refill(
+    byId("game-filter"),
+    narrowing && html("span", { class: "hint" }, narrowing.words),
+    narrowing && button({ class: "small" }, () => search.narrow(null), "All games"),
+  );
   refill(
     byId("file-name"),
     source?.name && html("bdi", {}, `${source.name}: `),
     `${part}${count(games.length, "game")}${isReading ? " so far…" : ""}`,
   );
   const row = (/** @type {FiledGame} */ game) => {
-    const label = describe(game, session.variant.first, game.opening || "A position");
+    const label = describe(
+      game,
+      session.variant.first,
+      game.opening || "A position",
+      game.opening_name,
+    );
     const number = html("span", { class: "count" }, String(game.number));
-    const open = () => void files.open(game);
+    const open = () => void files.open(game, search.key);
     return html("li", {}, button({ "data-game": String(game.number) }, open, number, label));
   };
   refill(byId("paste-games"), ...found.slice(0, shown).map(row));
@@ -90,7 +107,7 @@ function drawRecent(session) {
       if (game) session.open(game);
       else session.tell("the browser no longer has that game.");
     };
-    const forget = () => (shelf.discard(entry.id), drawRecent(session));
+    const forget = () => deleteGame(session, entry);
     const isShown = entry.id === session.game.id;
     return html(
       "li",
@@ -102,7 +119,12 @@ function drawRecent(session) {
       ),
       !isShown &&
         button(
-          { class: "forget", "aria-label": "Forget this game", title: "Forget this game" },
+          {
+            class: "forget",
+            "data-once": "",
+            "aria-label": "Forget this game",
+            title: "Forget this game",
+          },
           forget,
           "×",
         ),
@@ -116,8 +138,9 @@ function drawRecent(session) {
 /**
  * @param {Pick<ListedGame, "tags" | "result" | "plies">} game
  * @param {Color} first The side that is named first. @param {string} untitled
+ * @param {string | null} [opening]
  */
-function describe({ tags, result, plies: length }, first, untitled) {
+function describe({ tags, result, plies: length }, first, untitled, opening) {
   const players = [first, other(first)].map((color) => tagOf(tags, color));
   const names = players.some(Boolean) ? players.map((name) => name || "?").join(" – ") : "";
   const [heading, ...rest] = [names, tagOf(tags, "Event"), tagOf(tags, "Date")].filter(Boolean);
@@ -128,6 +151,6 @@ function describe({ tags, result, plies: length }, first, untitled) {
     "span",
     { class: "label" },
     html("bdi", {}, heading ?? untitled),
-    html("bdi", { class: "hint" }, [...facts, ...rest].filter(Boolean).join(" · ")),
+    html("bdi", { class: "hint" }, [...facts, ...rest, opening].filter(Boolean).join(" · ")),
   );
 }

@@ -1,10 +1,12 @@
 // Reads a pasted text or a file, a part at a time, and opens its games.
 
 import * as api from "./api.js";
+import { restoreAudit } from "./audit-notes.js";
+import { Book } from "./book.js";
 import { Latest, busyWith, changed } from "./changes.js";
-import { Game, newId } from "./game.js";
+import { Game, lineFrom, newId } from "./game.js";
 import * as shelf from "./shelf.js";
-import { choices, keepFile, loadFile } from "./storage.js";
+import { choices, choose, keepFile, loadFile } from "./storage.js";
 import { resultWords } from "./words.js";
 
 export class Files {
@@ -12,6 +14,7 @@ export class Files {
   source = null;
   /** Its games, as far as it has been read. @type {FiledGame[]} */
   games = [];
+  book = new Book();
   isReading = false;
   /** What became of the last game that was asked for. @type {Opened | null} */
   opened = null;
@@ -27,9 +30,9 @@ export class Files {
     this.#session = session;
   }
 
-  /** Takes up the file of the last visit, once its list is wanted. */
+  /** Takes up the file of the last visit, once its list or its book is wanted. */
   advance() {
-    if (this.#hasLookedBack || choices.tool !== "paste") return;
+    if (this.#hasLookedBack || (choices.tool !== "paste" && !choices.hasFile)) return;
     this.#hasLookedBack = true;
     void busyWith(
       loadFile().then((source) => (source && !this.source ? this.#read(source, null) : undefined)),
@@ -61,8 +64,8 @@ export class Files {
     return `${this.source?.id}-${this.source?.variant}-${number}`;
   }
 
-  /** @param {FiledGame} listed */
-  async open(listed) {
+  /** Opens a game at its end, or at a position of it. @param {FiledGame} listed @param {number | null} [key] */
+  async open(listed, key = null) {
     const [source, signal, id] = [this.source, this.#opening.begin(), this.idOf(listed)];
     const { number, part } = listed;
     if (!source) return;
@@ -77,7 +80,9 @@ export class Files {
       if (game) {
         // A file can be opened again, but what was pasted may be nowhere else.
         game.isOwn ||= source.name === "" && game.root.children.length > 0;
-        this.#session.open(game);
+        if (!kept) game.nodes().forEach(restoreAudit);
+        const node = [game.root, ...lineFrom(game.root)][listed.keys.indexOf(key ?? -1)];
+        this.#session.open(game, node && { node });
       }
     } catch (fault) {
       if (!signal.aborted) this.opened = { id, number, fault, others: [] };
@@ -90,7 +95,14 @@ export class Files {
     const signal = this.#reading.begin();
     const size = this.#session.server.limits.body_bytes;
     this.#opening.begin();
-    Object.assign(this, { source, games: [], isReading: true, opened: null, fault: null });
+    Object.assign(this, {
+      source,
+      games: [],
+      book: new Book(),
+      isReading: true,
+      opened: null,
+      fault: null,
+    });
     try {
       const content = (source.content = await inUtf8(source.content));
       let [start, line] = [0, 1];
@@ -101,11 +113,12 @@ export class Files {
         [start, line] = [(part.end = start + listed.bytes), listed.line];
         const games = listed.games.map((game) => ({ ...game, part, words: wordsOf(game) }));
         this.games = this.games.concat(games);
+        for (const game of games) this.book.add(game);
         const game = games.find(({ number }) => number === wanted);
         if (game) await this.open(game);
         signal.throwIfAborted();
         if (wanted && part.start === 0 && this.games.length > 1) await keepFile(source);
-        changed();
+        choose({ hasFile: this.games.length > 1 });
       } while (start < content.size);
     } catch (fault) {
       if (!signal.aborted) this.fault = fault;
@@ -122,9 +135,9 @@ async function inUtf8(file) {
 }
 
 /** All that a search looks at. @param {ListedGame} game */
-function wordsOf({ number, tags, result, opening }) {
+function wordsOf({ number, tags, result, opening_name }) {
   const values = tags.filter(([name]) => !/^(fen|gametype)$/i.test(name)).map(([, value]) => value);
-  return [`${number}.`, ...values, result ? resultWords(result) : "", opening]
+  return [`${number}.`, ...values, result ? resultWords(result) : "", opening_name ?? ""]
     .join(" ")
     .toLowerCase();
 }

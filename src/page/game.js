@@ -27,7 +27,7 @@ export const movesOf = (nodes) => nodes.map(({ step }) => step.move);
 export class Game {
   /** The user's game against the program, which goes on while there is no result. @type {Match | null} */
   match = null;
-  /** Whether it has work of the user's in it, and so is the last to be forgotten. */
+  /** Whether it has work of the user's in it, and so is kept until the user deletes it. */
   isOwn = false;
   /** Counts the changes, so that what is drawn of it can be told from what it is. */
   revision = 0;
@@ -136,13 +136,16 @@ export class Game {
     node.notes.ends_line = true;
   }
 
-  /** @param {Winner | null} result */
-  setResult(result, termination = "") {
+  /**
+   * A result ends the main line where it is, unless the game has no moves yet. None opens it again.
+   * @param {Winner | null} result
+   */
+  setResult(result) {
     this.result = result;
     // The server writes the tag, since what it must say depends on the game.
     this.setTag("Result", "");
-    this.setTag("Termination", termination);
-    this.end.notes.ends_line ||= result !== null;
+    const { end } = this;
+    end.notes.ends_line = result !== null && (end !== this.root || end.children.length > 0);
   }
 
   /** @param {string} name */

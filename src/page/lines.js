@@ -39,7 +39,7 @@ export function drawBestLine(session, study) {
     return numbered(node.ply + index, index === 0, element);
   };
   const href = api.pdnLink(variant.variant, node.step.fen);
-  const slow = `This line needs longer than the ${variant.move_limit}-move rule allows.`;
+  const slow = "A move-count rule would draw the game before this win is forced.";
   refill(
     section,
     html(

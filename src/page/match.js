@@ -27,15 +27,23 @@ export function startMatch(game, side) {
   game.setTag("Event", "Game against crownhead");
   game.setTag("Date", date.map((part) => String(part).padStart(2, "0")).join("."));
   game.setTag(side, "Player");
-  game.setTag(other(side), `crownhead, level ${level}`);
+  setLevel(game, level);
   game.endAt(game.end);
   choose({ isFlipped: side === "Black" });
 }
 
+/** @param {import("./game.js").Game} game @param {number} level */
+export function setLevel(game, level) {
+  if (!game.match) return;
+  game.match.level = level;
+  game.setTag(other(game.match.side), `crownhead, level ${level}`);
+}
+
 /** @param {import("./game.js").Game} game @param {Ending} ending */
-export function endMatch(game, { result, reason }) {
-  game.setResult(result, TERMINATIONS[reason] ?? "normal");
-  if (game.match) game.match.reason = reason;
+export function endMatch(game, { result, reason, detail }) {
+  game.setResult(result);
+  game.setTag("Termination", TERMINATIONS[reason] ?? "normal");
+  if (game.match) Object.assign(game.match, { reason, detail });
 }
 
 /** Leaves the game unfinished, to be analysed. @param {import("./game.js").Game} game */

@@ -4,7 +4,7 @@ import { differs } from "./changes.js";
 import { button, byId, html, refill } from "./dom.js";
 import { numbered } from "./lines.js";
 import { attempt } from "./notices.js";
-import { glyph, verdictOn } from "./words.js";
+import { marksOf, verdictOn } from "./words.js";
 
 /** @typedef {import("./session.js").Session} Session */
 
@@ -99,7 +99,7 @@ function annotated(session, node, opensLine) {
   const { step, notes } = node;
   const finding = session.hidesValues ? undefined : node.finding;
   const kind = finding && ("better" in finding ? "proved" : "likely");
-  const marks = notes.mark + notes.glyphs.map(glyph).join("");
+  const marks = marksOf(notes);
   const move = button(
     kind ? { class: kind } : {},
     () => session.go({ node }),
@@ -118,7 +118,7 @@ function annotated(session, node, opensLine) {
 /** @param {Session} session @param {GameNode} node @param {Finding} finding @param {string | undefined} kind */
 function remark(session, { parent }, finding, kind) {
   const moves = "better" in finding ? finding.better.slice(0, 1) : finding.line;
-  const show = () => session.playMoves(moves.slice(0, 1), parent ?? undefined);
+  const show = async () => void (parent && (await session.tryMove(parent, moves[0])));
   const better =
     moves.length > 0 && button({}, () => void attempt("input-error", show), `Try ${moves[0]}`);
   return html("span", { class: `finding ${kind}` }, `${verdictOn(finding)} `, better);

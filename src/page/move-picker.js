@@ -1,6 +1,6 @@
 // Narrows the legal moves down, square by square, until the user has picked one.
 
-import { byId, button, html, refill } from "./dom.js";
+import { bringIntoView, byId, button, html, refill } from "./dom.js";
 
 /** @typedef {{move: string, route: string[]}} Way One route of one legal move. */
 
@@ -121,7 +121,7 @@ export class MovePicker {
     byId("routes").hidden = false;
     this.#board.showArrows(arrows);
     choices[0].focus({ preventScroll: true });
-    byId("routes").scrollIntoView({ block: "nearest" });
+    bringIntoView(byId("routes"));
   }
 
   /** @param {string[]} path */

@@ -1,8 +1,10 @@
 // Edits the game: a move's mark and comment, its place in the tree, and the tags.
 
 import { differs } from "./changes.js";
-import { byId, html, onClick, refill, typed } from "./dom.js";
+import { deleteMove } from "./deletions.js";
+import { button, byId, html, onClick, refill, typed } from "./dom.js";
 import { pathTo } from "./game.js";
+import { glyph } from "./words.js";
 
 /** @typedef {import("./session.js").Session} Session */
 
@@ -12,7 +14,10 @@ const USUAL_TAGS = ["Black", "White", "Event", "Date"];
 const FIXED_TAGS = /^(result|fen|setup|position|gametype|variant)$/i;
 
 const mark = typed("note-mark", HTMLSelectElement);
-const comment = typed("note-comment", HTMLTextAreaElement);
+const TEXTS = /** @type {const} */ ([
+  ["preface", typed("note-preface", HTMLTextAreaElement)],
+  ["comments", typed("note-comment", HTMLTextAreaElement)],
+]);
 const result = typed("note-result", HTMLSelectElement);
 
 /** @param {Session} session */
@@ -20,10 +25,12 @@ export function startNotes(session) {
   mark.addEventListener("change", () =>
     session.amend(() => (session.node.notes.mark = mark.value)),
   );
-  comment.addEventListener("input", () => {
-    const comments = comment.value.split(/\n\s*\n/).map((text) => text.trim());
-    session.amend(() => (session.node.notes.comments = comments.filter(Boolean)));
-  });
+  for (const [kind, field] of TEXTS) {
+    field.addEventListener("input", () => {
+      const comments = field.value.split(/\n\s*\n/).map((text) => text.trim());
+      session.amend(() => (session.node.notes[kind] = comments.filter(Boolean)));
+    });
+  }
   result.addEventListener("change", () => {
     const winner = /** @type {Winner | ""} */ (result.value);
     session.amend((game) => {
@@ -32,22 +39,7 @@ export function startNotes(session) {
     });
   });
   onClick("promote", () => session.amend((game) => game.promote(session.node)));
-  onClick("prune", () => prune(session));
-}
-
-/** Deletes the move on the board with all that follows it, and offers to undo that. @param {Session} session */
-function prune(session) {
-  const { node } = session;
-  const { parent } = node;
-  if (!parent) return;
-  const place = parent.children.indexOf(node);
-  session.edit(() => parent.children.splice(place, 1));
-  session.go({ node: parent });
-  const undo = () => {
-    session.edit(() => parent.children.splice(place, 0, node));
-    session.go({ node });
-  };
-  session.tell(`${node.step.move} is deleted, with what followed.`, undo);
+  onClick("prune", () => deleteMove(session));
 }
 
 /** @param {Session} session */
@@ -65,9 +57,14 @@ export function drawNotes(session) {
     byId("note-move").textContent = node.step.move || "Before the first move";
     refill(mark, ...marks.map((value) => html("option", { value }, value || "No mark")));
     [mark.value, mark.hidden] = [node.notes.mark, !node.parent];
-    comment.value = node.notes.comments.join("\n\n");
+    for (const [kind, field] of TEXTS) field.value = node.notes[kind].join("\n\n");
+    // In PDN, only the first move of a variation has a comment before it.
+    byId("note-preface").hidden = node.notes.preface.length === 0 && isMain(node) === !!node.parent;
   }
-  if (!differs("tags", game, game.result)) return;
+  if (differs("glyphs", node, node.notes.glyphs)) {
+    refill(byId("note-glyphs"), ...node.notes.glyphs.map((it) => glyphRemover(session, it)));
+  }
+  if (!differs("tags", game, game.result, game.match?.level)) return;
   const own = game.tags.filter(([name]) => !FIXED_TAGS.test(name));
   const has = (/** @type {string} */ name) =>
     own.some(([it]) => it.toLowerCase() === name.toLowerCase());
@@ -75,6 +72,15 @@ export function drawNotes(session) {
     (name) => /** @type {Tag} */ ([name, ""]),
   );
   refill(byId("tags"), ...[...own, ...blank].map((tag) => tagField(session, tag)));
+}
+
+/** @param {Session} session @param {number} number */
+function glyphRemover(session, number) {
+  const { notes } = session.node;
+  const remove = () =>
+    session.amend(() => (notes.glyphs = notes.glyphs.filter((other) => other !== number)));
+  const label = `Remove ${glyph(number).trim()}`;
+  return button({ class: "small", "data-once": "" }, remove, label);
 }
 
 /** @param {Session} session @param {Tag} tag */

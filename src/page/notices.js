@@ -1,7 +1,7 @@
 // Remarks, failures, and commands to run.
 
 import { busyWith } from "./changes.js";
-import { byId, button, html, refill } from "./dom.js";
+import { bringIntoView, byId, button, html, refill } from "./dom.js";
 import { ApiError } from "./requests.js";
 import { capitalised } from "./words.js";
 
@@ -57,6 +57,8 @@ export async function attempt(id, action) {
     await busyWith(action());
   } catch (error) {
     const isDropped = error instanceof DOMException && error.name === "AbortError";
-    if (!isDropped) refill(byId(id), failure(error));
+    if (isDropped) return;
+    refill(byId(id), failure(error));
+    bringIntoView(byId(id));
   }
 }

@@ -100,7 +100,7 @@ export class Opponent {
     const value = this.#study.answer(end)?.value;
     // A win makes progress only by the tables' own line, however long that takes to find.
     if (value === "win" || value === "loss")
-      return api.reply(game.variant, end.step.fen, proof, signal);
+      return api.reply(game.variant, game.history(end), proof, signal);
     const { depth, seconds } = LEVELS[(game.match?.level ?? 1) - 1].limit;
     const allowed = seconds && Math.min(seconds, server.limits.search_seconds);
     return api.best(

@@ -1,10 +1,10 @@
 // Begins games against the program, and says how each stands.
 
 import { differs } from "./changes.js";
-import { button, html, onClick, refill, byId, typed } from "./dom.js";
+import { bringIntoView, button, html, onClick, refill, byId, typed } from "./dom.js";
 import { turnOf } from "./fen.js";
 import { Game, pathTo } from "./game.js";
-import { LEVELS, endMatch, leaveMatch, startMatch } from "./match.js";
+import { LEVELS, endMatch, leaveMatch, setLevel, startMatch } from "./match.js";
 import { failure, notice } from "./notices.js";
 import { choices, choose } from "./storage.js";
 import { COLORS, ending, lapse, other } from "./words.js";
@@ -24,8 +24,11 @@ const SOURCES = {
 export function startPlay(session) {
   const [level, hide] = [typed("level", HTMLSelectElement), typed("hide-values", HTMLInputElement)];
   refill(level, ...LEVELS.map(({ name }, index) => html("option", {}, `${index + 1}: ${name}`)));
-  [level.selectedIndex, hide.checked] = [choices.level - 1, choices.hidesValues];
-  level.addEventListener("change", () => choose({ level: level.selectedIndex + 1 }));
+  hide.checked = choices.hidesValues;
+  level.addEventListener("change", () => {
+    choose({ level: level.selectedIndex + 1 });
+    if (session.game.side) session.amend((game) => setLevel(game, choices.level));
+  });
   hide.addEventListener("change", () => choose({ hidesValues: hide.checked }));
   for (const side of COLORS) {
     onClick(`new-${side}`, () => begin(session, Game.atStart(session.variant), side));
@@ -38,7 +41,8 @@ export function startPlay(session) {
  * @param {Session} session
  */
 function continuation({ game, node, variant }) {
-  const isOver = Boolean(node.view?.end) || (game.match && game.result && node === game.end);
+  const reason = node === game.end ? game.match?.reason : null;
+  const isOver = Boolean(node.view?.end) || (reason && reason !== "resignation");
   if (game.root.view?.end) return Game.atStart(variant);
   const steps = isOver ? [] : pathTo(node).map(({ step }) => step);
   return Game.of(game.variant, { start: game.root.step.fen, plies_before: game.root.ply, steps });
@@ -49,7 +53,7 @@ function begin(session, game, side) {
   startMatch(game, side);
   session.open(game, { proof: session.proof });
   choose({ tool: null });
-  byId("board").scrollIntoView({ block: "nearest" });
+  bringIntoView(byId("board"));
 }
 
 /** The last position in which the user chose a move. @param {Game} game */
@@ -69,6 +73,8 @@ function takeBack(session) {
 /** @param {Session} session @param {Opponent} opponent */
 export function drawPlay(session, opponent) {
   const { game, node } = session;
+  const level = game.side ? game.match?.level : choices.level;
+  if (level && differs("level", level)) typed("level", HTMLSelectElement).selectedIndex = level - 1;
   const [mistake, { isWaiting, fault }] = [opponent.mistake(node), opponent];
   const facts = [game, game.revision, node, isWaiting, fault, JSON.stringify(mistake)];
   if (!differs("play", ...facts, session.hidesValues)) return;
@@ -90,7 +96,7 @@ export function drawPlay(session, opponent) {
   if (trouble) trouble.append(button({ class: "small" }, () => opponent.retry(), "Try again"));
   refill(byId("play-status"), !isAsked && status(session, opponent), warning, trouble);
   // On a phone the warning lies below the board, and the program waits for an answer to it.
-  document.getElementById("retract")?.scrollIntoView({ block: "nearest" });
+  bringIntoView(document.getElementById("retract"));
 }
 
 /** @param {Session} session @param {Opponent} opponent */
@@ -105,7 +111,7 @@ function status(session, opponent) {
   ) => button({ id, class: "small" }, act, label);
   if (result) {
     const words = { [match.side]: "You have won.", draw: "The game is drawn." }[result];
-    const reason = match.reason && ending({ result, reason: match.reason }, variant);
+    const reason = match.reason && ending({ result, reason: match.reason, detail: match.detail });
     const again = () => begin(session, Game.atStart(variant), other(match.side));
     return notice(
       "playing",

@@ -3,12 +3,12 @@
 import { link } from "./address.js";
 import * as api from "./api.js";
 import { differs } from "./changes.js";
-import { button, byId, html, onClick, onFile, refill, typed } from "./dom.js";
+import { bringIntoView, button, byId, html, onClick, onFile, refill, typed } from "./dom.js";
 import { turnOf } from "./fen.js";
-import { failure, notice } from "./notices.js";
+import { attempt, failure, notice } from "./notices.js";
 import { isRunning } from "./prover.js";
 import { ApiError } from "./requests.js";
-import { choose } from "./storage.js";
+import { choices, choose } from "./storage.js";
 import { bytes, count, duration, isExact, outcome, title } from "./words.js";
 
 /** @typedef {import("./prover.js").Prover} Prover */
@@ -23,19 +23,17 @@ const STOPS = {
 const seconds = typed("prove-seconds", HTMLInputElement);
 const claim = typed("prove-claim", HTMLSelectElement);
 
-/** Proves the position on the board as the panel asks, or else each of its moves. @param {Prover} prover */
-export function prove(prover, eachMove = false) {
+/** Proves the position on the board, in the time that the panel gives. @param {Prover} prover @param {Pick<ProofOrder, "claim" | "each_move">} question */
+export function prove(prover, question) {
   choose({ tool: "prover" });
-  if (!seconds.reportValidity()) return;
-  const question = eachMove ? { each_move: true } : { claim: claim.value || undefined };
-  prover.prove({ seconds: seconds.valueAsNumber, ...question });
+  if (seconds.reportValidity()) prover.prove({ seconds: seconds.valueAsNumber, ...question });
 }
 
 /** @param {Prover} prover @param {About} server */
 export function startProofList(prover, { limits }) {
   seconds.max = String(limits.proof_seconds);
   seconds.valueAsNumber = Math.min(seconds.valueAsNumber, limits.proof_seconds);
-  onClick("prove", () => prover.running || prove(prover));
+  onClick("prove", () => prover.running || prove(prover, { claim: claim.value || undefined }));
   onFile("certificate-file", (file) => prover.check(file));
 }
 
@@ -47,14 +45,20 @@ export function drawProofs(session, study, prover) {
   const { proofs, running, fault, isStarting } = prover;
   byId("prove").ariaDisabled = String(isStarting || running !== undefined);
   byId("open-prover").classList.toggle("running", running !== undefined);
-  if (differs("prover's fault", fault))
+  if (differs("prover's fault", fault)) {
     refill(byId("prover-error"), fault && failure(fault.error, fault.name));
+    if (fault) bringIntoView(byId("prover-error"));
+  }
   if (differs("proofs", proofs.map((proof) => `${proof.id} ${isRunning(proof)}`).join())) {
     refill(byId("proofs"), ...proofs.map((proof) => row(prover, proof)));
   }
   if (running) drawProgress(running, prover.cancelled === running.id);
 
-  const walked = proofs.find(({ id }) => id === session.proof);
+  if (differs("awaited proof", choices.awaited?.id) && choices.awaited) {
+    bringIntoView(byId("proofs").firstElementChild);
+  }
+
+  const walked = prover.walkable(session.proof);
   const isOutside = study.answer(session.node)?.in_certificate === false;
   if (!differs("walk", session.proof, walked?.id, isOutside)) return;
   const words = isOutside ? "This position is not in it." : "Each move shows what is proved of it.";
@@ -74,9 +78,20 @@ export function drawProofs(session, study, prover) {
 const download = (id) =>
   html("a", { class: "button small", href: api.certificateLink(id), download: "" }, "Download");
 
+/** What a proof was asked. @param {Proof} proof */
+function question({ claim: asked, each_move, seconds_allowed }) {
+  if (seconds_allowed === null) return "A certificate";
+  if (each_move) return "Each move";
+  return [...claim.options].find(({ value }) => value === (asked ?? ""))?.text;
+}
+
 /** @param {Prover} prover @param {Proof} proof */
 function row(prover, proof) {
   const { variant, fen } = proof;
+  const walker = (/** @type {Proof["move_proofs"][number]} */ ofMove) => {
+    const walk = () => void attempt("prover-error", () => prover.walkMove(proof, ofMove));
+    return button({ class: "small walk-move" }, walk, `Walk ${ofMove.move}`);
+  };
   const progress = [
     html("progress", { id: "proof-progress", "aria-label": "Time used" }),
     button({ id: "cancel-proof", class: "small" }, () => void prover.cancel(proof), "Cancel"),
@@ -89,10 +104,12 @@ function row(prover, proof) {
     html(
       "p",
       { class: "hint" },
-      `${title(variant)} `,
+      html("span", { class: "question" }, question(proof)),
+      ` · ${title(variant)} `,
       html("a", { href: link({ variant, fen }), class: "fen" }, fen),
     ),
     html("div", { class: "row" }, ...(isRunning(proof) ? progress : ending(prover, proof))),
+    proof.move_proofs.length > 0 && html("div", { class: "row" }, ...proof.move_proofs.map(walker)),
     !isRunning(proof) && proof.forecast && html("p", { class: "hint" }, outlook(proof)),
   );
 }

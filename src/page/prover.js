@@ -76,7 +76,7 @@ export class Prover {
     this.#poll();
   }
 
-  /** Goes to the first position of a certificate, unless the game passes through it. @param {Proof} proof */
+  /** Goes to the first position of a certificate, unless the game passes through it. @param {Pick<Proof, "id" | "variant" | "fen">} proof */
   async walk({ id, variant, fen }) {
     const [session, { game, node }] = [this.#session, this.#session];
     const isOwn = (/** @type {GameNode} */ { step }) =>
@@ -84,6 +84,23 @@ export class Prover {
     const own = isOwn(node) ? node : game.nodes().find(isOwn);
     if (own) return session.go({ node: own, proof: id, draft: null, page: "explorer" });
     session.open(Game.of(variant, await busyWith(api.view(variant, { fen }))), { proof: id });
+  }
+
+  /** Walks the proof of one move, which it plays if the game has the position before it. @param {Proof} proof @param {Proof["move_proofs"][number]} ofMove */
+  async walkMove({ variant, fen }, { id, move, fen: after }) {
+    const [session, { game }] = [this.#session, this.#session];
+    const before = game.variant === variant && game.nodes().find(({ step }) => step.fen === fen);
+    const isInPlay = game.side !== null && before === game.end;
+    if (before && !isInPlay) await busyWith(session.tryMove(before, move));
+    await this.walk({ id, variant, fen: after });
+  }
+
+  /** The proof or the check with an id, or the proof of a move. @param {string | null} wanted */
+  walkable(wanted) {
+    const ofMoves = this.proofs.flatMap(({ variant, move_proofs }) =>
+      move_proofs.map((proof) => ({ ...proof, variant })),
+    );
+    return [...this.proofs, ...ofMoves].find(({ id }) => id === wanted);
   }
 
   /** @param {() => Promise<Proof>} request @param {string} [name] */
@@ -140,18 +157,22 @@ export class Prover {
       this.#study.learn(proof);
     }
     // The study finds out why, and says it.
-    if (session.proof && !find(session.proof) && this.#study.stage === "done") this.#study.retry();
+    if (session.proof && !this.walkable(session.proof) && this.#study.stage === "done")
+      this.#study.retry();
     const awaited = find(choices.awaited?.id);
     if (awaited && !isRunning(awaited)) this.#arrive(awaited);
     changed();
   }
 
-  /** Walks a proof that has ended, unless the user has gone on to another position. @param {Proof} proof */
+  /** Walks a proof that has ended, unless the user has gone on to another position, or is in a game. @param {Proof} proof */
   #arrive(proof) {
     const { game, fen, draft, page } = this.#session;
     const isShown = page === "explorer" && game.variant === proof.variant && fen === proof.fen;
     const isWanted = proof.seconds_allowed === null || (isShown && !proof.moves);
-    if (proof.certificate?.walkable && draft === null && isWanted) void this.walk(proof);
+    if (proof.certificate?.walkable && draft === null && isWanted) {
+      if (isShown || game.side === null) void this.walk(proof);
+      else this.#session.tell("the certificate has passed its check. Proofs has it, to be walked.");
+    }
     choose({ awaited: null });
   }
 }

@@ -22,8 +22,10 @@ export class Session {
   isOpening = true;
   /** What was wrong with the link. @type {unknown} */
   linkFault = null;
-  /** What the user is told until the next step. @type {{what: unknown, undo?: () => void} | null} */
+  /** What the user is told until the next step. @type {{what: unknown} | null} */
   remark = null;
+  /** What can be undone, the latest last. @type {Deletion[]} */
+  deletions = [];
   /** Whether the browser has kept the game. */
   isKept = true;
   #opening = new Latest();
@@ -119,17 +121,25 @@ export class Session {
   }
 
   /** As `play`, for moves that the server has yet to draw. @param {string[]} moves */
-  async playMoves(moves, from = this.node) {
+  async playMoves(moves) {
     const { game, node } = this;
-    const steps = await api.steps(game.variant, from.step.fen, moves);
-    if (this.node !== node) return;
-    if (from !== node) this.go({ node: from });
-    this.play(steps, from === node);
+    const steps = await api.steps(game.variant, node.step.fen, moves);
+    if (this.node === node) this.play(steps);
   }
 
-  /** @param {unknown} what Words, or an error. @param {() => void} [undo] */
-  tell(what, undo) {
-    this.remark = { what, undo };
+  /**
+   * Shows another move from a node as a variation, which leaves even a game in play as it is.
+   * @param {GameNode} from @param {string} move
+   */
+  async tryMove(from, move) {
+    const { game, node } = this;
+    const [step] = await api.steps(game.variant, from.step.fen, [move]);
+    if (this.node === node) this.go({ node: this.edit((game) => game.add(from, step)) });
+  }
+
+  /** @param {unknown} what Words, or an error. */
+  tell(what) {
+    this.remark = { what };
     changed();
   }
 

@@ -3,8 +3,7 @@
 import { Game, lineFrom } from "./game.js";
 import { keep, load, watchStorage } from "./storage.js";
 
-const MOST_OWN = 200;
-/** Of those that were only looked at. */
+/** Of those that were only looked at. The user's own are never dropped unasked. */
 const MOST_OTHERS = 50;
 
 /** The games that this page has had, which it has even if the browser keeps none. @type {Map<string, Game>} */
@@ -23,7 +22,7 @@ export function find(id) {
   return open.get(id);
 }
 
-/** Keeps a game in place of the oldest, and tells whether the browser let it. @param {Game} game */
+/** Keeps a game, and tells whether the browser let it. @param {Game} game */
 export function put(game) {
   const { id, variant, isOwn, result } = game;
   open.set(id, game);
@@ -31,8 +30,8 @@ export function put(game) {
   const plies = lineFrom(game.root).length;
   const entry = { id, variant, isOwn, result, tags, plies, time: Date.now() };
   const others = () => shelved().filter((other) => other.id !== id);
-  const alike = others().filter((other) => other.isOwn === isOwn);
-  for (const oldest of alike.slice((isOwn ? MOST_OWN : MOST_OTHERS) - 1)) discard(oldest.id);
+  const seen = isOwn ? [] : others().filter((other) => !other.isOwn);
+  for (const oldest of seen.slice(MOST_OTHERS - 1)) discard(oldest.id);
   const stored = game.store();
   const write = () =>
     keep("localStorage", nameOf(id), stored) && keep("localStorage", "games", [entry, ...others()]);

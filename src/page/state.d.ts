@@ -50,7 +50,7 @@ interface GameNode {
   rating?: Rating;
   finding?: Finding;
   // What follows is not stored, since the server gives it again.
-  view?: Pick<View, "legal" | "end">;
+  view?: View;
   line?: Line;
   guess?: { best: Best; proof: string | null; isFinal: boolean };
 }
@@ -74,6 +74,7 @@ interface Match {
   /** The program's last move. It has no source if it was forced. */
   reply: { node: number; source: Reply["source"] } | null;
   reason: Ending["reason"] | null;
+  detail?: Ending["detail"];
 }
 
 interface StoredGame {
@@ -100,6 +101,8 @@ interface Choices {
   level: number;
   isFlipped: boolean;
   tool: Tool | null;
+  /** Whether this tab has a file of games open. */
+  hasFile: boolean;
   /** The proof or the check that this tab asked for, to be walked when it is ready. */
   awaited: { id: string; name?: string } | null;
 }
@@ -125,6 +128,18 @@ interface FiledGame extends ListedGame {
   part: FilePart;
   /** All that a search looks at. */
   words: string;
+}
+
+/** Something that the user has deleted. */
+interface Deletion {
+  words: string;
+  undo(): void;
+}
+
+/** The games of a file that have a position, or that go on from there by one move. */
+interface BookEntry {
+  games: FiledGame[];
+  results: Record<Winner, number>;
 }
 
 interface Opened {

@@ -38,6 +38,7 @@ const DEFAULTS = {
   level: 3,
   isFlipped: false,
   tool: null,
+  hasFile: false,
   awaited: null,
 };
 

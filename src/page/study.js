@@ -9,6 +9,8 @@ import { VALUES, isExact } from "./words.js";
 const PATIENCE_MS = 150;
 /** While positions follow one another faster than this, none is asked about. */
 const HURRY_MS = 80;
+/** While tables are missing, the server is asked this often whether they have come. */
+export const TABLES_POLL_MS = 1500;
 const MOST_POSITIONS = 5000;
 
 /** @typedef {import("./session.js").Session} Session */
@@ -139,6 +141,20 @@ export class Study {
     if (signal.aborted) return;
     this.stage = "done";
     changed();
+    // Any fault is reported when the position is next asked about.
+    await this.#awaitTables(node, signal).catch(() => {});
+  }
+
+  /** Asks again once the tables that the page has named are built. @param {GameNode} node @param {AbortSignal} signal */
+  async #awaitTables(node, signal) {
+    const [{ game, proof }, { values }] = [this.#session, this.#of(node)];
+    while (values?.settle_with?.some((command) => command.startsWith("crownhead generate"))) {
+      await pause(TABLES_POLL_MS, signal);
+      const news = document.hidden
+        ? values
+        : await api.query(game.variant, node.step.fen, proof, signal);
+      if (JSON.stringify(news) !== JSON.stringify(values)) return this.retry();
+    }
   }
 
   /** @param {GameNode} node @param {AbortSignal} signal */
@@ -146,8 +162,7 @@ export class Study {
     if (node.view) return;
     const [{ variant, root }, moves] = [this.#session.game, movesOf(pathTo(node))];
     const line = { fen: root.step.fen, moves, known: moves.length };
-    const { legal, end } = await api.view(variant, line, signal);
-    node.view = { legal, end };
+    node.view = await api.view(variant, line, signal);
     changed();
   }
 

@@ -2,9 +2,10 @@
 
 import { link } from "./address.js";
 import * as api from "./api.js";
-import { Latest, differs } from "./changes.js";
+import { Latest, differs, pause } from "./changes.js";
 import { byId, html, refill } from "./dom.js";
 import { attempt, command } from "./notices.js";
+import { TABLES_POLL_MS } from "./study.js";
 import { badge } from "./values.js";
 import { bytes, count, plies, title } from "./words.js";
 
@@ -17,12 +18,26 @@ export function advanceTables({ page, game, isOpening }) {
   const variant = page === "tables" && !isOpening ? game.variant : null;
   if (!differs("tables", variant)) return;
   const signal = listing.begin();
-  if (variant) void attempt("tables", () => showTables(variant, signal));
+  if (!variant) return;
+  void attempt("tables", async () => {
+    const list = await api.tables(variant, signal);
+    showTables(variant, list);
+    // A later fault leaves the last list in place.
+    followTables(variant, list, signal).catch(() => {});
+  });
 }
 
-/** @param {string} variant @param {AbortSignal} signal */
-async function showTables(variant, signal) {
-  const { tables, command: first, distance_command: next } = await api.tables(variant, signal);
+/** Shows the tables that are built meanwhile. @param {string} variant @param {TableList} shown @param {AbortSignal} signal */
+async function followTables(variant, shown, signal) {
+  for (;;) {
+    await pause(TABLES_POLL_MS, signal);
+    const list = document.hidden ? shown : await api.tables(variant, signal);
+    if (JSON.stringify(list) !== JSON.stringify(shown)) showTables(variant, (shown = list));
+  }
+}
+
+/** @param {string} variant @param {TableList} list */
+function showTables(variant, { tables, command: first, distance_command: next }) {
   const heading = html("h2", {}, `Tables of ${title(variant)}`);
   if (first) {
     const words =

@@ -1,6 +1,6 @@
 // The row of tools, of which one is open at a time.
 
-import { byId, onClick } from "./dom.js";
+import { bringIntoView, byId, onClick } from "./dom.js";
 import { choices, choose } from "./storage.js";
 
 /** @type {(Tool | "editor")[]} */
@@ -15,8 +15,8 @@ export function startTools(session, editor) {
       const closes = tool === "editor" || (tool === choices.tool && !isEditing);
       editor.finish(() => {
         choose({ tool: closes ? null : tool });
-        // On a phone the panel opens below the edge of the screen.
-        if (!closes) byId(tool).scrollIntoView({ block: "nearest" });
+        if (!closes) bringIntoView(byId(tool));
+        else if (isEditing) bringIntoView(byId("verdict"));
       });
     });
   }
@@ -25,6 +25,7 @@ export function startTools(session, editor) {
 /** @param {import("./session.js").Session} session */
 export function drawTools({ draft }) {
   const open = draft === null ? choices.tool : "editor";
+  byId("explorer").classList.toggle("has-tool", open !== null);
   for (const tool of TOOLS) {
     const [panel, opener] = [byId(tool), byId(`open-${tool}`)];
     if (tool !== open && panel.contains(document.activeElement))

@@ -16,7 +16,6 @@ interface Variant {
   start: string;
   first: Color;
   royal: boolean;
-  move_limit: number | null;
   size: number;
   squares: Square[];
 }
@@ -49,6 +48,8 @@ interface Step {
 interface Ending {
   result: Winner;
   reason: "no_moves" | "one_against_one" | "repetition" | "move_limit" | "resignation";
+  /** The reason as a sentence, where its name does not say enough. */
+  detail?: string | null;
 }
 
 interface Opening {
@@ -61,6 +62,10 @@ interface View extends Opening {
   fault: string | null;
   legal: Step[];
   end: Ending | null;
+  opening: string | null;
+  /** What stands for the position in the opening book, and for the one after each legal move. */
+  key: number;
+  legal_keys: number[];
 }
 
 interface Notes {
@@ -96,6 +101,8 @@ interface ValuedMove {
   source: ValueSource;
   plies: number | null;
   only: boolean;
+  replies?: number;
+  holding_replies?: number;
 }
 
 interface Answer {
@@ -142,6 +149,7 @@ interface Mistake {
   before: Value;
   after: Value;
   better: string[];
+  punishment?: string[];
 }
 
 interface Audited {
@@ -175,7 +183,10 @@ interface Proof {
   trying: string | null;
   forecast: { nodes: [number, number]; cpu_seconds: [number, number] } | null;
   stop: "finished" | "time" | "memory" | "cancelled" | null;
+  claim: string | null;
   claim_is_true: boolean | null;
+  each_move: boolean;
+  move_proofs: { move: string; id: string; fen: string }[];
   moves: ValuedMove[] | null;
   certificate: {
     positions: number;
@@ -194,6 +205,9 @@ interface ListedGame {
   /** Null if it cannot be replayed. */
   plies: number | null;
   opening: string;
+  opening_name: string | null;
+  /** Those of the positions of its main line. */
+  keys: number[];
 }
 
 interface OpenedGame {

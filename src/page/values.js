@@ -22,7 +22,7 @@ export function badge(value) {
  * @param {(eachMove: boolean) => void} prove Starts a proof of the position.
  */
 export function drawValues(session, study, board, prove) {
-  const { node, variant, hidesValues } = session;
+  const { node, hidesValues } = session;
   const answer = hidesValues ? null : study.answer(node);
   // Until the values come, the moves would only be shown in an order that is about to change.
   const isAwaited = !answer && !hidesValues && study.stage !== "done";
@@ -30,7 +30,7 @@ export function drawValues(session, study, board, prove) {
   const [turn, end] = [turnOf(node.step.fen), node.view?.end];
   const final = end && (end.result === "draw" ? "draw" : end.result === turn ? "win" : "loss");
   const value = final ?? answer?.value;
-  const words = end ? `The game is over. ${ending(end, variant)}` : detail(node, answer);
+  const words = end ? `The game is over. ${ending(end)}` : detail(node, answer);
   const aside = end && answer && answer.value !== final && answer.value !== "unknown";
   refill(
     byId("verdict"),
@@ -78,7 +78,7 @@ function advice({ value, settle_with: commands = [] }, prove) {
   const label = `Prove${value === "unknown" ? "" : part}`;
   const lead = build ? "or build its tables:" : "";
   const prover = button(
-    { id: "prove-here", class: "small primary" },
+    { id: "prove-here", class: "small primary", "data-once": "" },
     () => prove(isExact(value)),
     label,
   );
@@ -92,12 +92,14 @@ function advice({ value, settle_with: commands = [] }, prove) {
  * @param {Session} session @param {Answer | null} answer @param {Row} row
  * @param {import("./board.js").Board} board
  */
-function moveButton(session, answer, { move, value, source, plies: distance, only }, board) {
+function moveButton(session, answer, row, board) {
+  const { move, value, source, plies: distance, only, replies = 0, holding_replies: holding } = row;
   const legal = session.node.view?.legal ?? [];
   const step = legal.find((step) => step.move === move);
   const notes = [
     only && "★ only move",
     legal.length === 1 && "forced",
+    replies > 1 && `${holding} of ${replies} replies ${holding === 1 ? "holds" : "hold"}`,
     (answer && basis(answer, move)) ??
       (source === "record" ? "by the record" : source === "certificate" && "by a certificate"),
   ];

@@ -58,17 +58,17 @@ export function outcome(value, turn) {
 /** @param {Winner} result */
 export const resultWords = (result) => (result === "draw" ? "Drawn" : `${result} won`);
 
-/** Why a game is over. @param {Ending} ending @param {Variant} variant */
-export function ending({ result, reason }, { move_limit }) {
+/** Why a game is over. @param {Ending} ending */
+export function ending({ result, reason, detail }) {
   const loser = result === "White" ? "Black" : "White";
   const reasons = {
     no_moves: `${loser} has no move left.`,
     resignation: `${loser} resigned.`,
     repetition: "The position has occurred three times.",
-    move_limit: `${move_limit} moves each have passed with no capture and no man’s move.`,
+    move_limit: "The moves of a move-count rule have been made.",
     one_against_one: "One piece stands against one.",
   };
-  return reasons[reason];
+  return detail ?? reasons[reason];
 }
 
 /** What a move is proved to give up, as the rest of a sentence about it. @param {Mistake} mistake */
@@ -89,10 +89,16 @@ export function lapse({ before, after, better }) {
 
 /** @param {Finding} finding */
 export function verdictOn(finding) {
-  if ("better" in finding) return `Proved: this ${lapse(finding)}`;
+  if ("better" in finding) {
+    const line = finding.punishment?.join(" ");
+    return `Proved: this ${lapse(finding)}${line ? ` It is met by ${line}.` : ""}`;
+  }
   const fall = `${signed(finding.before)} to ${signed(finding.after)}`;
   return `Likely a mistake, not proved: the engine’s score falls from ${fall}. It prefers ${finding.line[0]}.`;
 }
+
+/** A move's mark and glyphs. @param {Notes} notes */
+export const marksOf = ({ mark, glyphs }) => mark + glyphs.map(glyph).join("");
 
 /** @param {number} number */
 export const glyph = (number) => GLYPHS[number] ?? ` $${number}`;

@@ -1,6 +1,6 @@
 //! Reads what a user pastes or opens: a FEN, a line of moves, a FEN and then moves, or PDN.
 
-use crownhead::{Move, Position, Variant};
+use crownhead::{Move, Opening, Position, Variant};
 use crownhead_core::scan::leading_fen;
 use crownhead_pdn::{
     GameEvidence, GameTree, ReadError, Reader, Record, RecordFault, ReplayedGame, decode_text,
@@ -36,6 +36,9 @@ impl Pasted {
     /// game was chosen, so there the text's own evidence decides.
     pub fn read(variant: Variant, bytes: &[u8], from: Bookmark) -> Result<Pasted> {
         let text = decode_text(bytes).map_err(|error| Code::BadPosition.because(error))?;
+        if from.records == 0 && variant == Variant::English && is_opening(&text) {
+            return Pasted::of_line(Position::parse_game(variant, &text)?);
+        }
         let Some(plain) = plain_text(&text).filter(|_| from.records == 0) else {
             return Pasted::read_pdn(variant, &text, from);
         };
@@ -104,6 +107,12 @@ impl Pasted {
             evidence: None,
         })
     }
+}
+
+fn is_opening(text: &str) -> bool {
+    text.len() < 100
+        && text.trim_start().starts_with(char::is_alphabetic)
+        && Opening::named(text).is_ok()
 }
 
 /// The text, if it begins with a FEN or with `start`. Moves alone are PDN too.

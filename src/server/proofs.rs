@@ -53,7 +53,16 @@ impl Proofs {
     }
 
     pub fn find(&self, id: &str) -> Result<Arc<ServedProof>> {
-        let job = self.jobs().iter().find(|job| job.id == id).cloned();
+        let jobs = self.all();
+        let of_moves = jobs
+            .iter()
+            .flat_map(|job| job.proofs_of_moves())
+            .map(|it| it.1);
+        let job = jobs
+            .iter()
+            .cloned()
+            .chain(of_moves)
+            .find(|job| job.id == id);
         job.ok_or_else(|| {
             Code::UnknownProof.because(format!(
                 "there is no proof {}; the server keeps only its latest, and none after a restart",

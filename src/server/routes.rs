@@ -4,7 +4,9 @@ mod about;
 mod audit;
 mod best;
 mod board;
+mod diagram;
 mod games;
+mod openings;
 mod opponent;
 mod proofs;
 mod query;
@@ -29,6 +31,8 @@ pub fn router(app: &'static App) -> Router {
         .route("/api/{variant}/pdn", get(query::pdn))
         .route("/api/{variant}/move", get(opponent::reply))
         .route("/api/{variant}/best", get(best::search))
+        .route("/api/{variant}/diagram", get(diagram::draw))
+        .route("/api/{variant}/openings", get(openings::list))
         .route("/api/{variant}/tables", get(tables::list))
         .route("/api/{variant}/prove", post(proofs::prove))
         .route("/api/proofs", get(proofs::list).post(proofs::upload))

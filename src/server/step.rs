@@ -1,5 +1,7 @@
 //! A move as the page holds it. The page knows no rules, so all that it draws is here.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use crownhead::{Color, Move, Position, Value};
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +29,11 @@ impl Step {
             captured: played.captured().into_iter().map(name).collect(),
         }
     }
+}
+
+/// Stands for a position in the page's opening book. It has the 53 bits that a number holds there.
+pub fn book_key(position: &Position) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(position) >> 11
 }
 
 /// A result by its winner, since `1-0` is a win for Black in some games and for White in others.

@@ -15,6 +15,7 @@
 mod board;
 mod bounds;
 mod color;
+mod diagram;
 mod material;
 mod move_counts;
 mod movegen;
@@ -32,6 +33,7 @@ mod variant;
 pub use board::{Board, Direction};
 pub use bounds::Bounds;
 pub use color::Color;
+pub use diagram::Diagram;
 pub use material::{Force, Material, ParseMaterialError};
 pub use move_counts::{Ending, EndingLimit, MoveCountRule, MoveCounts};
 pub use moves::{Move, MoveList};

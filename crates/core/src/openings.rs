@@ -104,7 +104,11 @@ impl Opening {
     /// If there is none. The error gives the nearest names.
     pub fn named(text: &str) -> Result<Vec<&'static Opening>, UnknownOpening> {
         let wanted = plain(text);
-        let number = wanted.parse().ok();
+        // Two numbers are a move, and not one number.
+        let numbers = text
+            .split(|c: char| !c.is_numeric())
+            .filter(|it| !it.is_empty());
+        let number = wanted.parse().ok().filter(|_| numbers.count() == 1);
         let is_meant = |it: &&Opening| match number {
             Some(_) => it.number == number,
             None => it.name.is_some_and(|name| plain(name) == wanted),
@@ -144,7 +148,7 @@ impl Opening {
     }
 
     /// The positions from the start to its own.
-    fn line(&self) -> Vec<Position> {
+    pub fn line(&self) -> Vec<Position> {
         let start = Position::start(Variant::English);
         start.positions_along(&start.parse_line(self.moves).unwrap_or_default())
     }

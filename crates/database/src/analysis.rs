@@ -36,11 +36,28 @@ pub struct AnalyzeOptions {
     pub engine: Option<Duration>,
     /// The encoding of a file with no byte-order mark, such as `windows-1251`. By default UTF-8.
     pub encoding: Option<String>,
+    /// Only the records with these numbers, from 1, are audited and written. By default all are.
+    pub records: Vec<u64>,
+    /// The same for those in which the name of either player has this text, in any letter case.
+    pub player: Option<String>,
     /// A file for the records with their annotations. It appears once the last is audited. If the
     /// audit is cancelled, it has the remaining records as they were.
     pub out: Option<PathBuf>,
     /// The file that is being read, for messages, and so that `out` does not overwrite it.
     pub source: Option<PathBuf>,
+}
+
+impl AnalyzeOptions {
+    fn wants(&self, record: &Record) -> bool {
+        let has_words = |wanted: &str, side| {
+            let name = record.tag(side).unwrap_or_default().to_lowercase();
+            let mut words = wanted.split([' ', ',']);
+            words.all(|word| name.contains(&word.to_lowercase()))
+        };
+        let plays = |wanted: &String| has_words(wanted, "Black") || has_words(wanted, "White");
+        (self.records.is_empty() || self.records.contains(&record.number))
+            && self.player.as_ref().is_none_or(plays)
+    }
 }
 
 /// The audit of each record in turn. An invalid record is a result; an error ends the audit.
@@ -51,6 +68,8 @@ pub struct Analysis<'a, R> {
     evidence: Option<GameEvidence>,
     /// The records of the file, if they can be counted or estimated.
     expected: Option<u64>,
+    /// The number of the last record that was read.
+    last_read: u64,
     options: &'a AnalyzeOptions,
     monitor: &'a Monitor<'a>,
     judge: Judge<'a>,
@@ -78,6 +97,7 @@ impl Database {
             reader: Some(reader?),
             evidence: None,
             expected: None,
+            last_read: 0,
             options,
             monitor,
             judge: Judge::new(self, options.time, options.engine, monitor)?,
@@ -114,9 +134,9 @@ impl<R: Read> Analysis<'_, R> {
                 self.refuse(*salvage, fault.clone().into(), fault.ply, &fault.cause)
             }
             Some(Err(error)) => return Err(self.in_source(error.into())),
-            None if self.summary.records() == 0 => {
-                return Err(self
-                    .in_source(ErrorKind::BadRequest.because("it holds no game and no problem")));
+            None if self.lack().is_some() => {
+                let cause = self.lack().unwrap_or_default();
+                return Err(self.in_source(ErrorKind::BadRequest.because(cause)));
             }
             None => {
                 return self
@@ -131,6 +151,21 @@ impl<R: Read> Analysis<'_, R> {
             out.write(analyzed.annotated.to_string().as_bytes())?;
         }
         Ok(Some(analyzed))
+    }
+
+    /// What the file, read to its end, lacks of what was asked for.
+    fn lack(&self) -> Option<String> {
+        let (read, highest) = (self.last_read, self.options.records.iter().max());
+        match (highest, &self.options.player) {
+            _ if read == 0 => Some("it holds no game and no problem".to_owned()),
+            (Some(&number), _) if number > read => {
+                Some(format!("it has no game {number}: its last is {read}"))
+            }
+            (_, Some(name)) if self.summary.records() == 0 => {
+                Some(format!("no player of the games is called {name:?}"))
+            }
+            _ => None,
+        }
     }
 
     /// Completes the output with the records that are not audited, and says where those begin.
@@ -202,7 +237,7 @@ impl<R: Read> Analysis<'_, R> {
         let Some(reader) = self.reader.as_mut() else {
             return Ok(None);
         };
-        if self.summary.records() == 0 {
+        if self.last_read == 0 {
             let file = self
                 .options
                 .source
@@ -213,7 +248,20 @@ impl<R: Read> Analysis<'_, R> {
                 (self.options.variant.is_none().then(|| reader.evidence())).transpose()?;
             self.expected = reader.expected_records(bytes)?;
         }
-        reader.next().transpose()
+        let highest = self.options.records.iter().max();
+        while highest.is_none_or(|&highest| self.last_read < highest) {
+            let item = reader.next().transpose();
+            let record = match &item {
+                Ok(Some(record)) => record,
+                Err(ReadError::Damaged { salvage, .. }) => salvage,
+                _ => return item,
+            };
+            self.last_read = record.number;
+            if self.options.wants(record) {
+                return item;
+            }
+        }
+        Ok(None)
     }
 
     fn refuse(

@@ -27,9 +27,9 @@ impl Database {
     /// # Errors
     /// As for a position.
     pub fn game(&self, text: &str) -> Result<Game, Error> {
-        let (start, line) = Position::parse_start(self.variant(), text)?;
+        let (start, moves) = Position::parse_game(self.variant(), text)?;
         let mut game = Game::new(start);
-        for played in start.parse_line(line)? {
+        for played in moves {
             game.play(played)?;
         }
         Ok(game)

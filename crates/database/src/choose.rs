@@ -4,11 +4,10 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use crownhead_certificate::Guide;
-use crownhead_core::Position;
 use crownhead_engine::Limits;
 use serde::Serialize;
 
-use crate::{Best, BestOptions, Database, Error, Monitor};
+use crate::{Best, BestOptions, Database, Error, Game, Monitor};
 
 const SEARCH_TIME: Duration = Duration::from_millis(250);
 
@@ -30,14 +29,14 @@ pub enum MoveSource {
 }
 
 impl Database {
-    /// The move from the surest source that has one, as the explorer plays it. If it is cancelled, it
+    /// The move from the surest source that has one, as the explorer plays it, in a game or a position. If it is cancelled, it
     /// gives the best that it has.
     ///
     /// # Errors
     /// If the position is [not admitted](Self::admit), or a table is damaged.
     pub fn choose_move(
         &self,
-        position: &Position,
+        game: impl Into<Game>,
         guide: Option<&Guide>,
         monitor: &Monitor,
     ) -> Result<Best, Error> {
@@ -50,6 +49,6 @@ impl Database {
         };
         // Best play by the tables takes as long as it needs.
         let limits = [Limits::default(), options.limits()?];
-        self.best_within(&(*position).into(), &options, limits, monitor)
+        self.best_within(&game.into(), &options, limits, monitor)
     }
 }

@@ -55,3 +55,9 @@ impl From<Position> for Game {
         Game::new(start)
     }
 }
+
+impl From<&Position> for Game {
+    fn from(start: &Position) -> Game {
+        Game::new(*start)
+    }
+}

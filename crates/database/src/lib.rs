@@ -17,6 +17,7 @@ mod inspect;
 mod json;
 mod known;
 mod monitor;
+mod openings;
 mod out_file;
 mod pieces;
 pub mod play;
@@ -41,7 +42,7 @@ pub use check::{Checked, TableUsed};
 pub use choose::MoveSource;
 pub use crownhead_certificate::{Claim, Conclusion, Guide};
 pub use crownhead_core::{
-    Bounds, Color, Material, Move, Opening, OpeningName, Position, Value, Variant,
+    Bounds, Color, Diagram, Material, Move, Opening, OpeningName, Position, Value, Variant,
 };
 pub use crownhead_engine::{Clock, GameEnd, HashTable, Network};
 pub use crownhead_generator::{
@@ -60,10 +61,12 @@ pub use game::Game;
 pub use goal::{BuildPlan, Goal};
 pub use inspect::Inspected;
 pub use monitor::{Monitor, Progress, Work};
+pub use openings::ListedOpening;
 pub use out_file::{OutFile, discard_drafts};
 pub use pieces::CheckOptions;
 pub use play::{
-    Answer, BestPlay, LineEnd, LineMove, Measure, RatedMove, ValueSource, ValuedMove, Worth,
+    Answer, BestPlay, LineEnd, LineMove, Measure, RatedMove, Replies, ValueSource, ValuedMove,
+    Worth,
 };
 pub use positions::{ExportFormat, FoundPosition, PositionsOptions, RowLayout, Selection};
 pub use probe::{Bitboards, Prober};

@@ -33,7 +33,7 @@ mod oracle;
 mod ordering;
 mod player;
 
-pub use answer::{Answer, ValueSource, ValuedMove, Worth};
+pub use answer::{Answer, Replies, ValueSource, ValuedMove, Worth};
 pub use best_play::{BestPlay, LineEnd, LineMove, Measure, RatedMove};
 pub(crate) use needs::materials_needed;
 pub(crate) use oracle::Oracle;

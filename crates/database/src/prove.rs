@@ -1,5 +1,6 @@
 //! Proves a position beyond the tables.
 
+mod each_move;
 mod estimate;
 mod filing;
 mod given;
@@ -11,7 +12,6 @@ mod search;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::play::Answer;
 use crownhead_core::Position;
 use crownhead_engine::{HashTable, Request, Score, Searcher};
 use crownhead_prover::Stop;
@@ -25,10 +25,11 @@ pub use self::options::{Method, ProveOptions};
 pub use self::proved::{CertificateSize, ClaimResult, Proved};
 pub use self::row_files::RowFiles;
 pub(crate) use self::search::FOLDER as KEPT_FOLDER;
-use self::search::Searched;
 use crate::json::move_texts;
-use crate::{Database, Error, Monitor, OutFile, QueryOptions};
+use crate::{Certificate, Database, Error, Monitor, OutFile, QueryOptions};
 
+/// Whatever the moves have taken of a shared time, the position itself gets one part in so many.
+const LAST_SHARE: u32 = 20;
 /// The engine's search for the score of an unsettled position.
 const GUESS_DEPTH: u32 = 6;
 const GUESS_HASH_BYTES: u64 = 1 << 19;
@@ -73,12 +74,23 @@ impl Database {
             true => self.prove_moves(position, &tables, options, &given, started, monitor)?,
             false => (None, Vec::new()),
         };
-        given
-            .proofs
-            .extend(of_moves.iter().filter_map(|it| it.outcome.proof.clone()));
-        let mut searched =
-            self.search(position, &tables, &options.since(started), given, monitor)?;
-        for of_move in of_moves {
+        (given.proofs).extend(of_moves.iter().filter_map(|it| it.1.outcome.proof.clone()));
+        let mut rest = options.since(started);
+        if options.each_move && options.shares_time {
+            let left = |time: Duration| {
+                time.saturating_sub(started.elapsed())
+                    .max(time / LAST_SHARE)
+            };
+            rest.time = options.time.map(left);
+        }
+        let mut searched = self.search(position, &tables, &rest, given, monitor)?;
+        let mut move_certificates = Vec::new();
+        for (played, of_move) in of_moves {
+            if let Some(proof) = &of_move.outcome.proof {
+                // A later search of a move was given what the earlier ones proved.
+                move_certificates.retain(|&(earlier, _)| earlier != played);
+                move_certificates.push((played, Certificate(proof.certificate.clone())));
+            }
             searched.outcome.nodes += of_move.outcome.nodes;
             searched.outcome.search_time += of_move.outcome.search_time;
             searched.outcome.repairs += of_move.outcome.repairs;
@@ -92,7 +104,7 @@ impl Database {
         });
         let line = move_texts(position, &line.unwrap_or_default());
         let mut proved = Proved::new(position, options.claim, searched, filed, line);
-        proved.moves = answer;
+        (proved.moves, proved.move_certificates) = (answer, move_certificates);
         if proved.best.is_none() && proved.has_a_move() {
             // The tables settle the position itself, so its certificate has no move.
             let answer = self.query(position, &QueryOptions::TABLES_ONLY, &Monitor::default());
@@ -127,43 +139,6 @@ impl Database {
         let mut report = search::relay(root, &tables, &options, monitor);
         let searched = crownhead_prover::run_job(root, state, id, &tables, &options, &mut report);
         Ok(searched?)
-    }
-
-    /// What is proved of each move, and the searches of those that the tables do not settle.
-    fn prove_moves(
-        &self,
-        position: &Position,
-        tables: &Tables,
-        options: &ProveOptions,
-        given: &Given,
-        started: Instant,
-        monitor: &Monitor,
-    ) -> Result<(Option<Answer>, Vec<Searched>), Error> {
-        let mut answer = self.query(position, &QueryOptions::TABLES_ONLY, &Monitor::default())?;
-        let mut searches = Vec::new();
-        let options = ProveOptions {
-            state_by_position: true,
-            hand_out: None,
-            line: None,
-            ..options.clone()
-        };
-        for rated in &mut answer.moves {
-            let (known, next) = (rated.worth.bounds, position.play(rated.played));
-            if known.exact().is_some() || monitor.cancel().is_cancelled() {
-                continue;
-            }
-            let searched = self.search(
-                &next,
-                tables,
-                &options.since(started),
-                given.clone(),
-                monitor,
-            )?;
-            let narrowed = known.both(-searched.value());
-            rated.worth.bounds = narrowed.ok_or_else(|| Error::contradiction(&next))?;
-            searches.push(searched);
-        }
-        Ok((Some(answer), searches))
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::play::{Answer, Oracle, Player, materials_needed};
 use crownhead_certificate::Guide;
-use crownhead_core::{Material, Position, Variant};
+use crownhead_core::{Material, Position, Value, Variant};
 use rayon::prelude::*;
 
 use crate::{Database, Error, Goal, Monitor, Progress};
@@ -18,6 +18,8 @@ const QUICK_BUILD: u128 = 3_000_000_000;
 pub struct QueryOptions<'a> {
     /// A line of best play, and the distance of every move.
     pub line: bool,
+    /// In a draw, the [replies](crate::Replies) to each move that keeps it.
+    pub replies: bool,
     /// Missing tables are built first, if they come to under 3 billion positions.
     pub build: bool,
     /// What this certificate proves is added.
@@ -30,6 +32,7 @@ impl QueryOptions<'_> {
     /// Only what the tables have now.
     pub const TABLES_ONLY: QueryOptions<'static> = QueryOptions {
         line: false,
+        replies: false,
         build: false,
         guide: None,
         tables_only: true,
@@ -100,7 +103,16 @@ impl Database {
             let query = |position: &Position, guides: &[&Guide]| {
                 monitor.go_on()?;
                 self.admit(position)?;
-                let mut answer = Oracle::new(&tables).with_guides(guides).answer(position)?;
+                let oracle = Oracle::new(&tables).with_guides(guides);
+                let mut answer = oracle.answer(position)?;
+                if options.replies && answer.value().exact() == Some(Value::Draw) {
+                    for rated in &mut answer.moves {
+                        let next = position.play(rated.played);
+                        if rated.worth.bounds == answer.worth.bounds && self.admit(&next).is_ok() {
+                            rated.replies = oracle.replies(&next)?;
+                        }
+                    }
+                }
                 let player = || Player::new(&tables).for_job(self, *position, monitor);
                 if options.line
                     && let Some(play) = player().best_play(position)?

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use crownhead_database::Bounds;
 use crownhead_database::advice::Advisor;
 use crownhead_database::{
-    AnalyzeOptions, BestOptions, Bitboards, Database, Error, Goal, Material, Monitor,
+    AnalyzeOptions, BestOptions, Bitboards, Database, Error, Goal, Material, Monitor, Position,
     PositionsOptions, ProveOptions, QueryOptions, Settings, Variant,
 };
 use crownhead_database::{BoundLimits, RecordSource};
@@ -70,8 +70,12 @@ impl PyDatabase {
         progress: Callback,
     ) -> JsonResult<'py> {
         let (py, session) = (position.py(), &self.session);
-        let (position, mut options) =
-            (position_of(position, self.game())?, QueryOptions::default());
+        let (position, opening) = match position.extract::<&str>() {
+            Ok(text) => Position::parse_with_opening(self.game(), text).map_err(plain)?,
+            Err(_) => (position_of(position, self.game())?, None),
+        };
+        let mut options = QueryOptions::default();
+        options.replies = true;
         if !build {
             self.warn_of_no_tables(py)?;
         }
@@ -84,6 +88,7 @@ impl PyDatabase {
                 session.db.query(&position, &options, monitor)
             })?;
         }
+        query.opening = opening.or(query.opening);
         object(py, &session.advisor.object(&query))
     }
 
@@ -210,6 +215,19 @@ impl PyDatabase {
         progress: Callback,
     ) -> JsonResult<'py> {
         self.answer(position, true, build, progress)
+    }
+
+    /// The three-move openings, or those that a name, a number or some moves mean: the objects of
+    /// `crownhead openings --json`.
+    #[pyo3(signature = (name = None, *, progress = None))]
+    fn openings<'py>(
+        &self,
+        py: Python<'py>,
+        name: Option<String>,
+        progress: Callback,
+    ) -> JsonResult<'py> {
+        let list = |monitor: &Monitor| self.session.db.openings(name.as_deref(), monitor);
+        object(py, &self.session.run(py, progress.as_ref(), list)?)
     }
 
     /// The best move, from the tables or by search: the object of `crownhead best --json`.
@@ -479,8 +497,11 @@ impl PyDatabase {
     ///
     /// It tries for `time` seconds to prove each position beyond the tables, searches each that stays
     /// unsettled for `engine` seconds to find likely mistakes, and writes the annotated records to the
-    /// file `out`.
-    #[pyo3(signature = (source, *, time = None, engine = None, out = None, encoding = None, progress = None))]
+    /// file `out`. With `games` or `player`, it takes only the records of these numbers, or of that player.
+    #[pyo3(signature = (
+        source, *, time = None, engine = None, out = None, encoding = None, games = None, player = None,
+        progress = None,
+    ))]
     fn analyze<'py>(
         &self,
         source: &Bound<'py, PyAny>,
@@ -488,9 +509,12 @@ impl PyDatabase {
         engine: Option<f64>,
         out: Option<PathBuf>,
         encoding: Option<String>,
+        games: Option<Vec<u64>>,
+        player: Option<String>,
         progress: Callback,
     ) -> JsonResult<'py> {
         let (py, session, mut options) = (source.py(), &self.session, AnalyzeOptions::default());
+        (options.records, options.player) = (games.unwrap_or_default(), player);
         (options.variant, options.time) = (self.named_variant, time.map(seconds).transpose()?);
         options.engine = engine.map(seconds).transpose()?;
         (options.out, options.encoding) = (out, encoding);

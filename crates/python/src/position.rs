@@ -1,6 +1,6 @@
 //! `crownhead.Position`.
 
-use crownhead_database::{Bitboards, Color, Error, ErrorKind, Position, Variant};
+use crownhead_database::{Bitboards, Color, Diagram, Error, ErrorKind, Position, Variant};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
@@ -123,6 +123,19 @@ impl PyPosition {
     /// The position after a move, or after a line of moves.
     fn play(&self, moves: &str) -> PyResult<Self> {
         self.0.play_line(moves).map(Self).map_err(plain)
+    }
+
+    /// The position as an SVG picture, as `crownhead diagram` draws it.
+    #[pyo3(signature = (caption = String::new(), *, flip = false, bare = false))]
+    fn svg(&self, caption: String, flip: bool, bare: bool) -> String {
+        let mut diagram = Diagram::new(self.0);
+        (diagram.caption, diagram.is_flipped, diagram.is_bare) = (caption, flip, bare);
+        diagram.to_string()
+    }
+
+    /// A notebook shows the position as that picture.
+    fn _repr_svg_(&self) -> String {
+        Diagram::new(self.0).to_string()
     }
 
     fn __str__(&self) -> String {

@@ -11,7 +11,11 @@ pub fn page(answer: &Answer, commands: &[String]) -> String {
     let board = diagram::draw(position);
     let (turn, worth) = (position.turn(), worth_words(answer.worth, answer.measure()));
     let source = source_words(answer.source);
-    let mut page = format!("{position}\n\n{board}\n\n{turn} to move: {worth}{source}\n");
+    let opening = answer
+        .opening
+        .map(|name| format!("{name}\n"))
+        .unwrap_or_default();
+    let mut page = format!("{position}\n\n{board}\n\n{opening}{turn} to move: {worth}{source}\n");
     if answer.moves.is_empty() {
         let lacks_royal = position.variant().rules().royal && position.material().mover.royals == 0;
         page += &match lacks_royal {
@@ -64,8 +68,14 @@ pub fn move_list(answer: &Answer) -> String {
             _ if only_move == Some(rated.played) => "  * only move",
             _ => "",
         };
+        let replies = match rated.replies.map(|it| (it.holding, it.all)) {
+            None => String::new(),
+            Some((_, 1)) => ", and the reply is forced".to_owned(),
+            Some((1, all)) => format!(", and 1 of {all} replies holds"),
+            Some((holding, all)) => format!(", and {holding} of {all} replies hold"),
+        };
         list += &format!(
-            "  {text:<width$}  {}{}{mark}\n",
+            "  {text:<width$}  {}{}{replies}{mark}\n",
             worth_words(rated.worth, answer.measure()),
             source_words(rated.source)
         );

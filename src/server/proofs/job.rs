@@ -40,6 +40,8 @@ pub struct JobEnd {
     pub kept: Option<Kept>,
     /// What is proved of each move, if that was asked for.
     pub moves: Option<Answer>,
+    /// The proof of each move that has one, by its text. It is kept as long as this job.
+    pub of_moves: Vec<(String, Arc<ServedProof>)>,
 }
 
 /// What a job's result is worth, and the memory that it holds.
@@ -85,6 +87,25 @@ impl ServedProof {
         }
     }
 
+    /// The finished proof of the position after a move.
+    pub(super) fn of_move(root: Position, kept: Kept) -> ServedProof {
+        let proof = ServedProof::new(root, None);
+        proof.end(Ok(JobEnd {
+            reason: EndReason::Finished,
+            kept: Some(kept),
+            moves: None,
+            of_moves: Vec::new(),
+        }));
+        proof
+    }
+
+    pub(super) fn proofs_of_moves(&self) -> Vec<(String, Arc<ServedProof>)> {
+        match &self.progress().ended {
+            Some((_, Ok(ending))) => ending.of_moves.clone(),
+            _ => Vec::new(),
+        }
+    }
+
     pub fn canceller(&self) -> MutexGuard<'_, Cancel> {
         self.cancel.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -108,6 +129,7 @@ impl ServedProof {
 
     /// The proof object of the API.
     pub fn to_json(&self) -> Value {
+        let describe = |(text, proof): &(String, Arc<ServedProof>)| json!({ "move": text, "id": proof.id, "fen": proof.root.fen() });
         let progress = self.progress();
         let (state, elapsed) = match &progress.ended {
             Some((elapsed, Ok(_))) => ("done", *elapsed),
@@ -132,6 +154,8 @@ impl ServedProof {
             "claim": claim.map(|claim| claim.label()),
             "claim_is_true": claim.and_then(|claim| claim.truth(value, self.root.turn())),
             "moves": ending.and_then(|ending| ending.moves.as_ref()).map(Answer::moves_to_json),
+            "each_move": self.order.is_some_and(|order| order.each_move),
+            "move_proofs": Vec::from_iter(ending.iter().flat_map(|it| &it.of_moves).map(describe)),
             "nodes": progress.nodes,
             "seconds": elapsed.as_secs_f64(),
             "seconds_allowed": self.order.map(|order| order.time.as_secs_f64()),
@@ -154,13 +178,15 @@ impl ServedProof {
     }
 
     pub(super) fn holding(&self) -> Holding {
+        let of_moves = self.proofs_of_moves();
         let progress = self.progress();
         let bytes = |kept: &Kept| {
             kept.file.len() as u64 + kept.guide.as_ref().map_or(0, |guide| guide.bytes())
         };
         Holding {
-            is_proved: progress.kept().is_some_and(|kept| kept.is_checked),
-            bytes: progress.kept().map_or(0, bytes),
+            is_proved: progress.kept().is_some_and(|kept| kept.is_checked) || !of_moves.is_empty(),
+            bytes: progress.kept().map_or(0, bytes)
+                + of_moves.iter().map(|it| it.1.holding().bytes).sum::<u64>(),
         }
     }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crownhead::{
     Cancel, Certificate, CertificateSize, Claim, Database, Error, ErrorKind, Guide, Monitor,
-    Position, Progress, ProveOptions, QueryOptions, Stop,
+    Position, Progress, ProveOptions, Stop,
 };
 
 use super::job::{EndReason, JobEnd, Kept, ServedProof};
@@ -52,13 +52,8 @@ impl ProofTask {
 }
 
 fn prove(database: &Database, job: &ServedProof, order: ProofOrder) -> Result<JobEnd, Error> {
-    let (mut options, mut searches) = (ProveOptions::default(), 1);
-    if order.each_move {
-        let known = database.query(&job.root, &QueryOptions::TABLES_ONLY, &Monitor::default())?;
-        let values = known.moves.iter().map(|rated| rated.worth.bounds);
-        searches += values.filter(|value| value.exact().is_none()).count() as u32;
-    }
-    (options.time, options.in_memory) = (Some(order.time / searches), true);
+    let mut options = ProveOptions::default();
+    (options.time, options.shares_time, options.in_memory) = (Some(order.time), true, true);
     (options.claim, options.each_move) = (order.claim, order.each_move);
     let monitor = Monitor::new(|progress| match progress {
         Progress::Proving(_, snapshot) => job.report(snapshot.clone()),
@@ -76,10 +71,18 @@ fn prove(database: &Database, job: &ServedProof, order: ProofOrder) -> Result<Jo
     };
     let kept = proved.certificate().zip(proved.size);
     let kept = kept.map(|(certificate, size)| index(database, job, certificate, size));
+    let (kept, mut of_moves) = (kept.transpose()?, Vec::new());
+    for (played, certificate) in &proved.move_certificates {
+        let guide = database.guide(certificate, &Monitor::default())?;
+        let kept = keep(certificate, guide.positions(), Some(guide));
+        let proof = ServedProof::of_move(certificate.root(), kept);
+        of_moves.push((job.root.move_text(*played), proof.into()));
+    }
     Ok(JobEnd {
         reason,
-        kept: kept.transpose()?,
+        kept,
         moves: proved.moves,
+        of_moves,
     })
 }
 
@@ -125,6 +128,7 @@ fn check(
         reason,
         kept,
         moves: None,
+        of_moves: Vec::new(),
     })
 }
 

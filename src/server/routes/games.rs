@@ -5,7 +5,7 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::http::Uri;
 use axum::response::Response;
-use crownhead::{Color, Monitor, Variant};
+use crownhead::{Color, Monitor, OpeningName, Variant};
 use crownhead_pdn::{GameTree, RecordFault, whole_records};
 use serde::Serialize;
 use serde_json::json;
@@ -14,11 +14,11 @@ use crate::server::app::AppState;
 use crate::server::error::{Code, Result, out_of_time};
 use crate::server::pasted::{Bookmark, Pasted, PastedRecord};
 use crate::server::request::{self, NamedGame};
-use crate::server::step::Winner;
+use crate::server::step::{Winner, book_key};
 use crate::server::tree::Tree;
 use crate::server::{limits, response};
 
-/// The plies by which a game can be searched for.
+/// The plies that stand for a game with no tags.
 const OPENING_PLIES: usize = 10;
 
 /// A game in the list of its file.
@@ -30,6 +30,9 @@ struct ListedGame<'a> {
     /// None if it cannot be replayed.
     plies: Option<usize>,
     opening: String,
+    opening_name: Option<String>,
+    /// Those of the positions of its main line.
+    keys: Vec<u64>,
 }
 
 fn bookmark(records: Option<String>, line: Option<String>) -> Result<Bookmark> {
@@ -81,7 +84,12 @@ fn listed<'a>(pasted: &Pasted, entry: &'a PastedRecord) -> ListedGame<'a> {
     let opening = game.iter().flat_map(|game| &game.plies).take(OPENING_PLIES);
     let opening = Vec::from_iter(opening.map(|ply| ply.before.move_text(ply.played)));
     let result = game.and_then(|game| game.result_for(Color::White));
+    let positions = game
+        .iter()
+        .flat_map(|game| game.plies.iter().map(|ply| ply.before).chain([game.end]));
     ListedGame {
+        opening_name: OpeningName::of(positions.clone()).map(|name| name.to_string()),
+        keys: positions.map(|position| book_key(&position)).collect(),
         number: entry.record.number,
         tags: tags.map(|tag| [&*tag.name, &*tag.value]).collect(),
         result: result.map(|value| Winner::of(Color::White, value)),

@@ -3,7 +3,7 @@
 use axum::extract::State;
 use axum::http::Uri;
 use axum::response::Response;
-use crownhead::{Monitor, MoveSource, Position};
+use crownhead::{Monitor, MoveSource};
 use serde::Serialize;
 
 use crate::server::app::AppState;
@@ -28,10 +28,9 @@ pub async fn reply(
     let fen = request::required_fen(fen)?;
     let guide = proof.map(|id| app.proofs.guide(&id, variant)).transpose()?;
     let work = move |monitor: &Monitor| {
-        let position = Position::parse(variant, &fen)?;
-        let choice = app
-            .database
-            .choose_move(&position, guide.as_deref(), monitor);
+        let game = app.database.for_variant(variant).game(&fen)?;
+        let position = game.position();
+        let choice = app.database.choose_move(game, guide.as_deref(), monitor);
         let choice = choice.map_err(|error| app.advised(error))?;
         Ok(response::json(&Reply {
             fen: position.fen(),

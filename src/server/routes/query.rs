@@ -117,8 +117,9 @@ fn query(
     with_line: bool,
     monitor: &Monitor,
 ) -> Result<Answer> {
-    let (position, mut options) = (Position::parse(variant, text)?, QueryOptions::default());
-    options.line = with_line;
+    let (position, opening) = Position::parse_with_opening(variant, text)?;
+    let mut options = QueryOptions::default();
+    (options.line, options.replies) = (with_line, true);
     let failed = |error: Error| {
         if error.kind() != ErrorKind::Cancelled {
             return app.advised(error);
@@ -128,7 +129,7 @@ fn query(
             .command_line(variant, format!("query --line {position}"));
         out_of_time(app.args.search_time, "the search for best play").with_command(Some(command))
     };
-    app.database
-        .query(&position, &options, monitor)
-        .map_err(failed)
+    let mut answer = (app.database.query(&position, &options, monitor)).map_err(failed)?;
+    answer.opening = opening;
+    Ok(answer)
 }

@@ -1,9 +1,11 @@
 //! A position given by the moves that lead to it, and the choice between that and a FEN.
 
+use std::borrow::Cow;
+
 use super::fen::bare;
 use super::scan::{is_result, leading_fen, leading_move};
 use super::{FenError, MoveError, split_square, split_while};
-use crate::{Move, Opening, Position, UnknownOpening, Variant};
+use crate::{Move, Opening, OpeningName, Position, UnknownOpening, Variant};
 
 /// A move of a line that cannot be played.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -136,33 +138,60 @@ impl Position {
     /// # Errors
     /// If the text is none of these, or no position of this variant.
     pub fn parse(variant: Variant, text: &str) -> Result<Position, ParsePositionError> {
-        let (start, line) = Position::parse_start(variant, text)?;
-        Ok(start.play_line(line)?)
+        let (start, moves) = Position::parse_game(variant, text)?;
+        Ok(moves
+            .iter()
+            .fold(start, |before, &played| before.play(played)))
     }
 
-    /// The first position of some text that [`parse`](Self::parse) takes, and the line behind it.
+    /// As [`parse`](Self::parse), with the name of the opening that the text has or passes through.
     ///
     /// # Errors
-    /// If the text gives no first position of this variant.
-    pub fn parse_start(
+    /// As for that.
+    pub fn parse_with_opening(
         variant: Variant,
         text: &str,
-    ) -> Result<(Position, &str), ParsePositionError> {
+    ) -> Result<(Position, Option<OpeningName>), ParsePositionError> {
+        let (start, moves) = Position::parse_game(variant, text)?;
+        let positions = start.positions_along(&moves);
+        Ok((positions[moves.len()], OpeningName::of(positions)))
+    }
+
+    /// The first position of some text that [`parse`](Self::parse) takes, and the moves from there. An
+    /// opening stands for its moves.
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn parse_game(
+        variant: Variant,
+        text: &str,
+    ) -> Result<(Position, Vec<Move>), ParsePositionError> {
+        let (start, line) = Position::parse_start(variant, text)?;
+        Ok((start, start.parse_line(&line)?))
+    }
+
+    fn parse_start(
+        variant: Variant,
+        text: &str,
+    ) -> Result<(Position, Cow<'_, str>), ParsePositionError> {
         let text = text.trim_matches(|c: char| c.is_whitespace() || "\u{feff}\"'".contains(c));
         let (first_word, rest) = split_while(text, |c| !c.is_whitespace());
         if first_word.eq_ignore_ascii_case("start") {
-            Ok((Position::start(variant), rest))
+            Ok((Position::start(variant), rest.into()))
         } else if is_line(text) {
-            Ok((Position::start(variant), text))
+            Ok((Position::start(variant), text.into()))
         } else if text.contains([':', '：']) {
             match (Position::from_fen(variant, text), fen_and_moves(text)) {
-                (Err(_), Some((fen, line))) => Ok((Position::from_fen(variant, fen)?, line)),
-                (whole, _) => Ok((whole?, "")),
+                (Err(_), Some((fen, line))) => Ok((Position::from_fen(variant, fen)?, line.into())),
+                (whole, _) => Ok((whole?, "".into())),
             }
         } else if let (Variant::English, (name, line)) = (variant, name_and_moves(text))
             && let Some(opening) = Opening::meant_by(name)
         {
-            Ok((opening?.position, line))
+            Ok((
+                Position::start(variant),
+                format!("{}{line}", opening?.moves).into(),
+            ))
         } else {
             Err(ParsePositionError::Unrecognised(super::excerpt(text)))
         }

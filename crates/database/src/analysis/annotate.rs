@@ -24,6 +24,7 @@ struct MoveRemark<'a> {
     ply: Ply,
     glyph: Option<u32>,
     remark: String,
+    punishment: Option<String>,
     better: &'a [Move],
 }
 
@@ -33,6 +34,7 @@ impl<'a> MoveRemark<'a> {
             ply: mistake.ply,
             glyph: Some(POOR_MOVE),
             remark: wording.consequence(mistake),
+            punishment: wording.punishment(mistake),
             better: &mistake.better,
         }
     }
@@ -42,6 +44,7 @@ impl<'a> MoveRemark<'a> {
             ply: dual.ply,
             glyph: None,
             remark: wording.dual(dual),
+            punishment: None,
             better: &dual.others,
         }
     }
@@ -51,6 +54,7 @@ impl<'a> MoveRemark<'a> {
             ply: suspect.ply,
             glyph: Some(QUESTIONABLE_MOVE),
             remark: wording.suspicion(suspect),
+            punishment: None,
             better: &suspect.line[..1],
         }
     }
@@ -171,6 +175,7 @@ fn mark_mistakes(
                 .map(Item::Glyph),
         );
         items.push(remark);
+        items.extend(mistake.punishment.as_deref().map(comment));
         let new = mistake
             .better
             .iter()

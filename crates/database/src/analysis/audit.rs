@@ -182,6 +182,7 @@ impl Mistake {
             after,
             better,
             avoid_loss,
+            punishment: judge.punishment(&ply.before.play(ply.played))?,
         })
     }
 }

@@ -123,6 +123,9 @@ fn keep_common_mistakes(games: [&ReplayedGame; 2], ours: &mut Vec<Mistake>, thei
             .better
             .retain(|&played| is_among(games, positions, played, &twin.better));
         (mistake.avoid_loss).retain(|&played| is_among(games, positions, played, &twin.avoid_loss));
+        let pairs = mistake.punishment.iter().zip(&twin.punishment);
+        let common = pairs.take_while(|(own, other)| own == other).count();
+        mistake.punishment.truncate(common);
         (mistake.before, mistake.after) == (twin.before, twin.after)
     });
 }

@@ -22,6 +22,8 @@ pub struct Mistake {
     pub better: Vec<Move>,
     /// If `before` is only a bound: the moves that are proved not to lose, but may miss a win.
     pub avoid_loss: Vec<Move>,
+    /// How the opponent wins or holds after it: the first plies of best play, as far as they are proved.
+    pub punishment: Vec<Move>,
 }
 
 /// A later move of a solution, beside which others win as quickly.
@@ -80,6 +82,8 @@ impl Serialize for Mistake {
         object.serialize_entry("fen", &position.fen())?;
         object.serialize_entry("before", &self.before)?;
         object.serialize_entry("after", &self.after)?;
+        let punishment = move_texts(&position.play(self.ply.played), &self.punishment);
+        object.serialize_entry("punishment", &punishment)?;
         object.end()
     }
 }

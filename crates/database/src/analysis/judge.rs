@@ -14,6 +14,10 @@ use crate::{
     BestOptions, Database, Error, ErrorKind, Given, Guide, HashTable, Monitor, ProveOptions,
 };
 
+/// The most plies that are shown of a win after a mistake, and of a defence.
+const WINNING_PLIES: usize = 16;
+const HOLDING_PLIES: usize = 5;
+
 /// What the engine makes of a position.
 pub struct Opinion {
     /// For the side to move.
@@ -33,6 +37,8 @@ pub struct Judge<'a> {
     guides: HashMap<Variant, Vec<Arc<Guide>>>,
     /// What the prover made of the positions of the current record.
     tried: HashMap<Position, Bounds>,
+    /// The main lines of their proofs.
+    main_lines: HashMap<Position, Vec<Move>>,
     /// Whether a value for the current game or problem has needed the record of the whole game.
     pub rests_on_record: bool,
 }
@@ -54,6 +60,7 @@ impl<'a> Judge<'a> {
             tables: HashMap::new(),
             guides: HashMap::new(),
             tried: HashMap::new(),
+            main_lines: HashMap::new(),
             rests_on_record: false,
         })
     }
@@ -61,6 +68,7 @@ impl<'a> Judge<'a> {
     /// Forgets the last record's positions, so that memory stays flat.
     pub fn start_record(&mut self) {
         self.tried.clear();
+        self.main_lines.clear();
         self.rests_on_record = false;
     }
 
@@ -117,6 +125,44 @@ impl<'a> Judge<'a> {
             Err(error) if error.kind() == ErrorKind::MissingTable => Ok(Vec::new()),
             moves => moves,
         }
+    }
+
+    /// How the mover wins or holds a position: by its proof if it needed one, and then by the tables.
+    pub fn punishment(&mut self, position: &Position) -> Result<Vec<Move>, Error> {
+        let (tables, known) = (
+            Arc::clone(self.tables(position.variant())?),
+            self.look_up(position)?,
+        );
+        let most = if known.least == Value::Win {
+            WINNING_PLIES
+        } else {
+            HOLDING_PLIES
+        };
+        let mut line = self.main_lines.get(position).cloned().unwrap_or_default();
+        let mut player = Player::new(&tables).for_job(self.database, *position, self.monitor);
+        while line.len() < most {
+            let last = position.positions_along(&line)[line.len()];
+            let next = match player.best_move(&last) {
+                Err(error) if error.kind() == ErrorKind::MissingTable => None,
+                next => next?,
+            };
+            match next {
+                Some(played) => line.push(played),
+                None if line.is_empty() => return self.first_proved_move(position, known.least),
+                None => break,
+            }
+        }
+        line.truncate(most);
+        Ok(line)
+    }
+
+    fn first_proved_move(&mut self, position: &Position, value: Value) -> Result<Vec<Move>, Error> {
+        for played in &position.moves() {
+            if (-self.look_up(&position.play(played))?).least >= value {
+                return Ok(vec![played]);
+            }
+        }
+        Ok(Vec::new())
     }
 
     pub fn has_engine(&self) -> bool {
@@ -179,6 +225,13 @@ impl<'a> Judge<'a> {
                 .search(position, &tables, &options, Given::default(), self.monitor)?;
         self.monitor.go_on()?;
         let proved = outcome.value();
+        if let Some(proof) = &outcome.outcome.proof {
+            let follow = |checker: &mut crownhead_certificate::Checker| checker.main_line(proof);
+            let line = self
+                .database
+                .with_checker(position.variant(), self.monitor, follow)?;
+            self.main_lines.insert(*position, line);
+        }
         let worth = known
             .both(proved)
             .ok_or_else(|| Error::contradiction(position))?;

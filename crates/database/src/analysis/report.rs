@@ -1,6 +1,6 @@
 //! An audit as its caller gets it, and as JSON.
 
-use crownhead_core::Bounds;
+use crownhead_core::{Bounds, OpeningName};
 use crownhead_pdn::Record;
 use serde::Serialize;
 
@@ -17,6 +17,9 @@ pub struct Analyzed {
     pub record: u64,
     /// Its `Event` tag.
     pub event: Option<String>,
+    /// The opening that its first moves pass through.
+    #[serde(serialize_with = "crate::openings::as_opening")]
+    pub opening: Option<OpeningName>,
     /// A problem's first position, or a game's last.
     pub fen: Option<String>,
     /// The printed result, for the side to move in `fen`.
@@ -83,6 +86,16 @@ pub struct ReportedVariation {
 }
 
 impl Analyzed {
+    /// Whether anything is wrong with the record, or may be, or it has a solution that it does not print.
+    pub fn has_findings(&self) -> bool {
+        matches!(self.verdict, "refuted" | "invalid")
+            || !(self.mistakes.is_empty()
+                && self.likely_mistakes.is_empty()
+                && self.second_solutions.is_empty()
+                && self.duals.is_empty()
+                && self.variations.is_empty())
+    }
+
     pub(super) fn new(record: Record, audit: &Audit) -> Analyzed {
         let has_findings =
             |line: &&AuditedVariation| line.fault.is_some() || !line.mistakes.is_empty();
@@ -98,7 +111,9 @@ impl Analyzed {
             error: line.fault.clone(),
         };
         let notation = audit.game.notation;
+        let positions = audit.game.plies.iter().map(|ply| ply.before);
         Analyzed {
+            opening: OpeningName::of(positions.chain([audit.game.end])),
             fen: Some(audit.judged.fen()),
             claimed: audit.claimed.map(Bounds::from),
             value: audit.worth,
@@ -143,6 +158,7 @@ impl Analyzed {
         Analyzed {
             record: record.number,
             event: record.tag("Event").map(str::to_owned),
+            opening: None,
             fen: None,
             claimed: None,
             value: Bounds::UNKNOWN,

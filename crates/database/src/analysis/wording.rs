@@ -33,6 +33,7 @@ impl Wording<'_> {
         }
         for mistake in &audit.mistakes {
             lines.push(format!("Ply {}: {}", mistake.number, self.mistake(mistake)));
+            lines.extend(self.punishment(mistake).map(|line| format!("  {line}")));
         }
         for suspect in &audit.likely_mistakes {
             let LikelyMistake {
@@ -45,7 +46,9 @@ impl Wording<'_> {
             lines.push(format!("Ply {number}: {subject} {suspicion} Its score falls from {before:+.2} to {after:+.2}."));
         }
         for line in &audit.variations {
-            let findings = line.mistakes.iter().map(|mistake| self.mistake(mistake));
+            let words =
+                |it| Vec::from_iter([self.mistake(it)].into_iter().chain(self.punishment(it)));
+            let findings = line.mistakes.iter().map(|mistake| words(mistake).join(" "));
             let findings = findings.chain(line.fault.iter().map(|fault| format!("{fault}.")));
             lines.extend(findings.map(|finding| format!("{}: {finding}", self.place(line))));
         }
@@ -168,6 +171,34 @@ impl Wording<'_> {
             ),
             (moves, _) => format!("{effect} Better: {}.", list(moves)),
         }
+    }
+
+    /// The line that follows a mistake, with its move numbers.
+    pub fn punishment(self, mistake: &Mistake) -> Option<String> {
+        let (
+            Mistake {
+                ply, punishment, ..
+            },
+            mut words,
+        ) = (mistake, Vec::new());
+        let (positions, mut number) = (
+            ply.before.play(ply.played).positions_along(punishment),
+            ply.number,
+        );
+        for (position, &played) in positions.iter().zip(punishment) {
+            number = number.next();
+            if !number.second || words.is_empty() {
+                words.push(number.to_string());
+            }
+            words.push(self.notation.text(position, played));
+        }
+        let verb = if mistake.after.most == Value::Loss {
+            "wins"
+        } else {
+            "holds"
+        };
+        (!words.is_empty())
+            .then(|| format!("{} then {verb} by {}.", !ply.before.turn(), words.join(" ")))
     }
 
     /// Where a variation leaves the main line, and the line of the file that has its fault.

@@ -1,6 +1,6 @@
 //! What the tables say about a position and each of its moves.
 
-use crownhead_core::{Bounds, Material, Move, Position, Value};
+use crownhead_core::{Bounds, Material, Move, OpeningName, Position, Value};
 use crownhead_tables::{Distance, Metric};
 use serde::Serialize;
 
@@ -48,6 +48,20 @@ pub struct ValuedMove {
     pub worth: Worth,
     /// What that rests on, if anything is known.
     pub source: Option<ValueSource>,
+    /// For a move that draws a drawn position, if they were asked for and are all settled.
+    pub replies: Option<Replies>,
+}
+
+/// How hard a move makes it for the opponent to hold the draw.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Replies {
+    /// The opponent's legal replies.
+    #[serde(rename = "replies")]
+    pub all: u32,
+    /// Those that do not lose.
+    #[serde(rename = "holding_replies")]
+    pub holding: u32,
 }
 
 /// All that is known of one position and its moves.
@@ -62,6 +76,8 @@ pub struct Answer {
     pub source: Option<ValueSource>,
     /// Every legal move, best first.
     pub moves: Vec<ValuedMove>,
+    /// The opening that it is, or that the moves to it have passed through.
+    pub opening: Option<OpeningName>,
     /// Best play, if it was asked for and the tables settle the position.
     pub play: Option<BestPlay>,
     /// Where the position has a distance table: those that its play needs too, and that are missing.

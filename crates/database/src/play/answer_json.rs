@@ -2,7 +2,8 @@
 
 use serde::{Serialize, Serializer};
 
-use crate::play::{Answer, BestPlay, ValueSource};
+use crate::openings::OpeningFields;
+use crate::play::{Answer, BestPlay, Replies, ValueSource};
 
 /// The `query` object.
 #[derive(Serialize)]
@@ -12,6 +13,8 @@ struct AnswerObject {
     source: Option<ValueSource>,
     plies: Option<u32>,
     metric: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    opening: Option<OpeningFields>,
     moves: Vec<MoveObject>,
     #[serde(flatten)]
     line: Option<LineFields>,
@@ -54,6 +57,8 @@ struct MoveObject {
     source: Option<ValueSource>,
     plies: Option<u32>,
     only: bool,
+    #[serde(flatten)]
+    replies: Option<Replies>,
 }
 
 impl Serialize for Answer {
@@ -76,6 +81,7 @@ impl Answer {
             source: rated.source,
             plies: rated.worth.plies(),
             only: only_move == Some(rated.played),
+            replies: rated.replies,
         });
         moves.collect()
     }
@@ -88,6 +94,7 @@ impl Answer {
             source: self.source,
             plies: self.worth.plies(),
             metric: self.measure().map(|measure| measure.to_string()),
+            opening: self.opening.map(OpeningFields::from),
             moves: self.move_objects(),
             line: self.play.as_ref().map(line_fields),
             missing_tables: (self.lacking_distances.iter())

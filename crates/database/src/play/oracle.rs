@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 
 use crownhead_certificate::Guide;
-use crownhead_core::{Bounds, Move, Position, Value};
+use crownhead_core::{Bounds, Move, OpeningName, Position, Value};
 use crownhead_tables::{Distance, Metric, Tables};
 
 use crate::Error;
 use crate::play::needs::lacking_distances;
-use crate::play::{Answer, ValueSource, ValuedMove, Worth};
+use crate::play::{Answer, Replies, ValueSource, ValuedMove, Worth};
 
 /// Answers from a set of tables.
 pub struct Oracle<'a> {
@@ -108,6 +108,7 @@ impl<'a> Oracle<'a> {
                 played,
                 worth,
                 source: own_source,
+                replies: None,
             });
         }
         let numbers = |played: Move| {
@@ -134,9 +135,27 @@ impl<'a> Oracle<'a> {
             worth,
             source,
             moves,
+            opening: OpeningName::of([*position]),
             play: None,
             lacking_distances,
         })
+    }
+
+    /// The moves of a drawn position, and those that keep the draw, if that is known of each.
+    ///
+    /// # Errors
+    /// If a table is damaged or wrong.
+    pub fn replies(&self, position: &Position) -> Result<Option<Replies>, Error> {
+        let (moves, mut holding) = (position.moves(), 0);
+        for played in &moves {
+            match self.worth(&position.play(played))?.0.bounds {
+                reply if reply.most < Value::Win => holding += 1,
+                reply if reply.least < Value::Win => return Ok(None),
+                _ => {}
+            }
+        }
+        let all = moves.len() as u32;
+        Ok((all > 0).then_some(Replies { all, holding }))
     }
 
     fn worth(&self, position: &Position) -> Result<(Worth, Option<ValueSource>), Error> {

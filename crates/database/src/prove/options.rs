@@ -58,6 +58,8 @@ pub struct ProveOptions {
     pub given: Given,
     /// Every move is proved first, each within the limits, and in a directory of its own in the `state`.
     pub each_move: bool,
+    /// With `each_move`, the `time` is for all the searches together. What one leaves passes on to the others.
+    pub shares_time: bool,
     /// With a `state`, hand out up to so many [jobs](crate::Database::prove_job) once the limit is reached.
     pub hand_out: Option<NonZeroUsize>,
     /// Moves from the position, along which it is searched first.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crate::play::Answer;
 use crownhead_certificate::Claim;
-use crownhead_core::{Bounds, Position, Value};
+use crownhead_core::{Bounds, Move, Position, Value};
 use crownhead_prover::{ProofForecast, ProofJob, Stop};
 use serde::{Serialize, Serializer};
 
@@ -65,6 +65,9 @@ pub struct Proved {
     /// What is proved of each move, if that was asked for.
     #[serde(skip_serializing_if = "Option::is_none", serialize_with = "as_moves")]
     pub moves: Option<Answer>,
+    /// The checked certificate of each move that was searched, whose root is the position after it.
+    #[serde(skip)]
+    pub move_certificates: Vec<(Move, Certificate)>,
     /// The nodes of this run.
     pub nodes: u64,
     /// The time taken.
@@ -150,6 +153,7 @@ impl Proved {
             best: None,
             line,
             moves: None,
+            move_certificates: Vec::new(),
             nodes: outcome.nodes,
             seconds: 0.0,
             search_seconds: outcome.search_time.as_secs_f64(),

@@ -15,7 +15,12 @@ class Progress(NamedTuple):
     total: int | None
 
 
-class ValuedMove(TypedDict):
+class _OptionalInMove(TypedDict, total=False):
+    replies: int
+    holding_replies: int
+
+
+class ValuedMove(_OptionalInMove):
     """A legal move, with its value for the side that makes it."""
 
     move: str
@@ -25,7 +30,16 @@ class ValuedMove(TypedDict):
     only: bool
 
 
+class OpeningName(TypedDict):
+    """What a game's first moves are called, and their number in the three-move deck."""
+
+    name: str | None
+    number: int | None
+    barred: bool
+
+
 class _OptionalInQuery(TypedDict, total=False):
+    opening: OpeningName
     line: list[str]
     only_plies: list[int]
     exceeds_move_limit: bool
