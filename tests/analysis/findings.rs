@@ -276,3 +276,49 @@ fn a_draw_by_rule_is_not_refuted() {
     let problem = format!("[FEN \"W:WK1,K5:BK32\"] {round}{round} 1/2-1/2");
     assert_eq!(audit(&db, &problem)["verdict"], "refuted");
 }
+
+const CLUB: &str = r#"[Black "Tinsley, Marion"] [White "Long, Asa"] 1. 11-15 22-18 *
+[Black "Long, Asa"] [FEN "W:W6,11:B3,K25"] 1... 6-2 2. 25-22 0-1
+[White "TINSLEY, M."] 1. 10-15 *
+"#;
+
+#[test]
+fn records_are_chosen_by_number_player_or_findings() {
+    let db = four_pieces();
+    let run = |options: &str| db.run_with_input(&format!("analyze - --json {options}"), CLUB);
+    for (options, expected) in [
+        ("--game 2", vec![2]),
+        ("--game 3,1", vec![1, 3]),
+        ("--player tinsley", vec![1, 3]),
+        ("--player asa,long --game 2,3", vec![2]),
+        ("--findings", vec![2]),
+    ] {
+        let numbers = Vec::from_iter(run(options).json().iter().map(|it| it["record"].clone()));
+        assert_eq!(numbers, expected, "{options}");
+    }
+    assert_eq!(
+        run("--game 1").json()[0]["opening"]["name"],
+        "Single Corner"
+    );
+    run("--findings").says("3 records");
+    run("--game 4").exits(2).says("no game 4: its last is 3");
+    run("--player Wyllie").exits(2).says("no player");
+}
+
+#[test]
+fn a_mistake_comes_with_a_line_that_keeps_its_new_value_with_or_without_tables() {
+    let (db, few) = (four_pieces(), Db::with_tables("--pieces 3"));
+    for (tables, options) in [(&db, ""), (&few, "--time 600 --threads 1")] {
+        let run = tables.run_with_input(&format!("analyze - --json --game 2 {options}"), CLUB);
+        let mistakes = run.json()[0]["mistakes"].as_array().unwrap().clone();
+        assert_eq!(mistakes.len(), 2);
+        for mistake in mistakes {
+            let text = |value: &serde_json::Value| value.as_str().unwrap().to_owned();
+            let mut line = format!("{} {}", text(&mistake["fen"]), text(&mistake["move"]));
+            let punishment = mistake["punishment"].as_array().unwrap();
+            assert!(!punishment.is_empty(), "{mistake}");
+            line += &format!(" {}", text(&punishment[0]));
+            assert_eq!(db.answers("", &[&line])[0]["value"], mistake["after"]);
+        }
+    }
+}

@@ -3,11 +3,14 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Stdio};
 
+use crownhead::{Game, Move};
+use crownhead_engine::hub::{Line, Numbering, position_text};
+
 use crate::common::Db;
 
 const INTERNATIONAL_START: &str = "Wbbbbbbbbbbbbbbbbbbbbeeeeeeeeeewwwwwwwwwwwwwwwwwwww";
 
-struct Client {
+pub struct Client {
     engine: Child,
     output: BufReader<ChildStdout>,
     _db: Db,
@@ -15,7 +18,10 @@ struct Client {
 
 impl Client {
     fn start(arguments: &str) -> Client {
-        let db = Db::empty();
+        Client::on(Db::empty(), arguments)
+    }
+
+    pub fn on(db: Db, arguments: &str) -> Client {
         let mut command = db.command(&format!("engine --quiet {arguments}"));
         let mut engine = command
             .stdin(Stdio::piped())
@@ -28,6 +34,23 @@ impl Client {
             output,
             _db: db,
         }
+    }
+
+    /// Its move in a game, of which it is told only the moves since the last conversion, as by real clients.
+    pub fn choose(&mut self, game: &Game, level: &str) -> Move {
+        let (positions, moves) = (game.start().positions_along(game.moves()), game.moves());
+        let last = (0..moves.len()).rfind(|&ply| positions[ply].is_conversion(moves[ply]));
+        let known = last.map_or(0, |ply| ply + 1);
+        let start = position_text(&positions[known]);
+        let moves = Numbering::Game.line_text(game.start().variant(), &moves[known..]);
+        let answers = self.ask(
+            format!("pos pos={start} moves=\"{moves}\"\nlevel {level}\ngo think"),
+            "done",
+        );
+        let done = Line::parse(answers.lines().last().unwrap()).unwrap();
+        Numbering::Game
+            .parse_move(&game.position(), done.get("move").unwrap())
+            .unwrap()
     }
 
     /// Sends some lines, and gives the answers up to the first that begins so.
@@ -253,4 +276,25 @@ fn a_lack_of_tables_is_noted_once_for_each_game_and_outside_the_protocol() {
     );
     assert_eq!(notes("", &international), [""; 0]);
     assert_eq!(notes("", "pos start\ngo think\ngo think\n"), ["english"]);
+}
+
+#[test]
+fn the_count_of_an_ending_goes_on_through_a_mans_move_that_the_client_leaves_out() {
+    let start =
+        crownhead::Position::parse(crownhead::Variant::International, "W:WK47,50:BK2").unwrap();
+    let moves = start
+        .parse_line("47-36 2-16 36-47 16-2 50-45 2-19 47-36 19-2")
+        .unwrap();
+    let (mut client, mut game) = (Client::start("--threads 1"), Game::new(start));
+    for played in moves {
+        client.choose(&game, "depth=1");
+        game.play(played).unwrap();
+    }
+    client.choose(&game, "depth=1");
+    // Two plies are left, so a man ahead is worth nothing.
+    assert!(
+        client
+            .ask("level depth=3\ngo analyze", "done")
+            .contains("depth=3 score=0.00")
+    );
 }

@@ -4,6 +4,7 @@ mod best;
 mod bound_tables;
 mod checking;
 mod damage;
+mod draw_rules;
 mod english;
 mod generate;
 mod hub;
@@ -13,6 +14,8 @@ mod interruption;
 mod keeping;
 mod lists;
 #[cfg(unix)]
+mod matches;
+mod openings;
 mod out_files;
 mod plan;
 mod positions;

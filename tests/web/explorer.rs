@@ -94,6 +94,7 @@ fn a_capture_with_two_routes_lets_the_user_choose() {
     ] {
         page.click_squares(&["10", "26"]);
         assert_eq!(page.texts("#routes [data-move]").len(), 2);
+        assert_eq!(page.texts(".arrows g:last-of-type ~ text"), ["1", "2"]);
         page.has_fen(TWO_ROUTES);
         page.click(&format!("#routes [data-move='{route}']"));
         page.has_fen(after);

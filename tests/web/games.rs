@@ -17,7 +17,7 @@ const ANNOTATED: &str = r#"[Event "Club night"]
 
 "#;
 
-fn open_file(page: &mut Page, name: &str, content: impl AsRef<[u8]>) {
+pub fn open_file(page: &mut Page, name: &str, content: impl AsRef<[u8]>) {
     let file = page.db.path().join(name);
     fs::write(&file, content).unwrap();
     page.tool("paste");

@@ -1,5 +1,6 @@
 //! The page on each shape of screen.
 
+use super::SMALL_DRAW;
 use super::page::Page;
 
 /// The pairs of controls that overlap, or that leave the screen sideways.
@@ -59,4 +60,51 @@ fn the_board_fills_its_space_and_the_move_and_its_comment_are_seen_with_it() {
         let name = "parseFloat(getComputedStyle(document.querySelector('.square .name')).fontSize)";
         assert!(page.eval(name).as_f64().unwrap() >= 11.0, "{screen}");
     }
+}
+
+#[test]
+fn the_board_and_the_moves_stay_in_view_with_any_tool_while_a_certificate_is_walked() {
+    let Some(mut page) = Page::open("--pieces 3") else {
+        return;
+    };
+    page.visit(&format!("#fen={SMALL_DRAW}"));
+    page.tool("prover");
+    page.fill("#prove-seconds", "600");
+    page.click("#prove");
+    page.shows(".walking", "Walking");
+    page.press(&["ArrowRight"; 4]);
+    for (width, height) in [(1280, 800), (1366, 650)] {
+        page.resize(width, height);
+        for tool in ["paste", "notes", "play", "prover"] {
+            page.tool(tool);
+            for part in [
+                "#board",
+                "#move-list [aria-current]",
+                "#verdict",
+                "#moves button",
+            ] {
+                assert!(page.is_in_sight(part), "{part} with {tool} at {width}");
+            }
+        }
+    }
+}
+
+#[test]
+fn on_a_phone_each_action_brings_its_outcome_into_view() {
+    let Some(mut page) = Page::open("--pieces 2") else {
+        return;
+    };
+    page.resize(390, 720);
+    page.click("#open-editor");
+    page.click_squares(&["18"]);
+    page.click_squares(&["32"]);
+    page.click("#editor-done");
+    assert!(page.is_in_sight("#verdict"));
+    page.fill("#fen", "W:W99:B1");
+    page.press(&["Enter"]);
+    assert!(page.is_in_sight("#input-error .failure"));
+    page.visit("");
+    page.click("#prove-here");
+    page.shows("#proof-news", "nodes");
+    assert!(page.is_in_sight("#proof-progress"));
 }

@@ -168,3 +168,35 @@ fn a_game_goes_on_after_dropped_requests_and_a_restart() {
     page.shows(".playing", "The program played");
     assert_eq!(page.moves().len(), 4);
 }
+
+#[test]
+fn the_strength_changes_within_a_game_and_play_goes_on_from_a_resignation() {
+    let Some(mut page) = Page::open("--pieces 2") else {
+        return;
+    };
+    page.visit("#play=Black");
+    page.tool("play");
+    page.choose("#level", 0);
+    page.eval("performance.clearResourceTimings()");
+    page.click_squares(&["11", "15"]);
+    let asked =
+        "performance.getEntriesByType('resource').some((it) => it.name.endsWith('&depth=1'))";
+    assert_eq!(page.eval(asked), true);
+    assert_eq!(page.text("[data-color='White'] bdi"), "crownhead, level 1");
+    page.click("#resign");
+    let fen = page.fen();
+    page.click("#play-Black");
+    page.shows(".playing", "You play Black");
+    assert_eq!((page.fen(), page.moves().len()), (fen, 2));
+}
+
+#[test]
+fn the_end_of_a_game_names_its_own_rule() {
+    let Some(mut page) = Page::open("--pieces 2") else {
+        return;
+    };
+    page.visit("#variant=philosophy&fen=W:WRc3:BRd4,h8&moves=c3xe5");
+    page.shows("#verdict", "Black has lost its royal piece.");
+    page.visit("#variant=international&fen=W:WK47,50:BK2&moves=47-36,2-16,36-47,16-2,50-45,2-19,47-36,19-2,45-40,2-16");
+    page.shows("#verdict", "5 moves each of a lone king");
+}

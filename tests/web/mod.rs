@@ -3,10 +3,12 @@
 mod agreement;
 mod answers;
 mod best;
+mod book;
 mod chromium;
 mod explorer;
 mod games;
 mod guards;
+mod keeping;
 mod layout;
 mod matches;
 mod page;

@@ -243,6 +243,14 @@ impl Page {
         self.click_at(point, 1);
     }
 
+    #[track_caller]
+    pub fn double_click(&mut self, selector: &str) {
+        let point = self.locate(selector);
+        self.click_at(point, 1);
+        self.click_at(point, 2);
+        self.settle();
+    }
+
     /// `count` is 2 for the second half of a double click.
     pub fn click_at(&mut self, point: [f64; 2], count: u32) {
         self.mouse("mousePressed", point, count);

@@ -95,3 +95,88 @@ fn a_certificate_in_parts_is_opened_and_walked() {
     page.shows("#verdict", "The game is over");
     assert_eq!(page.text("#verdict h2"), winner);
 }
+
+#[test]
+fn the_exact_value_is_proved_after_a_claim_and_each_row_names_its_question() {
+    let Some(mut page) = Page::open("--pieces 3") else {
+        return;
+    };
+    page.visit(&format!("#fen={SMALL_DRAW}"));
+    page.tool("prover");
+    page.fill("#prove-seconds", "600");
+    page.choose("#prove-claim", 2);
+    page.click("#prove");
+    page.shows("#verdict", "White cannot lose");
+    page.shows("#prove-here", "Prove the exact value");
+    page.click("#prove-here");
+    page.shows("#verdict", "Draw");
+    page.shows("#prove-here", "Prove the other moves");
+    page.click("#prove-here");
+    page.shows("#proofs", "are settled");
+    assert_eq!(
+        page.texts(".question"),
+        ["Each move", "The value", "White cannot lose"]
+    );
+
+    let played = page.text(".walk-move").replace("Walk ", "");
+    page.click(".walk-move");
+    page.shows("#verdict", "Proved by the certificate");
+    assert_eq!(page.texts("#move-list [aria-current]"), [played]);
+}
+
+#[test]
+fn the_moves_that_take_long_get_the_time_that_the_others_leave() {
+    let Some(page) = Page::open("--pieces 2") else {
+        return;
+    };
+    // Of Black's seven moves, only the few that give nothing away are hard.
+    let order = r#"{"fen": "B:W21,22,23,24,25,26,27,28:B5,6,7,8,9,10,11,12", "seconds": 1.5, "each_move": true}"#;
+    let proof = page
+        .server
+        .ending(&page.server.post("/api/english/prove", order).started());
+    assert!(
+        proof["stop"] == "time" && proof["seconds"].as_f64() >= Some(1.5),
+        "{proof}"
+    );
+}
+
+#[test]
+fn neither_a_tried_move_nor_a_checked_certificate_touches_the_game_in_play() {
+    let Some(mut page) = Page::open("--pieces 4") else {
+        return;
+    };
+    let file = page.db.path().join("other.cert");
+    page.db
+        .run(&format!("prove {FIRST_POSITION} --out {}", file.display()))
+        .exits(0);
+    page.visit("#fen=W:W6,11:B3,K25&moves=6-2,3-7&play=White");
+    page.click("#audit");
+    page.click(".finding button");
+    assert_eq!(page.texts(".variation .ply button"), ["6-1"]);
+    page.click("#resume");
+    let fen = page.fen();
+    page.tool("prover");
+    page.upload("#certificate-file", &file);
+    page.shows("#remarks", "has passed its check");
+    page.shows(".playing", "You play White");
+    assert_eq!(
+        page.texts("#move-list > .line > .ply button"),
+        ["6-2", "3-7"]
+    );
+    assert_eq!(page.fen(), fen);
+}
+
+#[test]
+fn tables_that_are_built_meanwhile_appear_with_their_values() {
+    let Some(mut page) = Page::open("--pieces 2") else {
+        return;
+    };
+    page.visit("#variant=pool&page=tables");
+    page.shows("#tables", "There are none yet");
+    page.db.run("generate --variant pool --pieces 2").exits(0);
+    page.shows("#tables", "4 materials");
+    page.visit("#fen=W:WK6,K9:BK15");
+    page.shows("#verdict", "Unknown");
+    page.db.run("generate --pieces 3").exits(0);
+    page.shows("#verdict", "White wins");
+}

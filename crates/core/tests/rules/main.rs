@@ -1,7 +1,9 @@
 //! The rules and the notation, through the public API.
 
 mod fen;
+mod move_counts;
 mod move_text;
+mod openings;
 mod perft;
 mod random;
 mod reference;

@@ -83,7 +83,7 @@ fn rank(
     let Some(usual) = player.best_move(&answer.position)? else {
         return Ok(None);
     };
-    let best = player.move_by_the_rules(&answer.position, game.0.counts(), usual)?;
+    let best = player.move_by_the_rules(&answer.position, game.0.counts(), usual, options.nodes)?;
     let mut moves = root_moves(answer, Some(best));
     moves.sort_by_key(|root| root.tier);
     if !options.is_in_a_hurry()

@@ -101,16 +101,16 @@ impl<'a> InTimeSearch<'a> {
     }
 
     /// Examines a position that the tables have as the winner's, until it is cancelled or has visited so
-    /// many positions. Of moves that are equally good, it takes `usual`. If `insists`, the winner takes
+    /// many positions in the first pass, or in the later ones together. Of moves that are equally good, it takes `usual`. If `insists`, the winner takes
     /// that one whenever it is in time, and the loser whenever none escapes.
     pub fn examine(
         &mut self,
         (position, counts): (&Position, MoveCounts),
         (usual, insists): (Move, bool),
-        nodes: u64,
+        [first_nodes, later_nodes]: [u64; 2],
     ) -> Result<Timeliness, Error> {
         let mut found = Timeliness::default();
-        self.nodes_left = nodes;
+        self.nodes_left = first_nodes;
         for lookahead in LOOKAHEADS {
             let (choice, length) = match self.choose(position, counts, (usual, insists), lookahead)
             {
@@ -121,6 +121,7 @@ impl<'a> InTimeSearch<'a> {
             found.is_too_slow = length.plies == NEVER;
             // A winner who is too slow against the best defence keeps the move that troubles it longest.
             found.choice = choice.or(found.choice);
+            self.nodes_left = self.nodes_left.min(later_nodes);
             if found.is_too_slow || !length.believes_tables {
                 break;
             }

@@ -7,11 +7,13 @@ use crate::play::in_time::InTimeSearch;
 use crate::play::{BestPlay, LineMove, Measure};
 use crate::{Cancel, Error};
 
-/// The positions that are searched for a move, or for a line that a rule cuts short. They take some
-/// seconds, and at most 200 MB.
-const THOROUGH_NODES: u64 = 1 << 21;
+/// The positions that are searched to end the present stage in time. They take some seconds, and at most
+/// 200 MB.
+const STAGE_NODES: u64 = 1 << 21;
+/// Those for the later stages.
+const LOOKAHEAD_NODES: u64 = 1 << 17;
 /// Those for a line that no rule cuts short, and for each later move of one that is mended.
-const BRIEF_NODES: u64 = 1 << 15;
+const BRIEF_NODES: u64 = 1 << 14;
 
 fn is_cut_short(line: &[LineMove]) -> bool {
     let mut counts = MoveCounts::default();
@@ -40,6 +42,7 @@ impl<'a> Player<'a> {
         position: &Position,
         counts: MoveCounts,
         usual: Move,
+        most_nodes: Option<u64>,
     ) -> Result<Move, Error> {
         let value = self.tables.probe(position)?.unwrap_or(Value::Draw);
         let has_choice = self.has_ending_limits() && position.moves().len() > 1;
@@ -48,7 +51,8 @@ impl<'a> Player<'a> {
         };
         let insists = self.measure(position)? == Measure::ToWin;
         let mut search = self.in_time_search(winner);
-        let found = search.examine((position, counts), (usual, insists), THOROUGH_NODES)?;
+        let nodes = [STAGE_NODES, LOOKAHEAD_NODES].map(|it| it.min(most_nodes.unwrap_or(it)));
+        let found = search.examine((position, counts), (usual, insists), nodes)?;
         Ok(found.choice.unwrap_or(usual))
     }
 
@@ -62,7 +66,11 @@ impl<'a> Player<'a> {
         };
         let (mut search, is_slow) = (self.in_time_search(winner), is_cut_short(&play.line));
         let start = (&first.before, MoveCounts::default());
-        let nodes = if is_slow { THOROUGH_NODES } else { BRIEF_NODES };
+        let nodes = if is_slow {
+            [STAGE_NODES; 2]
+        } else {
+            [BRIEF_NODES; 2]
+        };
         let found = search.examine(start, (first.played, false), nodes)?;
         play.exceeds_move_limit = found.is_too_slow || is_slow;
         if is_slow
@@ -85,7 +93,11 @@ impl<'a> Player<'a> {
     ) -> Result<Option<Vec<LineMove>>, Error> {
         let (mut line, mut counts) = (Vec::new(), MoveCounts::default());
         while let Some(step) = self.next_step(&position, value, self.measure(&position)?, &[])? {
-            let found = search.examine((&position, counts), (step.played, false), BRIEF_NODES)?;
+            let found = search.examine(
+                (&position, counts),
+                (step.played, false),
+                [STAGE_NODES, BRIEF_NODES],
+            )?;
             if found.is_too_slow || counts.reached(&position).is_some() {
                 return Ok(None);
             }
