@@ -1,5 +1,19 @@
-//! The record is compiled in, and Cargo does not see that a folder has gained a file.
+//! Finds the record, which is compiled in. Cargo would not see that its folder has gained a file.
 
-fn main() {
-    println!("cargo::rerun-if-changed=../../data/record");
+use std::path::{Path, absolute};
+
+fn main() -> std::io::Result<()> {
+    // `record` is a link that packaging turns into a copy. A checkout on Windows may have no links.
+    let copy = Path::new("record");
+    let record = absolute(if copy.is_dir() {
+        copy
+    } else {
+        Path::new("../../data/record")
+    })?;
+    println!("cargo::rerun-if-changed={}", record.display());
+    println!(
+        "cargo::rustc-env=CROWNHEAD_SHIPPED_RECORD={}",
+        record.display()
+    );
+    Ok(())
 }

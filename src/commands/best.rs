@@ -4,11 +4,9 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crownhead::{
-    Best, BestOptions, Bounds, Cancel, Candidate, Error, ErrorKind, MoveSource, Network, Variant,
-};
+use crownhead::{Best, BestOptions, Cancel, Candidate, Error, ErrorKind, Network, Variant};
+use crownhead_database::wording::{candidate_words, grounds_words, source_words, value_words};
 
-use super::query::{source_words, value_words};
 use crate::failure::{CommandResult, ExitStatus, bad_usage};
 use crate::globals::Globals;
 use crate::resources::MemoryArgs;
@@ -115,14 +113,7 @@ fn page(best: &Best) -> String {
     let Some(played) = &best.best else {
         return page;
     };
-    let grounds = match best.source {
-        Some(MoveSource::Tables) => "by the tables",
-        Some(MoveSource::Proof) => "by the certificate",
-        Some(MoveSource::Record) => "by the record",
-        Some(MoveSource::Value) => "which keeps the value",
-        _ => "by the engine's guess",
-    };
-    page += &format!("Best move: {played}, {grounds}\n");
+    page += &format!("Best move: {played}, {}\n", grounds_words(best.source));
     for candidate in &best.moves {
         page += &format!("  {}\n", row(candidate));
     }
@@ -137,13 +128,7 @@ fn page(best: &Best) -> String {
 }
 
 fn row(candidate: &Candidate) -> String {
-    let proved = (candidate.value != Bounds::UNKNOWN).then(|| value_words(candidate.value));
-    let score = candidate
-        .score
-        .filter(|_| candidate.value.exact().is_none());
-    // The sum turns a negative zero into a plain one.
-    let score = score.map(|score| format!("score {:+.2}", (score * 100.0).round() / 100.0 + 0.0));
-    let worth = Vec::from_iter(proved.into_iter().chain(score)).join(", ");
+    let worth = candidate_words(candidate);
     let (shown, hidden) = candidate
         .line
         .split_at(candidate.line.len().min(SHOWN_PLIES));

@@ -1,8 +1,8 @@
 //! `crownhead openings`.
 
 use crownhead::{Bounds, ListedOpening, Settings, Value};
+use crownhead_database::wording::source_words;
 
-use super::query::source_words;
 use crate::failure::{CommandResult, ExitStatus};
 use crate::globals::Globals;
 use crate::output;

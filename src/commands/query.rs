@@ -10,7 +10,7 @@ use crownhead::{Answer, Database, Error, OpeningName, Position, QueryOptions, Se
 
 use crownhead_database::OutFile;
 
-pub use self::text::{move_list, source_words, value_words};
+pub use self::text::move_list;
 use crate::failure::{CommandResult, ExitStatus};
 use crate::globals::Globals;
 use crate::output;

@@ -71,7 +71,8 @@ fn mistakes_and_second_solutions_agree_with_query() {
 
     let audit = &analyze(&db, "--json", BLUNDER).exits(0).json()[0];
     let expected = json!([{"ply": 1, "move": "23-19", "better": wins, "avoid_loss": [],
-        "fen": "W:WK6,K23:BK15", "before": "win", "after": "draw"}]);
+        "fen": "W:WK6,K23:BK15", "before": "win", "after": "draw",
+        "punishment": ["15x24", "6-1", "24-19", "1-5", "19-15"]}]);
     assert_eq!(
         (&audit["mistakes"], &audit["plies_played"]),
         (&expected, &json!(2))

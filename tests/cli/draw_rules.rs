@@ -13,6 +13,7 @@ use crate::common::Db;
 /// Black wins within 16 moves, but not by pushing its man first.
 const SIXTEEN_MOVES: &str = "W:WK44:B1,K6,K11";
 const INTERNATIONAL: &str = "--variant international --pieces 4";
+const RUSSIAN: &str = "--variant russian --pieces 5";
 
 fn open(db: &Db, variant: Variant) -> Database {
     Database::open(db.path(), variant).unwrap()
@@ -47,31 +48,32 @@ fn a_lone_king_is_caught_within_sixteen_moves_even_if_the_client_forgets_the_gam
 }
 
 #[test]
-fn a_line_is_mended_if_it_can_win_in_time_and_flagged_if_it_cannot() {
-    let db = Db::with_tables(INTERNATIONAL);
-    let answer = db
-        .answers("--line --variant international", &[SIXTEEN_MOVES])
-        .remove(0);
-    let line = Vec::from_iter(
-        answer["line"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|it| it.as_str().unwrap()),
-    );
-    assert_eq!(answer["exceeds_move_limit"], false);
-    assert_eq!(answer["moves"][0]["move"], line[0]);
-    let (db, mut moves) = (open(&db, Variant::International), SIXTEEN_MOVES.to_owned());
-    for played in line {
-        assert_eq!(db.game(&moves).unwrap().end(), None);
-        moves += &format!(" {played}");
+fn a_line_that_a_rule_cuts_short_is_flagged_and_gets_another_that_is_in_time() {
+    for (tables, variant, fen) in [
+        (INTERNATIONAL, Variant::International, SIXTEEN_MOVES),
+        (RUSSIAN, Variant::Russian, "W:Wa1,g3,Kf8:BKb6,b8"),
+    ] {
+        let (files, options) = (
+            Db::with_tables(tables),
+            format!("--line --variant {variant}"),
+        );
+        let answer = files.answers(&options, &[fen]).remove(0);
+        let first_end = |field: &str| {
+            let mut game = open(&files, variant).game(fen).unwrap();
+            answer[field].as_array().unwrap().iter().find_map(|text| {
+                let played = game.position().parse_move(text.as_str().unwrap());
+                game.play(played.unwrap()).unwrap();
+                game.end()
+            })
+        };
+        assert_eq!(answer["exceeds_move_limit"], true);
+        assert_ne!(first_end("line"), Some(GameEnd::NoMoves));
+        assert_eq!(first_end("line_in_time"), Some(GameEnd::NoMoves));
+        files
+            .run(&format!("query {options} {fen}"))
+            .exits(0)
+            .prints("longer than a move-count rule allows.\nA line that wins in time:");
     }
-    assert_eq!(db.game(&moves).unwrap().end(), Some(GameEnd::NoMoves));
-
-    let db = Db::with_tables("--variant russian --pieces 5");
-    db.run("query --line --variant russian W:Wa1,g3,Kf8:BKb6,b8")
-        .exits(0)
-        .prints("White wins. But a move-count rule would draw the game first.");
 }
 
 /// Whether a side forces the win by the rules. It tries every move, and remembers each position with its counts.
@@ -107,19 +109,16 @@ fn wins_in_time(
 
 #[test]
 fn a_win_is_flagged_only_if_an_exhaustive_search_finds_it_too_slow_and_is_otherwise_won() {
-    let files = Db::with_tables("--variant russian --pieces 5");
-    let (db, mut rng) = (open(&files, Variant::Russian), fastrand::Rng::with_seed(1));
+    let files = Db::with_tables(INTERNATIONAL);
+    let (db, mut rng) = (
+        open(&files, Variant::International),
+        fastrand::Rng::with_seed(1),
+    );
     let (mut known, mut options, mut seen) = (HashMap::new(), QueryOptions::default(), [0; 2]);
     options.line = true;
     while seen[0] < 3 || seen[1] < 20 {
-        let owners = [Color::White, Color::White, Color::Black, Color::Black];
-        let Some(start) = random::strewn(
-            Variant::Russian,
-            Color::White,
-            owners,
-            0.4,
-            &mut rng,
-        ) else {
+        let owners = [Color::White, Color::White, Color::White, Color::Black];
+        let Some(start) = random::strewn(db.variant(), Color::White, owners, 0.6, &mut rng) else {
             continue;
         };
         let answer = db.query(&start, &options, &Monitor::default()).unwrap();
@@ -135,7 +134,8 @@ fn a_win_is_flagged_only_if_an_exhaustive_search_finds_it_too_slow_and_is_otherw
             Color::White,
             &mut known,
         );
-        assert_eq!(play.exceeds_move_limit, !wins, "{start}");
+        let is_too_slow = play.exceeds_move_limit && play.line_in_time.is_empty();
+        assert_eq!(is_too_slow, !wins, "{start}");
         seen[usize::from(wins)] += 1;
         let mut game = Game::new(start);
         while game.end().is_none() {

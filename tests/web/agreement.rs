@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crownhead::{Color, Database, Monitor, Position, Variant};
+use crownhead::{Color, Database, Monitor, Position, QueryOptions, Variant};
 use crownhead_core::random;
 use serde_json::{Value, json};
 
@@ -45,10 +45,10 @@ fn agreed_values(directory: &Db, server: &Server) -> Vec<Value> {
         .run_with_input("analyze --json -", records.collect::<String>())
         .json();
     assert_eq!([queried.len(), audited.len()], [positions.len(); 2]);
+    let mut options = QueryOptions::default();
+    options.replies = true;
     for ((position, object), audit) in positions.iter().zip(&mut queried).zip(audited) {
-        let query = db
-            .query(position, &Default::default(), &Monitor::default())
-            .unwrap();
+        let query = db.query(position, &options, &Monitor::default()).unwrap();
         let commands = object.as_object_mut().unwrap().remove("settle_with");
         assert_eq!(json!(query), *object);
         assert_eq!(

@@ -20,6 +20,7 @@ fn a_double_click_deletes_one_thing_and_every_deletion_can_be_undone_on_a_phone(
         page.paste(&format!("[Event \"{event}\"] 11-15 23-19 8-11 *"));
     }
     page.click("#recent summary");
+    page.shows("#recent-games", "one");
     page.double_click(".forget");
     assert_eq!(page.texts("#recent-games li").len(), 2);
     page.click(".forget");

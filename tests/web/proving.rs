@@ -110,12 +110,17 @@ fn the_exact_value_is_proved_after_a_claim_and_each_row_names_its_question() {
     page.shows("#prove-here", "Prove the exact value");
     page.click("#prove-here");
     page.shows("#verdict", "Draw");
+
+    page.visit(&format!("#fen={FIRST_POSITION}"));
+    page.tool("prover");
+    page.fill("#prove-seconds", "600");
+    page.click("#prove-here");
     page.shows("#prove-here", "Prove the other moves");
     page.click("#prove-here");
     page.shows("#proofs", "are settled");
     assert_eq!(
         page.texts(".question"),
-        ["Each move", "The value", "White cannot lose"]
+        ["Each move", "The value", "The value", "White cannot lose"]
     );
 
     let played = page.text(".walk-move").replace("Walk ", "");

@@ -7,8 +7,7 @@ const DOUBLE_ROW: u32 = 10;
 /// `EGDB_ROW_REVERSED` layout in English checkers, and its `EGDB_NORMAL` layout in Italian.
 #[unsafe(no_mangle)]
 pub extern "C" fn crownhead_from_reversed_rows(squares: u32) -> u64 {
-    let bytes_reversed = squares.reverse_bits().swap_bytes();
-    u64::from((bytes_reversed & 0x0f0f_0f0f) << 4 | bytes_reversed >> 4 & 0x0f0f_0f0f)
+    crownhead_boundary::reversed_rows(squares).into()
 }
 
 /// Converts a 10x10 bitboard that skips one bit after every ten squares, as Kingsrow's international

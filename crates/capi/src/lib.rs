@@ -6,18 +6,17 @@
     reason = "each comment says it in C's terms"
 )]
 
-mod boundary;
 mod kingsrow;
-mod result;
+mod last_error;
 
 use std::ffi::{c_char, c_int};
 use std::ptr;
 
+use crownhead_boundary::{CrownheadResult, null, text};
 use crownhead_database::advice::Advisor;
 use crownhead_database::{Bitboards, Database, Error, ErrorKind, Prober, Settings};
 
-use crate::boundary::{guarded, last_error, null, text};
-use crate::result::CrownheadResult;
+use crate::last_error::{guarded, last_error};
 
 /// The tables of one game. Any number of threads may probe them at once.
 pub struct CrownheadTables {

@@ -234,8 +234,7 @@ fn rules(player: &Database, defender: &Database, most: usize, mut rng: Rng) -> R
         let start = match (won + missed) % 4 {
             0 => {
                 let owners = [Color::White, Color::White, Color::White, Color::Black];
-                let start =
-                    random::strewn(variant, Color::White, owners, 0.6, &mut rng);
+                let start = random::strewn(variant, Color::White, owners, 0.6, &mut rng);
                 start.filter(|it| it.material().opponent.kings == 1)
             }
             kind => Some(quiet_position(variant, most - kind % 2, &mut rng)),

@@ -1,7 +1,7 @@
 //! Words the library's remedies as command lines, for the front ends that show them.
 
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, is_separator};
 
 use crate::{Answer, Database, Error, Material, Metric, Remedy, Variant};
 use serde::Serialize;
@@ -146,11 +146,16 @@ fn labels(materials: &[Material]) -> String {
     Vec::from_iter(materials.iter().map(ToString::to_string)).join(",")
 }
 
-/// Quotes an argument for a shell, if it needs that.
+/// Quotes an argument for the system's shell, if it needs that. On Windows, double quotes are what both
+/// the Command Prompt and PowerShell read.
 pub fn shell_word(text: &str) -> String {
-    let is_plain = |c: char| c.is_alphanumeric() || "/._-+:,".contains(c);
+    let is_plain = |c: char| c.is_alphanumeric() || "/._-+:,".contains(c) || is_separator(c);
     if !text.is_empty() && text.chars().all(is_plain) {
         text.to_owned()
+    } else if cfg!(windows) {
+        // A last backslash would escape the quote.
+        let last_backslashes = &text[text.trim_end_matches('\\').len()..];
+        format!("\"{}{last_backslashes}\"", text.replace('"', "\"\""))
     } else {
         format!("'{}'", text.replace('\'', r"'\''"))
     }

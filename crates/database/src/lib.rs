@@ -30,7 +30,9 @@ mod record;
 mod shelf;
 mod stats;
 mod tables;
+mod threads;
 mod verify;
+pub mod wording;
 
 pub use analysis::{
     Analysis, AnalysisSummary, AnalyzeOptions, Analyzed, Dual, LikelyMistake, Mistake,
@@ -77,4 +79,5 @@ pub use query::QueryOptions;
 pub use record::{RecordSource, RecordedPiece};
 pub use stats::TableStats;
 pub use tables::Tables;
+pub use threads::on_own_threads;
 pub use verify::{Sampled, Sampling, Verified, VerifyOptions};

@@ -16,7 +16,7 @@ use serde::Serialize;
 
 use crate::{Database, Error, ErrorKind, Monitor};
 
-static SHIPPED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../data/record");
+static SHIPPED: Dir<'_> = include_dir!("$CROWNHEAD_SHIPPED_RECORD");
 
 /// Which record a [`Database`] has.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

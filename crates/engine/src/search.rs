@@ -12,6 +12,7 @@ mod tuning;
 mod worker;
 
 use std::num::NonZeroUsize;
+use std::panic::resume_unwind;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::thread;
@@ -140,14 +141,21 @@ impl<'a> Searcher<'a> {
         };
         let (first, others) = self.memories.split_at_mut(1);
         let mut findings = thread::scope(|scope| {
-            for (number, memory) in (1..).zip(others) {
+            let start = |(number, memory)| {
                 let help = move || Worker::new(shared, memory).help(number);
-                // If the system refuses a thread, the search is only slower.
-                drop(thread::Builder::new().spawn_scoped(scope, help));
-            }
+                thread::Builder::new().spawn_scoped(scope, help)
+            };
+            // If the system refuses a thread, the search is only slower.
+            let helpers = Vec::from_iter((1..).zip(others).flat_map(start));
             // Dropped even by a panic of `report`, so that the helpers end.
-            let _stop = shared.stop.on_drop();
-            Worker::new(shared, &mut first[0]).lead(report)
+            let stop = shared.stop.on_drop();
+            let findings = Worker::new(shared, &mut first[0]).lead(report);
+            drop(stop);
+            // The scope waits only for their work, and a host may unload the library at once.
+            for helper in helpers {
+                helper.join().unwrap_or_else(|panic| resume_unwind(panic));
+            }
+            findings
         });
         findings.nodes = shared.nodes.load(Relaxed);
         shared.fault.get().cloned().map_or(Ok(findings), Err)

@@ -70,8 +70,9 @@ impl Draft {
     pub fn publish(self, destination: &Path) -> io::Result<()> {
         self.file().sync_all()?;
         // It stays open, and so locked, until it has its name.
-        let (_open, name) = self.0.into_parts();
-        name.persist(destination)?;
+        let (_open, mut name) = self.0.into_parts();
+        replace(&name, destination)?;
+        name.disable_cleanup(true);
         // Not every system syncs a directory.
         if let Some(Ok(directory)) = std::path::absolute(destination)?.parent().map(File::open) {
             directory.sync_all().ok();
@@ -83,6 +84,20 @@ impl Draft {
     /// network file system, it is closing that sends the bytes.
     pub fn close(self) -> TempPath {
         self.0.into_temp_path()
+    }
+}
+
+/// Renames a file over another. Windows does not replace one that is open or mapped, but lets it be
+/// renamed, so there it steps aside first, under a name that is swept away once it is closed.
+fn replace(source: &Path, destination: &Path) -> io::Result<()> {
+    match fs::rename(source, destination) {
+        Err(_) if cfg!(windows) && destination.is_file() => {
+            let directory = std::path::absolute(destination)?.with_file_name("");
+            let aside = Draft::hidden(&directory)?.close();
+            fs::rename(destination, &aside)?;
+            fs::rename(source, destination).inspect_err(|_| drop(fs::rename(&aside, destination)))
+        }
+        renamed => renamed,
     }
 }
 

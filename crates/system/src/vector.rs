@@ -3,6 +3,8 @@
 // Iterator adapters are not always inlined into code with other CPU features, so the loops index.
 #![allow(clippy::needless_range_loop)]
 
+#[cfg(target_arch = "aarch64")]
+mod arm;
 mod bmi2;
 mod floats;
 mod halves;
@@ -38,7 +40,9 @@ static CHOSEN_AVX2: std::sync::LazyLock<Option<Avx2>> = std::sync::LazyLock::new
 pub fn prefetch<T>(value: &T) {
     #[cfg(target_arch = "x86_64")]
     x86::prefetch(value);
-    #[cfg(not(target_arch = "x86_64"))]
+    #[cfg(target_arch = "aarch64")]
+    arm::prefetch(value);
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
     let _ = value;
 }
 
@@ -59,7 +63,9 @@ pub trait Cpu: Copy + Send + Sync {
 
     /// Starts to fetch a word that will soon be read.
     #[inline(always)]
-    fn prefetch<T>(self, _value: &T) {}
+    fn prefetch<T>(self, value: &T) {
+        prefetch(value);
+    }
 
     /// Ones in the half words that are not in a set, and zeros in those that are.
     #[inline(always)]

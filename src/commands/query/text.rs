@@ -1,6 +1,7 @@
 //! An answer for people.
 
-use crownhead::{Answer, Bounds, Measure, ValueSource, Worth};
+use crownhead::{Answer, Measure, Worth};
+use crownhead_database::wording::{source_words, value_words};
 
 use super::line;
 use crate::diagram;
@@ -84,19 +85,6 @@ pub fn move_list(answer: &Answer) -> String {
 }
 
 /// A value or a bound, as people say it.
-pub fn value_words(value: Bounds) -> String {
-    value.name().replace("-draw", " a draw").replace('-', " ")
-}
-
-/// What follows a value that the tables alone do not give.
-pub fn source_words(source: Option<ValueSource>) -> &'static str {
-    match source {
-        Some(ValueSource::Certificate) => ", by a certificate",
-        Some(ValueSource::Record) => ", by the record",
-        _ => "",
-    }
-}
-
 fn worth_words(worth: Worth, measure: Option<Measure>) -> String {
     let value = value_words(worth.bounds);
     let is_to_conversion = measure == Some(Measure::ToConversion);

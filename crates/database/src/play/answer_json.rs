@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use crate::openings::OpeningFields;
-use crate::play::{Answer, BestPlay, Replies, ValueSource};
+use crate::play::{Answer, BestPlay, LineMove, Replies, ValueSource};
 
 /// The `query` object.
 #[derive(Serialize)]
@@ -30,22 +30,22 @@ struct LineFields {
     /// The plies of `line`, from 1, that are only moves.
     only_plies: Vec<usize>,
     exceeds_move_limit: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    line_in_time: Vec<String>,
 }
 
 fn line_fields(play: &BestPlay) -> LineFields {
-    let texts = play
-        .line
-        .iter()
-        .map(|step| step.before.move_text(step.played));
+    let text = |step: &LineMove| step.before.move_text(step.played);
     let only_moves = play
         .line
         .iter()
         .zip(1..)
         .filter(|(step, _)| step.is_only_move);
     LineFields {
-        line: texts.collect(),
+        line: play.line.iter().map(text).collect(),
         only_plies: only_moves.map(|(_, ply)| ply).collect(),
         exceeds_move_limit: play.exceeds_move_limit,
+        line_in_time: play.line_in_time.iter().map(text).collect(),
     }
 }
 

@@ -41,8 +41,9 @@ pub struct BestPlay {
     /// Whether a move-count rule would draw the game before the win is forced, from the line's start or
     /// from a conversion in it.
     pub exceeds_move_limit: bool,
-    /// Whether the line leaves the order of `measure`, because only so does it win within the rules.
-    pub hurries: bool,
+    /// Where a limit on endings would cut `line` short, one in which the winner takes a longer way and is
+    /// in time, if that was found.
+    pub line_in_time: Vec<LineMove>,
 }
 
 /// A legal move with its worth to the side that makes it.

@@ -52,12 +52,8 @@ impl LineJob<'_> {
         let report = self.monitor.of_generator(Work::SolvingTile);
         let solve = || {
             let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-            let pool = rayon::ThreadPoolBuilder::new()
-                .num_threads(threads)
-                .build()
-                .ok()?;
-            let solved =
-                pool.install(|| crownhead_generator::conversions(position, &options, &report));
+            let convert = || crownhead_generator::conversions(position, &options, &report);
+            let solved = crate::on_own_threads(threads, convert).ok()?;
             let refuse = |error: &Error| {
                 if error.kind() != ErrorKind::Cancelled {
                     self.monitor.report(Progress::TileRefused(error));

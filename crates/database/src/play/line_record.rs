@@ -8,20 +8,25 @@ use crate::play::{BestPlay, LineEnd, LineMove, Measure};
 impl BestPlay {
     /// Each step with the move number that stands before it, if one does.
     pub fn numbered(&self) -> impl Iterator<Item = (Option<MoveNumber>, &LineMove)> {
-        let first = self
-            .line
+        BestPlay::with_numbers(&self.line)
+    }
+
+    /// The same for any line.
+    pub fn with_numbers(
+        line: &[LineMove],
+    ) -> impl Iterator<Item = (Option<MoveNumber>, &LineMove)> {
+        let first = line
             .first()
             .map(|step| MoveNumber::first(&step.before, step.before.variant().first_player()));
         let numbers = std::iter::successors(first, |number| Some(number.next()));
         let printed =
             numbers.map(move |number| (!number.second || Some(number) == first).then_some(number));
-        printed.zip(&self.line)
+        printed.zip(line)
     }
 
     /// Says by what the moves of the line are chosen.
     pub fn heading(&self) -> &'static str {
         match (self.value, self.measure) {
-            _ if self.hurries => "Best play that wins before a move-count rule draws the game",
             (Value::Draw, _) => {
                 "A drawn line, in which the stronger side keeps its pieces and sets traps"
             }
@@ -47,7 +52,10 @@ impl BestPlay {
                     " This line needs longer than the {}-move rule allows.",
                     rule.moves
                 ),
-                _ => " But a move-count rule would draw the game first.".to_owned(),
+                _ if self.line_in_time.is_empty() => {
+                    " But a move-count rule would draw the game first.".to_owned()
+                }
+                _ => " This line needs longer than a move-count rule allows.".to_owned(),
             };
         }
         text

@@ -98,7 +98,7 @@ impl<'a> Player<'a> {
             moves,
             line,
             ending,
-            hurries: false,
+            line_in_time: Vec::new(),
         };
         self.obey_the_rules(&mut play)?;
         Ok(Some(play))

@@ -51,11 +51,6 @@ macro_rules! level {
             }
 
             #[inline(always)]
-            fn prefetch<T>(self, value: &T) {
-                prefetch(value);
-            }
-
-            #[inline(always)]
             fn halves_outside(self, set: u8) -> Self::Medium {
                 // SAFETY: `self` shows that AVX2 was detected.
                 Ymm([unsafe { _mm256_srai_epi32(cast(PLACES.0[usize::from(set)]), 31) }], PhantomData)

@@ -12,7 +12,7 @@ use crate::{Cancel, Error};
 const STAGE_NODES: u64 = 1 << 21;
 /// Those for the later stages.
 const LOOKAHEAD_NODES: u64 = 1 << 17;
-/// Those for a line that no rule cuts short, and for each later move of one that is mended.
+/// Those for a line that no rule cuts short, and for each later move of a line that is in time.
 const BRIEF_NODES: u64 = 1 << 14;
 
 fn is_cut_short(line: &[LineMove]) -> bool {
@@ -56,7 +56,7 @@ impl<'a> Player<'a> {
         Ok(found.choice.unwrap_or(usual))
     }
 
-    /// Flags a win that a rule draws. If only the line is too slow, it puts one in its place that is not.
+    /// Flags a win that a rule draws. If only the line is too slow, it adds one that is not.
     pub(super) fn obey_the_rules(&mut self, play: &mut BestPlay) -> Result<(), Error> {
         let Some(&first) = play.line.first().filter(|_| self.has_ending_limits()) else {
             return Ok(());
@@ -73,24 +73,20 @@ impl<'a> Player<'a> {
         };
         let found = search.examine(start, (first.played, false), nodes)?;
         play.exceeds_move_limit = found.is_too_slow || is_slow;
-        if is_slow
-            && !found.is_too_slow
-            && let Some(line) = self.timely_line(&mut search, first.before, play.value)?
-        {
-            play.moves
-                .sort_by_key(|rated| rated.played != line[0].played);
-            (play.line, play.exceeds_move_limit, play.hurries) = (line, false, true);
+        if is_slow && !found.is_too_slow {
+            play.line_in_time = self.timely_line(&mut search, first.before, play.value)?;
         }
         Ok(())
     }
 
-    /// A line in which the winner hurries to restart the counts and the loser holds out, if it wins.
+    /// A line in which the winner hurries to restart the counts and the loser holds out. It is empty
+    /// unless it wins.
     fn timely_line(
         &mut self,
         search: &mut InTimeSearch,
         mut position: Position,
         mut value: Value,
-    ) -> Result<Option<Vec<LineMove>>, Error> {
+    ) -> Result<Vec<LineMove>, Error> {
         let (mut line, mut counts) = (Vec::new(), MoveCounts::default());
         while let Some(step) = self.next_step(&position, value, self.measure(&position)?, &[])? {
             let found = search.examine(
@@ -99,13 +95,13 @@ impl<'a> Player<'a> {
                 [STAGE_NODES, BRIEF_NODES],
             )?;
             if found.is_too_slow || counts.reached(&position).is_some() {
-                return Ok(None);
+                return Ok(Vec::new());
             }
             let played = found.choice.unwrap_or(step.played);
             line.push(LineMove { played, ..step });
             counts = counts.after(&position, played);
             (position, value) = (position.play(played), -value);
         }
-        Ok(Some(line))
+        Ok(line)
     }
 }

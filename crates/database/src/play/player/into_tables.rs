@@ -51,7 +51,7 @@ impl Player<'_> {
             line,
             ending,
             exceeds_move_limit,
-            hurries: false,
+            line_in_time: Vec::new(),
         };
         self.obey_the_rules(&mut play)?;
         Ok(play)
