@@ -44,7 +44,9 @@ export function drawBook(session, { book, games, source }, search) {
         results(entry, session.variant.first),
       ),
     );
-  refill(byId("book-moves"), ...played.map(row));
+  const leftOut = `Without ${count(book.leftOut, "game")} that cannot be replayed`;
+  const note = book.leftOut > 0 && html("li", { class: "hint" }, leftOut);
+  refill(byId("book-moves"), ...played.map(row), note);
 }
 
 /** The wins of the side that is named first, the draws, and the other's wins. @param {BookEntry} entry @param {Color} first */

@@ -37,8 +37,12 @@ export class Book {
   /** Most positions are in one game only, which then stands for them. @type {Map<number, BookPosition | FiledGame>[]} */
   #maps = Array.from({ length: MAPS }, () => new Map());
 
+  /** The games that cannot be replayed, and so have no positions. */
+  leftOut = 0;
+
   /** @param {FiledGame} game */
   add(game) {
+    if (game.plies === null) this.leftOut += 1;
     game.keys.forEach((key, ply) => {
       const map = this.#maps[key % MAPS];
       const known = map.get(key) ?? game;

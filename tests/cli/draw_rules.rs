@@ -1,11 +1,12 @@
 //! The move-count rules of International and Russian draughts, in `best`, `query --line` and `engine`.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 
-use crownhead::{
-    BestOptions, Color, Database, Game, GameEnd, Monitor, Position, QueryOptions, Value, Variant,
-};
+use crownhead::tables::{Distance, Tables};
+use crownhead::{BestOptions, Color, Database, Game, GameEnd, Monitor, Position, Value, Variant};
 use crownhead_core::{MoveCounts, random};
+use fastrand::Rng;
 
 use super::hub::Client;
 use crate::common::Db;
@@ -13,7 +14,6 @@ use crate::common::Db;
 /// Black wins within 16 moves, but not by pushing its man first.
 const SIXTEEN_MOVES: &str = "W:WK44:B1,K6,K11";
 const INTERNATIONAL: &str = "--variant international --pieces 4";
-const RUSSIAN: &str = "--variant russian --pieces 5";
 
 fn open(db: &Db, variant: Variant) -> Database {
     Database::open(db.path(), variant).unwrap()
@@ -49,98 +49,132 @@ fn a_lone_king_is_caught_within_sixteen_moves_even_if_the_client_forgets_the_gam
 
 #[test]
 fn a_line_that_a_rule_cuts_short_is_flagged_and_gets_another_that_is_in_time() {
-    for (tables, variant, fen) in [
-        (INTERNATIONAL, Variant::International, SIXTEEN_MOVES),
-        (RUSSIAN, Variant::Russian, "W:Wa1,g3,Kf8:BKb6,b8"),
-    ] {
-        let (files, options) = (
-            Db::with_tables(tables),
-            format!("--line --variant {variant}"),
-        );
-        let answer = files.answers(&options, &[fen]).remove(0);
+    let answer_and_ends = |files: &Db, variant: Variant, fen: &str| {
+        let answer = files.answers(&format!("--line --variant {variant}"), &[fen]);
         let first_end = |field: &str| {
-            let mut game = open(&files, variant).game(fen).unwrap();
-            answer[field].as_array().unwrap().iter().find_map(|text| {
+            let mut game = open(files, variant).game(fen).unwrap();
+            answer[0][field].as_array()?.iter().find_map(|text| {
                 let played = game.position().parse_move(text.as_str().unwrap());
                 game.play(played.unwrap()).unwrap();
                 game.end()
             })
         };
-        assert_eq!(answer["exceeds_move_limit"], true);
-        assert_ne!(first_end("line"), Some(GameEnd::NoMoves));
-        assert_eq!(first_end("line_in_time"), Some(GameEnd::NoMoves));
-        files
-            .run(&format!("query {options} {fen}"))
-            .exits(0)
-            .prints("longer than a move-count rule allows.\nA line that wins in time:");
+        let is_flagged = answer[0]["exceeds_move_limit"] == true;
+        (is_flagged, ["line", "line_in_time"].map(first_end))
+    };
+    // The longest defence lasts exactly the 16 moves.
+    let files = Db::with_tables(&format!("{INTERNATIONAL} --metric dtw"));
+    assert_eq!(
+        answer_and_ends(&files, Variant::International, SIXTEEN_MOVES),
+        (false, [Some(GameEnd::NoMoves), None])
+    );
+
+    let fen = "W:Wa1,g3,Kf8:BKb6,b8";
+    let files = Db::with_tables(&format!("--variant russian --for {fen} --metric dtw"));
+    let (is_flagged, [end, end_in_time]) = answer_and_ends(&files, Variant::Russian, fen);
+    assert!(is_flagged);
+    assert_ne!(end, Some(GameEnd::NoMoves));
+    assert_eq!(end_in_time, Some(GameEnd::NoMoves));
+    files
+        .run(&format!("query --line --variant russian {fen}"))
+        .exits(0)
+        .prints("longer than a move-count rule allows.\nA line that wins in time:");
+}
+
+/// The plies to the end of the game, unless it is drawn.
+fn plies(tables: &Tables, position: &Position) -> Option<u32> {
+    match tables.probe_distance(position).unwrap()? {
+        Distance::Win(plies) | Distance::Loss(plies) => Some(plies.into()),
+        _ => None,
     }
 }
 
-/// Whether a side forces the win by the rules. It tries every move, and remembers each position with its counts.
+/// Whether White forces the win by the rules. It tries every move, and remembers each position with its counts.
 fn wins_in_time(
-    db: &Database,
+    tables: &Tables,
     (position, counts): (Position, MoveCounts),
-    winner: Color,
     known: &mut HashMap<(Position, [u8; MoveCounts::RULES]), bool>,
 ) -> bool {
-    let (key, is_own_turn) = (
-        (position, counts.plies_left(&position)),
-        position.turn() == winner,
-    );
+    let key = (position, counts.plies_left(&position));
     if let Some(&wins) = known.get(&key) {
         return wins;
     }
-    let value = db.tables().unwrap().probe(&position).unwrap();
-    let mut replies = position.moves().to_vec().into_iter();
-    let mut goes_on = |played| {
+    let is_own_turn = position.turn() == Color::White;
+    let mut moves = position.moves().to_vec();
+    moves.sort_by_cached_key(|&played| plies(tables, &position.play(played)));
+    let mut goes_on = |&played: &_| {
         let next = (position.play(played), counts.after(&position, played));
-        wins_in_time(db, next, winner, known)
+        wins_in_time(tables, next, known)
     };
-    let wins = value == Some(if is_own_turn { Value::Win } else { Value::Loss })
+    let value = if is_own_turn { Value::Win } else { Value::Loss };
+    let wins = tables.probe(&position).unwrap() == Some(value)
         && counts.reached(&position).is_none()
-        && if is_own_turn {
-            replies.any(&mut goes_on)
-        } else {
-            replies.all(&mut goes_on)
+        && match is_own_turn {
+            true => moves.iter().any(&mut goes_on),
+            false => moves.iter().all(&mut goes_on),
         };
     known.insert(key, wins);
     wins
 }
 
-#[test]
-fn a_win_is_flagged_only_if_an_exhaustive_search_finds_it_too_slow_and_is_otherwise_won() {
-    let files = Db::with_tables(INTERNATIONAL);
-    let (db, mut rng) = (
-        open(&files, Variant::International),
-        fastrand::Rng::with_seed(1),
-    );
-    let (mut known, mut options, mut seen) = (HashMap::new(), QueryOptions::default(), [0; 2]);
-    options.line = true;
-    while seen[0] < 3 || seen[1] < 20 {
-        let owners = [Color::White, Color::White, Color::White, Color::Black];
-        let Some(start) = random::strewn(db.variant(), Color::White, owners, 0.6, &mut rng) else {
-            continue;
-        };
-        let answer = db.query(&start, &options, &Monitor::default()).unwrap();
-        let Some(play) = answer
-            .play
-            .filter(|play| play.value == Value::Win && play.line.len() > 12)
-        else {
-            continue;
-        };
-        let wins = wins_in_time(
-            &db,
-            (start, MoveCounts::default()),
-            Color::White,
-            &mut known,
-        );
-        let is_too_slow = play.exceeds_move_limit && play.line_in_time.is_empty();
-        assert_eq!(is_too_slow, !wins, "{start}");
-        seen[usize::from(wins)] += 1;
-        let mut game = Game::new(start);
-        while game.end().is_none() {
-            game.play(reply(&db, &game)).unwrap();
+/// A game of three pieces against one in which White has kept the win, but has at most four moves left.
+fn dawdled(tables: &Tables, rng: &mut Rng) -> Option<(Game, MoveCounts)> {
+    let owners = [Color::White, Color::White, Color::White, Color::Black];
+    let start = random::strewn(tables.variant(), Color::White, owners, 0.6, rng)?;
+    let (mut game, mut counts) = (Game::new(start), MoveCounts::default());
+    let (mut seen, last_plies) = (HashSet::from([start]), rng.u32(2..=8));
+    loop {
+        let position = game.position();
+        if position.turn() == Color::White {
+            tables
+                .probe(&position)
+                .unwrap()
+                .filter(|&it| it == Value::Win)?;
+            if counts.plies_to_draw(&position) <= last_plies {
+                return Some((game, counts));
+            }
         }
-        assert_eq!(game.end() == Some(GameEnd::NoMoves), wins, "{start}");
+        let mut moves = position.moves().to_vec();
+        rng.shuffle(&mut moves);
+        if rng.bool() {
+            moves.sort_by_cached_key(|&played| Reverse(plies(tables, &position.play(played))));
+        }
+        let is_slow = |after: &Position| {
+            let is_lost = tables.probe(after).unwrap() == Some(Value::Loss);
+            is_lost == (after.turn() == Color::Black) && plies(tables, after) > Some(2)
+        };
+        let played = moves.into_iter().find(|&played| {
+            let after = position.play(played);
+            is_slow(&after) && seen.insert(after)
+        })?;
+        counts = counts.after(&position, played);
+        game.play(played).unwrap();
+    }
+}
+
+#[test]
+fn a_game_that_is_short_of_moves_is_won_exactly_if_an_exhaustive_search_wins_it() {
+    for variant in [Variant::International, Variant::Russian] {
+        let goal = format!("--variant {variant} --pieces 4");
+        let files = [goal.clone(), goal + " --metric dtw"].map(|goal| Db::with_tables(&goal));
+        let (db, distances) = (open(&files[0], variant), open(&files[1], variant));
+        let (tables, mut rng) = (distances.tables().unwrap(), Rng::with_seed(1));
+        let (mut known, mut seen) = (HashMap::new(), [0; 2]);
+        for (mut game, counts) in (0..20_000).filter_map(|_| dawdled(&tables, &mut rng)) {
+            let start = game.position();
+            let wins = wins_in_time(&tables, (start, counts), &mut known);
+            if seen[usize::from(wins)] >= 20 {
+                continue;
+            }
+            while game.end().is_none() {
+                game.play(reply(&db, &game)).unwrap();
+            }
+            assert_eq!(game.end() == Some(GameEnd::NoMoves), wins, "{start}");
+            seen[usize::from(wins)] += 1;
+            if seen.iter().all(|&games| games >= 10) {
+                break;
+            }
+        }
+        assert!(seen.iter().all(|&games| games >= 10), "{variant}: {seen:?}");
     }
 }

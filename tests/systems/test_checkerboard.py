@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from hosting import sets_of
+from hosting import Host, sets_of
 from systems import LINUX, ROOT
 
 LIBRARY = "crownhead_checkerboard"
@@ -34,7 +34,8 @@ def test_a_whole_game_on_the_clock(engine, db):
         assert len(moves) < 600
         engine.command(f"set gamehist {START} {' '.join(moves)}")
         claim, board, move, status = engine.get_move(fen, 0, IN_MILLISECONDS, 200 << 16 | 10)
-        assert status.startswith("Value for") and "history" not in status, status
+        assert status.startswith("Value for")
+        assert "history" not in status
         if "The game is" in status:
             break
         fen = fen_of(board, "BW"[fen[0] == "B"])
@@ -48,12 +49,14 @@ def test_a_whole_game_on_the_clock(engine, db):
 def test_only_a_proved_value_is_claimed(engine):
     claim, board, move, status = engine.get_move(WIN)
     assert (claim, move, board) == ("win", "6-1", sets_of("B:WK1,11:B3,K25")[0])
-    assert status.startswith("Value for White: win") and "score" not in status
+    assert status.startswith("Value for White: win")
+    assert "score" not in status
     assert engine.get_move("W:WK4:BK27")[0] == "loss"
     assert engine.get_move("W:WK7:BK16")[0] == "draw"
     claim, _, _, status = engine.get_move("B:W29,30,31:B1,2,3,4,5,6,7,8,9,10,11,12", 0.5)
     assert claim == "unknown"
-    assert status.startswith("Value for Black: unknown") and "score +" in status
+    assert status.startswith("Value for Black: unknown")
+    assert "score +" in status
     engine.command("set enable_wld 0")
     assert engine.get_move("W:WK7:BK16")[0] == "unknown"
 
@@ -70,7 +73,8 @@ def test_the_history_gives_a_repetition(engine):
     fen = "W:WK1,K2,29,30:BK31,K32,3,4"
     engine.command(f"set gamehist {fen} " + "1-5 32-28 5-1 28-32 " * 2)
     claim, _, _, status = engine.get_move(fen)
-    assert claim == "draw" and "repetition" in status
+    assert claim == "draw"
+    assert "repetition" in status
     assert engine.get_move(fen)[0] == "unknown"
     assert "1-9" in engine.command(f"set gamehist {fen} 1-9", handled=False)
 
@@ -93,7 +97,7 @@ def test_italian_moves(engine):
     assert engine.command("get movelist W:W:B1") == "movelist 0"
 
 
-def test_commands_and_options(engine, system, db):
+def test_commands_and_options(engine, system, db, host_program):
     assert engine.command("name").startswith("crownhead")
     assert f"6 pieces in {system.path(db)}" in engine.command("about")
     assert (engine.command("get protocolversion"), engine.command("get gametype")) == ("2", "21")
@@ -108,9 +112,9 @@ def test_commands_and_options(engine, system, db):
     }
     for name, value in options.items():
         engine.command(f"set {name} {value}")
-    engine.ask("unload")
-    engine.load(LIBRARY)
-    assert all(engine.command(f"get {name}") == str(value) for name, value in options.items())
+    later = Host(system, host_program).load(LIBRARY)
+    assert all(later.command(f"get {name}") == str(value) for name, value in options.items())
+    later.close()
 
 
 def test_the_options_of_the_first_release_are_read(host, settings):

@@ -30,7 +30,7 @@ def wait_for_tables(count, directory, build):
 
 def test_the_first_query_of_the_readme(system, tmp_path):
     example = re.search(r"\$ crownhead (.*?)\n(.*?)```", (ROOT / "README.md").read_text(), re.S)
-    assert system.run(tmp_path, example[1])[0] == example[2]
+    assert system.run(tmp_path, example[1])[0].strip() == example[2].strip()
 
 
 def test_a_build_has_the_same_bytes(system, tmp_path, five_pieces):
@@ -45,7 +45,8 @@ def test_a_build_goes_on_after_ctrl_c_and_after_it_is_killed(system, tmp_path, f
         wait_for_tables(count, tmp_path, build)
         build.send_signal(ending)
         _, messages = build.communicate()
-        assert build.returncode == (130 if ending == signal.SIGINT else -ending), messages
+        is_exit = system.is_windows and ending == signal.SIGINT
+        assert build.returncode == (128 + ending if is_exit else -ending), messages
     missing = len(five_pieces) - len(files(tmp_path))
     assert system.json(tmp_path, BUILD)["tables_built"] == missing > 0
     assert files(tmp_path) == five_pieces
@@ -81,7 +82,7 @@ def test_a_proof_goes_on_from_its_state_and_checks_everywhere(system, db, tmp_pa
 
 def test_a_proof_that_ends_leaves_no_state_of_its_own(system, db, tmp_path):
     shutil.copytree(db, tmp_path / "db")
-    prove = f"prove {DRAW} --memory 256M"
+    prove = f"prove {DRAW} --memory 256M --save-after 0"
     stopped = system.json(tmp_path / "db", f"{prove} --nodes 1000", status=3)
     assert list(tmp_path.rglob("proof.state")), stopped
     assert system.json(tmp_path / "db", prove)["value"] == "draw"

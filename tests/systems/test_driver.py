@@ -81,7 +81,9 @@ def test_an_error_is_never_a_value(driver, db, tmp_path):
     assert driver.look_up("W:W6,11:B6") == UNAVAILABLE
     driver.ask("close")
     table = tmp_path / "english/2011.wdl"
-    table.write_bytes(table.read_bytes()[:-40] + bytes(40))
+    damaged = bytearray(table.read_bytes())
+    damaged[len(damaged) // 4 :] = bytes(byte ^ 1 for byte in damaged[len(damaged) // 4 :])
+    table.write_bytes(damaged)
     assert driver.open(tmp_path, pieces=4)
     assert driver.look_up(WIN) == UNAVAILABLE
     assert "2011.wdl" in driver.messages[-1]

@@ -121,3 +121,12 @@ fn the_books_counts_are_those_of_a_plain_replay_and_a_new_file_starts_at_its_top
         json!(0)
     );
 }
+
+#[test]
+fn the_book_says_how_many_games_it_leaves_out() {
+    let Some(mut page) = Page::open("--pieces 2") else {
+        return;
+    };
+    page.paste("[Event \"a\"] 11-15 * [Event \"b\"] 11-15 24-15 * [Event \"c\"] 9-13 *");
+    page.shows("#book-moves", "Without 1 game that cannot be replayed");
+}

@@ -5,10 +5,12 @@
 
 mod guard;
 pub mod native;
+mod residence;
 mod result;
 mod tables;
 
 pub use guard::{caught, null, text};
+pub use residence::stay_loaded;
 pub use result::CrownheadResult;
 pub use tables::directory_of_all_games;
 

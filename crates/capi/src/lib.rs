@@ -62,22 +62,9 @@ impl From<&CrownheadPosition> for Bitboards {
 /// own first.
 #[unsafe(no_mangle)]
 pub extern "C" fn crownhead_map_tables() {
-    #[cfg(unix)]
-    stay_loaded();
+    // The handler must outlive `dlclose`.
+    crownhead_boundary::stay_loaded();
     crownhead_database::map_tables();
-}
-
-/// A handler must outlive `dlclose`. In a program that is linked statically, this does nothing.
-#[cfg(unix)]
-fn stay_loaded() {
-    // SAFETY: zeros are a valid `Dl_info`, and a successful `dladdr` puts a C string in it.
-    unsafe {
-        let mut object = std::mem::zeroed();
-        if libc::dladdr(stay_loaded as *const _, &mut object) != 0 {
-            let flags = libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE;
-            libc::dlopen(object.dli_fname, flags);
-        }
-    }
 }
 
 /// Opens the tables that a directory has now for a game, such as "english".
@@ -92,6 +79,8 @@ pub unsafe extern "C" fn crownhead_open(
     variant: *const c_char,
     cache_mib: u32,
 ) -> *mut CrownheadTables {
+    #[cfg(windows)]
+    crownhead_boundary::stay_loaded();
     let opened = guarded(None, || {
         // SAFETY: the caller passes null or a C string for each.
         let (named, variant) = unsafe { (text(directory)?, text(variant)?) };

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use crownhead_boundary::directory_of_all_games;
+use crownhead_boundary::{directory_of_all_games, stay_loaded};
 use crownhead_database::advice::Advisor;
 use crownhead_database::{Database, Error, HashTable, RecordSource, Settings};
 use crownhead_system::lock;
@@ -24,8 +24,8 @@ pub struct Session {
 
 pub fn with_session<T>(work: impl FnOnce(&mut Session) -> T) -> T {
     work(lock(&SESSION).get_or_insert_with(|| {
-        // SAFETY: in a library, the C runtime calls it when that is unloaded.
-        unsafe { libc::atexit(end_session) };
+        // A host that loads the engine again finds this session, and does not begin a second.
+        stay_loaded();
         let (options, fault) = Options::load();
         Session {
             options,
@@ -35,14 +35,6 @@ pub fn with_session<T>(work: impl FnOnce(&mut Session) -> T) -> T {
             table: None,
         }
     }))
-}
-
-/// Frees the memory and closes the files, for a host that goes on with another engine.
-extern "C" fn end_session() {
-    // When a process exits, a thread may have been stopped with the lock in its hand.
-    if let Ok(mut session) = SESSION.try_lock() {
-        *session = None;
-    }
 }
 
 /// An error with its remedy.

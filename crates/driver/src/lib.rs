@@ -82,6 +82,8 @@ pub unsafe extern "C" fn egdb_open(
 
 /// The tables and their type. Of a directory that has both games, it takes English.
 fn find_tables(named: &Path, settings: Settings) -> Result<(Database, c_int), Error> {
+    #[cfg(windows)]
+    crownhead_boundary::stay_loaded();
     let (directory, named_game) = directory_of_all_games(named);
     let db = Database::open_with(&directory, named_game.unwrap_or_default(), settings)?;
     for (game, number) in TYPES {
