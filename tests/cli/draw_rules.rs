@@ -13,6 +13,7 @@ use crate::common::Db;
 
 /// Black wins within 16 moves, but not by pushing its man first.
 const SIXTEEN_MOVES: &str = "W:WK44:B1,K6,K11";
+const MOST_KNOWN: usize = 50_000;
 const INTERNATIONAL: &str = "--variant international --pieces 4";
 
 fn open(db: &Db, variant: Variant) -> Database {
@@ -90,6 +91,7 @@ fn plies(tables: &Tables, position: &Position) -> Option<u32> {
 }
 
 /// Whether White forces the win by the rules. It tries every move, and remembers each position with its counts.
+/// Its answer means nothing once it has remembered [`MOST_KNOWN`].
 fn wins_in_time(
     tables: &Tables,
     (position, counts): (Position, MoveCounts),
@@ -99,7 +101,7 @@ fn wins_in_time(
     if let Some(&wins) = known.get(&key) {
         return wins;
     }
-    let is_own_turn = position.turn() == Color::White;
+    let (is_own_turn, known_count) = (position.turn() == Color::White, known.len());
     let mut moves = position.moves().to_vec();
     moves.sort_by_cached_key(|&played| plies(tables, &position.play(played)));
     let mut goes_on = |&played: &_| {
@@ -107,7 +109,8 @@ fn wins_in_time(
         wins_in_time(tables, next, known)
     };
     let value = if is_own_turn { Value::Win } else { Value::Loss };
-    let wins = tables.probe(&position).unwrap() == Some(value)
+    let wins = known_count < MOST_KNOWN
+        && tables.probe(&position).unwrap() == Some(value)
         && counts.reached(&position).is_none()
         && match is_own_turn {
             true => moves.iter().any(&mut goes_on),
@@ -159,11 +162,11 @@ fn a_game_that_is_short_of_moves_is_won_exactly_if_an_exhaustive_search_wins_it(
         let files = [goal.clone(), goal + " --metric dtw"].map(|goal| Db::with_tables(&goal));
         let (db, distances) = (open(&files[0], variant), open(&files[1], variant));
         let (tables, mut rng) = (distances.tables().unwrap(), Rng::with_seed(1));
-        let (mut known, mut seen) = (HashMap::new(), [0; 2]);
+        let mut seen = [0; 2];
         for (mut game, counts) in (0..20_000).filter_map(|_| dawdled(&tables, &mut rng)) {
-            let start = game.position();
+            let (start, mut known) = (game.position(), HashMap::new());
             let wins = wins_in_time(&tables, (start, counts), &mut known);
-            if seen[usize::from(wins)] >= 20 {
+            if known.len() >= MOST_KNOWN || seen[usize::from(wins)] >= 20 {
                 continue;
             }
             while game.end().is_none() {

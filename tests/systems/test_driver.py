@@ -85,7 +85,9 @@ def test_an_error_is_never_a_value(driver, db, tmp_path):
     damaged[len(damaged) // 4 :] = bytes(byte ^ 1 for byte in damaged[len(damaged) // 4 :])
     table.write_bytes(damaged)
     assert driver.open(tmp_path, pieces=4)
-    assert driver.look_up(WIN) == UNAVAILABLE
+    expected = sample(db, "--material 2011")
+    wrong = [code for fen in expected if (code := driver.look_up(fen)) != expected[fen]]
+    assert set(wrong) == {UNAVAILABLE}
     assert "2011.wdl" in driver.messages[-1]
     assert driver.ask("verify") == "1"
 
