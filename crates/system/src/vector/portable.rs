@@ -8,8 +8,14 @@ pub struct Portable;
 
 impl Cpu for Portable {
     type Narrow = Words<Portable, 1>;
+    #[cfg(not(target_arch = "aarch64"))]
     type Medium = Words<Portable, 4>;
+    #[cfg(not(target_arch = "aarch64"))]
     type Wide = Words<Portable, 8>;
+    #[cfg(target_arch = "aarch64")]
+    type Medium = super::arm::Neon<2>;
+    #[cfg(target_arch = "aarch64")]
+    type Wide = super::arm::Neon<4>;
 
     #[inline(always)]
     fn run<K: Kernel, R>(self, work: impl FnOnce() -> R) -> R {
