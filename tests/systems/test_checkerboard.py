@@ -80,8 +80,8 @@ def test_the_history_gives_a_repetition(engine):
 
 
 def test_a_bad_board_is_left_as_it_is(engine):
-    claim, board, _, status = engine.get_move("W:W1:B29")
-    assert (claim, board) == ("unknown", sets_of("W:W1:B29")[0])
+    claim, board, move, status = engine.get_move("W:W1:B29")
+    assert (claim, board, move) == ("unknown", sets_of("W:W1:B29")[0], "0-0")
     assert status.startswith("No move:")
 
 
@@ -94,7 +94,8 @@ def test_italian_moves(engine):
     assert engine.ask("islegal", sets_of(fen)[0], 1, 22, 15) == ""
     assert engine.get_move(fen)[1:3] == (sets_of("B:W6:BK19")[0], "22x13x6 18 10")
     assert engine.command(f"get movelist {fen}") == "movelist 1,2,5,5,22,6,13,18,6,6,10,6;"
-    assert engine.command("get movelist W:W:B1") == "movelist 0"
+    for empty in ("W:W:B1", "B:W:B"):
+        assert engine.command(f"get movelist {empty}") == "movelist 0"
 
 
 def test_commands_and_options(engine, system, db, host_program):
@@ -115,6 +116,23 @@ def test_commands_and_options(engine, system, db, host_program):
     later = Host(system, host_program).load(LIBRARY)
     assert all(later.command(f"get {name}") == str(value) for name, value in options.items())
     later.close()
+
+
+def test_a_dialog_checks_a_folder_in_its_small_buffer(engine, system, db, tmp_path):
+    assert "6 pieces" in engine.command(f'set check_wld_dir "{system.path(db)}"')
+    far = system.path(tmp_path / ("far" * 50))
+    assert "no english tables" in engine.command(f"set check_wld_dir {far[:-140]}")
+    for command in (f"set check_wld_dir {far}", f"set dbpath {far}", "set dbmbytes 0"):
+        assert len(engine.command(command)) < 256
+
+
+def test_two_windows_keep_each_others_options(engine, system, host_program, settings):
+    other = Host(system, host_program).load(LIBRARY)
+    other.command("get book")
+    engine.command("set hashsize 2")
+    other.command("set book 1")
+    other.close()
+    assert {"hashsize 2", "book 1"} < set((settings / "checkerboard.txt").read_text().splitlines())
 
 
 def test_the_options_of_the_first_release_are_read(host, settings):

@@ -12,7 +12,7 @@ mod tables;
 pub use guard::{caught, null, text};
 pub use residence::stay_loaded;
 pub use result::CrownheadResult;
-pub use tables::directory_of_all_games;
+pub use tables::{directory_of_all_games, typed_path};
 
 /// An 8x8 bitboard with each row of four bits turned round.
 #[inline]

@@ -4,6 +4,11 @@ use std::path::{Path, PathBuf};
 
 use crownhead_database::Variant;
 
+/// Windows copies a path with quotes.
+pub fn typed_path(text: &str) -> PathBuf {
+    text.trim().trim_matches('"').into()
+}
+
 /// The directory that `--db` would name, and the game if it was that game's folder which was named.
 pub fn directory_of_all_games(named: &Path) -> (PathBuf, Option<Variant>) {
     let is_named = |game: &&Variant| {

@@ -125,6 +125,16 @@ pub struct CbMove {
 }
 
 impl CbMove {
+    /// In Italian, CheckerBoard plays the move even if there is none. This one empties a light square.
+    pub fn none() -> CbMove {
+        let light = Coordinates { x: 1, y: 0 };
+        CbMove {
+            from: light,
+            to: light,
+            ..CbMove::default()
+        }
+    }
+
     pub fn new(position: &Position, played: Move) -> CbMove {
         let (at, jumps) = (
             |square| Coordinates::of(position.variant(), square),

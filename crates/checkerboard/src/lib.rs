@@ -22,6 +22,8 @@ use crate::session::with_session;
 
 /// The room in a reply, and in the status line.
 const TEXT_BYTES: usize = 1024;
+/// CheckerBoard's dialogs give less than its interface promises for the reply to `set`.
+const SET_REPLY_BYTES: usize = 256;
 
 /// What `getmove` claims for the side that moves. CheckerBoard may end a game of a match on it.
 #[derive(Clone, Copy)]
@@ -46,17 +48,13 @@ impl Claim {
 }
 
 /// # Safety
-/// `buffer` must be null, or have room for [`TEXT_BYTES`].
-unsafe fn write_text(buffer: *mut c_char, text: &str) {
+/// `buffer` must be null, or have room for so many bytes.
+unsafe fn write_text(buffer: *mut c_char, room: usize, text: &str) {
     if buffer.is_null() {
         return;
     }
     // Backwards, so that a thread which reads meanwhile always finds an end.
-    for (place, &byte) in native::terminated(text, TEXT_BYTES)
-        .iter()
-        .enumerate()
-        .rev()
-    {
+    for (place, &byte) in native::terminated(text, room).iter().enumerate().rev() {
         // SAFETY: the caller's promise.
         unsafe { buffer.add(place).write_volatile(byte as c_char) };
     }
@@ -78,9 +76,11 @@ pub unsafe extern "system" fn getmove(
     described: *mut CbMove,
 ) -> c_int {
     // SAFETY: the caller's promise.
-    let show = |text: &str| unsafe { write_text(status, text) };
+    let show = |text: &str| unsafe { write_text(status, TEXT_BYTES, text) };
     // SAFETY: the caller's promise. It is another thread that sets the flag.
     let must_play = || !play_now.is_null() && unsafe { play_now.read_volatile() } != 0;
+    // SAFETY: the caller's promise.
+    unsafe { CbMove::none().write_to(described) };
     let claim = caught(|| {
         // SAFETY: the caller's promise.
         let before = *unsafe { board.as_ref() }.ok_or_else(|| null("board"))?;
@@ -107,15 +107,22 @@ pub unsafe extern "system" fn getmove(
 /// `command` must be null or a C string, and `reply` null or room for 1024 bytes.
 #[unsafe(no_mangle)]
 pub unsafe extern "system" fn enginecommand(command: *const c_char, reply: *mut c_char) -> c_int {
-    // SAFETY: the caller's promise.
-    let obeyed = caught(|| command::obey(&unsafe { native::read(command, "command") }?));
+    let mut room = TEXT_BYTES;
+    let obeyed = caught(|| {
+        // SAFETY: the caller's promise.
+        let command = unsafe { native::read(command, "command") }?;
+        if options::first_word(&command).0 == "set" {
+            room = SET_REPLY_BYTES;
+        }
+        command::obey(&command)
+    });
     let (text, is_handled) = match obeyed {
         Ok(Some(text)) => (text, true),
         Ok(None) => ("?".to_owned(), false),
         Err(error) => (session::explain(&error), false),
     };
     // SAFETY: the caller's promise.
-    unsafe { write_text(reply, &text) };
+    unsafe { write_text(reply, room, &text) };
     is_handled.into()
 }
 

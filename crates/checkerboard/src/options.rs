@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::{fs, io};
 
+use crownhead_boundary::typed_path;
 use crownhead_database::{Database, Error, ErrorKind, OutFile, Variant};
 
 const GAME_TYPES: [(u32, Variant); 2] = [(21, Variant::English), (22, Variant::Italian)];
@@ -96,9 +97,9 @@ impl Options {
                     .ok_or_else(|| refusal("is 21 for English or 22 for Italian".into()))?
                     .1;
             }
-            // Windows copies a path with quotes.
-            "dbpath" => self.directory = value.trim_matches('"').into(),
-            "dbmbytes" => self.cache_mib = among(1..=MOST_MIB)?,
+            "dbpath" if value.is_empty() => self.directory = Options::default().directory,
+            "dbpath" => self.directory = typed_path(value),
+            "dbmbytes" => self.cache_mib = among(0..=MOST_MIB)?,
             "enable_wld" => self.uses_tables = among(0..=1)? == 1,
             "max_dbpieces" => self.table_pieces = among(0..=24)?,
             "hashsize" => self.hash_mib = among(1..=MOST_MIB)?,
@@ -131,8 +132,15 @@ impl Options {
         (options, fault.map(|fault| fault.at(file.display())))
     }
 
-    /// Keeps those that differ from the defaults, so that the others follow a later release.
-    pub fn save(&self) -> Result<(), Error> {
+    /// Keeps one option, beside those that another window may have kept meanwhile.
+    pub fn keep(name: &str, value: &str) -> Result<(), Error> {
+        let (mut kept, _) = Options::load();
+        kept.set(name, value)?;
+        kept.save()
+    }
+
+    /// Writes those that differ from the defaults, so that the others follow a later release.
+    fn save(&self) -> Result<(), Error> {
         let file =
             file().ok_or_else(|| ErrorKind::Io.because("the user has no folder for settings"))?;
         let folder = file.with_file_name("");

@@ -100,6 +100,12 @@ impl Task {
                     sender.send(self.status(best)).ok();
                 }
             });
+            // The tables' move can take seconds to find, and their value need not wait for it.
+            let answer = self
+                .db
+                .query(&self.game.position(), &Default::default(), &monitor)?;
+            let line = status::value(&answer.position, answer.value(), answer.source);
+            sender.send(line + &self.notes).ok();
             self.db.best(
                 &self.game,
                 &self.best_options(),

@@ -51,17 +51,14 @@ impl Session {
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), Error> {
         let mut options = self.options.clone();
         options.set(name, value)?;
-        if options == self.options {
-            return Ok(());
-        }
-        if !matches!(name, "allscores" | "searchthreads") {
+        if options != self.options && !matches!(name, "allscores" | "searchthreads") {
             // What the hash table has may rest on other tables, or on another game.
             let db = open(&options)?;
             (self.table, self.db) = (Some(hash_table(&db, &options)?), Some(db));
         }
         self.options = options;
         // The option holds for now even if it cannot be kept.
-        self.fault = self.options.save().err();
+        self.fault = Options::keep(name, value).err();
         Ok(())
     }
 
@@ -79,9 +76,9 @@ impl Session {
     }
 }
 
-fn open(options: &Options) -> Result<Database, Error> {
+pub fn open(options: &Options) -> Result<Database, Error> {
     let mut settings = Settings::default();
-    settings.cache = Some(u64::from(options.cache_mib) << 20);
+    settings.cache = Some(u64::from(options.cache_mib.max(1)) << 20);
     settings.table_pieces = Some(if options.uses_tables {
         options.table_pieces
     } else {

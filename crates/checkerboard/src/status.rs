@@ -1,16 +1,17 @@
 //! The status line, in the words of `crownhead best`. What is proved comes first, and a guess is a score.
 
 use crownhead_database::wording::{candidate_words, grounds_words, source_words, value_words};
-use crownhead_database::{Best, Candidate};
+use crownhead_database::{Best, Bounds, Candidate, Position, ValueSource};
 
 const SHOWN_PLIES: usize = 12;
 
+pub fn value(position: &Position, value: Bounds, source: Option<ValueSource>) -> String {
+    let (turn, source) = (position.turn(), source_words(source));
+    format!("Value for {turn}: {}{source}", value_words(value))
+}
+
 pub fn line(best: &Best, shows_every_move: bool) -> String {
-    let (turn, source) = (best.position.turn(), source_words(best.value_source));
-    let mut parts = vec![format!(
-        "Value for {turn}: {}{source}",
-        value_words(best.value)
-    )];
+    let mut parts = vec![value(&best.position, best.value, best.value_source)];
     parts.extend(best.end.map(|end| format!("The game is {end}")));
     let rated = |it: &Candidate| match candidate_words(it) {
         worth if worth.is_empty() => it.text.clone(),

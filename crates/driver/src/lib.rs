@@ -10,7 +10,7 @@ use std::ffi::{c_char, c_int, c_uint};
 use std::path::Path;
 use std::ptr;
 
-use crownhead_boundary::{caught, directory_of_all_games, native};
+use crownhead_boundary::{caught, directory_of_all_games, native, typed_path};
 use crownhead_database::advice::Advisor;
 use crownhead_database::{Database, Error, ErrorKind, Settings, Variant};
 
@@ -39,7 +39,7 @@ pub unsafe extern "C" fn egdb_identify(
     let identified = caught(|| {
         // SAFETY: the caller's promise.
         let directory = unsafe { native::read(directory, "directory") }?;
-        let (db, number) = find_tables(directory.as_ref(), Settings::default())?;
+        let (db, number) = find_tables(&typed_path(&directory), Settings::default())?;
         let pieces = db.tables()?.max_bounded_pieces() as c_int;
         for (target, found) in [(kind, number), (max_pieces, pieces)] {
             if !target.is_null() {
@@ -73,7 +73,7 @@ pub unsafe extern "C" fn egdb_open(
         let mut settings = Settings::default();
         settings.table_pieces = positive(pieces);
         settings.cache = positive(cache_mib).map(|mib| u64::from(mib) << 20);
-        let (db, _) = find_tables(directory.as_ref(), settings)?;
+        let (db, _) = find_tables(&typed_path(&directory), settings)?;
         Handle::open(Layout::new(layout, db.variant())?, db, messages)
     });
     let opened = opened.inspect_err(|error| messages.say(error));
