@@ -6,9 +6,21 @@ const POOR_MOVE = 2;
 const QUESTIONABLE_MOVE = 6;
 /** The glyphs up to this one rate a move, which can have only one of them. */
 const LAST_RATING = 9;
-/** What this page or `crownhead analyze` has written about one move. */
-const FINDING =
-  /^crownhead: (Proved:|Likely a mistake|This (turns|loses|gives|is a likely)|(Black|White) then )/;
+const MOVE = String.raw`(\d+\.+ )?[a-j]?\d+([-x:][a-j]?\d+)+`;
+const MOVES = String.raw`${MOVE}((,| and)? ${MOVE})*( and \d+ other moves)?`;
+/** What this page or `crownhead analyze` writes about one move. Whatever follows it is the user's. */
+const FINDING = new RegExp(
+  `^crownhead: (${[
+    String.raw`Proved: this gives up [a-z ]+: it [a-z ]+\.( ${MOVES} keeps? it\.)?( It is met by ${MOVES}\.)?`,
+    String.raw`Likely a mistake, not proved: the engine’s score falls from \S+ to \S+\. It prefers ${MOVE}\.`,
+    String.raw`This (turns a \w+ into a \w+|loses needlessly|gives up the win)\.` +
+      String.raw`( (Better|Avoiding the loss, but perhaps missing a win): ${MOVES}\.)?`,
+    String.raw`This is a likely mistake, not a proved one\. The engine prefers ${MOVE}\.`,
+    String.raw`(Black|White) then (wins|holds) by ${MOVES}\.`,
+  ]
+    .join("|")
+    .replaceAll(" ", String.raw`\s`)})\\s*`,
+);
 const COMMAND = /^\[%crownhead\s([^\]]*)\]$/;
 
 /** A node's notes as they are saved. @param {GameNode} node @returns {Notes} */
@@ -29,12 +41,11 @@ export function withAudit({ notes, rating, finding }) {
 
 /** Takes out what an earlier audit has written on a move, and the glyph that came with it. @param {Notes} notes */
 export function dropFindings(notes, hasGlyph = true) {
-  const kept = notes.comments.filter((text) => !FINDING.test(text));
   const isOwn = (/** @type {number} */ glyph) => glyph === POOR_MOVE || glyph === QUESTIONABLE_MOVE;
-  if (hasGlyph && kept.length < notes.comments.length) {
+  if (hasGlyph && notes.comments.some((text) => FINDING.test(text))) {
     notes.glyphs = notes.glyphs.filter((glyph) => !isOwn(glyph));
   }
-  notes.comments = kept;
+  notes.comments = notes.comments.map((text) => text.replace(FINDING, "")).filter(Boolean);
 }
 
 /** @param {string} word @returns {word is Value} */

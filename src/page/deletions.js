@@ -14,6 +14,24 @@ function offerUndo(session, deletion) {
   changed();
 }
 
+/** Puts a move back. If it was played again meanwhile, both go on from it. @param {GameNode} parent @param {GameNode} node @param {number} place */
+function graft(parent, node, place) {
+  const twin = parent.children.find(({ step }) => step.move === node.step.move);
+  parent.children = parent.children.filter((child) => child !== twin);
+  parent.children.splice(place, 0, node);
+  node.parent = parent;
+  if (!twin) return;
+  const [own, later] = [node.notes, twin.notes];
+  own.mark ||= later.mark;
+  own.glyphs = [...new Set([...own.glyphs, ...later.glyphs])];
+  own.preface.push(...later.preface);
+  own.comments.push(...later.comments);
+  for (const child of twin.children) {
+    const same = node.children.findIndex(({ step }) => step.move === child.step.move);
+    graft(node, child, same < 0 ? node.children.length : same);
+  }
+}
+
 /** Deletes the move on the board, with all that follows it. @param {Session} session */
 export function deleteMove(session) {
   const { game, node } = session;
@@ -27,7 +45,7 @@ export function deleteMove(session) {
     const current = shelf.find(game.id) ?? game;
     node.parent = current.nodes().find(({ id }) => id === parent.id) ?? null;
     if (!node.parent) return session.tell(`the move before ${node.step.move} is deleted too.`);
-    node.parent.children.splice(place, 0, node);
+    graft(node.parent, node, place);
     if (place === 0) node.parent.notes.ends_line = endsLine;
     if (session.game === current) session.go({ node });
     else session.open(current, { node });

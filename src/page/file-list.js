@@ -2,7 +2,7 @@
 
 import { changed, differs } from "./changes.js";
 import { deleteGame } from "./deletions.js";
-import { button, byId, html, onClick, onFile, refill, typed } from "./dom.js";
+import { bringIntoView, button, byId, html, onClick, onFile, refill, typed } from "./dom.js";
 import { tagOf } from "./game.js";
 import { failure, notice } from "./notices.js";
 import * as shelf from "./shelf.js";
@@ -39,7 +39,7 @@ export function drawFileList(session, files, search) {
   const { source, games, opened, fault, isReading } = files;
   const isOpen = opened?.id === session.game.id;
   if (differs("file faults", opened, fault, isOpen)) {
-    const name = source?.name;
+    const name = files.latest?.name;
     const other = (/** @type {string} */ variant) =>
       button({ class: "small" }, () => files.readAs(variant), `Read as ${title(variant)}`);
     const refusal = Boolean(opened?.fault) && failure(opened?.fault, name);
@@ -86,7 +86,7 @@ function drawGames(session, files, search) {
       game.opening_name,
     );
     const number = html("span", { class: "count" }, String(game.number));
-    const open = () => void files.open(game, search.key);
+    const open = () => void files.open(game, search.key).then(() => bringIntoView(byId("board")));
     return html("li", {}, button({ "data-game": String(game.number) }, open, number, label));
   };
   refill(byId("paste-games"), ...found.slice(0, shown).map(row));

@@ -12,7 +12,9 @@ import { resultWords } from "./words.js";
 export class Files {
   /** @type {Source | null} */
   source = null;
-  /** Its games, as far as it has been read. @type {FiledGame[]} */
+  /** The text that was read or opened last. One of a single game leaves `source` as it was. @type {Source | null} */
+  latest = null;
+  /** The games of `source`, as far as it has been read. @type {FiledGame[]} */
   games = [];
   book = new Book();
   isReading = false;
@@ -55,8 +57,8 @@ export class Files {
 
   /** Reads the text again by other rules. @param {string} variant */
   readAs(variant) {
-    if (this.source)
-      void busyWith(this.#read({ ...this.source, variant }, this.opened?.number ?? 1));
+    if (this.latest)
+      void busyWith(this.#read({ ...this.latest, variant }, this.opened?.number ?? 1));
   }
 
   /** The id under which a game is kept, with whatever the user does to it. @param {FiledGame} game */
@@ -69,6 +71,7 @@ export class Files {
     const [source, signal, id] = [this.source, this.#opening.begin(), this.idOf(listed)];
     const { number, part } = listed;
     if (!source) return;
+    this.latest = source;
     try {
       const kept = shelf.find(id);
       const read = kept
@@ -95,8 +98,11 @@ export class Files {
     const signal = this.#reading.begin();
     const size = this.#session.server.limits.body_bytes;
     this.#opening.begin();
+    const earlier = { source: this.source, games: this.games, book: this.book };
+    const hasFile = this.games.length > 1 && !this.isReading;
     Object.assign(this, {
       source,
+      latest: source,
       games: [],
       book: new Book(),
       isReading: true,
@@ -118,11 +124,12 @@ export class Files {
         if (game) await this.open(game);
         signal.throwIfAborted();
         if (wanted && part.start === 0 && this.games.length > 1) await keepFile(source);
-        choose({ hasFile: this.games.length > 1 });
+        if (this.games.length > 1) choose({ hasFile: true });
       } while (start < content.size);
     } catch (fault) {
       if (!signal.aborted) this.fault = fault;
     }
+    if (!signal.aborted && hasFile && this.games.length < 2) Object.assign(this, earlier);
     this.isReading &&= signal.aborted;
   }
 }

@@ -8,13 +8,15 @@ import { ApiError } from "./requests.js";
 
 const MOVE = /^(\d+(\.+|…))?[a-j]?\d{1,2}([-–x:][a-j]?\d{1,2})+[!?,]*$/i;
 const MOVE_NUMBER = /^\d+(\.+|…)$/;
+const RESULT = /^([0-2]-0|0-[12]|1-1)$/;
 const FEN = /^[wb]:[wb]/i;
 
 /** Parts the words that give a position from the others. @param {string[]} words */
 function sort(words) {
-  const hasMove = words.some((word) => MOVE.test(word));
+  const isMove = (/** @type {string} */ word) => MOVE.test(word) && !RESULT.test(word);
+  const hasMove = words.some(isMove);
   const isPosition = (/** @type {string} */ word) =>
-    FEN.test(word) || MOVE.test(word) || (hasMove && MOVE_NUMBER.test(word));
+    FEN.test(word) || isMove(word) || (hasMove && MOVE_NUMBER.test(word));
   return { line: words.filter(isPosition), rest: words.filter((word) => !isPosition(word)) };
 }
 
@@ -42,16 +44,20 @@ export class GameSearch {
   async ask(text) {
     const [signal, words] = [this.#work.begin(), text.toLowerCase().split(/\s+/).filter(Boolean)];
     const { line, rest } = sort(words);
-    // Words alone may be the name of an opening.
-    const fen = line.length > 0 ? line.join(" ") : /^[a-z]/.test(words[0] ?? "") && words.join(" ");
-    let key = null;
-    try {
-      if (fen) key = (await busyWith(api.view(this.#session.game.variant, { fen }, signal))).key;
-    } catch (error) {
-      if (signal.aborted) return;
-      if (!(error instanceof ApiError)) throw error;
-    }
-    this.query = { words, rest: line.length > 0 ? rest : [], key, isLine: line.length > 0 };
+    const keyOf = async (/** @type {string[]} */ given) => {
+      const fen = given.join(" ");
+      try {
+        return (await busyWith(api.view(this.#session.game.variant, { fen }, signal))).key;
+      } catch (error) {
+        if (signal.aborted || error instanceof ApiError) return null;
+        throw error;
+      }
+    };
+    // The first words may be the name of an opening, which the moves then go on from.
+    const named = rest[0] === words[0] && /^[a-z]/.test(words[0] ?? "") ? await keyOf(words) : null;
+    const key = named ?? (line.length > 0 ? await keyOf(line) : null);
+    if (signal.aborted) return;
+    this.query = { words, rest: named === null ? rest : [], key, isLine: line.length > 0 };
     changed();
   }
 
@@ -74,7 +80,10 @@ export class GameSearch {
     const has = (/** @type {FiledGame} */ game, /** @type {string[]} */ wanted) =>
       wanted.every((word) => game.words.includes(word));
     // A name may be a player's as well as an opening's, but moves are only moves.
-    const isByWords = key === null || !isLine;
-    return all.filter((it) => (reaching.has(it) && has(it, rest)) || (isByWords && has(it, words)));
+    const isByWords = (/** @type {FiledGame} */ game) =>
+      key === null
+        ? has(game, words)
+        : !isLine && game.tags.some(([, value]) => value.toLowerCase().includes(words.join(" ")));
+    return all.filter((it) => (reaching.has(it) && has(it, rest)) || isByWords(it));
   }
 }

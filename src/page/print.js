@@ -10,13 +10,19 @@ import { marksOf, other, title, verdictOn } from "./words.js";
 
 /** @typedef {import("./session.js").Session} Session */
 
+/** No opening that has a name is longer. */
+const OPENING_PLIES = 9;
+
 /** @param {Session} session */
 export function startPrinting(session) {
   let isReady = false;
   // The browser's own command prints the same page.
   addEventListener("beforeprint", () => isReady || compose(session));
   const print = async () => {
-    compose(session);
+    const [{ variant, root }, last] = [session.game, lastOfOpening(session.game)];
+    const moves = lineFrom(root).slice(0, OPENING_PLIES);
+    const fen = [root.step.fen, ...moves.map(({ step }) => step.move)].join(" ");
+    compose(session, (last.view ?? (await api.view(variant, { fen }))).opening);
     await Promise.all([...byId("printout").querySelectorAll("img")].map((it) => it.decode()));
     isReady = true;
     window.print();
@@ -31,15 +37,14 @@ function numbered({ ply, step, notes }, opensLine) {
   return `${number}${step.move}${marksOf(notes)}`;
 }
 
+/** @param {import("./game.js").Game} game */
+const lastOfOpening = ({ root }) => lineFrom(root).slice(0, OPENING_PLIES).at(-1) ?? root;
+
 /** @param {Session} session */
-function compose(session) {
+function compose(session, opening = lastOfOpening(session.game).view?.opening) {
   const { game, variant } = session;
   const players = [variant.first, other(variant.first)].map((color) => game.tag(color));
   const main = [game.root, ...lineFrom(game.root)];
-  const opening = main
-    .map(({ view }) => view?.opening)
-    .filter(Boolean)
-    .at(-1);
   const isSetUp = game.root.step.fen !== variant.start || main.length === 1;
   const names = players.some(Boolean) && players.map((name) => name || "?").join(" – ");
   const result = resultOf(game);

@@ -1,6 +1,7 @@
 //! Reads what a user pastes or opens: a FEN, a line of moves, a FEN and then moves, or PDN.
 
-use crownhead::{Move, Opening, Position, Variant};
+use crownhead::{Move, Position, Variant};
+use crownhead_core::ParsePositionError;
 use crownhead_core::scan::leading_fen;
 use crownhead_pdn::{
     GameEvidence, GameTree, ReadError, Reader, Record, RecordFault, ReplayedGame, decode_text,
@@ -36,8 +37,8 @@ impl Pasted {
     /// game was chosen, so there the text's own evidence decides.
     pub fn read(variant: Variant, bytes: &[u8], from: Bookmark) -> Result<Pasted> {
         let text = decode_text(bytes).map_err(|error| Code::BadPosition.because(error))?;
-        if from.records == 0 && variant == Variant::English && is_opening(&text) {
-            return Pasted::of_line(Position::parse_game(variant, &text)?);
+        if let Some(line) = named_opening(variant, &text).filter(|_| from.records == 0) {
+            return Pasted::of_line(line?);
         }
         let Some(plain) = plain_text(&text).filter(|_| from.records == 0) else {
             return Pasted::read_pdn(variant, &text, from);
@@ -109,10 +110,21 @@ impl Pasted {
     }
 }
 
-fn is_opening(text: &str) -> bool {
-    text.len() < 100
-        && text.trim_start().starts_with(char::is_alphabetic)
-        && Opening::named(text).is_ok()
+/// The moves of an opening's name and of any behind it, or the fault of a name alone. Other words before
+/// moves are a title.
+fn named_opening(variant: Variant, text: &str) -> Option<Result<(Position, Vec<Move>)>> {
+    let first_word = text.split_whitespace().next()?;
+    let is_word = first_word.chars().take(2).all(char::is_alphabetic);
+    if !is_word || plain_text(text).is_some() || text.contains([':', '{', '[']) {
+        return None;
+    }
+    match Position::parse_game(variant, text) {
+        Ok(line) => (variant == Variant::English).then_some(Ok(line)),
+        Err(error @ ParsePositionError::Opening(_)) if !text.contains(['-', 'x']) => {
+            Some(Err(error.into()))
+        }
+        Err(_) => None,
+    }
 }
 
 /// The text, if it begins with a FEN or with `start`. Moves alone are PDN too.

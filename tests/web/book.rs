@@ -9,7 +9,7 @@ use super::games::open_file;
 use super::page::Page;
 
 const GAMES: &str = r#"[Black "Anderson"] 1. 11-15 22-18 2. 15x22 25x18 1-0
-[Black "Wyllie"] 1. 11-15 23-19 2. 8-11 22-18 0-1
+[Black "Wyllie"] [Result "0-1"] 1. 11-15 23-19 2. 8-11 22-18 0-1
 [Black "Yates"] 1. 11-15 22-17 2. 8-11 23-19 3. 4-8 1/2-1/2
 [Black "Ferrie"] 1. 11-15 23-19 2. 8-11 22-17 3. 4-8 1-0
 [Black "Jordan"] 1. 10-14 22-18 2. 11-15 1/2-1/2
@@ -38,6 +38,10 @@ fn a_search_finds_the_games_that_reach_a_position() {
         ("yates 11-15", &["3"]),
         ("old fourteenth", &["3", "4"]),
         ("Old Faithful", &["1", "2", "3", "4"]),
+        ("opening 126", &["2", "4"]),
+        ("opening 1", &[]),
+        ("old faithful 22-18", &["1"]),
+        ("0-1", &["2"]),
         ("2.", &["2"]),
         ("11-18", &[]),
         (&fen, &["3", "4"]),
@@ -61,6 +65,11 @@ fn a_search_finds_the_games_that_reach_a_position() {
     page.shows("#book-heading", "2 games");
     page.paste("Laird and Lady");
     assert_eq!(page.moves().len(), 5);
+    page.paste("Old Faithful 22-18");
+    assert_eq!(page.moves(), ["11-15", "22-18"]);
+    page.shows("#book-heading", "1 game");
+    page.paste("glasgo");
+    page.shows("#paste-error", "Glasgow");
 }
 
 #[test]

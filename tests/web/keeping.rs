@@ -191,3 +191,34 @@ fn the_diagram_is_the_commands_and_a_printed_game_is_text_and_pictures_alone() {
         json!([360, 360])
     );
 }
+
+#[test]
+fn an_audit_keeps_what_the_user_added_to_a_finding() {
+    let Some(mut page) = Page::open("--pieces 4") else {
+        return;
+    };
+    page.paste(
+        "[FEN \"W:W6,11:B3,K25\"] 1... 6-2 $2 \
+         {crownhead: This turns a win into a draw. Better: 6-1. I saw this at home.} 2. 25-22 0-1",
+    );
+    page.click("#audit");
+    page.shows("#audit-summary", "2 proved");
+    let pdn = page.copied("#copy-pdn");
+    assert!(pdn.contains("{I saw this at home.}"), "{pdn}");
+    assert!(!pdn.contains("This turns"), "{pdn}");
+}
+
+#[test]
+fn undo_joins_a_move_that_was_played_again() {
+    let Some(mut page) = Page::open("--pieces 2") else {
+        return;
+    };
+    page.paste("11-15 23-19 {mine} 8-11 *");
+    page.press(&["ArrowLeft"]);
+    page.tool("notes");
+    page.click("#prune");
+    page.click_squares(&["23", "19", "9", "14"]);
+    page.click("#undo");
+    let pdn = page.copied("#copy-pdn");
+    assert!(pdn.contains("23-19 {mine} 2. 8-11 (2. 9-14)"), "{pdn}");
+}
