@@ -45,7 +45,7 @@ pub use crownhead_database::{
 // Positions and values.
 #[doc(inline)]
 pub use crownhead_core::{
-    Bounds, Color, Diagram, Material, Move, Opening, OpeningName, Position, Value, Variant,
+    Bounds, Color, Diagram, History, Material, Move, Opening, OpeningName, Position, Value, Variant,
 };
 
 // Building, counting and verifying tables.
@@ -94,9 +94,9 @@ pub mod rules {
     #[doc(inline)]
     pub use crownhead_core::{
         Board, Crowning, Direction, Ending, EndingLimit, FenError, FenFault, Force, KingRange,
-        LineError, MoveCountRule, MoveError, MoveList, ParseMaterialError, ParsePositionError,
-        ParseVariantError, Priority, Rules, Setup, SetupError, Square, SquareName, SquareSet,
-        Squares, UnknownOpening,
+        LineError, MoveCountRule, MoveCounts, MoveError, MoveList, ParseMaterialError,
+        ParsePositionError, ParseVariantError, Priority, Rules, Setup, SetupError, Square,
+        SquareName, SquareSet, Squares, UnknownOpening,
     };
 }
 

@@ -10,7 +10,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use crownhead::{Error, OpeningName, Position, Variant};
+use crownhead::{Error, History, Position, Variant};
 use crownhead_core::scan::is_result;
 use crownhead_pdn::{Reader, Record, TextChunks};
 
@@ -26,8 +26,8 @@ const MOST_TITLE_LINES: usize = 5;
 pub struct ListedPosition {
     /// Its position, or why it gives none. A `variant` column may put it in any game.
     pub position: Result<Position, Error>,
-    /// The opening that the row names, or that its moves pass through.
-    pub opening: Option<OpeningName>,
+    /// What the row's moves, or the opening that it names, say of the position.
+    pub history: History,
     /// The cell of a column of names, or else the words around the position. It may have line breaks.
     pub label: Option<String>,
 }
@@ -198,17 +198,13 @@ impl<'a> PositionList<'a> {
         let row = self.columns.row(&line.text, self.variant());
         let read = self.position(line, &row);
         ListedPosition {
-            opening: read.as_ref().ok().and_then(|it| it.1),
+            history: read.as_ref().map_or_else(|_| History::default(), |it| it.1),
             position: (read.map(|it| it.0)).map_err(|failure| failure.at(self.place(line))),
             label: row.label,
         }
     }
 
-    fn position(
-        &self,
-        line: &NumberedLine,
-        row: &ListRow,
-    ) -> Result<(Position, Option<OpeningName>), Error> {
+    fn position(&self, line: &NumberedLine, row: &ListRow) -> Result<(Position, History), Error> {
         let text = if line.is_cut {
             Err(format!("the line is over {} bytes", lines::LONGEST))
         } else if let Some(cause) = &self.other_game {
@@ -226,7 +222,7 @@ impl<'a> PositionList<'a> {
         };
         let text = text.map_err(bad_usage)?;
         let game = self.game(row).map_err(bad_usage)?;
-        Ok(Position::parse_with_opening(game, &text)?)
+        Ok(Position::parse_with_history(game, &text)?)
     }
 
     /// The game of a row's `variant` column, or else of the run.

@@ -33,7 +33,7 @@ pub struct MatchArgs {
     /// That of its opponent. Scores are the first engine's
     #[arg(value_name = "ENGINE")]
     second: String,
-    /// Play at most this many games, two from each opening [default: each opening once]
+    /// Play this many games, two from each opening, so an odd number is rounded up [default: each opening once]
     #[arg(long, value_name = "N")]
     games: Option<NonZeroU32>,
     #[command(flatten)]
@@ -106,7 +106,15 @@ pub fn run(args: &MatchArgs, globals: &Globals) -> CommandResult {
     }
     let wanted = args.games.map(|games| games.get().div_ceil(2));
     let openings = openings::chosen(args, wanted, &db, globals)?;
-    let pairs = wanted.unwrap_or(openings.len() as u32);
+    let mut pairs = wanted.unwrap_or(openings.len() as u32);
+    // With no clock, an opening may give the same games again, which would count as new evidence.
+    if pairs as usize > openings.len() && !args.level.is_timed() {
+        pairs = openings.len() as u32;
+        globals.note(format_args!(
+            "With no limit of time, each opening is played only once: {} games",
+            2 * pairs
+        ));
+    }
     let mut tally = Tally::new(args.sprt);
     let open = |path: &PathBuf| GamesFile::open(path, args, db.variant(), &mut tally);
     let file = args.out.as_ref().map(open).transpose()?;
@@ -135,7 +143,7 @@ pub fn run(args: &MatchArgs, globals: &Globals) -> CommandResult {
     });
     let play = || {
         let played = play_pairs(args, &openings, &referee, &standing, globals);
-        // A signal reaches the engines too, so their end is then no fault.
+        // The game in progress is given up, which is no fault.
         let played = played.or_else(|error| cancel.is_cancelled().then_some(()).ok_or(error));
         played.inspect_err(|_| cancel.cancel())
     };
@@ -173,7 +181,9 @@ fn play_pairs(
     globals: &Globals,
 ) -> Result<(), Error> {
     let standing = || standing.lock().unwrap_or_else(PoisonError::into_inner);
-    let start = |command, parameters| HubEngine::start(command, parameters, globals.variant());
+    let start = |command, parameters| {
+        HubEngine::start(command, parameters, globals.variant(), &referee.cancel)
+    };
     let mut engines = [
         start(&args.first, &args.first_param)?,
         start(&args.second, &args.second_param)?,

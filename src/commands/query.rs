@@ -6,7 +6,7 @@ mod text;
 use std::path::PathBuf;
 
 use clap::ArgGroup;
-use crownhead::{Answer, Database, Error, OpeningName, Position, QueryOptions, Settings};
+use crownhead::{Answer, Database, Error, History, Position, QueryOptions, Settings};
 
 use crownhead_database::OutFile;
 
@@ -60,14 +60,14 @@ pub fn run(args: &QueryArgs, globals: &Globals) -> CommandResult {
         while session.is_wanted()
             && let Some(batch) = list.next_batch()?
         {
-            let named = |item: ListedPosition| Ok((item.position?, item.opening));
+            let named = |item: ListedPosition| Ok((item.position?, item.history));
             session.answer_all(&Vec::from_iter(batch.into_iter().map(named)))?;
         }
     } else {
         let items = args
             .positions
             .iter()
-            .map(|text| Ok(Position::parse_with_opening(globals.variant(), text)?));
+            .map(|text| Ok(Position::parse_with_history(globals.variant(), text)?));
         let items: Vec<_> = items.collect();
         session.answer_all(&items)?;
         let joined = args.positions.join(" ");
@@ -98,10 +98,7 @@ impl QueryRun<'_> {
         self.out.is_some() || !output::is_closed() && self.unprinted.is_ok()
     }
 
-    fn answer_all(
-        &mut self,
-        items: &[Result<(Position, Option<OpeningName>), Error>],
-    ) -> Result<(), Error> {
+    fn answer_all(&mut self, items: &[Result<(Position, History), Error>]) -> Result<(), Error> {
         let mut options = QueryOptions::default();
         options.line = self.args.line || self.args.out.is_some();
         options.replies = true;
@@ -114,8 +111,8 @@ impl QueryRun<'_> {
         )?;
         let mut queries = queries.into_iter();
         let in_order = items.iter().filter_map(|item| match item {
-            Ok((_, opening)) => Some(queries.next()?.map(|mut answer| {
-                answer.opening = *opening;
+            Ok((_, history)) => Some(queries.next()?.map(|mut answer| {
+                answer.recall(*history);
                 answer
             })),
             Err(unread) => Some(Err(unread.clone())),

@@ -13,7 +13,7 @@ use crate::common::Db;
 
 /// Black wins within 16 moves, but not by pushing its man first.
 const SIXTEEN_MOVES: &str = "W:WK44:B1,K6,K11";
-const MOST_KNOWN: usize = 50_000;
+const MOST_KNOWN: usize = 10_000;
 const INTERNATIONAL: &str = "--variant international --pieces 4";
 
 fn open(db: &Db, variant: Variant) -> Database {
@@ -82,10 +82,20 @@ fn a_line_that_a_rule_cuts_short_is_flagged_and_gets_another_that_is_in_time() {
         .prints("longer than a move-count rule allows.\nA line that wins in time:");
 }
 
+#[test]
+fn the_moves_given_with_a_position_count_against_its_win() {
+    let db = Db::with_tables("--pieces 3");
+    let after_laps = |laps| format!("W:WK31,K32:BK1 {}", "31-27 1-5 27-31 5-1 ".repeat(laps));
+    let answers = db.answers("--line", &[&after_laps(1), &after_laps(19)]);
+    assert_eq!(answers[0]["line"], answers[1]["line"]);
+    assert_eq!(answers[0]["exceeds_move_limit"], false);
+    assert_eq!(answers[1]["exceeds_move_limit"], true);
+}
+
 /// The plies to the end of the game, unless it is drawn.
 fn plies(tables: &Tables, position: &Position) -> Option<u32> {
     match tables.probe_distance(position).unwrap()? {
-        Distance::Win(plies) | Distance::Loss(plies) => Some(plies.into()),
+        Distance::Win(plies) | Distance::Loss(plies) => Some(plies),
         _ => None,
     }
 }

@@ -113,7 +113,7 @@ fn a_faulty_engine_forfeits_or_ends_the_match_with_its_cause() {
         (
             "exit",
             "--depth 1",
-            "sh mock: the engine quit before it said \"done\"",
+            "the engine quit before it said \"done\"",
         ),
     ] {
         play(
@@ -133,4 +133,42 @@ fn a_faulty_engine_forfeits_or_ends_the_match_with_its_cause() {
     play(&db, [&own, &own], "--sprt 5,0")
         .exits(2)
         .says("the lower first");
+}
+
+#[test]
+fn a_crash_loses_the_game_and_the_match_goes_on() {
+    let db = Db::empty();
+    let run = play(
+        &db,
+        [&engine(), &scripted(&db, "exit")],
+        "--depth 1 --games 4",
+    );
+    let summary = run.exits(1).json().remove(0);
+    assert!(
+        summary["wins"] == 4 && summary["forfeits"] == 4,
+        "{summary}"
+    );
+}
+
+#[test]
+fn a_signal_that_ends_the_engines_too_is_no_forfeit() {
+    for on_go in ["kill -TERM $PPID; exit", "kill -TERM $PPID; read line"] {
+        let db = Db::empty();
+        let run = play(&db, [&engine(), &scripted(&db, on_go)], "--depth 1");
+        assert_eq!(run.exits(3).json()[0]["games"], 0);
+    }
+}
+
+#[test]
+fn analyze_confirms_a_game_that_was_played_out_and_no_opening_is_counted_twice() {
+    let (db, engine) = (Db::with_tables("--pieces 3"), engine());
+    fs::write(db.path().join("list"), "W:WK6,K9:BK15\n").unwrap();
+    let options = "--depth 14 --games 20 --openings list --out games.pdn";
+    let run = play(&db, [&engine, &engine], options);
+    assert_eq!(run.exits(0).says("only once").json()[0]["games"], 2);
+    let audits = db.run_here("analyze --json games.pdn").json();
+    assert!(
+        audits.iter().all(|it| it["verdict"] == "confirmed"),
+        "{audits:?}"
+    );
 }

@@ -70,9 +70,9 @@ impl PyDatabase {
         progress: Callback,
     ) -> JsonResult<'py> {
         let (py, session) = (position.py(), &self.session);
-        let (position, opening) = match position.extract::<&str>() {
-            Ok(text) => Position::parse_with_opening(self.game(), text).map_err(plain)?,
-            Err(_) => (position_of(position, self.game())?, None),
+        let (position, history) = match position.extract::<&str>() {
+            Ok(text) => Position::parse_with_history(self.game(), text).map_err(plain)?,
+            Err(_) => (position_of(position, self.game())?, Default::default()),
         };
         let mut options = QueryOptions::default();
         options.replies = true;
@@ -88,7 +88,7 @@ impl PyDatabase {
                 session.db.query(&position, &options, monitor)
             })?;
         }
-        query.opening = opening.or(query.opening);
+        query.recall(history);
         object(py, &session.advisor.object(&query))
     }
 

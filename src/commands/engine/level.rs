@@ -12,6 +12,9 @@ use crate::units;
 #[derive(Clone, Copy, Default)]
 pub struct SearchLimits {
     move_time: Option<Duration>,
+    /// In seconds. The time left is negative if a client has taken the increment off it.
+    time: Option<f64>,
+    increment: Option<f64>,
     clock: Option<Clock>,
     depth: Option<u32>,
     nodes: Option<u64>,
@@ -31,24 +34,28 @@ impl SearchLimits {
 
     /// These limits, with those of a line added or put in their place.
     pub fn with(self, line: &Line) -> Result<SearchLimits, HubError> {
-        let increment = seconds(line, "inc")?;
-        let clock = match seconds(line, "time")? {
+        let time = seconds(line, "time")?.or(self.time);
+        let increment = seconds(line, "inc")?.or(self.increment);
+        let moves = line.number("moves")?.map(NonZeroU32::new);
+        let clock = match time {
             Some(time) => {
                 let (mut clock, increment) = (Clock::default(), increment.unwrap_or(0.0));
                 clock.increment = duration("inc", increment)?;
                 // Hub adds the increment before the move.
                 clock.remaining = duration("time", time + increment)?;
-                clock.moves = line.number("moves")?.and_then(NonZeroU32::new);
+                clock.moves = moves.unwrap_or(self.clock.and_then(|it| it.moves));
                 Some(clock)
             }
-            None if line.get("inc").or(line.get("moves")).is_some() => {
+            None if increment.is_some() || moves.is_some() => {
                 return Err(HubError("inc and moves need a time".to_owned()));
             }
-            None => self.clock,
+            None => None,
         };
         let move_time = seconds(line, "move-time")?.map(|it| duration("move-time", it));
         Ok(SearchLimits {
             move_time: move_time.transpose()?.or(self.move_time),
+            time,
+            increment,
             clock,
             depth: line.number("depth")?.map(NonZeroU32::get).or(self.depth),
             nodes: line.number("nodes")?.or(self.nodes),

@@ -73,11 +73,22 @@ impl GamesFile {
         bad_usage(format!("{cause}; give --out another name")).at(self.path.display())
     }
 
+    /// For a file that is sound as far as it has been read.
+    fn damage(&self, cause: impl std::fmt::Display) -> Error {
+        match 2 * self.played.len() {
+            0 => self.refusal(cause),
+            games => bad_usage(format!(
+                "{cause}; to go on, delete what follows game {games}"
+            ))
+            .at(self.path.display()),
+        }
+    }
+
     fn read(&mut self, variant: Variant, tally: &mut Tally) -> Result<(), Error> {
         let mut first_game = None;
         for record in Reader::new(&self.file) {
-            let record = record.map_err(|error| self.refusal(error))?;
-            let game = record.replay(variant).map_err(|it| self.refusal(it))?;
+            let record = record.map_err(|error| self.damage(error))?;
+            let game = record.replay(variant).map_err(|it| self.damage(it))?;
             let foreign = || self.refusal(format!("game {} is of another match", record.number));
             let (pair, outcome) = self.outcome(&record, &game).ok_or_else(foreign)?;
             match first_game.take() {
@@ -92,7 +103,7 @@ impl GamesFile {
         }
         let is_empty = self.file.metadata().is_ok_and(|it| it.len() == 0);
         match first_game {
-            Some(_) => Err(self.refusal("its last pair has only one game")),
+            Some(_) => Err(self.damage("its last pair has only one game")),
             None if self.played.is_empty() && !is_empty => Err(self.refusal("it has no games")),
             None => Ok(()),
         }
@@ -129,7 +140,12 @@ impl GamesFile {
                 .to_string()
         };
         let text = String::from_iter(games.iter().zip(1..).map(text));
-        (self.file.write_all(text.as_bytes())).map_err(|error| Error::io(&self.path, &error))
+        let length = self.file.metadata().map(|it| it.len());
+        self.file.write_all(text.as_bytes()).map_err(|error| {
+            // Half a pair, as on a full disk, would keep the match from going on.
+            length.and_then(|length| self.file.set_len(length)).ok();
+            Error::io(&self.path, &error)
+        })
     }
 
     fn record(&self, played: &PlayedGame, round: String) -> Record {
@@ -148,7 +164,13 @@ impl GamesFile {
         record.set_tag(&played.side.to_string(), &self.names[0]);
         record.set_tag(&(!played.side).to_string(), &self.names[1]);
         let kind = if played.is_forfeit { FORFEIT } else { "" };
-        record.set_tag("Termination", &format!("{kind}{}", played.termination));
+        let is_normal = played.game.end().is_some();
+        let termination = if is_normal {
+            "normal"
+        } else {
+            &played.termination
+        };
+        record.set_tag("Termination", &format!("{kind}{termination}"));
         record.set_tag(CONDITIONS, &self.conditions);
         let mut number = MoveNumber::first(&start, variant.first_player());
         for (position, &step) in start.positions_along(moves).iter().zip(moves) {
@@ -158,6 +180,10 @@ impl GamesFile {
             record.body.push(Notation::of(variant).item(position, step));
             number = number.next();
         }
+        let reason = format!("The game is {}.", played.termination);
+        record
+            .body
+            .extend(is_normal.then_some(Item::Comment(reason)));
         record
     }
 }

@@ -5,7 +5,7 @@ use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use crownhead::{Error, Game, Variant};
+use crownhead::{Cancel, Error, ErrorKind, Game, Variant};
 use crownhead_engine::hub::{Line, Numbering, position_text};
 
 use crate::failure::{bad_usage, fault};
@@ -15,10 +15,17 @@ const PATIENCE: Duration = Duration::from_secs(600);
 /// One that has not even greeted by now is no Hub engine.
 const GREETING_TIME: Duration = Duration::from_secs(20);
 const QUITTING_TIME: Duration = Duration::from_secs(2);
+const POLL_TIME: Duration = Duration::from_millis(50);
+/// Ctrl-C ends the engines too, and may end them so much sooner than it cancels the match.
+const SIGNAL_TIME: Duration = Duration::from_millis(400);
 const LINE_BYTES: u64 = 1 << 16;
 
 pub struct HubEngine {
     command: String,
+    parameters: Vec<String>,
+    cancel: Cancel,
+    /// It has quit, or has not answered.
+    is_lost: bool,
     process: Child,
     input: ChildStdin,
     lines: Receiver<String>,
@@ -40,6 +47,7 @@ impl HubEngine {
         command: &str,
         parameters: &[String],
         variant: Variant,
+        cancel: &Cancel,
     ) -> Result<HubEngine, Error> {
         let unreadable = || bad_usage(format!("{command:?} is not a command line"));
         let words = words_of(command).ok_or_else(unreadable)?;
@@ -67,6 +75,9 @@ impl HubEngine {
         });
         let mut engine = HubEngine {
             command: command.to_owned(),
+            parameters: parameters.to_vec(),
+            cancel: cancel.clone(),
+            is_lost: false,
             process,
             input,
             lines,
@@ -103,11 +114,15 @@ impl HubEngine {
         }
     }
 
+    /// An engine that was lost in the last game is started again.
     pub fn new_game(&mut self) -> Result<(), Error> {
+        if self.is_lost {
+            *self = HubEngine::start(&self.command, &self.parameters, self.variant, &self.cancel)?;
+        }
         self.ask("new-game\nping", "pong", PATIENCE).map(drop)
     }
 
-    /// The text of its move, or else what it said in place of one. It must answer within `time`.
+    /// The text of its move, or else what it did in place of one. It must answer within `time`.
     pub fn choose(
         &mut self,
         game: &Game,
@@ -118,7 +133,10 @@ impl HubEngine {
         let moves = Numbering::Game.line_text(self.variant, game.moves());
         let question = format!("pos pos={start} moves=\"{moves}\"\nlevel {level}\ngo think");
         let patience = time.map_or(Duration::MAX, |time| time.saturating_add(GREETING_TIME));
-        let answers = self.ask(&question, "done", patience)?;
+        let answers = match self.exchange(&question, "done", patience)? {
+            Ok(answers) => answers,
+            Err(failure) => return Ok(Err(failure)),
+        };
         let done = answers.last().and_then(|line| Line::parse(line).ok());
         let played = done.and_then(|line| line.get("move").map(str::to_owned));
         Ok(played.ok_or_else(|| answers.concat().trim().to_owned()))
@@ -126,18 +144,30 @@ impl HubEngine {
 
     /// Sends some lines, and gives the answers but `info`, up to the first that has this command.
     fn ask(&mut self, question: &str, awaited: &str, time: Duration) -> Result<Vec<String>, Error> {
+        let answers = self.exchange(question, awaited, time)?;
+        answers.map_err(|failure| fault(failure).at(&self.command))
+    }
+
+    /// As [`ask`](Self::ask), but only the end of the match is an error, and the engine's failure is not.
+    fn exchange(
+        &mut self,
+        question: &str,
+        awaited: &str,
+        time: Duration,
+    ) -> Result<Result<Vec<String>, String>, Error> {
         // An engine that has gone is reported below, by the answer that it owes.
         let _ = self.input.write_all(format!("{question}\n").as_bytes());
         let (started, mut answers) = (Instant::now(), Vec::new());
-        let cause = loop {
+        let failure = loop {
+            self.go_on()?;
             let Some(left) = time.checked_sub(started.elapsed()) else {
                 break format!("the engine did not say {awaited:?} in time");
             };
-            match self.lines.recv_timeout(left) {
+            match self.lines.recv_timeout(left.min(POLL_TIME)) {
                 Ok(line) => match line.split_whitespace().next() {
                     Some(command) if command == awaited => {
                         answers.push(line);
-                        return Ok(answers);
+                        return Ok(Ok(answers));
                     }
                     Some("param" | "error") if answers.len() < 1000 => answers.push(line),
                     _ => {}
@@ -146,7 +176,16 @@ impl HubEngine {
                 Err(_) => break format!("the engine quit before it said {awaited:?}"),
             }
         };
-        Err(fault(cause).at(&self.command))
+        self.is_lost = true;
+        std::thread::sleep(SIGNAL_TIME);
+        self.go_on().map(|()| Err(failure))
+    }
+
+    fn go_on(&self) -> Result<(), Error> {
+        match self.cancel.is_cancelled() {
+            true => Err(ErrorKind::Cancelled.because("the match was stopped")),
+            false => Ok(()),
+        }
     }
 }
 

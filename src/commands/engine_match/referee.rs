@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crownhead::tables::Tables;
-use crownhead::{Cancel, Color, Error, ErrorKind, Game, Value};
+use crownhead::{Cancel, Color, Error, Game, Value};
 use crownhead_engine::hub::Numbering;
 
 use super::Level;
@@ -18,6 +18,10 @@ impl Level {
     fn move_time(self) -> Option<Duration> {
         let is_open = self.time.is_none() && self.nodes.is_none() && self.depth.is_none();
         self.move_time.or(is_open.then_some(DEFAULT_MOVE_TIME))
+    }
+
+    pub fn is_timed(self) -> bool {
+        self.time.or(self.move_time()).is_some()
     }
 
     /// The arguments of Hub's `level`, for an engine that has this much left on any clock.
@@ -91,7 +95,9 @@ impl Referee {
             times[mover].push(taken);
             let read = |text: String| Numbering::Game.parse_move(&position, &text);
             let played = match said.map(read) {
-                _ if allowed.is_some_and(|it| taken > it) => Err("it ran out of time".to_owned()),
+                Ok(_) if allowed.is_some_and(|it| taken > it) => {
+                    Err("it ran out of time".to_owned())
+                }
                 Ok(played) => played.map_err(|illegal| illegal.0),
                 Err(answer) => Err(format!("it gave no move in {position}: {answer}")),
             };
@@ -116,9 +122,7 @@ impl Referee {
 
     /// The mover's result and the reason, if the game is over.
     fn ruling(&self, game: &Game, quiet_plies: usize) -> Result<Option<(Value, String)>, Error> {
-        if self.cancel.is_cancelled() {
-            return Err(ErrorKind::Cancelled.because("the match was stopped"));
-        } else if let Some(end) = game.end() {
+        if let Some(end) = game.end() {
             return Ok(Some((end.value(), end.to_string())));
         } else if quiet_plies >= MOST_QUIET_PLIES {
             return Ok(Some((

@@ -117,7 +117,7 @@ fn query(
     with_line: bool,
     monitor: &Monitor,
 ) -> Result<Answer> {
-    let (position, opening) = Position::parse_with_opening(variant, text)?;
+    let (position, history) = Position::parse_with_history(variant, text)?;
     let mut options = QueryOptions::default();
     (options.line, options.replies) = (with_line, true);
     let failed = |error: Error| {
@@ -130,6 +130,6 @@ fn query(
         out_of_time(app.args.search_time, "the search for best play").with_command(Some(command))
     };
     let mut answer = (app.database.query(&position, &options, monitor)).map_err(failed)?;
-    answer.opening = opening;
+    answer.recall(history);
     Ok(answer)
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::fen::bare;
 use super::scan::{is_result, leading_fen, leading_move};
 use super::{FenError, MoveError, split_square, split_while};
-use crate::{Move, Opening, OpeningName, Position, UnknownOpening, Variant};
+use crate::{History, Move, Opening, Position, UnknownOpening, Variant};
 
 /// A move of a line that cannot be played.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -138,23 +138,21 @@ impl Position {
     /// # Errors
     /// If the text is none of these, or no position of this variant.
     pub fn parse(variant: Variant, text: &str) -> Result<Position, ParsePositionError> {
-        let (start, moves) = Position::parse_game(variant, text)?;
-        Ok(moves
-            .iter()
-            .fold(start, |before, &played| before.play(played)))
+        let (start, line) = Position::parse_start(variant, text)?;
+        Ok(start.play_line(&line)?)
     }
 
-    /// As [`parse`](Self::parse), with the name of the opening that the text has or passes through.
+    /// As [`parse`](Self::parse), with what the moves of the text say of the position.
     ///
     /// # Errors
     /// As for that.
-    pub fn parse_with_opening(
+    pub fn parse_with_history(
         variant: Variant,
         text: &str,
-    ) -> Result<(Position, Option<OpeningName>), ParsePositionError> {
+    ) -> Result<(Position, History), ParsePositionError> {
         let (start, moves) = Position::parse_game(variant, text)?;
-        let positions = start.positions_along(&moves);
-        Ok((positions[moves.len()], OpeningName::of(positions)))
+        let end = (moves.iter()).fold(start, |before, &played| before.play(played));
+        Ok((end, History::of(&start, &moves)))
     }
 
     /// The first position of some text that [`parse`](Self::parse) takes, and the moves from there. An

@@ -9,7 +9,8 @@ fn english(text: &str) -> Result<Position, String> {
 }
 
 fn name_of(text: &str) -> Option<String> {
-    let (_, name) = Position::parse_with_opening(Variant::English, text).unwrap();
+    let (_, history) = Position::parse_with_history(Variant::English, text).unwrap();
+    let name = history.opening;
     name.map(|name| name.to_string())
 }
 

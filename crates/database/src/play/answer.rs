@@ -1,6 +1,7 @@
 //! What the tables say about a position and each of its moves.
 
-use crownhead_core::{Bounds, Material, Move, OpeningName, Position, Value};
+use crate::play::best_play::is_cut_short;
+use crownhead_core::{Bounds, History, Material, Move, OpeningName, Position, Value};
 use crownhead_tables::{Distance, Metric};
 use serde::Serialize;
 
@@ -85,6 +86,18 @@ pub struct Answer {
 }
 
 impl Answer {
+    /// Takes in the moves that led to the position. They name its opening, and may leave a win too few moves.
+    pub fn recall(&mut self, history: History) {
+        self.opening = history.opening.or(self.opening);
+        let Some(play) = self.play.as_mut().filter(|it| it.value != Value::Draw) else {
+            return;
+        };
+        play.exceeds_move_limit |= is_cut_short(history.counts, &play.line);
+        if is_cut_short(history.counts, &play.line_in_time) {
+            play.line_in_time.clear();
+        }
+    }
+
     /// What the distances count, if there are any.
     pub fn measure(&self) -> Option<Measure> {
         let from_tables = self.worth.distance.map(|_| Measure::ToWin);

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crownhead_core::{Move, Position, Value};
+use crownhead_core::{Move, MoveCounts, Position, Value};
 
 /// What a distance counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -80,4 +80,13 @@ pub enum LineEnd {
     Repetition,
     /// A drawn line has gone on for long enough.
     Abandoned,
+}
+
+/// Whether a rule draws a game with these counts before it reaches the end of a line.
+pub(crate) fn is_cut_short(mut counts: MoveCounts, line: &[LineMove]) -> bool {
+    line.iter().any(|step| {
+        let is_drawn = counts.reached(&step.before).is_some();
+        counts = counts.after(&step.before, step.played);
+        is_drawn
+    })
 }

@@ -3,6 +3,7 @@
 use crownhead_core::{Color, Move, MoveCounts, Position, Value};
 
 use super::{Player, winner};
+use crate::play::best_play::is_cut_short;
 use crate::play::in_time::InTimeSearch;
 use crate::play::{BestPlay, LineMove, Measure};
 use crate::{Cancel, Error};
@@ -14,14 +15,6 @@ const STAGE_NODES: u64 = 1 << 21;
 const LOOKAHEAD_NODES: u64 = 1 << 17;
 /// Those for a line that no rule cuts short, and for each later move of a line that is in time.
 const BRIEF_NODES: u64 = 1 << 14;
-
-fn is_cut_short(line: &[LineMove]) -> bool {
-    let mut counts = MoveCounts::default();
-    line.iter().any(|step| {
-        counts = counts.after(&step.before, step.played);
-        counts.reached(&step.before.play(step.played)).is_some()
-    })
-}
 
 impl<'a> Player<'a> {
     fn has_ending_limits(&self) -> bool {
@@ -64,7 +57,10 @@ impl<'a> Player<'a> {
         let Some(winner) = winner(first.before.turn(), play.value) else {
             return Ok(());
         };
-        let (mut search, is_slow) = (self.in_time_search(winner), is_cut_short(&play.line));
+        let (mut search, is_slow) = (
+            self.in_time_search(winner),
+            is_cut_short(MoveCounts::default(), &play.line),
+        );
         let start = (&first.before, MoveCounts::default());
         let nodes = if is_slow {
             [STAGE_NODES; 2]
