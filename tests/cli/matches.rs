@@ -162,8 +162,8 @@ fn a_signal_that_ends_the_engines_too_is_no_forfeit() {
 #[test]
 fn analyze_confirms_a_game_that_was_played_out_and_no_opening_is_counted_twice() {
     let (db, engine) = (Db::with_tables("--pieces 3"), engine());
-    fs::write(db.path().join("list"), "W:WK6,K9:BK15\n").unwrap();
-    let options = "--depth 14 --games 20 --openings list --out games.pdn";
+    fs::write(db.path().join("list"), "B:WK22:BK29\n").unwrap();
+    let options = "--depth 2 --games 20 --openings list --out games.pdn";
     let run = play(&db, [&engine, &engine], options);
     assert_eq!(run.exits(0).says("only once").json()[0]["games"], 2);
     let audits = db.run_here("analyze --json games.pdn").json();

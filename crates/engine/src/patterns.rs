@@ -31,7 +31,7 @@ pub(crate) struct Windows {
 }
 
 impl Windows {
-    /// Only boards whose rows are alike, and half dark, have any.
+    /// Only boards whose rows are alike, half dark, and of at least four dark squares have any.
     pub fn new(variant: Variant) -> Windows {
         let board = variant.board();
         let (size, width) = (board.size(), board.size() / 2);
@@ -40,7 +40,9 @@ impl Windows {
         let everybody = 2 * variant.pieces_per_side() as usize;
         let share = |pieces: usize| pieces.min(everybody) * WHOLE_SHARE as usize / everybody;
         Windows {
-            corners: Vec::from_iter(corners.filter(|_| board.squares().len() == size * width)),
+            corners: Vec::from_iter(
+                corners.filter(|_| width >= 4 && board.squares().len() == size * width),
+            ),
             width,
             is_mirrored: board.square_at(size as i32 - 1, 0).is_none(),
             early_shares: std::array::from_fn(|pieces| share(pieces) as u8),
@@ -99,11 +101,8 @@ mod tests {
     #[test]
     fn a_pattern_is_the_men_of_its_window_in_base_three() {
         let mut rng = fastrand::Rng::with_seed(1);
-        for variant in [
-            Variant::English,
-            Variant::International,
-            Variant::English6x6,
-        ] {
+        assert_eq!(Windows::new(Variant::English6x6).pattern_count(), 0);
+        for variant in [Variant::English, Variant::International] {
             let windows = Windows::new(variant);
             let game = random::game(Position::start(variant), 60, &mut rng);
             for position in game.iter().filter(|it| it.turn() == Color::White) {

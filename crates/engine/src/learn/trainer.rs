@@ -254,7 +254,7 @@ mod tests {
             seed: 1,
             epochs: 300.0,
             rate: 0.01,
-            pattern_rate: 0.02,
+            pattern_rate: 0.0,
         };
         let fitted = fit(variant, &untrained(variant, 1), &samples, plan).unwrap();
         assert!(
@@ -263,7 +263,16 @@ mod tests {
             fitted.errors
         );
 
+        // So few samples would be learnt by heart if the patterns had them as often.
+        let (epochs, pattern_rate) = (20.0, 0.5);
+        let plan = TrainingPlan {
+            epochs,
+            pattern_rate,
+            ..plan
+        };
+        let fitted = fit(variant, &fitted.weights, &samples, plan).unwrap();
         let network = Network::from_bytes(variant, &fitted.weights).unwrap();
+        assert!(network.patterns.iter().any(|&[early, _]| early.abs() > 16));
         let trainer = Trainer::new(variant, &read_weights(variant, &fitted.weights).unwrap());
         let mut evaluator = Evaluator::new(variant, &network);
         for sample in &samples[..300] {
