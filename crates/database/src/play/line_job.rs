@@ -12,7 +12,7 @@ use crate::{Database, Error, ErrorKind, Monitor, Progress, Work};
 /// over when the search has cost as much as solving would, at most doubles the better choice.
 const SOLVED_PER_SEARCHED: u128 = 150;
 /// A search of fewer positions ends before the generator has started.
-const LEAST_SEARCHED: u64 = 1 << 19;
+const LEAST_SEARCHED: u64 = 1 << 14;
 const REPORT_EVERY: u64 = 1 << 16;
 
 /// Each solve may take all the memory and threads, so the lines of a batch take turns.
