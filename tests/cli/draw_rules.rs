@@ -92,6 +92,23 @@ fn the_moves_given_with_a_position_count_against_its_win() {
     assert_eq!(answers[1]["exceeds_move_limit"], true);
 }
 
+#[test]
+fn three_kings_catch_one_with_little_work_for_each_move() {
+    let files = Db::with_tables("--variant russian --pieces 4");
+    let db = open(&files, Variant::Russian);
+    let (mut game, mut options) = (
+        db.game("W:WKf6,Ke7,Kh8:BKa3").unwrap(),
+        BestOptions::default(),
+    );
+    (options.nodes, options.stop_when_certain) = (Some(50_000), true);
+    while game.end().is_none() {
+        let best = db.best(&game, &options, &Monitor::default()).unwrap();
+        assert_eq!(best.source, Some(crownhead::MoveSource::Tables));
+        game.play(best.played.unwrap()).unwrap();
+    }
+    assert_eq!(game.end(), Some(GameEnd::NoMoves));
+}
+
 /// The plies to the end of the game, unless it is drawn.
 fn plies(tables: &Tables, position: &Position) -> Option<u32> {
     match tables.probe_distance(position).unwrap()? {
