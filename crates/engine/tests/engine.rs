@@ -180,6 +180,18 @@ fn limits_are_kept_and_one_thread_always_finds_the_same() {
 }
 
 #[test]
+fn a_line_has_a_reply_wherever_the_search_is_stopped() {
+    let start = english("start", "");
+    for nodes in (2_000..60_000).step_by(500) {
+        let mut request = within(nodes);
+        request.multipv = NonZeroUsize::new(3);
+        for found in search(&start, &request).moves {
+            assert!(found.line.len() > 1, "{nodes} nodes: {found:?}");
+        }
+    }
+}
+
+#[test]
 fn tiers_and_proved_bounds_overrule_scores() {
     let (shot, mut request) = (english("W:W23,24,28:B14,15,16", ""), within(20_000));
     assert_eq!(choice(&shot, &request).0, "24-19");

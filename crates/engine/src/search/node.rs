@@ -205,11 +205,12 @@ impl Worker<'_, '_> {
                 return (0, None);
             }
             best_score = best_score.max(score);
+            // A node that fails low has a line too, since the search may stop before it is searched again.
+            if PV && (tried == 0 || score > alpha) {
+                self.extend_line(node.ply, played);
+            }
             if score > alpha {
                 (alpha, best) = (score, Some(place));
-                if PV {
-                    self.extend_line(node.ply, played);
-                }
             }
             if score >= beta {
                 for earlier in order.picked(tried + 1).filter(|_| moves.len() > 1) {
