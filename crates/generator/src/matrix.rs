@@ -41,11 +41,14 @@ impl ShardId {
         }
     }
 
-    /// About the size of its packed matrix. The further one side leads, the fewer lines are mixed.
+    /// About the size of its packed matrix. The further one side leads, the fewer lines are mixed,
+    /// and fewer still if that side is to move.
     pub(crate) fn expected_bytes(self, catalogue: &Catalogue, metric: Metric) -> u64 {
         let [mover, opponent] = [self.columns, self.rows].map(|id| catalogue.force(id).pieces());
+        let lead = mover.abs_diff(opponent).min(3) as usize;
         let mixed_percent = match (metric, catalogue.variant.rules().kings_fly()) {
-            (Metric::Wdl, false) => [44, 30, 13, 6][mover.abs_diff(opponent).min(3) as usize],
+            (Metric::Wdl, false) if mover > opponent => [44, 20, 9, 4][lead],
+            (Metric::Wdl, false) => [44, 40, 17, 8][lead],
             (Metric::Wdl, true) => 40,
             _ => 70,
         };

@@ -52,10 +52,14 @@ impl Layers {
         pieces <= [usize::MAX, self.one_sided, self.two_sided][crowned]
     }
 
+    /// Whether a side with `own` of so many pieces must do without a king.
+    fn denies_kings(self, own: usize, pieces: usize) -> bool {
+        pieces > self.two_sided && pieces == self.one_sided && 2 * own < pieces
+    }
+
     fn is_bounded(self, material: Material) -> bool {
         let pieces = material.pieces();
-        let is_last_one_sided = pieces > self.two_sided && pieces == self.one_sided;
-        let fits = |(kings, own): (usize, usize)| match is_last_one_sided && 2 * own < pieces {
+        let fits = |(kings, own): (usize, usize)| match self.denies_kings(own, pieces) {
             true => kings == 0,
             false => kings <= self.max_kings,
         };
@@ -104,7 +108,11 @@ impl BoundSolution {
         if position.mover() & royals == 0 {
             return Holders::of(Value::Loss);
         }
-        if !self.layers.allows(pieces, Material::of(position)) {
+        let material = Material::of(position);
+        let (kings, own) = material.sides()[usize::from(position.white_to_move)];
+        if !self.layers.allows(pieces, material)
+            || kings > 0 && self.layers.denies_kings(own, pieces)
+        {
             return Holders::both(false);
         }
         if let Some(outcome) = self.exact.get(position) {

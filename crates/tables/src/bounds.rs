@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crownhead_core::{Bounds, Material, Value};
+use crownhead_core::{Bounds, Force, Material, Value};
 
 /// The meaning of a bound table's cell. The first three stand where a loss, a draw and a win would.
 #[inline]
@@ -88,24 +88,26 @@ impl BoundLimits {
     /// Whether a material is solved at all, exactly or for bounds.
     pub fn covers(self, material: Material) -> bool {
         let (Material { mover, opponent }, pieces) = (material, material.pieces());
-        let [behind, ahead] = match mover.pieces() < opponent.pieces() {
-            true => [mover, opponent],
-            false => [opponent, mover],
-        };
-        let is_needless = pieces > self.two_sided_pieces.into()
-            && pieces == self.one_sided_pieces.into()
-            && behind.kings > 0
-            && behind.pieces() < ahead.pieces();
         self.is_exact(material)
             || mover.kings.max(opponent.kings) <= self.max_kings
                 && self.has_kings_of_layer(material, pieces)
-                && !is_needless
+                && self.may_have_kings(mover, pieces)
+                && self.may_have_kings(opponent, pieces)
     }
 
     /// Whether a table of so many pieces uses the values of a material that a move leads to. It passes
-    /// over those with more sides crowned than its own layer has, so that a build need not keep them.
+    /// over those with kings that its own layer would not allow, so that a build need not keep them.
     pub fn leads_into(self, pieces: u32, material: Material) -> bool {
-        self.covers(material) && self.has_kings_of_layer(material, pieces)
+        self.covers(material)
+            && self.has_kings_of_layer(material, pieces)
+            && self.may_have_kings(material.opponent, pieces)
+    }
+
+    /// False if a side has a king, and is behind in the last one-sided layer.
+    fn may_have_kings(self, side: Force, pieces: u32) -> bool {
+        let is_last =
+            pieces > self.two_sided_pieces.into() && pieces == self.one_sided_pieces.into();
+        !(is_last && side.kings > 0 && 2 * side.pieces() < pieces)
     }
 
     fn has_kings_of_layer(self, material: Material, pieces: u32) -> bool {

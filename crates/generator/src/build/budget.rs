@@ -146,8 +146,8 @@ impl Budget {
         self.ceiling.saturating_sub(self.reserved)
     }
 
-    pub(super) fn is_resident(&self, stage: &Stage) -> bool {
-        stage.split <= self.last_resident
+    pub(super) fn is_resident(&self, stage: Split) -> bool {
+        stage <= self.last_resident
     }
 
     /// The most memory that the units can take, or the least that they need if that is over the ceiling.

@@ -93,30 +93,36 @@ pub(super) fn peak_scratch_bytes(
     metric: Metric,
 ) -> f64 {
     let peaks = scratch_peaks(catalogue, plan, budget, metric);
-    peaks.into_values().fold(0.0, f64::max)
+    let peaks = peaks.into_values().flatten();
+    peaks.fold(0.0, |most, peak| peak.bytes.max(most))
 }
 
-/// The same for each stage that saves any.
+/// The most scratch in one phase.
+struct PhasePeak {
+    bytes: f64,
+    /// The positions that the phase solves.
+    positions: f64,
+}
+
+/// The same for each phase of each stage that saves any.
 fn scratch_peaks(
     catalogue: &Catalogue,
     plan: &Plan,
     budget: &Budget,
     metric: Metric,
-) -> BTreeMap<Split, f64> {
+) -> BTreeMap<Split, Vec<PhasePeak>> {
     let bytes = |shard: ShardId| shard.expected_bytes(catalogue, metric) as f64;
     let mut saved: HashSet<_> = plan.inherited.iter().copied().collect();
-    let (mut readers_left, mut level, mut peaks) = (plan.readers.clone(), 0.0, BTreeMap::new());
-    for stage in plan
-        .stages
-        .iter()
-        .filter(|stage| !budget.is_resident(stage))
-    {
-        let peak: &mut f64 = peaks.entry(stage.split).or_insert(level);
-        let is_spent = |shard| plan.is_spent_after(catalogue, shard, stage);
-        for shard in stage.units.iter().flat_map(|unit| unit.shards()) {
+    let (mut readers_left, mut level) = (plan.readers.clone(), 0.0);
+    let mut peaks = BTreeMap::<_, Vec<_>>::new();
+    let phases = plan.phases(catalogue);
+    for phase in phases.iter().filter(|it| !budget.is_resident(it.split)) {
+        let mut peak: f64 = level;
+        let is_spent = |shard| plan.is_spent_after(catalogue, shard, phase.split);
+        for shard in phase.units.iter().flat_map(|unit| unit.shards()) {
             if plan.is_read(catalogue, shard) && saved.insert(shard) {
                 level += bytes(shard);
-                *peak = peak.max(level);
+                peak = peak.max(level);
             }
             for input in successors(catalogue, shard).into_iter().flatten() {
                 let left = readers_left.entry(input).or_default();
@@ -126,8 +132,13 @@ fn scratch_peaks(
                 }
             }
         }
-        let spent = saved.extract_if(|&shard| is_spent(shard));
+        let spent = saved.extract_if(|&shard| plan.is_passed(catalogue, shard, phase));
         level -= spent.map(bytes).sum::<f64>();
+        let positions = phase.units.iter().map(|&it| positions_in(catalogue, it));
+        peaks.entry(phase.split).or_default().push(PhasePeak {
+            bytes: peak,
+            positions: positions.sum(),
+        });
     }
     peaks
 }
@@ -169,11 +180,19 @@ pub(super) fn forecast_jobs(
         let (saved, mut written) = (job.saved_part_bytes(catalogue) as f64, 0.0);
         for Stage { split, .. } in &job.plan.stages {
             let own = sizes.remove(split).unwrap_or_default();
-            written += own.iter().sum::<f64>();
+            let (before, added) = (written, own.iter().sum::<f64>());
+            written += added;
             // A table is on disk twice while it is put together from its parts.
             let largest = own.into_iter().fold(0.0, f64::max);
-            let passing = largest + scratch.get(split).unwrap_or(&0.0);
-            peak_disk = peak_disk.max(unsaved + (written - saved).max(0.0) + passing);
+            let disk =
+                |share: f64| unsaved + (before + share * added - saved).max(0.0) + share * largest;
+            let (phases, mut done) = (scratch.get(split).map_or(&[][..], Vec::as_slice), 0.0);
+            let all: f64 = phases.iter().map(|phase| phase.positions).sum();
+            peak_disk = peak_disk.max(disk(1.0));
+            for phase in phases {
+                done += phase.positions;
+                peak_disk = peak_disk.max(disk(done / all.max(1.0)) + phase.bytes);
+            }
         }
         tables += written;
         unsaved += (written - saved).max(0.0);

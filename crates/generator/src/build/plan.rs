@@ -1,6 +1,6 @@
 //! Which units a build must solve, in what order, and how long each matrix is needed.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crownhead_core::Material;
 use crownhead_tables::position_count;
@@ -11,6 +11,9 @@ use crate::matrix::ShardId;
 use crate::side::Catalogue;
 use crate::unit::Unit;
 
+/// Threads wait for each other between phases, so a phase has several waves.
+const WAVES_A_PHASE: u32 = 3;
+
 /// The units with one split of the pieces. Their captures lead only into earlier stages.
 pub(super) struct Stage {
     pub(super) split: Split,
@@ -20,13 +23,27 @@ pub(super) struct Stage {
     pub(super) all_units: Vec<Unit>,
 }
 
+/// Some units of a stage, after which the matrices that no later capture leads into are let go.
+pub(super) struct Phase<'a> {
+    pub(super) split: Split,
+    pub(super) units: &'a [Unit],
+    /// The wave at which the stage goes on, if it does.
+    next_wave: Option<u32>,
+}
+
+/// Which matrices of a material the captures of a plan may lead into, and for how long.
+#[derive(Clone, Copy)]
+struct Captures {
+    least_wave: u32,
+    last_stage: Split,
+}
+
 #[derive(Default)]
 pub(super) struct Plan {
     pub(super) stages: Vec<Stage>,
     /// For each matrix, how many shards to be solved have a man's move into it.
     pub(super) readers: HashMap<ShardId, u32>,
-    /// For each material that captures lead into, the last stage that has them.
-    captured_until: HashMap<Material, Split>,
+    captures: HashMap<Material, Captures>,
     /// The matrices that are needed, and that an earlier run left.
     pub(super) inherited: Vec<ShardId>,
 }
@@ -76,6 +93,40 @@ pub(super) fn wave(catalogue: &Catalogue, unit: Unit) -> u32 {
     unit.0.iter().map(|&id| catalogue.steps_left(id)).sum()
 }
 
+/// No capture from a wave of a split leads into an earlier wave of a material than this. The steps of a
+/// victim and the two that its capturer saves are together at most the rows of the board.
+fn least_wave_after(catalogue: &Catalogue, (split, wave): (Split, u32), left: Material) -> u32 {
+    let jumps = split.pieces().saturating_sub(left.pieces());
+    // The men of a side with a single level count for one step each, wherever they stand.
+    let sides = [left.mover, left.opponent].map(|force| catalogue.side(force));
+    let unlevelled = sides.iter().filter(|side| side.index.has_single_level());
+    let men: u32 = unlevelled.map(|side| u32::from(side.force().men)).sum();
+    wave.saturating_sub((jumps + men) * catalogue.variant.board().size())
+}
+
+impl Stage {
+    /// Its phases. Only the matrices under bound tables are large enough to be worth several.
+    fn phases(&self, catalogue: &Catalogue) -> Vec<Phase<'_>> {
+        let mut shards = self.units.iter().flat_map(|unit| unit.shards());
+        let is_whole = !shards.any(|it| catalogue.limits_of(it.material(catalogue)).is_some());
+        let phase_of = |unit: &Unit| wave(catalogue, *unit) / WAVES_A_PHASE;
+        let (mut phases, mut rest) = (Vec::new(), &self.units[..]);
+        loop {
+            let is_first = |unit: &&Unit| is_whole || phase_of(unit) == phase_of(&rest[0]);
+            let units;
+            (units, rest) = rest.split_at(rest.iter().take_while(is_first).count());
+            phases.push(Phase {
+                split: self.split,
+                units,
+                next_wave: rest.iter().map(|&unit| wave(catalogue, unit)).min(),
+            });
+            if rest.is_empty() {
+                return phases;
+            }
+        }
+    }
+}
+
 /// About the number of positions in a unit: its share of the cells of its materials.
 pub(super) fn positions_in(catalogue: &Catalogue, unit: Unit) -> f64 {
     let share = |id| {
@@ -98,10 +149,9 @@ impl Plan {
         is_saved: impl Fn(ShardId) -> bool,
     ) -> Plan {
         let mut plan = Plan::default();
-        let mut capturing = HashSet::new();
         // Going backwards, every reader of a unit is known by the time that the unit is reached.
         for (split, mut units) in units_by_split(catalogue, materials).into_iter().rev() {
-            let all_units = units.clone();
+            let (all_units, mut capturing) = (units.clone(), BTreeSet::new());
             units.reverse();
             units.retain(|unit| {
                 let read: Vec<_> = unit
@@ -116,16 +166,20 @@ impl Plan {
                     for next in successors(catalogue, shard).into_iter().flatten() {
                         *plan.readers.entry(next).or_default() += 1;
                     }
-                    let material = shard.material(catalogue);
-                    if capturing.insert(material) {
-                        for captured in captured_materials(catalogue, material) {
-                            plan.captured_until.entry(captured).or_insert(split);
-                        }
-                    }
+                    capturing.insert(shard.material(catalogue));
                 }
                 true
             });
             units.reverse();
+            let first = (split, units.first().map_or(0, |&it| wave(catalogue, it)));
+            for left in (capturing.iter()).flat_map(|&it| captured_materials(catalogue, it)) {
+                let least_wave = least_wave_after(catalogue, first, left);
+                let captures = plan.captures.entry(left).or_insert(Captures {
+                    least_wave,
+                    last_stage: split,
+                });
+                captures.least_wave = captures.least_wave.min(least_wave);
+            }
             plan.stages.push(Stage {
                 split,
                 units,
@@ -162,22 +216,16 @@ impl Plan {
         Plan {
             stages: vec![stage],
             readers,
-            captured_until: HashMap::new(),
+            captures: HashMap::new(),
             inherited,
         }
     }
 
     /// Whether any unit to be solved reads a matrix.
     pub(super) fn is_read(&self, catalogue: &Catalogue, shard: ShardId) -> bool {
+        let captures = self.captures.get(&shard.material(catalogue));
         self.readers.contains_key(&shard)
-            || self.is_captured_into_after(catalogue, shard, Split::default())
-    }
-
-    /// Whether a stage after this one has captures into a matrix.
-    fn is_captured_into_after(&self, catalogue: &Catalogue, shard: ShardId, split: Split) -> bool {
-        self.captured_until
-            .get(&shard.material(catalogue))
-            .is_some_and(|&last| last > split)
+            || captures.is_some_and(|it| wave(catalogue, Unit::of(shard)) >= it.least_wave)
     }
 
     /// Whether nothing reads a matrix once a stage has ended.
@@ -185,10 +233,26 @@ impl Plan {
         &self,
         catalogue: &Catalogue,
         shard: ShardId,
-        stage: &Stage,
+        stage: Split,
     ) -> bool {
-        Split::of(shard.material(catalogue)) <= stage.split
-            && !self.is_captured_into_after(catalogue, shard, stage.split)
+        let material = shard.material(catalogue);
+        let captures = self.captures.get(&material);
+        Split::of(material) <= stage && captures.is_none_or(|it| it.last_stage <= stage)
+    }
+
+    /// The same for a phase.
+    pub(super) fn is_passed(&self, catalogue: &Catalogue, shard: ShardId, phase: &Phase) -> bool {
+        let material = shard.material(catalogue);
+        let is_out_of_reach = |next| {
+            let least_wave = least_wave_after(catalogue, (phase.split, next), material);
+            Split::of(material) < phase.split && wave(catalogue, Unit::of(shard)) < least_wave
+        };
+        self.is_spent_after(catalogue, shard, phase.split)
+            && phase.next_wave.is_none_or(is_out_of_reach)
+    }
+
+    pub(super) fn phases(&self, catalogue: &Catalogue) -> Vec<Phase<'_>> {
+        Vec::from_iter(self.stages.iter().flat_map(|it| it.phases(catalogue)))
     }
 
     pub(super) fn units(&self) -> impl Iterator<Item = Unit> {

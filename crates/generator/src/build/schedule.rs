@@ -1,5 +1,5 @@
 //! Runs a plan. A unit starts as soon as those that it reads are done and there is memory for it, so
-//! threads wait for each other only at the end of a stage. Idle threads help the units at work.
+//! threads wait for each other only at the end of a phase. Idle threads help the units at work.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::budget::{self, Budget};
 use super::inputs::inputs;
-use super::plan::{Plan, Stage, positions_in, stepped_into, successors};
+use super::plan::{Phase, Plan, positions_in, stepped_into, successors};
 use super::scratch::{Saved, Store};
 use crate::arena::Arena;
 use crate::matrix::{MatrixShape, PackedRows, ShardId, SmallerMatrices};
@@ -63,7 +63,7 @@ struct State {
     /// The matrices that are still to be read.
     matrices: HashMap<ShardId, Arc<Matrix>>,
     readers_left: HashMap<ShardId, u32>,
-    /// For each unit of the stage, by its place: how many of the matrices it reads are unsolved.
+    /// For each unit of the phase, by its place: how many of the matrices it reads are unsolved.
     unsolved_inputs: Vec<u32>,
     /// Taking the earliest first keeps the wave of matrices thin.
     ready: BinaryHeap<Reverse<usize>>,
@@ -76,12 +76,12 @@ struct State {
     failure: Option<Error>,
 }
 
-struct StageRun<'a, C> {
+struct PhaseRun<'a, C> {
     run: &'a Run<'a>,
     options: &'a Options,
-    stage: &'a Stage,
+    phase: &'a Phase<'a>,
     solver: Solver<'a, C>,
-    /// For each matrix that the stage solves, the places of the units that read it.
+    /// For each matrix that the phase solves, the places of the units that read it.
     waiting: HashMap<ShardId, Vec<usize>>,
     /// Whether any matrix that it reads may be in a file.
     reads_files: bool,
@@ -132,13 +132,12 @@ impl Run<'_> {
         };
         (self.observer)(Event::Progress { done: 0, total });
         let state = Mutex::new(state);
-        for stage in &self.plan.stages {
-            self.execute_stage(cpu, options, stage, &state);
+        for phase in &self.plan.phases(self.catalogue) {
+            self.execute_phase(cpu, options, phase, &state);
             let mut state = lock(&state);
             state.failure.take().map_or(Ok(()), Err)?;
-            let is_spent = |&shard: &ShardId, _: &mut _| {
-                self.plan.is_spent_after(self.catalogue, shard, stage)
-            };
+            let is_spent =
+                |&shard: &ShardId, _: &mut _| self.plan.is_passed(self.catalogue, shard, phase);
             state
                 .matrices
                 .extract_if(is_spent)
@@ -147,15 +146,15 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn execute_stage<C: Cpu>(
+    fn execute_phase<C: Cpu>(
         &self,
         cpu: C,
         options: &Options,
-        stage: &Stage,
+        phase: &Phase,
         state: &Mutex<State>,
     ) {
         let mut starting = lock(state);
-        let pieces = stage.split.pieces();
+        let pieces = phase.split.pieces();
         let smaller = starting.matrices.iter().filter(|(shard, _)| {
             let material = shard.material(self.catalogue);
             material.pieces() < pieces && self.catalogue.leads_into(pieces, material)
@@ -168,7 +167,7 @@ impl Run<'_> {
         let smaller = SmallerMatrices::new(self.catalogue, pieces, rows);
         let mut waiting = HashMap::<_, Vec<_>>::new();
         starting.unsolved_inputs.clear();
-        for (place, &unit) in stage.units.iter().enumerate() {
+        for (place, &unit) in phase.units.iter().enumerate() {
             let unsolved: Vec<_> = stepped_into(self.catalogue, unit)
                 .filter(|input| !starting.matrices.contains_key(input))
                 .collect();
@@ -182,13 +181,13 @@ impl Run<'_> {
         }
         let is_saved = |matrix: &Arc<Matrix>| matches!(**matrix, Matrix::Saved(_));
         let reads_files =
-            !self.budget.is_resident(stage) || starting.matrices.values().any(is_saved);
+            !self.budget.is_resident(phase.split) || starting.matrices.values().any(is_saved);
         drop(starting);
         let solver = Solver::new(cpu, self.catalogue, self.metric, &smaller);
-        let run = StageRun {
+        let run = PhaseRun {
             run: self,
             options,
-            stage,
+            phase,
             solver,
             waiting,
             reads_files,
@@ -237,14 +236,14 @@ impl State {
     }
 }
 
-impl<C: Cpu> StageRun<'_, C> {
+impl<C: Cpu> PhaseRun<'_, C> {
     fn start_ready<'scope>(&'scope self, scope: &rayon::Scope<'scope>, state: &mut State) {
         let (catalogue, metric, budget) = (self.run.catalogue, self.run.metric, self.run.budget);
         while let Some(&Reverse(place)) = state.ready.peek()
             && state.failure.is_none()
             && state.running < rayon::current_num_threads()
         {
-            let unit = self.stage.units[place];
+            let unit = self.phase.units[place];
             let arena_bytes = budget::arena_bytes(catalogue, unit, metric);
             let side_bytes = budget::side_bytes(catalogue, unit, metric);
             let admitted = state.admit(arena_bytes, side_bytes, budget.for_units());
@@ -285,7 +284,7 @@ impl<C: Cpu> StageRun<'_, C> {
             })
             .collect();
         let wanted: Vec<_> = unit.shards().map(|shard| sink.wanted(shard)).collect();
-        let is_resident = self.run.budget.is_resident(self.stage);
+        let is_resident = self.run.budget.is_resident(self.phase.split);
         let hand_on = |(solved, wanted): (Solved<'_>, &Wanted<'_>)| {
             let matrix = match &solved.matrix {
                 Some(packed) if is_resident => Some(Matrix::Resident(packed.to_words())),
@@ -340,7 +339,7 @@ impl<C: Cpu> StageRun<'_, C> {
         for input in stepped_into(catalogue, unit) {
             let left = state.readers_left.entry(input).or_default();
             *left -= 1;
-            if *left == 0 && plan.is_spent_after(catalogue, input, self.stage) {
+            if *left == 0 && plan.is_spent_after(catalogue, input, self.phase.split) {
                 spent.extend(state.matrices.remove_entry(&input));
             }
         }

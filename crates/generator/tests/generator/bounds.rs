@@ -216,10 +216,21 @@ fn layers_improve_a_directory_and_leave_the_tables_below_them() {
 }
 
 #[test]
+fn the_set_for_proofs_asks_for_under_50_gb_of_disk() {
+    let goal = Goal::for_proofs(Variant::English).unwrap();
+    let (forecast, _) = estimate("no-tables", &goal, &Options::default()).unwrap();
+    assert!(forecast.peak_disk_bytes < 50_000_000_000, "{forecast:?}");
+}
+
+#[test]
 fn layers_resume_run_as_jobs_and_recount() {
     let goal = layered(5, layers(2, 3, 4));
     let [stopped, by_jobs] = [(); 2].map(|()| tempfile::tempdir().unwrap());
-    while build_until(stopped.path(), &goal, 150) > 0 {}
+    let mut work = vec![u64::MAX];
+    while work.last() != Some(&0) {
+        work.push(build_until(stopped.path(), &goal, 150));
+    }
+    assert!(work.is_sorted_by(|one, next| next < one), "{work:?}");
     let (graph, options) = (JobGraph::new(&goal, 300_000), Options::default());
     for job in graph.jobs(1) {
         graph

@@ -42,7 +42,10 @@ pub fn build_until(db: &Path, goal: &Goal, units: u64) -> u64 {
     let result = catch_unwind(AssertUnwindSafe(|| {
         pool.install(|| generate(db, goal, &tightest(db, goal), &observer))
     }));
-    assert!(result.map_or(true, |finished| finished.is_ok()));
+    match result {
+        Ok(finished) => drop(finished.unwrap()),
+        Err(panic) => assert_eq!(panic.downcast_ref(), Some(&"stopped")),
+    }
     work.into_inner()
 }
 
