@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crownhead::{Best, Built, Monitor, Progress, Snapshot, Work};
+use crownhead::{Best, Built, Monitor, PieceState, Progress, Snapshot, Work};
 
 use crate::bar::Bar;
 use crate::globals::Globals;
@@ -107,7 +107,11 @@ impl<'a> Screen<'a> {
             }
             Progress::Proving(_, now) => self.status(search_status(now)),
             Progress::FinishedPiece(piece) => self.note(format_args!(
-                "Checked a piece: {} {}, in {}",
+                "{}: {} {}, in {}",
+                match piece.state {
+                    PieceState::Checked => "Checked a piece",
+                    _ => "Finished a piece that rests on the record",
+                },
                 piece.claim,
                 proving::place_of(&piece.moves),
                 units::count(piece.lemmas.unwrap_or(0), "lemma")

@@ -189,6 +189,27 @@ fn the_pieces_of_two_colleagues_are_merged() {
 }
 
 #[test]
+fn a_piece_of_another_proof_is_listed_with_the_position_of_that_proof() {
+    let (db, start) = (small_tables(), Position::start(Variant::English6x6));
+    let other = start.play(start.moves()[0]).fen();
+    let hold = "--claim black-holds --state";
+    result(
+        &db,
+        &format!("{} {hold} other", PROVE.replace("start", &other)),
+        0,
+    );
+    result(
+        &db,
+        &format!("{PROVE} {hold} game --use other --nodes 0"),
+        0,
+    );
+    run(&db, "inspect game").exits(0).prints(&other);
+    run(&db, "record other --out record")
+        .exits(0)
+        .prints(&other);
+}
+
+#[test]
 fn a_lost_directory_costs_only_what_is_not_recorded_and_the_rest_is_said_to_rest_on_the_record() {
     let db = small_tables();
     let whole = result(&db, &format!("{PROVE} --state whole"), 0)["nodes"]
@@ -222,6 +243,13 @@ fn a_lost_directory_costs_only_what_is_not_recorded_and_the_rest_is_said_to_rest
     run(&db, "inspect again")
         .exits(0)
         .prints("resting on the record");
+    let plan = result(&db, "inspect again --json", 0);
+    let holds = plan["pieces"].as_array().unwrap().iter();
+    let holds = Vec::from_iter(holds.filter(|it| it["moves"] == "").map(|it| &it["state"]));
+    assert!(holds.contains(&&"assuming".into()) && !holds.contains(&&"checked".into()));
+    run(&db, "query start --record again")
+        .exits(2)
+        .says("this is a saved search");
     for untrusting in ["prove start --use again", "check again"] {
         let refused = run(&db, &format!("{untrusting} --record record"));
         assert_ne!(refused.says("give --trust-record").status, Some(0));

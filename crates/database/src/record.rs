@@ -4,12 +4,12 @@
 mod audit;
 mod writing;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crownhead_certificate::{Piece, WholePiece};
-use crownhead_core::Variant;
-use crownhead_prover::PlannedPiece;
+use crownhead_core::{Position, Variant};
+use crownhead_prover::{PlannedPiece, ProofPlan};
 use include_dir::{Dir, include_dir};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -38,8 +38,6 @@ pub struct RecordedPiece {
     /// Where it lies, and what it took.
     #[serde(flatten)]
     pub piece: PlannedPiece,
-    /// The position from which its moves are played.
-    pub start: String,
     /// The SHA-256 of the whole piece's file.
     pub digest: String,
     /// The SHA-256 of the labels and digests of the tables that the whole piece relies on.
@@ -55,9 +53,9 @@ impl RecordedPiece {
             tables_digest,
             ..
         } = top.entry().whole.clone()?;
+        let start = Position::start(top.root().variant());
         Some(RecordedPiece {
-            piece: PlannedPiece::of_finished(top),
-            start: top.entry().start.fen(),
+            piece: PlannedPiece::of_finished(top, &start, true),
             digest,
             tables_digest,
             recorded_lemmas: top.lemmas().len() + top.premises().len(),
@@ -93,16 +91,22 @@ impl Database {
         )
     }
 
-    fn read_record(&self, folder: &std::path::Path) -> Result<Vec<Piece>, Error> {
-        let mut tops = Vec::new();
-        for (file, top) in self.read_folder(folder, &Monitor::default())?.pieces {
-            if top.entry().whole.is_none() {
-                let cause = "this is a whole piece, and a record has only the tops of pieces";
-                return Err(ErrorKind::BadRequest.because(cause).at(file.display()));
-            }
-            tops.push(top);
+    fn read_record(&self, folder: &Path) -> Result<Vec<Piece>, Error> {
+        let refuse = |path: &Path, what| {
+            let cause = format!("this is {what}, and a record has only the tops of pieces");
+            Err(ErrorKind::BadRequest.because(cause).at(path.display()))
+        };
+        let files = self.read_folder(folder, &Monitor::default())?;
+        if ProofPlan::read(folder).is_ok_and(|plan| plan.is_some()) {
+            return refuse(folder, "a saved search");
         }
-        Ok(tops)
+        if let Some((file, _)) = files.certificates.first() {
+            return refuse(file, "a certificate");
+        }
+        if let Some((file, _)) = (files.pieces.iter()).find(|it| it.1.entry().whole.is_none()) {
+            return refuse(file, "a whole piece");
+        }
+        Ok(files.pieces.into_iter().map(|(_, top)| top).collect())
     }
 }
 

@@ -63,6 +63,11 @@ pub struct Options {
 impl Options {
     /// The least [`memory`](Self::memory) that is accepted.
     pub const MIN_MEMORY: u64 = 16 << 20;
+
+    /// Whether any lemma is taken on trust.
+    pub fn rests_on_record(&self) -> bool {
+        self.trusts_record && !self.record.is_empty()
+    }
 }
 
 impl Default for Options {

@@ -60,6 +60,10 @@ impl Database {
                 proves_more: None,
             });
         }
+        if keeps_itself {
+            let turned = file.with_file_name(stem_of(&root.mirrored()));
+            given.extend(self.kept_proof(&turned.with_extension("cert"), monitor));
+        }
         let answers = |proof: &Proof| {
             let value = Bounds::from(proof.certificate.conclusion());
             let answers = |claim: Claim| claim.truth(value, root.turn()).is_some();
@@ -219,12 +223,7 @@ fn search_in_a_state_of(
     let states: Vec<PathBuf> = [stem.to_owned()].into_iter().chain(others).collect();
     for state in states.iter().filter(|state| state.is_dir()) {
         options.state = Some(state.clone());
-        match crownhead_prover::prove(
-            root,
-            tables,
-            &options,
-            &mut relay(root, tables, &options, monitor),
-        ) {
+        match search_with(root, tables, &options, monitor) {
             Err(
                 fault
                 @ (Fault::ForeignState { .. } | Fault::DamagedState { .. } | Fault::Io { .. }),
@@ -233,7 +232,7 @@ fn search_in_a_state_of(
         }
     }
     (options.state, options.spare_states) = (None, states);
-    search_with(root, tables, &options, monitor)
+    Ok(search_with(root, tables, &options, monitor)?)
 }
 
 fn search_with(
@@ -241,9 +240,9 @@ fn search_with(
     tables: &Tables,
     options: &Options,
     monitor: &Monitor,
-) -> Result<Outcome, Error> {
+) -> Result<Outcome, Fault> {
     let mut report = relay(root, tables, options, monitor);
-    Ok(crownhead_prover::prove(root, tables, options, &mut report)?)
+    crownhead_prover::prove(root, tables, options, &mut report)
 }
 
 /// Passes the prover's news on.
@@ -264,7 +263,8 @@ pub(super) fn relay(
         Event::Checking(done, total) => monitor.report(Progress::Checking(done, total)),
         Event::Finished(piece) => {
             Receipt::of_piece(&piece, tables).inspect(|receipt| receipt.write(piece.tables()));
-            monitor.report(Progress::FinishedPiece(&PlannedPiece::of_finished(&piece)));
+            let row = PlannedPiece::of_finished(&piece, root, options.rests_on_record());
+            monitor.report(Progress::FinishedPiece(&row));
         }
         Event::Unsaved(reason) => warn(
             ErrorKind::Io

@@ -53,16 +53,13 @@ impl Manager<'_> {
             return Ok(false);
         };
         let (mut plan, rows) = Plan::load(state, root)?;
-        let trusts_record = options.trusts_record && !options.record.is_empty();
-        let here = Vec::from_iter(
-            options
-                .pieces
-                .iter()
-                .map(|it| PlannedPiece::of_finished(it)),
-        );
+        let trusts_record = options.rests_on_record();
+        let here = (options.pieces.iter()).map(|it| PlannedPiece::of_finished(it, root, false));
+        let here = Vec::from_iter(here);
         let is_gone = |row: &PlannedPiece| {
             let is_same = |it: &PlannedPiece| (&it.fen, it.lemmas) == (&row.fen, row.lemmas);
-            row.state == PieceState::Checked && !here.iter().any(is_same)
+            matches!(row.state, PieceState::Checked | PieceState::Assuming)
+                && !here.iter().any(is_same)
         };
         let has_lost_ground = plan.rests_on_record && !trusts_record || rows.iter().any(is_gone);
         if has_lost_ground {
@@ -376,12 +373,14 @@ impl Manager<'_> {
         let recorded = trusted.filter(|top| !names.contains(&top.entry().finished));
         let mut finished = Vec::from_iter(recorded.chain(self.pieces.iter().map(|piece| &**piece)));
         finished.retain(|piece| {
-            piece.entry().start == self.root && self.standing().is_asked(piece.entry().claim())
+            let is_own = piece.entry().start == self.root;
+            (is_own || piece.entry().whole.is_none())
+                && self.standing().is_asked(piece.entry().claim())
         });
         finished.sort_by_key(|piece| piece.entry().finished);
         let finished = finished
             .into_iter()
-            .map(PlannedPiece::of_finished)
+            .map(|piece| PlannedPiece::of_finished(piece, &self.root, planner.plan.rests_on_record))
             .collect();
         let threads = self.teams[0].solvers.len();
         let progress = (planner.plan).progress(&self.root, &self.asked_holds(), finished, threads);

@@ -22,6 +22,8 @@ const VERSION: u32 = 1;
 pub enum PieceState {
     /// It is finished, and has passed its check here.
     Checked,
+    /// It is finished, and has passed its check here if the record is right.
+    Assuming,
     /// It is taken from the record on trust.
     Recorded,
     /// The search has proved it. It is checked with the piece above it.
@@ -38,7 +40,7 @@ pub enum PieceState {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct PlannedPiece {
-    /// The moves from the position of the whole proof.
+    /// The moves from the position of the whole proof. A piece of another proof has that one's FEN first.
     pub moves: String,
     /// Its position.
     pub fen: String,
@@ -88,15 +90,21 @@ struct PlanFile<P> {
 }
 
 impl PlannedPiece {
-    /// A finished piece, or the top of one.
-    pub fn of_finished(piece: &Piece) -> PlannedPiece {
+    /// A finished piece or the top of one, in a proof of `root` that may rest on the record.
+    pub fn of_finished(piece: &Piece, root: &Position, rests_on_record: bool) -> PlannedPiece {
         let entry = piece.entry();
         let (state, lemmas) = match &entry.whole {
             Some(whole) => (PieceState::Recorded, whole.lemmas),
+            None if rests_on_record && !piece.premises().is_empty() => {
+                (PieceState::Assuming, piece.lemmas().len())
+            }
             None => (PieceState::Checked, piece.lemmas().len()),
         };
         PlannedPiece {
-            moves: entry.moves(),
+            moves: match entry.start == *root {
+                true => entry.moves(),
+                false => format!("{} {}", entry.start, entry.moves()).trim().into(),
+            },
             fen: entry.position().fen(),
             claim: entry.claim().label().to_owned(),
             state,
