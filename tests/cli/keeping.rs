@@ -186,6 +186,12 @@ fn a_long_search_keeps_itself_and_its_certificate_in_the_database_directory() {
     );
     let again = result(&db, root, 0);
     assert_eq!((&again["nodes"], &again["file"]), (&0.into(), &file.into()));
+
+    let turned = "W:WK10,K25,K27:BK16,K17,K18";
+    let answer = db.run_here(&format!("query {turned} --no-build --json"));
+    assert_eq!(answer.exits(0).json()[0]["value"], "draw");
+    let turned = result(&db, &format!("{turned} --nodes 0"), 0);
+    assert_eq!(turned["value"], "draw");
 }
 
 #[test]

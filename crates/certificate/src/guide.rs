@@ -18,8 +18,8 @@ const FILTER_BYTES: u64 = 64 << 20;
 /// valid certificate has one.
 pub struct Guide {
     tables: Arc<Tables>,
-    /// Each claim, with lemmas of either colour.
-    claims: Vec<(Claim, Arc<LemmaIndex>)>,
+    /// Each serves the other colour too, with the board turned round.
+    indexes: Vec<LemmaIndex>,
     /// If set, it says nothing of what the tables alone show, nor of a position with fewer pieces.
     least_pieces: Option<u32>,
     is_record: bool,
@@ -30,13 +30,9 @@ impl Guide {
     /// The guide to a proof that was checked with these tables.
     pub fn new(proof: &Proof, tables: Arc<Tables>) -> Guide {
         let index = |set: &LemmaSet| LemmaIndex::new(set.topic(), std::slice::from_ref(set), 0);
-        let claims = proof
-            .sets
-            .iter()
-            .map(|set| (set.topic().claim, index(set).into()));
         Guide {
             tables,
-            claims: claims.collect(),
+            indexes: proof.sets.iter().map(index).collect(),
             least_pieces: None,
             is_record: false,
             positions: proof.report.positions,
@@ -62,15 +58,11 @@ impl Guide {
 
     fn of_holds(sets: Vec<LemmaSet>, tables: Arc<Tables>) -> Guide {
         let topic = Piece::topic(tables.variant());
-        let index = Arc::new(LemmaIndex::new(topic, &sets, FILTER_BYTES));
-        let claims = [Piece::CLAIM.side, !Piece::CLAIM.side].map(|side| {
-            let aim = Aim::Hold;
-            (Claim { side, aim }, Arc::clone(&index))
-        });
+        let index = LemmaIndex::new(topic, &sets, FILTER_BYTES);
         let guide = Guide {
             tables,
             positions: index.len(),
-            claims: claims.into(),
+            indexes: vec![index],
             least_pieces: None,
             is_record: false,
         };
@@ -89,7 +81,17 @@ impl Guide {
     }
 
     fn sets(&self) -> impl Iterator<Item = &LemmaSet> {
-        self.claims.iter().flat_map(|(_, index)| index.sets())
+        self.indexes.iter().flat_map(LemmaIndex::sets)
+    }
+
+    /// Each claim with its lemmas. Those that need the board turned round come last.
+    fn claims(&self) -> impl Iterator<Item = (Claim, &LemmaIndex)> {
+        let own = self.indexes.iter().map(|it| (it.topic().claim, it));
+        let turned = own.clone().map(|(Claim { side, aim }, index)| {
+            let side = !side;
+            (Claim { side, aim }, index)
+        });
+        own.chain(turned)
     }
 
     /// The game of its positions.
@@ -121,16 +123,18 @@ impl Guide {
 
     /// What is proved of a position.
     pub fn conclusion(&self, position: &Position) -> Option<Conclusion> {
-        let is_shown = |entry: &&(Claim, _)| self.follow(entry, position, ABOVE_ALL).is_some();
-        let proved = Vec::from_iter(self.claims.iter().filter(is_shown).map(|entry| entry.0));
+        let is_shown =
+            |&entry: &(Claim, &LemmaIndex)| self.follow(entry, position, ABOVE_ALL).is_some();
+        let proved = Vec::from_iter(self.claims().filter(is_shown).map(|entry| entry.0));
         Conclusion::strongest(position.turn(), |claim| proved.contains(&claim))
     }
 
     /// The move that the mover's own proof plays in a position. Following a win reaches the tables or
     /// the end of the game, since each move leads to the lowest rank that it can.
     pub fn choice(&self, position: &Position) -> Option<Move> {
-        let own = (self.claims.iter()).find(|(claim, _)| claim.side == position.turn())?;
-        let mut played = self.follow(own, position, ABOVE_ALL)?;
+        let (own, mut played) = (self.claims())
+            .filter(|(claim, _)| claim.side == position.turn())
+            .find_map(|own| Some((own, self.follow(own, position, ABOVE_ALL)?)))?;
         let (mut fails, mut does) = (0, ABOVE_ALL);
         while own.0.aim == Aim::Win && fails < does {
             let middle = fails + (does - fails) / 2;
@@ -146,7 +150,7 @@ impl Guide {
     /// one. A damaged table proves nothing here, and is reported by whoever probes it.
     fn follow(
         &self,
-        (claim, index): &(Claim, Arc<LemmaIndex>),
+        (claim, index): (Claim, &LemmaIndex),
         position: &Position,
         rank: u64,
     ) -> Option<Option<Move>> {
@@ -154,7 +158,7 @@ impl Guide {
             return None;
         }
         let topic = index.topic();
-        let facing = |position: Position| match topic.claim == *claim {
+        let facing = |position: Position| match topic.claim == claim {
             true => position,
             false => position.mirrored(),
         };
@@ -164,11 +168,10 @@ impl Guide {
         let flaw = closure.flaw_at(&Referee::import(&facing(*position)), rank);
         let steps = closure.lemmas.steps;
         let is_near = steps.iter().any(|step| matches!(step.1, Ground::Lemma(_)));
-        (flaw.ok()?.is_none() && (is_near || self.least_pieces.is_none())).then(|| {
-            match steps[0].1 {
-                Ground::Reply(next) => move_to(position, &facing(referee.export(&next))),
-                _ => None,
-            }
+        let was_asked_for = self.least_pieces.is_none() && topic.claim == claim;
+        (flaw.ok()?.is_none() && (is_near || was_asked_for)).then(|| match steps[0].1 {
+            Ground::Reply(next) => move_to(position, &facing(referee.export(&next))),
+            _ => None,
         })
     }
 }
