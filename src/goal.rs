@@ -1,10 +1,8 @@
 //! The options that name a set of tables.
 
 use clap::{ArgGroup, ValueEnum};
-use crownhead::tables::BoundLimits;
 use crownhead::{Error, Goal, Material, Metric};
 
-use crate::failure::bad_usage;
 use crate::globals::Globals;
 
 /// The tables that a build is to leave.
@@ -24,7 +22,9 @@ pub struct GoalArgs {
     #[arg(long = "for", value_name = "POSITION", group = "goal")]
     position: Option<String>,
     /// Build the tables that the whole game is proved with
-    #[arg(long, group = "goal", conflicts_with_all = ["max_per_side", "max_kings"])]
+    #[arg(long, group = "goal", conflicts_with_all = [
+        "max_per_side", "max_kings", "exact_pieces", "two_sided_pieces", "one_sided_pieces",
+    ])]
     for_proofs: bool,
     /// Above --exact-pieces, build tables of bounds, and only where neither side has more than K kings
     #[arg(long, value_name = "K")]
@@ -61,25 +61,15 @@ impl GoalArgs {
             _ => Goal::materials(globals.variant(), &self.material),
         };
         let goal = goal?.with_metric(self.metric());
-        let Some(limits) = self.limits() else {
-            return Ok(goal);
-        };
-        if let Some(material) = goal
-            .named_materials()
-            .iter()
-            .find(|material| !limits.covers(material.in_variant(globals.variant())))
-        {
-            return Err(bad_usage(format!(
-                "material {material} has too many kings for its pieces under {limits}; raise one of them"
-            )));
+        let ends = [
+            self.exact_pieces,
+            self.two_sided_pieces,
+            self.one_sided_pieces,
+        ];
+        match self.max_kings {
+            Some(kings) => goal.with_layers(kings, ends),
+            None => Ok(goal),
         }
-        Ok(goal.with_bounds(limits))
-    }
-
-    fn limits(&self) -> Option<BoundLimits> {
-        let exact_pieces = self.exact_pieces.unwrap_or(Goal::DEFAULT_EXACT_PIECES);
-        let limits = BoundLimits::new(self.max_kings?, exact_pieces);
-        Some(limits.with_layers(self.two_sided_pieces, self.one_sided_pieces))
     }
 
     /// Arguments that name the same goal, none of which a shell needs quoted.
@@ -90,6 +80,7 @@ impl GoalArgs {
             .iter()
             .map(Material::to_string)
             .collect();
+        let number = |limit: Option<u8>| limit.map(|it| it.to_string());
         let options = [
             ("--variant", Some(globals.variant().to_string())),
             ("--pieces", self.pieces.map(|count| count.to_string())),
@@ -102,11 +93,14 @@ impl GoalArgs {
                 (!materials.is_empty()).then(|| materials.join(",")),
             ),
             ("--metric", Some(self.metric().to_string())),
+            ("--max-kings", number(self.max_kings)),
+            ("--exact-pieces", number(self.exact_pieces)),
+            ("--two-sided-pieces", number(self.two_sided_pieces)),
+            ("--one-sided-pieces", number(self.one_sided_pieces)),
         ];
         let given = options
             .into_iter()
             .filter_map(|(name, value)| Some(format!("{name} {}", value?)))
-            .chain(self.limits().map(|limits| limits.to_string()))
             .chain(self.for_proofs.then(|| "--for-proofs".to_owned()));
         let given = Vec::from_iter(given).join(" ");
         Ok(given.split(' ').map(str::to_owned).collect())

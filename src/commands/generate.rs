@@ -64,7 +64,9 @@ pub fn dry_run(db: &Database, goal: &Goal, globals: &Globals) -> Result<(), Erro
         false => output::print(describe(forecast))?,
     }
     if forecast.missing_positions > forecast.positions {
-        globals.note("Bound tables here have more kings or exact pieces, and the build keeps the larger of each");
+        globals.note(
+            "Some bound tables here have wider limits, and the build keeps the larger of each",
+        );
     }
     // The estimate was the question, so it is answered even where the build would be refused.
     if let Some(obstacle) = obstacle {

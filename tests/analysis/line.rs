@@ -80,6 +80,18 @@ fn a_position_beyond_the_tables_has_no_line() {
 }
 
 #[test]
+fn a_win_names_the_distance_table_of_its_successors_if_that_is_missing() {
+    let db = Db::with_tables("--pieces 4 --metric dtw");
+    std::fs::remove_file(db.path().join("english/0111.dtw")).unwrap();
+    let answer = db
+        .run("query --json W:WK6,9:BK15")
+        .exits(0)
+        .json()
+        .remove(0);
+    assert_eq!(answer["missing_tables"], serde_json::json!(["0111.dtw"]));
+}
+
+#[test]
 fn an_answer_keeps_to_one_metric_and_names_the_distance_tables_that_it_lacks() {
     let (db, fen) = (
         Db::with_tables("--pieces 4 --metric dtw"),

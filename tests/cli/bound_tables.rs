@@ -78,6 +78,19 @@ fn limits_that_make_no_sense_are_refused() {
     db.run("generate --material 1211 --max-kings 1 --exact-pieces 3")
         .exits(2)
         .says("1211 has too many kings");
+    for limit in ["exact", "two-sided", "one-sided"] {
+        db.run(&format!(
+            "generate --for-proofs --{limit}-pieces 9 --dry-run"
+        ))
+        .exits(2)
+        .says("cannot be used with");
+    }
+    db.run("generate --pieces 6 --max-kings 1 --two-sided-pieces 4")
+        .exits(2)
+        .says("the exact ones go up to 8");
+    db.run("generate --pieces 6 --max-kings 1 --exact-pieces 3 --two-sided-pieces 5 --one-sided-pieces 4")
+        .exits(2)
+        .says("the two-sided ones go up to 5");
     db.run("generate --pieces 5 --max-kings many")
         .exits(2)
         .says("--max-kings");

@@ -4,7 +4,7 @@ use crownhead_core::{Material, Position, Variant};
 use crownhead_generator::{self as generator, JobGraph, PlannedJob};
 use crownhead_tables::{BoundLimits, Metric};
 
-use crate::Error;
+use crate::{Error, ErrorKind};
 
 /// The tables that a build is to leave: some materials, and every one that play leads to from them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -75,6 +75,38 @@ impl Goal {
     pub fn with_bounds(mut self, limits: BoundLimits) -> Goal {
         self.inner = self.inner.with_bounds(limits);
         self
+    }
+
+    /// As [`with_bounds`](Self::with_bounds), for limits as a user gives them: the most kings a side, and
+    /// the pieces at which the exact, the two-sided and the one-sided tables end.
+    ///
+    /// # Errors
+    /// If a layer ends below the one before it, or a material that was named is left out.
+    pub fn with_layers(self, max_kings: u8, ends: [Option<u8>; 3]) -> Result<Goal, Error> {
+        let limits = Goal::limits(max_kings, ends)?;
+        let is_left_out = |it: &&Material| !limits.covers(it.in_variant(self.variant()));
+        match self.named.iter().find(is_left_out) {
+            None => Ok(self.with_bounds(limits)),
+            Some(material) => Err(ErrorKind::BadRequest.because(format!(
+                "material {material} has too many kings for its pieces under {limits}; raise one of them"
+            ))),
+        }
+    }
+
+    fn limits(max_kings: u8, [exact, two, one]: [Option<u8>; 3]) -> Result<BoundLimits, Error> {
+        let exact = exact.unwrap_or(Goal::DEFAULT_EXACT_PIECES);
+        let mut below = ("exact", exact);
+        for (layer, end) in [("two-sided", two), ("one-sided", one)] {
+            let Some(end) = end else { continue };
+            if end < below.1 {
+                return Err(ErrorKind::BadRequest.because(format!(
+                    "the {layer} tables cannot end at {end} pieces, since the {} ones go up to {}",
+                    below.0, below.1
+                )));
+            }
+            below = (layer, end);
+        }
+        Ok(BoundLimits::new(max_kings, exact).with_layers(two, one))
     }
 
     /// Its game.

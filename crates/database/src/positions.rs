@@ -65,7 +65,7 @@ impl Database {
         };
         let lack = match metric {
             _ if tables.has_bounds(missing) => "has only bounds, and no table of exact values",
-            Metric::Dtw => "has no distance table",
+            Metric::Dtw if !tables.has(missing, metric) => "has no distance table",
             _ => "has no table",
         };
         let cause = match missing == material {

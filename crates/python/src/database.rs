@@ -7,12 +7,12 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crownhead_database::Bounds;
+use crownhead_database::RecordSource;
 use crownhead_database::advice::Advisor;
 use crownhead_database::{
     AnalyzeOptions, BestOptions, Bitboards, Database, Error, Goal, Material, Monitor, Position,
     PositionsOptions, ProveOptions, QueryOptions, Settings, Variant,
 };
-use crownhead_database::{BoundLimits, RecordSource};
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
@@ -377,31 +377,13 @@ impl PyDatabase {
             }
         };
         let mut goal = goal.map_err(plain)?.with_metric(convert::metric(metric)?);
-        if max_kings.is_none()
-            && exact_pieces
-                .or(two_sided_pieces)
-                .or(one_sided_pieces)
-                .is_some()
-        {
+        let ends = [exact_pieces, two_sided_pieces, one_sided_pieces];
+        if let Some(kings) = max_kings {
+            goal = goal.with_layers(kings, ends).map_err(plain)?;
+        } else if ends != [None; 3] {
             return Err(bad_request(
                 "exact_pieces, two_sided_pieces and one_sided_pieces go with max_kings",
             ));
-        }
-        let exact_pieces = exact_pieces.unwrap_or(Goal::DEFAULT_EXACT_PIECES);
-        if let Some(kings) = max_kings {
-            let limits = BoundLimits::new(kings, exact_pieces)
-                .with_layers(two_sided_pieces, one_sided_pieces);
-            if let Some(beyond) = goal
-                .named_materials()
-                .iter()
-                .find(|it| !limits.covers(it.in_variant(variant)))
-            {
-                let cause = format!(
-                    "material {beyond} has too many kings for its pieces under these limits"
-                );
-                return Err(bad_request(cause));
-            }
-            goal = goal.with_bounds(limits);
         }
         let build = |monitor: &Monitor| self.session.db.build(&goal, monitor);
         object(py, &self.session.run(py, progress.as_ref(), build)?)

@@ -81,9 +81,10 @@ impl<'a> Oracle<'a> {
     /// If a table is damaged or wrong.
     pub fn answer(&self, position: &Position) -> Result<Answer, Error> {
         let (mut worth, mut source) = self.worth(position)?;
-        let lacking = worth
-            .distance
-            .map(|_| lacking_distances(self.tables, position));
+        // A win's distance is in its successors' tables, so its own may be there and give none.
+        let has_own = self.has_distances && self.tables.has(position.material(), Metric::Dtw);
+        let lacking =
+            (has_own || worth.distance.is_some()).then(|| lacking_distances(self.tables, position));
         let lacking_distances = Vec::from_iter(lacking.into_iter().flatten());
         worth.distance = worth.distance.filter(|_| lacking_distances.is_empty());
         let mut moves = Vec::new();
