@@ -2,6 +2,7 @@
 
 mod answers;
 mod cells;
+mod spans;
 
 use std::sync::{Arc, OnceLock};
 
@@ -9,6 +10,7 @@ pub(crate) use answers::{AnswerCache, Question};
 pub(crate) use cells::{CellCache, CellKey, WORD_CELLS};
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
+pub(crate) use spans::{SPAN_CELLS, SpanCache, run_of};
 
 use crate::Fault;
 use crate::codec::Block;
@@ -27,8 +29,6 @@ pub(crate) enum PartKey {
     Shard(u16, usize),
     /// A table's number, and an offset in its file.
     Block(u16, u64),
-    /// Cells of a coded shard.
-    Span(CellKey),
 }
 
 #[derive(Clone)]
@@ -50,7 +50,7 @@ impl Weighter<PartKey, CachedPart> for BySize {
     }
 }
 
-/// Parsed indexes and decoded runs, shared by all threads.
+/// The parsed indexes and decoded blocks of listed shards, shared by all threads.
 pub(crate) struct BlockCache {
     bytes: usize,
     parts: OnceLock<Cache<PartKey, CachedPart, BySize>>,
@@ -97,25 +97,10 @@ impl BlockCache {
         if self.only_shard.is_some() {
             return decode();
         }
-        let decode = || decode().inspect(|block| self.keep(key, block.clone()));
-        self.get(key).map_or_else(decode, Ok)
-    }
-
-    #[inline]
-    pub(crate) fn get(&self, key: PartKey) -> Option<Block> {
-        match self.parts().get(&key)? {
-            CachedPart::Block(block) => Some(block),
-            CachedPart::Shard(_) => None,
+        match self.parts().get(&key) {
+            Some(CachedPart::Block(block)) => Ok(block),
+            _ => decode().inspect(|it| self.parts().insert(key, CachedPart::Block(it.clone()))),
         }
-    }
-
-    /// Whether a new part would soon take the place of another.
-    pub(crate) fn is_crowded(&self) -> bool {
-        self.parts().weight() > self.bytes as u64 / 8 * 7
-    }
-
-    pub(crate) fn keep(&self, key: PartKey, block: Block) {
-        self.parts().insert(key, CachedPart::Block(block));
     }
 
     /// The same for the index of a shard.

@@ -153,24 +153,6 @@ thread_local! {
 pub(crate) struct Block(Arc<[u8]>);
 
 impl Block {
-    /// From runs of values or bounds that follow each other from cell 0: where each ends, and its value.
-    pub(crate) fn of_runs(kind: CellKind, ends: &[(u32, u8)]) -> Option<Block> {
-        let (runs, first) = (kind.alphabet()?, ends.first()?.1);
-        let mut content = Vec::with_capacity(ends.len() + ends.len() / 4);
-        let (mut state, mut start) = (runs.state(first, (first + 1) % runs.values), 0);
-        content.push(state);
-        for (place, &(end, value)) in ends.iter().enumerate() {
-            let then = match ends.get(place + 1) {
-                Some(&(_, next)) if next == value => continue,
-                Some(&(_, next)) => runs.changes[usize::from(state)][usize::from(next)],
-                None => 0,
-            };
-            tokeniser::push_run(runs, &mut content, end - start, then);
-            (start, state) = (end, runs.next(state, then));
-        }
-        runs.with_signposts(&content, start).map(Block)
-    }
-
     /// Decodes the stored `bytes` of a block of `cells` cells.
     pub(crate) fn decode(
         kind: CellKind,

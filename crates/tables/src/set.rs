@@ -9,8 +9,8 @@ use std::{fmt, io};
 use crownhead_core::{Force, Material, Position, Value, Variant};
 use crownhead_system::lock;
 
-use crate::cache::{AnswerCache, BlockCache, CellCache};
-use crate::codec::stores_threats;
+use crate::cache::{AnswerCache, BlockCache, CellCache, SpanCache};
+use crate::codec::{has_fixed_codes, stores_threats};
 use crate::file::{TableFile, table_path};
 use crate::index::SideIndex;
 use crate::listing::{ListedTable, is_possible, list_tables};
@@ -48,6 +48,7 @@ pub struct Tables {
     cache_bytes: usize,
     pub(crate) answers: AnswerCache,
     cells: CellCache,
+    spans: SpanCache,
     blocks: BlockCache,
 }
 
@@ -88,6 +89,7 @@ impl Tables {
             cache_bytes: DEFAULT_CACHE_BYTES,
             answers: AnswerCache::new(0),
             cells: CellCache::new(0),
+            spans: SpanCache::new(0),
             blocks: BlockCache::new(0),
         };
         Ok(tables.with_piece_limit(MAX_PIECES))
@@ -101,11 +103,14 @@ impl Tables {
             .saturating_mul(MOST_CELL_BYTES_PER_FILE_BYTE);
         let cell_bytes = useful.min(bytes as u64 / 4) as usize;
         let answer_bytes = cell_bytes / 4;
+        let rest = bytes - cell_bytes - answer_bytes;
+        let span_bytes = usize::from(has_fixed_codes(self.variant, Metric::Wdl)) * (rest / 3 * 2);
         Tables {
             cache_bytes: bytes,
             answers: AnswerCache::new(answer_bytes),
             cells: CellCache::new(cell_bytes),
-            blocks: BlockCache::new(bytes - cell_bytes - answer_bytes),
+            spans: SpanCache::new(span_bytes),
+            blocks: BlockCache::new(rest - span_bytes),
             ..self
         }
     }

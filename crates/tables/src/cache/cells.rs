@@ -159,15 +159,8 @@ impl CellCache {
 
     /// The two words that are kept under a key.
     #[inline]
-    pub(super) fn words(&self, key: CellKey) -> Option<[u64; 2]> {
+    pub(crate) fn words(&self, key: CellKey) -> Option<[u64; 2]> {
         find(self.set(key)?, key, |words| words)
-    }
-
-    /// A count that is kept under a key. It is only a hint, so a race may lose or mix it.
-    #[inline]
-    pub(crate) fn count(&self, key: CellKey) -> u64 {
-        self.entry_of(key)
-            .map_or(0, |[_, _, low, _]| low.load(Relaxed))
     }
 
     #[inline]

@@ -190,7 +190,7 @@ pub(super) fn roundest(least: u32, most: u32) -> u32 {
 }
 
 #[inline(always)]
-pub(super) fn push_run(runs: &Alphabet, tokens: &mut Vec<u8>, length: u32, then: u8) {
+fn push_run(runs: &Alphabet, tokens: &mut Vec<u8>, length: u32, then: u8) {
     let (mut spare, medium_run) = (length - 1, SHORT_RUN * runs.keeps);
     while spare >= medium_run {
         let count = (spare / medium_run).min(runs.keeps);

@@ -1,7 +1,7 @@
 //! Reads the cell of a position that is no hole.
 //!
-//! A look-up tries the cached cells, then the cached runs of its span if that is *hot*, and then the
-//! file. Only a hot span is decoded whole, since that costs as much as many reads of the file.
+//! A look-up tries the cached runs of its span, then the cached cells, and then the file. Only a *hot*
+//! span is decoded whole, since that costs as much as several reads of the file.
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -10,16 +10,12 @@ use crownhead_core::{Bounds, Position, Value};
 
 use super::Tables;
 use crate::bounds::bounds_of_cell;
-use crate::cache::{CellKey, PartKey, WORD_CELLS};
-use crate::codec::Block;
+use crate::cache::{CellKey, SPAN_CELLS, WORD_CELLS, run_of};
 use crate::file::{Location, TableFile};
-use crate::{Error, Fault, Metric};
+use crate::{Error, Metric};
 
-const SPAN_CELLS: u64 = 1 << 16;
-/// After so many reads of the file a span is hot. Its count is one more while its runs are cached.
-const HOT_READS: u64 = 6;
-/// A crowded cache takes only one hot span in so many, or most would leave it before they had paid.
-const CROWDED_CHANCE: u64 = 16;
+/// After so many reads of the file a span is hot. Until then its place has no runs, and counts those reads.
+const HOT_READS: u64 = 2;
 
 /// The bits of the 64 cells from `first`. Runs come in order, so each may overwrite all from its start on.
 #[inline(always)]
@@ -64,6 +60,13 @@ fn keys(table: usize, location: &Location) -> [(CellKey, u64); 2] {
     [key(false), key(true)]
 }
 
+/// For each order that its page may have, the key of a cell's span.
+#[inline]
+fn span_keys(keys: [(CellKey, u64); 2], location: &Location) -> [CellKey; 2] {
+    let words_before = location.cells.map(|cell| cell % SPAN_CELLS / WORD_CELLS);
+    [0, 1].map(|order| keys[order].0.of_span(words_before[order]))
+}
+
 impl Tables {
     #[inline]
     pub(crate) fn stored_bounds(
@@ -79,7 +82,8 @@ impl Tables {
     #[inline]
     pub(crate) fn cached_bounds(&self, number: usize, position: &Position) -> Option<Bounds> {
         let file = self.entries[number].file.get()?;
-        let cell = self.cells.get(keys(number, &file.locate(position)))?;
+        let location = file.locate(position);
+        let cell = self.cached_cell(file, &location, keys(number, &location))?;
         Some(bounds_of(file, cell))
     }
 
@@ -90,7 +94,7 @@ impl Tables {
             return self.read_one_cell(number, file, &location);
         }
         let keys = keys(number, &location);
-        match self.cells.get(keys) {
+        match self.cached_cell(file, &location, keys) {
             Some(cell) => Ok(cell),
             None => self.read_and_keep(number, file, &location, keys),
         }
@@ -112,7 +116,25 @@ impl Tables {
         Ok(found)
     }
 
-    /// Reads the cell with its neighbours, and keeps them all.
+    #[inline]
+    fn cached_cell(
+        &self,
+        file: &TableFile,
+        location: &Location,
+        keys: [(CellKey, u64); 2],
+    ) -> Option<u16> {
+        let of_span = || {
+            let spans = file
+                .is_coded(location.shard)
+                .then(|| span_keys(keys, location))?;
+            let [first, second] = [self.cells.words(spans[0]), self.cells.words(spans[1])];
+            let cell = location.cells[usize::from(second.is_some())] % SPAN_CELLS;
+            self.spans.cell(second.or(first)?, cell)
+        };
+        of_span().or_else(|| self.cells.get(keys))
+    }
+
+    /// Reads the cell with its neighbours, or with its span if that is hot, and keeps them all.
     #[inline(never)]
     fn read_and_keep(
         &self,
@@ -121,85 +143,56 @@ impl Tables {
         location: &Location,
         keys: [(CellKey, u64); 2],
     ) -> Result<u16, Error> {
-        let spans = [0, 1].map(|order| {
-            keys[order]
-                .0
-                .of_span(location.cells[order] % SPAN_CELLS / WORD_CELLS)
-        });
-        let is_coded = file.is_coded(location.shard);
-        let mut reads = if is_coded {
-            spans.map(|span| self.cells.count(span))
-        } else {
-            [0; 2]
-        };
-        let (mut order, mut planes) = (usize::from(reads[1] > reads[0]), [0; 2]);
-        let runs = match reads[order] {
-            ..HOT_READS => None,
-            HOT_READS => self.decode_span(number, file, location, (order, spans[order]))?,
-            _ => self.blocks.get(PartKey::Span(spans[order])),
-        };
-        if let Some(runs) = runs {
-            let first = location.cells[order] % SPAN_CELLS / WORD_CELLS * WORD_CELLS;
-            let kind = file.header().cell_kind();
-            let wanted = first as u32..(first + WORD_CELLS) as u32;
-            runs.for_each_run(kind, 0, wanted, |run, cell| {
-                note_run(&mut planes, first, run.start.into(), cell)
-            });
-        } else {
-            let first = Cell::new(0);
-            let choose = |mover_is_inner: bool, cells: u64| {
-                first.set(location.cells[usize::from(mover_is_inner)] / WORD_CELLS * WORD_CELLS);
-                first.get()..cells.min(first.get() + WORD_CELLS)
-            };
-            let note = |run: Range<u64>, cell| note_run(&mut planes, first.get(), run.start, cell);
-            order = file
-                .read_page(location.page(), (&self.blocks, number), choose, note)?
-                .into();
-            if is_coded {
-                reads[order] = if reads[order] < HOT_READS {
-                    reads[order] + 1
-                } else {
-                    1
-                };
-                self.cells.insert(spans[order], [reads[order], 0]);
-            }
+        let (spans, is_coded) = (span_keys(keys, location), file.is_coded(location.shard));
+        let counted = spans
+            .iter()
+            .filter(|_| is_coded)
+            .find_map(|&span| self.cells.words(span));
+        let reads = counted.map_or(0, |[reads, runs]| if runs == 0 { reads } else { 0 });
+        if reads >= HOT_READS {
+            return self.read_span(number, file, location, spans);
         }
-        let (key, bit) = keys[order];
+        let (first, mut planes) = (Cell::new(0), [0; 2]);
+        let choose = |mover_is_inner: bool, cells: u64| {
+            first.set(location.cells[usize::from(mover_is_inner)] / WORD_CELLS * WORD_CELLS);
+            first.get()..cells.min(first.get() + WORD_CELLS)
+        };
+        let note = |run: Range<u64>, cell| note_run(&mut planes, first.get(), run.start, cell);
+        let order = file.read_page(location.page(), (&self.blocks, number), choose, note)?;
+        if is_coded {
+            self.cells.insert(spans[usize::from(order)], [reads + 1, 0]);
+        }
+        let (key, bit) = keys[usize::from(order)];
         self.cells.insert(key, planes);
         Ok((planes[0] >> bit & 1 | (planes[1] >> bit & 1) << 1) as u16)
     }
 
-    /// Decodes and keeps the span of a position's cell, unless the cache declines it or its page turns
-    /// out to have the other order.
     #[cold]
-    fn decode_span(
+    fn read_span(
         &self,
         number: usize,
         file: &TableFile,
         location: &Location,
-        (order, key): (usize, CellKey),
-    ) -> Result<Option<Block>, Error> {
-        let lot = location.cells[order].wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
-        if !lot.is_multiple_of(CROWDED_CHANCE) && self.blocks.is_crowded() {
-            return Ok(None);
-        }
-        let first = location.cells[order] / SPAN_CELLS * SPAN_CELLS;
-        let choose = |mover_is_inner: bool, cells: u64| match usize::from(mover_is_inner) == order {
-            true => first..cells.min(first + SPAN_CELLS),
-            false => 0..0,
+        spans: [CellKey; 2],
+    ) -> Result<u16, Error> {
+        let (wanted, mut runs, mut found) = (Cell::new(0), Vec::with_capacity(512), 0);
+        let first = || wanted.get() / SPAN_CELLS * SPAN_CELLS;
+        let choose = |mover_is_inner: bool, cells: u64| {
+            wanted.set(location.cells[usize::from(mover_is_inner)]);
+            first()..cells.min(first() + SPAN_CELLS)
         };
-        let mut ends = Vec::new();
         let note = |run: Range<u64>, cell| {
-            ends.push(((run.end - first).min(SPAN_CELLS) as u32, cell as u8))
+            runs.push(run_of(run.start.saturating_sub(first()), cell));
+            found = if run.start <= wanted.get() {
+                cell
+            } else {
+                found
+            };
         };
-        file.read_page(location.page(), (&self.blocks, number), choose, note)?;
-        if ends.is_empty() {
-            return Ok(None);
-        }
-        let runs = Block::of_runs(file.header().cell_kind(), &ends)
-            .ok_or_else(|| file.error(Fault::Damaged("a block")))?;
-        self.blocks.keep(PartKey::Span(key), runs.clone());
-        self.cells.insert(key, [HOT_READS + 1, 0]);
-        Ok(Some(runs))
+        let order = file.read_page(location.page(), (&self.blocks, number), choose, note)?;
+        // A span that is turned away has to become hot again.
+        let place = self.spans.keep(&runs).unwrap_or([0, 0]);
+        self.cells.insert(spans[usize::from(order)], place);
+        Ok(found)
     }
 }
