@@ -39,6 +39,8 @@ pub(crate) enum Plane {
     Seed(usize),
     /// Distances only: the seeds that wait for their round.
     Waiting,
+    /// Distances only: those of them whose round is one of the next few.
+    Soon,
     /// Distances only: a bit of the score that the opponent has for moving here.
     Distance(usize),
 }
@@ -52,11 +54,13 @@ pub(super) enum RowSet {
     Changed,
     /// The rows that the sweep under way must look at.
     Due,
+    /// Distances only: the rows with a seed for one of the next few rounds.
+    Soon,
     /// The rows with a seed that waits for its round.
     Waiting,
 }
 
-const ROW_SETS: usize = 4;
+const ROW_SETS: usize = 5;
 
 /// The size and layout of a half.
 #[derive(Clone, Copy, Debug)]
@@ -109,7 +113,8 @@ impl Shape {
             Plane::Stored => 6,
             Plane::Seed(bit) => 7 + bit,
             Plane::Waiting => 7 + self.planes,
-            Plane::Distance(bit) => 8 + self.planes + bit,
+            Plane::Soon => 8 + self.planes,
+            Plane::Distance(bit) => 9 + self.planes + bit,
         };
         // A line between planes keeps their rows from sharing cache sets.
         let start = self.row_sets_words() + number * (self.plane_words() + 8);

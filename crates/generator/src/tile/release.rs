@@ -1,5 +1,7 @@
 //! Feeds the seeds into the sweeps: all at once for values, and round by round for distances.
 
+use std::ops::Range;
+
 use crownhead_system::vector::{Cpu, Lane};
 use crownhead_system::vectorised;
 
@@ -8,6 +10,9 @@ use super::pass::{Pass, Role};
 use super::transpose::RowBlock;
 use crate::bits::{broadcast, ones};
 use crate::score::{DTW_LOW_MASK, DTW_PLANES, WDL_PLANES};
+
+/// The rounds that share all but so many low bits pick their seeds together.
+const SOON_BITS: usize = 2;
 
 /// Prepares a half for a role: nothing is open or known, and every row's seeds wait.
 pub(super) fn begin<C: Cpu>(cpu: C, half: &mut Half<'_>, role: Role) {
@@ -109,14 +114,21 @@ pub(super) fn seeds<const N: usize, L: Lane<N>>(
         block,
     };
     let (mut settled_rows, mut opened_rows, mut waiting_rows) = (0, 0, 0);
-    for row in ones(*rows.row_set(RowSet::Waiting)) {
+    let mut waiting = *rows.row_set(RowSet::Waiting);
+    if pass.shape.planes != WDL_PLANES {
+        // The winner's seeds count down from its round 1.
+        if pass.round % (1 << SOON_BITS) == u32::from(pass.role == Role::Winner) {
+            look_ahead(&mut rows, pass);
+        }
+        waiting_rows = *rows.row_set(RowSet::Waiting);
+        waiting = *rows.row_set(RowSet::Soon);
+    }
+    for row in ones(waiting) {
         let quiet = rows.get(Plane::Quiet, row);
         let (settled, opened) = if pass.shape.planes == WDL_PLANES {
             values(&mut rows, pass.role, row, quiet)
         } else {
-            let released = distances(&mut rows, pass, row, quiet);
-            waiting_rows |= u64::from(rows.get(Plane::Waiting, row).any()) << row;
-            released
+            distances(&mut rows, pass, row, quiet)
         };
         fresh.0[row] = settled.words();
         settled_rows |= u64::from(settled.any()) << row;
@@ -154,6 +166,44 @@ fn values<const N: usize, L: Lane<N>>(
     (settled, opened)
 }
 
+/// Those of some cells of a row whose seeds have the same bits as this round's, in a range of bits.
+#[inline(always)]
+fn matching<const N: usize, L: Lane<N>>(
+    rows: &mut Rows<'_, N, L>,
+    pass: &Pass,
+    (row, mut cells): (usize, L),
+    bits: Range<usize>,
+) -> L {
+    let mut number = pass.round;
+    if pass.role == Role::Winner {
+        // A cell that a king's move has already won has no more use for its seed.
+        let won = (rows.get(Plane::Quiet, row)).without(rows.get(pass.role.open(), row));
+        (cells, number) = (cells.without(won), DTW_LOW_MASK + 1 - pass.round);
+    }
+    for bit in bits {
+        let own = L::splat(rows.cpu, broadcast(number, bit));
+        cells = cells.without(rows.get(Plane::Seed(bit), row).xor(own));
+    }
+    cells
+}
+
+/// Picks the seeds of the next few rounds, so that those rounds read only the low bits of only their rows.
+#[inline(always)]
+fn look_ahead<const N: usize, L: Lane<N>>(rows: &mut Rows<'_, N, L>, pass: &Pass) {
+    let (mut waiting_rows, mut soon_rows) = (0, 0);
+    for row in ones(*rows.row_set(RowSet::Waiting)) {
+        let waiting = rows.get(Plane::Waiting, row);
+        let waiting = matching(rows, pass, (row, waiting), 0..0);
+        let soon = matching(rows, pass, (row, waiting), SOON_BITS..DTW_PLANES - 1);
+        rows.set(Plane::Waiting, row, waiting.xor(soon));
+        rows.set(Plane::Soon, row, soon);
+        waiting_rows |= u64::from(waiting.any()) << row;
+        soon_rows |= u64::from(soon.any()) << row;
+    }
+    *rows.row_set(RowSet::Waiting) = waiting_rows;
+    *rows.row_set(RowSet::Soon) = soon_rows;
+}
+
 /// As [`values`], for the seeds of this round only.
 #[inline(always)]
 fn distances<const N: usize, L: Lane<N>>(
@@ -162,22 +212,8 @@ fn distances<const N: usize, L: Lane<N>>(
     row: usize,
     quiet: L,
 ) -> (L, L) {
-    let mut waiting = rows.get(Plane::Waiting, row);
-    let open = rows.get(pass.role.open(), row);
-    let mut number = pass.round;
-    if pass.role == Role::Winner {
-        // A cell that a king's move has already won has no more use for its seed.
-        waiting = waiting.without(quiet.without(open));
-        number = DTW_LOW_MASK + 1 - pass.round;
-    }
-    let mut due = waiting;
-    for bit in 0..DTW_PLANES - 1 {
-        due = due.without(
-            rows.get(Plane::Seed(bit), row)
-                .xor(L::splat(rows.cpu, broadcast(number, bit))),
-        );
-    }
-    rows.set(Plane::Waiting, row, waiting.xor(due));
+    let (soon, open) = (rows.get(Plane::Soon, row), rows.get(pass.role.open(), row));
+    let due = matching(rows, pass, (row, soon), 0..SOON_BITS);
     let (settled, opened) = match pass.role {
         Role::Winner => (due, L::splat(rows.cpu, 0)),
         Role::Loser => (due.without(quiet), due.and(quiet)),

@@ -36,6 +36,11 @@ impl<C: Cpu, const V: usize, const P: usize> Jumper<'_, C, V, P> {
         while count > 0 {
             let party = self.land(&flight, &mut flyers[..count]);
             let matrix = self.matrix(columns, party);
+            if let Some(matrix) = matrix {
+                for follower in party.followers {
+                    matrix.prefetch::<C, V>(cpu, follower.landing * quads);
+                }
+            }
             let goes_on = columns.last_piece.is_none()
                 && self.jump_on(
                     columns,
@@ -72,8 +77,9 @@ impl<C: Cpu, const V: usize, const P: usize> Jumper<'_, C, V, P> {
             };
             flight = further;
             for place in 0..std::mem::take(&mut count) {
+                let flies_on = !flyers[place].others.contains(flight.at);
                 flyers[count] = flyers[place];
-                count += usize::from(!flyers[place].others.contains(flight.at));
+                count += usize::from(flies_on);
             }
         }
         for quad in 0..best.len() {
