@@ -418,15 +418,17 @@ impl<'a> Manager<'a> {
         // An idle solver's path would keep the others away from it.
         idle.iter_mut()
             .try_for_each(|solver| solver.retreat(context))?;
-        let begun = Instant::now();
-        match working {
-            [only] => work(only)?,
-            several => several.par_iter_mut().try_for_each(work)?,
-        }
+        let timed = |solver: &mut ClaimSolver| {
+            let (result, time) = crownhead_system::with_cpu_time(|| work(solver));
+            result.map(|()| time.as_secs_f64())
+        };
+        self.solver_seconds += match working {
+            [only] => timed(only)?,
+            several => several.par_iter_mut().map(timed).sum::<Result<_, _>>()?,
+        };
 
         let nodes = nodes.into_inner();
         self.nodes += nodes;
-        self.solver_seconds += begun.elapsed().as_secs_f64() * count as f64;
         team.debt += nodes as f64 / share;
         if !self.context.graph.is_crowded() {
             team.seeds_left = team.seeds_left.saturating_sub(1);

@@ -147,10 +147,24 @@ impl Branch {
         self.expected = self.all_nodes_left().max(self.nodes_left.unwrap_or(0.0));
     }
 
-    /// Whether it is split, and its branches have settled it or put its move in doubt.
+    fn is_dear(&self) -> bool {
+        self.choice.is_some() && self.all_nodes_left() > DEAR_FACTOR * self.expected
+    }
+
+    /// Whether its move, or one below it, is to be chosen again.
+    fn has_doubt(&self) -> bool {
+        match self.state {
+            BranchState::Open => self.patience.is_some(),
+            BranchState::Split => self.is_dear() || self.branches.iter().any(Branch::has_doubt),
+            _ => false,
+        }
+    }
+
+    /// Whether it is split, and its branches have settled it or put its move in doubt. One bad move makes
+    /// all those before it look dear too, so the last is doubted first.
     pub fn is_due_again(&self) -> bool {
         let has = |state| self.branches.iter().any(|branch| branch.state == state);
-        let is_dear = self.choice.is_some() && self.all_nodes_left() > DEAR_FACTOR * self.expected;
+        let is_dear = self.is_dear() && !self.branches.iter().any(Branch::has_doubt);
         let is_done = self.branches.iter().all(Branch::is_settled);
         self.state == BranchState::Split && (is_done || is_dear || has(BranchState::False))
     }
@@ -226,6 +240,36 @@ fn list(
                 is_below_choice || branch.choice.is_some(),
             );
             list(&branch.branches, (root, preferences), above, agenda);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crownhead_core::Variant;
+
+    use super::*;
+    use crate::Options;
+
+    #[test]
+    fn the_last_move_before_a_dear_branch_is_doubted_first() {
+        let (root, mut plan) = (Position::start(Variant::English), Plan::new());
+        let mut path = vec![0; 4];
+        plan.holds[1].state = BranchState::Proved;
+        for depth in 1..path.len() {
+            let branch = plan.branch(&path[..depth]);
+            let position = branch.position(&root);
+            (branch.nodes_left, branch.is_begun) = (Some(100.0), true);
+            branch.split(&position, Some(position.moves()[0]));
+            (branch.branches.iter_mut()).for_each(|below| below.nodes_left = Some(1.0));
+        }
+        plan.branch(&path).nodes_left = Some(1e6);
+        let preferences = Preferences::new(&root, &Options::default());
+        while path.len() > 1 {
+            path.pop();
+            assert_eq!(plan.agenda(&root, &preferences)[0], path);
+            // The move stays, so the one before it is next.
+            plan.branch(&path).expected = 1e6;
         }
     }
 }

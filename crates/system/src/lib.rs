@@ -2,6 +2,7 @@
 #![doc(hidden)]
 
 mod cancel;
+mod clock;
 mod draft;
 mod machine;
 mod mapping;
@@ -16,6 +17,7 @@ use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use cancel::Cancel;
+pub use clock::with_cpu_time;
 pub use draft::Draft;
 pub use machine::{free_disk, total_memory};
 pub use mapping::{Mapping, allow_mapping, is_mapping_allowed};

@@ -16,7 +16,7 @@ pub struct LedgerEntry {
     pub line: Vec<Move>,
     /// The nodes that it took, without those of the pieces that it rests on.
     pub nodes: u64,
-    /// The time of those nodes and of its check.
+    /// The CPU time of those nodes.
     pub cpu_seconds: f64,
     /// When it was finished, in milliseconds since 1970.
     pub finished: u64,

@@ -17,8 +17,8 @@ use crate::plan::{
 use crate::schedule::Standing;
 use crate::solver::may_repeat;
 use crate::tuning::{
-    CHOOSING_PART, JOINING_NODES, LEAST_FILED_PART, MOST_SPLIT_PLIES, RIVAL_PART, SCOUTING_PART,
-    SLICE_PART, SWITCHING_FACTOR,
+    CHOOSING_PART, DEAR_FACTOR, JOINING_NODES, LEAST_FILED_PART, MOST_SPLIT_PLIES, RIVAL_PART,
+    SCOUTING_PART, SLICE_PART, SWITCHING_FACTOR,
 };
 use crate::{Error, Event, Stop};
 
@@ -237,7 +237,9 @@ impl Manager<'_> {
     fn reopen(&mut self, planner: &mut Planner, path: &[usize]) -> Result<(), Error> {
         if planner.plan.branch(path).state == BranchState::Split {
             self.refresh(planner.plan.branch(path), Plan::claim_of(path))?;
-            let left = planner.plan.branch(path).all_nodes_left();
+            // A false branch has a huge forecast, and is no reason for a long search.
+            let branch = planner.plan.branch(path);
+            let left = branch.all_nodes_left().min(DEAR_FACTOR * branch.expected);
             let (more, branch) = (planner.choosing_nodes(left), planner.plan.branch(path));
             (branch.state, branch.patience) = (BranchState::Open, Some(branch.effort.nodes + more));
         }
