@@ -55,6 +55,10 @@ fn is_unsafe(character: char) -> bool {
 
 fn escape(text: &str, test: impl Fn(char) -> bool, spell: impl Fn(char) -> String) -> String {
     let mut escaped = String::with_capacity(text.len() + 1);
+    // Nearly all output is printable ASCII, which no test refuses.
+    if (text.bytes()).fold(true, |all, byte| all & (b' '..=b'~').contains(&byte)) {
+        return escaped + text;
+    }
     for character in text.chars() {
         if test(character) {
             escaped.push_str(&spell(character));

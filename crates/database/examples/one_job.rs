@@ -30,7 +30,9 @@ fn main() -> Outcome<()> {
 }
 
 fn run(db: &Database, job: &str, input: &str, out: &Path) -> Outcome<()> {
-    let quiet = Monitor::default();
+    let (quiet, mut options) = (Monitor::default(), QueryOptions::default());
+    // The command and Python give these too.
+    options.replies = true;
     match job {
         "build" => {
             db.build(&Goal::pieces(db.variant(), input.parse()?, None)?, &quiet)?;
@@ -43,11 +45,10 @@ fn run(db: &Database, job: &str, input: &str, out: &Path) -> Outcome<()> {
         }
         "query" => {
             for position in listed(db, input)? {
-                black_box(db.query(&position, &QueryOptions::default(), &quiet)?);
+                black_box(db.query(&position, &options, &quiet)?);
             }
         }
         "list" | "line" => {
-            let mut options = QueryOptions::default();
             options.line = job == "line";
             for answer in db.query_all(&listed(db, input)?, &options, &quiet)? {
                 black_box(answer?);
