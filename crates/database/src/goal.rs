@@ -29,7 +29,7 @@ impl Goal {
         })
     }
 
-    /// The tables that the whole game is proved with. They take hours to build.
+    /// The tables that the whole game is proved with. They take about an hour to build.
     ///
     /// # Errors
     /// If the game is not English checkers.

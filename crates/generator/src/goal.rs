@@ -47,7 +47,7 @@ impl Goal {
         Goal::materials(variant, &materials)
     }
 
-    /// The tables that the whole game is proved with: those that save a proof more than they cost.
+    /// The tables that the whole game is proved with.
     ///
     /// # Errors
     /// If the game is not English checkers.
