@@ -104,7 +104,7 @@ impl Tables {
         let cell_bytes = useful.min(bytes as u64 / 4) as usize;
         let answer_bytes = cell_bytes / 4;
         let rest = bytes - cell_bytes - answer_bytes;
-        let span_bytes = usize::from(has_fixed_codes(self.variant, Metric::Wdl)) * (rest / 3 * 2);
+        let span_bytes = usize::from(has_fixed_codes(self.variant, Metric::Wdl)) * (rest / 2);
         Tables {
             cache_bytes: bytes,
             answers: AnswerCache::new(answer_bytes),
