@@ -36,11 +36,7 @@ impl<C: Cpu, const V: usize, const P: usize> Jumper<'_, C, V, P> {
         while count > 0 {
             let party = self.land(&flight, &mut flyers[..count]);
             let matrix = self.matrix(columns, party);
-            if let Some(matrix) = matrix {
-                for follower in party.followers {
-                    matrix.prefetch::<C, V>(cpu, follower.landing * quads);
-                }
-            }
+            self.prefetch_landings(matrix, party, quads);
             let goes_on = columns.last_piece.is_none()
                 && self.jump_on(
                     columns,

@@ -232,11 +232,7 @@ impl<'a, C: Cpu, const V: usize, const P: usize> Jumper<'a, C, V, P> {
         room: Room<'_, P>,
     ) {
         let (cpu, quads, matrix) = (self.seeder.cpu, columns.quads, self.matrix(columns, party));
-        if let Some(matrix) = matrix {
-            for follower in party.followers {
-                matrix.prefetch::<C, V>(cpu, follower.landing * quads);
-            }
-        }
+        self.prefetch_landings(matrix, party, quads);
         let goes_on = !landed.must_stop
             && self.jump_on(columns, landed, party.followers, scores, false, room);
         let (free, priority) = (&columns.empty(landed.at)[..quads], self.priority(landed));
@@ -354,6 +350,21 @@ impl<'a, C: Cpu, const V: usize, const P: usize> Jumper<'a, C, V, P> {
             scores[plane] = L::splat(self.seeder.cpu, broadcast(priority, plane - V));
         }
         scores
+    }
+
+    /// Starts to fetch the rows that [`stop`](Self::stop) will read for a party.
+    #[inline(always)]
+    pub(super) fn prefetch_landings(
+        &self,
+        matrix: Option<PackedRows<'_>>,
+        party: Party<'_>,
+        quads: usize,
+    ) {
+        if let Some(matrix) = matrix {
+            for follower in party.followers {
+                matrix.prefetch::<C, V>(self.seeder.cpu, follower.landing * quads);
+            }
+        }
     }
 
     /// The scores of ending the capture in one quad of a matrix.
