@@ -40,7 +40,7 @@ impl Worker<'_, '_> {
         }
         match depth > 0 {
             true => self.search_inner::<PV>(node, depth, alpha, beta),
-            false => self.quiesce(node, alpha, beta, true),
+            false => self.quiesce(node, alpha, beta),
         }
     }
 
@@ -129,8 +129,8 @@ impl Worker<'_, '_> {
         score
     }
 
-    /// A score of at least beta, if the node is very likely to have one. A threatened node has no
-    /// evaluation that could be trusted.
+    /// A score on one side of beta, if the node is very likely to end up there. A threatened node has
+    /// no evaluation that is sure enough.
     #[inline]
     fn prune(
         &mut self,
@@ -143,18 +143,17 @@ impl Worker<'_, '_> {
         if depth <= STATIC_CUT_DEPTH && assured >= Some(beta) && !node.position.is_over() {
             return assured;
         }
-        if depth < PROBCUT_DEPTH || evaluation.is_some_and(|evaluation| evaluation < beta) {
-            return None;
-        }
-        let margin = probcut_margin(depth);
-        let score =
-            self.search::<false>(node, probcut_depth(depth), beta + margin - 1, beta + margin);
-        (score >= beta + margin).then(|| {
-            if is_decided(score) {
-                score
-            } else {
-                score - margin
-            }
+        let margin = match (evaluation, probcut_margin(depth)) {
+            _ if depth < PROBCUT_DEPTH => return None,
+            (Some(evaluation), margin) if evaluation < beta - margin => -margin,
+            (Some(evaluation), _) if evaluation < beta => return None,
+            (_, margin) => margin,
+        };
+        let (bar, is_success) = (beta + margin, margin > 0);
+        let score = self.search::<false>(node, probcut_depth(depth, is_success), bar - 1, bar);
+        ((score >= bar) == is_success).then(|| match is_decided(score) {
+            true => score,
+            false => score - margin,
         })
     }
 
@@ -254,40 +253,31 @@ impl Worker<'_, '_> {
     }
 
     /// Plays captures out. They are compulsory, so only a side that has none can stand on its
-    /// evaluation. The first side to be threatened in a line gets a move to answer.
-    fn quiesce(&mut self, node: &Node, mut alpha: i32, beta: i32, mut may_answer: bool) -> i32 {
+    /// evaluation. The network has learnt what a threat is worth, and to answer it here gains nothing.
+    fn quiesce(&mut self, node: &Node, mut alpha: i32, beta: i32) -> i32 {
         if let Some(score) = self.enter(node) {
             return score;
         }
-        let (position, mut range) = (&node.position, ScoreRange::ANY);
+        let position = &node.position;
         if !position.can_capture(position.turn()) {
-            range = self.probe(node, 0);
-            if let Some(score) = range.cutoff(alpha, beta) {
-                return score;
-            }
-            if !(std::mem::take(&mut may_answer) && is_threatened(position)) {
-                let may_be_over = position.pieces(position.turn()).len() <= BLOCKABLE_PIECES
-                    || position.variant().rules().royal;
-                return match may_be_over && position.is_over() {
-                    true => score_without_moves(node),
-                    false => range.leaf(self.evaluate(node)),
-                };
-            }
+            let range = self.probe(node, 0);
+            let may_be_over = position.pieces(position.turn()).len() <= BLOCKABLE_PIECES
+                || position.variant().rules().royal;
+            return match range.cutoff(alpha, beta) {
+                Some(score) => score,
+                None if may_be_over && position.is_over() => score_without_moves(node),
+                None => range.leaf(self.evaluate(node)),
+            };
         }
-        let mut moves = MoveList::default();
+        let (mut moves, mut best) = (MoveList::default(), -INFINITE);
         position.fill_moves(&mut moves);
-        let mut best = if moves.is_empty() {
-            score_without_moves(node)
-        } else {
-            -INFINITE
-        };
         for &played in moves.iter() {
-            best = best.max(-self.quiesce(&self.child(node, played), -beta, -alpha, may_answer));
+            best = best.max(-self.quiesce(&self.child(node, played), -beta, -alpha));
             alpha = alpha.max(best);
             if alpha >= beta || self.is_stopped {
                 break;
             }
         }
-        range.clamp(best)
+        best
     }
 }

@@ -25,20 +25,21 @@ pub(super) const CONFIRMING_PLIES: u32 = 6;
 pub(super) const STATIC_CUT_DEPTH: i32 = 4;
 pub(super) const STATIC_CUT_MARGIN_A_PLY: i32 = 60;
 
-/// From this depth on, a shallow search that clears beta by a margin stands for the deep one (ProbCut).
-/// Checkers has too many zugzwangs for a null move.
-pub(super) const PROBCUT_DEPTH: i32 = 3;
+/// From this depth on, a shallow search that misses the window by a margin stands for the deep one
+/// (ProbCut). Checkers has too many zugzwangs for a null move.
+pub(super) const PROBCUT_DEPTH: i32 = 4;
 
 pub(super) fn probcut_margin(depth: i32) -> i32 {
     24 + 10 * depth
 }
 
-pub(super) fn probcut_depth(depth: i32) -> i32 {
-    depth * 2 / 5
+/// A failure takes a deeper look than a success, since a sacrifice may yet save the node.
+pub(super) fn probcut_depth(depth: i32, is_success: bool) -> i32 {
+    if is_success { depth / 3 } else { depth / 2 }
 }
 
 /// Up to this depth, a node far enough below alpha tries only the moves that offer or threaten a capture.
-pub(super) const FUTILITY_DEPTH: i32 = 2;
+pub(super) const FUTILITY_DEPTH: i32 = 3;
 pub(super) const FUTILITY_MARGIN_A_PLY: i32 = 80;
 
 /// From this depth on, a node with no stored move is searched a ply less, which finds one.
@@ -50,6 +51,6 @@ pub(super) fn reduction(depth: i32, tried: usize, merit: i32, is_pv: bool) -> i3
     // Binary logarithms, in quarters.
     let log =
         |number: u32| 4 * number.ilog2() as i32 + ((number << 2 >> number.ilog2()) & 3) as i32;
-    let sixty_fourths = 40 + log(depth as u32) * log(tried as u32 + 1) - merit / 192;
+    let sixty_fourths = 72 + log(depth as u32) * log(tried as u32 + 1) * 4 / 3 - merit / 192;
     (sixty_fourths / 64 - i32::from(is_pv)).clamp(0, depth - 1)
 }
