@@ -109,6 +109,8 @@ fn page(best: &Best) -> String {
     page += &format!("{turn} to move: {value}{source}\n");
     if let Some(end) = best.end {
         page += &format!("The game is {end}.\n");
+    } else if best.exceeds_move_limit {
+        page += "The win takes longer than a move-count rule allows.\n";
     }
     let Some(played) = &best.best else {
         return page;

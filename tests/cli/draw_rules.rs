@@ -20,9 +20,15 @@ fn open(db: &Db, variant: Variant) -> Database {
     Database::open(db.path(), variant).unwrap()
 }
 
-fn reply(db: &Database, game: &Game) -> crownhead::Move {
+fn by_nodes() -> BestOptions<'static> {
     let mut options = BestOptions::default();
-    (options.nodes, options.stop_when_certain) = (Some(10_000_000), true);
+    options.nodes = Some(10_000_000);
+    options
+}
+
+fn reply(db: &Database, game: &Game) -> crownhead::Move {
+    let mut options = by_nodes();
+    options.stop_when_certain = true;
     db.best(game, &options, &Monitor::default())
         .unwrap()
         .played
@@ -90,6 +96,13 @@ fn the_moves_given_with_a_position_count_against_its_win() {
     assert_eq!(answers[0]["line"], answers[1]["line"]);
     assert_eq!(answers[0]["exceeds_move_limit"], false);
     assert_eq!(answers[1]["exceeds_move_limit"], true);
+    let files = open(&db, Variant::English);
+    let is_flagged = |laps| {
+        let (game, options) = (files.game(&after_laps(laps)).unwrap(), by_nodes());
+        let best = files.best(&game, &options, &Monitor::default()).unwrap();
+        best.exceeds_move_limit
+    };
+    assert_eq!([1, 19].map(is_flagged), [false, true]);
 }
 
 #[test]
@@ -196,6 +209,8 @@ fn a_game_that_is_short_of_moves_is_won_exactly_if_an_exhaustive_search_wins_it(
             if known.len() >= MOST_KNOWN || seen[usize::from(wins)] >= 20 {
                 continue;
             }
+            let best = db.best(&game, &by_nodes(), &Monitor::default()).unwrap();
+            assert_eq!(best.exceeds_move_limit, !wins, "{start}");
             while game.end().is_none() {
                 game.play(reply(&db, &game)).unwrap();
             }

@@ -14,6 +14,7 @@ use crownhead_certificate::Guide;
 use crownhead_core::{Bounds, Move, Position, Value};
 use crownhead_engine::{Findings, HashTable, Limits, Request, RootMove, Searcher};
 
+use self::by_tables::TablePlay;
 pub use self::options::BestOptions;
 pub(crate) use self::result::within;
 pub use self::result::{Best, Candidate};
@@ -111,14 +112,21 @@ impl Database {
                 .with_guides(&guides)
                 .answer(&position)?;
         }
-        let result = |moves: &[RootMove], source| Best::new(game, &answer, moves, source, started);
         if answer.moves.is_empty() {
-            return Ok(result(&[], None));
+            return Ok(Best::new(game, &answer, &[], None, started));
         }
         let escape = draws_by_rule::escape(game, &answer);
-        if escape.is_none()
-            && let Some(moves) =
-                self.by_tables(&tables, (game, &answer), options, table_limits, monitor)?
+        let by_tables = match escape {
+            Some(_) => None,
+            None => self.by_tables(&tables, (game, &answer), options, table_limits, monitor)?,
+        };
+        let exceeds_move_limit = by_tables.as_ref().is_some_and(|it| it.exceeds_move_limit)
+            || escape.is_some_and(|played| draws_by_rule::reaches_limit(game, played));
+        let result = |moves: &[RootMove], source| Best {
+            exceeds_move_limit,
+            ..Best::new(game, &answer, moves, source, started)
+        };
+        if let Some(TablePlay { moves, .. }) = by_tables
             && !draws_by_rule::wastes_win(game, &answer, moves[0].played)
         {
             return Ok(result(&moves, Some(MoveSource::Tables)));

@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::play::{Answer, Player};
+use crate::play::{Answer, Player, is_cut_short};
 use crownhead_engine::{Limits, RootMove};
 use crownhead_tables::Tables;
 
@@ -15,10 +15,15 @@ use crate::{Cancel, Database, Error, ErrorKind, Game, Monitor, Progress};
 /// How often the clock and the caller's cancellation are looked at.
 const TICK: Duration = Duration::from_millis(1);
 
+/// The moves that were asked for, best first.
+pub(super) struct TablePlay {
+    pub moves: Vec<RootMove>,
+    pub exceeds_move_limit: bool,
+}
+
 impl Database {
-    /// The moves that were asked for, best first, if the tables settle the position and find the way
-    /// in time. They get two thirds of it, so that a search can still choose among the moves that keep
-    /// the value.
+    /// None unless the tables settle the position and find the way in time. They get two thirds of it,
+    /// so that a search can still choose among the moves that keep the value.
     pub(super) fn by_tables(
         &self,
         tables: &Tables,
@@ -26,7 +31,7 @@ impl Database {
         options: &BestOptions,
         limits: Limits,
         monitor: &Monitor,
-    ) -> Result<Option<Vec<RootMove>>, Error> {
+    ) -> Result<Option<TablePlay>, Error> {
         if answer.worth.bounds.exact().is_none() {
             return Ok(None);
         }
@@ -79,11 +84,15 @@ fn rank(
     player: &mut Player,
     (game, answer): (&Game, &Answer),
     options: &BestOptions,
-) -> Result<Option<Vec<RootMove>>, Error> {
+) -> Result<Option<TablePlay>, Error> {
     let Some(usual) = player.best_move(&answer.position)? else {
         return Ok(None);
     };
-    let best = player.move_by_the_rules(&answer.position, game.0.counts(), usual, options.nodes)?;
+    let counts = game.0.counts();
+    let (best, mut exceeds_move_limit) = match options.is_in_a_hurry() && answer.moves.len() == 1 {
+        true => (usual, false),
+        false => player.move_by_the_rules(&answer.position, counts, usual, options.nodes)?,
+    };
     let mut moves = root_moves(answer, Some(best));
     moves.sort_by_key(|root| root.tier);
     if !options.is_in_a_hurry()
@@ -96,7 +105,12 @@ fn rank(
                 .position(|rated| rated.played == root.played)
         });
         moves[0].line = play.line.iter().map(|step| step.played).collect();
+        // Where endings are limited, another line may be in time though this one is not.
+        exceeds_move_limit |= !player.has_ending_limits() && is_cut_short(counts, &play.line);
     }
     moves.truncate(options.multipv.map_or(1, NonZeroUsize::get));
-    Ok(Some(moves))
+    Ok(Some(TablePlay {
+        moves,
+        exceeds_move_limit,
+    }))
 }

@@ -30,6 +30,10 @@ pub(super) fn escape(game: &Game, answer: &Answer) -> Option<Move> {
     is_lost.then(|| drawing_move(game))?
 }
 
+pub(super) fn reaches_limit(game: &Game, played: Move) -> bool {
+    after(game, played).end() == Some(GameEnd::MoveLimit)
+}
+
 /// Whether a move in a won game draws it, or lets the opponent's reply do so.
 pub(super) fn wastes_win(game: &Game, answer: &Answer, played: Move) -> bool {
     let is_won = answer.worth.bounds.least == Value::Win && game.end().is_none();

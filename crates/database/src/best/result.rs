@@ -43,6 +43,8 @@ pub struct Best {
     pub moves: Vec<Candidate>,
     /// Why the game is over, if it is. After a draw by rule there is still a move.
     pub end: Option<GameEnd>,
+    /// Whether the tables' win was found to be too slow for a limit on moves, so that best play draws.
+    pub exceeds_move_limit: bool,
 }
 
 /// One of the best moves.
@@ -115,6 +117,7 @@ impl Best {
             line: first.map_or(Vec::new(), |first| first.line.clone()),
             source,
             end: game.end(),
+            exceeds_move_limit: false,
             moves,
         }
     }

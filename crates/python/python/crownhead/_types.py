@@ -82,6 +82,7 @@ class Best(TypedDict):
     source: Literal["tables", "proof", "record", "value", "engine"] | None
     moves: list[Candidate]
     end: Literal["no_moves", "one_against_one", "repetition", "move_limit"] | None
+    exceeds_move_limit: bool
 
 
 class _OptionalInFound(TypedDict, total=False):

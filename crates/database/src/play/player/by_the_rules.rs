@@ -17,7 +17,7 @@ const LOOKAHEAD_NODES: u64 = 1 << 17;
 const BRIEF_NODES: u64 = 1 << 14;
 
 impl<'a> Player<'a> {
-    fn has_ending_limits(&self) -> bool {
+    pub(crate) fn has_ending_limits(&self) -> bool {
         !self.tables.variant().rules().ending_limits.is_empty()
     }
 
@@ -29,24 +29,24 @@ impl<'a> Player<'a> {
 
     /// The move for a game that has come to these counts, in place of the `usual` one of
     /// [`best_move`](Self::best_move): a win that is in time, or a defence that reaches a draw by rule.
-    /// If its job is cancelled, it gives the best that it has.
+    /// If its job is cancelled, it gives the best that it has. It also tells whether that draw is certain.
     pub(crate) fn move_by_the_rules(
         &mut self,
         position: &Position,
         counts: MoveCounts,
         usual: Move,
         most_nodes: Option<u64>,
-    ) -> Result<Move, Error> {
+    ) -> Result<(Move, bool), Error> {
         let value = self.tables.probe(position)?.unwrap_or(Value::Draw);
-        let has_choice = self.has_ending_limits() && position.moves().len() > 1;
-        let Some(winner) = winner(position.turn(), value).filter(|_| has_choice) else {
-            return Ok(usual);
+        let Some(winner) = winner(position.turn(), value).filter(|_| self.has_ending_limits())
+        else {
+            return Ok((usual, false));
         };
         let insists = self.measure(position)? == Measure::ToWin;
         let mut search = self.in_time_search(winner);
         let nodes = [STAGE_NODES, LOOKAHEAD_NODES].map(|it| it.min(most_nodes.unwrap_or(it)));
         let found = search.examine((position, counts), (usual, insists), nodes)?;
-        Ok(found.choice.unwrap_or(usual))
+        Ok((found.choice.unwrap_or(usual), found.is_too_slow))
     }
 
     /// Flags a win that a rule draws. If only the line is too slow, it adds one that is not.
