@@ -150,21 +150,14 @@ impl<'a> Appraiser<'a> {
     }
 
     /// A better estimate of a quiet position in which the claimant's opponent is to move, from its
-    /// successors. None if one of those refutes it. It looks no further once the cost is over `enough`.
-    pub fn second_look(
-        &mut self,
-        position: &Position,
-        enough: ProofNumber,
-    ) -> Result<Option<ProofNumber>, Error> {
+    /// successors. None if one of those refutes it.
+    pub fn second_look(&mut self, position: &Position) -> Result<Option<ProofNumber>, Error> {
         let mut total = 0.0;
         for next in &self.successors(position) {
             match self.entry(next)?.status() {
                 Status::Open(cost) => total += cost * ProofNumber::from(next.factor),
                 status if (status == Status::Held) == (self.aim == Aim::Hold) => {}
                 _ => return Ok(None),
-            }
-            if total > enough {
-                break;
             }
         }
         Ok(Some(total))

@@ -85,8 +85,6 @@ pub const MAX_CAPTURES: u32 = 8;
 
 /// The moves that cost less than this many times the cheapest are looked at again.
 pub const CLOSE_RIVAL: ProofNumber = 6.0;
-/// A look ends once its move costs this many times the best so far. That saves a tenth of the time.
-pub const BEATEN_RIVAL: ProofNumber = 1.5;
 /// A cheaper choice matters less than the look costs.
 pub const LEAST_COST_FOR_TWO_LOOKS: ProofNumber = 256.0;
 /// The first estimate keeps this weight, since the two err in different ways.

@@ -1,7 +1,5 @@
 //! What a position's successors add up to.
 
-use smallvec::SmallVec;
-
 use super::assumptions::AssumptionLevel;
 use super::frame::Exit;
 use crate::Error;
@@ -9,7 +7,7 @@ use crate::facing::searched;
 use crate::graph::{GraphEntry, Rank, Status};
 use crate::leaf::{Appraiser, Successor};
 use crate::proof_number::{MAX_PROOF_NUMBER, ProofNumber, exp2, log2};
-use crate::tuning::{BEATEN_RIVAL, CLOSE_RIVAL, FIRST_LOOK_WEIGHT, LEAST_COST_FOR_TWO_LOOKS};
+use crate::tuning::{CLOSE_RIVAL, FIRST_LOOK_WEIGHT, LEAST_COST_FOR_TWO_LOOKS};
 
 /// A successor, as its parent last saw it.
 pub(super) struct Child {
@@ -137,22 +135,19 @@ pub(super) fn look_twice(
     if cheapest.cost < LEAST_COST_FOR_TWO_LOOKS || cheapest.runner_up >= limit {
         return Ok(());
     }
-    // After a capture the claimant may be to move again, and then the sum would mean nothing.
-    let claimant = searched(appraiser.aim).side;
-    let rivals = children.iter_mut().filter_map(|child| {
-        let (first, nodes) = child.if_open()?;
-        let is_reply = child.at.is_quiet && child.at.position.turn() != claimant;
-        (is_reply && nodes == 0 && first < limit).then_some((first, child))
-    });
-    let (mut rivals, mut least) = (SmallVec::<[_; 12]>::from_iter(rivals), MAX_PROOF_NUMBER);
-    rivals.sort_by_key(|(first, _)| first.to_bits());
-    for (first, child) in rivals {
-        let second = appraiser.second_look(&child.at.position, BEATEN_RIVAL * least)?;
+    for child in children.iter_mut().filter(|child| child.at.is_quiet) {
+        let Some((first, 0)) = child.if_open().filter(|&(cost, _)| cost < limit) else {
+            continue;
+        };
+        // After a capture the claimant may be to move again, and then the sum would mean nothing.
+        if child.at.position.turn() == searched(appraiser.aim).side {
+            continue;
+        }
+        let second = appraiser.second_look(&child.at.position)?;
         let first = first / ProofNumber::from(child.at.factor);
         let [first, second] = [first, second.unwrap_or(MAX_PROOF_NUMBER).max(1.0)].map(log2);
         let cost = exp2(second + FIRST_LOOK_WEIGHT * (first - second));
         child.learn(Some(Status::Open(cost).into()), None);
-        least = least.min(cost);
     }
     Ok(())
 }

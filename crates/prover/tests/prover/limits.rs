@@ -46,7 +46,7 @@ fn a_search_on_one_thread_visits_a_pinned_number_of_nodes() {
     options.graph_positions = Some(1 << 24);
     let nodes =
         [LONG_DRAW, LONG_WIN].map(|fen| proved(&english(fen), &db.tables(4), &options).nodes);
-    assert_eq!(nodes, [231_642, 124_559]);
+    assert_eq!(nodes, [303_728, 124_567]);
 }
 
 #[test]
