@@ -97,12 +97,14 @@ fn the_moves_given_with_a_position_count_against_its_win() {
     assert_eq!(answers[0]["exceeds_move_limit"], false);
     assert_eq!(answers[1]["exceeds_move_limit"], true);
     let files = open(&db, Variant::English);
-    let is_flagged = |laps| {
-        let (game, options) = (files.game(&after_laps(laps)).unwrap(), by_nodes());
+    let is_flagged = |moves: String| {
+        let (game, options) = (files.game(&moves).unwrap(), by_nodes());
         let best = files.best(&game, &options, &Monitor::default()).unwrap();
         best.exceeds_move_limit
     };
-    assert_eq!([1, 19].map(is_flagged), [false, true]);
+    assert_eq!([1, 19].map(after_laps).map(is_flagged), [false, true]);
+    let laps = "32-27 1-5 27-32 5-1 ".repeat(19);
+    assert!(!is_flagged(format!("W:WK32:BK1 {laps}32-28 1-6")));
 }
 
 #[test]

@@ -34,7 +34,6 @@ mod ordering;
 mod player;
 
 pub use answer::{Answer, Replies, ValueSource, ValuedMove, Worth};
-pub(crate) use best_play::is_cut_short;
 pub use best_play::{BestPlay, LineEnd, LineMove, Measure, RatedMove};
 pub(crate) use needs::materials_needed;
 pub(crate) use oracle::Oracle;

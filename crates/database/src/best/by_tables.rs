@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::play::{Answer, Player, is_cut_short};
+use crate::play::{Answer, Player};
 use crownhead_engine::{Limits, RootMove};
 use crownhead_tables::Tables;
 
@@ -106,7 +106,7 @@ fn rank(
         });
         moves[0].line = play.line.iter().map(|step| step.played).collect();
         // Where endings are limited, another line may be in time though this one is not.
-        exceeds_move_limit |= !player.has_ending_limits() && is_cut_short(counts, &play.line);
+        exceeds_move_limit |= !player.has_ending_limits() && play.is_too_slow_after(counts);
     }
     moves.truncate(options.multipv.map_or(1, NonZeroUsize::get));
     Ok(Some(TablePlay {

@@ -89,10 +89,10 @@ impl Answer {
     /// Takes in the moves that led to the position. They name its opening, and may leave a win too few moves.
     pub fn recall(&mut self, history: History) {
         self.opening = history.opening.or(self.opening);
-        let Some(play) = self.play.as_mut().filter(|it| it.value != Value::Draw) else {
+        let Some(play) = self.play.as_mut() else {
             return;
         };
-        play.exceeds_move_limit |= is_cut_short(history.counts, &play.line);
+        play.exceeds_move_limit |= play.is_too_slow_after(history.counts);
         if is_cut_short(history.counts, &play.line_in_time) {
             play.line_in_time.clear();
         }

@@ -82,6 +82,13 @@ pub enum LineEnd {
     Abandoned,
 }
 
+impl BestPlay {
+    /// Whether its line ends in a win, which a game with these counts is drawn too soon to reach.
+    pub(crate) fn is_too_slow_after(&self, counts: MoveCounts) -> bool {
+        self.value != Value::Draw && is_cut_short(counts, &self.line)
+    }
+}
+
 /// Whether a rule draws a game with these counts before it reaches the end of a line.
 pub(crate) fn is_cut_short(mut counts: MoveCounts, line: &[LineMove]) -> bool {
     line.iter().any(|step| {
