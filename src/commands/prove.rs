@@ -66,7 +66,7 @@ pub struct ProveArgs {
     /// database directory]
     #[arg(long, value_name = "DIR")]
     state: Option<PathBuf>,
-    /// With --state, cut a hold that is forecast to take more nodes than this into pieces
+    /// With --state, cut a large hold into pieces of about this many nodes at most
     #[arg(long, value_name = "N", requires = "state", default_value_t = ProveOptions::DEFAULT_PIECE_NODES)]
     piece_nodes: NonZeroU64,
     /// Neither save nor resume in the database directory

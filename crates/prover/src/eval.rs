@@ -92,7 +92,7 @@ mod tests {
             .iter()
             .flat_map(|variant| CLAIMS.map(|claim| (variant, claim)))
         {
-            let evaluator = ProofEvaluator::shipped(&Tables::open("no-tables", variant).unwrap());
+            let evaluator = ProofEvaluator::shipped(&Tables::none(variant));
             let network = evaluator.network.unwrap();
             let mut running = Estimator::new(&evaluator, claim);
             let plain = |position: &Position, claim| {

@@ -13,21 +13,20 @@ mod saving;
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crownhead_certificate::{Aim, CheckedPiece, Claim};
 use crownhead_core::Position;
 use crownhead_tables::Tables;
 use rayon::prelude::*;
 
-use self::planning::Planner;
 use self::room::first_graph;
 use crate::checkpoint::Checkpoints;
 use crate::eval::ProofEvaluator;
 use crate::facing::facing;
 use crate::graph::{Key, KeyMap, SLOT_BYTES};
 use crate::leaf::{Appraiser, Context, Successor};
-use crate::plan::Effort;
+use crate::plan::{Effort, Planner};
 use crate::recent::RecentAppraisals;
 use crate::schedule::{CLAIMS, Standing};
 use crate::solver::ClaimSolver;
@@ -286,7 +285,7 @@ impl<'a> Manager<'a> {
                 return Ok(Some(Stop::Cancelled));
             }
             let is_spent = self.options.nodes.is_some_and(|limit| self.nodes >= limit);
-            if self.is_time_up() || is_spent {
+            if self.time_left() == Some(Duration::ZERO) || is_spent {
                 return Ok(Some(Stop::Limit));
             }
             if self.nodes >= self.slice_end {
@@ -311,10 +310,8 @@ impl<'a> Manager<'a> {
         self.standing().is_settled()
     }
 
-    fn is_time_up(&self) -> bool {
-        self.options
-            .time
-            .is_some_and(|limit| self.started.elapsed() >= limit)
+    fn time_left(&self) -> Option<Duration> {
+        (self.options.time).map(|limit| limit.saturating_sub(self.started.elapsed()))
     }
 
     fn snapshot(&self, claim: Claim) -> Snapshot {

@@ -36,8 +36,8 @@ pub struct Options {
     pub claim: Option<Claim>,
     /// Proofs of any positions of this game, whose lemmas are taken over.
     pub given: Vec<Proof>,
-    /// With a [`state`](Self::state), a hold that is forecast to take more nodes than this is cut into
-    /// pieces, each of which is checked and kept there when it is finished.
+    /// With a [`state`](Self::state), a large hold is cut into pieces of at most about so many nodes, each
+    /// of which is checked and kept there when it is finished.
     pub piece_nodes: Option<NonZeroU64>,
     /// Finished pieces of this game, to rest on. Each of their premises must be a lemma of one of them,
     /// or else of a record that is trusted.

@@ -1,10 +1,12 @@
-//! How a large proof is cut into pieces, and which is next. None of it bears on what is true.
+//! How a large proof is cut up, and which part is next. None of it bears on what is true.
 //!
-//! Each hold is a tree of *branches*. A branch that is forecast to take more than a piece should is
-//! *split*: the side that holds chooses its move there, and each reply of the attacker is a branch.
+//! Each hold is a tree of *branches*. A branch that is forecast to be large is *split*: the side that
+//! holds chooses its move there by a [race], and each reply of the attacker is a branch.
 
 mod file;
+mod planner;
 mod preferences;
+mod race;
 
 use crownhead_certificate::{Aim, Claim};
 use crownhead_core::{Color, Move, Position};
@@ -12,7 +14,8 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::file::{DRAFT, FILE};
 pub use self::file::{PieceState, PlannedPiece, ProofPlan};
-pub(crate) use self::preferences::Preferences;
+pub(crate) use self::planner::{Budget, Planner};
+use self::preferences::Preferences;
 use crate::tuning::DEAR_FACTOR;
 
 /// Where a branch is: its place among those of the plan, and then among those of each branch.
@@ -54,8 +57,8 @@ pub(crate) struct Branch {
     pub nodes_left: Option<f64>,
     /// Whether it has had its turn, and so is finished before another beside it.
     pub is_begun: bool,
-    /// Once its move is in doubt, the nodes after which one is chosen again.
-    pub patience: Option<u64>,
+    /// While its moves race, the nodes of its effort at which one is chosen.
+    pub race_end: Option<u64>,
     /// The move that the side that holds has chosen, if it is to move.
     pub choice: Option<String>,
     /// The forecast when that was chosen.
@@ -118,7 +121,7 @@ impl Branch {
 
     /// Gives up its branches, and takes over their effort.
     pub fn fold(&mut self) {
-        (self.effort, self.choice) = (self.all_effort(), None);
+        (self.effort, self.choice, self.race_end) = (self.all_effort(), None, None);
         self.branches.clear();
     }
 
@@ -143,8 +146,23 @@ impl Branch {
             };
             self.branches = after.moves().iter().map(branch).collect();
         }
-        (self.state, self.choice, self.patience) = (BranchState::Split, choice, None);
+        (self.state, self.choice, self.race_end) = (BranchState::Split, choice, None);
         self.expected = self.all_nodes_left().max(self.nodes_left.unwrap_or(0.0));
+    }
+
+    /// Lets its moves race, unless they do already.
+    pub fn start_race(&mut self, nodes: u64) {
+        (self.race_end).get_or_insert(self.effort.nodes.saturating_add(nodes));
+    }
+
+    /// A split branch is searched as one again. Its move has to race anew, unless that is proved to hold.
+    pub fn reopen(&mut self, budget: Budget) {
+        let is_held = |branch: &Branch| branch.state == BranchState::Proved;
+        if self.choice.is_some() && !self.branches.iter().all(is_held) {
+            // A false branch has a huge forecast, and is no reason for a long race.
+            self.start_race(budget.race(self.all_nodes_left().min(DEAR_FACTOR * self.expected)));
+        }
+        self.state = BranchState::Open;
     }
 
     fn is_dear(&self) -> bool {
@@ -154,7 +172,7 @@ impl Branch {
     /// Whether its move, or one below it, is to be chosen again.
     fn has_doubt(&self) -> bool {
         match self.state {
-            BranchState::Open => self.patience.is_some(),
+            BranchState::Open => !self.branches.is_empty(),
             BranchState::Split => self.is_dear() || self.branches.iter().any(Branch::has_doubt),
             _ => false,
         }
@@ -202,7 +220,7 @@ impl Plan {
     }
 
     /// Every branch that has work of its own to do, the most urgent first.
-    pub fn agenda(&self, root: &Position, preferences: &Preferences) -> Vec<BranchPath> {
+    fn agenda(&self, root: &Position, preferences: &Preferences) -> Vec<BranchPath> {
         let mut agenda = Vec::new();
         list(&self.holds, (root, preferences), (&[], false), &mut agenda);
         agenda

@@ -142,25 +142,45 @@ pub const NODES_A_SOLVER: u64 = 512;
 pub const JOINING_NODES: u64 = 1 << 10;
 pub const SEED_NODES: u64 = 1 << 14;
 
-// The plan of a large proof. A part is one of the nodes that a piece should take at most.
+// The plan of a large proof.
 
-/// A new branch gets one part in this many before it is forecast.
+/// A branch that is forecast to take more nodes is split. Below that, a race costs more than it saves.
+pub const BRANCH_NODES: u64 = 3_000_000;
+/// The root has so many nodes before it is split, in which a sacrifice may yet settle it.
+pub const ROOT_NODES: u64 = 1 << 20;
+/// A new branch gets one part in this many of the most that it may take, and is then forecast.
 pub const SCOUTING_PART: u64 = 128;
-/// The plan is reviewed and saved after each slice.
+/// The plan is reviewed after each such part.
 pub const SLICE_PART: u64 = 32;
-/// A smaller branch is checked with the one above it, and has no file of its own.
-pub const LEAST_FILED_PART: u64 = 16;
-/// The choice of a move gets one node for so many of those that are forecast to follow from it.
-pub const CHOOSING_PART: u64 = 100;
-/// A move is a rival once it has had one part in this many of a scouting.
-pub const RIVAL_PART: u64 = 8;
+/// A branch that took less than this part of a piece's nodes is checked with the one above it.
+pub const LEAST_FILED_PART: u64 = 4;
 /// A move is in doubt once its branches are forecast to take so many times what it was. They count
 /// their transpositions twice, so their sum rises even where all goes well.
 pub const DEAR_FACTOR: f64 = 10.0;
 /// Even then it stays, unless another is forecast to be so many times cheaper.
-pub const SWITCHING_FACTOR: f64 = 2.0;
+pub const SWITCHING_FACTOR: f64 = 3.0;
 /// A branch that is still large after so many plies is on a forced line, or is false.
 pub const MOST_SPLIT_PLIES: usize = 60;
+
+// The race between the moves of a branch.
+
+/// A race gets one node for so many of those that are forecast to follow from it.
+pub const RACE_PART: u64 = 32;
+/// It takes at most as many as so many branches may.
+pub const MOST_RACE_BRANCHES: u64 = 8;
+/// A move is searched for at least one part in this many of a scouting.
+pub const RIVAL_PART: u64 = 8;
+/// A move's share of the nodes falls with this power of its cost.
+pub const RACE_POWER: i32 = 2;
+/// The engine gets so many nodes for each of the race's, and is some forty times as fast.
+pub const ENGINE_NODES: u64 = 8;
+/// For one move, it gets no more than these.
+pub const MOST_ENGINE_NODES: u64 = 1 << 22;
+pub const ENGINE_TABLE_BYTES: u64 = 2 << 20;
+/// A defender who stands worse cannot force exchanges, and ends up against kings. So a forecast gains
+/// the first of these in binary digits for each point by which the engine's score is below the second.
+pub const RISK_DIGITS: f64 = 10.0;
+pub const SAFE_SCORE: f64 = 0.1;
 
 // Forecasts. `scripts/fit-forecast` gives the last three, and must be run again when the search changes.
 

@@ -39,7 +39,6 @@ pub fn run_job(
     let mut options = options.clone();
     (options.state, options.hand_out, options.seed) = (None, None, Vec::new());
     options.spare_states.clear();
-    options.piece_nodes = None;
     let mut work = |earlier: Option<&Assignment>| {
         let mut manager = Manager::new(task.position(), tables, &options)?;
         manager.context.store.borrow(state)?;

@@ -75,8 +75,17 @@ impl Tables {
         let directory = db.as_ref().join(variant.name());
         let found = list_tables(&directory, variant)
             .map_err(|error| Error::new(&directory, None, error.into()))?;
+        Ok(Tables::of_listed(db.as_ref(), variant, found))
+    }
+
+    /// A set with no table, which settles only what captures and the end of the game do.
+    pub fn none(variant: Variant) -> Tables {
+        Tables::of_listed(Path::new(""), variant, Vec::new())
+    }
+
+    fn of_listed(db: &Path, variant: Variant, found: Vec<ListedTable>) -> Tables {
         let tables = Tables {
-            db: db.as_ref().to_owned(),
+            db: db.to_owned(),
             variant,
             file_bytes: found
                 .iter()
@@ -92,7 +101,7 @@ impl Tables {
             spans: SpanCache::new(0),
             blocks: BlockCache::new(0),
         };
-        Ok(tables.with_piece_limit(MAX_PIECES))
+        tables.with_piece_limit(MAX_PIECES)
     }
 
     /// Keeps at most this many bytes of answers, decoded cells, blocks and shard indexes. The default is 256 MiB.

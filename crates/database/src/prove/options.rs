@@ -37,7 +37,7 @@ pub struct ProveOptions {
     pub state: Option<PathBuf>,
     /// The `state` has a directory for each position, so that it can serve many.
     pub state_by_position: bool,
-    /// With a `state`, a hold that is forecast to take more nodes than this is cut into pieces. By default
+    /// With a `state`, a large hold is cut into pieces of about this many nodes at most. By default
     /// that is [`DEFAULT_PIECE_NODES`](Self::DEFAULT_PIECE_NODES).
     pub piece_nodes: Option<NonZeroU64>,
     /// The lemmas of the record are taken on trust. A result that needs them is only a

@@ -35,9 +35,7 @@ impl Roots {
         let mut roots = HashMap::<_, Vec<_>>::new();
         for variant in variants {
             // With tables, the engine's moves would depend on what their cache holds.
-            let none = Tables::open("no-tables", variant)
-                .expect("a missing directory has no tables")
-                .with_piece_limit(0);
+            let none = Tables::none(variant);
             let games =
                 self_play(&none, Network::shipped(variant), plan).expect("no table is read");
             for position in games.into_iter().map(|sample| sample.position) {

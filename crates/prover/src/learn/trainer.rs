@@ -255,7 +255,7 @@ mod tests {
     #[test]
     fn the_integer_network_gives_what_the_trainer_has() {
         let (mut rng, mut rows) = (Rng::with_seed(1), WeightRows::default());
-        let tables = Tables::open("no-tables", Variant::English).unwrap();
+        let tables = Tables::none(Variant::English);
         let bytes = include_bytes!("../../weights/english.bin");
         let network = ProofNetwork::from_bytes(Variant::English, bytes).unwrap();
         let evaluator = ProofEvaluator::new(Some(&network), &tables);

@@ -3,56 +3,32 @@
 use std::time::{Duration, Instant};
 
 use crownhead_certificate::{Aim, Claim};
-use crownhead_core::{Move, Position};
 
 use super::Manager;
-use crate::facing::facing;
 use crate::forecast::nodes_left;
-use crate::graph::{Key, Status};
+use crate::graph::Key;
 use crate::jobs::{JobLine, frontier};
-use crate::leaf::Appraiser;
 use crate::plan::{
-    Branch, BranchPath, BranchState, Effort, PieceState, Plan, PlannedPiece, Preferences,
+    Branch, BranchPath, BranchState, Budget, Effort, PieceState, Plan, PlannedPiece, Planner,
 };
 use crate::schedule::Standing;
 use crate::solver::may_repeat;
-use crate::tuning::{
-    CHOOSING_PART, DEAR_FACTOR, JOINING_NODES, LEAST_FILED_PART, MOST_SPLIT_PLIES, RIVAL_PART,
-    SCOUTING_PART, SLICE_PART, SWITCHING_FACTOR,
-};
+use crate::tuning::{JOINING_NODES, LEAST_FILED_PART, MOST_SPLIT_PLIES};
 use crate::{Error, Event, Stop};
 
 /// The least time between two saves of a plan.
 const PLAN_PAUSE: Duration = Duration::from_secs(1);
 
-/// A plan at work.
-pub(super) struct Planner {
-    pub plan: Plan,
-    preferences: Preferences,
-    /// The nodes that a piece should take at most.
-    piece_nodes: u64,
-}
-
-impl Planner {
-    fn part(&self, parts: u64) -> u64 {
-        (self.piece_nodes / parts).max(1)
-    }
-
-    /// The nodes that go into the choice of a move, from which so many are forecast.
-    fn choosing_nodes(&self, nodes_left: f64) -> u64 {
-        (nodes_left as u64 / CHOOSING_PART).clamp(self.part(SCOUTING_PART), self.piece_nodes)
-    }
-}
-
 impl Manager<'_> {
-    /// Takes up the plan of the state directory, if the options ask for pieces. It tells whether the saved
-    /// search may rest on a piece that is gone, or on a record that is no longer trusted.
+    /// Takes up the plan of the state directory if the options ask for pieces, and else a new one. It tells
+    /// whether the saved search may rest on a piece that is gone, or on a record that is no longer trusted.
     pub(super) fn open_plan(&mut self) -> Result<bool, Error> {
         let (options, root) = (self.options, &self.root);
-        let Some((state, piece_nodes)) = options.state.as_deref().zip(options.piece_nodes) else {
-            return Ok(false);
+        let saved = options.state.as_deref().zip(options.piece_nodes);
+        let (mut plan, rows) = match saved {
+            Some((state, _)) => Plan::load(state, root)?,
+            None => (Plan::new(), Vec::new()),
         };
-        let (mut plan, rows) = Plan::load(state, root)?;
         let trusts_record = options.rests_on_record();
         let here = (options.pieces.iter()).map(|it| PlannedPiece::of_finished(it, root, false));
         let here = Vec::from_iter(here);
@@ -66,11 +42,8 @@ impl Manager<'_> {
             plan = Plan::new();
         }
         plan.rests_on_record = trusts_record;
-        self.planner = Some(Planner {
-            plan,
-            preferences: Preferences::new(root, options),
-            piece_nodes: piece_nodes.get(),
-        });
+        let piece = saved.map(|(_, nodes)| nodes.get());
+        self.planner = Some(Planner::new(plan, root, options, Budget { piece }));
         Ok(has_lost_ground)
     }
 
@@ -81,7 +54,7 @@ impl Manager<'_> {
     }
 
     fn agenda(&self, planner: &Planner) -> Vec<BranchPath> {
-        let mut agenda = planner.plan.agenda(&self.root, &planner.preferences);
+        let mut agenda = planner.agenda(&self.root);
         agenda.retain(|path| self.standing().is_open(Plan::claim_of(path)));
         agenda
     }
@@ -120,12 +93,8 @@ impl Manager<'_> {
         planner: &mut Planner,
         report: &mut dyn FnMut(Event),
     ) -> Result<Option<Stop>, Error> {
-        let is_scouted = self.standing().nodes() >= planner.part(SCOUTING_PART);
-        let slice = planner.part(if is_scouted {
-            SLICE_PART
-        } else {
-            SCOUTING_PART
-        });
+        let (budget, done) = (planner.budget, self.standing().nodes());
+        let slice = budget.root() - done % budget.root();
         let stop = self.search((self.root, self.question), slice, report)?;
         let (standing, mut is_large, mut is_drawish) = (self.standing(), false, true);
         for nth in self.asked_holds() {
@@ -144,11 +113,11 @@ impl Manager<'_> {
             } else if !planner.plan.is_cut && self.nodes > 0 {
                 let left = nodes_left(&self.context, claim, &self.root);
                 (hold.state, hold.nodes_left) = (BranchState::Open, Some(left));
-                is_large |= left > planner.piece_nodes as f64;
+                is_large |= left > budget.branch() as f64;
                 is_drawish &= standing.likelier(claim).aim == Aim::Hold;
             }
         }
-        let is_scouted = standing.nodes() >= planner.part(SCOUTING_PART);
+        let is_scouted = standing.nodes() >= budget.root();
         planner.plan.is_cut |= is_scouted && is_large && is_drawish && !may_repeat(&self.root);
         Ok(stop)
     }
@@ -163,14 +132,27 @@ impl Manager<'_> {
         let (claim, before) = (Plan::claim_of(path), self.effort());
         self.reopen(planner, path)?;
         let branch = planner.plan.branch(path);
-        let (position, is_scouted) = (branch.position(&self.root), branch.nodes_left.is_some());
-        branch.is_begun |= is_scouted;
-        let slice = planner.part(if is_scouted {
-            SLICE_PART
-        } else {
-            SCOUTING_PART
-        });
-        let stop = self.search((position, Some(claim)), slice, report)?;
+        branch.is_begun |= branch.nodes_left.is_some();
+        let (branch, budget) = (branch.clone(), planner.budget);
+        let task = (branch.position(&self.root), claim);
+        let queue = planner.queue(&self.context, (&branch, task), self.time_left())?;
+        let is_small = branch
+            .nodes_left
+            .is_some_and(|left| left <= budget.branch() as f64);
+        let (from, slice) = match queue.first() {
+            Some(rival) => (
+                rival.after,
+                (rival.nodes / 2).clamp(budget.rival(), budget.slice()),
+            ),
+            None if is_small => (task.0, budget.slice()),
+            None => (task.0, budget.scouting()),
+        };
+        let stop = self.search((from, Some(claim)), slice, report)?;
+        if !queue.is_empty() {
+            // The search for either claim may have settled the move.
+            self.nudge(&task.0, claim, 1)?;
+            self.nudge(&task.0, claim.opposite(), 1)?;
+        }
         let (now, branch) = (self.effort(), planner.plan.branch(path));
         branch.effort += Effort {
             nodes: now.nodes - before.nodes,
@@ -220,9 +202,16 @@ impl Manager<'_> {
         let (mut agenda, mut jobs) = (self.agenda(&planner), Vec::new());
         agenda.truncate(count);
         for path in &agenda {
-            let mut above = planner.plan.branch(path).positions(&self.root);
+            let (branch, share) = (planner.plan.branch(path).clone(), count / agenda.len());
+            let mut above = branch.positions(&self.root);
             let (claim, own) = (Plan::claim_of(path), above.pop().unwrap_or(self.root));
-            let lines = frontier(&self.context, claim, &own, count / agenda.len())?;
+            let queue = planner.queue(&self.context, (&branch, (own, claim)), None)?;
+            let lines = match queue.is_empty() {
+                true => frontier(&self.context, claim, &own, share)?,
+                false => {
+                    Vec::from_iter(queue.iter().take(share).map(|rival| vec![own, rival.after]))
+                }
+            };
             jobs.extend(
                 lines
                     .into_iter()
@@ -237,11 +226,8 @@ impl Manager<'_> {
     fn reopen(&mut self, planner: &mut Planner, path: &[usize]) -> Result<(), Error> {
         if planner.plan.branch(path).state == BranchState::Split {
             self.refresh(planner.plan.branch(path), Plan::claim_of(path))?;
-            // A false branch has a huge forecast, and is no reason for a long search.
-            let branch = planner.plan.branch(path);
-            let left = branch.all_nodes_left().min(DEAR_FACTOR * branch.expected);
-            let (more, branch) = (planner.choosing_nodes(left), planner.plan.branch(path));
-            (branch.state, branch.patience) = (BranchState::Open, Some(branch.effort.nodes + more));
+            let budget = planner.budget;
+            planner.plan.branch(path).reopen(budget);
         }
         Ok(())
     }
@@ -267,21 +253,26 @@ impl Manager<'_> {
         path: &[usize],
         report: &mut dyn FnMut(Event),
     ) -> Result<(), Error> {
-        let (claim, least_filed) = (Plan::claim_of(path), planner.part(LEAST_FILED_PART));
+        let (claim, budget) = (Plan::claim_of(path), planner.budget);
         let branch = planner.plan.branch(path);
         let position = branch.position(&self.root);
         let standing = Standing::new(&self.context.graph, &position);
         if standing.is_open(claim) {
-            branch.nodes_left = Some(nodes_left(&self.context, claim, &position));
+            if branch.race_end.is_none() {
+                branch.nodes_left = Some(nodes_left(&self.context, claim, &position));
+            }
             return self.split_if_large(planner, path);
         }
-        let (is_held, was_split) = (standing.is_proved(claim), !branch.branches.is_empty());
+        let is_held = standing.is_proved(claim);
         branch.fold();
         branch.state = match is_held {
             true => BranchState::Proved,
             false => BranchState::False,
         };
-        if is_held && (was_split || branch.effort.nodes >= least_filed) {
+        let is_a_piece = budget.piece.is_some_and(|piece| {
+            branch.effort.nodes >= piece / LEAST_FILED_PART || self.has_piece_below(claim, branch)
+        });
+        if is_held && is_a_piece {
             let has_passed = self.finish_piece(claim, branch, report)?;
             if !has_passed || self.context.store.has_outgrown_its_filter() {
                 (planner.plan.holds.iter_mut()).for_each(Branch::reopen_unfiled);
@@ -291,11 +282,21 @@ impl Manager<'_> {
         Ok(())
     }
 
+    /// Whether a piece has been finished on the way down from a branch.
+    fn has_piece_below(&self, claim: Claim, branch: &Branch) -> bool {
+        let line = branch.line(&self.root);
+        self.pieces.iter().map(|piece| piece.entry()).any(|entry| {
+            (entry.start, entry.claim()) == (self.root, claim)
+                && entry.line.len() > line.len()
+                && entry.line.starts_with(&line)
+        })
+    }
+
     fn split_if_large(&mut self, planner: &mut Planner, path: &[usize]) -> Result<(), Error> {
         let (claim, branch) = (Plan::claim_of(path), planner.plan.branch(path).clone());
         let (position, left) = (branch.position(&self.root), branch.all_nodes_left());
-        let is_large = left + branch.effort.nodes as f64 / 2.0 > planner.piece_nodes as f64;
-        // A cycle must close within one piece.
+        let is_large = left + branch.effort.nodes as f64 / 2.0 > planner.budget.branch() as f64;
+        // A cycle must close within one branch.
         if !branch.is_begun
             || !is_large && branch.branches.is_empty()
             || may_repeat(&position)
@@ -303,65 +304,24 @@ impl Manager<'_> {
         {
             return Ok(());
         }
-        let mut chosen = None;
-        if position.turn() == claim.side {
-            let open =
-                self.open_moves(&position, claim, planner.part(SCOUTING_PART * RIVAL_PART))?;
-            let if_open = |played: Option<Move>| played.filter(|played| open.contains(played));
-            let preferred = planner.preferences.choice(&position);
-            let is_due =
-                branch.effort.nodes >= branch.patience.unwrap_or(planner.choosing_nodes(left));
-            let cheapest = open.first().copied().filter(|_| is_due || open.len() == 1);
-            let earlier = branch
-                .choice
-                .as_deref()
-                .and_then(|it| position.parse_move(it).ok());
-            let left_after = |played| nodes_left(&self.context, claim, &position.play(played));
-            chosen = match (if_open(earlier), cheapest) {
-                (Some(old), Some(new)) if left_after(old) < SWITCHING_FACTOR * left_after(new) => {
-                    Some(old)
-                }
-                _ if branch.patience.is_some() => cheapest,
-                _ => if_open(preferred).or(cheapest),
-            };
-            if chosen.is_none() {
-                return Ok(());
-            }
+        if position.turn() != claim.side {
+            planner.plan.branch(path).split(&position, None);
+            return Ok(());
         }
-        planner.plan.branch(path).split(&position, chosen);
+        let winner = planner.winner(
+            &self.context,
+            (&branch, (position, claim)),
+            self.time_left(),
+        )?;
+        let (race, branch) = (planner.budget.race(left), planner.plan.branch(path));
+        match winner {
+            Some(winner) => {
+                branch.nodes_left = Some(winner.nodes_left());
+                branch.split(&position, Some(winner.played));
+            }
+            None => branch.start_race(race),
+        }
         Ok(())
-    }
-
-    /// The moves that may yet hold, the cheapest first. One with fewer than `least_nodes` looks cheap only
-    /// for that, and comes behind the others.
-    fn open_moves(
-        &self,
-        position: &Position,
-        claim: Claim,
-        least_nodes: u64,
-    ) -> Result<Vec<Move>, Error> {
-        let (faced, mut open) = (facing(position, claim), Vec::new());
-        let mut appraiser = Appraiser::new(&self.context, claim.aim);
-        for (own, next) in faced.moves().into_iter().zip(appraiser.successors(&faced)) {
-            let entry = appraiser.entry(&next)?;
-            if let Status::Open(cost) = entry.status() {
-                let is_same =
-                    |&played: &Move| facing(&position.play(played), claim) == faced.play(own);
-                let rank = (
-                    entry.nodes() < least_nodes,
-                    (cost * f64::from(next.factor)).to_bits(),
-                );
-                open.extend(
-                    position
-                        .moves()
-                        .into_iter()
-                        .find(is_same)
-                        .map(|played| (rank, played)),
-                );
-            }
-        }
-        open.sort_by_key(|&(rank, _)| rank);
-        Ok(open.into_iter().map(|(_, played)| played).collect())
     }
 
     /// A plan that cannot be written costs only its forecasts and its choices.
@@ -388,8 +348,13 @@ impl Manager<'_> {
         let progress = (planner.plan).progress(&self.root, &self.asked_holds(), finished, threads);
         let left = progress.nodes_left.filter(|_| planner.plan.is_cut);
         self.planned = left.map(|left| (left as f64, progress.nodes));
-        let state = self.options.state.as_deref().expect("a plan has a state");
-        if let Err(fault) = planner.plan.save(state, progress) {
+        if let Some(state) = self
+            .options
+            .state
+            .as_deref()
+            .filter(|_| planner.budget.piece.is_some())
+            && let Err(fault) = planner.plan.save(state, progress)
+        {
             self.go_on_unsaved(fault, report);
         }
     }

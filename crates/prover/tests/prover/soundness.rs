@@ -1,11 +1,14 @@
 //! No result or bound contradicts larger tables.
 
+use std::num::NonZeroU64;
+
 use crownhead_certificate::Conclusion;
 use crownhead_core::{Color, Position, Value, Variant, random};
 use crownhead_generator::Goal;
-use crownhead_prover::Options;
+use crownhead_prover::{Options, PIECES};
 use crownhead_tables::{BoundLimits, Tables};
 use fastrand::Rng;
+use tempfile::TempDir;
 
 use crate::{Db, english, proved, spilling, within};
 
@@ -69,6 +72,24 @@ fn english_five_pieces_with_every_method() {
             "{options:?}"
         );
     }
+}
+
+/// Branches this small are split again and again, and either claim's search may settle a move of a race.
+#[test]
+fn holds_that_are_split_and_raced() {
+    let db = Db::new(Variant::English6x6, 7);
+    let (seen, truth, mut rng) = (db.tables(3), db.tables(7), Rng::with_seed(1));
+    let start = Position::start(Variant::English6x6);
+    let games = std::iter::repeat_with(|| random::game(start, 16, &mut rng)).flatten();
+    let roots = games.filter(|it| it.occupied().len() == 7 && it.kings().is_empty());
+    let (mut count, mut with_pieces) = (0, 0);
+    for root in roots.step_by(3).take(16) {
+        let (state, mut options) = (TempDir::new().unwrap(), within(200_000));
+        (options.state, options.piece_nodes) = (Some(state.path().into()), NonZeroU64::new(300));
+        count += settled(&[root], &seen, &truth, &options);
+        with_pieces += usize::from(state.path().join(PIECES).exists());
+    }
+    assert!(count >= 12 && with_pieces >= 4, "{count}, {with_pieces}");
 }
 
 /// Exact tables of 4 pieces, and bounds from there on.
