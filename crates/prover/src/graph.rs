@@ -25,6 +25,8 @@ use crate::tuning::OPEN_BONUS;
 pub(crate) const SLOT_BYTES: usize = size_of::<Slot>();
 /// The slots that one thread goes through at a time.
 const CHUNK: usize = 1 << 16;
+/// As many as a look-up that fails reads, on average, in a crowded graph.
+const TOUCHED_SLOTS: usize = 4;
 
 #[derive(bytemuck::Zeroable)]
 #[repr(C)]
@@ -92,10 +94,14 @@ impl Graph {
         self.len.fetch_add(count, Relaxed);
     }
 
-    /// Starts to fetch a key's slot, so that the lookups of several keys overlap.
+    /// Starts to fetch a key's first slots, so that the lookups of several keys overlap. One that fails
+    /// often goes on into the next line of memory.
     #[inline]
     pub fn touch(&self, key: Key) {
-        crownhead_system::vector::prefetch(&self.slots[self.home(key)]);
+        let slots = self.slots[self.home(key)..]
+            .iter()
+            .step_by(TOUCHED_SLOTS - 1);
+        slots.take(2).for_each(crownhead_system::vector::prefetch);
     }
 
     #[inline]

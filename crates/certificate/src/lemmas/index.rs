@@ -5,6 +5,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use crownhead_system::Zeroed;
 use rayon::prelude::*;
 
 use super::key::Placement;
@@ -17,8 +18,8 @@ const FILTER_BITS: u64 = 12;
 pub struct LemmaIndex {
     topic: Topic,
     sets: Vec<LemmaSet>,
-    /// With no words, it lets everything through.
-    filter: Box<[AtomicU64]>,
+    /// With no words, or if the system refuses them, it lets everything through.
+    filter: Option<Zeroed<AtomicU64>>,
 }
 
 /// A lemma that an index has.
@@ -36,7 +37,7 @@ impl LemmaIndex {
         let mut index = LemmaIndex {
             topic,
             sets: Vec::new(),
-            filter: Box::default(),
+            filter: None,
         };
         index.update(sets, sets, memory);
         index
@@ -49,16 +50,17 @@ impl LemmaIndex {
         self.sets = sets.iter().filter(is_of_use).cloned().collect();
         let wanted = (self.len() * FILTER_BITS).div_ceil(64).next_power_of_two();
         let (words, mut unfiltered) = (wanted.min(memory / 8) as usize, added);
-        if words != self.filter.len() {
-            self.filter = Box::default();
-            self.filter = (0..words).map(|_| AtomicU64::new(0)).collect();
+        if words != self.words().len() {
+            self.filter = None;
+            self.filter = Zeroed::new(words).ok().map(|it| it.with_huge_pages_from(0));
             unfiltered = sets;
         }
-        for set in unfiltered.iter().filter(|set| is_of_use(set) && words > 0) {
+        let filter = self.words();
+        for set in (unfiltered.iter()).filter(|set| is_of_use(set) && !filter.is_empty()) {
             (0..set.blocks()).into_par_iter().for_each(|block| {
                 for lemma in set.lemmas_of(block) {
                     let (word, bits) = self.filter_bits(self.facing(set, lemma.key.placement()));
-                    self.filter[word].fetch_or(bits, Relaxed);
+                    filter[word].fetch_or(bits, Relaxed);
                 }
             });
         }
@@ -79,10 +81,15 @@ impl LemmaIndex {
         self.sets.iter().map(LemmaSet::len).sum()
     }
 
+    #[inline]
+    fn words(&self) -> &[AtomicU64] {
+        self.filter.as_deref().unwrap_or_default()
+    }
+
     /// Starts to fetch what a look-up reads first.
     #[inline]
     pub fn touch(&self, placement: Placement) {
-        if let Some(word) = self.filter.get(self.filter_bits(placement).0) {
+        if let Some(word) = self.words().get(self.filter_bits(placement).0) {
             crownhead_system::vector::prefetch(word);
         }
     }
@@ -97,7 +104,7 @@ impl LemmaIndex {
     #[inline]
     fn may_have(&self, placement: Placement) -> bool {
         let (word, bits) = self.filter_bits(placement);
-        (self.filter.get(word)).is_none_or(|word| word.load(Relaxed) & bits == bits)
+        (self.words().get(word)).is_none_or(|word| word.load(Relaxed) & bits == bits)
     }
 
     fn search(&self, placement: Placement, below: u64) -> Option<Found> {
@@ -126,7 +133,7 @@ impl LemmaIndex {
     #[inline]
     fn filter_bits(&self, placement: Placement) -> (usize, u64) {
         let hash = placement.hash();
-        let word = (u128::from(hash) * self.filter.len() as u128) >> 64;
+        let word = (u128::from(hash) * self.words().len() as u128) >> 64;
         let bits = 1 << (hash % 64) | 1 << ((hash >> 6) % 64) | 1 << ((hash >> 12) % 64);
         (word as usize, bits)
     }
@@ -160,7 +167,7 @@ mod tests {
         let sets = [LemmaSet::collect(white, lemmas, &LemmaScratch::default()).unwrap()];
         let passed = |memory| {
             let [own, turned] = [white, black].map(|topic| LemmaIndex::new(topic, &sets, memory));
-            assert!(size_of_val(&*own.filter) as u64 <= memory);
+            assert!(size_of_val(own.words()) as u64 <= memory);
             for (position, place) in positions.iter().zip(0..) {
                 let expected = (place < sets[0].len()).then_some(Found { place, rank: 0 });
                 assert_eq!(own.find(Placement::of(position), 1), expected);
