@@ -131,6 +131,14 @@ fn an_unfinished_proof_shows_its_open_pieces_and_follows_a_line() {
         .prints("% done")
         .prints("  5-8 14-12");
     run(&db, "inspect english-6x6").exits(2).says("no plan");
+
+    let again = "--state state --nodes 4000 --claim black-holds --line 6-8";
+    run(&db, &format!("{PROVE} {again}")).exits(3);
+    let plan = result(&db, "inspect state --json", 0);
+    let is_open = |piece: &&Value| piece["state"] == "open";
+    let open = Vec::from_iter(plan["pieces"].as_array().unwrap().iter().filter(is_open));
+    let is_on_line = |piece: &&Value| piece["moves"].as_str().unwrap().starts_with("6-8");
+    assert!(!open.is_empty() && open.iter().all(is_on_line), "{plan}");
 }
 
 #[test]

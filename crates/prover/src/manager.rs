@@ -76,6 +76,8 @@ pub(crate) struct Manager<'a> {
     started: Instant,
     nodes: u64,
     solver_seconds: f64,
+    /// The nodes of those seconds, among them those that count towards no limit.
+    timed_nodes: u64,
     prunings: u32,
     /// From the last forecast. Progress keeps the rest of that up to date.
     open_work: Option<f64>,
@@ -175,6 +177,7 @@ impl<'a> Manager<'a> {
             started: Instant::now(),
             nodes: 0,
             solver_seconds: 0.0,
+            timed_nodes: 0,
             prunings: 0,
             open_work: None,
             forecast_due: Instant::now(),
@@ -215,7 +218,7 @@ impl<'a> Manager<'a> {
     }
 
     fn seconds_a_node(&self) -> f64 {
-        self.solver_seconds / self.nodes.max(1) as f64
+        self.solver_seconds / self.timed_nodes.max(1) as f64
     }
 
     fn effort(&self) -> Effort {
@@ -425,7 +428,7 @@ impl<'a> Manager<'a> {
         };
 
         let nodes = nodes.into_inner();
-        self.nodes += nodes;
+        (self.nodes, self.timed_nodes) = (self.nodes + nodes, self.timed_nodes + nodes);
         team.debt += nodes as f64 / share;
         if !self.context.graph.is_crowded() {
             team.seeds_left = team.seeds_left.saturating_sub(1);

@@ -72,6 +72,8 @@ pub(crate) struct Plan {
     pub is_cut: bool,
     /// Whether the saved search may rest on lemmas that were taken on trust.
     pub rests_on_record: bool,
+    /// The FEN at the end of the last line that the user gave. Only another line overrules a choice.
+    line_end: Option<String>,
     /// The hold of each colour, in the order of [`Color::ALL`].
     pub holds: [Branch; 2],
 }
@@ -126,10 +128,10 @@ impl Branch {
     }
 
     /// Splits it, with a move if the side that holds has one to choose. If that is the move that it
-    /// had, its branches stay.
+    /// had, its branches stay, unless they settle it: the graph has then forgotten what they say.
     pub fn split(&mut self, position: &Position, chosen: Option<Move>) {
         let choice = chosen.map(|played| position.move_text(played));
-        if choice != self.choice || self.branches.is_empty() {
+        if choice != self.choice || self.is_settled_by_its_branches() {
             self.fold();
             let after = chosen.map_or(*position, |played| position.play(played));
             let branch = |&reply: &Move| {
@@ -181,10 +183,24 @@ impl Branch {
     /// Whether it is split, and its branches have settled it or put its move in doubt. One bad move makes
     /// all those before it look dear too, so the last is doubted first.
     pub fn is_due_again(&self) -> bool {
-        let has = |state| self.branches.iter().any(|branch| branch.state == state);
         let is_dear = self.is_dear() && !self.branches.iter().any(Branch::has_doubt);
-        let is_done = self.branches.iter().all(Branch::is_settled);
-        self.state == BranchState::Split && (is_done || is_dear || has(BranchState::False))
+        self.state == BranchState::Split && (is_dear || self.is_settled_by_its_branches())
+    }
+
+    fn is_settled_by_its_branches(&self) -> bool {
+        let is_false = |branch: &Branch| branch.state == BranchState::False;
+        self.branches.iter().all(Branch::is_settled) || self.branches.iter().any(is_false)
+    }
+
+    /// Gives up each move that is not the one on the user's line.
+    fn leave_for_line(&mut self, root: &Position, preferences: &Preferences) {
+        let position = self.position(root);
+        let wanted = (preferences.move_on_line(&position)).map(|played| position.move_text(played));
+        if self.choice.is_some() && wanted.is_some() && self.choice != wanted {
+            self.fold();
+            self.state = BranchState::Open;
+        }
+        (self.branches.iter_mut()).for_each(|below| below.leave_for_line(root, preferences));
     }
 
     /// Opens every proved branch that is in no finished piece, since its lemmas are gone.
@@ -201,6 +217,7 @@ impl Plan {
         Plan {
             is_cut: false,
             rests_on_record: false,
+            line_end: None,
             holds: Default::default(),
         }
     }
@@ -268,6 +285,23 @@ mod tests {
 
     use super::*;
     use crate::Options;
+
+    #[test]
+    fn branches_are_opened_again_if_they_settle_a_position_that_is_still_open() {
+        let root = Position::start(Variant::English);
+        for (first, rest) in [
+            (BranchState::Proved, BranchState::Proved),
+            (BranchState::False, BranchState::Open),
+        ] {
+            let mut hold = Branch::default();
+            hold.split(&root, None);
+            (hold.branches.iter_mut()).for_each(|below| below.state = rest);
+            hold.branches[0].state = first;
+            assert!(hold.is_due_again());
+            hold.split(&root, None);
+            assert!(!hold.is_due_again());
+        }
+    }
 
     #[test]
     fn the_last_move_before_a_dear_branch_is_doubted_first() {

@@ -177,10 +177,11 @@ pub const ENGINE_NODES: u64 = 8;
 /// For one move, it gets no more than these.
 pub const MOST_ENGINE_NODES: u64 = 1 << 22;
 pub const ENGINE_TABLE_BYTES: u64 = 2 << 20;
-/// A defender who stands worse cannot force exchanges, and ends up against kings. So a forecast gains
-/// the first of these in binary digits for each point by which the engine's score is below the second.
-pub const RISK_DIGITS: f64 = 10.0;
+/// A defender who stands worse cannot force exchanges, and ends up against kings. So a move is a
+/// risk if the engine's score for it is below this.
 pub const SAFE_SCORE: f64 = 0.1;
+/// Its forecast is doubled for each such step further down.
+pub const DOUBLING_SCORE: f64 = 0.1;
 
 // Forecasts. `scripts/fit-forecast` gives the last three, and must be run again when the search changes.
 

@@ -86,6 +86,7 @@ impl Manager<'_> {
         let nodes = solver.search(&self.context, &facing(position, claim), nodes)?;
         solver.retreat(&self.context)?;
         self.solver_seconds += begun.elapsed().as_secs_f64();
+        self.timed_nodes += nodes;
         Ok(nodes)
     }
 

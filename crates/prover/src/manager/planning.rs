@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use crownhead_certificate::{Aim, Claim};
+use crownhead_core::Position;
 
 use super::Manager;
 use crate::forecast::nodes_left;
@@ -20,13 +21,12 @@ use crate::{Error, Event, Stop};
 const PLAN_PAUSE: Duration = Duration::from_secs(1);
 
 impl Manager<'_> {
-    /// Takes up the plan of the state directory if the options ask for pieces, and else a new one. It tells
-    /// whether the saved search may rest on a piece that is gone, or on a record that is no longer trusted.
+    /// Takes up the plan of the state directory, or else a new one. It tells whether the saved
+    /// search may rest on a piece that is gone, or on a record that is no longer trusted.
     pub(super) fn open_plan(&mut self) -> Result<bool, Error> {
         let (options, root) = (self.options, &self.root);
-        let saved = options.state.as_deref().zip(options.piece_nodes);
-        let (mut plan, rows) = match saved {
-            Some((state, _)) => Plan::load(state, root)?,
+        let (mut plan, rows) = match &options.state {
+            Some(state) => Plan::load(state, root)?,
             None => (Plan::new(), Vec::new()),
         };
         let trusts_record = options.rests_on_record();
@@ -42,7 +42,7 @@ impl Manager<'_> {
             plan = Plan::new();
         }
         plan.rests_on_record = trusts_record;
-        let piece = saved.map(|(_, nodes)| nodes.get());
+        let piece = (options.state.as_ref().and(options.piece_nodes)).map(u64::from);
         self.planner = Some(Planner::new(plan, root, options, Budget { piece }));
         Ok(has_lost_ground)
     }
@@ -149,9 +149,7 @@ impl Manager<'_> {
         };
         let stop = self.search((from, Some(claim)), slice, report)?;
         if !queue.is_empty() {
-            // The search for either claim may have settled the move.
-            self.nudge(&task.0, claim, 1)?;
-            self.nudge(&task.0, claim.opposite(), 1)?;
+            self.take_news(&task.0, claim, 1)?;
         }
         let (now, branch) = (self.effort(), planner.plan.branch(path));
         branch.effort += Effort {
@@ -239,11 +237,17 @@ impl Manager<'_> {
         }
         let position = branch.position(&self.root);
         if let Some(Ok(chosen)) = branch.choice.as_deref().map(|it| position.parse_move(it)) {
-            self.nudge(&position.play(chosen), claim, 1)?;
+            self.take_news(&position.play(chosen), claim, 1)?;
         }
         let is_settled = matches!(branch.state, BranchState::Proved | BranchState::False);
         let nodes = if is_settled { JOINING_NODES } else { 1 };
-        self.nudge(&position, claim, nodes).map(drop)
+        self.take_news(&position, claim, nodes)
+    }
+
+    /// The search for either claim may have settled a successor, so both look at the position.
+    fn take_news(&mut self, position: &Position, claim: Claim, nodes: u64) -> Result<(), Error> {
+        self.nudge(position, claim, nodes)?;
+        self.nudge(position, claim.opposite(), 1).map(drop)
     }
 
     /// Settles, forecasts or splits an open branch that has just been searched.
@@ -316,7 +320,7 @@ impl Manager<'_> {
         let (race, branch) = (planner.budget.race(left), planner.plan.branch(path));
         match winner {
             Some(winner) => {
-                branch.nodes_left = Some(winner.nodes_left());
+                branch.nodes_left = Some(winner.nodes_left);
                 branch.split(&position, Some(winner.played));
             }
             None => branch.start_race(race),
@@ -348,12 +352,8 @@ impl Manager<'_> {
         let progress = (planner.plan).progress(&self.root, &self.asked_holds(), finished, threads);
         let left = progress.nodes_left.filter(|_| planner.plan.is_cut);
         self.planned = left.map(|left| (left as f64, progress.nodes));
-        if let Some(state) = self
-            .options
-            .state
-            .as_deref()
-            .filter(|_| planner.budget.piece.is_some())
-            && let Err(fault) = planner.plan.save(state, progress)
+        if let Some(saved) = &self.checkpoints
+            && let Err(fault) = planner.plan.save(&saved.directory, progress)
         {
             self.go_on_unsaved(fault, report);
         }

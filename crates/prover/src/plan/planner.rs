@@ -28,7 +28,7 @@ pub(crate) struct Planner {
 /// The nodes for each step of a plan.
 #[derive(Clone, Copy)]
 pub(crate) struct Budget {
-    /// The most that a piece should take. None if the plan is not saved, and so has no pieces.
+    /// The most that a piece should take. None if no piece is to be written.
     pub piece: Option<u64>,
 }
 
@@ -66,10 +66,16 @@ impl Budget {
 pub(crate) type Task = (Position, Claim);
 
 impl Planner {
-    pub fn new(plan: Plan, root: &Position, options: &Options, budget: Budget) -> Planner {
+    pub fn new(mut plan: Plan, root: &Position, options: &Options, budget: Budget) -> Planner {
+        let preferences = Preferences::new(root, options);
+        let line_end = options.seed.last().map(Position::fen);
+        if line_end.is_some() && line_end != plan.line_end {
+            plan.line_end = line_end;
+            (plan.holds.iter_mut()).for_each(|hold| hold.leave_for_line(root, &preferences));
+        }
         Planner {
             plan,
-            preferences: Preferences::new(root, options),
+            preferences,
             budget,
             race: None,
             cancel: options.cancel.clone(),
@@ -101,7 +107,7 @@ impl Planner {
         Ok(self.race.insert(race))
     }
 
-    /// The moves of a branch that are racing, the one to search first. There are none if it has no race.
+    /// The moves of a branch that are racing, the most urgent first. There are none if it has no race.
     pub fn queue(
         &mut self,
         context: &Context,

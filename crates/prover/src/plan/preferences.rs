@@ -35,13 +35,16 @@ impl Preferences {
 
     /// The move of the side to move, if that is to hold.
     pub fn choice(&self, position: &Position) -> Option<Move> {
+        (self.move_on_line(position)).or_else(|| self.choices.get(position).copied())
+    }
+
+    pub fn move_on_line(&self, position: &Position) -> Option<Move> {
         let next = (self.line.windows(2)).find(|pair| pair[0] == *position && pair[1] != *position);
         let moves = position.moves();
-        let on_line = next.and_then(|pair| {
+        next.and_then(|pair| {
             moves
                 .into_iter()
                 .find(|&played| position.play(played) == pair[1])
-        });
-        on_line.or_else(|| self.choices.get(position).copied())
+        })
     }
 }

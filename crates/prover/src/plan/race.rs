@@ -16,7 +16,7 @@ use crate::forecast::nodes_left;
 use crate::leaf::{Appraiser, Context, Successor};
 use crate::proof_number;
 use crate::schedule::Standing;
-use crate::tuning::{ENGINE_TABLE_BYTES, RACE_POWER, RISK_DIGITS, SAFE_SCORE};
+use crate::tuning::{DOUBLING_SCORE, ENGINE_TABLE_BYTES, RACE_POWER, SAFE_SCORE};
 
 pub(crate) struct Race {
     pub position: Position,
@@ -32,19 +32,15 @@ pub(crate) struct Rival {
     pub after: Position,
     /// What has been searched from there.
     pub nodes: u64,
-    /// None until it has been forecast.
-    nodes_left: Option<f64>,
+    /// Its forecast. It is infinite until one is made.
+    pub nodes_left: f64,
     /// What the engine's score multiplies that by.
     risk: f64,
 }
 
 impl Rival {
-    pub fn nodes_left(&self) -> f64 {
-        self.nodes_left.unwrap_or(0.0)
-    }
-
     pub fn cost(&self) -> f64 {
-        self.nodes_left() * self.risk
+        self.nodes_left * self.risk
     }
 
     /// With a new forecast if it has been searched since the last. None if it is settled.
@@ -54,10 +50,12 @@ impl Rival {
         if entry.is_settled() || !Standing::new(&context.graph, &self.after).is_open(claim) {
             return Ok(None);
         }
-        let known = self.nodes_left.filter(|_| entry.nodes() == self.nodes);
+        if self.nodes_left.is_finite() && entry.nodes() == self.nodes {
+            return Ok(Some(self));
+        }
         Ok(Some(Rival {
             nodes: entry.nodes(),
-            nodes_left: known.or_else(|| Some(nodes_left(context, claim, &self.after))),
+            nodes_left: nodes_left(context, claim, &self.after),
             ..self
         }))
     }
@@ -80,7 +78,7 @@ impl Race {
                 played,
                 after: facing(&end.position, claim),
                 nodes: 0,
-                nodes_left: None,
+                nodes_left: f64::INFINITY,
                 risk: 1.0,
             })
         };
@@ -148,7 +146,7 @@ fn engine_score(tables: &Tables, position: &Position, request: &Request) -> Resu
 }
 
 fn risk(score: f64) -> f64 {
-    proof_number::exp2(RISK_DIGITS * (SAFE_SCORE - score).max(0.0))
+    proof_number::exp2((SAFE_SCORE - score).max(0.0) / DOUBLING_SCORE)
 }
 
 #[cfg(test)]
