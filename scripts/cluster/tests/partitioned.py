@@ -59,7 +59,7 @@ def main(folder, stack):
 
     db, state = folder / "db", folder / "state"
     crownhead("generate", *GAME, "--pieces", 4, "--db", db)
-    options = ["--db", db, "--state", state, "--piece-nodes", 60000, "--nodes", 500, "--json"]
+    options = ["--db", db, "--state", state, "--piece-nodes", 16000, "--nodes", 500, "--json"]
     options += ["--job-time", 0.1, "--job-memory", "200M", "--memory", "1G", "--batch", 6]
     driver = Driver("prove", "start", *GAME, *options, "--scheduler", address)
     stack.callback(lambda: driver.process.poll() is None and kill(driver.process))
